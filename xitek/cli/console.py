@@ -1,0 +1,5 @@
+"""Standard error carries notes and progress, so that standard output can be piped."""
+
+from rich.console import Console
+
+notes = Console(stderr=True, markup=False, highlight=False, emoji=False, soft_wrap=True)

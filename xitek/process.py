@@ -1,0 +1,172 @@
+"""A finite-horizon decision process whose stages each have their own mixed spaces.
+
+Everything is batched: a quantity is one array with one element per episode.
+"""
+
+import math
+from collections.abc import Mapping
+from dataclasses import dataclass
+from enum import IntEnum
+from functools import cached_property
+from typing import Generic, Protocol, TypeAlias, TypeVar
+
+import numpy as np
+from numpy.typing import NDArray
+
+Floats: TypeAlias = NDArray[np.float64]
+Values: TypeAlias = Mapping[str, Floats]
+State = TypeVar("State")
+
+# An event that has not happened yet will happen later than any date one can test.
+NOT_YET = math.inf
+
+
+@dataclass(frozen=True)
+class Continuous:
+    """A quantity between two bounds.
+
+    A decision must stay within them, and learners try it every `step`. For an
+    observation they give the usual range: values may fall outside, or be `NOT_YET`.
+    """
+
+    name: str
+    low: float
+    high: float
+    step: float = 1.0
+
+    @property
+    def level_count(self) -> int:
+        return math.ceil((self.high - self.low) / self.step - 1e-9) + 1
+
+    @property
+    def levels(self) -> Floats:
+        """Every `step` from `low`, ending on `high`."""
+        steps = np.arange(self.level_count, dtype=np.float64)
+        return np.minimum(self.low + self.step * steps, self.high)
+
+
+@dataclass(frozen=True)
+class Categorical:
+    """One of several unordered labels, carried in arrays as the label's index."""
+
+    name: str
+    labels: tuple[str, ...]
+
+    @property
+    def level_count(self) -> int:
+        return len(self.labels)
+
+    @property
+    def levels(self) -> Floats:
+        return np.arange(self.level_count, dtype=np.float64)
+
+
+Variable: TypeAlias = Continuous | Categorical
+
+
+@dataclass(frozen=True)
+class Stage:
+    """What is newly observed, then decided. Names are unique over the whole process."""
+
+    name: str
+    observations: tuple[Variable, ...]
+    decisions: tuple[Variable, ...]
+
+    @property
+    def grid_size(self) -> int:
+        return math.prod(decision.level_count for decision in self.decisions)
+
+    @cached_property
+    def grid(self) -> Values:
+        """Every combination of the decisions' levels; the last decision varies fastest."""
+        axes = np.meshgrid(*(decision.levels for decision in self.decisions), indexing="ij")
+        return {d.name: axis.ravel() for d, axis in zip(self.decisions, axes, strict=True)}
+
+
+class Stream(IntEnum):
+    """Disjoint random streams: learn on one, choose on the next, report on the last."""
+
+    TRAINING = 0
+    VALIDATION = 1
+    TEST = 2
+
+
+@dataclass(frozen=True)
+class Episodes:
+    """Consecutive episodes of a stream. The luck of each depends on its index, not its batch."""
+
+    seed: int
+    stream: Stream
+    first: int
+    count: int
+
+
+@dataclass(frozen=True)
+class Transition(Generic[State]):
+    """The outcome of a stage. `applied` holds the decisions once the process has bound them."""
+
+    state: State
+    reward: Floats
+    applied: Values
+
+
+class Process(Protocol[State]):
+    """A simulator that can be stopped at each decision.
+
+    `step` never alters the state it is given, and all luck is fixed by `start`.
+    Stepping twice from one state therefore compares two decisions on the same luck.
+    """
+
+    @property
+    def stages(self) -> tuple[Stage, ...]: ...
+
+    def start(self, episodes: Episodes) -> State:
+        """The state in which the first stage opens."""
+
+    def observe(self, stage: int, state: State) -> Values:
+        """The stage's own observations."""
+
+    def step(self, stage: int, state: State, decisions: Values) -> Transition[State]:
+        """Apply the stage's decisions and run until the next stage opens."""
+
+
+class Policy(Protocol):
+    def decide(self, stage: int, known: Values, count: int) -> Values:
+        """Decisions for `count` episodes, from all observations and applied decisions so far."""
+
+
+@dataclass(frozen=True)
+class Position(Generic[State]):
+    """A batch of episodes as `stage` opens, or at its end once every stage is played."""
+
+    stage: int
+    state: State
+    known: Values
+    earned: Floats
+
+    @property
+    def count(self) -> int:
+        return len(self.earned)
+
+
+def begin(process: Process[State], episodes: Episodes) -> Position[State]:
+    state = process.start(episodes)
+    return Position(0, state, process.observe(0, state), np.zeros(episodes.count))
+
+
+def play(process: Process[State], position: Position[State], decisions: Values) -> Position[State]:
+    """Play one stage."""
+    transition = process.step(position.stage, position.state, decisions)
+    stage = position.stage + 1
+    observed = process.observe(stage, transition.state) if stage < len(process.stages) else {}
+    known = {**position.known, **transition.applied, **observed}
+    return Position(stage, transition.state, known, position.earned + transition.reward)
+
+
+def rollout(
+    process: Process[State], policy: Policy, position: Position[State], until: int | None = None
+) -> Position[State]:
+    """Follow `policy` from `position` to the end, or until the stage `until` opens."""
+    for stage in range(position.stage, len(process.stages) if until is None else until):
+        position = play(process, position, policy.decide(stage, position.known, position.count))
+    return position
