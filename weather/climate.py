@@ -1,0 +1,146 @@
+"""A climate: the parameters of the weather generator for one site and one period."""
+
+from pathlib import Path
+from typing import Annotated, Self
+
+import numpy as np
+from pydantic import Field, model_validator
+
+from weather import stored
+from weather.errors import WeatherError
+from weather.year import Floats
+
+DEFAULT_CLIMATE = "chartres"
+BUILT_IN_FOLDER = Path(__file__).parent / "climates"
+WET_DAY_MM = 0.2
+MAX_LATITUDE_DEG = 66.0
+
+# The generator's four variables, in the order of every array that holds them.
+VARIABLES = ("temperature", "rain", "radiation", "temperature_range")
+TEMPERATURE, RAIN, RADIATION, RANGE = range(4)
+
+# Persistence is fitted by period of the crop's year: winter, growth, harvest, sowing.
+PERIODS = ("January–February", "March–June", "July–August", "September–December")
+PERIOD_OF_MONTH = np.repeat(np.arange(4), [2, 4, 2, 4])
+
+_TWELVE = Field(min_length=12, max_length=12)
+_FOUR = Field(min_length=4, max_length=4)
+Celsius = Annotated[tuple[Annotated[float, Field(ge=-60, le=60)], ...], _TWELVE]
+Amount = Annotated[tuple[Annotated[float, Field(ge=0, le=3000)], ...], _TWELVE]
+Spread = Annotated[tuple[Annotated[float, Field(gt=0, le=20)], ...], _TWELVE]
+Fraction = Annotated[tuple[Annotated[float, Field(gt=0, lt=1)], ...], _TWELVE]
+Skewness = Annotated[tuple[Annotated[float, Field(ge=-2, le=2)], ...], _TWELVE]
+Correlation = Annotated[tuple[Annotated[float, Field(gt=-1, lt=1)], ...], _TWELVE]
+Weights = Annotated[tuple[Annotated[float, Field(ge=-10, le=10)], ...], _FOUR]
+
+
+class Monthly(stored.Stored):
+    """What a day is like in each month, January first. CV is the SD over the mean."""
+
+    tmin_c: Celsius
+    tmax_c: Celsius
+    rain_mm: Amount  # a month's total
+    radiation_mj_m2: Annotated[tuple[Annotated[float, Field(ge=0, le=45)], ...], _TWELVE]
+    wet_day_fraction: Fraction
+    wet_day_rain_cv: Spread
+    temperature_sd_c: Spread
+    temperature_skewness: Skewness
+    temperature_range_cv: Spread
+    radiation_cv: Spread
+
+    @model_validator(mode="after")
+    def _nights_are_colder(self) -> Self:
+        if any(low >= high for low, high in zip(self.tmin_c, self.tmax_c, strict=True)):
+            raise ValueError("tmin_c must be below tmax_c in every month")
+        return self
+
+
+class Correlations(stored.Stored):
+    """Same-day correlations between the variables' normal scores, by month."""
+
+    rain_temperature: Correlation
+    radiation_temperature: Correlation
+    radiation_rain: Correlation
+    range_temperature: Correlation
+    range_rain: Correlation
+    range_radiation: Correlation
+
+    def matrices(self) -> Floats:
+        """[month, variable, variable]."""
+        lower = np.zeros((12, 4, 4))
+        lower[:, *np.tril_indices(4, -1)] = np.transpose(list(self.model_dump().values()))
+        return np.asarray(np.eye(4) + lower + lower.transpose(0, 2, 1))
+
+    @model_validator(mode="after")
+    def _can_coexist(self) -> Self:
+        if np.linalg.eigvalsh(self.matrices()).min() <= 1e-6:
+            raise ValueError("these correlations contradict each other")
+        return self
+
+
+class Memory(stored.Stored):
+    """How a variable remembers its past shocks. Today's shock has weight 1; weights by period."""
+
+    spell_retention: Annotated[float, Field(ge=0, lt=1)]  # kept from one day to the next
+    spell_weight: Weights
+    season_weight: Weights
+
+
+class Persistence(stored.Stored):
+    temperature: Memory
+    rain: Memory
+    radiation: Memory
+    temperature_range: Memory
+
+    def memories(self) -> list[Memory]:
+        return [getattr(self, variable) for variable in VARIABLES]
+
+
+class Climate(stored.Stored):
+    """A stationary climate that stands for the mean of `first_year` to `last_year`."""
+
+    name: str
+    origin: str
+    latitude_deg: Annotated[float, Field(ge=-MAX_LATITUDE_DEG, le=MAX_LATITUDE_DEG)]
+    first_year: int
+    last_year: int
+    co2_ppm: Annotated[float, Field(ge=200, le=2000)]
+    notes: tuple[str, ...] = ()
+    monthly: Monthly
+    correlations: Correlations
+    persistence: Persistence
+
+    @property
+    def description(self) -> str:
+        return f"the mean climate of {self.first_year}–{self.last_year}, from {self.origin}"
+
+    def __repr__(self) -> str:
+        return f"<Climate {self.name}: {self.description}>"
+
+    __str__ = __repr__
+
+
+def built_in_climates() -> list[str]:
+    return sorted(path.stem for path in BUILT_IN_FOLDER.glob("*.toml"))
+
+
+def load_climate(name_or_path: str | Path = DEFAULT_CLIMATE) -> Climate:
+    """A built-in climate, or a file written by `save_climate`."""
+    name = str(name_or_path).lower()
+    if name in built_in_climates():
+        return stored.load(Climate, BUILT_IN_FOLDER / f"{name}.toml")
+    path = Path(name_or_path)
+    if not path.is_file():
+        raise WeatherError(
+            f"No climate is named '{name_or_path}', and there is no such file. "
+            f"The built-in climates are {', '.join(built_in_climates())}."
+        )
+    if path.suffix.lower() in (".csv", ".xlsx", ".gz", ".data"):
+        raise WeatherError(
+            f"{path} is not a fitted climate. Make one with: xitek weather fit FILE --out site.toml"
+        )
+    return stored.load(Climate, path)
+
+
+def save_climate(climate: Climate, path: Path) -> None:
+    stored.save(climate, path, "An XITEK climate. Lists of twelve run from January to December.")

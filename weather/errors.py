@@ -1,0 +1,5 @@
+"""The error raised for weather that cannot be used."""
+
+
+class WeatherError(ValueError):
+    """A weather file, climate or scenario cannot be used. The message gives the cause and mend."""

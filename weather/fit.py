@@ -1,0 +1,215 @@
+"""Fit a climate on a daily record."""
+
+import numpy as np
+import pandas as pd
+from scipy import special
+
+from weather.climate import (
+    MAX_LATITUDE_DEG,
+    RADIATION,
+    RAIN,
+    RANGE,
+    TEMPERATURE,
+    WET_DAY_MM,
+    Climate,
+    Correlations,
+)
+from weather.errors import WeatherError
+from weather.gaps import as_years, stray_days, with_radiation
+from weather.persistence import FIRST_GUESS, fit_persistence
+from weather.record import COLUMNS, Record
+from weather.stored import validated
+from weather.variability import WHOLE_YEAR, as_variables, is_wet, window_means
+from weather.warming import CO2_PPM, at_middle_of
+from weather.year import (
+    MONTH_DAYS,
+    MONTH_OF_DAY,
+    Floats,
+    daily_curve,
+    extraterrestrial_mj_m2,
+    monthly_mean,
+)
+
+DEFAULT_YEARS = 30
+MIN_YEARS = 8
+RELIABLE_YEARS = 20
+
+
+def _by_month(values: Floats) -> list[Floats]:
+    """The values that exist in each month, from [day, year]."""
+    months = (values[month == MONTH_OF_DAY] for month in range(12))
+    return [month[~np.isnan(month)] for month in months]
+
+
+def _monthly_means(values: Floats) -> Floats:
+    return np.array([month.mean() for month in _by_month(values)])
+
+
+def _smoothed(monthly: Floats) -> Floats:
+    """Lend each month its neighbours' days, for shapes that one month measures poorly."""
+    return np.asarray((np.roll(monthly, 1, 0) + 2 * monthly + np.roll(monthly, -1, 0)) / 4)
+
+
+def _cv(months: list[Floats]) -> Floats:
+    cvs = [m.std() / m.mean() if m.size > 5 and m.mean() > 0 else 1.0 for m in months]
+    return np.array(cvs).clip(0.01, 2.5)
+
+
+def _trend(anomalies: Floats) -> Floats:
+    """The straight line through yearly means of [day, year], which is zero on average."""
+    yearly = window_means(anomalies, WHOLE_YEAR)[0]
+    year = np.flatnonzero(~np.isnan(yearly))
+    return np.asarray(np.polyfit(year, yearly[year], 1)[0] * (np.arange(yearly.size) - year.mean()))
+
+
+def _correlations(departures: Floats) -> dict[str, list[float]]:
+    """Between normal scores. Dry days share one score, the mean of all that lie so low."""
+    matrices = np.zeros((12, 4, 4))
+    for month in range(12):
+        days = pd.DataFrame(departures[:, month == MONTH_OF_DAY].reshape(4, -1).T)
+        low = (days.rank(method="min") - 1) / days.count()
+        high = days.rank(method="max") / days.count()
+        density_low, density_high = (
+            np.exp(-(special.ndtri(rank) ** 2) / 2) / np.sqrt(2 * np.pi) for rank in (low, high)
+        )
+        scores = pd.DataFrame((density_low - density_high) / (high - low))
+        # Ties shrink a score's SD, and weaken its correlations by that same factor.
+        sd = np.maximum(scores.std().to_numpy(), 0.5)
+        matrices[month] = scores.corr().fillna(0).to_numpy() / np.outer(sd, sd)
+    matrices = _smoothed(matrices)
+    matrices[:, range(4), range(4)] = 1
+    while np.linalg.eigvalsh(matrices).min() < 0.02:
+        matrices = 0.98 * matrices + 0.02 * np.eye(4)
+    pairs = matrices[:, *np.tril_indices(4, -1)].T.round(3).tolist()
+    return dict(zip(Correlations.model_fields, pairs, strict=True))
+
+
+def _describe_days(years: Floats, latitude_deg: float) -> tuple[dict[str, Floats], Floats, Floats]:
+    """Monthly parameters, each day's departure from its mean, and trends by [variable, year]."""
+    top_mj_m2 = extraterrestrial_mj_m2(latitude_deg)
+    temperature_c, rain_mm, radiation_mj_m2, range_c = years
+    mean_c = _monthly_means(temperature_c)
+    mean_range_c = np.maximum(_monthly_means(range_c), 0.1)
+    anomaly_c = temperature_c - daily_curve(mean_c)[:, None]
+    daily_range_c = np.maximum(daily_curve(mean_range_c), 0.1)[:, None]
+    trends = np.zeros((4, years.shape[-1]))
+    trends[TEMPERATURE], trends[RANGE] = _trend(anomaly_c), _trend(range_c - daily_range_c)
+
+    departures = np.empty_like(years)
+    departures[TEMPERATURE] = anomaly_c - trends[TEMPERATURE]
+    departures[RAIN] = rain_mm * is_wet(rain_mm)
+    departures[RADIATION] = radiation_mj_m2 / top_mj_m2[:, None]
+    departures[RANGE] = (range_c - trends[RANGE]) / daily_range_c
+
+    sd_c = np.maximum([month.std() for month in _by_month(departures[TEMPERATURE])], 0.01)
+    skewness = _monthly_means(departures[TEMPERATURE] ** 3) / sd_c**3
+    rain_by_month = _by_month(rain_mm)
+    monthly = {
+        "tmin_c": mean_c - mean_range_c / 2,
+        "tmax_c": mean_c + mean_range_c / 2,
+        "rain_mm": _monthly_means(rain_mm) * MONTH_DAYS,
+        "radiation_mj_m2": _monthly_means(radiation_mj_m2),
+        "wet_day_fraction": np.clip([is_wet(m).mean() for m in rain_by_month], 0.001, 0.999),
+        "wet_day_rain_cv": _smoothed(_cv([m[is_wet(m)] - WET_DAY_MM for m in rain_by_month])),
+        "temperature_sd_c": sd_c,
+        "temperature_skewness": _smoothed(skewness).clip(-1.5, 1.5),
+        "temperature_range_cv": _cv(_by_month(departures[RANGE])),
+        "radiation_cv": _cv(_by_month(departures[RADIATION])),
+    }
+    return monthly, departures, trends
+
+
+def _last_years(record: Record) -> tuple[int, int]:
+    """The last 30 calendar years, stray days and an unfinished last year aside."""
+    days = record.days.dropna(subset=["tmin", "tmax", "rain"])
+    dates = days.index[~stray_days(days)] if len(days) else record.dates
+    last = max(dates[-1].year - (dates[-1].month < 12), dates[0].year)
+    return max(dates[0].year, last - DEFAULT_YEARS + 1), last
+
+
+def _checked_latitude(record: Record, years: Floats) -> float:
+    latitude_deg = record.latitude_deg
+    assert latitude_deg is not None
+    top_mj_m2 = monthly_mean(extraterrestrial_mj_m2(latitude_deg))
+    clearness = _monthly_means(years[RADIATION]) / top_mj_m2
+    if clearness.max() > 0.9:
+        raise WeatherError(
+            f"{record.source}: radiation in month {clearness.argmax() + 1} is more than the sun "
+            f"gives at latitude {latitude_deg:g}°. Check the latitude and the radiation's unit."
+        )
+    return latitude_deg
+
+
+def real_years(
+    record: Record, latitude_deg: float, years: tuple[int, int]
+) -> tuple[Floats, list[str]]:
+    """[(tmin, tmax, rain, radiation), day, year] without stray days, and notes on radiation."""
+    days = record.days[~stray_days(record.days)].loc[str(years[0]) : str(years[1])]
+    days, notes = with_radiation(Record(days), latitude_deg)
+    return as_years(days, *years), notes
+
+
+def count_whole_years(years: Floats) -> int:
+    """Years in which every variable has at least three days in four."""
+    return int((~np.isnan(window_means(years, WHOLE_YEAR)).any(axis=0)).sum())
+
+
+def fit_climate(record: Record, name: str, years: tuple[int, int] | None = None) -> Climate:
+    """The climate of the record's last 30 years, or of `years`, both ends included.
+
+    It stands for the mean of those years; their warming trend is not counted as variability.
+    """
+    record.require("tmin", "tmax", "rain")
+    if years:
+        record.check_years(years)
+    first_year, last_year = years or _last_years(record)
+    whole_years = count_whole_years(as_years(record.days[list(COLUMNS[:3])], first_year, last_year))
+    if whole_years < MIN_YEARS:
+        raise WeatherError(
+            f"{record.source} is too short to fit a climate: {first_year}–{last_year} holds "
+            f"{whole_years} years with tmin, tmax and rain on most days, and {MIN_YEARS} are "
+            "needed. Use a built-in climate (xitek weather list), or make one from the nearest "
+            "Météo-France sheet of normals: xitek weather fit FICHECLIM_<station>.data"
+        )
+    if record.latitude_deg is None:
+        raise WeatherError(f"{record.source} does not give its latitude. Add --latitude, as 48.5.")
+    if abs(record.latitude_deg) > MAX_LATITUDE_DEG:
+        raise WeatherError(f"Latitude {record.latitude_deg:g}° is beyond the polar circle.")
+    columns, notes = real_years(record, record.latitude_deg, (first_year, last_year))
+    variables = as_variables(columns)
+    if empty := [m + 1 for m, days in enumerate(_by_month(columns.sum(axis=0))) if days.size < 60]:
+        raise WeatherError(
+            f"{record.source} has almost no complete day in month {empty[0]}. "
+            "A climate needs all twelve months: add the missing weather."
+        )
+    latitude_deg = _checked_latitude(record, variables)
+    monthly, departures, trends = _describe_days(variables, latitude_deg)
+
+    trend_c = 10 * (trends[TEMPERATURE, 1] - trends[TEMPERATURE, 0])
+    notes.append(
+        f"The climate stands for the mean of {first_year}–{last_year}. Their trend, "
+        f"{trend_c:+.2f} °C a decade, is left out of the variability."
+    )
+    if missing := np.isnan(columns).any(axis=0).sum():
+        notes.append(
+            f"{missing:,} days of those years lack a value; the fit uses those that exist."
+        )
+    if whole_years < RELIABLE_YEARS:
+        notes.append(
+            f"With {whole_years} years, the spread between years is known to about "
+            f"±{100 / np.sqrt(2 * (whole_years - 1)):.0f} %."
+        )
+    content = {
+        "name": name,
+        "origin": record.source,
+        "latitude_deg": latitude_deg,
+        "first_year": first_year,
+        "last_year": last_year,
+        "co2_ppm": round(at_middle_of(first_year, last_year, CO2_PPM)),
+        "notes": notes,
+        "monthly": {key: values.round(3).tolist() for key, values in monthly.items()},
+        "correlations": _correlations(departures),
+        "persistence": FIRST_GUESS,
+    }
+    climate = validated(Climate, content, f"The climate of {record.source}")
+    return climate.model_copy(update={"persistence": fit_persistence(climate, variables, trends)})

@@ -1,0 +1,92 @@
+"""What is done about missing days, always with a note that says so."""
+
+from itertools import groupby
+
+import numpy as np
+import pandas as pd
+
+from weather.record import COLUMNS, Record
+from weather.year import (
+    YEAR_DAYS,
+    Floats,
+    day_index,
+    day_length_h,
+    extraterrestrial_mj_m2,
+    is_leap_day,
+)
+
+MAX_FILLED_DAYS = 5
+STRAY_DISTANCE_DAYS = 2 * YEAR_DAYS
+MIN_CALIBRATION_DAYS = YEAR_DAYS
+# Radiation over its extraterrestrial value, as (intercept, slope).
+ANGSTROM = (0.25, 0.50)  # on relative sunshine, FAO-56 eq. 35
+HARGREAVES = (0.0, 0.16)  # on the root of the temperature range, inland, FAO-56 eq. 50
+
+
+def spans(years: list[int]) -> str:
+    """[1990, 1991, 1992, 1995] as '1990–1992, 1995'."""
+    runs = [
+        [year for _, year in run] for _, run in groupby(enumerate(years), lambda p: p[1] - p[0])
+    ]
+    return ", ".join(f"{run[0]}–{run[-1]}" if len(run) > 1 else str(run[0]) for run in runs)
+
+
+def stray_days(days: pd.DataFrame) -> "pd.Series[bool]":
+    """Days in a piece shorter than a year that lies over two years from any longer piece."""
+    piece = (days.index.to_series().diff().dt.days > STRAY_DISTANCE_DAYS).cumsum()
+    short = piece.groupby(piece).transform("size") < YEAR_DAYS
+    return short & (not short.all())
+
+
+def with_radiation(record: Record, latitude_deg: float) -> tuple[pd.DataFrame, list[str]]:
+    """The four variables, with radiation estimated from sunshine, else from the temperature range.
+
+    Each relation is fitted on the station's own days where a year of them has both terms.
+    """
+    days = record.days.reindex(columns=[*COLUMNS, "sunshine"])
+    day = day_index(record.dates)
+    top_mj_m2 = extraterrestrial_mj_m2(latitude_deg)[day]
+    measured = days["radiation"] / top_mj_m2
+    relative_sunshine = (days["sunshine"] / day_length_h(latitude_deg)[day]).clip(upper=1)
+    range_root = (days["tmax"] - days["tmin"]).clip(lower=0) ** 0.5
+    notes = []
+    for name, predictor, (intercept, slope) in (
+        ("sunshine hours", relative_sunshine, ANGSTROM),
+        ("the temperature range", range_root, HARGREAVES),
+    ):
+        wanted = days["radiation"].isna() & predictor.notna()
+        if not wanted.any():
+            continue
+        both = measured.notna() & predictor.notna()
+        how = "FAO-56 coefficients"
+        if both.sum() >= MIN_CALIBRATION_DAYS and predictor[both].nunique() > 1:
+            slope, intercept = np.polyfit(predictor[both], measured[both], 1)
+            how = "a relation fitted on the measured days"
+        estimate = (intercept + slope * predictor).clip(0.03, 0.8) * top_mj_m2
+        days["radiation"] = days["radiation"].fillna(estimate)
+        notes.append(f"Radiation is estimated from {name} on {wanted.sum():,} days, with {how}.")
+    return days[list(COLUMNS)], notes
+
+
+def as_years(days: pd.DataFrame, first_year: int, last_year: int) -> Floats:
+    """[column, day of a 365-day year, year], NaN where missing. 29 February is left out."""
+    dates = pd.DatetimeIndex(days.index)
+    kept = (dates.year >= first_year) & (dates.year <= last_year) & ~is_leap_day(dates)
+    years = np.full((days.shape[1], YEAR_DAYS, last_year - first_year + 1), np.nan)
+    years[:, day_index(dates[kept]), dates.year[kept] - first_year] = days.to_numpy()[kept].T
+    return years
+
+
+def fill_short_gaps(days: pd.DataFrame) -> pd.DataFrame:
+    """Fill gaps of up to five days, in a table with a row for every day.
+
+    Temperature and radiation follow a straight line; rain is the mean of the 31 days around.
+    """
+    estimates = days.interpolate(limit_area="inside")
+    estimates["rain"] = days["rain"].rolling(31, center=True, min_periods=1).mean()
+    filled = days.copy()
+    for column in days:
+        missing = days[column].isna()
+        gap_days = missing.groupby((~missing).cumsum()).transform("sum")
+        filled[column] = days[column].fillna(estimates[column].where(gap_days <= MAX_FILLED_DAYS))
+    return filled

@@ -1,0 +1,48 @@
+"""A daily record: what weather files hold, in XITEK's units, with nothing invented."""
+
+from dataclasses import dataclass
+from pathlib import Path
+
+import pandas as pd
+
+from weather.errors import WeatherError
+
+COLUMNS = ("tmin", "tmax", "rain", "radiation")
+
+
+@dataclass(frozen=True, eq=False)
+class Record:
+    """One station's days.
+
+    `days` is indexed by date, in order, with tmin and tmax [°C], rain [mm] and radiation
+    [MJ/m²], and sunshine [h] where the files have it. A missing value is NaN.
+    """
+
+    days: pd.DataFrame
+    latitude_deg: float | None = None
+    notes: tuple[str, ...] = ()
+    source: str = "the weather record"
+
+    @property
+    def dates(self) -> pd.DatetimeIndex:
+        return pd.DatetimeIndex(self.days.index)
+
+    def require(self, *columns: str) -> None:
+        if absent := [column for column in columns if self.days[column].isna().all()]:
+            raise WeatherError(
+                f"{self.source} has no {' and no '.join(absent)}. Simulating wheat needs tmin, "
+                "tmax and rain: add the column, or the file that holds it."
+            )
+
+    def check_years(self, years: tuple[int, int]) -> None:
+        first, last = self.dates[0].year, self.dates[-1].year
+        if not first <= years[0] <= years[1] <= last:
+            raise WeatherError(
+                f"The years {years[0]}–{years[1]} were asked for, but {self.source} covers "
+                f"{first}–{last}. Choose years within that range, the earlier one first."
+            )
+
+
+def write_weather(record: Record, path: Path) -> None:
+    """Write a tidy CSV that reads back as the same days."""
+    record.days.to_csv(path, date_format="%Y-%m-%d", encoding="utf-8", lineterminator="\n")

@@ -1,0 +1,74 @@
+"""Cut a record into the wheat seasons that really happened."""
+
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+
+from weather.climate import Climate
+from weather.errors import WeatherError
+from weather.gaps import MAX_FILLED_DAYS, as_years, fill_short_gaps, spans, with_radiation
+from weather.record import Record
+from weather.scenario import Scenario, co2_ppm, shift_weather
+from weather.seasons import DAY_INDEX, SEASON_DAYS, Seasons
+from weather.year import YEAR_DAYS
+
+
+@dataclass(frozen=True, eq=False)
+class Replay:
+    seasons: Seasons
+    harvest_years: tuple[int, ...]
+    notes: tuple[str, ...]
+
+
+def replay_seasons(
+    record: Record,
+    climate: Climate,
+    scenario: Scenario | None = None,
+    harvest_years: tuple[int, int] | None = None,
+) -> Replay:
+    """Every whole season of the record, or those harvested in a range of years.
+
+    The climate gives the latitude, the CO₂, and the period from which a scenario counts.
+    """
+    record.require("tmin", "tmax", "rain")
+    if harvest_years:
+        record.check_years(harvest_years)
+    first_year, last_year = record.dates[0].year - 1, record.dates[-1].year + 1
+    days, notes = with_radiation(record, climate.latitude_deg)
+    # All days end to end, from 1 January of the year before the record starts.
+    known = as_years(days, first_year, last_year).T.reshape(-1, days.shape[1])
+    filled = fill_short_gaps(pd.DataFrame(known, columns=days.columns)).to_numpy()
+    harvests = np.arange(first_year + 1, last_year + 1)
+    if harvest_years:
+        harvests = np.arange(harvest_years[0], harvest_years[1] + 1)
+    sowing_rows = (harvests - 1 - first_year) * YEAR_DAYS + DAY_INDEX[0]
+    rows = sowing_rows + np.arange(SEASON_DAYS)[:, None]
+
+    has_value = ~np.isnan(known).all(axis=1)
+    first_row, last_row = np.flatnonzero(has_value)[[0, -1]]
+    whole = ~np.isnan(filled[rows]).any(axis=(0, 2))
+    cut = ~whole & ((rows[0] < first_row) | (rows[-1] > last_row))
+    if not whole.any():
+        raise WeatherError(
+            f"{record.source} holds no whole season. One runs from 1 September to 15 September "
+            f"of the next year, with no gap over {MAX_FILLED_DAYS} days: add the missing weather."
+        )
+    if count := np.isnan(known[np.unique(rows[:, whole])]).any(axis=1).sum():
+        notes.append(f"Gaps of up to {MAX_FILLED_DAYS} days are filled, on {count:,} days in all.")
+    for left_out, reason in (
+        (cut & has_value[rows].any(axis=0), "the record covers only part of the season"),
+        (~whole & ~cut, f"a gap is longer than {MAX_FILLED_DAYS} days"),
+    ):
+        if left_out.any():
+            years = spans(harvests[left_out].tolist())
+            notes.append(f"Left out of the real years, because {reason}: harvest {years}.")
+
+    weather = np.ascontiguousarray(filled[rows[:, whole]].transpose(2, 0, 1), dtype=np.float32)
+    weather[:2].sort(axis=0)  # a filled tmin may overtake that day's measured tmax
+    shift_weather(weather, DAY_INDEX, climate, scenario)
+    tmin_c, tmax_c, rain_mm, radiation = weather
+    seasons = Seasons(
+        tmin_c, tmax_c, rain_mm, radiation, climate.latitude_deg, co2_ppm(climate, scenario)
+    )
+    return Replay(seasons, tuple(harvests[whole].tolist()), tuple(notes))

@@ -1,0 +1,114 @@
+"""Climate scenarios: monthly changes applied to generated and real weather alike."""
+
+from pathlib import Path
+from typing import Annotated, Self
+
+import numpy as np
+from numpy.typing import NDArray
+from pydantic import BeforeValidator, Field, model_validator
+
+from weather import stored
+from weather.climate import Climate
+from weather.errors import WeatherError
+from weather.warming import CO2_PPM, WARMING_C, at_middle_of
+from weather.year import MONTH_OF_DAY, Floats, daily_curve
+
+# France at +4 °C against 1976–2005, quoted second-hand from summaries of Météo-France's work.
+# Scaling it to other levels, and a cosine between winter and summer, are assumed.
+PATTERN_WARMING_C = WARMING_C[2100] - WARMING_C[1990.5]
+SUMMER_EXTRA_WARMING_C = 1.0
+WINTER_RAIN_PCT, SUMMER_RAIN_PCT = 15.0, -20.0
+
+
+def _by_month(value: object) -> object:
+    if not isinstance(value, list | tuple):
+        return [value] * 12
+    if len(value) != 12:
+        raise ValueError(f"give one number, or twelve from January to December, not {len(value)}")
+    return value
+
+
+Degrees = Annotated[tuple[Annotated[float, Field(ge=-20, le=20)], ...], BeforeValidator(_by_month)]
+Percent = Annotated[
+    tuple[Annotated[float, Field(ge=-100, le=300)], ...], BeforeValidator(_by_month)
+]
+_UNCHANGED = (0.0,) * 12
+
+
+class Scenario(stored.Stored):
+    """Changes from a climate's own period, by month. They add to those of a warming level."""
+
+    name: Annotated[str, Field(min_length=1)]
+    warming_level_c: Annotated[float, Field(ge=0, le=8)] | None = None
+    temperature_change_c: Degrees = _UNCHANGED
+    rain_change_pct: Percent = _UNCHANGED
+    radiation_change_pct: Percent = _UNCHANGED
+    co2_ppm: Annotated[float, Field(ge=200, le=2000)] | None = None
+
+    @model_validator(mode="after")
+    def _has_its_own_name(self) -> Self:
+        if self.name in ("current", "real-years"):
+            raise ValueError(f"results already use the name '{self.name}'; set another `name`")
+        return self
+
+    def monthly_changes(self, climate: Climate) -> tuple[Floats, Floats, Floats]:
+        """Twelve temperature changes [°C], rain ratios and radiation ratios for this climate."""
+        to_come_c = 0.0
+        if self.warming_level_c is not None:
+            so_far_c = at_middle_of(climate.first_year, climate.last_year, WARMING_C)
+            to_come_c = self.warming_level_c - so_far_c
+        # -1 on average over December–February, +1 over June–August.
+        summer = -np.cos(2 * np.pi * np.arange(12) / 12)
+        summer /= summer[5:8].mean()
+        share = to_come_c / PATTERN_WARMING_C
+        warming_c = to_come_c + share * SUMMER_EXTRA_WARMING_C * summer / 2
+        rain_pct = share * (WINTER_RAIN_PCT * (1 - summer) + SUMMER_RAIN_PCT * (1 + summer)) / 2
+        return (
+            warming_c + self.temperature_change_c,
+            (1 + rain_pct / 100) * (1 + np.array(self.rain_change_pct) / 100),
+            1 + np.array(self.radiation_change_pct) / 100,
+        )
+
+
+BUILT_IN_SCENARIOS = {
+    f"tracc-{year}": Scenario(
+        name=f"tracc-{year}", warming_level_c=WARMING_C[year], co2_ppm=CO2_PPM[year]
+    )
+    for year in (2030, 2050, 2100)
+}
+
+
+def shift_weather(
+    weather: NDArray[np.float32],
+    day_index: NDArray[np.int64],
+    climate: Climate,
+    scenario: Scenario | None,
+) -> None:
+    """Apply a scenario, in place, to [(tmin, tmax, rain, radiation), day, season]."""
+    if scenario is None:
+        return
+    warming_c, rain_ratio, radiation_ratio = scenario.monthly_changes(climate)
+    month = MONTH_OF_DAY[day_index]
+    weather[:2] += daily_curve(warming_c)[day_index, None].astype(np.float32)
+    weather[2] *= rain_ratio[month, None].astype(np.float32)
+    weather[3] *= radiation_ratio[month, None].astype(np.float32)
+
+
+def co2_ppm(climate: Climate, scenario: Scenario | None) -> float:
+    return climate.co2_ppm if scenario is None or scenario.co2_ppm is None else scenario.co2_ppm
+
+
+def load_scenario(name_or_path: str | Path) -> Scenario:
+    """A built-in scenario, or a TOML file of monthly changes."""
+    if built_in := BUILT_IN_SCENARIOS.get(str(name_or_path).lower()):
+        return built_in
+    if not Path(name_or_path).is_file():
+        raise WeatherError(
+            f"No scenario is named '{name_or_path}', and there is no such file. "
+            f"The built-in scenarios are {', '.join(BUILT_IN_SCENARIOS)}."
+        )
+    return stored.load(Scenario, Path(name_or_path))
+
+
+def save_scenario(scenario: Scenario, path: Path) -> None:
+    stored.save(scenario, path, "An XITEK scenario. Lists run from January to December.")

@@ -1,0 +1,64 @@
+"""Climates and scenarios as TOML files, validated on reading."""
+
+import tomllib
+from pathlib import Path
+from typing import Any, TypeVar
+
+import tomlkit
+from pydantic import BaseModel, ConfigDict, ValidationError
+
+from weather.errors import WeatherError
+from weather.tables import decode
+
+FORMAT_VERSION = 1
+MAX_BYTES = 1_000_000
+
+
+class Stored(BaseModel):
+    model_config = ConfigDict(frozen=True, extra="forbid", allow_inf_nan=False)
+
+
+Model = TypeVar("Model", bound=Stored)
+
+
+def validated(model: type[Model], content: dict[str, Any], source: str) -> Model:
+    """Build a model, or say which key of `source` is wrong."""
+    try:
+        return model.model_validate(content)
+    except ValidationError as error:
+        faults = error.errors()
+        # A misspelt key is also a missing one, and the misspelling is the better clue.
+        fault = next((f for f in faults if f["type"] == "extra_forbidden"), faults[0])
+        key = ", value ".join(
+            [".".join(part for part in fault["loc"] if isinstance(part, str))]
+            + [str(part + 1) for part in fault["loc"] if isinstance(part, int)]
+        )
+        cause = fault["msg"].removeprefix("Value error, ")
+        if fault["type"] == "extra_forbidden":
+            cause = "unknown key"
+            if len(fault["loc"]) == 1:
+                cause += f"; the keys are {', '.join(model.model_fields)}"
+        raise WeatherError(f"{source}: {key + ': ' if key else ''}{cause}.") from None
+
+
+def load(model: type[Model], path: Path) -> Model:
+    """Read a file; its stem is the name unless it gives one."""
+    kind = model.__name__.lower()
+    if path.stat().st_size > MAX_BYTES:
+        raise WeatherError(f"{path} is over {MAX_BYTES:,} bytes, too large for a {kind} file.")
+    try:
+        content = tomllib.loads(decode(path.read_bytes(), path))
+    except tomllib.TOMLDecodeError as error:
+        raise WeatherError(f"{path} is not a {kind} file in TOML: {error}.") from None
+    version = content.pop("format_version", FORMAT_VERSION)
+    if version != FORMAT_VERSION:
+        raise WeatherError(
+            f"{path} has format version {version!r}, and this XITEK reads version "
+            f"{FORMAT_VERSION}. Upgrade XITEK."
+        )
+    return validated(model, {"name": path.stem} | content, str(path))
+
+
+def save(stored: Stored, path: Path, heading: str) -> None:
+    content = {"format_version": FORMAT_VERSION} | stored.model_dump(mode="json", exclude_none=True)
+    path.write_text(f"# {heading}\n{tomlkit.dumps(content)}", encoding="utf-8", newline="\n")

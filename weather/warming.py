@@ -1,0 +1,24 @@
+"""How warm France is, and how much CO₂ the air holds, over a period of years."""
+
+import numpy as np
+
+# Year: °C above pre-industrial times. The middles of 1976–2005 and 1991–2020, then the horizons
+# of the TRACC, France's reference trajectory. Zero in 1900 and straight lines are assumed.
+WARMING_C = {1900: 0.0, 1990.5: 0.7, 2005.5: 1.3, 2030: 2.0, 2050: 2.7, 2100: 4.0}
+
+# Year: ppm. Mauna Loa means for the same two periods and for 2024; the others are assumed.
+CO2_PPM = {
+    1900: 296.0,
+    1960: 317.0,
+    1975: 331.0,
+    1990.5: 355.0,
+    2005.5: 382.0,
+    2024: 425.0,
+    2030: 440.0,
+    2050: 500.0,
+    2100: 650.0,
+}
+
+
+def at_middle_of(first_year: int, last_year: int, by_year: dict[float, float]) -> float:
+    return float(np.interp((first_year + last_year) / 2, list(by_year), list(by_year.values())))
