@@ -1,0 +1,109 @@
+"""Faults of rules that parse: cases left out, rules that never fire, values out of range."""
+
+from collections.abc import Iterator, Sequence
+
+import numpy as np
+
+from rules.coverage import find_coverage
+from rules.errors import Finding, Severity
+from rules.execution import action_values, carried_form, holds, to_step
+from rules.printer import Printer
+from rules.sheet import Action, Condition, Operator, Rule, constant_action, tidy
+from rules.vocabulary import NOT_YET, Kind, Variable, Vocabulary
+
+_Remark = tuple[Severity, str]
+
+
+def check_stage(vocabulary: Vocabulary, rules: Sequence[Rule], is_whole: bool) -> list[Finding]:
+    """Coverage is judged only when the stage `is_whole`: none of its rules failed to parse."""
+    printer = Printer(vocabulary, "en")
+    findings = list(_check_coverage(printer, rules, is_whole))
+    for rule in rules:
+        remarks = [r for condition in rule.conditions for r in _check_condition(printer, condition)]
+        remarks += [r for action in rule.actions for r in _check_action(printer, action)]
+        findings += [Finding(rule.line, severity, message) for severity, message in remarks]
+    return findings
+
+
+def _check_coverage(printer: Printer, rules: Sequence[Rule], is_whole: bool) -> Iterator[Finding]:
+    default = next((rank for rank, rule in enumerate(rules) if not rule.conditions), len(rules))
+    for rule in rules[default + 1 :]:
+        message = "unreachable rule: a SINON or TOUJOURS above takes every case. Put that one last"
+        yield Finding(rule.line, Severity.ERROR, message)
+    coverage = find_coverage(printer.vocabulary, rules[: default + 1])
+    for rank in coverage.contradictory:
+        message = "unreachable rule: its conditions can never all hold. Mend or remove it"
+        yield Finding(rules[rank].line, Severity.WARNING, message)
+    for rank in coverage.shadowed:
+        if rank == default:
+            message = "unreachable rule: those above cover every case, so SINON is not needed"
+        else:
+            message = "unreachable rule: those above take all its cases. Move it up or remove it"
+        yield Finding(rules[rank].line, Severity.WARNING, message)
+    if is_whole and default == len(rules) and (coverage.uncovered or not coverage.is_complete):
+        case = " and ".join(
+            printer.condition(Condition(name, Operator.EQUAL, (value,)))
+            for name, value in (coverage.uncovered or {}).items()
+        )
+        cause = f"uncovered case: no rule applies when {case}" if case else "cases may be uncovered"
+        yield Finding(rules[-1].line, Severity.ERROR, f"{cause}. End the stage with a SINON rule")
+
+
+def _check_condition(printer: Printer, condition: Condition) -> Iterator[_Remark]:
+    """A test far outside the usual range is often in another unit, or has day and month swapped."""
+    variable = printer.vocabulary[condition.variable]
+    if variable.kind is Kind.CHOICE or NOT_YET in condition.values:
+        return
+    low, high = printer.vocabulary.span(variable)
+    for severity, margin in (Severity.WARNING, (high - low) / 2), (Severity.NOTE, 0.0):
+        cases = np.clip(
+            [low - margin, *condition.values, high + margin], low - margin, high + margin
+        )
+        met = holds(condition, variable, cases)
+        if (met.all() or not met.any()) and not low <= condition.values[0] <= high:
+            usual = f"{printer.value(variable, low)} to {printer.value(variable, high)}"
+            yield (
+                severity,
+                f"{printer.condition(condition)} {'always' if met.any() else 'never'} holds in "
+                f"the usual range of {variable.name}, {usual}{_unit(variable)}. Check the value",
+            )
+            return
+
+
+def _unit(variable: Variable) -> str:
+    return f" {variable.unit}" if variable.unit and variable.kind is Kind.NUMBER else ""
+
+
+def _check_action(printer: Printer, action: Action) -> Iterator[_Remark]:
+    decision = printer.vocabulary[action.decision]
+    text = printer.action(action)
+    ends = action.nearly_as_good
+    if decision.kind is Kind.CHOICE:
+        return
+    if ends and not ends[0] <= action.constant <= ends[1]:
+        yield Severity.WARNING, f"{text}: the value is outside its brackets. Mend or remove them"
+    lowest, highest = _reach(printer.vocabulary, action)
+    first, last = (constant_action(decision, end) for end in (decision.low, decision.high))
+    allowed = (
+        f"the study's range, {printer.formula(first, first.constant)} to "
+        f"{printer.formula(last, last.constant)}{_unit(decision)}"
+    )
+    if lowest > decision.high or highest < decision.low:
+        yield Severity.WARNING, f"{text} is out of {allowed}: the nearest end would be applied"
+    elif lowest < decision.low or highest > decision.high:
+        yield Severity.NOTE, f"{text} can leave {allowed}: the nearest end is then applied"
+    elif decision.is_dose and not action.terms:
+        rounded = float(to_step(np.array(action.constant), decision.step))
+        if tidy(rounded) != action.constant:
+            yield Severity.NOTE, f"{text} is rounded to {rounded:g}, in the study's dose step"
+
+
+def _reach(vocabulary: Vocabulary, action: Action) -> tuple[float, float]:
+    """The least and the most that an action decides while its variables keep to their ranges."""
+    _, coefficients = carried_form(action, vocabulary)
+    corners = {}
+    for name, coefficient in coefficients.items():
+        ends = np.array([vocabulary[name].low, vocabulary[name].high], dtype=np.float64)
+        corners[name] = ends if coefficient > 0 else ends[::-1]
+    lowest, highest = action_values(action, vocabulary, corners, 2)
+    return lowest, highest

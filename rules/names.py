@@ -1,0 +1,24 @@
+"""Names as people type them: letter case, accents and spacing do not count."""
+
+import difflib
+import unicodedata
+from collections.abc import Sequence
+
+from rules.errors import RuleError
+
+
+def fold(name: str) -> str:
+    letters = unicodedata.normalize("NFKD", name.casefold())
+    return "".join(letter for letter in letters if letter.isalnum()).casefold()
+
+
+def index_of(typed: str, names: Sequence[str], what: str) -> int:
+    """Which of `names` was typed. An unknown one is refused, suggesting the nearest."""
+    if typed in names:
+        return names.index(typed)
+    folded = [fold(name) for name in names]
+    if folded.count(fold(typed)) == 1:
+        return folded.index(fold(typed))
+    nearest = difflib.get_close_matches(fold(typed), folded, n=1)
+    guess = f"Did you mean {names[folded.index(nearest[0])]}? " if nearest else ""
+    raise RuleError(f'unknown {what} "{typed[:60]}". {guess}This study has: {", ".join(names)}')

@@ -1,0 +1,131 @@
+"""A sheet as text, in French or English. Parsing that text gives the same sheet again."""
+
+from dataclasses import dataclass
+
+from rules.dates import write_date
+from rules.errors import RuleError
+from rules.sheet import DECIMALS, Action, Condition, Operator, Rule, RuleSheet, Term, tidy
+from rules.syntax import reads_as_words
+from rules.vocabulary import NOT_YET, Kind, Variable, Vocabulary
+
+
+@dataclass(frozen=True)
+class Keywords:
+    stage: str
+    if_: str
+    and_: str
+    then: str
+    else_: str
+    always: str
+    in_: str
+    not_yet: str
+    decimal_mark: str
+
+
+LANGUAGES = {
+    "fr": Keywords("ÉTAPE", "SI", "ET", "ALORS", "SINON", "TOUJOURS", "dans", "pas encore", ","),
+    "en": Keywords("STAGE", "IF", "AND", "THEN", "ELSE", "ALWAYS", "in", "not yet", "."),
+}
+
+
+class Printer:
+    """Writes each part of a sheet."""
+
+    def __init__(self, vocabulary: Vocabulary, lang: str = "fr") -> None:
+        if lang not in LANGUAGES:
+            raise RuleError(f'unknown language "{lang}": choose {" or ".join(LANGUAGES)}')
+        self.vocabulary = vocabulary
+        self.words = LANGUAGES[lang]
+
+    def number(self, number: float) -> str:
+        digits = f"{tidy(number):.{DECIMALS}f}".rstrip("0").rstrip(".")
+        return digits.replace(".", self.words.decimal_mark)
+
+    def value(self, variable: Variable, value: float) -> str:
+        if variable.kind is Kind.CHOICE:
+            label = variable.labels[round(value)]
+            return label if reads_as_words(label) else '"' + label.replace('"', '""') + '"'
+        if value == NOT_YET:
+            return self.words.not_yet
+        return write_date(value) if variable.kind is Kind.DATE else self.number(value)
+
+    def condition(self, condition: Condition) -> str:
+        variable = self.vocabulary[condition.variable]
+        values = " ; ".join(self.value(variable, value) for value in condition.values)
+        if condition.operator is Operator.WITHIN:
+            return f"{variable.name} {self.words.in_} [{values}]"
+        return f"{variable.name} {condition.operator.value} {values}"
+
+    def action(self, action: Action) -> str:
+        text = f"{action.decision} = {self.formula(action, action.constant)}"
+        sides = {"min": action.floor, "max": action.ceiling}
+        bounds = [f"{side} {self.number(end)}" for side, end in sides.items() if end is not None]
+        if bounds:
+            text += f" ({' ; '.join(bounds)})"
+        if action.nearly_as_good:
+            text += f" [{' ; '.join(self._end(action, end) for end in action.nearly_as_good)}]"
+        return text
+
+    def formula(self, action: Action, constant: float) -> str:
+        """The right-hand side of an action, for one value of its constant."""
+        terms = "".join(map(self._term, action.terms))
+        if not self._counts_from_a_date(action):
+            return self.value(self.vocabulary[action.decision], constant) + terms
+        if constant:
+            terms += f" {'-' if constant < 0 else '+'} {self.number(abs(constant))}"
+        return terms.removeprefix(" +").strip()
+
+    def conditions(self, rule: Rule) -> str:
+        return f" {self.words.and_} ".join(map(self.condition, rule.conditions))
+
+    def actions(self, rule: Rule) -> str:
+        return f" {self.words.and_} ".join(map(self.action, rule.actions))
+
+    def default_keyword(self, rank: int) -> str:
+        return self.words.else_ if rank else self.words.always
+
+    def rule(self, rule: Rule, rank: int) -> str:
+        if not rule.conditions:
+            return f"{self.default_keyword(rank)} {self.actions(rule)}"
+        return f"{self.words.if_} {self.conditions(rule)} {self.words.then} {self.actions(rule)}"
+
+    def _counts_from_a_date(self, action: Action) -> bool:
+        weights = (
+            term.coefficient
+            for term in action.terms
+            if term.origin is None and self.vocabulary[term.variable].kind is Kind.DATE
+        )
+        return tidy(sum(weights)) == 1
+
+    def _term(self, term: Term) -> str:
+        text = term.variable
+        if term.origin is not None:
+            variable = self.vocabulary[term.variable]
+            if variable.kind is Kind.NUMBER and term.origin < 0:
+                text = f"({text} + {self.number(-term.origin)})"
+            else:
+                text = f"({text} - {self.value(variable, term.origin)})"
+        if abs(term.coefficient) != 1:
+            text = f"{self.number(abs(term.coefficient))} * {text}"
+        return f" {'-' if term.coefficient < 0 else '+'} {text}"
+
+    def _end(self, action: Action, end: float) -> str:
+        if not action.terms or (len(action.terms) == 1 and self._counts_from_a_date(action)):
+            return self.formula(action, end)
+        shift = tidy(end - action.constant)
+        return f"{'+' if shift > 0 else ''}{self.number(shift)}"
+
+
+def format_rules(sheet: RuleSheet, lang: str = "fr") -> str:
+    printer = Printer(sheet.vocabulary, lang)
+    blocks = [_comment_lines(sheet.heading)] if sheet.heading else []
+    for stage, rules in zip(sheet.vocabulary.stages, sheet.stages, strict=True):
+        lines = [f"{printer.words.stage} {stage.name}"]
+        for rank, rule in enumerate(rules):
+            lines += [*_comment_lines(rule.comment), printer.rule(rule, rank)]
+        blocks.append(lines)
+    return "\n\n".join("\n".join(lines) for lines in blocks) + "\n"
+
+
+def _comment_lines(comment: str) -> list[str]:
+    return [f"# {line}" for line in comment.splitlines()]
