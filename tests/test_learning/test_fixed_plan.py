@@ -1,0 +1,51 @@
+import numpy as np
+import pytest
+
+from xitek.learning import FixedPlan, LearningError, best_fixed_plan, episode_luck
+from xitek.process import Categorical, Continuous, Stage, Transition
+
+
+class TwoDoses:
+    """Two doses that replace each other. A pass costs 10, and the first is a little less useful.
+
+    Wanting 100 in all, the best plan is one late pass. From 50 + 50, no change of a single
+    dose helps: the plan has to move the whole of the first to the second.
+    """
+
+    stages = (
+        Stage("early", (), (Categorical("seed", ("a", "b", "c")), Continuous("first", 0, 100, 10))),
+        Stage("late", (), (Continuous("second", 0, 100, 10),)),
+    )
+
+    def start(self, episodes):
+        return {"luck": episode_luck(episodes, 1)[0] - 0.5}
+
+    def observe(self, stage, state):
+        return {}
+
+    def step(self, stage, state, decisions):
+        state = {**state, **decisions}
+        if stage == 0:
+            reward = 3.0 * (state["seed"] == 2) - 10 * (state["first"] > 0) + 0.05 * state["first"]
+        else:
+            shortfall = 100 + 20 * state["luck"] - state["first"] - state["second"]
+            reward = 1000 * state["luck"] - 10 * (state["second"] > 0) - shortfall**2 / 10
+            reward += 0.06 * state["second"]
+        return Transition(state, reward, decisions)
+
+
+def test_drops_a_pass_by_moving_its_dose():
+    plan = best_fixed_plan(TwoDoses(), seed=0)
+    assert plan.decisions == {"seed": 2, "first": 0, "second": 100}
+
+
+def test_leaves_a_poor_start():
+    start = FixedPlan(TwoDoses.stages, {"seed": 0, "first": 100, "second": 0})
+    plan = best_fixed_plan(TwoDoses(), seed=0, effort=0.3, start=start)
+    assert plan.decisions == {"seed": 2, "first": 0, "second": 100}
+
+
+@pytest.mark.parametrize("effort", [0, -1, np.nan, 1e9])
+def test_refuses_an_impossible_effort(effort):
+    with pytest.raises(LearningError, match="effort"):
+        best_fixed_plan(TwoDoses(), seed=0, effort=effort)

@@ -1,0 +1,98 @@
+"""Points of a stage's decision grid, carried as their index in `Stage.grid`."""
+
+from collections.abc import Sequence
+from typing import TypeAlias
+
+import numpy as np
+from numpy.typing import NDArray
+
+from xitek.learning.errors import LearningError
+from xitek.learning.settings import ValueSettings
+from xitek.process import Categorical, Continuous, Floats, Stage, Values, Variable
+
+Indices: TypeAlias = NDArray[np.int64]
+
+MAX_GRID_SIZE = 100_000
+
+
+def check_stages(stages: Sequence[Stage]) -> None:
+    """Refuse stages that no learner can work on, before anything is simulated."""
+    if not stages:
+        raise LearningError("The process has no stage.")
+    names: set[str] = set()
+    for stage in stages:
+        if not stage.decisions:
+            raise LearningError(f"Stage '{stage.name}' decides nothing: merge it into another.")
+        for variable in stage.observations + stage.decisions:
+            if variable.name in names:
+                raise LearningError(
+                    f"Stage '{stage.name}': the name '{variable.name}' is already taken. "
+                    "Names must be unique over the whole process."
+                )
+            names.add(variable.name)
+            _check_variable(stage, variable)
+        if stage.grid_size > MAX_GRID_SIZE:
+            factors = " × ".join(f"{d.level_count:,} {d.name}" for d in stage.decisions)
+            raise LearningError(
+                f"Stage '{stage.name}' has a grid of {stage.grid_size:,} decisions ({factors}); "
+                f"the limit is {MAX_GRID_SIZE:,}. Use larger steps or narrower ranges."
+            )
+
+
+def _check_variable(stage: Stage, variable: Variable) -> None:
+    place = f"Stage '{stage.name}', variable '{variable.name}'"
+    if isinstance(variable, Categorical):
+        if not variable.labels:
+            raise LearningError(f"{place}: give at least one label.")
+    elif not (-np.inf < variable.low <= variable.high < np.inf and 0 < variable.step < np.inf):
+        raise LearningError(f"{place}: give finite bounds, low ≤ high, and a step above 0.")
+
+
+def grid_shape(stage: Stage) -> tuple[int, ...]:
+    return tuple(decision.level_count for decision in stage.decisions)
+
+
+def nearest_level(variable: Variable, values: Floats) -> Indices:
+    levels = variable.levels
+    return np.searchsorted((levels[1:] + levels[:-1]) / 2, values)
+
+
+def nearest_choice(stage: Stage, decisions: Values, count: int) -> Indices:
+    levels = [nearest_level(d, np.broadcast_to(decisions[d.name], count)) for d in stage.decisions]
+    return np.ravel_multi_index(levels, grid_shape(stage))
+
+
+def decisions_at(stage: Stage, choice: Indices) -> Values:
+    return {name: values[choice] for name, values in stage.grid.items()}
+
+
+def deviate(
+    stage: Stage, choice: Indices, settings: ValueSettings, rng: np.random.Generator
+) -> tuple[Indices, Floats]:
+    """Other decisions to try, mostly nearby, and the weight that each comparison deserves.
+
+    Two returns on the same luck differ by more noise the further apart their decisions
+    are, so distant tries weigh less.
+    """
+    count, shape = len(choice), grid_shape(stage)
+    movable = [index for index, level_count in enumerate(shape) if level_count > 1] or [0]
+    surely_moved = rng.choice(movable, count)
+    anywhere = rng.random(count) < settings.exploration
+    squared_distance = np.zeros(count)
+    levels = list(np.unravel_index(choice, shape))
+    for index, (decision, level) in enumerate(zip(stage.decisions, levels, strict=True)):
+        last = max(decision.level_count - 1, 1)
+        tried = (level + rng.integers(1, last + 1, count)) % decision.level_count
+        if isinstance(decision, Continuous):
+            shift = rng.normal(0, settings.reach * last, count)
+            nearby = level + (np.sign(shift) * np.ceil(np.abs(shift))).astype(np.int64)
+            inside = (nearby >= 0) & (nearby < decision.level_count)
+            nearby = np.where(inside, nearby, 2 * level - nearby).clip(0, decision.level_count - 1)
+            tried = np.where(anywhere, tried, nearby)
+        moved = (surely_moved == index) | (rng.random(count) < np.where(anywhere, 0.7, 0.25))
+        levels[index] = np.where(moved, tried, level)
+        if isinstance(decision, Continuous):
+            squared_distance += ((levels[index] - level) / (settings.reach * last)) ** 2
+        else:
+            squared_distance += moved
+    return np.ravel_multi_index(levels, shape), 1 / (1 + squared_distance)

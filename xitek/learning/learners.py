@@ -1,0 +1,157 @@
+"""Every learner by name, behind one function."""
+
+import dataclasses
+import difflib
+import math
+from collections.abc import Callable, Iterable, Mapping
+from dataclasses import dataclass
+from functools import partial
+from typing import Any
+
+from pydantic import ValidationError
+
+from xitek.learning.errors import Diverged, LearningError
+from xitek.learning.fixed import best_fixed_plan
+from xitek.learning.grid import check_stages
+from xitek.learning.q_function import QFunction
+from xitek.learning.rollout import evaluate_by_rollouts, learn_by_rollouts
+from xitek.learning.settings import RolloutSettings, Settings, TemporalSettings, check_effort
+from xitek.learning.temporal import Q_LEARNING, R_LEARNING, RH_LEARNING, learn_temporal
+from xitek.learning.training import CurvePoint, Training
+from xitek.process import Policy, Process
+
+EVALUATION_EPISODES = 400_000
+
+
+@dataclass(frozen=True)
+class Learner:
+    description: str
+    run: Callable[[Training, Policy, Any], Policy]
+    defaults: Settings
+
+
+@dataclass(frozen=True)
+class Learned:
+    """`q_function` is None for a learner that keeps none: see `evaluate_policy_into_q`."""
+
+    name: str
+    policy: Policy
+    q_function: QFunction | None
+    curve: tuple[CurvePoint, ...]
+    settings: Settings
+
+
+_q = partial(learn_temporal, Q_LEARNING)
+_r = partial(learn_temporal, R_LEARNING)
+_rh = partial(learn_temporal, RH_LEARNING)
+_PUBLISHED = TemporalSettings(
+    joint=True,
+    memory=False,
+    same_luck=False,
+    trace=0,
+    warm_up=0,
+    tilings=4,
+    bins=12,
+    tile_width=1 / 3,
+)
+_TABLE = TemporalSettings(
+    joint=True, memory=False, tilings=1, bins=4, tile_width=0.001, trace=1, step=0.02
+)
+
+LEARNERS: dict[str, Learner] = {
+    "q": Learner("Q-learning on a CMAC", _q, TemporalSettings()),
+    "r": Learner("R-learning on a CMAC", _r, TemporalSettings()),
+    "rh": Learner("RH-learning on a CMAC", _rh, TemporalSettings()),
+    "rollout": Learner("Rollout policy iteration on a CMAC", learn_by_rollouts, RolloutSettings()),
+    "q-published": Learner("One-step Q-learning, as on the 1998 slides", _q, _PUBLISHED),
+    "r-published": Learner("One-step R-learning, as on the 1998 slides", _r, _PUBLISHED),
+    "rh-published": Learner("One-step RH-learning, as on the 1998 slides", _rh, _PUBLISHED),
+    "table": Learner("Q-learning on a discretised table", _q, _TABLE),
+}
+DEFAULT_LEARNERS = ("q", "r", "rh", "rollout")
+
+
+def _unknown(kind: str, name: str, names: Iterable[str]) -> str:
+    nearest = difflib.get_close_matches(name.lower(), list(names), n=1)
+    hint = f" Did you mean '{nearest[0]}'?" if nearest else ""
+    return f"no {kind} is called '{name}'.{hint} Choose among {', '.join(names)}."
+
+
+def check_settings(name: str, changes: Mapping[str, object] | None = None) -> Settings:
+    """The named learner's default settings with `changes`, checked without learning."""
+    if name not in LEARNERS:
+        raise LearningError(f"Learners: {_unknown('learner', name, LEARNERS)}")
+    defaults, changes = LEARNERS[name].defaults, changes or {}
+    keys = [field.name for field in dataclasses.fields(defaults)]
+    for key in changes:
+        if key not in keys:
+            raise LearningError(f"Learner '{name}': {_unknown('setting', key, keys)}")
+    try:
+        return dataclasses.replace(defaults, **changes)  # type: ignore[arg-type]
+    except ValidationError as error:
+        fault = error.errors()[0]
+        raise LearningError(
+            f"Learner '{name}': {fault['loc'][0]} is {fault['input']!r}. {fault['msg']}."
+        ) from None
+
+
+def learn(
+    name: str,
+    process: Process[Any],
+    seed: int,
+    episodes: int | None = None,
+    start: Policy | None = None,
+    on_progress: Callable[[float], None] | None = None,
+    settings: Mapping[str, object] | None = None,
+    effort: float = 1.0,
+) -> Learned:
+    """Learn a policy on the training stream; its curve is measured on the validation stream.
+
+    Parameters
+    ----------
+    name
+        A key of `LEARNERS`.
+    episodes
+        The budget, if not the learner's own.
+    start
+        The policy to improve on. By default, a quick search for the best fixed plan.
+    on_progress
+        Called with the share of the budget spent.
+    settings
+        Changes to the learner's default settings, by name.
+    effort
+        Multiplies the budget.
+
+    Raises
+    ------
+    Diverged
+        If this learner's values run away.
+    """
+    budget = {} if episodes is None else {"episodes": episodes}
+    chosen = check_settings(name, {**(settings or {}), **budget})
+    check_effort(effort)
+    chosen = check_settings(name, {**vars(chosen), "episodes": math.ceil(chosen.episodes * effort)})
+    check_stages(process.stages)
+    if start is None:
+        start = best_fixed_plan(process, seed, effort=0.25)
+    training = Training(process, seed, chosen.episodes, on_progress)
+    try:
+        policy = LEARNERS[name].run(training, start, chosen)
+    except Diverged as error:
+        raise Diverged(f"Learner '{name}' diverged and was stopped: {error}") from None
+    training.record(policy)
+    if on_progress:
+        on_progress(1.0)
+    q_function = policy if isinstance(policy, QFunction) else None
+    return Learned(name, policy, q_function, tuple(training.curve), chosen)
+
+
+def evaluate_policy_into_q(
+    process: Process[Any], policy: Policy, seed: int, episodes: int | None = None
+) -> QFunction:
+    """The value of each decision when `policy` takes all the later ones."""
+    budget = EVALUATION_EPISODES if episodes is None else episodes
+    settings = check_settings("rollout", {"episodes": budget})
+    assert isinstance(settings, RolloutSettings)
+    check_stages(process.stages)
+    return evaluate_by_rollouts(Training(process, seed, budget), policy, settings)

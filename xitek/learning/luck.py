@@ -1,0 +1,12 @@
+"""Random numbers for a process whose luck must depend on the episode, not on its batch."""
+
+import numpy as np
+
+from xitek.process import Episodes, Floats
+
+
+def episode_luck(episodes: Episodes, draws: int) -> Floats:
+    """Uniform numbers in [0, 1), as [draws, episodes]. An episode always gets the same ones."""
+    generator = np.random.PCG64([episodes.seed, int(episodes.stream), draws])
+    generator.advance(episodes.first * draws)
+    return np.random.Generator(generator).random((episodes.count, draws)).T

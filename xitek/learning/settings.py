@@ -1,0 +1,94 @@
+"""The settings of each learner. None of them carries the unit of the reward."""
+
+from typing import Annotated, TypeAlias
+
+from pydantic import ConfigDict, Field
+from pydantic.dataclasses import dataclass
+
+from xitek.learning.errors import LearningError
+
+MAX_EPISODES = 1_000_000_000
+MAX_EFFORT = 100
+
+Share: TypeAlias = Annotated[float, Field(ge=0, le=1)]
+PositiveShare: TypeAlias = Annotated[float, Field(gt=0, le=1)]
+Positive: TypeAlias = Annotated[float, Field(gt=0, allow_inf_nan=False)]
+Budget: TypeAlias = Annotated[int, Field(ge=1, le=MAX_EPISODES)]
+
+CHECKED = ConfigDict(extra="forbid")
+
+
+def check_effort(effort: float) -> None:
+    if not 0 < effort <= MAX_EFFORT:
+        raise LearningError(f"effort is {effort}: give a number above 0 and at most {MAX_EFFORT}.")
+
+
+@dataclass(frozen=True, config=CHECKED)
+class Settings:
+    episodes: Budget = 1_000_000
+    """The budget. An episode resumed at a later stage counts for the stages it plays."""
+
+
+@dataclass(frozen=True, config=CHECKED)
+class ValueSettings(Settings):
+    """Shared by the learners that estimate the value of each decision."""
+
+    memory: bool = True
+    """Whether the state also holds the observations and decisions of earlier stages."""
+    branches: Annotated[int, Field(ge=1, le=64)] = 6
+    """Other decisions tried from each state, on the same luck as the policy's own."""
+    reach: PositiveShare = 0.2
+    """Typical distance of a tried decision from the policy's, as a share of its range."""
+    exploration: Share = 0.2
+    """Share of tried decisions drawn anywhere on the grid; ε without `same_luck`."""
+    wander: Share = 0.3
+    """Chance that a stage is left by a tried decision, so that later ones learn to adapt."""
+
+
+@dataclass(frozen=True, config=CHECKED)
+class TileSettings(ValueSettings):
+    """The shape of the CMAC."""
+
+    bins: Annotated[int, Field(ge=1, le=256)] = 32
+    """Intervals into which all the tilings together cut a known variable."""
+    tile_width: PositiveShare = 0.5
+    """Width of a tile, as a share of the variable's range."""
+    crossed: Annotated[int, Field(ge=1, le=3)] = 1
+    """How many known variables meet a decision in one tile."""
+
+
+@dataclass(frozen=True, config=CHECKED)
+class TemporalSettings(TileSettings):
+    """Q-, R- and RH-learning."""
+
+    episodes: Budget = 500_000
+    bins: Annotated[int, Field(ge=1, le=256)] = 16
+    branches: Annotated[int, Field(ge=1, le=64)] = 2
+    tilings: Annotated[int, Field(ge=1, le=32)] = 8
+    """Shifted copies of each partition. With one, the CMAC is a plain table."""
+    joint: bool = False
+    """Whether each tile spans all the state and all the decisions, as on the slides."""
+    same_luck: bool = True
+    """Whether an error is measured against the greedy decision's on the same luck."""
+    trace: Share = 0.95
+    """λ: 0 trusts the next stage's value, as on the slides; 1 waits for the whole return."""
+    step: Positive = 0.1
+    """α at first. It falls linearly to 0."""
+    rho_step: PositiveShare = 0.05
+    """β at first, applied to the mean error of a batch. It falls like α."""
+    warm_up: Share = 0.2
+    """Share of the budget during which the starting policy stands in for the greedy one."""
+    batch: Annotated[int, Field(ge=1, le=1024)] = 1024
+    """Episodes simulated together, between two refreshes of the greedy policy."""
+
+
+@dataclass(frozen=True, config=CHECKED)
+class RolloutSettings(TileSettings):
+    """Rollout policy iteration."""
+
+    sweeps: Annotated[int, Field(ge=1, le=100)] = 5
+    """Times each stage is improved, from the last to the first."""
+    retention: Share = 0.6
+    """Weight that a sweep's comparisons keep in the next one."""
+    features: Annotated[int, Field(ge=10, le=2000)] = 400
+    """Directions of the CMAC's weights that are fitted at each stage, the smoothest first."""
