@@ -1,0 +1,126 @@
+"""Leaves and growth: Monteith's light-use efficiency, with leaf area built from nitrogen."""
+
+from typing import NamedTuple
+
+from crop_model.lanes import equation, process
+from crop_model.maths import ONE, TINY, ZERO, exp, fraction, happened, maximum, minimum, ramp, where
+from crop_model.state import Real, Season
+
+
+class Canopy(NamedTuple):
+    leaf_area_per_nitrogen: Real
+    max_useful_nitrogen_index: Real
+    senescence_span: Real
+    stay_green: Real
+    drought_scorch: Real
+    extinction: Real
+    max_interception: Real
+
+
+class Growth(NamedTuple):
+    par_share: Real
+    radiation_use_efficiency: Real
+    light_saturation: Real
+    juvenile_efficiency: Real
+    filling_efficiency: Real
+    optimum_temperature: Real
+    warm_temperature: Real
+    lethal_temperature: Real
+    nitrogen_sensitivity: Real
+    drought_tolerance: Real
+    waterlogging_sensitivity: Real
+    lodging_sensitivity: Real
+    max_juvenile_plant_mass: Real
+    memory: Real
+
+
+@equation
+def intercepted_share(lai: Real, canopy: Canopy) -> Real:
+    """Exponential light extinction (Monsi and Saeki, 1953), with a ceiling for reflection."""
+    return canopy.max_interception * (ONE - exp(-canopy.extinction * lai))
+
+
+@equation
+def green_share(filling: Real, nitrogen_index: Real, canopy: Canopy) -> Real:
+    """Leaves yellow as grains fill, and sooner in a crop that is short of nitrogen."""
+    shortage = maximum(canopy.max_useful_nitrogen_index - nitrogen_index, ZERO)
+    return fraction((ONE - filling) / (canopy.senescence_span + canopy.stay_green * shortage))
+
+
+@process
+def spread_leaves(season: Season, canopy: Canopy) -> None:
+    """Until anthesis leaf area follows the crop's nitrogen, as in AZODYN; then it only ages."""
+    useful_n_kg_ha = minimum(
+        season.crop_n_kg_ha, canopy.max_useful_nitrogen_index * season.critical_n_kg_ha
+    )
+    season.formed_lai = where(
+        happened(season.anthesis_day),
+        season.formed_lai,
+        canopy.leaf_area_per_nitrogen * useful_n_kg_ha,
+    )
+    scorch = canopy.drought_scorch * (ONE - season.water_satisfaction) * season.degree_days
+    season.unscorched_share *= ONE - scorch * season.elongation
+    season.green_share = green_share(season.filling, season.nitrogen_index, canopy)
+    season.lai = season.formed_lai * season.unscorched_share * season.green_share
+    season.interception = intercepted_share(season.lai, canopy)
+    season.soil_shading = maximum(season.soil_shading, season.interception)
+
+
+@equation
+def usable_par_mj_m2(radiation_mj_m2: Real, growth: Growth) -> Real:
+    """Photosynthetically active radiation, discounted because leaves saturate on bright days."""
+    par_mj_m2 = growth.par_share * radiation_mj_m2
+    return par_mj_m2 / (ONE + growth.light_saturation * par_mj_m2)
+
+
+@equation
+def temperature_factor(tmean_c: Real, growth: Growth) -> Real:
+    return minimum(
+        ramp(tmean_c, ZERO, growth.optimum_temperature),
+        ramp(tmean_c, growth.lethal_temperature, growth.warm_temperature),
+    )
+
+
+@equation
+def nitrogen_factor(nitrogen_index: Real, growth: Growth) -> Real:
+    """A mild shortage mostly costs leaf area; a severe one slows photosynthesis too."""
+    shortage = maximum(ONE - nitrogen_index, ZERO)
+    return fraction(ONE - growth.nitrogen_sensitivity * shortage * shortage)
+
+
+@equation
+def water_factor(season: Season, growth: Growth) -> Real:
+    """Closing stomata cost less growth than transpiration. Drowned roots cost growth too."""
+    satisfaction = season.water_satisfaction
+    drought = satisfaction * (ONE + growth.drought_tolerance * (ONE - satisfaction))
+    return drought * (ONE - growth.waterlogging_sensitivity * season.waterlogging)
+
+
+@equation
+def stage_factor(season: Season, growth: Growth) -> Real:
+    """Young plants feed their roots and can only grow so large; old leaves work less well."""
+    room = ONE - season.biomass_g_m2 / (season.plants_m2 * growth.max_juvenile_plant_mass + TINY)
+    juvenile = growth.juvenile_efficiency * fraction(room)
+    adult = where(season.filling > ZERO, growth.filling_efficiency, ONE) * season.variety_vigour
+    return where(happened(season.ear_1cm_day), adult * season.growth_potential, juvenile)
+
+
+@process
+def grow(season: Season, growth: Growth) -> None:
+    health = (
+        (ONE - season.pest_loss)
+        * (ONE - season.diseased_share)
+        * (ONE - growth.lodging_sensitivity * season.lodged_fraction)
+    )
+    season.growth_g_m2 = (
+        growth.radiation_use_efficiency
+        * usable_par_mj_m2(season.radiation_mj_m2, growth)
+        * season.interception
+        * temperature_factor(season.tmean_c, growth)
+        * nitrogen_factor(season.nitrogen_index, growth)
+        * water_factor(season, growth)
+        * stage_factor(season, growth)
+        * health
+    )
+    season.biomass_g_m2 += season.growth_g_m2
+    season.recent_growth_g_m2 += (season.growth_g_m2 - season.recent_growth_g_m2) / growth.memory

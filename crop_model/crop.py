@@ -1,0 +1,214 @@
+"""A batch of wheat seasons that can be planned, advanced and branched."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, replace
+from enum import Enum
+from typing import Self
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from crop_model import kernel
+from crop_model.errors import ParameterError
+from crop_model.field import Field
+from crop_model.forcing import Forcing
+from crop_model.initial import (
+    INITIAL_NITROGEN_SHARES,
+    LUCK_DRAWS,
+    Array,
+    bare_soil,
+    variety_traits,
+)
+from crop_model.lanes import LANES, Block, to_blocks
+from crop_model.parameters import Parameters
+from crop_model.readings import Readings
+from crop_model.state import LAYER_ROWS, ROWS
+
+TRACED_STATES = (
+    "tmin_c",
+    "tmax_c",
+    "rain_mm",
+    "radiation_mj_m2",
+    "plants_m2",
+    "lai",
+    "biomass_g_m2",
+    "grain_g_m2",
+    "crop_n_kg_ha",
+    "grain_n_kg_ha",
+    "nitrogen_index",
+    "water_satisfaction",
+    "diseased_share",
+    "lodged_fraction",
+    "grain_moisture_pct",
+)
+# Each daily flux, and the running total whose rise it is.
+TRACED_FLUXES = {
+    "fertiliser_kg_ha": "nitrogen_applied_kg_ha",
+    "mineralisation_kg_ha": "mineralised_n_kg_ha",
+    "immobilisation_kg_ha": "immobilised_n_kg_ha",
+    "volatilisation_kg_ha": "volatilised_n_kg_ha",
+    "denitrification_kg_ha": "denitrified_n_kg_ha",
+    "leaching_kg_ha": "leached_n_kg_ha",
+    "water_input_mm": "water_received_mm",
+    "evaporation_mm": "evaporated_mm",
+    "transpiration_mm": "transpired_mm",
+    "drainage_mm": "drained_mm",
+}
+
+
+class Event(Enum):
+    """A moment at which `Crop.advance` can stop."""
+
+    EAR_1CM = "ear_1cm_day"
+    FLAG_LEAF = "flag_leaf_day"
+    MATURITY = "maturity_day"
+    HARVEST = "harvest_day"
+
+
+@dataclass(frozen=True, eq=False)
+class Crop(Readings):
+    """Seasons of one field. Each method returns a new Crop, and leaves this one as it was.
+
+    Arguments are scalars or arrays [seasons]. Work planned for a day already past is due today.
+    """
+
+    traits: Mapping[str, Array]  # of each variety on offer
+    nitrogen_schedule: Block  # [blocks, entries, day or amount, lanes]
+    irrigation_schedule: Block
+
+    def plan_sowing(self, day: ArrayLike, variety_index: ArrayLike, seeds_m2: ArrayLike) -> Self:
+        """Sow on the first workable day from `day`."""
+        if np.isfinite(self.states[:, ROWS["sowing_day"]]).any():
+            raise ParameterError("The crop is already sown: plan its sowing before advancing.")
+        offered = len(self.traits["variety_vigour"])
+        index = self._spread("variety_index", variety_index, offered - 1).astype(np.intp)
+        return self._with(
+            planned_sowing_day=self._due(day),
+            seeds_m2=self._spread("seeds_m2", seeds_m2, 5000),
+            **{name: values[index] for name, values in self.traits.items()},
+        )
+
+    def plan_nitrogen(self, day: ArrayLike, dose_kg_ha: ArrayLike) -> Self:
+        """Spread ammonium nitrate on the first workable day from `day`."""
+        doses = self._spread("dose_kg_ha", dose_kg_ha, 2000)
+        return replace(self, nitrogen_schedule=self._extend(self.nitrogen_schedule, day, doses))
+
+    def plan_irrigation(self, day: ArrayLike, mm: ArrayLike) -> Self:
+        depths = self._spread("mm", mm, 1000)
+        return replace(
+            self, irrigation_schedule=self._extend(self.irrigation_schedule, day, depths)
+        )
+
+    def plan_harvest(self, day: ArrayLike, max_moisture_pct: ArrayLike) -> Self:
+        """Combine on the first dry day from `day` with mature grain this dry, or on the last."""
+        return self._with(
+            planned_harvest_day=self._due(day),
+            harvest_moisture_pct=self._spread("max_moisture_pct", max_moisture_pct, np.inf),
+        )
+
+    def with_soil_mineral_n(self, kg_ha: ArrayLike) -> Self:
+        """Set the profile's mineral nitrogen to a measured amount, except where that is NaN."""
+        measured = to_blocks(kg_ha, self.forcing.seasons)[:, None]
+        states = self.states.copy()
+        layers = states[:, LAYER_ROWS["mineral_n_kg_ha"]]
+        np.copyto(layers, measured * INITIAL_NITROGEN_SHARES, where=np.isfinite(measured))
+        return replace(self, states=states)
+
+    def advance(self, deadline_day: ArrayLike, until: Event | None = None) -> Self:
+        """Run each season to the morning after its event or harvest, or that of its deadline.
+
+        No weather of that morning's day or later is used. A season already there does not move.
+        """
+        deadlines = np.minimum(self._due(deadline_day), np.float32(self.forcing.days))
+        states = kernel.advance(
+            self.states,
+            self.forcing.blocks,
+            self.nitrogen_schedule,
+            self.irrigation_schedule,
+            deadlines,
+            ROWS[(until or Event.HARVEST).value],
+            self.parameters.processes,
+        )
+        return replace(self, states=states)
+
+    def trace(self, deadline_day: ArrayLike) -> dict[str, Array]:
+        """Each evening's states and each day's fluxes, as [days, seasons].
+
+        Row d is day d. A day that is not simulated, such as one after harvest, holds NaN.
+        """
+        last_morning = int(min(np.max(np.asarray(deadline_day)), self.forcing.days))
+        names = (*TRACED_STATES, "soil_mineral_n_kg_ha", "available_water_mm", *TRACED_FLUXES)
+        daily = {name: np.full((last_morning, self.forcing.seasons), np.nan) for name in names}
+        morning = self
+        for day in range(int(self.day.min()), last_morning):
+            evening = morning.advance(np.minimum(deadline_day, day + 1))
+            moved = evening.day > morning.day
+            values = {name: evening.read(name) for name in TRACED_STATES}
+            values["soil_mineral_n_kg_ha"] = evening.soil_mineral_n_kg_ha
+            values["available_water_mm"] = evening.available_water_mm
+            for flux, total in TRACED_FLUXES.items():
+                values[flux] = evening.read(total) - morning.read(total)
+            for name, value in values.items():
+                daily[name][day, moved] = value[moved]
+            morning = evening
+        return daily
+
+    def _spread(self, name: str, values: ArrayLike, most: float) -> Block:
+        blocks = to_blocks(values, self.forcing.seasons)
+        if not (blocks.min() >= 0 and blocks.max() <= most):
+            raise ParameterError(f"{name} must lie between 0 and {most:g}.")
+        return blocks
+
+    def _due(self, day: ArrayLike) -> Block:
+        days = np.rint(to_blocks(day, self.forcing.seasons))
+        if np.isnan(days).any():
+            raise ParameterError("A day is NaN: give a season day, or infinity for never.")
+        return np.asarray(np.maximum(days, self.states[:, ROWS["day"]]))
+
+    def _extend(self, schedule: Block, day: ArrayLike, amounts: Block) -> Block:
+        entry = np.stack([self._due(day), amounts], axis=1)
+        return np.concatenate([schedule, entry[:, None]], axis=1)
+
+    def _with(self, **rows: ArrayLike) -> Self:
+        states = self.states.copy()
+        for name, values in rows.items():
+            states[:, ROWS[name]] = values
+        return replace(self, states=states)
+
+
+def start(
+    forcing: Forcing,
+    field: Field | Sequence[Field],
+    parameters: Parameters,
+    luck: ArrayLike,
+    *,
+    first_day: ArrayLike = 0,
+    exact_dates: bool = False,
+) -> Crop:
+    """Bare soil on the morning of `first_day`.
+
+    Parameters
+    ----------
+    field
+        One field, or one per season. The varieties of all of them are then on offer, in order.
+    luck
+        Standard normal draws [LUCK_DRAWS, seasons], which set each season's initial soil,
+        mineralisation, growth and pests. Zeros give the median season.
+    exact_dates
+        Do all work on its planned day whatever the weather, as when replaying a trial.
+    """
+    fields = [field] if isinstance(field, Field) else field
+    draws = np.asarray(luck, dtype=float)
+    if draws.shape != (LUCK_DRAWS, forcing.seasons) or not np.isfinite(draws).all():
+        raise ParameterError(f"luck must be finite, of shape ({LUCK_DRAWS}, {forcing.seasons}).")
+    first_days = np.rint(np.asarray(first_day, dtype=float))
+    if not np.all((first_days >= 0) & (first_days < forcing.days)):
+        raise ParameterError(f"first_day must lie between 0 and {forcing.days - 1}.")
+    state = bare_soil(forcing, fields, parameters, draws, first_days)
+    state[ROWS["keeps_exact_dates"]] = exact_dates
+    states = to_blocks(state, forcing.seasons)
+    varieties = [variety for each in fields for variety in each.varieties]
+    nothing = np.empty((len(states), 0, 2, LANES), dtype=np.float32)
+    return Crop(
+        forcing, parameters, states, variety_traits(varieties, parameters), nothing, nothing
+    )

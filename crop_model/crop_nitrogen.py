@@ -1,0 +1,65 @@
+"""Nitrogen uptake, and the crop's nitrogen nutrition index (INN)."""
+
+from typing import NamedTuple
+
+from crop_model.lanes import equation, layer_of, process
+from crop_model.maths import ONE, TINY, ZERO, exp, fraction, log, maximum, minimum, where
+from crop_model.state import LAYERS, Layer, Real, Season
+
+T_HA_PER_G_M2 = Real(0.01)
+KG_PER_T_PER_PCT = Real(10.0)
+
+
+class CropNitrogen(NamedTuple):
+    critical_concentration: Real
+    dilution_exponent: Real
+    dilution_onset: Real
+    max_nitrogen_index: Real
+    refill_rate: Real
+    max_uptake: Real
+    filling_uptake: Real
+    half_saturation: Real
+    moist_soil: Real
+
+
+@equation
+def critical_n_kg_ha(biomass_g_m2: Real, crop: CropNitrogen) -> Real:
+    """The least nitrogen that allows full growth: N% = 5.35 W^−0.442 (Justes et al., 1994)."""
+    biomass_t_ha = biomass_g_m2 * T_HA_PER_G_M2
+    dilution = exp(-crop.dilution_exponent * log(maximum(biomass_t_ha, crop.dilution_onset)))
+    return crop.critical_concentration * dilution * biomass_t_ha * KG_PER_T_PER_PCT
+
+
+@equation
+def reachable_n_kg_ha(layer: Layer, crop: CropNitrogen) -> Real:
+    """Nitrogen that roots have reached, and that has water to move in."""
+    moisture = fraction(layer.water_mm / (crop.moist_soil * layer.capacity_mm))
+    spare_kg_ha = maximum(layer.mineral_n_kg_ha - layer.unreachable_n_kg_ha, ZERO)
+    return spare_kg_ha * layer.rooted_share * layer.root_activity * moisture
+
+
+@equation
+def demand_kg_ha(season: Season, crop: CropNitrogen) -> Real:
+    """Uptake from a rich soil: the crop makes up part of its gap to the maximal dilution curve."""
+    ceiling_kg_ha = crop.max_nitrogen_index * season.protein_aptitude * season.critical_n_kg_ha
+    gap_kg_ha = maximum(ceiling_kg_ha - season.crop_n_kg_ha, ZERO)
+    activity = season.green_share * where(season.filling > ZERO, crop.filling_uptake, ONE)
+    return minimum(crop.refill_rate * gap_kg_ha, crop.max_uptake) * season.degree_days * activity
+
+
+@process
+def take_up_nitrogen(season: Season, crop: CropNitrogen) -> None:
+    """Uptake = demand × supply / (supply + half saturation + demand), so it exceeds neither."""
+    season.critical_n_kg_ha = critical_n_kg_ha(season.biomass_g_m2, crop)
+    supply_kg_ha = ZERO
+    for index in range(LAYERS):
+        supply_kg_ha += reachable_n_kg_ha(layer_of(season, index), crop)
+
+    wanted_kg_ha = demand_kg_ha(season, crop)
+    taken_share = wanted_kg_ha / (supply_kg_ha + crop.half_saturation + wanted_kg_ha)
+    for index in range(LAYERS):
+        layer = layer_of(season, index)
+        layer.mineral_n_kg_ha -= taken_share * reachable_n_kg_ha(layer, crop)
+
+    season.crop_n_kg_ha += taken_share * supply_kg_ha
+    season.nitrogen_index = season.crop_n_kg_ha / (season.critical_n_kg_ha + TINY)

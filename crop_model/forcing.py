@@ -1,0 +1,62 @@
+"""Daily weather, laid out for the kernel."""
+
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+from crop_model.errors import ParameterError
+from crop_model.lanes import LANES, Block, to_blocks
+from crop_model.state import WEATHER_NAMES
+
+CIVIL_TWILIGHT_DEG = -6.0
+
+
+@dataclass(frozen=True, eq=False)
+class Forcing:
+    """The weather of a batch of seasons. Day 0 is 1 September."""
+
+    blocks: Block  # [blocks, days, variable, lanes]
+    seasons: int
+    co2_ppm: NDArray[np.float64]
+
+    @property
+    def days(self) -> int:
+        return int(self.blocks.shape[1])
+
+
+def daylength_h(day_of_year: ArrayLike, latitude_deg: ArrayLike) -> NDArray[np.float64]:
+    """Hours from dawn to dusk. Wheat responds to twilight, so civil twilight counts.
+
+    The solar declination is equation 24 of FAO-56.
+    """
+    declination = 0.409 * np.sin(2 * np.pi * np.asarray(day_of_year) / 365 - 1.39)
+    latitude = np.radians(latitude_deg)
+    cosine = (np.sin(np.radians(CIVIL_TWILIGHT_DEG)) - np.sin(latitude) * np.sin(declination)) / (
+        np.cos(latitude) * np.cos(declination)
+    )
+    return np.asarray(24 / np.pi * np.arccos(np.clip(cosine, -1, 1)))
+
+
+def prepare_forcing(
+    tmin_c: ArrayLike,
+    tmax_c: ArrayLike,
+    rain_mm: ArrayLike,
+    radiation_mj_m2: ArrayLike,
+    day_of_year: ArrayLike,
+    latitude_deg: ArrayLike,
+    co2_ppm: ArrayLike,
+) -> Forcing:
+    """Lay out weather given as [days, seasons]. Latitude and CO₂ are scalars or [seasons]."""
+    measured = [np.asarray(values) for values in (tmin_c, tmax_c, rain_mm, radiation_mj_m2)]
+    shape = measured[0].shape
+    if len(shape) != 2 or 0 in shape or any(values.shape != shape for values in measured):
+        raise ParameterError("Weather must be four arrays of the same shape, [days, seasons].")
+    days, seasons = shape
+    daylength = daylength_h(np.asarray(day_of_year)[:, None], latitude_deg)
+    blocks = np.empty((-(-seasons // LANES), days, len(WEATHER_NAMES), LANES), dtype=np.float32)
+    for row, values in enumerate([*measured, daylength]):
+        if not np.isfinite(values).all():
+            raise ParameterError(f"{WEATHER_NAMES[row]} has missing values: fill them first.")
+        blocks[:, :, row] = to_blocks(values, seasons)
+    return Forcing(blocks, seasons, np.broadcast_to(np.asarray(co2_ppm, dtype=float), seasons))

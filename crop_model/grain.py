@@ -1,0 +1,99 @@
+"""Grain number, grain filling and grain nitrogen."""
+
+from typing import NamedTuple
+
+from crop_model.lanes import equation, process
+from crop_model.maths import (
+    ONE,
+    ZERO,
+    awaited,
+    colimited,
+    fraction,
+    happened,
+    maximum,
+    minimum,
+    where,
+)
+from crop_model.state import Real, Season
+
+KG_HA_PER_G_M2 = Real(10.0)
+
+
+class GrainSet(NamedTuple):
+    ear_growth_onset: Real
+    capacity_per_ear_growth: Real
+    max_capacity: Real
+    deficiency_threshold: Real
+    deficiency_sensitivity: Real
+    tiller_interval: Real
+    half_stand: Real
+
+
+class GrainFilling(NamedTuple):
+    stem_reserves: Real
+    heat_threshold: Real
+    heat_sensitivity: Real
+    straw_nitrogen: Real
+    remobilisation: Real
+    max_grain_nitrogen: Real
+
+
+@equation
+def stand_factor(plants_m2: Real, vegetative_degree_days: Real, grain: GrainSet) -> Real:
+    """Few plants make up for it by tillering, if they were sown early enough to have the time."""
+    shoots_m2 = plants_m2 * (ONE + vegetative_degree_days / grain.tiller_interval)
+    return shoots_m2 / (shoots_m2 + grain.half_stand)
+
+
+@process
+def set_grains(season: Season, grain: GrainSet) -> None:
+    """Grain number follows growth while ears form, less the toll of hunger, frost and gaps.
+
+    Nitrogen deficiency counts by its depth and its length (after Jeuffroy and Bouchard, 1999),
+    and only once stems elongate.
+    """
+    setting = (season.elongation > grain.ear_growth_onset) & (season.filling == ZERO)
+    season.ear_growth_g_m2 += where(setting, season.growth_g_m2, ZERO)
+    elongating = happened(season.ear_1cm_day) & awaited(season.anthesis_day)
+    deficiency = maximum(grain.deficiency_threshold - season.nitrogen_index, ZERO)
+    season.deficiency_degree_days += where(elongating, deficiency * season.degree_days, ZERO)
+
+    capacity_g_m2 = (
+        colimited(
+            grain.capacity_per_ear_growth * season.ear_growth_g_m2,
+            grain.max_capacity * season.variety_vigour * season.growth_potential,
+        )
+        * stand_factor(season.plants_m2, season.vegetative_degree_days, grain)
+        * season.fertile_ear_share
+        / (ONE + grain.deficiency_sensitivity * season.deficiency_degree_days)
+    )
+    season.grains_m2 = capacity_g_m2 / season.max_grain_weight_g
+
+
+@equation
+def grain_n_kg_ha(season: Season, grain: GrainFilling) -> Real:
+    """Grains take most of the nitrogen that straw does not need, up to what they can hold."""
+    straw_kg_ha = (season.biomass_g_m2 - season.grain_g_m2) * KG_HA_PER_G_M2
+    mobile_kg_ha = maximum(season.crop_n_kg_ha - grain.straw_nitrogen * straw_kg_ha, ZERO)
+    moved_share = minimum(grain.remobilisation * season.protein_aptitude, ONE) * season.filling
+    room_kg_ha = grain.max_grain_nitrogen * season.grain_g_m2 * KG_HA_PER_G_M2
+    return colimited(mobile_kg_ha * moved_share, room_kg_ha * season.protein_aptitude)
+
+
+@process
+def fill_grains(season: Season, grain: GrainFilling) -> None:
+    """Grain mass is limited both by what the grains can hold and by what the crop can supply."""
+    season.anthesis_biomass_g_m2 = where(
+        happened(season.anthesis_day), season.anthesis_biomass_g_m2, season.biomass_g_m2
+    )
+    filling_now = (season.filling > ZERO) & (season.filling < ONE)
+    heat = fraction(grain.heat_sensitivity * (season.tmax_c - grain.heat_threshold))
+    season.attainable_weight_share *= ONE - where(filling_now, heat, ZERO)
+
+    grain_weight_g = season.max_grain_weight_g * season.attainable_weight_share * season.filling
+    new_growth_g_m2 = maximum(season.biomass_g_m2 - season.anthesis_biomass_g_m2, ZERO)
+    reserves_g_m2 = grain.stem_reserves * season.anthesis_biomass_g_m2 * season.filling
+    season.grain_g_m2 = colimited(
+        season.grains_m2 * grain_weight_g, new_growth_g_m2 + reserves_g_m2
+    )
+    season.grain_n_kg_ha = grain_n_kg_ha(season, grain)

@@ -1,0 +1,50 @@
+"""Ripe grain dries, weathers and sheds until it is combined."""
+
+from typing import NamedTuple
+
+from crop_model.lanes import equation, process
+from crop_model.maths import ONE, ZERO, first_day, fraction, happened, maximum, where
+from crop_model.state import Real, Season
+
+
+class Ripening(NamedTuple):
+    maturity_moisture: Real
+    equilibrium_moisture: Real
+    drying_rate: Real
+    rewetting: Real
+    ripe_moisture: Real
+    shedding: Real
+    lodged_weathering: Real
+    combining_max_rain: Real
+
+
+@equation
+def next_moisture_pct(season: Season, ripening: Ripening) -> Real:
+    """Evaporative demand draws grain towards its equilibrium moisture, and rain wets it again."""
+    above_equilibrium = season.grain_moisture_pct - ripening.equilibrium_moisture
+    dried = above_equilibrium * fraction(ripening.drying_rate * season.reference_et_mm)
+    moisture_pct = season.grain_moisture_pct - dried
+    room_pct = maximum(ripening.maturity_moisture - moisture_pct, ZERO)
+    return moisture_pct + room_pct * fraction(ripening.rewetting * season.rain_mm)
+
+
+@process
+def ripen_and_harvest(season: Season, ripening: Ripening) -> None:
+    mature = season.maturity_day < season.day
+    season.grain_moisture_pct = where(
+        mature, next_moisture_pct(season, ripening), ripening.maturity_moisture
+    )
+    ripe = (season.days_ripe > ZERO) | (season.grain_moisture_pct < ripening.ripe_moisture)
+    weathering = where(ripe, ONE + ripening.lodged_weathering * season.lodged_fraction, ZERO)
+    season.days_ripe += where(ripe, ONE, ZERO)
+    season.rain_on_ripe_grain_mm += weathering * season.rain_mm
+    season.shed_share += weathering * ripening.shedding * (ONE - season.shed_share)
+
+    fit_to_combine = (
+        happened(season.maturity_day)
+        & (season.day >= season.planned_harvest_day)
+        & (season.grain_moisture_pct <= season.harvest_moisture_pct)
+        & ((season.rain_mm < ripening.combining_max_rain) | (season.keeps_exact_dates > ZERO))
+    )
+    out_of_time = season.day >= season.last_day
+    season.harvest_day = first_day(season.harvest_day, fit_to_combine | out_of_time, season.day)

@@ -1,0 +1,113 @@
+"""What punishes a crop sown too early, too thick or fed too well.
+
+These are empirical risks, set to orders of magnitude that advisers report. No trial tests them.
+"""
+
+from typing import NamedTuple
+
+from crop_model.lanes import equation, process
+from crop_model.maths import ONE, ZERO, exp, fraction, happened, maximum, minimum, ramp, where
+from crop_model.state import Real, Season
+
+
+class Pests(NamedTuple):
+    autumn_end: Real
+    aphid_flight_temperature: Real
+    aphid_temperature_range: Real
+    virus_loss: Real
+    take_all_loss: Real
+    reference_autumn: Real
+    weed_loss: Real
+    weed_reference_day: Real
+    weed_flush: Real
+    smothering_density: Real
+
+
+class Disease(NamedTuple):
+    infection_rate: Real
+    splashing_rain: Real
+    dew_infection: Real
+    nitrogen_effect: Real
+    early_sowing_effect: Real
+    half_infection: Real
+
+
+class Accidents(NamedTuple):
+    ear_frost_onset: Real
+    ear_frost_loss: Real
+    lush_biomass: Real
+    lodging_plants: Real
+    lodging_nitrogen_effect: Real
+    lodging_rate: Real
+    lodging_rain: Real
+    heavy_crop: Real
+
+
+@equation
+def weed_damage(season: Season, pests: Pests) -> Real:
+    """Grass weeds that come up before sowing are destroyed by it. A dense crop smothers more."""
+    still_to_emerge = exp((pests.weed_reference_day - season.sowing_day) / pests.weed_flush)
+    openness = pests.smothering_density / (pests.smothering_density + season.plants_m2)
+    return pests.weed_loss * season.weed_pressure * still_to_emerge * openness
+
+
+@process
+def suffer_pests(season: Season, pests: Pests) -> None:
+    """Weeds, barley yellow dwarf virus and take-all settle in autumn, and cost growth in spring."""
+    exposed = happened(season.emergence_day) & (season.day < pests.autumn_end)
+    flight = fraction(
+        (season.tmax_c - pests.aphid_flight_temperature) / pests.aphid_temperature_range
+    )
+    season.aphid_days += where(exposed, flight, ZERO)
+    season.autumn_degree_days += where(exposed, season.degree_days, ZERO)
+
+    virus = pests.virus_loss * season.aphid_pressure * season.aphid_days
+    earliness = ONE + season.autumn_degree_days / pests.reference_autumn
+    take_all = pests.take_all_loss * season.take_all_pressure * earliness
+    damage = virus + take_all + weed_damage(season, pests)
+    season.pest_loss = where(happened(season.ear_1cm_day), damage / (ONE + damage), ZERO)
+
+
+@process
+def suffer_disease(season: Season, disease: Disease) -> None:
+    """Foliar disease climbs the plant in warm rain, faster in a lush or early-sown crop."""
+    wetness = maximum(ramp(season.rain_mm, ZERO, disease.splashing_rain), disease.dew_infection)
+    lushness = maximum(ONE + disease.nitrogen_effect * (season.nitrogen_index - ONE), ZERO)
+    inoculum = ONE + disease.early_sowing_effect * season.autumn_degree_days
+    favour = season.disease_pressure * season.disease_susceptibility * lushness * inoculum
+    season.infection += (
+        disease.infection_rate * favour * wetness * season.degree_days * season.elongation
+    )
+    square = season.infection * season.infection
+    untreated_share = square / (square + disease.half_infection * disease.half_infection)
+    season.diseased_share = untreated_share * (ONE - season.disease_control)
+
+
+@equation
+def lodging_risk(season: Season, accidents: Accidents) -> Real:
+    """Odds of lodging relative to a reference crop: weak stems, rich feeding, a heavy top."""
+    feeding = exp(accidents.lodging_nitrogen_effect * (season.nitrogen_index - ONE))
+    load = season.biomass_g_m2 / accidents.heavy_crop
+    exposure = season.lodging_susceptibility * season.storm_exposure
+    return exposure * season.stem_weakness * feeding * load * load
+
+
+@process
+def suffer_accidents(season: Season, accidents: Accidents) -> None:
+    """Spring frost kills young ears, and downpours flatten a headed crop."""
+    # The ear is sheltered near the ground at first, and ever more exposed as the stem lifts it.
+    frost_c = maximum(accidents.ear_frost_onset - season.tmin_c, ZERO)
+    exposure: Real = where(season.filling > ZERO, ZERO, minimum(season.elongation * Real(4), ONE))
+    season.fertile_ear_share *= ONE - fraction(accidents.ear_frost_loss * frost_c * exposure)
+
+    # Stem bases form as elongation starts, and are thin in a crowded, leafy crop.
+    crowding = (
+        season.biomass_g_m2 / accidents.lush_biomass + season.plants_m2 / accidents.lodging_plants
+    )
+    season.stem_weakness = where(
+        happened(season.ear_1cm_day), season.stem_weakness, crowding * crowding
+    )
+    downpour_mm = maximum(season.rain_mm - accidents.lodging_rain, ZERO)
+    flattened = fraction(accidents.lodging_rate * downpour_mm * lodging_risk(season, accidents))
+    standing = ONE - season.lodged_fraction
+    season.lodged_fraction += where(happened(season.heading_day), flattened * standing, ZERO)

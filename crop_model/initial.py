@@ -1,0 +1,144 @@
+"""Turns a field, its luck and its varieties into the numbers that the kernel starts from."""
+
+from collections.abc import Sequence
+from operator import attrgetter
+from typing import TypeAlias
+
+import numpy as np
+from numpy.typing import NDArray
+
+from crop_model.field import Field, Variety
+from crop_model.forcing import Forcing
+from crop_model.parameters import Parameters
+from crop_model.state import LAYER_ROWS, LAYERS, ROW_COUNT, ROWS, SEASON_NAMES
+
+Array: TypeAlias = NDArray[np.float64]
+
+LUCK = (
+    "initial_nitrogen",
+    "initial_moisture",
+    "mineralisation",
+    "growth",
+    "weeds",
+    "aphids",
+    "take_all",
+    "disease",
+    "storms",
+)
+LUCK_DRAWS = len(LUCK)
+
+LAYER_THICKNESS_CM = 30.0
+SOWING_DEPTH_CM = 3.0
+REFERENCE_CO2_PPM = 420.0
+INITIAL_NITROGEN_SHARES = np.array([[0.5], [0.25], [0.15], [0.1]])
+LEAST_NET_MINERALISATION = 0.25  # of Mh: buried straw cannot lock up all that humus releases
+TYPICAL_VARIETY = Variety("typical")
+
+
+def bare_soil(
+    forcing: Forcing, fields: Sequence[Field], parameters: Parameters, luck: Array, first_day: Array
+) -> NDArray[np.float32]:
+    """The state [rows, seasons] before sowing. `fields` holds one field, or one per season."""
+
+    def figure(name: str) -> Array:
+        return np.array(list(map(attrgetter(name), fields)), dtype=float)
+
+    factor = {
+        name: np.exp(parameters[f"luck.{name}"] * draws)
+        for name, draws in zip(LUCK, luck, strict=True)
+    }
+    humus_kg_ha = figure("soil.humus_mineralisation_kg_ha")
+    residues_kg_ha = parameters["field.residue_release"] * figure(
+        "previous_crop.residue_effect_kg_ha"
+    )
+    released_kg_ha = np.maximum(
+        humus_kg_ha + residues_kg_ha, LEAST_NET_MINERALISATION * humus_kg_ha
+    )
+    co2_gain = (forcing.co2_ppm / REFERENCE_CO2_PPM) ** parameters["field.co2_effect"]
+    season: dict[str, Array | float] = {
+        **{name: np.inf for name in SEASON_NAMES if name.endswith("_day")},
+        "day": first_day,
+        "last_day": forcing.days - 1,
+        "drainage_rate": figure("soil.drainage_rate"),
+        "potential_mineralisation_kg_ha": (
+            released_kg_ha * factor["mineralisation"] / parameters["field.normalised_days"]
+        ),
+        "growth_potential": co2_gain * factor["growth"],
+        "weed_pressure": figure("weed_pressure") * factor["weeds"],
+        "aphid_pressure": factor["aphids"],
+        "take_all_pressure": figure("previous_crop.take_all_risk") * factor["take_all"],
+        "disease_pressure": factor["disease"],
+        "disease_control": figure("disease_control"),
+        "storm_exposure": factor["storms"],
+        "root_depth_cm": SOWING_DEPTH_CM,
+        "unscorched_share": 1.0,
+        "water_satisfaction": 1.0,
+        "attainable_weight_share": 1.0,
+        "fertile_ear_share": 1.0,
+        "grain_moisture_pct": parameters["ripening.maturity_moisture"],
+        **variety_traits([TYPICAL_VARIETY], parameters),
+    }
+
+    depth_cm = figure("soil.depth_cm")
+    top_cm = np.arange(LAYERS)[:, None] * np.minimum(LAYER_THICKNESS_CM, depth_cm / LAYERS)
+    thickness_cm = np.diff(top_cm, axis=0, append=depth_cm[None])
+    capacity_mm = figure("soil.available_water_mm") * thickness_cm / depth_cm
+    moisture = parameters["field.initial_moisture"] * factor["initial_moisture"]
+    moisture = np.minimum(moisture + first_day / parameters["field.autumn_recharge"], 1)
+    unreachable_kg_ha = parameters["field.unreachable_nitrogen"] * figure("soil.residual_n_kg_ha")
+    # A soil that mineralises more also leaves more behind the previous crop.
+    richness = (1 + humus_kg_ha / parameters["field.reference_mineralisation"]) / 2
+    mineral_kg_ha = figure("previous_crop.mineral_n_left_kg_ha") * richness
+    layers = {
+        "top_cm": top_cm,
+        "thickness_cm": thickness_cm,
+        "capacity_mm": capacity_mm,
+        "bound_water_mm": figure("soil.wilting_point_pct") / 10 * thickness_cm,
+        "unreachable_n_kg_ha": unreachable_kg_ha * thickness_cm / depth_cm,
+        "root_activity": np.exp(-top_cm / parameters["field.root_activity_depth"]),
+        "water_mm": capacity_mm * moisture,
+        "mineral_n_kg_ha": mineral_kg_ha * factor["initial_nitrogen"] * INITIAL_NITROGEN_SHARES,
+    }
+
+    state = np.zeros((ROW_COUNT, forcing.seasons), dtype=np.float32)
+    for name, value in season.items():
+        state[ROWS[name]] = value
+    for name, values in layers.items():
+        state[LAYER_ROWS[name]] = values
+    return state
+
+
+def variety_traits(varieties: Sequence[Variety], parameters: Parameters) -> dict[str, Array]:
+    """The kernel's figures for each variety, from its notes and any terms fitted for it."""
+
+    def figure(name: str) -> Array:
+        return np.array([getattr(variety, name) for variety in varieties], dtype=float)
+
+    def term(name: str) -> Array:
+        return np.array([parameters.varieties.get(v.name, {}).get(name, 0.0) for v in varieties])
+
+    def note(name: str) -> Array:
+        return figure(name) + term(name) - float(getattr(TYPICAL_VARIETY, name))
+
+    def falling_with(note_name: str, effect: str) -> Array:
+        return np.exp(-parameters[f"variety.{effect}"] * note(note_name))
+
+    lateness = falling_with("heading_note", "heading_note_effect")
+    ear_1cm = parameters["variety.ear_1cm"] * lateness
+    heading = ear_1cm + parameters["variety.ear_1cm_to_heading"] * lateness
+    cold_need = falling_with("alternativity_note", "alternativity_effect")
+    least_cold_days = parameters["phenology.vernalisation_minimum"] + 1
+    return {
+        "vernalisation_need_days": np.maximum(
+            parameters["variety.vernalisation_need"] * cold_need, least_cold_days
+        ),
+        "ear_1cm_development": ear_1cm * np.exp(term("ear_1cm")),
+        "heading_development": heading,
+        "max_grain_weight_g": (
+            parameters["variety.max_grain_weight"] * figure("thousand_grain_weight_g") / 1000
+        ),
+        "variety_vigour": figure("vigour_pct") / 100 * np.exp(term("vigour")),
+        "protein_aptitude": 1 + parameters["variety.protein_note_effect"] * note("protein_note"),
+        "lodging_susceptibility": falling_with("lodging_note", "lodging_note_effect"),
+        "disease_susceptibility": falling_with("disease_note", "disease_note_effect"),
+    }

@@ -1,0 +1,127 @@
+"""What can be read from a batch of seasons, one float64 per season."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from crop_model.forcing import Forcing
+from crop_model.initial import Array
+from crop_model.lanes import Block, from_blocks
+from crop_model.parameters import Parameters
+from crop_model.state import LAYER_ROWS, ROWS
+
+MARKET_MOISTURE = 0.15
+PROTEIN_PER_NITROGEN = 5.7
+SOIL_TEST_DEPTH_CM = 90.0
+
+
+class Stored:
+    """A reading that is the row of the same name in the state."""
+
+    def __set_name__(self, owner: type, name: str) -> None:
+        self.name = name
+
+    def __get__(self, readings: "Readings", owner: type | None = None) -> Array:
+        return readings.read(self.name)
+
+
+@dataclass(frozen=True, eq=False)
+class Readings:
+    """The state of each season on its own morning. An event still to come is on day infinity."""
+
+    forcing: Forcing
+    parameters: Parameters
+    states: Block
+
+    day = Stored()
+    sowing_day = Stored()
+    emergence_day = Stored()
+    tillering_day = Stored()
+    ear_1cm_day = Stored()
+    flag_leaf_day = Stored()
+    heading_day = Stored()
+    anthesis_day = Stored()
+    maturity_day = Stored()
+    harvest_day = Stored()
+    plants_m2 = Stored()
+    biomass_g_m2 = Stored()
+    lai = Stored()
+    grains_m2 = Stored()
+    crop_n_kg_ha = Stored()
+    grain_n_kg_ha = Stored()
+    nitrogen_index = Stored()
+    grain_moisture_pct = Stored()
+    lodged_fraction = Stored()
+    nitrogen_applied_kg_ha = Stored()
+    leached_n_kg_ha = Stored()
+
+    def read(self, name: str) -> Array:
+        """Any variable of `state.Season`, as [seasons]."""
+        return from_blocks(self.states[:, ROWS[name]], self.forcing.seasons)
+
+    def read_layers(self, name: str) -> Array:
+        """Any variable of `state.Layer`, as [layers, seasons]."""
+        return from_blocks(self.states[:, LAYER_ROWS[name]], self.forcing.seasons)
+
+    @property
+    def soil_mineral_n_kg_ha(self) -> Array:
+        """What a soil test finds down to 90 cm, with any fertiliser still on the surface."""
+        sampled_cm = SOIL_TEST_DEPTH_CM - self.read_layers("top_cm")
+        sampled_share = np.clip(sampled_cm / self.read_layers("thickness_cm"), 0, 1)
+        in_soil: Array = (self.read_layers("mineral_n_kg_ha") * sampled_share).sum(axis=0)
+        return in_soil + self.read("surface_fertiliser_kg_ha")
+
+    @property
+    def available_water_mm(self) -> Array:
+        """Water above wilting point in the whole profile."""
+        return np.asarray(self.read_layers("water_mm").sum(axis=0))
+
+    @property
+    def dry_yield_t_ha(self) -> Array:
+        """Dry grain that a combine would bring in; 0 until the crop is mature."""
+        missed = self.parameters["quality.lodged_harvest_loss"] * self.lodged_fraction
+        grain_g_m2 = self.read("grain_g_m2") * (1 - self.read("shed_share")) * (1 - missed)
+        return np.where(np.isfinite(self.maturity_day), grain_g_m2 / 100, 0.0)
+
+    @property
+    def yield_q_ha(self) -> Array:
+        """The same grain, in quintals at 15 % moisture."""
+        return self.dry_yield_t_ha * 10 / (1 - MARKET_MOISTURE)
+
+    @property
+    def protein_pct(self) -> Array:
+        """Protein in dry grain; 0 where there is no grain."""
+        grain_kg_ha = np.maximum(self.read("grain_g_m2") * 10, 1e-6)
+        return 100 * PROTEIN_PER_NITROGEN * self.grain_n_kg_ha / grain_kg_ha
+
+    @property
+    def feed_grade(self) -> Array:
+        """Chance that the lot is sold as feed: weathered by rain, or too shrivelled."""
+        rain = self.read("rain_on_ripe_grain_mm") / self.parameters["quality.downgrading_rain"]
+        full_g_m2 = np.maximum(self.grains_m2 * self.read("max_grain_weight_g"), 1e-6)
+        weight = self.read("grain_g_m2") / full_g_m2 / self.parameters["quality.shrivelled_weight"]
+        unweathered = 1 / (1 + rain**4)
+        plump = weight**16 / (1 + weight**16)
+        return np.where(np.isfinite(self.maturity_day), 1 - unweathered * plump, 0.0)
+
+    @property
+    def next_winter_leaching_kg_ha(self) -> Array:
+        """Today's mineral nitrogen that a typical winter would leach from a bare soil.
+
+        Burns's formula for nitrate spread through the profile: exp(−½ water held / drainage).
+        """
+        capacity_mm = self.read_layers("capacity_mm").sum(axis=0)
+        held_mm = capacity_mm + self.read_layers("bound_water_mm").sum(axis=0)
+        refill_mm = self.parameters["losses.harvest_deficit"] * capacity_mm
+        drainage_mm = np.maximum(self.parameters["losses.winter_surplus"] - refill_mm, 1.0)
+        return np.asarray(self.soil_mineral_n_kg_ha * np.exp(-held_mm / (2 * drainage_mm)))
+
+    @property
+    def n2o_n_kg_ha(self) -> Array:
+        """N₂O by direct and indirect emission factors, next winter's leaching included."""
+        leached_kg_ha = self.leached_n_kg_ha + self.next_winter_leaching_kg_ha
+        return (
+            self.parameters["losses.direct_n2o"] * self.nitrogen_applied_kg_ha
+            + self.parameters["losses.leached_n2o"] * leached_kg_ha
+            + self.parameters["losses.volatilised_n2o"] * self.read("volatilised_n_kg_ha")
+        )

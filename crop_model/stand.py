@@ -1,0 +1,59 @@
+"""Establishment and winter survival: how many plants there are."""
+
+from typing import NamedTuple
+
+from crop_model.lanes import equation, process
+from crop_model.maths import ONE, ZERO, fraction, happened, ramp, where
+from crop_model.state import Real, Season
+
+KG_HA_PER_G_M2 = Real(10.0)
+
+
+class Stand(NamedTuple):
+    germination: Real
+    seed_loss: Real
+    winter_loss: Real
+    waterlogging_loss: Real
+    crowding_density: Real
+    seedling_frost_onset: Real
+    hardened_frost_onset: Real
+    hardening_days: Real
+    frost_lethal_range: Real
+    seedling_mass: Real
+    seedling_nitrogen: Real
+
+
+@equation
+def frost_kill(tmin_c: Real, cold_days: Real, stand: Stand) -> Real:
+    """Share of plants that a night kills. Weeks of cold harden them."""
+    hardened = ramp(cold_days, ZERO, stand.hardening_days)
+    onset_c = stand.seedling_frost_onset + hardened * (
+        stand.hardened_frost_onset - stand.seedling_frost_onset
+    )
+    severity = fraction((onset_c - tmin_c) / stand.frost_lethal_range)
+    return severity * severity
+
+
+@process
+def establish(season: Season, stand: Stand) -> None:
+    """Seeds die each day that they wait in the ground, so a cold or wet seedbed costs plants."""
+    viable_m2 = season.seeds_m2 * stand.germination
+    seedlings_m2 = viable_m2 / (ONE + viable_m2 / stand.crowding_density)
+    plants_m2 = where(season.sowing_day == season.day, seedlings_m2, season.plants_m2)
+
+    emerged = happened(season.emergence_day)
+    frozen = where(emerged, frost_kill(season.tmin_c, season.vernalisation_days, stand), ZERO)
+    attrition = where(emerged, stand.winter_loss, stand.seed_loss) * (
+        ONE + stand.waterlogging_loss * season.waterlogging
+    )
+    attrition = where(happened(season.ear_1cm_day), ZERO, attrition)
+    season.plants_m2 = plants_m2 * (ONE - attrition) * (ONE - frozen)
+
+    emerging = season.emergence_day == season.day
+    seedlings_g_m2 = where(emerging, season.plants_m2 * stand.seedling_mass, ZERO)
+    seed_n_kg_ha = seedlings_g_m2 * KG_HA_PER_G_M2 * stand.seedling_nitrogen
+    dead_n_kg_ha = season.crop_n_kg_ha * frozen
+    season.biomass_g_m2 += seedlings_g_m2 - season.biomass_g_m2 * frozen
+    season.crop_n_kg_ha += seed_n_kg_ha - dead_n_kg_ha
+    season.seed_n_kg_ha += seed_n_kg_ha
+    season.litter_n_kg_ha += dead_n_kg_ha

@@ -1,0 +1,169 @@
+"""Everything known about one season on one morning.
+
+Each name is one row of float32 numbers, with a column per season. Days count from the first
+day of the weather, and an event that has not happened yet is on day infinity.
+"""
+
+from typing import TypeAlias
+
+import numpy as np
+
+Real: TypeAlias = np.float32
+
+LAYERS = 4
+
+
+class Weather:
+    """The day's weather."""
+
+    tmin_c: Real
+    tmax_c: Real
+    rain_mm: Real
+    radiation_mj_m2: Real
+    daylength_h: Real
+
+
+class Season(Weather):
+    """The field, its crop and the work planned on it."""
+
+    day: Real
+    last_day: Real
+    tmean_c: Real
+    degree_days: Real
+    reference_et_mm: Real
+
+    # Work
+    keeps_exact_dates: Real  # 1 in a trial, whose work was done whatever the weather
+    planned_sowing_day: Real
+    seeds_m2: Real
+    planned_harvest_day: Real
+    harvest_moisture_pct: Real
+    nitrogen_due_kg_ha: Real
+    irrigation_mm: Real
+
+    # The field and its luck, constant through the season
+    drainage_rate: Real
+    potential_mineralisation_kg_ha: Real
+    growth_potential: Real
+    weed_pressure: Real
+    aphid_pressure: Real
+    take_all_pressure: Real
+    disease_pressure: Real
+    disease_control: Real
+    storm_exposure: Real
+
+    # The variety, constant from sowing
+    vernalisation_need_days: Real
+    ear_1cm_development: Real
+    heading_development: Real
+    max_grain_weight_g: Real
+    variety_vigour: Real
+    protein_aptitude: Real
+    lodging_susceptibility: Real
+    disease_susceptibility: Real
+
+    # Development
+    sowing_day: Real
+    emergence_day: Real
+    tillering_day: Real
+    ear_1cm_day: Real
+    flag_leaf_day: Real
+    heading_day: Real
+    anthesis_day: Real
+    maturity_day: Real
+    harvest_day: Real
+    germination_degree_days: Real
+    vegetative_degree_days: Real  # from emergence to ear at 1 cm
+    degree_days_since_heading: Real
+    vernalisation_days: Real
+    development: Real  # degree days slowed by short days and want of cold
+    elongation: Real  # 0 at ear 1 cm, 1 at heading
+    filling: Real  # 0 when grains start to fill, 1 at maturity
+
+    # Stand and canopy
+    plants_m2: Real
+    biomass_g_m2: Real
+    growth_g_m2: Real
+    recent_growth_g_m2: Real
+    formed_lai: Real
+    unscorched_share: Real
+    green_share: Real
+    lai: Real
+    interception: Real
+    soil_shading: Real
+
+    # Water
+    root_depth_cm: Real
+    surface_deficit_mm: Real
+    free_water_mm: Real
+    waterlogging: Real
+    topsoil_moisture: Real
+    water_satisfaction: Real
+    water_received_mm: Real
+    evaporated_mm: Real
+    transpired_mm: Real
+    drained_mm: Real
+
+    # Nitrogen
+    surface_fertiliser_kg_ha: Real
+    crop_n_kg_ha: Real
+    critical_n_kg_ha: Real
+    nitrogen_index: Real
+    nitrogen_applied_kg_ha: Real
+    seed_n_kg_ha: Real
+    mineralised_n_kg_ha: Real
+    immobilised_n_kg_ha: Real
+    volatilised_n_kg_ha: Real
+    denitrified_n_kg_ha: Real
+    leached_n_kg_ha: Real
+    litter_n_kg_ha: Real
+
+    # Grain
+    ear_growth_g_m2: Real
+    deficiency_degree_days: Real
+    grains_m2: Real
+    anthesis_biomass_g_m2: Real
+    attainable_weight_share: Real
+    grain_g_m2: Real
+    grain_n_kg_ha: Real
+    grain_moisture_pct: Real
+    days_ripe: Real
+    rain_on_ripe_grain_mm: Real
+    shed_share: Real
+
+    # Hazards
+    aphid_days: Real
+    autumn_degree_days: Real
+    pest_loss: Real
+    infection: Real
+    diseased_share: Real
+    fertile_ear_share: Real
+    stem_weakness: Real
+    lodged_fraction: Real
+
+
+class Layer:
+    """One of the LAYERS slices of soil, numbered from the surface."""
+
+    top_cm: Real
+    thickness_cm: Real
+    capacity_mm: Real  # between wilting point and field capacity
+    bound_water_mm: Real  # below wilting point: it dilutes nitrate, but roots cannot take it
+    unreachable_n_kg_ha: Real
+    root_activity: Real  # relative to the topsoil's
+    water_mm: Real  # above wilting point
+    outflow_mm: Real
+    rooted_share: Real
+    mineral_n_kg_ha: Real
+
+
+WEATHER_NAMES = tuple(Weather.__annotations__)
+SEASON_NAMES = WEATHER_NAMES + tuple(Season.__annotations__)
+LAYER_NAMES = tuple(Layer.__annotations__)
+ROW_COUNT = len(SEASON_NAMES) + LAYERS * len(LAYER_NAMES)
+
+ROWS: dict[str, int] = {name: row for row, name in enumerate(SEASON_NAMES)}
+LAYER_ROWS: dict[str, slice] = {
+    name: slice(len(SEASON_NAMES) + row, None, len(LAYER_NAMES))
+    for row, name in enumerate(LAYER_NAMES)
+}
