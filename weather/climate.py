@@ -8,6 +8,7 @@ from pydantic import Field, model_validator
 
 from weather import stored
 from weather.errors import WeatherError
+from weather.notes import Note
 from weather.year import Floats
 
 DEFAULT_CLIMATE = "chartres"
@@ -78,6 +79,14 @@ class Correlations(stored.Stored):
         return self
 
 
+def made_consistent(correlations: Floats) -> Floats:
+    """The nearest correlation matrices that can hold together, from [..., variable, variable]."""
+    values, vectors = np.linalg.eigh(correlations)
+    covariances = vectors * np.maximum(values, 0.02)[..., None, :] @ vectors.swapaxes(-1, -2)
+    sd = np.sqrt(np.einsum("...vv->...v", covariances))
+    return np.asarray(covariances / sd[..., None] / sd[..., None, :])
+
+
 class Memory(stored.Stored):
     """How a variable remembers its past shocks. Today's shock has weight 1; weights by period."""
 
@@ -100,19 +109,23 @@ class Climate(stored.Stored):
     """A stationary climate that stands for the mean of `first_year` to `last_year`."""
 
     name: str
-    origin: str
+    origin: stored.Text
     latitude_deg: Annotated[float, Field(ge=-MAX_LATITUDE_DEG, le=MAX_LATITUDE_DEG)]
     first_year: int
     last_year: int
     co2_ppm: Annotated[float, Field(ge=200, le=2000)]
-    notes: tuple[str, ...] = ()
+    notes: tuple[stored.Text, ...] = ()
     monthly: Monthly
     correlations: Correlations
     persistence: Persistence
 
     @property
-    def description(self) -> str:
-        return f"the mean climate of {self.first_year}–{self.last_year}, from {self.origin}"
+    def description(self) -> Note:
+        years = f"{self.first_year}–{self.last_year}"
+        return Note(
+            f"the mean climate of {years}, from {self.origin}",
+            f"le climat moyen de {years}, d'après {self.origin.fr}",
+        )
 
     def __repr__(self) -> str:
         return f"<Climate {self.name}: {self.description}>"

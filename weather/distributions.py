@@ -6,7 +6,7 @@ import numpy as np
 from scipy import special
 
 from weather.climate import WET_DAY_MM, Monthly
-from weather.kernel import MAX_SCORE, SCORE_BINS
+from weather.kernel import MAX_SCORE, SCORE_BINS, SHOWER_LUCK_VARIANCE
 from weather.year import (
     MONTH_DAYS,
     MONTH_OF_DAY,
@@ -43,10 +43,12 @@ def _rain_mm(monthly: Monthly) -> Floats:
     wet_fraction = _column(monthly.wet_day_fraction)
     rank_among_wet = 1 - (1 - _PERCENTILES) / wet_fraction
     wet = rank_among_wet > 0
-    shape = _column(monthly.wet_day_rain_cv) ** -2
+    # The luck of the showers, drawn later, brings the rest of the variance.
+    variance = (1 + _column(monthly.wet_day_rain_cv) ** 2) / (1 + SHOWER_LUCK_VARIANCE) - 1
+    shape = 1 / np.maximum(variance, 0.05)
     excess = special.gammaincinv(shape, np.where(wet, rank_among_wet, 0))
     mean_mm = _column(monthly.rain_mm) / MONTH_DAYS[:, None]
-    mean_excess_mm = np.maximum(mean_mm - WET_DAY_MM * _mean(wet), 0)
+    mean_excess_mm = np.maximum(mean_mm - WET_DAY_MM * _mean(wet.astype(float)), 0)
     return np.asarray(WET_DAY_MM * wet + excess * mean_excess_mm / (_mean(excess) + 1e-30))
 
 
@@ -59,7 +61,7 @@ def _beta_ratios(cv: Floats, ceiling: Floats) -> Floats:
 
 
 def _clearness(monthly: Monthly, latitude_deg: float) -> Floats:
-    return np.array(monthly.radiation_mj_m2) / monthly_mean(extraterrestrial_mj_m2(latitude_deg))
+    return np.asarray(monthly.radiation_mj_m2 / monthly_mean(extraterrestrial_mj_m2(latitude_deg)))
 
 
 def daily_means(monthly: Monthly, latitude_deg: float) -> Floats:

@@ -13,9 +13,11 @@ from weather.climate import (
     WET_DAY_MM,
     Climate,
     Correlations,
+    made_consistent,
 )
 from weather.errors import WeatherError
 from weather.gaps import as_years, stray_days, with_radiation
+from weather.notes import Note
 from weather.persistence import FIRST_GUESS, fit_persistence
 from weather.record import COLUMNS, Record
 from weather.stored import validated
@@ -76,11 +78,8 @@ def _correlations(departures: Floats) -> dict[str, list[float]]:
         # Ties shrink a score's SD, and weaken its correlations by that same factor.
         sd = np.maximum(scores.std().to_numpy(), 0.5)
         matrices[month] = scores.corr().fillna(0).to_numpy() / np.outer(sd, sd)
-    matrices = _smoothed(matrices)
     matrices[:, range(4), range(4)] = 1
-    while np.linalg.eigvalsh(matrices).min() < 0.02:
-        matrices = 0.98 * matrices + 0.02 * np.eye(4)
-    pairs = matrices[:, *np.tril_indices(4, -1)].T.round(3).tolist()
+    pairs = made_consistent(_smoothed(matrices))[:, *np.tril_indices(4, -1)].T.round(3).tolist()
     return dict(zip(Correlations.model_fields, pairs, strict=True))
 
 
@@ -142,7 +141,7 @@ def _checked_latitude(record: Record, years: Floats) -> float:
 
 def real_years(
     record: Record, latitude_deg: float, years: tuple[int, int]
-) -> tuple[Floats, list[str]]:
+) -> tuple[Floats, list[Note]]:
     """[(tmin, tmax, rain, radiation), day, year] without stray days, and notes on radiation."""
     days = record.days[~stray_days(record.days)].loc[str(years[0]) : str(years[1])]
     days, notes = with_radiation(Record(days), latitude_deg)
@@ -151,7 +150,35 @@ def real_years(
 
 def count_whole_years(years: Floats) -> int:
     """Years in which every variable has at least three days in four."""
-    return int((~np.isnan(window_means(years, WHOLE_YEAR)).any(axis=0)).sum())
+    return int(np.sum(np.isnan(years).mean(axis=1).max(axis=0) <= 0.25))
+
+
+def _notes_on_fit(years: Floats, first_year: int, last_year: int, trends: Floats) -> list[Note]:
+    trend_c = f"{10 * (trends[TEMPERATURE, 1] - trends[TEMPERATURE, 0]):+.2f}"
+    notes = [
+        Note(
+            f"The climate stands for the mean of {first_year}–{last_year}. Their trend, "
+            f"{trend_c} °C a decade, is left out of the variability.",
+            f"Le climat représente la moyenne de {first_year}–{last_year}. Leur tendance, "
+            f"{trend_c.replace('.', ',')} °C par décennie, est retirée de la variabilité.",
+        )
+    ]
+    if missing := np.isnan(years).any(axis=0).sum():
+        notes.append(
+            Note(
+                f"{missing} days of those years are incomplete; the fit uses what exists.",
+                f"{missing} jours de ces années sont incomplets ; le calage utilise ce qui existe.",
+            )
+        )
+    if (count := count_whole_years(years)) < RELIABLE_YEARS:
+        error_pct = round(100 / np.sqrt(2 * (count - 1)))
+        notes.append(
+            Note(
+                f"With {count} years, the spread between years is known to about ±{error_pct} %.",
+                f"Avec {count} ans, la variabilité entre années est connue à ±{error_pct} % près.",
+            )
+        )
+    return notes
 
 
 def fit_climate(record: Record, name: str, years: tuple[int, int] | None = None) -> Climate:
@@ -185,20 +212,7 @@ def fit_climate(record: Record, name: str, years: tuple[int, int] | None = None)
     latitude_deg = _checked_latitude(record, variables)
     monthly, departures, trends = _describe_days(variables, latitude_deg)
 
-    trend_c = 10 * (trends[TEMPERATURE, 1] - trends[TEMPERATURE, 0])
-    notes.append(
-        f"The climate stands for the mean of {first_year}–{last_year}. Their trend, "
-        f"{trend_c:+.2f} °C a decade, is left out of the variability."
-    )
-    if missing := np.isnan(columns).any(axis=0).sum():
-        notes.append(
-            f"{missing:,} days of those years lack a value; the fit uses those that exist."
-        )
-    if whole_years < RELIABLE_YEARS:
-        notes.append(
-            f"With {whole_years} years, the spread between years is known to about "
-            f"±{100 / np.sqrt(2 * (whole_years - 1)):.0f} %."
-        )
+    notes += _notes_on_fit(columns, first_year, last_year, trends)
     content = {
         "name": name,
         "origin": record.source,

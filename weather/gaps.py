@@ -1,10 +1,11 @@
 """What is done about missing days, always with a note that says so."""
 
-from itertools import groupby
+from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
 
+from weather.notes import Note
 from weather.record import COLUMNS, Record
 from weather.year import (
     YEAR_DAYS,
@@ -18,27 +19,30 @@ from weather.year import (
 MAX_FILLED_DAYS = 5
 STRAY_DISTANCE_DAYS = 2 * YEAR_DAYS
 MIN_CALIBRATION_DAYS = YEAR_DAYS
-# Radiation over its extraterrestrial value, as (intercept, slope).
-ANGSTROM = (0.25, 0.50)  # on relative sunshine, FAO-56 eq. 35
-HARGREAVES = (0.0, 0.16)  # on the root of the temperature range, inland, FAO-56 eq. 50
 
 
-def spans(years: list[int]) -> str:
-    """[1990, 1991, 1992, 1995] as '1990–1992, 1995'."""
-    runs = [
-        [year for _, year in run] for _, run in groupby(enumerate(years), lambda p: p[1] - p[0])
-    ]
-    return ", ".join(f"{run[0]}–{run[-1]}" if len(run) > 1 else str(run[0]) for run in runs)
+class Relation(NamedTuple):
+    """Radiation over its extraterrestrial value, as a straight line in a predictor."""
+
+    predictor: Note
+    intercept: float
+    slope: float
+
+
+# On sunshine over day length (FAO-56 eq. 35), and on the root of the range (eq. 50). With the
+# latter's inland 0.16, twelve French sheets of normals come out 7 % too bright.
+ANGSTROM = Relation(Note("sunshine hours", "la durée d'insolation"), 0.25, 0.50)
+HARGREAVES = Relation(Note("the temperature range", "l'amplitude thermique"), 0.0, 0.15)
 
 
 def stray_days(days: pd.DataFrame) -> "pd.Series[bool]":
     """Days in a piece shorter than a year that lies over two years from any longer piece."""
     piece = (days.index.to_series().diff().dt.days > STRAY_DISTANCE_DAYS).cumsum()
     short = piece.groupby(piece).transform("size") < YEAR_DAYS
-    return short & (not short.all())
+    return pd.Series(short & (not short.all()), dtype=bool)
 
 
-def with_radiation(record: Record, latitude_deg: float) -> tuple[pd.DataFrame, list[str]]:
+def with_radiation(record: Record, latitude_deg: float) -> tuple[pd.DataFrame, list[Note]]:
     """The four variables, with radiation estimated from sunshine, else from the temperature range.
 
     Each relation is fitted on the station's own days where a year of them has both terms.
@@ -50,21 +54,29 @@ def with_radiation(record: Record, latitude_deg: float) -> tuple[pd.DataFrame, l
     relative_sunshine = (days["sunshine"] / day_length_h(latitude_deg)[day]).clip(upper=1)
     range_root = (days["tmax"] - days["tmin"]).clip(lower=0) ** 0.5
     notes = []
-    for name, predictor, (intercept, slope) in (
-        ("sunshine hours", relative_sunshine, ANGSTROM),
-        ("the temperature range", range_root, HARGREAVES),
+    for (name, intercept, slope), predictor in (
+        (ANGSTROM, relative_sunshine),
+        (HARGREAVES, range_root),
     ):
         wanted = days["radiation"].isna() & predictor.notna()
         if not wanted.any():
             continue
         both = measured.notna() & predictor.notna()
-        how = "FAO-56 coefficients"
+        how = Note("standard coefficients", "des coefficients usuels")
         if both.sum() >= MIN_CALIBRATION_DAYS and predictor[both].nunique() > 1:
             slope, intercept = np.polyfit(predictor[both], measured[both], 1)
-            how = "a relation fitted on the measured days"
+            how = Note(
+                "a relation fitted on measured days", "une relation calée sur les jours mesurés"
+            )
         estimate = (intercept + slope * predictor).clip(0.03, 0.8) * top_mj_m2
         days["radiation"] = days["radiation"].fillna(estimate)
-        notes.append(f"Radiation is estimated from {name} on {wanted.sum():,} days, with {how}.")
+        count = wanted.sum()
+        notes.append(
+            Note(
+                f"Radiation is estimated from {name} on {count} days, with {how}.",
+                f"Le rayonnement de {count} jours est estimé d'après {name.fr}, avec {how.fr}.",
+            )
+        )
     return days[list(COLUMNS)], notes
 
 

@@ -8,13 +8,13 @@ from numpy.typing import NDArray
 from scipy import special
 
 from weather import distributions, kernel
-from weather.climate import PERIOD_OF_MONTH, Climate
+from weather.climate import PERIOD_OF_MONTH, WET_DAY_MM, Climate, made_consistent
 from weather.errors import WeatherError
 from weather.kernel import Float32
 from weather.record import COLUMNS, Record
 from weather.scenario import Scenario, co2_ppm, shift_weather
 from weather.seasons import DAY_INDEX, Seasons
-from weather.year import MONTH_OF_DAY, YEAR_DAYS, day_index
+from weather.year import MONTH_OF_DAY, YEAR_DAYS, Floats, day_index
 
 SEASON_MEMORY_DAYS = 45
 SEASON_RETENTION = float(np.exp(-1 / SEASON_MEMORY_DAYS))
@@ -23,34 +23,39 @@ FIRST_GENERATED_YEAR = 2001
 MAX_GENERATED_YEARS = 5000
 
 
-def _memory_correlation(retention: Float32) -> Float32:
-    """Between each variable's two memories, which are fed by the same shocks."""
-    gains = np.sqrt(1 - retention**2)
-    return np.asarray(gains.prod(axis=1) / (1 - retention.prod(axis=1)))
+def _memory_correlation(retention: Floats, other: Floats) -> Floats:
+    """Between two memories that are fed by the same shocks."""
+    return np.asarray(np.sqrt((1 - retention**2) * (1 - other**2)) / (1 - retention * other))
 
 
 @lru_cache(maxsize=32)
 def _tables(climate: Climate) -> kernel.Tables:
     memories = climate.persistence.memories()
     retention = np.array([(memory.spell_retention, SEASON_RETENTION) for memory in memories])
-    spell = np.transpose([memory.spell_weight for memory in memories])[PERIOD_OF_MONTH]
-    slow = np.transpose([memory.season_weight for memory in memories])[PERIOD_OF_MONTH]
+    by_period = np.array([(memory.spell_weight, memory.season_weight) for memory in memories])
+    weights = by_period.transpose(2, 0, 1)[PERIOD_OF_MONTH]  # [month, variable, memory]
+    # The covariance that two variables' scores would have if they shared all their shocks.
+    shared = _memory_correlation(retention[:, :, None, None], retention)
+    overlap = 1 + np.einsum("mvi,viwj,mwj->mvw", weights, shared, weights)
     # Scores keep a unit variance, so persistence never alters a month's distribution.
-    variance = 1 + spell**2 + slow**2 + 2 * spell * slow * _memory_correlation(retention)
-    weights = np.stack([np.ones_like(spell), spell, slow], axis=-1) / np.sqrt(variance)[..., None]
-    shocks = special.ndtri((np.arange(2**kernel.SHOCK_BITS) + 0.5) / 2**kernel.SHOCK_BITS)
+    sd = np.sqrt(np.einsum("mvv->mv", overlap))[..., None]
+    overlap /= sd * sd.transpose(0, 2, 1)
+    weights = np.concatenate([np.ones((12, 4, 1)), weights], axis=-1) / sd
+    shock_correlations = made_consistent(climate.correlations.matrices() / np.maximum(overlap, 0.1))
+    normals = special.ndtri((np.arange(2**kernel.SHOCK_BITS) + 0.5) / 2**kernel.SHOCK_BITS)
 
     def single(table: NDArray[np.generic]) -> Float32:
         return np.ascontiguousarray(table, dtype=np.float32)
 
     return kernel.Tables(
-        shocks=single(shocks / shocks.std()),
+        normals=single(normals / normals.std()),
         weights=single(weights),
         retention=single(retention),
-        mixing=single(np.linalg.cholesky(climate.correlations.matrices())),
+        mixing=single(np.linalg.cholesky(shock_correlations)),
         quantiles=single(distributions.quantiles(climate.monthly, climate.latitude_deg)),
         means=single(distributions.daily_means(climate.monthly, climate.latitude_deg).T),
         month_of_day=MONTH_OF_DAY.astype(np.int64),
+        wet_day_mm=np.float32(WET_DAY_MM),
     )
 
 
@@ -61,11 +66,13 @@ def _draw(climate: Climate, days: NDArray[np.int64], count: int, *key: int) -> F
     tables = _tables(climate)
     bits = np.random.SFC64(np.random.SeedSequence(key[0], spawn_key=key[1:]))
     # Memories start from their long-run distribution, so the first day is like any other.
-    memories = np.random.Generator(bits).standard_normal((2, 4, count), dtype=np.float32)
-    shared = _memory_correlation(tables.retention)[:, None]
+    normals = np.random.Generator(bits).standard_normal((2, 4, count), dtype=np.float32)
+    memories = tables.mixing[MONTH_OF_DAY[days[0]]] @ normals
+    shared = _memory_correlation(tables.retention[:, :1], tables.retention[:, 1:])
     memories[1] = shared * memories[0] + np.sqrt(np.maximum(1 - shared**2, 0)) * memories[1]
-    # One 64-bit draw gives a day its four shocks.
-    draws = bits.random_raw(days.size * count).view(np.uint16).reshape(days.size, 4, count)
+    # Each 64-bit number is cut into four draws, far cheaper than drawing normals.
+    size = days.size * kernel.DRAWS_A_DAY * count
+    draws = bits.random_raw(size // 4 + 1).view(np.uint16)[:size].reshape(days.size, -1, count)
     weather = np.empty((4, days.size, count), np.float32)
     kernel.generate(tables, days.astype(np.int64), draws, memories, weather)
     return weather

@@ -1,7 +1,7 @@
 """The generator's compiled loop, over days and then over a block of seasons.
 
-Each variable follows a standard normal score. A score mixes today's shock with two fading
-memories of past shocks; the four scores are correlated; a table turns each into weather.
+Each day draws four correlated shocks. A variable's standard normal score mixes its shock with two
+fading memories of its past shocks, and a table turns the score into weather.
 
 Compiled functions use nothing from other files, because numba's cache watches this one only.
 """
@@ -15,6 +15,8 @@ from numpy.typing import NDArray
 
 Float32 = NDArray[np.float32]
 
+DRAWS_A_DAY = 5  # a shock for each variable, and the luck of the showers
+SHOWER_LUCK_VARIANCE = 0.8  # of 3u², for u uniform
 SHOCK_BITS = 12
 SCORE_BINS = 1024
 MAX_SCORE = 4.5
@@ -23,49 +25,48 @@ MAX_SCORE = 4.5
 class Tables(NamedTuple):
     """A climate made ready for the loop. Variables are temperature, rain, radiation, range."""
 
-    shocks: Float32  # [2**SHOCK_BITS] equally likely values of a standard normal
+    normals: Float32  # [2**SHOCK_BITS] equally likely values of a standard normal
     weights: Float32  # [month, variable, (shock, spell memory, season memory)]
     retention: Float32  # [variable, (spell memory, season memory)]
-    mixing: Float32  # [month, variable, variable], Cholesky factor of the correlations
+    mixing: Float32  # [month, variable, variable], Cholesky factor of the shocks' correlations
     quantiles: Float32  # [month, variable, SCORE_BINS], departures from the day's mean
     means: Float32  # [day of year, variable]
     month_of_day: NDArray[np.int64]
+    wet_day_mm: np.float32
 
 
 @njit(error_model="numpy")
-def _draw_shocks(draws: NDArray[np.uint16], shocks: Float32, out: Float32) -> None:
+def _draw_normals(draws: NDArray[np.uint16], normals: Float32, out: Float32) -> None:
     for season in range(out.size):
-        out[season] = shocks[np.uint16(draws[season] >> (16 - SHOCK_BITS))]
+        out[season] = normals[np.uint16(draws[season] >> (16 - SHOCK_BITS))]
 
 
 @njit(error_model="numpy")
-def _remember(
-    scores: Float32, spell: Float32, slow: Float32, weights: Float32, retention: Float32
-) -> None:
-    """Turn shocks into persistent scores, then let each memory, an AR(1), take in its shock."""
-    shock_weight, spell_weight, slow_weight = weights[0], weights[1], weights[2]
-    spell_kept, slow_kept = retention[0], retention[1]
-    spell_gain = np.float32(np.sqrt(1 - spell_kept**2))
-    slow_gain = np.float32(np.sqrt(1 - slow_kept**2))
-    for season in range(scores.size):
-        shock = scores[season]
-        scores[season] = (
-            shock_weight * shock + spell_weight * spell[season] + slow_weight * slow[season]
-        )
-        spell[season] = spell_kept * spell[season] + spell_gain * shock
-        slow[season] = slow_kept * slow[season] + slow_gain * shock
-
-
-@njit(error_model="numpy")
-def _correlate_into_bins(scores: Float32, mixing: Float32, bins: NDArray[np.uint32]) -> None:
-    """One variable's mix of the four independent scores, as its place in the quantile table."""
+def _correlate(normals: Float32, mixing: Float32, shocks: Float32) -> None:
     a, b, c, d = mixing[0], mixing[1], mixing[2], mixing[3]
+    for s in range(shocks.size):
+        shocks[s] = a * normals[0, s] + b * normals[1, s] + c * normals[2, s] + d * normals[3, s]
+
+
+@njit(error_model="numpy")
+def _score(
+    shocks: Float32, spell: Float32, slow: Float32, weights: Float32, bins: NDArray[np.uint32]
+) -> None:
+    """Weigh the shock and the memories, and find the score's place in the quantile table."""
+    shock_weight, spell_weight, slow_weight = weights[0], weights[1], weights[2]
     bins_per_unit = np.float32(SCORE_BINS / (2 * MAX_SCORE))
-    for season in range(bins.size):
-        score = a * scores[0, season] + b * scores[1, season]
-        score += c * scores[2, season] + d * scores[3, season]
+    for s in range(bins.size):
+        score = shock_weight * shocks[s] + spell_weight * spell[s] + slow_weight * slow[s]
         place = np.int32((score + np.float32(MAX_SCORE)) * bins_per_unit)
-        bins[season] = min(max(place, np.int32(0)), np.int32(SCORE_BINS - 1))
+        bins[s] = min(max(place, np.int32(0)), np.int32(SCORE_BINS - 1))
+
+
+@njit(error_model="numpy")
+def _remember(shocks: Float32, retention: np.float32, memory: Float32) -> None:
+    """A memory is an AR(1) of unit variance."""
+    gain = np.float32(np.sqrt(1 - retention**2))
+    for season in range(memory.size):
+        memory[season] = retention * memory[season] + gain * shocks[season]
 
 
 @njit(error_model="numpy")
@@ -86,6 +87,16 @@ def _look_up_weather(
 
 
 @njit(error_model="numpy")
+def _scatter_showers(draws: NDArray[np.uint16], wet_day_mm: np.float32, rain_mm: Float32) -> None:
+    """Amounts persist less than wet weather does: scale each by a luck of mean 1."""
+    for season in range(rain_mm.size):
+        uniform = np.float32(draws[season]) * np.float32(2.0**-16)
+        trace_mm = min(rain_mm[season], wet_day_mm)
+        luck = np.float32(3) * uniform * uniform
+        rain_mm[season] = trace_mm + (rain_mm[season] - trace_mm) * luck
+
+
+@njit(error_model="numpy")
 def generate(
     tables: Tables,
     day_index: NDArray[np.int64],
@@ -95,20 +106,24 @@ def generate(
 ) -> None:
     """Fill `out` [(tmin, tmax, rain, radiation), day, season].
 
-    `draws` [day, variable, season] are uniform; `memories` [2, variable, season] are updated.
+    `draws` [day, DRAWS_A_DAY, season] are uniform; `memories` [2, variable, season] are updated.
     """
     seasons = draws.shape[2]
-    scores = np.empty((4, seasons), np.float32)
+    normals = np.empty((4, seasons), np.float32)
+    shocks = np.empty(seasons, np.float32)
     bins = np.empty((4, seasons), np.uint32)
     for day in range(day_index.size):
         month = tables.month_of_day[day_index[day]]
         for v in range(4):
-            _draw_shocks(draws[day, v], tables.shocks, scores[v])
-            weights = tables.weights[month, v]
-            _remember(scores[v], memories[0, v], memories[1, v], weights, tables.retention[v])
+            _draw_normals(draws[day, v], tables.normals, normals[v])
         for v in range(4):
-            _correlate_into_bins(scores, tables.mixing[month, v], bins[v])
+            spell, slow = memories[0, v], memories[1, v]
+            _correlate(normals, tables.mixing[month, v], shocks)
+            _score(shocks, spell, slow, tables.weights[month, v], bins[v])
+            _remember(shocks, tables.retention[v, 0], spell)
+            _remember(shocks, tables.retention[v, 1], slow)
         _look_up_weather(bins, tables.quantiles[month], tables.means[day_index[day]], out, day)
+        _scatter_showers(draws[day, 4], tables.wet_day_mm, out[2, day])
 
 
 # Where no folder is writable numba refuses to cache, and each start compiles instead.

@@ -70,12 +70,12 @@ def _nudge(
 
 
 def fit_persistence(climate: Climate, years: Floats, trends: Floats) -> Persistence:
-    """`years` [variable, day, year] are the real ones, and `trends` [variable, year] their drift."""
+    """`years` [variable, day, year] are real, and `trends` [variable, year] their drift."""
     means = daily_means(climate.monthly, climate.latitude_deg)
     wet_fraction = np.array(climate.monthly.wet_day_fraction)[MONTH_OF_DAY]
     real = measure(years, means, wet_fraction, trends)
     no_trends = np.zeros((len(VARIABLES), YEARS_A_ROUND), np.float32)
-    history = [_START]
+    history: list[tuple[Floats, Floats, Floats]] = [_START]
     for seed in range(ROUNDS):
         trial = climate.model_copy(update={"persistence": _as_persistence(*history[-1])})
         drawn = with_gaps_of(years, as_variables(generate_years(trial, YEARS_A_ROUND, seed)))

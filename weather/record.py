@@ -6,6 +6,7 @@ from pathlib import Path
 import pandas as pd
 
 from weather.errors import WeatherError
+from weather.notes import Note
 
 COLUMNS = ("tmin", "tmax", "rain", "radiation")
 
@@ -20,7 +21,7 @@ class Record:
 
     days: pd.DataFrame
     latitude_deg: float | None = None
-    notes: tuple[str, ...] = ()
+    notes: tuple[Note, ...] = ()
     source: str = "the weather record"
 
     @property

@@ -7,18 +7,24 @@ import pandas as pd
 
 from weather.climate import Climate
 from weather.errors import WeatherError
-from weather.gaps import MAX_FILLED_DAYS, as_years, fill_short_gaps, spans, with_radiation
+from weather.gaps import MAX_FILLED_DAYS, as_years, fill_short_gaps, with_radiation
+from weather.notes import Note, spans
 from weather.record import Record
 from weather.scenario import Scenario, co2_ppm, shift_weather
 from weather.seasons import DAY_INDEX, SEASON_DAYS, Seasons
 from weather.year import YEAR_DAYS
+
+_CUT = Note("the record covers only part of the season", "la campagne est incomplète")
+_LONG_GAP = Note(
+    f"a gap is longer than {MAX_FILLED_DAYS} days", f"une lacune dépasse {MAX_FILLED_DAYS} jours"
+)
 
 
 @dataclass(frozen=True, eq=False)
 class Replay:
     seasons: Seasons
     harvest_years: tuple[int, ...]
-    notes: tuple[str, ...]
+    notes: tuple[Note, ...]
 
 
 def replay_seasons(
@@ -45,7 +51,7 @@ def replay_seasons(
     sowing_rows = (harvests - 1 - first_year) * YEAR_DAYS + DAY_INDEX[0]
     rows = sowing_rows + np.arange(SEASON_DAYS)[:, None]
 
-    has_value = ~np.isnan(known).all(axis=1)
+    has_value = np.asarray(~np.isnan(known).all(axis=1))
     first_row, last_row = np.flatnonzero(has_value)[[0, -1]]
     whole = ~np.isnan(filled[rows]).any(axis=(0, 2))
     cut = ~whole & ((rows[0] < first_row) | (rows[-1] > last_row))
@@ -55,14 +61,20 @@ def replay_seasons(
             f"of the next year, with no gap over {MAX_FILLED_DAYS} days: add the missing weather."
         )
     if count := np.isnan(known[np.unique(rows[:, whole])]).any(axis=1).sum():
-        notes.append(f"Gaps of up to {MAX_FILLED_DAYS} days are filled, on {count:,} days in all.")
-    for left_out, reason in (
-        (cut & has_value[rows].any(axis=0), "the record covers only part of the season"),
-        (~whole & ~cut, f"a gap is longer than {MAX_FILLED_DAYS} days"),
-    ):
-        if left_out.any():
-            years = spans(harvests[left_out].tolist())
-            notes.append(f"Left out of the real years, because {reason}: harvest {years}.")
+        notes.append(
+            Note(
+                f"Gaps of up to {MAX_FILLED_DAYS} days are filled, on {count} days in all.",
+                f"Les lacunes de {MAX_FILLED_DAYS} jours au plus sont comblées ({count} jours).",
+            )
+        )
+    for left_out, reason in ((cut & has_value[rows].any(axis=0), _CUT), (~whole & ~cut, _LONG_GAP)):
+        if years := spans(harvests[left_out].tolist()):
+            notes.append(
+                Note(
+                    f"Left out of the real years, because {reason}: harvest {years}.",
+                    f"Écarté des années réelles, car {reason.fr} : récolte {years}.",
+                )
+            )
 
     weather = np.ascontiguousarray(filled[rows[:, whole]].transpose(2, 0, 1), dtype=np.float32)
     weather[:2].sort(axis=0)  # a filled tmin may overtake that day's measured tmax

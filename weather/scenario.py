@@ -51,6 +51,10 @@ class Scenario(stored.Stored):
             raise ValueError(f"results already use the name '{self.name}'; set another `name`")
         return self
 
+    def warming_c(self, climate: Climate) -> float:
+        """How much warmer than the climate's own period the year is, on average."""
+        return float(self.monthly_changes(climate)[0].mean())
+
     def monthly_changes(self, climate: Climate) -> tuple[Floats, Floats, Floats]:
         """Twelve temperature changes [°C], rain ratios and radiation ratios for this climate."""
         to_come_c = 0.0

@@ -2,16 +2,33 @@
 
 import tomllib
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Annotated, Any, TypeVar
 
 import tomlkit
-from pydantic import BaseModel, ConfigDict, ValidationError
+from pydantic import BaseModel, ConfigDict, PlainSerializer, PlainValidator, ValidationError
 
 from weather.errors import WeatherError
+from weather.notes import Note
 from weather.tables import decode
 
 FORMAT_VERSION = 1
 MAX_BYTES = 1_000_000
+
+
+def _as_note(value: object) -> Note:
+    match value:
+        case Note():
+            return value
+        case str(en):
+            return Note(en)
+        case {"en": str(en), "fr": str(fr)}:
+            return Note(en, fr)
+    raise ValueError("text is expected")
+
+
+Text = Annotated[
+    Note, PlainValidator(_as_note), PlainSerializer(lambda note: {"en": str(note), "fr": note.fr})
+]
 
 
 class Stored(BaseModel):

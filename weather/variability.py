@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 from weather.climate import PERIOD_OF_MONTH, RAIN, WET_DAY_MM
 from weather.year import MONTH_OF_DAY, YEAR_DAYS, Floats
 
-MIN_COVERAGE = 0.75  # share of its days that a period or a year needs in order to count
+MIN_COVERAGE = 0.9  # a year counts if it has this share of the days that most years have
 _PERIOD_OF_DAY = PERIOD_OF_MONTH[MONTH_OF_DAY]
 IN_PERIOD = (np.arange(4)[:, None] == _PERIOD_OF_DAY).astype(np.float32)  # [period, day]
 WHOLE_YEAR = np.ones((1, YEAR_DAYS), np.float32)
@@ -29,12 +29,17 @@ def with_gaps_of(real: Floats, generated: Floats) -> Floats:
     return np.asarray(generated + gaps[..., np.arange(generated.shape[-1]) % real.shape[-1]])
 
 
+def _covered(days: Floats) -> NDArray[np.bool_]:
+    return np.asarray((days > 0) & (days >= MIN_COVERAGE * np.median(days, axis=-1, keepdims=True)))
+
+
 def window_means(values: Floats, windows: Floats) -> Floats:
     """[..., window, year] means over the days that exist; NaN where too few do."""
     present = ~np.isnan(values)
     days = windows @ present.astype(windows.dtype)
-    enough = days >= MIN_COVERAGE * windows.sum(axis=1, keepdims=True)
-    return np.asarray(windows @ np.where(present, values, 0) / np.where(enough, days, np.nan))
+    return np.asarray(
+        windows @ np.where(present, values, 0) / np.where(_covered(days), days, np.nan)
+    )
 
 
 def spread(yearly: Floats, detrend: bool = False) -> float:
@@ -59,7 +64,7 @@ def longest_runs(condition: NDArray[np.bool_]) -> Floats:
 def longest_dry_spells(rain_mm: Floats) -> Floats:
     """For each year; NaN where the year has too few days."""
     spells = longest_runs(~is_wet(rain_mm) & ~np.isnan(rain_mm))
-    return np.where(np.isnan(rain_mm).mean(axis=0) <= 1 - MIN_COVERAGE, spells, np.nan)
+    return np.where(_covered(np.sum(~np.isnan(rain_mm), axis=0)), spells, np.nan)
 
 
 def _lagged_products(anomalies: Floats, lag: int) -> Floats:

@@ -1,0 +1,129 @@
+"""Dates in their usual spellings. The order of day and month is settled for a whole column."""
+
+import re
+from datetime import date, timedelta
+
+import numpy as np
+import pandas as pd
+
+from weather.tables.cells import fault_at, plain
+
+LAST_TWO_DIGIT_YEAR = 2035  # 36 is 1936
+FIRST_YEAR = 1700
+_SPREADSHEET_DAY_ZERO = date(1899, 12, 30)
+_MONTHS = [
+    re.compile(name)
+    for name in (
+        *("jan", "fe?[bv]", "mar", "a[pv]r", "ma[iy]", "jui?n"),
+        *("jul|juil", "aug|ao", "sep", "oct", "nov", "de?c"),
+    )
+]
+_TIME = re.compile(r"(t| |, )\d{1,2}[:h]\d\d(:\d\d(\.\d+)?)? ?([ap]m)? ?(z|utc|[+-]\d\d:?\d\d)?$")
+_WEEKDAY = re.compile(
+    r"^(mon|tue|wed|thu|fri|sat|sun|lun|mardi|mar(?=\.? \d+[ /-]\w+\.?[ /-]\d)|mer|jeu|ven|sam|dim)[a-z]*"
+)
+_ORDERS = ("dmy", "mdy", "ymd")
+
+
+def full_year(digits: str) -> int:
+    year = int(digits)
+    if len(digits) > 2:
+        return year
+    return year + (2000 if 2000 + year <= LAST_TWO_DIGIT_YEAR else 1900)
+
+
+def _from_digits(digits: str, order: str) -> date:
+    if len(digits) == 5:
+        return _SPREADSHEET_DAY_ZERO + timedelta(int(digits))
+    if len(digits) == 7 and order == "ymd":
+        day = date(int(digits[:4]), 1, 1) + timedelta(int(digits[4:]) - 1)
+        if day.year == int(digits[:4]):
+            return day
+    if len(digits) == 8 and order == "ymd":
+        return date(int(digits[:4]), int(digits[4:6]), int(digits[6:]))
+    if len(digits) in (7, 8) and order != "ymd":  # a spreadsheet drops the leading zero
+        return _from_parts([digits[:-6], digits[-6:-4], digits[-4:]], order)
+    raise ValueError(digits)
+
+
+def _from_parts(parts: list[str], order: str) -> date:
+    if len(parts[0]) == 4 and parts[0].isdigit():
+        order = "ymd"
+    elif parts[0].isalpha():
+        order = "mdy"
+    elif parts[1].isalpha() and order == "mdy":
+        order = "dmy"
+    day, month, year = (parts[order.index(letter)] for letter in "dmy")
+    if len(year) not in (2, 4) or len(day) > 2:
+        raise ValueError(year)
+    names = (number for number, name in enumerate(_MONTHS, start=1) if name.match(month))
+    return date(full_year(year), int(month[:3]) if month.isdigit() else next(names, 0), int(day))
+
+
+def _parts(cell: str) -> list[str]:
+    text = _WEEKDAY.sub("", _TIME.sub("", plain(cell)))
+    if whole := re.fullmatch(r"(\d{5,8})[.,]\d+", text):
+        return [whole[1]]
+    return re.findall(r"\d+|[a-z]+", re.sub(r"(?<=\d)(er|st|nd|rd|th)\b", "", text))
+
+
+def _read(parts: list[str], order: str) -> date | None:
+    try:
+        if len(parts) not in (1, 3):
+            return None
+        day = _from_digits(parts[0], order) if len(parts) == 1 else _from_parts(parts, order)
+    except ValueError:
+        return None
+    return day if day.year >= FIRST_YEAR else None
+
+
+def _refuse_half_converted(
+    cells: "pd.Series[str]", split: dict[str, list[str]], source: str
+) -> None:
+    """A spreadsheet in another language converts days 1 to 12, swapping them with the month."""
+    numeric = {c: [*map(int, p)] for c, p in split.items() if len(p) == 3 and "".join(p).isdigit()}
+    converted = {cell: parts for cell, parts in numeric.items() if parts[0] > 31}
+    typed = [parts for parts in numeric.values() if parts[0] <= 31]
+    swapped = [cell for cell, (_, month, day) in converted.items() if day != month]
+    if (
+        swapped
+        and typed
+        and all(parts[2] <= 12 for parts in converted.values())
+        and all(max(parts[:2]) > 12 for parts in typed)
+    ):
+        cause = (
+            "may have its day and month swapped: a spreadsheet converted only the dates up to the "
+            "12th. Import the original again, with the right date order."
+        )
+        raise fault_at(cells, swapped[0], source, cause)
+
+
+def parse_dates(cells: "pd.Series[str]", source: str) -> "pd.Series[pd.Timestamp]":
+    """A column of `Table.read` as dates, NaT where a cell is empty. Times of day are dropped."""
+    codes, distinct = pd.factorize(cells)
+    split = {cell: _parts(cell) for cell in distinct}
+    _refuse_half_converted(cells, split, source)
+    filled = np.array([bool(cell) for cell in distinct], dtype=bool)
+    readings = {
+        order: np.array([_read(parts, order) for parts in split.values()], dtype="datetime64[D]")
+        for order in _ORDERS
+    }
+    unread = {order: np.isnat(days) & filled for order, days in readings.items()}
+    possible = [order for order in _ORDERS if not unread[order].any()]
+    if not possible:
+        cell = distinct[min(unread.values(), key=np.count_nonzero).argmax()]
+        cause = "is not a date, or not written like the others. Write it as 2024-03-25."
+        raise fault_at(cells, cell, source, cause)
+    # The order in which rows run day after day is the right one; else years come last.
+    daily = [
+        o
+        for o in possible
+        if 2 * np.sum(abs(np.diff(readings[o]).astype(float)) == 1) > filled.sum()
+    ]
+    first, *others = daily or [order for order in possible if order != "ymd"] or possible
+    for other in others:
+        if (differ := (readings[first] != readings[other]) & filled).any():
+            cause = "is ambiguous: day or month first? Write the dates as 2024-03-25."
+            raise fault_at(cells, distinct[differ.argmax()], source, cause)
+    days = readings[first].astype("datetime64[s]")[codes]
+    return pd.Series(days, index=cells.index, name=cells.name)

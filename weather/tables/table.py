@@ -1,0 +1,120 @@
+"""Find a table under whatever stands above it."""
+
+import csv
+import sys
+from array import array
+from collections.abc import Callable, Iterator, Mapping
+from dataclasses import dataclass, field
+from itertools import islice
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+
+from weather.errors import WeatherError
+from weather.tables import files
+from weather.tables.cells import is_number
+from weather.tables.files import HEAD_LINES
+from weather.tables.files import Row as Row
+
+SEPARATORS = (";", "\t", ",", "|", " ")
+
+
+@dataclass(eq=False)
+class Table:
+    source: str  # the file, and the sheet if there are several
+    header: list[str]
+    rows: Iterator[Row]  # can be read once
+    above: list[list[str]] = field(default_factory=list)
+    separator: str = ""  # none in a workbook
+
+    def read(self, columns: Mapping[str, int] | None = None) -> pd.DataFrame:
+        """The cells as text, indexed by line number: all columns, or {name: position}.
+
+        Empty rows and repeats of the header are left out.
+        """
+        if columns is None:
+            columns = {name: place for place, name in enumerate(self.header) if name}
+        width = max(place for place, name in enumerate(self.header, start=1) if name)
+        places = list(columns.values())
+        titles = [self.header[place] for place in places]
+        numbers = array("q")
+        kept: list[str] = []
+        for number, cells in self.rows:
+            if len(cells) != width:
+                cells = self._fitted(number, cells, width)
+            # Few cells differ, so sharing equal ones keeps millions of rows in little memory.
+            chosen = [sys.intern(cells[place].strip()) for place in places]
+            if any(chosen) and chosen != titles:
+                numbers.append(number)
+                kept += chosen
+        grid = np.array(kept, dtype=object).reshape(-1, len(places))
+        return pd.DataFrame(grid, np.array(numbers), list(columns), dtype=object, copy=False)
+
+    def _fitted(self, number: int, cells: list[str], width: int) -> list[str]:
+        overflows = self.separator and any(map(is_number, cells[width:]))
+        has_hole = self.separator == " " and len(cells) < width and any(map(is_number, cells[1:]))
+        if (overflows or has_hole) and not cells[0].startswith("#"):
+            mend = "Give each column one value."
+            if self.separator == ",":
+                mend = "If its numbers have decimal commas, separate the columns with semicolons."
+            raise WeatherError(
+                f"{self.source}, line {number}: {len(cells)} values for {width} columns. {mend}"
+            )
+        return cells + [""] * (width - len(cells))
+
+
+def _text_rows(path: Path, separator: str) -> Iterator[Row]:
+    if separator == " ":
+        for number, line in enumerate(files.lines(path), start=1):
+            yield number, line.partition("!")[0].split()
+        return
+    reader = csv.reader(files.lines(path), delimiter=separator, skipinitialspace=True)
+    number = 1
+    try:
+        for cells in reader:
+            if reader.line_num > number + 20:
+                raise csv.Error("a quote is never closed")
+            yield number, cells
+            number = reader.line_num + 1
+    except csv.Error as error:
+        raise WeatherError(f"{path}, line {number}: {error}. Check the quotes there.") from None
+
+
+def _under_header(
+    source: str, rows: Iterator[Row], is_header: Callable[[list[str]], bool], separator: str = ""
+) -> Table | None:
+    above = []
+    for _, cells in islice(rows, HEAD_LINES):
+        cells = [cell.strip() for cell in cells]
+        if is_header(cells):
+            return Table(source, cells, rows, above, separator)
+        above.append(cells)
+    return None
+
+
+def find_tables(path: Path, is_header: Callable[[list[str]], bool]) -> list[Table]:
+    """The table of a text file, or of each sheet, whose header `is_header` accepts; maybe none.
+
+    The separator of a text file is the one that splits a line into such a header.
+    """
+    if files.is_workbook(path):
+        sheets = list(files.sheets(path))
+        found = (
+            _under_header(
+                f"{path}, sheet '{title}'" if len(sheets) > 1 else str(path), rows, is_header
+            )
+            for title, rows in sheets
+        )
+        return [table for table in found if table]
+    files.check_size(path)
+    faults = []
+    for separator in SEPARATORS:
+        try:
+            if table := _under_header(str(path), _text_rows(path, separator), is_header, separator):
+                return [table]
+        except WeatherError as fault:  # quotes may only look wrong with the wrong separator
+            faults.append(fault)
+    if faults:
+        raise faults[0]
+    return []
