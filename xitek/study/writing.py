@@ -1,0 +1,82 @@
+"""A study as a commented TOML file."""
+
+from pathlib import Path
+from typing import Any
+
+import pandas as pd
+import tomlkit
+from pydantic import BaseModel
+from tomlkit.items import Item, Table
+
+from xitek.errors import InputError
+from xitek.study.model import Study
+from xitek.study.reading import built_in_names, load_study
+
+# Shown, commented out, for the keys that have no value unless the user gives one.
+_EXAMPLES = {
+    "current_rules": "my_rules.txt",
+    "climate": "chartres",
+    "latitude": 48.5,
+    "station": "ORLY",
+    "parameters": "calibrated.toml",
+    "episodes": 500_000,
+}
+
+
+def study_text(study: Study) -> str:
+    document = tomlkit.document()
+    _fill(document, study)
+    return tomlkit.dumps(document)
+
+
+def init_study(
+    study: Study | str | Path | None = None, out: str | Path = "study.toml", *, force: bool = False
+) -> Path:
+    """Write a study to edit, with every key and what it means."""
+    path, text = Path(out), study_text(load_study(study))
+    if path.exists() and not force:
+        raise InputError(f"{path} already exists: choose another --out, or add --force")
+    path.parent.mkdir(parents=True, exist_ok=True)
+    path.write_text(text, encoding="utf-8")
+    return path
+
+
+def list_studies() -> pd.DataFrame:
+    """The built-in studies and the question that each asks."""
+    names = built_in_names()
+    return pd.DataFrame({"study": names, "question": [load_study(n).question for n in names]})
+
+
+def _fill(table: tomlkit.TOMLDocument | Table, section: BaseModel) -> None:
+    def comment(text: str | None) -> None:
+        for line in (text or "").splitlines():
+            table.add(tomlkit.comment(line.strip()))
+
+    comment(section.__doc__)
+    values = section.model_dump(exclude_none=True)
+    for key, field in type(section).model_fields.items():
+        value = getattr(section, key)
+        if isinstance(value, BaseModel):
+            subtable = tomlkit.table()
+            _fill(subtable, value)
+            table.add(key, subtable)
+        elif value is not None or key in _EXAMPLES:
+            table.add(tomlkit.nl())
+            comment(field.description)
+            if value is None:
+                comment(f"{key} = {tomlkit.item(_EXAMPLES[key]).as_string()}")
+            else:
+                table.add(key, _inline(values[key]))
+
+
+def _inline(value: Any) -> Item:
+    if isinstance(value, dict):
+        table = tomlkit.inline_table()
+        table.update({key: _inline(item) for key, item in value.items()})
+        return table
+    if isinstance(value, tuple | list):
+        array = tomlkit.array()
+        array.extend(_inline(item) for item in value)
+        return array
+    item: Item = tomlkit.item(value)
+    return item
