@@ -1,0 +1,1 @@
+"""Paired evaluation of strategies on shared seasons."""

@@ -1,0 +1,120 @@
+"""Score strategies over climates, soils and scenarios, a few thousand seasons at a time."""
+
+import itertools
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, replace
+from functools import partial
+
+import numpy as np
+import pandas as pd
+
+import weather
+from xitek.parallel import Workers
+from xitek.process import Episodes, Policy, Position, Stream
+from xitek.progress import Progress, counted
+from xitek.scoring.playing import batches, play_all, play_from
+from xitek.scoring.tables import season_table
+from xitek.scoring.tally import Tally, summary_rows, tallies
+from xitek.study.setting import Setting, scenario_name
+from xitek.wheat import WheatProblem, WheatProcess
+
+REAL_YEARS = "real-years"
+
+# Fixed, because sums depend on how seasons are grouped, and must not on the number of workers.
+SEASONS_A_TASK = 4096
+
+
+@dataclass(frozen=True)
+class Cell:
+    """Strategies that meet the same seasons: generated ones, or the real years of `replay`."""
+
+    problem: WheatProblem
+    strategies: Mapping[str, Policy]
+    replay: weather.Replay | None = None
+
+    @property
+    def labels(self) -> dict[str, str]:
+        (scenario,) = self.problem.scenarios
+        name = scenario_name(scenario)
+        if self.replay is not None:
+            name = REAL_YEARS if scenario is None else f"{REAL_YEARS}+{name}"
+        problem = self.problem
+        return {"scenario": name, "climate": problem.climate.name, "soil": problem.field.soil.name}
+
+
+@dataclass(frozen=True)
+class Scored:
+    cell: Cell
+    tallies: dict[str, Tally]
+
+
+def cells_of(
+    setting: Setting,
+    strategies: Mapping[str, Policy],
+    scenarios: Sequence[weather.Scenario | None],
+) -> list[Cell]:
+    """Today's climate and each scenario, on generated seasons and then on any real years."""
+    changes = [None, *(scenario for scenario in scenarios if scenario is not None)]
+    problems = [replace(setting.problem, scenarios=(change,)) for change in changes]
+    cells = [Cell(problem, strategies) for problem in problems]
+    if setting.record is not None:
+        for problem, change in zip(problems, changes, strict=True):
+            replay = weather.replay_seasons(setting.record, problem.climate, change)
+            cells.append(Cell(problem, strategies, replay))
+    return cells
+
+
+def score_cells(
+    cells: Sequence[Cell],
+    seed: int,
+    seasons: int,
+    workers: Workers,
+    progress: Progress,
+    on_seasons: Callable[[pd.DataFrame], None] | None = None,
+) -> list[Scored]:
+    """`on_seasons` receives every season's row, in order, a table at a time."""
+
+    def shares(cell: Cell) -> Iterator[Episodes]:
+        if cell.replay is not None:
+            return iter([Episodes(seed, Stream.TEST, 0, len(cell.replay.harvest_years))])
+        return batches(Episodes(seed, Stream.TEST, 0, seasons), SEASONS_A_TASK)
+
+    task_counts = [sum(1 for _ in shares(cell)) for cell in cells]
+    tasks = (
+        partial(_score_share, cell, share, on_seasons is not None)
+        for cell in cells
+        for share in shares(cell)
+    )
+    results = counted(workers.run(tasks), sum(task_counts), "Scoring on test seasons", progress)
+    totals: list[dict[str, Tally]] = [{} for _ in cells]
+    owners = itertools.chain.from_iterable(map(itertools.repeat, totals, task_counts))
+    for (part, table), total in zip(results, owners, strict=True):
+        for name, tally in part.items():
+            total[name] = total[name] + tally if name in total else tally
+        if on_seasons is not None and table is not None:
+            on_seasons(table)
+    return [Scored(cell, total) for cell, total in zip(cells, totals, strict=True)]
+
+
+def summary_of(grid: Sequence[Scored]) -> pd.DataFrame:
+    return pd.DataFrame(
+        {"strategy": name, **scored.cell.labels, **figures}
+        for scored in grid
+        for name, figures in summary_rows(scored.tallies, scored.cell.problem.goal).items()
+    )
+
+
+def _score_share(
+    cell: Cell, episodes: Episodes, per_season: bool
+) -> tuple[dict[str, Tally], pd.DataFrame | None]:
+    process = WheatProcess(cell.problem)
+    if cell.replay is None:
+        played = play_all(process, cell.strategies, episodes)
+        names = np.arange(episodes.first, episodes.first + episodes.count)
+    else:
+        state = process.start_on(cell.replay.seasons, episodes)
+        opening = Position(0, state, process.observe(0, state), np.zeros(episodes.count))
+        played = {n: play_from(process, policy, opening) for n, policy in cell.strategies.items()}
+        names = np.array(cell.replay.harvest_years)
+    table = season_table(played, process.vocabulary, cell.labels, names) if per_season else None
+    return tallies(played, cell.problem.goal), table

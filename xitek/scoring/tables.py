@@ -1,0 +1,62 @@
+"""Seasons as rows that a person can read, and tables as CSV."""
+
+from collections.abc import Mapping
+from typing import Any, TextIO
+
+import numpy as np
+import pandas as pd
+from numpy.typing import NDArray
+
+import rules
+from xitek.process import Floats
+from xitek.scoring.playing import Played
+from xitek.wheat.calendar import day_month
+
+DECIMALS = 4
+
+
+def season_table(
+    strategies: Mapping[str, Played],
+    vocabulary: rules.Vocabulary,
+    labels: Mapping[str, str],
+    seasons: NDArray[np.int64],
+) -> pd.DataFrame:
+    variables = [v for stage in vocabulary.stages for v in (*stage.observations, *stage.decisions)]
+
+    def readable(variable: rules.Variable, played: Played) -> NDArray[Any]:
+        values = played.known[variable.name]
+        if variable.kind is rules.Kind.CHOICE:
+            return np.array(variable.labels, dtype=object)[values.astype(np.intp)]
+        if variable.kind is rules.Kind.DATE:
+            return dates_of(values + played.known[variable.anchor] if variable.anchor else values)
+        return values
+
+    return pd.concat(
+        [
+            pd.DataFrame(
+                {
+                    "strategy": name,
+                    **labels,
+                    "season": seasons,
+                    **played.outcomes,
+                    **{variable.name: readable(variable, played) for variable in variables},
+                }
+            )
+            for name, played in strategies.items()
+        ],
+        ignore_index=True,
+    )
+
+
+def dates_of(days: Floats) -> NDArray[np.object_]:
+    distinct, places = np.unique(days, return_inverse=True)
+    return np.array([day_month(day) for day in distinct], dtype=object)[places]
+
+
+def write_csv(table: pd.DataFrame, file: TextIO, header: bool = True) -> None:
+    """Rounded, the same on every platform, and with users' names kept from becoming formulas."""
+    written = table.round(DECIMALS)
+    for column in written.select_dtypes(exclude="number"):
+        names = written[column].dropna().unique()
+        written[column] = written[column].map({name: rules.as_text(str(name)) for name in names})
+    written.to_csv(file, index=False, header=header, lineterminator="\n")

@@ -1,0 +1,117 @@
+"""What a summary needs to remember of a strategy's seasons, in a size that does not grow."""
+
+import math
+from collections.abc import Mapping
+from dataclasses import dataclass
+from typing import Self
+
+import numpy as np
+
+from xitek.process import Floats
+from xitek.scoring.histogram import Histogram
+from xitek.scoring.playing import Played
+from xitek.wheat.goal import Goal
+
+BASELINES = ("fixed", "practice", "current_rules")
+WORST_DECILE = 0.1
+
+
+@dataclass(frozen=True)
+class Moments:
+    """The count, mean and summed squared deviations of a sample."""
+
+    count: int
+    mean: float
+    squares: float
+
+    @classmethod
+    def of(cls, sample: Floats) -> Self:
+        mean = float(sample.mean())
+        return cls(len(sample), mean, float(np.square(sample - mean).sum()))
+
+    def __add__(self, other: Self) -> Self:
+        count, gap = self.count + other.count, other.mean - self.mean
+        between = gap**2 * self.count * other.count / count
+        mean = self.mean + gap * other.count / count
+        return type(self)(count, mean, self.squares + other.squares + between)
+
+    @property
+    def se(self) -> float:
+        if self.count < 2:
+            return math.nan
+        return math.sqrt(self.squares / (self.count - 1) / self.count)
+
+
+@dataclass(frozen=True)
+class Tally:
+    """`figures` are summary columns; `gains` are on score, over each other strategy."""
+
+    figures: dict[str, Moments]
+    gains: dict[str, Moments]
+    margins: Histogram
+    scores: Histogram
+
+    def __add__(self, other: Self) -> Self:
+        return type(self)(
+            {name: own + other.figures[name] for name, own in self.figures.items()},
+            {name: own + other.gains[name] for name, own in self.gains.items()},
+            self.margins + other.margins,
+            self.scores + other.scores,
+        )
+
+    def goal_eur_ha(self, goal: Goal) -> float:
+        if goal.worst_share == 1:
+            return self.figures["score_eur_ha"].mean
+        return self.scores.mean_of_lowest(goal.worst_share)
+
+
+def tallies(strategies: Mapping[str, Played], goal: Goal) -> dict[str, Tally]:
+    def tally(played: Played) -> Tally:
+        figures = {
+            **played.outcomes,
+            **{f"limit_{i}": lim.measure(played.outcomes) for i, lim in enumerate(goal.limits, 1)},
+            "bounded_share": np.max(list(played.changed.values()), axis=0),
+            **{f"bounded_{name}": changed for name, changed in played.changed.items()},
+        }
+        return Tally(
+            {name: Moments.of(values) for name, values in figures.items()},
+            {
+                name: Moments.of(played.score_eur_ha - other.score_eur_ha)
+                for name, other in strategies.items()
+            },
+            Histogram.of(played.outcomes["margin_eur_ha"]),
+            Histogram.of(played.score_eur_ha),
+        )
+
+    return {name: tally(played) for name, played in strategies.items()}
+
+
+def summary_rows(cell: Mapping[str, Tally], goal: Goal) -> dict[str, dict[str, float]]:
+    """The figures of summary.csv for each strategy of a cell."""
+    best = max(cell, key=lambda name: cell[name].figures["score_eur_ha"].mean)
+
+    def row(tally: Tally) -> dict[str, float]:
+        means = {name: moments.mean for name, moments in tally.figures.items()}
+        paired = {}
+        for baseline in BASELINES:
+            if baseline in cell:
+                paired[f"gain_vs_{baseline}"] = tally.gains[baseline].mean
+                paired[f"gain_vs_{baseline}_se"] = tally.gains[baseline].se
+        limits = {}
+        for name in [name for name in means if name.startswith("limit_")]:
+            limits |= {name: means.pop(name), f"{name}_se": tally.figures[name].se}
+        bounded = {name: means.pop(name) for name in list(means) if name.startswith("bounded_")}
+        return {
+            "seasons": tally.figures["score_eur_ha"].count,
+            **means,
+            "margin_p10_eur_ha": tally.margins.quantile(WORST_DECILE),
+            **paired,
+            "regret_eur_ha": abs(tally.gains[best].mean),
+            "regret_se": tally.gains[best].se,
+            "score_worst_decile_eur_ha": tally.scores.mean_of_lowest(WORST_DECILE),
+            "goal_eur_ha": tally.goal_eur_ha(goal),
+            **limits,
+            **bounded,
+        }
+
+    return {name: row(tally) for name, tally in cell.items()}

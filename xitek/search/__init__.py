@@ -1,0 +1,1 @@
+"""From a problem to strategies: baselines, learners, rules and alternatives."""

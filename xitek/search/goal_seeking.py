@@ -1,0 +1,108 @@
+"""Make a strategy meet a study's goal, by pricing its limits until they hold.
+
+A search that maximises a mean reward is run again and again. Between runs, the price of
+each limit rises if it is broken and falls if it holds with room to spare (a Lagrangian
+dual search), and the edge of the worst share of years moves to its new place.
+"""
+
+import math
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+from typing import Generic, TypeVar
+
+from xitek.process import Episodes, Policy, Values
+from xitek.scoring.playing import Estimate, Played, play_one
+from xitek.wheat import WheatProcess
+from xitek.wheat.goal import Goal, Incentives, Limit
+
+Strategy = TypeVar("Strategy", bound=Policy)
+
+LIMIT_ROUNDS = 9
+WORST_SHARE_ROUNDS = 2
+# A limit's first price: this much for a typical swing of its measure.
+FIRST_PRICE_EUR_HA = 60.0
+WIDEST_PRICE_STEP = 3.0
+
+
+@dataclass(frozen=True, order=True)
+class Standing:
+    """Orders strategies: nearer to the limits first, then by the goal's value."""
+
+    compliance: float
+    value_eur_ha: float
+
+    @property
+    def meets_limits(self) -> bool:
+        return self.compliance == 0
+
+
+@dataclass(frozen=True)
+class Sought(Generic[Strategy]):
+    strategy: Strategy
+    incentives: Incentives
+    standing: Standing
+
+
+def standing_of(played: Played, goal: Goal) -> Standing:
+    shortfall = sum(
+        max(-_safe_slack(limit, played.outcomes), 0) / _swing(limit) for limit in goal.limits
+    )
+    return Standing(-shortfall, float(goal.value_eur_ha(played.score_eur_ha).mean()))
+
+
+def seek_goal(
+    process: WheatProcess,
+    strategy: Strategy,
+    improve: Callable[[WheatProcess, Strategy], Strategy],
+    seasons: Episodes,
+) -> Sought[Strategy]:
+    """The best of `strategy`, found under the process's incentives, and of its improvements."""
+    goal, incentives = process.problem.goal, process.incentives
+    known_prices = dict(incentives.limit_prices)
+    prices = [_Price(limit, known_prices.get(limit, 0.0)) for limit in goal.limits]
+    tried: list[Sought[Strategy]] = []
+    while True:
+        played = play_one(process, strategy, seasons)
+        tried.append(Sought(strategy, incentives, standing_of(played, goal)))
+        settled = all(price.is_settled(played.outcomes) for price in prices)
+        edge_settled = goal.worst_share == 1 or len(tried) > WORST_SHARE_ROUNDS
+        if (settled and edge_settled) or len(tried) > LIMIT_ROUNDS:
+            # Of equals, the last has the incentives that were refined most.
+            return max(reversed(tried), key=lambda sought: sought.standing)
+        prices = [price.updated(played.outcomes) for price in prices]
+        edge = goal.worst_share_edge_eur_ha(played.score_eur_ha) if goal.worst_share < 1 else None
+        incentives = Incentives(edge, tuple((price.limit, price.euros) for price in prices))
+        strategy = improve(process.with_incentives(incentives), strategy)
+
+
+@dataclass(frozen=True)
+class _Price:
+    limit: Limit
+    euros: float
+    step: float = WIDEST_PRICE_STEP
+    direction: int = 0
+
+    def is_settled(self, outcomes: Values) -> bool:
+        """The limit holds, and either costs nothing or has no room left to give."""
+        slack = _safe_slack(self.limit, outcomes)
+        return slack >= 0 and (self.euros == 0 or slack <= 0.01 * _swing(self.limit))
+
+    def updated(self, outcomes: Values) -> "_Price":
+        if self.is_settled(outcomes):
+            return self
+        if self.euros == 0:
+            return replace(self, euros=FIRST_PRICE_EUR_HA / _swing(self.limit), direction=1)
+        direction = 1 if _safe_slack(self.limit, outcomes) < 0 else -1
+        step = math.sqrt(self.step) if direction == -self.direction else self.step
+        return _Price(self.limit, self.euros * step**direction, step, direction)
+
+
+def _safe_slack(limit: Limit, outcomes: Values) -> float:
+    """Room under the limit, less one standard error so that it holds on other seasons too."""
+    measured = Estimate.of(limit.measure(outcomes))
+    return float(limit.slack(measured.mean) - measured.se)
+
+
+def _swing(limit: Limit) -> float:
+    """A change of the limit's measure that any agronomist would call large."""
+    return 0.5 if limit.share_of_years else max(0.2 * abs(limit.bound), 0.5)
