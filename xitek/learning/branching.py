@@ -39,22 +39,21 @@ class Wanderer:
         return decisions_at(space, np.where(wanders, tried, choice))
 
 
-def survey(training: Training, policy: Policy, settings: ValueSettings) -> Values:
-    """Values that every variable takes around `policy`, from a few pilot episodes."""
-    wanderer = Wanderer(training, policy, settings)
+def survey(training: Training, policy: Policy) -> Values:
+    """Values that every variable takes under `policy`, from a few pilot episodes."""
     count = training.batch_size(32)
-    ends = [training.rollout(wanderer, training.begin(count)) for _ in range(2)]
+    ends = [training.rollout(policy, training.begin(count)) for _ in range(2)]
     return {name: np.concatenate([end.known[name] for end in ends]) for name in ends[0].known}
 
 
 def survey_axes(training: Training, policy: Policy, settings: TileSettings) -> list[list[Axis]]:
     """For each stage, bins that cover the states met around `policy`."""
-    met, stages = survey(training, policy, settings), training.stages
+    met, stages = survey(training, Wanderer(training, policy, settings)), training.stages
     return [
         [
             axis_over(variable, met[variable.name], settings.bins)
             for variable in known_variables(stages, stage, settings.memory)
-            if variable.level_count > 1 or np.ptp(np.nan_to_num(met[variable.name])) > 0
+            if variable.level_count > 1 or len(np.unique(met[variable.name])) > 1
         ]
         for stage in range(len(stages))
     ]

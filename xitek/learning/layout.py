@@ -136,8 +136,8 @@ class Layout:
 
     def cells(self, rows: Indices, choice: Indices) -> Indices:
         """[episodes, groups]: the cell of each group that matches the state and decision."""
-        columns: Indices = self._block_columns.T[choice].take(self._block_of, axis=1)
-        return rows + columns
+        cells: Indices = rows + self._block_columns.T[choice].take(self._block_of, axis=1)
+        return cells
 
     def grid_values(self, table: Floats, rows: Indices) -> Floats:
         return kernels.grid_values(

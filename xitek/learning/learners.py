@@ -11,11 +11,24 @@ from typing import Any
 from pydantic import ValidationError
 
 from xitek.learning.errors import Diverged, LearningError
+from xitek.learning.evolution import learn_by_cma
 from xitek.learning.fixed import best_fixed_plan
 from xitek.learning.grid import check_stages
+from xitek.learning.neural import learn_with_networks, require_scikit_learn
 from xitek.learning.q_function import QFunction
+from xitek.learning.reinforce import learn_by_reinforce
 from xitek.learning.rollout import evaluate_by_rollouts, learn_by_rollouts
-from xitek.learning.settings import RolloutSettings, Settings, TemporalSettings, check_effort
+from xitek.learning.rule_search import learn_rules
+from xitek.learning.settings import (
+    CmaSettings,
+    NeuralSettings,
+    ReinforceSettings,
+    RolloutSettings,
+    RuleSearchSettings,
+    Settings,
+    TemporalSettings,
+    check_effort,
+)
 from xitek.learning.temporal import Q_LEARNING, R_LEARNING, RH_LEARNING, learn_temporal
 from xitek.learning.training import CurvePoint, Training
 from xitek.process import Policy, Process
@@ -67,6 +80,14 @@ LEARNERS: dict[str, Learner] = {
     "r-published": Learner("One-step R-learning, as on the 1998 slides", _r, _PUBLISHED),
     "rh-published": Learner("One-step RH-learning, as on the 1998 slides", _rh, _PUBLISHED),
     "table": Learner("Q-learning on a discretised table", _q, _TABLE),
+    "rule-search": Learner("Rules searched directly", learn_rules, RuleSearchSettings()),
+    "neural": Learner(
+        "Rollout policy iteration on a neural network", learn_with_networks, NeuralSettings()
+    ),
+    "reinforce": Learner(
+        "Policy gradient on a linear policy", learn_by_reinforce, ReinforceSettings()
+    ),
+    "cma": Learner("CMA-ES on a linear policy", learn_by_cma, CmaSettings()),
 }
 DEFAULT_LEARNERS = ("q", "r", "rh", "rollout")
 
@@ -82,6 +103,8 @@ def check_settings(name: str, changes: Mapping[str, object] | None = None) -> Se
     if name not in LEARNERS:
         raise LearningError(f"Learners: {_unknown('learner', name, LEARNERS)}")
     defaults, changes = LEARNERS[name].defaults, changes or {}
+    if isinstance(defaults, NeuralSettings):
+        require_scikit_learn()
     keys = [field.name for field in dataclasses.fields(defaults)]
     for key in changes:
         if key not in keys:

@@ -92,3 +92,63 @@ class RolloutSettings(TileSettings):
     """Weight that a sweep's comparisons keep in the next one."""
     features: Annotated[int, Field(ge=10, le=2000)] = 400
     """Directions of the CMAC's weights that are fitted at each stage, the smoothest first."""
+
+
+@dataclass(frozen=True, config=CHECKED)
+class NeuralSettings(ValueSettings):
+    """Rollout policy iteration on one small network a stage."""
+
+    sweeps: Annotated[int, Field(ge=1, le=100)] = 3
+    """Times each stage is improved, from the last to the first."""
+    neurons: Annotated[int, Field(ge=1, le=1024)] = 16
+    """Size of the one hidden layer."""
+    epochs: Annotated[int, Field(ge=1, le=1000)] = 20
+    """Passes over a sweep's comparisons."""
+    step: Positive = 0.003
+    """Adam's learning rate."""
+    penalty: Positive = 0.3
+    """On the squared weights of the network."""
+
+
+@dataclass(frozen=True, config=CHECKED)
+class LinearSettings(Settings):
+    """Shared by the learners of a linear policy."""
+
+    memory: bool = True
+    """Whether a decision also reads the observations of earlier stages."""
+    spread: Positive = 0.5
+    """Standard deviation of the search, in tenths of a decision's range."""
+
+
+@dataclass(frozen=True, config=CHECKED)
+class CmaSettings(LinearSettings):
+    """CMA-ES."""
+
+    population: Annotated[int, Field(ge=4, le=1000)] = 16
+    """Policies compared in a generation."""
+    batch: Annotated[int, Field(ge=1, le=1024)] = 256
+    """Episodes on which they are compared."""
+
+
+@dataclass(frozen=True, config=CHECKED)
+class ReinforceSettings(LinearSettings):
+    """Policy gradient. `spread` is also the temperature of the softmax."""
+
+    step: Positive = 0.05
+    """Usual change of a parameter at first, in tenths of a range. It falls linearly to 0."""
+
+
+@dataclass(frozen=True, config=CHECKED)
+class RuleSearchSettings(Settings):
+    """Rules searched directly."""
+
+    memory: bool = True
+    """Whether a rule may also test the observations and decisions of earlier stages."""
+    rules: Annotated[int, Field(ge=1, le=100)] = 6
+    """Most rules in a stage, the closing one included."""
+    conditions: Annotated[int, Field(ge=1, le=10)] = 2
+    """Most conditions in a rule."""
+    candidates: Annotated[int, Field(ge=2, le=1000)] = 20
+    """Decisions simulated each time a stage's rules are rebuilt."""
+    sweeps: Annotated[int, Field(ge=1, le=100)] = 3
+    """Times each stage's rules are rebuilt, from the last to the first."""

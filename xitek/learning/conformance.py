@@ -1,0 +1,112 @@
+"""A check that a user's process keeps the promises on which the learners rely."""
+
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+
+from xitek.learning.errors import LearningError
+from xitek.learning.grid import check_stages, decisions_at
+from xitek.process import (
+    NOT_YET,
+    Categorical,
+    Episodes,
+    Floats,
+    Process,
+    Stage,
+    Stream,
+    Values,
+    Variable,
+)
+
+COUNT = 64
+
+
+def check_process(process: Process[Any], seed: int = 0) -> None:
+    """Play random decisions, and raise `LearningError` at the first promise broken."""
+    check_stages(process.stages)
+    rng = np.random.default_rng(seed)
+    plan = [decisions_at(s, rng.integers(s.grid_size, size=COUNT)) for s in process.stages]
+    whole = _play(process, Episodes(seed, Stream.TRAINING, 0, COUNT), plan)
+    half = COUNT // 2
+    late_plan = [{name: values[half:] for name, values in stage.items()} for stage in plan]
+    late = _play(process, Episodes(seed, Stream.TRAINING, half, half), late_plan)
+    if not np.allclose(whole[:, half:], late):
+        raise LearningError(
+            "An episode changes with the batch it is played in. In `start`, draw its luck from "
+            "the seed, the stream and its index alone: `episode_luck` does so."
+        )
+    depends_on_luck = not np.allclose(
+        late, _play(process, Episodes(seed, Stream.TRAINING, 0, half), late_plan)
+    )
+    for stream in (Stream.VALIDATION, Stream.TEST):
+        if depends_on_luck and np.allclose(
+            whole, _play(process, Episodes(seed, stream, 0, COUNT), plan)
+        ):
+            raise LearningError(
+                f"The {stream.name.lower()} episodes are the training ones, so results would "
+                "flatter. In `start`, let the luck depend on `episodes.stream`."
+            )
+
+
+def _play(process: Process[Any], episodes: Episodes, plan: Sequence[Values]) -> Floats:
+    """Every observation, applied decision and reward, as [quantities, episodes]."""
+    state, count, record = process.start(episodes), episodes.count, []
+    for index, (stage, decisions) in enumerate(zip(process.stages, plan, strict=True)):
+        observed = _checked(
+            stage, "observe", stage.observations, process.observe(index, state), count
+        )
+        outcomes = []
+        # Another decision in between shows up a `step` that writes into its state.
+        for tried in (decisions, decisions_at(stage, np.full(count, -1)), decisions):
+            transition = process.step(index, state, tried)
+            _check_array(stage, "the reward", transition.reward, count, may_be_pending=False)
+            outcome = [transition.reward.copy()]
+            outcome += _checked(stage, "applied", stage.decisions, transition.applied, count)
+            if index + 1 < len(plan):
+                following = process.stages[index + 1]
+                seen = process.observe(index + 1, transition.state)
+                outcome += _checked(following, "observe", following.observations, seen, count)
+            outcomes.append(outcome)
+        if not np.allclose(outcomes[0], outcomes[2]):
+            raise LearningError(
+                f"Stage '{stage.name}': the same decisions from the same state gave two results. "
+                "`step` must leave its state unchanged, and draw no luck: `start` fixes it all."
+            )
+        record += observed + outcomes[0]
+        state = transition.state
+    return np.array(record)
+
+
+def _checked(
+    stage: Stage, source: str, variables: Sequence[Variable], values: Values, count: int
+) -> list[Floats]:
+    names = [variable.name for variable in variables]
+    if set(values) != set(names):
+        raise LearningError(
+            f"Stage '{stage.name}': `{source}` gives {sorted(values)}, but the stage declares "
+            f"{sorted(names)}."
+        )
+    for variable in variables:
+        array = values[variable.name]
+        _check_array(stage, f"'{variable.name}'", array, count, source == "observe")
+        if isinstance(variable, Categorical) and not np.isin(array, variable.levels).all():
+            raise LearningError(
+                f"Stage '{stage.name}': '{variable.name}' must hold the index of a label, from 0 "
+                f"to {variable.level_count - 1}."
+            )
+    return [values[name].astype(np.float64) for name in names]
+
+
+def _check_array(stage: Stage, what: str, array: object, count: int, may_be_pending: bool) -> None:
+    if (
+        not isinstance(array, np.ndarray)
+        or array.shape != (count,)
+        or array.dtype.kind not in "fiub"
+    ):
+        raise LearningError(
+            f"Stage '{stage.name}': {what} must be a numpy array with one number an episode."
+        )
+    if not (np.isfinite(array) | (may_be_pending & (array == NOT_YET))).all():
+        allowed = "finite, or NOT_YET" if may_be_pending else "finite"
+        raise LearningError(f"Stage '{stage.name}': {what} must be {allowed}.")
