@@ -1,12 +1,15 @@
 """The SI…ALORS rule language: data, parser, checks, printers and batched execution."""
 
+from rules.cells import as_text
+from rules.editing import reading_effort, set_decision, shorter, thresholds, without_ranges
 from rules.errors import Finding, RuleError, Severity
-from rules.execution import decide, first_match
+from rules.execution import decide, first_match, matches
 from rules.expressions import parse_value
 from rules.files import read_rules, review_rules
+from rules.names import fold
 from rules.parser import Review, parse_rules
 from rules.printer import Printer, format_rules
-from rules.sheet import Action, Condition, Operator, Rule, RuleSheet, Term, constant_action
+from rules.sheet import Action, Condition, Operator, Rule, RuleSheet, Term, constant_action, tidy
 from rules.vocabulary import NOT_YET, Kind, StageVocabulary, Variable, Vocabulary
 
 __all__ = [
@@ -26,12 +29,21 @@ __all__ = [
     "Term",
     "Variable",
     "Vocabulary",
+    "as_text",
     "constant_action",
     "decide",
     "first_match",
+    "fold",
     "format_rules",
+    "matches",
     "parse_rules",
     "parse_value",
     "read_rules",
+    "reading_effort",
     "review_rules",
+    "set_decision",
+    "shorter",
+    "thresholds",
+    "tidy",
+    "without_ranges",
 ]

@@ -71,6 +71,9 @@ class Rule:
         used = [term.variable for action in self.actions for term in action.terms]
         return tuple(dict.fromkeys(tested + used))
 
+    def action(self, decision: str) -> Action:
+        return next(action for action in self.actions if action.decision == decision)
+
     def with_action(self, action: Action) -> "Rule":
         actions = (action if old.decision == action.decision else old for old in self.actions)
         return replace(self, actions=tuple(actions))

@@ -60,8 +60,12 @@ class Vocabulary:
         names = list(self.variables)
         return self[names[index_of(typed, names, "name")]]
 
+    def stage_index(self, variable: Variable) -> int:
+        stages = enumerate(self.stages)
+        return next(index for index, s in stages if variable in (*s.observations, *s.decisions))
+
     def stage_of(self, variable: Variable) -> StageVocabulary:
-        return next(s for s in self.stages if variable in (*s.observations, *s.decisions))
+        return self.stages[self.stage_index(variable)]
 
     def is_decision(self, variable: Variable) -> bool:
         return variable in self.stage_of(variable).decisions

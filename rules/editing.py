@@ -1,0 +1,87 @@
+"""Small changes to a sheet, each giving a new one."""
+
+import math
+from collections.abc import Iterable, Iterator
+from dataclasses import replace
+
+import numpy as np
+
+from rules.execution import to_step
+from rules.sheet import Action, Rule, RuleSheet, constant_action
+from rules.vocabulary import Variable, Vocabulary
+
+
+def merged(rules: Iterable[Rule]) -> tuple[Rule, ...]:
+    """The same decisions without the rules that add nothing: those that repeat the default."""
+    kept: list[Rule] = []
+    for rule in rules:
+        kept.append(rule)
+        if not rule.conditions:
+            break
+    while len(kept) > 1 and kept[-2].actions == kept[-1].actions:
+        kept[-2:] = [replace(kept[-1], conditions=())]
+    return tuple(kept)
+
+
+def set_decision(sheet: RuleSheet, name: str, value: float) -> RuleSheet:
+    """Every rule takes this constant, or this delay for an anchored date."""
+    decision = sheet.vocabulary[name]
+    stage = sheet.vocabulary.stage_index(decision)
+    action = constant_action(decision, value)
+    return sheet.with_stage(stage, merged(rule.with_action(action) for rule in sheet.stages[stage]))
+
+
+def without_ranges(sheet: RuleSheet) -> RuleSheet:
+    def bare(rule: Rule) -> Rule:
+        return replace(rule, actions=tuple(replace(a, nearly_as_good=()) for a in rule.actions))
+
+    return replace(sheet, stages=tuple(tuple(map(bare, rules)) for rules in sheet.stages))
+
+
+def thresholds(sheet: RuleSheet, stage: int, variable: str) -> list[float]:
+    """The values with which a stage's rules compare a variable, in increasing order."""
+    tests = (c for rule in sheet.stages[stage] for c in rule.conditions if c.variable == variable)
+    return sorted({value for test in tests for value in test.values if math.isfinite(value)})
+
+
+def shorter(rules: tuple[Rule, ...], vocabulary: Vocabulary) -> Iterator[tuple[Rule, ...]]:
+    """Each way to drop one rule, one condition, one term or one bound from a stage."""
+    for rank, rule in enumerate(rules):
+        above, below = rules[:rank], rules[rank + 1 :]
+        if below:
+            yield merged((*above, *below))
+        for index in range(len(rule.conditions)):
+            conditions = rule.conditions[:index] + rule.conditions[index + 1 :]
+            yield merged((*above, replace(rule, conditions=conditions), *below))
+        for action in rule.actions:
+            for simpler in _simpler_doses(action, vocabulary[action.decision]):
+                yield merged((*above, rule.with_action(simpler), *below))
+
+
+def _simpler_doses(action: Action, decision: Variable) -> Iterator[Action]:
+    if not decision.is_dose or not action.terms:
+        return
+    if len(action.terms) == 1:
+        dose = np.clip(action.constant, action.floor, action.ceiling)
+        yield constant_action(decision, float(to_step(dose, decision.step)))
+    else:
+        for dropped in action.terms:
+            yield replace(action, terms=tuple(term for term in action.terms if term != dropped))
+    if action.floor is not None and action.floor > decision.low:
+        yield replace(action, floor=decision.low)
+    if action.ceiling is not None and action.ceiling < decision.high:
+        yield replace(action, ceiling=decision.high)
+
+
+def reading_effort(rules: Iterable[Rule], vocabulary: Vocabulary) -> float:
+    """How much there is to read: 1 for a condition or a term, ½ for a rule or a special bound."""
+    effort = 0.0
+    for rule in rules:
+        effort += 0.5 + len(rule.conditions)
+        for action in rule.actions:
+            decision = vocabulary[action.decision]
+            if decision.is_dose:
+                effort += len(action.terms)
+                effort += 0.5 * (action.floor not in (None, decision.low))
+                effort += 0.5 * (action.ceiling not in (None, decision.high))
+    return effort

@@ -1,0 +1,7 @@
+"""Rules fitted to a table of what each decision earns in each case, by least regret."""
+
+from rules.fitting.cases import Cases, Response
+from rules.fitting.growth import grow_rules
+from rules.fitting.tuning import tune_rules
+
+__all__ = ["Cases", "Response", "grow_rules", "tune_rules"]

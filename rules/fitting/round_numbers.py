@@ -1,0 +1,38 @@
+"""The only thresholds and coefficients that fitted rules may use: those a person would write."""
+
+import numpy as np
+
+from rules.dates import write_date
+from rules.execution import Floats, to_step
+from rules.sheet import DECIMALS
+from rules.vocabulary import NOT_YET, Kind, Variable
+
+ROUND_DAYS_OF_MONTH = ("01", "05", "10", "15", "20", "25")
+ROUND_DIGITS = (1, 1.2, 1.5, 2, 2.5, 3, 4, 5, 6, 8)
+_QUANTILES = np.linspace(0.02, 0.98, 49)
+
+
+def round_thresholds(variable: Variable, values: Floats) -> Floats:
+    """Round values of `variable`, within its usual range, that cut `values` in two."""
+    seen = values[np.isfinite(values)]
+    if not len(seen):
+        return np.empty(0)
+    if variable.kind is Kind.DATE:
+        days = range(int(seen.min()), int(seen.max()) + 1)
+        cuts = np.array([day for day in days if write_date(day)[:2] in ROUND_DAYS_OF_MONTH], float)
+    else:
+        cuts = np.unique(to_step(np.quantile(seen, _QUANTILES), variable.step).round(DECIMALS))
+    cuts = cuts[(cuts > max(seen.min(), variable.low)) & (cuts <= variable.high)]
+    return cuts if len(seen) == len(values) else np.append(cuts, NOT_YET)
+
+
+def round_origin(variable: Variable, values: Floats) -> float:
+    """A round value near the typical one, from which a formula counts."""
+    return float(to_step(np.array(np.median(values)), variable.step).round(DECIMALS))
+
+
+def round_coefficients(smallest: float, largest: float) -> Floats:
+    """Round numbers of either sign whose size is between the two."""
+    sizes = np.outer(10.0 ** np.arange(-3, 5), ROUND_DIGITS).ravel().round(DECIMALS)
+    sizes = sizes[(smallest <= sizes) & (sizes <= largest)]
+    return np.concatenate([-sizes, sizes])

@@ -1,0 +1,84 @@
+"""The best numbers for rules whose shape is given: decisions, coefficients and thresholds."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+import numpy as np
+
+from rules.editing import merged
+from rules.execution import as_written, holds, matches
+from rules.fitting.cases import Cases
+from rules.fitting.doses import total_gain, with_bounds, with_term
+from rules.fitting.round_numbers import round_thresholds
+from rules.sheet import Action, Condition, Operator, Rule, constant_action, tidy
+from rules.vocabulary import NOT_YET, Kind
+
+MAX_ROUNDS = 3
+# A rule departs from the default rule on a decision only for this share of a condition's price.
+DEPARTURE_PRICE = 0.4
+_ONE_SIDED = (Operator.BELOW, Operator.AT_MOST, Operator.ABOVE, Operator.AT_LEAST)
+
+
+def tune_rules(cases: Cases, rules: Sequence[Rule]) -> tuple[Rule, ...]:
+    """Set each number in turn to its best round value, until none moves."""
+    tuned = list(rules)
+    for _ in range(MAX_ROUNDS):
+        before = tuned.copy()
+        fired = cases.fired(tuned)
+        for rank in reversed(range(len(tuned))):
+            if (fired == rank).any():
+                default = tuned[-1] if rank < len(tuned) - 1 else None
+                tuned[rank] = _tune_actions(cases.where(fired == rank), tuned[rank], default)
+        if not tuned[-1].conditions:  # otherwise a moved threshold could uncover a case
+            for rank in range(len(tuned) - 1):
+                tuned[rank] = _tune_thresholds(cases, tuned, rank)
+        if tuned == before:
+            break
+    return merged(tuned)
+
+
+def best_constant(cases: Cases, name: str) -> Action:
+    response = cases.responses[name]
+    level = response.levels[response.gains.sum(axis=0).argmax()]
+    return constant_action(cases.vocabulary[name], level)
+
+
+def _tune_actions(cases: Cases, rule: Rule, default: Rule | None) -> Rule:
+    actions = []
+    for index, action in enumerate(rule.actions):
+        rivals = [_tune_formula(cases, action), best_constant(cases, action.decision)]
+        best = max(rivals, key=lambda rival: total_gain(cases, rival))
+        if default:
+            usual = default.actions[index]
+            if total_gain(cases, best) - total_gain(cases, usual) < DEPARTURE_PRICE * cases.price:
+                best = usual
+        actions.append(best)
+    return replace(rule, actions=tuple(actions))
+
+
+def _tune_formula(cases: Cases, action: Action) -> Action:
+    variables = [cases.vocabulary[term.variable] for term in action.terms]
+    is_linear_dose = cases.vocabulary[action.decision].is_dose and variables
+    if not is_linear_dose or any(variable.kind is not Kind.NUMBER for variable in variables):
+        return action
+    for variable in variables:
+        action = with_term(cases, action, variable)
+    return with_bounds(cases, action)
+
+
+def _tune_thresholds(cases: Cases, rules: Sequence[Rule], rank: int) -> Rule:
+    advantage = cases.rule_gains(rules[rank]) - cases.gains(rules[rank + 1 :])
+    reached = cases.fired(rules) >= rank
+    conditions = list(rules[rank].conditions)
+    for index, condition in enumerate(conditions):
+        if condition.operator in _ONE_SIDED:
+            others = conditions[:index] + conditions[index + 1 :]
+            at_stake = reached & matches(others, cases.vocabulary, cases.known, cases.count)
+            variable = cases.vocabulary[condition.variable]
+            values, stakes = as_written(variable, cases.known)[at_stake], advantage[at_stake]
+            cuts = (cut for cut in round_thresholds(variable, values) if cut != NOT_YET)
+            rivals = [Condition(variable.name, condition.operator, (tidy(cut),)) for cut in cuts]
+            rivals.insert(0, condition)
+            earned = [stakes @ holds(rival, variable, values) for rival in rivals]
+            conditions[index] = rivals[np.argmax(earned)]
+    return replace(rules[rank], conditions=tuple(conditions))

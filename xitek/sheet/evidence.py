@@ -1,0 +1,133 @@
+"""What each rule is worth, and whether other learning seeds find it again."""
+
+import math
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from numpy.typing import NDArray
+
+import rules
+from rules import Action, Kind, Rule, RuleSheet, Variable
+from xitek.process import Episodes, Floats, Process, Values
+from xitek.sheet.trials import Gain, Trial, batches_of
+
+AT_EDGE_SHARE = 0.25  # of a rule's seasons, from which a decision is flagged
+AGREEING_SHARE = 0.7  # of a rule's seasons, in which another sheet must decide much the same
+
+
+def rule_evidence(
+    process: Process[Any], sheet: RuleSheet, episodes: Episodes, lang: str = "fr"
+) -> pd.DataFrame:
+    """A row a rule, in the order of the sheet.
+
+    `stage`, `rule` (from 1 in its stage), `text`, and `fires_share` of the seasons.
+    `gain_eur_ha` is what the sheet would lose if the rule were struck out and those below
+    applied, as a mean over all seasons, with its 95 % interval from `gain_low_eur_ha` to
+    `gain_high_eur_ha`; `gain_when_fired_eur_ha` is the same loss over the rule's own seasons.
+    They are NaN when no rule would otherwise apply. `at_edge` names each decision that is at an
+    end of its allowed range in a quarter of the rule's seasons or more, as in "qt_N2 max 62 %".
+    """
+    places = [(stage, rank) for stage, held in enumerate(sheet.stages) for rank in range(len(held))]
+    fired: dict[tuple[int, int], list[Values]] = {place: [] for place in places}
+    for batch in batches_of(episodes):
+        trial = Trial(process, batch, sheet)
+        for stage, rank in places:
+            fired[stage, rank].append(_where_fired(trial, stage, rank))
+    printer, rows = rules.Printer(sheet.vocabulary, lang), []
+    for stage, rank in places:
+        seasons = pd.concat(map(pd.DataFrame, fired[stage, rank]))
+        gains = seasons[_GAIN].to_numpy()
+        gain = Gain.of(np.pad(gains, (0, episodes.count - len(gains))))
+        words = sheet.vocabulary.stages[stage]
+        edges = [flag for d in words.decisions for flag in _edges(d, seasons[d.name].to_numpy())]
+        rows.append(
+            {
+                "stage": words.name,
+                "rule": rank + 1,
+                "text": printer.rule(sheet.stages[stage][rank], rank),
+                "fires_share": len(gains) / episodes.count,
+                "gain_eur_ha": gain.mean,
+                "gain_low_eur_ha": gain.mean - gain.margin,
+                "gain_high_eur_ha": gain.mean + gain.margin,
+                "gain_when_fired_eur_ha": gains.mean() if len(gains) else math.nan,
+                "at_edge": ", ".join(edges),
+            }
+        )
+    return pd.DataFrame(rows)
+
+
+_GAIN = "gain of the rule"
+
+
+def _where_fired(trial: Trial, stage: int, rank: int) -> Values:
+    """In the rule's own seasons: its gain, and its decisions as applied."""
+    sheet, fires = trial.sheet, trial.fired(stage) == rank
+    held, known, applied = sheet.stages[stage], trial.known(stage), trial.known(stage + 1)
+    covered = np.zeros(trial.count, dtype=np.bool_)
+    for rule in held[rank + 1 :]:
+        covered |= rules.matches(rule.conditions, sheet.vocabulary, known, trial.count)
+    gains = np.full(trial.count, math.nan)
+    if fires.any() and covered[fires].all():
+        gains = -trial.gains(sheet.with_stage(stage, held[:rank] + held[rank + 1 :]))
+    decisions = {action.decision: applied[action.decision][fires] for action in held[rank].actions}
+    return {_GAIN: gains[fires], **decisions}
+
+
+def _edges(decision: Variable, applied: Floats) -> list[str]:
+    if decision.kind is Kind.CHOICE or decision.low == decision.high or not len(applied):
+        return []
+    shares = {"min": (applied <= decision.low).mean(), "max": (applied >= decision.high).mean()}
+    return [
+        f"{decision.name} {side}" + (f" {100 * share:.0f} %" if share < 0.995 else "")
+        for side, share in shares.items()
+        if share >= AT_EDGE_SHARE
+    ]
+
+
+def found_again(
+    process: Process[Any], sheet: RuleSheet, other_sheets: Sequence[RuleSheet], episodes: Episodes
+) -> list[int]:
+    """For each rule, in the order of `rule_evidence`, how many of the other sheets have it too.
+
+    Another sheet has a rule if its stage uses each variable that the rule tests, and if it
+    decides much the same in 70 % of the rule's seasons: each decision within one step of the
+    rule's, or within the rule's range. Its wording may differ.
+    """
+    trial, counts = Trial(process, episodes, sheet), []
+    for stage, held in enumerate(sheet.stages):
+        fired, ours = trial.fired(stage), trial.applied(sheet, stage)
+        theirs = [trial.applied(other, stage) for other in other_sheets]
+        for rank, rule in enumerate(held):
+            tested, fires = {condition.variable for condition in rule.conditions}, fired == rank
+            counts.append(
+                sum(
+                    tested <= {name for its in other.stages[stage] for name in its.variables}
+                    and _agreement(sheet, rule, ours, decided)[fires].sum()
+                    > AGREEING_SHARE * fires.sum()
+                    for other, decided in zip(other_sheets, theirs, strict=True)
+                )
+            )
+    return [int(count) for count in counts]
+
+
+def _agreement(sheet: RuleSheet, rule: Rule, ours: Values, theirs: Values) -> NDArray[np.bool_]:
+    return np.logical_and.reduce(
+        [
+            _is_near(sheet.vocabulary[a.decision], a, ours[a.decision], theirs[a.decision])
+            for a in rule.actions
+        ],
+        axis=0,
+    )
+
+
+def _is_near(decision: Variable, action: Action, ours: Floats, theirs: Floats) -> NDArray[np.bool_]:
+    if decision.kind is Kind.CHOICE:
+        return np.isin(theirs, [action.constant, *action.nearly_as_good])
+    shifts = [
+        -decision.step,
+        decision.step,
+        *(end - action.constant for end in action.nearly_as_good),
+    ]
+    return (min(shifts) <= theirs - ours) & (theirs - ours <= max(shifts))

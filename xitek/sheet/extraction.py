@@ -1,0 +1,141 @@
+"""From a learned Q-function to a short sheet.
+
+Regret trees on the Q-function give a first sheet. Policy iteration then goes on among
+rules: stage by stage from the last, every decision is simulated with the sheet playing the
+rest, and the stage's rules are grown again on those results. Training seasons set every
+number; validation seasons choose between rule lists and prune them.
+"""
+
+from collections.abc import Callable, Sequence
+from typing import Any
+
+import rules
+from rules import Rule, RuleSheet, Vocabulary
+from rules.fitting import grow_rules, tune_rules
+from xitek.errors import InputError
+from xitek.learning import QFunction, evaluate_policy_into_q
+from xitek.process import Policy, Process, Stream
+from xitek.sheet.polishing import deciding_stages, move_doses, with_plain_dates
+from xitek.sheet.ranges import add_ranges
+from xitek.sheet.responses import PRICE_EUR_HA, learned_cases, simulated_cases
+from xitek.sheet.trials import Gain, Trial, seasons_for
+
+MAX_RULES = 20
+SWEEPS = 2
+Q_EPISODES_A_SEASON = 24
+
+
+def extract_sheet(
+    process: Process[Any],
+    vocabulary: Vocabulary,
+    q_function: QFunction | None,
+    policy: Policy,
+    seed: int,
+    *,
+    start: RuleSheet | None = None,
+    max_rules: int = 5,
+    effort: float = 1.0,
+    with_ranges: bool = True,
+    on_progress: Callable[[float], None] | None = None,
+) -> RuleSheet:
+    """At most `max_rules` rules a stage that earn as much as they can of the process's reward.
+
+    A learner without a Q-function has its `policy` evaluated into one.
+    The search also runs from `start`, usually the fixed plan, and the better sheet is kept.
+    `on_progress` is given the share of the work that is done.
+    """
+    if not 1 <= max_rules <= MAX_RULES:
+        raise InputError(f"max_rules is {max_rules}: give a number from 1 to {MAX_RULES}")
+    report = on_progress or (lambda share: None)
+    first = rules.without_ranges(start) if start else _middle_plan(vocabulary)
+    training = Trial(process, seasons_for(seed, Stream.TRAINING, effort), first)
+    validation = Trial(process, seasons_for(seed, Stream.VALIDATION, effort), first)
+    if q_function is None:
+        q_function = evaluate_policy_into_q(
+            process, policy, seed, Q_EPISODES_A_SEASON * training.count
+        )
+    origins = [_from_q_function(training, q_function, max_rules), *([first] if start else [])]
+    report(0.1)
+    sheets = []
+    for origin in origins:
+        sheets.append(_sweep(training, validation, origin, max_rules))
+        report(0.1 + 0.4 * len(sheets) / len(origins))
+    sheet = _choose(validation, sheets)
+    for _ in range(round(SWEEPS * max(effort, 1)) - 1):
+        training.adopt(sheet)
+        move_doses(training)
+        sheet = _sweep(
+            training, validation, _choose(validation, [sheet, training.sheet]), max_rules
+        )
+    report(0.75)
+    validation.adopt(sheet)
+    _prune(validation)
+    sheet = with_plain_dates(validation)
+    report(0.8)
+    if with_ranges:
+        sheet = add_ranges(process, sheet, seed, effort)
+    report(1.0)
+    return sheet
+
+
+def _middle_plan(vocabulary: Vocabulary) -> RuleSheet:
+    def middle(d: rules.Variable) -> rules.Action:
+        return rules.constant_action(d, d.low + (d.high - d.low) / 2 // d.step * d.step)
+
+    stages = (tuple(map(middle, stage.decisions)) for stage in vocabulary.stages)
+    return RuleSheet(
+        vocabulary, tuple((Rule((), actions),) if actions else () for actions in stages)
+    )
+
+
+def _from_q_function(training: Trial, q_function: QFunction, max_rules: int) -> RuleSheet:
+    """From the first stage on, so that each is fitted on the fields that the rules above leave."""
+    for stage in deciding_stages(training.sheet):
+        grown = grow_rules(learned_cases(training, stage, q_function), max_rules)[-1]
+        training.adopt(training.sheet.with_stage(stage, grown))
+    return training.sheet
+
+
+def _sweep(training: Trial, validation: Trial, sheet: RuleSheet, max_rules: int) -> RuleSheet:
+    for stage in reversed(deciding_stages(sheet)):
+        training.adopt(sheet)
+        validation.adopt(sheet)
+        cases, held = simulated_cases(training, stage), sheet.stages[stage]
+        rivals = grow_rules(cases, max_rules)
+        if len(held) <= max_rules:
+            rivals += [tune_rules(cases, held), held]
+        sheet = _choose(
+            validation, [sheet.with_stage(stage, rival) for rival in dict.fromkeys(rivals)]
+        )
+    return sheet
+
+
+def _length(sheet: RuleSheet) -> float:
+    return sum(rules.reading_effort(stage, sheet.vocabulary) for stage in sheet.stages)
+
+
+def _choose(validation: Trial, sheets: Sequence[RuleSheet]) -> RuleSheet:
+    """A longer sheet wins only by a gain that is significant and pays for its length."""
+    best, *others = sorted(sheets, key=_length)
+    best_gains = validation.gains(best)
+    for sheet in others:
+        gains = validation.gains(sheet)
+        gain, extra = Gain.of(gains - best_gains), _length(sheet) - _length(best)
+        if gain.exceeds(PRICE_EUR_HA * extra) if extra else gain.mean > 0:
+            best, best_gains = sheet, gains
+    return best
+
+
+def _prune(validation: Trial) -> None:
+    """Drop, cheapest first, each rule, condition, term or bound whose gain is not significant."""
+    for stage in deciding_stages(validation.sheet):
+        while True:
+            sheet, idle = validation.sheet, []
+            for shorter in dict.fromkeys(rules.shorter(sheet.stages[stage], sheet.vocabulary)):
+                rival = sheet.with_stage(stage, shorter)
+                gain = Gain.of(-validation.gains(rival))
+                if not gain.exceeds(PRICE_EUR_HA / 2):
+                    idle.append((gain.mean, rival))
+            if not idle:
+                break
+            validation.adopt(min(idle, key=lambda pair: pair[0])[1])

@@ -1,0 +1,114 @@
+"""Better numbers for a sheet, found by simulation on training seasons."""
+
+from collections.abc import Iterator
+from dataclasses import replace
+from itertools import permutations, product
+from typing import Any
+
+import numpy as np
+
+import rules
+from rules import Action, Kind, RuleSheet, Term, Variable
+from rules.fitting import tune_rules
+from xitek.process import Process, Stream
+from xitek.sheet.responses import PRICE_EUR_HA, simulated_cases
+from xitek.sheet.trials import Gain, Trial, seasons_for
+
+MAX_SWEEPS = 3
+MAX_TRANSFERS = 4
+SETTLED_EUR_HA = 1.0  # a sweep that gains less is the last
+
+
+def polish_sheet(
+    process: Process[Any], sheet: RuleSheet, seed: int, effort: float = 1.0
+) -> RuleSheet:
+    """Tune thresholds, decisions and coefficients, adding no rule. Ranges are dropped."""
+    seasons = seasons_for(seed, Stream.TRAINING, effort / 2)
+    training = Trial(process, seasons, rules.without_ranges(sheet))
+    for _ in range(MAX_SWEEPS):
+        gain = sum(_tune_stage(training, stage) for stage in deciding_stages(sheet)[::-1])
+        if gain + move_doses(training) < SETTLED_EUR_HA:
+            break
+    return with_plain_dates(training)
+
+
+def deciding_stages(sheet: RuleSheet) -> list[int]:
+    return [index for index, stage in enumerate(sheet.vocabulary.stages) if stage.decisions]
+
+
+def _tune_stage(training: Trial, stage: int) -> float:
+    """Decisions that each pay may not pay together: they are then moved one at a time."""
+    cases, held = simulated_cases(training, stage), training.sheet.stages[stage]
+    tuned = tune_rules(cases, held)
+    rivals = [tuned]
+    if len(tuned) == len(held) and len(cases.responses) > 1:
+        rivals += [
+            tuple(old.with_action(new.actions[i]) for old, new in zip(held, tuned, strict=True))
+            for i in range(len(cases.responses))
+        ]
+    for rival in dict.fromkeys(rivals):
+        sheet = training.sheet.with_stage(stage, rival)
+        gain = float(training.gains(sheet).mean())
+        if gain > 0:
+            training.adopt(sheet)
+            return gain
+    return 0.0
+
+
+def move_doses(training: Trial) -> float:
+    """Move fertiliser from one pass to another, which no change to a single stage can do."""
+    total = 0.0
+    for _ in range(MAX_TRANSFERS):
+        tried = [(Gain.of(training.gains(sheet)), sheet) for sheet in _transfers(training)]
+        paying = [(gain, sheet) for gain, sheet in tried if gain.exceeds(PRICE_EUR_HA)]
+        if not paying:
+            break
+        gain, sheet = max(paying, key=lambda pair: pair[0].mean)
+        training.adopt(sheet)
+        total += gain.mean
+    return total
+
+
+def _transfers(training: Trial) -> Iterator[RuleSheet]:
+    sheet = training.sheet
+    applied = training.known(len(sheet.stages))
+    doses = [variable for variable in sheet.vocabulary.variables.values() if variable.is_dose]
+    for giver, taker in permutations(doses, 2):
+        spare = applied[giver.name].mean() - giver.low
+        if spare > 0:
+            step = max(giver.step, round(10 / giver.step) * giver.step)
+            yield _shifted(_shifted(sheet, giver, -step), taker, step)
+            emptied = rules.set_decision(sheet, giver.name, giver.low)
+            yield _shifted(emptied, taker, round(spare / step) * step)
+
+
+def _shifted(sheet: RuleSheet, dose: Variable, shift: float) -> RuleSheet:
+    stage = sheet.vocabulary.stage_index(dose)
+
+    def moved(action: Action) -> Action:
+        constant = action.constant + shift
+        return replace(
+            action, constant=constant if action.terms else min(max(constant, dose.low), dose.high)
+        )
+
+    return sheet.with_stage(
+        stage, (r.with_action(moved(r.action(dose.name))) for r in sheet.stages[stage])
+    )
+
+
+def with_plain_dates(trial: Trial) -> RuleSheet:
+    """Write "date_semis = date_libre" where the date that a rule names is always already past."""
+    sheet = trial.sheet
+    for stage in deciding_stages(sheet):
+        words, fired, after = (
+            sheet.vocabulary.stages[stage],
+            trial.fired(stage),
+            trial.known(stage + 1),
+        )
+        dates = [d for d in words.decisions if d.kind is Kind.DATE and d.anchor is None]
+        events = [seen for seen in words.observations if seen.kind is Kind.DATE]
+        for rank, decision, event in product(np.unique(fired), dates, events):
+            if (after[decision.name] == after[event.name])[fired == rank].all():
+                action = Action(decision.name, 0.0, (Term(event.name),))
+                sheet = sheet.with_rule(stage, rank, sheet.stages[stage][rank].with_action(action))
+    return sheet
