@@ -3,7 +3,20 @@
 from typing import NamedTuple
 
 from crop_model.lanes import equation, process
-from crop_model.maths import ONE, TINY, ZERO, exp, fraction, happened, maximum, minimum, ramp, where
+from crop_model.maths import (
+    ONE,
+    TINY,
+    ZERO,
+    awaited,
+    exp,
+    fraction,
+    happened,
+    maximum,
+    minimum,
+    ramp,
+    updated,
+    where,
+)
 from crop_model.state import Real, Season
 
 
@@ -53,9 +66,9 @@ def spread_leaves(season: Season, canopy: Canopy) -> None:
     useful_n_kg_ha = minimum(
         season.crop_n_kg_ha, canopy.max_useful_nitrogen_index * season.critical_n_kg_ha
     )
-    season.formed_lai = where(
-        happened(season.anthesis_day),
+    season.formed_lai = updated(
         season.formed_lai,
+        awaited(season.anthesis_day),
         canopy.leaf_area_per_nitrogen * useful_n_kg_ha,
     )
     scorch = canopy.drought_scorch * (ONE - season.water_satisfaction) * season.degree_days
@@ -63,7 +76,9 @@ def spread_leaves(season: Season, canopy: Canopy) -> None:
     season.green_share = green_share(season.filling, season.nitrogen_index, canopy)
     season.lai = season.formed_lai * season.unscorched_share * season.green_share
     season.interception = intercepted_share(season.lai, canopy)
-    season.soil_shading = maximum(season.soil_shading, season.interception)
+    season.soil_shading = updated(
+        season.soil_shading, season.interception > season.soil_shading, season.interception
+    )
 
 
 @equation

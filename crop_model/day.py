@@ -12,11 +12,15 @@ from crop_model.hazards import (
     Accidents,
     Disease,
     Pests,
-    suffer_accidents,
+    catch_pests,
+    form_stem_bases,
+    lodge,
     suffer_disease,
     suffer_pests,
+    suffer_spring_frost,
 )
-from crop_model.lanes import Block, equation
+from crop_model.lanes import Block, any_lane_within, equation
+from crop_model.maths import ZERO
 from crop_model.phenology import Phenology, develop
 from crop_model.soil_nitrogen import (
     Fertiliser,
@@ -25,7 +29,12 @@ from crop_model.soil_nitrogen import (
     turn_over_nitrogen,
 )
 from crop_model.stand import Stand, establish
+from crop_model.state import ROWS, Real
 from crop_model.water import Water, infiltrate, transpire
+
+EAR_1CM = ROWS["ear_1cm_day"]
+HEADING = ROWS["heading_day"]
+MATURITY = ROWS["maturity_day"]
 
 
 class Processes(NamedTuple):
@@ -50,7 +59,8 @@ class Processes(NamedTuple):
 
 
 @equation
-def simulate_day(block: Block, parameters: Processes) -> None:
+def simulate_day(block: Block, today: Real, parameters: Processes) -> None:
+    """The tests only save time: a process does nothing to a season outside its own period."""
     feel_weather(block, parameters.atmosphere)
     do_field_work(block, parameters.field_work)
     develop(block, parameters.phenology)
@@ -60,11 +70,19 @@ def simulate_day(block: Block, parameters: Processes) -> None:
     transpire(block, parameters.water)
     dissolve_fertiliser(block, parameters.fertiliser)
     turn_over_nitrogen(block, parameters.soil_nitrogen)
-    suffer_pests(block, parameters.pests)
-    suffer_disease(block, parameters.disease)
-    suffer_accidents(block, parameters.accidents)
     grow(block, parameters.growth)
     take_up_nitrogen(block, parameters.crop_nitrogen)
-    set_grains(block, parameters.grain_set)
-    fill_grains(block, parameters.grain_filling)
-    ripen_and_harvest(block, parameters.ripening)
+    if today < parameters.pests.autumn_end:
+        catch_pests(block, parameters.pests)
+    if any_lane_within(block, EAR_1CM, today, today):
+        suffer_pests(block, parameters.pests)
+        form_stem_bases(block, parameters.accidents)
+    if any_lane_within(block, EAR_1CM, ZERO, today):
+        suffer_spring_frost(block, parameters.accidents)
+        suffer_disease(block, parameters.disease)
+        set_grains(block, parameters.grain_set)
+    if any_lane_within(block, HEADING, ZERO, today):
+        lodge(block, parameters.accidents)
+        fill_grains(block, parameters.grain_filling)
+    if any_lane_within(block, MATURITY, ZERO, today):
+        ripen_and_harvest(block, parameters.ripening)

@@ -16,7 +16,10 @@ class FieldWork(NamedTuple):
 
 @process
 def do_field_work(season: Season, work: FieldWork) -> None:
-    """Do the work that is due, unless it rains, freezes or the soil is too wet to carry it."""
+    """Do the work that is due, unless it rains, freezes or the soil is too wet to carry it.
+
+    On the last day the field is cleared, whatever its state.
+    """
     regardless = season.keeps_exact_dates > ZERO
     fair = (season.rain_mm < work.max_rain) & (season.tmean_c > ZERO)
 
@@ -31,3 +34,5 @@ def do_field_work(season: Season, work: FieldWork) -> None:
     season.nitrogen_due_kg_ha -= spread_kg_ha
     season.surface_fertiliser_kg_ha += spread_kg_ha
     season.nitrogen_applied_kg_ha += spread_kg_ha
+
+    season.harvest_day = first_day(season.harvest_day, season.day >= season.last_day, season.day)

@@ -12,6 +12,7 @@ from crop_model.maths import (
     happened,
     maximum,
     minimum,
+    updated,
     where,
 )
 from crop_model.state import Real, Season
@@ -83,8 +84,8 @@ def grain_n_kg_ha(season: Season, grain: GrainFilling) -> Real:
 @process
 def fill_grains(season: Season, grain: GrainFilling) -> None:
     """Grain mass is limited both by what the grains can hold and by what the crop can supply."""
-    season.anthesis_biomass_g_m2 = where(
-        happened(season.anthesis_day), season.anthesis_biomass_g_m2, season.biomass_g_m2
+    season.anthesis_biomass_g_m2 = updated(
+        season.anthesis_biomass_g_m2, season.anthesis_day == season.day, season.biomass_g_m2
     )
     filling_now = (season.filling > ZERO) & (season.filling < ONE)
     heat = fraction(grain.heat_sensitivity * (season.tmax_c - grain.heat_threshold))

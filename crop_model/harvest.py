@@ -46,5 +46,4 @@ def ripen_and_harvest(season: Season, ripening: Ripening) -> None:
         & (season.grain_moisture_pct <= season.harvest_moisture_pct)
         & ((season.rain_mm < ripening.combining_max_rain) | (season.keeps_exact_dates > ZERO))
     )
-    out_of_time = season.day >= season.last_day
-    season.harvest_day = first_day(season.harvest_day, fit_to_combine | out_of_time, season.day)
+    season.harvest_day = first_day(season.harvest_day, fit_to_combine, season.day)

@@ -6,7 +6,17 @@ These are empirical risks, set to orders of magnitude that advisers report. No t
 from typing import NamedTuple
 
 from crop_model.lanes import equation, process
-from crop_model.maths import ONE, ZERO, exp, fraction, happened, maximum, minimum, ramp, where
+from crop_model.maths import (
+    ONE,
+    ZERO,
+    exp,
+    fraction,
+    happened,
+    maximum,
+    ramp,
+    updated,
+    where,
+)
 from crop_model.state import Real, Season
 
 
@@ -35,6 +45,7 @@ class Disease(NamedTuple):
 class Accidents(NamedTuple):
     ear_frost_onset: Real
     ear_frost_loss: Real
+    ear_exposure: Real
     lush_biomass: Real
     lodging_plants: Real
     lodging_nitrogen_effect: Real
@@ -52,8 +63,8 @@ def weed_damage(season: Season, pests: Pests) -> Real:
 
 
 @process
-def suffer_pests(season: Season, pests: Pests) -> None:
-    """Weeds, barley yellow dwarf virus and take-all settle in autumn, and cost growth in spring."""
+def catch_pests(season: Season, pests: Pests) -> None:
+    """A warm autumn gives aphids, take-all and septoria time to settle in a young crop."""
     exposed = happened(season.emergence_day) & (season.day < pests.autumn_end)
     flight = fraction(
         (season.tmax_c - pests.aphid_flight_temperature) / pests.aphid_temperature_range
@@ -61,11 +72,16 @@ def suffer_pests(season: Season, pests: Pests) -> None:
     season.aphid_days += where(exposed, flight, ZERO)
     season.autumn_degree_days += where(exposed, season.degree_days, ZERO)
 
+
+@process
+def suffer_pests(season: Season, pests: Pests) -> None:
+    """On the day of ear 1 cm, fix the toll of weeds, barley yellow dwarf virus and take-all."""
     virus = pests.virus_loss * season.aphid_pressure * season.aphid_days
     earliness = ONE + season.autumn_degree_days / pests.reference_autumn
     take_all = pests.take_all_loss * season.take_all_pressure * earliness
     damage = virus + take_all + weed_damage(season, pests)
-    season.pest_loss = where(happened(season.ear_1cm_day), damage / (ONE + damage), ZERO)
+    today = season.ear_1cm_day == season.day
+    season.pest_loss = updated(season.pest_loss, today, damage / (ONE + damage))
 
 
 @process
@@ -93,20 +109,27 @@ def lodging_risk(season: Season, accidents: Accidents) -> Real:
 
 
 @process
-def suffer_accidents(season: Season, accidents: Accidents) -> None:
-    """Spring frost kills young ears, and downpours flatten a headed crop."""
-    # The ear is sheltered near the ground at first, and ever more exposed as the stem lifts it.
+def suffer_spring_frost(season: Season, accidents: Accidents) -> None:
+    """The ear is sheltered near the ground at first, and exposed once the stem has lifted it."""
     frost_c = maximum(accidents.ear_frost_onset - season.tmin_c, ZERO)
-    exposure: Real = where(season.filling > ZERO, ZERO, minimum(season.elongation * Real(4), ONE))
+    lifted = ramp(season.elongation, ZERO, accidents.ear_exposure)
+    exposure = where(season.filling > ZERO, ZERO, lifted)
     season.fertile_ear_share *= ONE - fraction(accidents.ear_frost_loss * frost_c * exposure)
 
-    # Stem bases form as elongation starts, and are thin in a crowded, leafy crop.
+
+@process
+def form_stem_bases(season: Season, accidents: Accidents) -> None:
+    """Stem bases form as elongation starts, and are thin in a crowded, leafy crop."""
     crowding = (
         season.biomass_g_m2 / accidents.lush_biomass + season.plants_m2 / accidents.lodging_plants
     )
-    season.stem_weakness = where(
-        happened(season.ear_1cm_day), season.stem_weakness, crowding * crowding
-    )
+    today = season.ear_1cm_day == season.day
+    season.stem_weakness = updated(season.stem_weakness, today, crowding * crowding)
+
+
+@process
+def lodge(season: Season, accidents: Accidents) -> None:
+    """Each downpour flattens part of what still stands of a headed crop."""
     downpour_mm = maximum(season.rain_mm - accidents.lodging_rain, ZERO)
     flattened = fraction(accidents.lodging_rate * downpour_mm * lodging_risk(season, accidents))
     standing = ONE - season.lodged_fraction

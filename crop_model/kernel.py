@@ -75,7 +75,6 @@ def _advance(
         day = days.shape[0]
         last_resumption = 0
         for lane in range(LANES):
-            _copy_lane(stored, work, lane)
             resume_days[lane] = NOT_YET
             if not _has_stopped(stored, lane, deadlines[lane], event_row):
                 resume_days[lane] = stored[DAY, lane]
@@ -83,9 +82,14 @@ def _advance(
                 last_resumption = max(last_resumption, int(stored[DAY, lane]))
                 unfinished += 1
 
+        first_resumption = day
+        for row in range(ROW_COUNT):
+            for lane in range(LANES):
+                work[row, lane] = stored[row, lane]
+
         while unfinished > 0:
             today = Real(day)
-            if day <= last_resumption:
+            if first_resumption < day <= last_resumption:
                 for lane in range(LANES):
                     if resume_days[lane] == today:
                         _copy_lane(stored, work, lane)
@@ -97,11 +101,11 @@ def _advance(
             _add_inputs_due(work, NITROGEN_DUE, doses, today)
             _add_inputs_due(work, IRRIGATION, waterings, today)
 
-            simulate_day(work, parameters)
+            simulate_day(work, today, parameters)
 
             day += 1
             for lane in range(LANES):
-                work[DAY, lane] = day
+                work[DAY, lane] = Real(day)
             stopping = False
             for lane in range(LANES):
                 running = resume_days[lane] <= today

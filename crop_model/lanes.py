@@ -13,16 +13,16 @@ import numpy as np
 from numba.extending import intrinsic, overload, register_jitable
 from numpy.typing import ArrayLike, NDArray
 
-from crop_model.state import LAYER_NAMES, SEASON_NAMES, Layer, Season
+from crop_model.state import LAYER_NAMES, SEASON_NAMES, Layer, Real, Season
 
-LANES = 32
+LANES = 64
 
 Block: TypeAlias = NDArray[np.float32]
 Function = TypeVar("Function", bound=Callable[..., Any])
 Group = TypeVar("Group")
 
 # Python's error model tests every division for zero, which stops vectorisation.
-COMPILER_OPTIONS: dict[str, Any] = {"error_model": "numpy", "fastmath": {"contract"}}
+COMPILER_OPTIONS: dict[str, Any] = {"error_model": "numpy", "fastmath": {"contract", "arcp"}}
 
 _VALUE_BYTES = 4
 _ROW_BYTES = LANES * _VALUE_BYTES
@@ -48,6 +48,14 @@ def process(one_season: Callable[[Season, Group], None]) -> Callable[[Block, Gro
     every_season.__doc__ = one_season.__doc__
     options = {"no_cpython_wrapper": True, "no_cfunc_wrapper": True, **COMPILER_OPTIONS}
     return cast(Callable[[Block, Group], None], numba.njit(**options)(every_season))
+
+
+@equation
+def any_lane_within(block: Block, row: int, low: Real, high: Real) -> bool:
+    found = False
+    for lane in range(LANES):
+        found |= (low <= block[row, lane]) & (block[row, lane] <= high)
+    return found
 
 
 def to_blocks(values: ArrayLike, count: int) -> Block:

@@ -26,6 +26,15 @@ def where(condition: Condition, if_true: Real, if_false: Real) -> Real:
 
 
 @equation
+def updated(current: Real, condition: Condition, new: Real) -> Real:
+    """`new` where the condition holds. For a state variable that is otherwise left as it is.
+
+    Adding zero stops LLVM from making this a masked store, which is very slow on AMD processors.
+    """
+    return where(condition, new, current) + ZERO
+
+
+@equation
 def minimum(first: Real, second: Real) -> Real:
     return first if first < second else second
 
@@ -54,13 +63,13 @@ def happened(event_day: Real) -> Condition:
 
 @equation
 def awaited(event_day: Real) -> Condition:
-    return event_day == NOT_YET
+    return event_day >= NOT_YET
 
 
 @equation
 def first_day(event_day: Real, reached: Condition, today: Real) -> Real:
     """The day of an event: today if it is reached for the first time."""
-    return minimum(event_day, where(reached, today, NOT_YET))
+    return updated(event_day, reached & awaited(event_day), today)
 
 
 @equation
