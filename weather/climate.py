@@ -9,12 +9,11 @@ from pydantic import Field, model_validator
 from weather import stored
 from weather.errors import WeatherError
 from weather.notes import Note
-from weather.year import Floats
+from weather.year import MAX_LATITUDE_DEG, Floats
 
 DEFAULT_CLIMATE = "chartres"
 BUILT_IN_FOLDER = Path(__file__).parent / "climates"
 WET_DAY_MM = 0.2
-MAX_LATITUDE_DEG = 66.0
 
 # The generator's four variables, in the order of every array that holds them.
 VARIABLES = ("temperature", "rain", "radiation", "temperature_range")

@@ -5,7 +5,6 @@ import pandas as pd
 from scipy import special
 
 from weather.climate import (
-    MAX_LATITUDE_DEG,
     RADIATION,
     RAIN,
     RANGE,
@@ -16,8 +15,9 @@ from weather.climate import (
     made_consistent,
 )
 from weather.errors import WeatherError
-from weather.gaps import as_years, stray_days, with_radiation
+from weather.gaps import as_years, with_radiation
 from weather.notes import Note
+from weather.oddities import describe_artefacts, stray_days, trusted_days
 from weather.persistence import FIRST_GUESS, fit_persistence
 from weather.record import COLUMNS, Record
 from weather.stored import validated
@@ -118,7 +118,7 @@ def _describe_days(years: Floats, latitude_deg: float) -> tuple[dict[str, Floats
     return monthly, departures, trends
 
 
-def _last_years(record: Record) -> tuple[int, int]:
+def last_years(record: Record) -> tuple[int, int]:
     """The last 30 calendar years, stray days and an unfinished last year aside."""
     days = record.days.dropna(subset=["tmin", "tmax", "rain"])
     dates = days.index[~stray_days(days)] if len(days) else record.dates
@@ -126,9 +126,22 @@ def _last_years(record: Record) -> tuple[int, int]:
     return max(dates[0].year, last - DEFAULT_YEARS + 1), last
 
 
-def _checked_latitude(record: Record, years: Floats) -> float:
-    latitude_deg = record.latitude_deg
-    assert latitude_deg is not None
+def _check_length(record: Record, first_year: int, last_year: int) -> None:
+    days = record.days[record.dates.year.isin(range(first_year, last_year + 1))]
+    count = count_whole_years(
+        as_years(trusted_days(days)[list(COLUMNS[:3])], first_year, last_year)
+    )
+    if count < MIN_YEARS:
+        artefacts = "".join(f"{note} " for note in describe_artefacts(days))
+        raise WeatherError(
+            f"{record.source} is too short to fit a climate: {MIN_YEARS} years with tmin, tmax and "
+            f"rain on most days are needed, and {first_year}–{last_year} has {count}. {artefacts}"
+            "Use a built-in climate (xitek weather list), or make one from the nearest "
+            "Météo-France sheet of normals: xitek weather fit FICHECLIM_<station>.data"
+        )
+
+
+def _check_radiation(record: Record, years: Floats, latitude_deg: float) -> None:
     top_mj_m2 = monthly_mean(extraterrestrial_mj_m2(latitude_deg))
     clearness = _monthly_means(years[RADIATION]) / top_mj_m2
     if clearness.max() > 0.9:
@@ -136,16 +149,18 @@ def _checked_latitude(record: Record, years: Floats) -> float:
             f"{record.source}: radiation in month {clearness.argmax() + 1} is more than the sun "
             f"gives at latitude {latitude_deg:g}°. Check the latitude and the radiation's unit."
         )
-    return latitude_deg
 
 
 def real_years(
     record: Record, latitude_deg: float, years: tuple[int, int]
 ) -> tuple[Floats, list[Note]]:
-    """[(tmin, tmax, rain, radiation), day, year] without stray days, and notes on radiation."""
-    days = record.days[~stray_days(record.days)].loc[str(years[0]) : str(years[1])]
+    """[(tmin, tmax, rain, radiation), day, year] of trusted days, and notes on radiation."""
+    days = trusted_days(record.days[record.dates.year.isin(range(years[0], years[1] + 1))])
     days, notes = with_radiation(Record(days), latitude_deg)
-    return as_years(days, *years), notes
+    columns = as_years(days, *years)
+    swapped = columns[0] > columns[1]
+    columns[:2] = np.where(swapped, columns[1::-1], columns[:2])
+    return columns, notes
 
 
 def count_whole_years(years: Floats) -> int:
@@ -189,27 +204,17 @@ def fit_climate(record: Record, name: str, years: tuple[int, int] | None = None)
     record.require("tmin", "tmax", "rain")
     if years:
         record.check_years(years)
-    first_year, last_year = years or _last_years(record)
-    whole_years = count_whole_years(as_years(record.days[list(COLUMNS[:3])], first_year, last_year))
-    if whole_years < MIN_YEARS:
-        raise WeatherError(
-            f"{record.source} is too short to fit a climate: {first_year}–{last_year} holds "
-            f"{whole_years} years with tmin, tmax and rain on most days, and {MIN_YEARS} are "
-            "needed. Use a built-in climate (xitek weather list), or make one from the nearest "
-            "Météo-France sheet of normals: xitek weather fit FICHECLIM_<station>.data"
-        )
-    if record.latitude_deg is None:
-        raise WeatherError(f"{record.source} does not give its latitude. Add --latitude, as 48.5.")
-    if abs(record.latitude_deg) > MAX_LATITUDE_DEG:
-        raise WeatherError(f"Latitude {record.latitude_deg:g}° is beyond the polar circle.")
-    columns, notes = real_years(record, record.latitude_deg, (first_year, last_year))
+    first_year, last_year = years or last_years(record)
+    _check_length(record, first_year, last_year)
+    latitude_deg = record.require_latitude_deg()
+    columns, notes = real_years(record, latitude_deg, (first_year, last_year))
     variables = as_variables(columns)
     if empty := [m + 1 for m, days in enumerate(_by_month(columns.sum(axis=0))) if days.size < 60]:
         raise WeatherError(
             f"{record.source} has almost no complete day in month {empty[0]}. "
             "A climate needs all twelve months: add the missing weather."
         )
-    latitude_deg = _checked_latitude(record, variables)
+    _check_radiation(record, variables, latitude_deg)
     monthly, departures, trends = _describe_days(variables, latitude_deg)
 
     notes += _notes_on_fit(columns, first_year, last_year, trends)

@@ -17,7 +17,6 @@ from weather.year import (
 )
 
 MAX_FILLED_DAYS = 5
-STRAY_DISTANCE_DAYS = 2 * YEAR_DAYS
 MIN_CALIBRATION_DAYS = YEAR_DAYS
 
 
@@ -33,13 +32,6 @@ class Relation(NamedTuple):
 # latter's inland 0.16, twelve French sheets of normals come out 7 % too bright.
 ANGSTROM = Relation(Note("sunshine hours", "la durée d'insolation"), 0.25, 0.50)
 HARGREAVES = Relation(Note("the temperature range", "l'amplitude thermique"), 0.0, 0.15)
-
-
-def stray_days(days: pd.DataFrame) -> "pd.Series[bool]":
-    """Days in a piece shorter than a year that lies over two years from any longer piece."""
-    piece = (days.index.to_series().diff().dt.days > STRAY_DISTANCE_DAYS).cumsum()
-    short = piece.groupby(piece).transform("size") < YEAR_DAYS
-    return pd.Series(short & (not short.all()), dtype=bool)
 
 
 def with_radiation(record: Record, latitude_deg: float) -> tuple[pd.DataFrame, list[Note]]:

@@ -3,6 +3,7 @@
 import re
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -148,7 +149,7 @@ def fit_normals(path: Path, name: str, donor: Climate | None = None) -> Climate:
         f"Persistence, and so the spread between years, is borrowed from the climate {donor.name}.",
         f"La persistance, donc la variabilité entre années, est empruntée au climat {donor.name}.",
     )
-    content = donor.model_dump() | {
+    content: dict[str, Any] = donor.model_dump() | {
         "name": name,
         "origin": Note(
             f"Météo-France's normals for {normals.station}",

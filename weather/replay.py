@@ -29,19 +29,21 @@ class Replay:
 
 def replay_seasons(
     record: Record,
-    climate: Climate,
+    climate: Climate | None = None,
     scenario: Scenario | None = None,
     harvest_years: tuple[int, int] | None = None,
 ) -> Replay:
     """Every whole season of the record, or those harvested in a range of years.
 
-    The climate gives the latitude, the CO₂, and the period from which a scenario counts.
+    The latitude, the CO₂ and the period from which a scenario counts are the climate's if one is
+    given, else the record's.
     """
     record.require("tmin", "tmax", "rain")
     if harvest_years:
         record.check_years(harvest_years)
-    first_year, last_year = record.dates[0].year - 1, record.dates[-1].year + 1
-    days, notes = with_radiation(record, climate.latitude_deg)
+    first_year, last_year = record.first_year - 1, record.last_year + 1
+    latitude_deg = climate.latitude_deg if climate else record.require_latitude_deg()
+    days, notes = with_radiation(record, latitude_deg)
     # All days end to end, from 1 January of the year before the record starts.
     known = as_years(days, first_year, last_year).T.reshape(-1, days.shape[1])
     filled = fill_short_gaps(pd.DataFrame(known, columns=days.columns)).to_numpy()
@@ -78,9 +80,9 @@ def replay_seasons(
 
     weather = np.ascontiguousarray(filled[rows[:, whole]].transpose(2, 0, 1), dtype=np.float32)
     weather[:2].sort(axis=0)  # a filled tmin may overtake that day's measured tmax
-    shift_weather(weather, DAY_INDEX, climate, scenario)
+    shift_weather(weather, DAY_INDEX, climate or record, scenario)
     tmin_c, tmax_c, rain_mm, radiation = weather
     seasons = Seasons(
-        tmin_c, tmax_c, rain_mm, radiation, climate.latitude_deg, co2_ppm(climate, scenario)
+        tmin_c, tmax_c, rain_mm, radiation, latitude_deg, co2_ppm(climate or record, scenario)
     )
     return Replay(seasons, tuple(harvests[whole].tolist()), tuple(notes))

@@ -8,9 +8,8 @@ from numpy.typing import NDArray
 from pydantic import BeforeValidator, Field, model_validator
 
 from weather import stored
-from weather.climate import Climate
 from weather.errors import WeatherError
-from weather.warming import CO2_PPM, WARMING_C, at_middle_of
+from weather.warming import CO2_PPM, WARMING_C, Period, at_middle_of
 from weather.year import MONTH_OF_DAY, Floats, daily_curve
 
 # France at +4 °C against 1976–2005, quoted second-hand from summaries of Météo-France's work.
@@ -51,11 +50,11 @@ class Scenario(stored.Stored):
             raise ValueError(f"results already use the name '{self.name}'; set another `name`")
         return self
 
-    def warming_c(self, climate: Climate) -> float:
+    def warming_c(self, climate: Period) -> float:
         """How much warmer than the climate's own period the year is, on average."""
         return float(self.monthly_changes(climate)[0].mean())
 
-    def monthly_changes(self, climate: Climate) -> tuple[Floats, Floats, Floats]:
+    def monthly_changes(self, climate: Period) -> tuple[Floats, Floats, Floats]:
         """Twelve temperature changes [°C], rain ratios and radiation ratios for this climate."""
         to_come_c = 0.0
         if self.warming_level_c is not None:
@@ -85,7 +84,7 @@ BUILT_IN_SCENARIOS = {
 def shift_weather(
     weather: NDArray[np.float32],
     day_index: NDArray[np.int64],
-    climate: Climate,
+    climate: Period,
     scenario: Scenario | None,
 ) -> None:
     """Apply a scenario, in place, to [(tmin, tmax, rain, radiation), day, season]."""
@@ -98,7 +97,7 @@ def shift_weather(
     weather[3] *= radiation_ratio[month, None].astype(np.float32)
 
 
-def co2_ppm(climate: Climate, scenario: Scenario | None) -> float:
+def co2_ppm(climate: Period, scenario: Scenario | None) -> float:
     return climate.co2_ppm if scenario is None or scenario.co2_ppm is None else scenario.co2_ppm
 
 

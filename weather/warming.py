@@ -1,5 +1,7 @@
 """How warm France is, and how much CO₂ the air holds, over a period of years."""
 
+from typing import Protocol
+
 import numpy as np
 
 # Year: °C above pre-industrial times. The middles of 1976–2005 and 1991–2020, then the horizons
@@ -18,6 +20,17 @@ CO2_PPM = {
     2050: 500.0,
     2100: 650.0,
 }
+
+
+class Period(Protocol):
+    """The years that a climate or a record stands for, and their CO₂."""
+
+    @property
+    def first_year(self) -> int: ...
+    @property
+    def last_year(self) -> int: ...
+    @property
+    def co2_ppm(self) -> float: ...
 
 
 def at_middle_of(first_year: int, last_year: int, by_year: dict[float, float]) -> float:

@@ -12,6 +12,7 @@ YEAR_DAYS = 365
 MONTH_DAYS = np.array([31, 28, 31, 30, 31, 30, 31, 31, 30, 31, 30, 31])
 MONTH_STARTS = np.cumsum(MONTH_DAYS) - MONTH_DAYS
 MONTH_OF_DAY = np.repeat(np.arange(12), MONTH_DAYS)
+MAX_LATITUDE_DEG = 66.0  # the sun rises every day
 SOLAR_CONSTANT_MJ_M2_DAY = 0.0820 * 24 * 60
 
 
@@ -21,8 +22,8 @@ def is_leap_day(dates: pd.DatetimeIndex) -> NDArray[np.bool_]:
 
 def day_index(dates: pd.DatetimeIndex) -> NDArray[np.int64]:
     """Days since 1 January in a 365-day year; 29 February counts as the 28th."""
-    after_leap_day = dates.is_leap_year & (dates.dayofyear >= 60)
-    return np.asarray(dates.dayofyear - 1 - after_leap_day, dtype=np.int64)
+    after_leap_day = dates.is_leap_year & (dates.day_of_year >= 60)
+    return np.asarray(dates.day_of_year - 1 - after_leap_day, dtype=np.int64)
 
 
 def monthly_mean(daily: Floats) -> Floats:

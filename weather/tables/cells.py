@@ -47,7 +47,7 @@ def is_number(cell: str) -> bool:
 
 def fault_at(cells: "pd.Series[str]", cell: str, source: str, cause: str) -> WeatherError:
     """An error about the first line where a column holds this cell."""
-    line = cells.index[np.argmax(cells.to_numpy() == cell)]
+    line = cells.index[int(np.argmax(cells.to_numpy() == cell))]
     return WeatherError(f"{source}, line {line}, column '{cells.name}': '{cell[:40]}' {cause}")
 
 

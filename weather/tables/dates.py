@@ -19,8 +19,10 @@ _MONTHS = [
     )
 ]
 _TIME = re.compile(r"(t| |, )\d{1,2}[:h]\d\d(:\d\d(\.\d+)?)? ?([ap]m)? ?(z|utc|[+-]\d\d:?\d\d)?$")
+# A leading 'mar' is mardi before a whole date, and otherwise March.
 _WEEKDAY = re.compile(
-    r"^(mon|tue|wed|thu|fri|sat|sun|lun|mardi|mar(?=\.? \d+[ /-]\w+\.?[ /-]\d)|mer|jeu|ven|sam|dim)[a-z]*"
+    r"^(mon|tue|wed|thu|fri|sat|sun|lun|mardi|mer|jeu|ven|sam|dim"
+    r"|mar(?=\.? \d+[ /-]\w+\.?[ /-]\d))[a-z]*"
 )
 _ORDERS = ("dmy", "mdy", "ymd")
 

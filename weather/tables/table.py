@@ -84,7 +84,7 @@ def _text_rows(path: Path, separator: str) -> Iterator[Row]:
 def _under_header(
     source: str, rows: Iterator[Row], is_header: Callable[[list[str]], bool], separator: str = ""
 ) -> Table | None:
-    above = []
+    above: list[list[str]] = []
     for _, cells in islice(rows, HEAD_LINES):
         cells = [cell.strip() for cell in cells]
         if is_header(cells):

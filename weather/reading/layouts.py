@@ -1,0 +1,168 @@
+"""Formats that are not a plain table under a header. Each is made into one, with its units.
+
+The others (Météo-France, SIM2, Climatik, APSIM, PCSE, NASA POWER, Open-Meteo) need only their
+names in `headers` and what `preamble` finds above the header.
+"""
+
+import re
+from collections.abc import Iterator
+from datetime import date, timedelta
+from itertools import pairwise
+from pathlib import Path
+
+from weather.errors import WeatherError
+from weather.reading.headers import has_dates, is_header
+from weather.tables import Row, Table, find_tables, first_lines, is_number, numbered_lines, plain
+from weather.tables.dates import full_year
+
+
+def _stics(path: Path, head: list[str]) -> Table | None:
+    first = next((line.split() for line in head if line.strip()), [])
+    if not 11 <= len(first) <= 13 or not all(map(is_number, first[1:])):
+        return None
+    if not re.fullmatch(r"\d{4} \d\d? \d\d? \d{1,3}", " ".join(first[1:5])):
+        return None
+    header = ["name", "year", "month", "day", "doy", "tmin", "tmax", "radiation", "pet", "rain"]
+    header += ["wind", "vapour", "co2"][: len(first) - len(header)]
+    rows = ((number, line.split()) for number, line in numbered_lines(path))
+    return Table(str(path), header, rows, separator=" ")
+
+
+def _cabo(path: Path, head: list[str]) -> Table | None:
+    top = [line.split() for line in head if line.strip() and not line.startswith("*")][:2]
+    if [*map(len, top)] != [5, 9] or not all(map(is_number, top[0] + top[1])):
+        return None
+    _, latitude, _, angstrom_a, angstrom_b = top[0]
+    has_sunshine = not angstrom_a.startswith("-") and not angstrom_b.startswith("-")
+    has_sunshine = has_sunshine and bool(re.search("[1-9]", angstrom_a + angstrom_b))
+    light = "sunshine (h)" if has_sunshine else "radiation (kJ/m2)"
+    header = ["number", "year", "doy", light, "tmin", "tmax", "vapour", "wind", "rain"]
+    # A status line precedes its day, and some are not marked -999: a day's last line is weather.
+    days = {}
+    for number, line in numbered_lines(path):
+        cells = line.split()
+        if not line.startswith("*") and cells != top[0] and cells[0] != "-999":
+            days[tuple(cells[:3])] = number, cells
+    return Table(str(path), header, iter(days.values()), [[f"latitude = {latitude}"]], " ")
+
+
+def _under(names: str, line: str) -> list[str]:
+    """Values that are right-aligned under their names, some of which may be blank."""
+    if len(line.split()) == len(names.split()):
+        return line.split()
+    ends = [word.end() for word in re.finditer(r"\S+", names)]
+    return [line[start:end].strip() for start, end in zip([0, *ends], ends, strict=False)]
+
+
+def _dssat(path: Path, head: list[str]) -> Table | None:
+    if not any(re.match(r"@\s*DATE\s", line) for line in head):
+        return None
+    head = [line for line in head if line.strip() and not line.startswith("!")]
+    site = [
+        [f"{name} = {value}"]
+        for names, values in pairwise(head)
+        if re.match(r"@\s*INSI", names)
+        for name, value in zip(names[1:].split(), _under(" " + names[1:], values), strict=True)
+    ]
+    header = ["SRAD", "TMAX", "TMIN", "RAIN", "SUNH"]
+    names = next(line for line in head if re.match(r"@\s*DATE\s", line))[1:].split()
+    header = [name for name in header if name in names]
+
+    def rows() -> Iterator[Row]:
+        names = ""
+        for number, line in numbered_lines(path):
+            if line.startswith("@"):
+                names = " " + line[1:]
+            elif names.split()[:1] == ["DATE"] and line.lstrip()[0] not in "!*$\x1a":
+                cells = dict(zip(names.split(), _under(names, line), strict=True))
+                year, doy = cells["DATE"][:-3], cells["DATE"][-3:]
+                year = str(full_year(year)) if year.isdecimal() else year
+                yield number, [year, doy, *(cells.get(name, "") for name in header)]
+
+    units = [f"{name} (h)" if name == "SUNH" else name for name in header]
+    return Table(str(path), ["year", "doy", *units], rows(), site)
+
+
+def _drias(path: Path, head: list[str]) -> Table | None:
+    comments = "\n".join(plain(line.lstrip("# ")) for line in head if line.startswith("#"))
+    order = re.search(r"format de la ligne.*\n+(.+)", comments)
+    if "drias" not in comments or not order:
+        return None
+    names = dict(re.findall(r"mnemonique ?(\d*) ?: (\w+)", comments))
+    units = dict(re.findall(r"(\w+) ?: .*\[(.+)\]", comments))
+    units |= {
+        names.get(index, ""): unit
+        for index, unit in re.findall(r"unite restituee ?(\d*) ?: (.+)", comments)
+    }
+    header = [f"{name} ({units.get(name, '')})" for name in re.findall(r"\w+", order[1])]
+    rows = (
+        (number, re.split(r"\s*;\s*" if ";" in line else r"\s*,\s*|\s+", line.strip(" \t;")))
+        for number, line in numbered_lines(path)
+        if not line.startswith("#") and "date" not in line.lower()
+    )
+    above = [[line] for line in comments.splitlines() if line.startswith("latitude")]
+    return Table(str(path), header, rows, above, " ") if is_header(header) else None
+
+
+def _spellings(day: date) -> set[str]:
+    months, days = {f"{day.month}", f"{day.month:02}"}, {f"{day.day}", f"{day.day:02}"}
+    return {f"{day.year}{mm}{dd}" for mm in months for dd in days}
+
+
+def _with_padded_dates(table: Table) -> Table:
+    """PCSE accepts 2020111 for 11 January and for 1 November; only the row above tells which."""
+
+    def rows(original: Iterator[Row]) -> Iterator[Row]:
+        previous = None
+        for number, cells in original:
+            if cells and re.fullmatch(r"\d{6,8}", text := cells[0].strip(), re.ASCII):
+                year = int(text[:4])
+                calendar = (date(max(year, 1), 1, 1) + timedelta(day) for day in range(366))
+                following = previous and previous + timedelta(1)
+                if following and text in _spellings(following):
+                    readings = [following]
+                else:
+                    readings = [day for day in calendar if text in _spellings(day)]
+                if len(readings) > 1:
+                    raise WeatherError(
+                        f"{table.source}, line {number}: '{text}' could be {readings[0]} or "
+                        f"{readings[1]}. Write dates with eight digits."
+                    )
+                if readings:
+                    previous, cells = readings[0], [readings[0].isoformat(), *cells[1:]]
+            yield number, cells
+
+    if table.header[:2] == ["DAY", "IRRAD"]:
+        table.rows = rows(table.rows)
+    return table
+
+
+def hourly_error(source: str) -> WeatherError:
+    return WeatherError(
+        f"{source} holds hourly values, and XITEK needs one row a day. Export daily values: "
+        "minimum and maximum temperature, precipitation sum and radiation sum."
+    )
+
+
+def weather_tables(path: Path) -> list[Table]:
+    """The daily tables of a file, recognised by its content."""
+    head = first_lines(path)
+    for layout in (_stics, _cabo, _dssat, _drias):
+        if table := layout(path, head):
+            return [table]
+    if tables := find_tables(path, is_header):
+        return [_with_padded_dates(table) for table in tables]
+    text = "\n".join(head)
+    if re.search(r"\dT0?1:00|AAAAMMJJHH", text):
+        raise hourly_error(str(path))
+    if "FICHE CLIMATOLOGIQUE" in text:
+        raise WeatherError(
+            f"{path} is a sheet of monthly normals, not a daily record. Make a climate from it "
+            "alone: xitek weather fit FILE --out site.toml, then use --climate site.toml."
+        )
+    dated = find_tables(path, lambda cells: len(cells) > 1 and has_dates(cells))
+    seen = f" Its columns are: {', '.join(dated[0].header)[:300]}." if dated else ""
+    raise WeatherError(
+        f"{path} is not in a weather format that XITEK knows: no header names a date and a weather "
+        f"variable.{seen} Name the columns date, tmin, tmax, rain and radiation."
+    )

@@ -1,0 +1,80 @@
+"""What a file says above its header: where the station is, and the units of its columns."""
+
+import re
+from itertools import pairwise
+
+import numpy as np
+
+from weather.tables import is_number, plain
+
+_LATITUDE = re.compile(
+    r"\blat(?:itude)?\b[\s:=]*(-?\d{1,2}(?:[.,]\d+)?)(?!\d)"
+    r"(?:\s*°\s*(\d\d?)\s*['’′](?:\s*[\d.]+\s*\")?)?\s*°?\s*(s\b)?"
+)
+
+
+def _lines(above: list[list[str]]) -> list[str]:
+    return [" ".join(cells).strip() for cells in above]
+
+
+def _under_label(above: list[list[str]], label: str) -> str:
+    """The cell below a label, where one row of labels has one row of values."""
+    for labels, values in pairwise(above):
+        for cell, value in zip(labels, values, strict=False):
+            if plain(cell) == label and not any(map(is_number, labels)):
+                return value
+    return ""
+
+
+def latitude_deg(above: list[list[str]], separator: str) -> float | None:
+    """From 'Latitude = 48.46', 'lat : 48°27'N' or a cell under 'Latitude'."""
+    if separator == ",":  # which has cut any decimal comma in two
+        above = [re.split(r"(?<!\d),|,(?!\d+(?:,|$))", ",".join(cells)) for cells in above]
+    for line in _lines(above):
+        if found := _LATITUDE.search(line.lower()):
+            degrees = float(found[1].replace(",", "."))
+            degrees += np.copysign(int(found[2] or 0) / 60, degrees)
+            return float(-abs(degrees) if found[3] else degrees)
+    return None
+
+
+def site_latitude_deg(above: list[list[str]], separator: str) -> float | None:
+    value = _under_label(above, "latitude")
+    return latitude_deg([[f"latitude {value}"]] if is_number(value) else above, separator)
+
+
+def legend_unit(above: list[list[str]], header: str) -> str:
+    """From a legend such as 'RG:RAYONNEMENT GLOBAL (JOULES/CM2)'."""
+    legend = re.compile(rf"[#\s]*{re.escape(header)}[:\s].*\(([^()]+)\)", re.IGNORECASE)
+    return next((found[1] for line in _lines(above) if (found := legend.fullmatch(line))), "")
+
+
+def missing_code(above: list[list[str]]) -> float | None:
+    """PCSE workbooks choose their own."""
+    for line in _lines(above):
+        if found := re.fullmatch(r"missing values? (-?\d+\.?\d*)", plain(line)):
+            return float(found[1])
+    return None
+
+
+def has_sunshine(above: list[list[str]]) -> bool:
+    """Whether PCSE's IRRAD column holds hours of sunshine."""
+    stated = re.search(r"hassunshine ?= ?(\w+)", plain(" ".join(_lines(above))))
+    return plain(stated[1] if stated else _under_label(above, "hassunshine")) in (
+        "true",
+        "vrai",
+        "1",
+    )
+
+
+def lambert_latitude_deg(x: float, y: float) -> float:
+    """Latitude of a SAFRAN cell, from extended Lambert II in metres or hectometres."""
+    exponent, radius_m, pole_x_m, pole_y_m = 0.7289686274, 11745793.39, 600000.0, 8199695.768
+    eccentricity = 0.08248325676
+    metres = 100 if y < 100_000 else 1
+    distance_m = np.hypot(x * metres - pole_x_m, y * metres - pole_y_m)
+    isometric = -np.log(distance_m / radius_m) / exponent
+    sine = 0.0
+    for _ in range(5):
+        sine = np.tanh(isometric + eccentricity * np.arctanh(eccentricity * sine))
+    return round(float(np.degrees(np.arcsin(sine))), 3)

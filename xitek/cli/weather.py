@@ -1,0 +1,152 @@
+"""`xitek weather`: read weather files, and fit, generate, check and list climates."""
+
+import re
+import sys
+from collections.abc import Iterable
+from itertools import count
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from xitek.cli.console import notes
+from xitek.errors import InputError
+
+app = typer.Typer(
+    no_args_is_help=True, help="Read weather files; fit, generate and check climates."
+)
+
+Files = Annotated[list[Path], typer.Argument(help="Weather files that together make one series.")]
+ClimateName = Annotated[str, typer.Argument(help="A built-in climate or a fitted file.")]
+Station = Annotated[str | None, typer.Option(help="Number or name, if the files hold several.")]
+Latitude = Annotated[float | None, typer.Option(help="Degrees north, if the files do not say.")]
+Years = Annotated[str | None, typer.Option(help="First and last year to use, as 1991-2020.")]
+Seed = Annotated[int, typer.Option(min=0, help="The same seed gives the same weather.")]
+Force = Annotated[bool, typer.Option("--force", help="Replace the file if it exists.")]
+DEFAULT_SEED = 1998
+
+
+def _years(text: str | None) -> tuple[int, int] | None:
+    if text is None:
+        return None
+    if not (found := re.fullmatch(r"\s*(\d{4})\D+(\d{4})\s*", text)):
+        raise InputError(f"--years {text}: give the first and last year, as 1991-2020.")
+    return int(found[1]), int(found[2])
+
+
+def _check_output(out: Path, suffixes: tuple[str, ...], force: bool) -> None:
+    if out.suffix.lower() not in suffixes:
+        raise InputError(f"--out {out}: the name must end in {' or '.join(suffixes)}.")
+    if out.exists() and not force:
+        raise InputError(f"{out} already exists. Choose another --out, or add --force.")
+
+
+def _tell(remarks: Iterable[str]) -> None:
+    for remark in remarks:
+        notes.print(remark)
+
+
+@app.command()
+def read(files: Files, station: Station = None, latitude: Latitude = None) -> None:
+    """Print what the files hold as CSV: date, tmin, tmax (°C), rain (mm), radiation (MJ/m²)."""
+    from weather import read_weather
+
+    record = read_weather(files, station, latitude)
+    first, last = record.dates[[0, -1]].date
+    where = "" if record.latitude_deg is None else f", at latitude {record.latitude_deg:g}°"
+    _tell([f"{record.source}: {len(record.days)} days, {first} to {last}{where}.", *record.notes])
+    if "sunshine" in record.days and record.days["radiation"].isna().any():
+        notes.print(
+            "Sunshine is not printed. Fit on the files themselves to estimate radiation from it."
+        )
+    record.days[["tmin", "tmax", "rain", "radiation"]].to_csv(sys.stdout, lineterminator="\n")
+
+
+@app.command()
+def fit(
+    files: Annotated[list[Path], typer.Argument(help="Daily weather, or one sheet of normals.")],
+    out: Annotated[Path, typer.Option(help="The climate file to write.")] = Path("climate.toml"),
+    station: Station = None,
+    latitude: Latitude = None,
+    years: Years = None,
+    like: Annotated[
+        str | None, typer.Option(help="The climate that lends its daily structure to normals.")
+    ] = None,
+    force: Force = False,
+) -> None:
+    """Fit a climate on the last 30 years of daily weather, or on a sheet of normals."""
+    from xitek.climates import fit_climate, save_climate
+
+    _check_output(out, (".toml",), force)
+    climate = fit_climate(
+        files, name=out.stem, latitude_deg=latitude, station=station, years=_years(years), like=like
+    )
+    save_climate(climate, out, force=force)
+    _tell([*climate.notes, f"Wrote {out}: {climate.description}."])
+
+
+@app.command()
+def generate(
+    climate: ClimateName,
+    years: Annotated[int, typer.Option(help="How many years.")] = 30,
+    scenario: Annotated[str | None, typer.Option(help="tracc-2050, or a TOML file.")] = None,
+    seed: Seed = DEFAULT_SEED,
+) -> None:
+    """Print generated daily weather as CSV. Its dates are only labels."""
+    from weather import load_climate
+    from xitek.climates import generate_weather
+
+    loaded = load_climate(climate)
+    days = generate_weather(loaded, years, seed=seed, scenario=scenario)
+    notes.print(f"Drawn from {loaded.description}{f', under {scenario}' if scenario else ''}.")
+    days.to_csv(sys.stdout, lineterminator="\n")
+
+
+@app.command()
+def check(
+    climate: ClimateName,
+    files: Files,
+    out: Annotated[
+        Path | None, typer.Option(help="The picture to write; by default a new weather-check.png.")
+    ] = None,
+    station: Station = None,
+    latitude: Latitude = None,
+    years: Years = None,
+    soil: Annotated[str, typer.Option(help="The soil of the wheat yields.")] = "limon-profond",
+    seed: Seed = DEFAULT_SEED,
+    force: Force = False,
+) -> None:
+    """Print and plot generated years against real ones, for the weather and for wheat yield."""
+    from xitek.climates.check import check_climate
+
+    if out is None:
+        names = (Path(f"weather-check{f'-{n}' if n > 1 else ''}.png") for n in count(1))
+        out = next(name for name in names if force or not name.exists())
+    _check_output(out, (".png", ".svg", ".pdf"), force)
+    result = check_climate(
+        climate,
+        files,
+        station=station,
+        latitude_deg=latitude,
+        years=_years(years),
+        soil=soil,
+        seed=seed,
+    )
+    _tell(result.notes)
+    print(result)
+    out.parent.mkdir(parents=True, exist_ok=True)
+    result.plot().savefig(out, dpi=110)
+    notes.print(f"Wrote {out}.")
+
+
+@app.command("list")
+def list_() -> None:
+    """Show the built-in climates and their origin."""
+    from xitek.climates import list_climates
+
+    print(list_climates().to_string(index=False))
+    notes.print(
+        "The default is chartres. Climates from normals borrow the daily structure of paris.\n"
+        "Fitted on data from Météo-France (Licence Ouverte 2.0).\n"
+        "Scenarios: tracc-2030, tracc-2050, tracc-2100."
+    )

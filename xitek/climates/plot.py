@@ -1,0 +1,66 @@
+"""The picture of a climate check."""
+
+from typing import TYPE_CHECKING
+
+import numpy as np
+from matplotlib.axes import Axes
+from matplotlib.figure import Figure
+
+from weather.year import MONTH_DAYS, MONTH_OF_DAY, Floats
+
+if TYPE_CHECKING:
+    from xitek.climates.check import ClimateCheck
+
+REAL_COLOUR, GENERATED_COLOUR = "#1f2937", "#d97706"
+MONTHLY = ("tmin (°C)", "tmax (°C)", "rain (mm/month)", "radiation (MJ/m²/day)")
+YEARLY = (
+    "annual rain (mm)",
+    "longest dry spell (days)",
+    "January–February temperature (°C)",
+    "March–June temperature (°C)",
+    "April–June rain (mm)",
+    "March–June radiation (MJ/m²/day)",
+    "days of 25 °C or more",
+    "wheat yield (q/ha)",
+)
+
+
+def _monthly(axes: Axes, real: Floats, generated: Floats, title: str) -> None:
+    scale = MONTH_DAYS if "month" in title else 1
+    real_means, generated_means = (
+        scale * np.array([np.nanmean(days[month == MONTH_OF_DAY]) for month in range(12)])
+        for days in (real, generated)
+    )
+    axes.plot(generated_means, color=GENERATED_COLOUR, linewidth=2, label="generated")
+    axes.plot(real_means, "o", color=REAL_COLOUR, markersize=4, label="real")
+    axes.set_xticks(range(12), list("JFMAMJJASOND"))
+    axes.set_title(f"Mean {title}", fontsize=10)
+    if not title.startswith("t"):
+        axes.set_ylim(0, 1.1 * max(real_means.max(), generated_means.max()))
+
+
+def _yearly(axes: Axes, real: Floats, generated: Floats, title: str) -> None:
+    real = np.sort(real[~np.isnan(real)])
+    shares = np.linspace(0.005, 0.995, 199)
+    axes.plot(np.nanquantile(generated, shares), shares, color=GENERATED_COLOUR, linewidth=2)
+    axes.plot(real, (np.arange(real.size) + 0.5) / real.size, "o", color=REAL_COLOUR, markersize=4)
+    axes.set_title(title[0].upper() + title[1:], fontsize=10)
+
+
+def plot_check(check: "ClimateCheck") -> Figure:
+    """Monthly means, then the distribution of each yearly quantity."""
+    figure = Figure(figsize=(14, 9), layout="constrained")
+    grid = figure.subplots(3, 4)
+    for index, title in enumerate(MONTHLY):
+        _monthly(grid[0, index], check.years.real[index], check.years.generated[index], title)
+    for axes, quantity in zip(grid[1:].flat, YEARLY, strict=True):
+        _yearly(axes, check.real[quantity], check.generated[quantity], quantity)
+    for axes in grid.flat:
+        axes.spines[["top", "right"]].set_visible(False)
+    for axes in grid[1:, 0]:
+        axes.set_ylabel("share of years below")
+    grid[0, 0].legend(frameon=False)
+    first, last = check.years.years
+    title = f"Climate {check.climate.name} against {check.source}, {first}–{last}"
+    figure.suptitle(f"{title} (real years keep their warming trend)", parse_math=False)
+    return figure
