@@ -1,11 +1,19 @@
 """The SI…ALORS rule language: data, parser, checks, printers and batched execution."""
 
-from rules.cells import as_text
-from rules.editing import reading_effort, set_decision, shorter, thresholds, without_ranges
+from rules.editing import (
+    reading_effort,
+    set_decision,
+    shorter,
+    telling_actions,
+    thresholds,
+    without_ranges,
+)
 from rules.errors import Finding, RuleError, Severity
 from rules.execution import decide, first_match, matches
 from rules.expressions import parse_value
-from rules.files import read_rules, review_rules
+from rules.formats.cells import as_text
+from rules.formats.reading import read_rules, review_rules
+from rules.formats.writing import check_export, write_rules
 from rules.names import fold
 from rules.parser import Review, parse_rules
 from rules.printer import Printer, format_rules
@@ -30,6 +38,7 @@ __all__ = [
     "Variable",
     "Vocabulary",
     "as_text",
+    "check_export",
     "constant_action",
     "decide",
     "first_match",
@@ -43,7 +52,9 @@ __all__ = [
     "review_rules",
     "set_decision",
     "shorter",
+    "telling_actions",
     "thresholds",
     "tidy",
     "without_ranges",
+    "write_rules",
 ]

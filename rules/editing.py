@@ -8,7 +8,7 @@ import numpy as np
 
 from rules.execution import to_step
 from rules.sheet import Action, Rule, RuleSheet, constant_action
-from rules.vocabulary import Variable, Vocabulary
+from rules.vocabulary import Kind, Variable, Vocabulary
 
 
 def merged(rules: Iterable[Rule]) -> tuple[Rule, ...]:
@@ -36,6 +36,14 @@ def without_ranges(sheet: RuleSheet) -> RuleSheet:
         return replace(rule, actions=tuple(replace(a, nearly_as_good=()) for a in rule.actions))
 
     return replace(sheet, stages=tuple(tuple(map(bare, rules)) for rules in sheet.stages))
+
+
+def telling_actions(rule: Rule, vocabulary: Vocabulary) -> tuple[Action, ...]:
+    """A rule's actions, less the date of a pass that it does not make."""
+    doses = [action for action in rule.actions if vocabulary[action.decision].is_dose]
+    if doses and all(dose.constant == 0 and not dose.terms for dose in doses):
+        return tuple(a for a in rule.actions if vocabulary[a.decision].kind is not Kind.DATE)
+    return rule.actions
 
 
 def thresholds(sheet: RuleSheet, stage: int, variable: str) -> list[float]:

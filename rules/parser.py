@@ -48,6 +48,10 @@ class Review:
     sheet: RuleSheet | None
     findings: tuple[Finding, ...]
 
+    @property
+    def is_clean(self) -> bool:
+        return all(finding.severity is Severity.NOTE for finding in self.findings)
+
     def runnable_sheet(self) -> RuleSheet:
         refuse_errors(self.findings)
         assert self.sheet is not None

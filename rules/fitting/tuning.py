@@ -46,8 +46,10 @@ def best_constant(cases: Cases, name: str) -> Action:
 def _tune_actions(cases: Cases, rule: Rule, default: Rule | None) -> Rule:
     actions = []
     for index, action in enumerate(rule.actions):
-        rivals = [_tune_formula(cases, action), best_constant(cases, action.decision)]
-        best = max(rivals, key=lambda rival: total_gain(cases, rival))
+        best, constant = _tune_formula(cases, action), best_constant(cases, action.decision)
+        formula_price = cases.price / 2 if best.terms != constant.terms else 0.0
+        if total_gain(cases, best) < total_gain(cases, constant) + formula_price:
+            best = constant
         if default:
             usual = default.actions[index]
             if total_gain(cases, best) - total_gain(cases, usual) < DEPARTURE_PRICE * cases.price:

@@ -15,6 +15,7 @@ from xitek.sheet.trials import Gain, Trial, batches_of
 
 AT_EDGE_SHARE = 0.25  # of a rule's seasons, from which a decision is flagged
 AGREEING_SHARE = 0.7  # of a rule's seasons, in which another sheet must decide much the same
+_GAIN = "gain of the rule"  # no decision has this name
 
 
 def rule_evidence(
@@ -40,13 +41,14 @@ def rule_evidence(
         seasons = pd.concat(map(pd.DataFrame, fired[stage, rank]))
         gains = seasons[_GAIN].to_numpy()
         gain = Gain.of(np.pad(gains, (0, episodes.count - len(gains))))
-        words = sheet.vocabulary.stages[stage]
-        edges = [flag for d in words.decisions for flag in _edges(d, seasons[d.name].to_numpy())]
+        rule = sheet.stages[stage][rank]
+        names = [action.decision for action in rules.telling_actions(rule, sheet.vocabulary)]
+        edges = [flag for n in names for flag in _edges(sheet.vocabulary[n], seasons[n].to_numpy())]
         rows.append(
             {
-                "stage": words.name,
+                "stage": sheet.vocabulary.stages[stage].name,
                 "rule": rank + 1,
-                "text": printer.rule(sheet.stages[stage][rank], rank),
+                "text": printer.rule(rule, rank),
                 "fires_share": len(gains) / episodes.count,
                 "gain_eur_ha": gain.mean,
                 "gain_low_eur_ha": gain.mean - gain.margin,
@@ -56,9 +58,6 @@ def rule_evidence(
             }
         )
     return pd.DataFrame(rows)
-
-
-_GAIN = "gain of the rule"
 
 
 def _where_fired(trial: Trial, stage: int, rank: int) -> Values:
@@ -113,13 +112,11 @@ def found_again(
 
 
 def _agreement(sheet: RuleSheet, rule: Rule, ours: Values, theirs: Values) -> NDArray[np.bool_]:
-    return np.logical_and.reduce(
-        [
-            _is_near(sheet.vocabulary[a.decision], a, ours[a.decision], theirs[a.decision])
-            for a in rule.actions
-        ],
-        axis=0,
-    )
+    near = [
+        _is_near(sheet.vocabulary[a.decision], a, ours[a.decision], theirs[a.decision])
+        for a in rules.telling_actions(rule, sheet.vocabulary)
+    ]
+    return np.asarray(np.all(near, axis=0))
 
 
 def _is_near(decision: Variable, action: Action, ours: Floats, theirs: Floats) -> NDArray[np.bool_]:

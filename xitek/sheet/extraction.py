@@ -21,7 +21,8 @@ from xitek.sheet.responses import PRICE_EUR_HA, learned_cases, simulated_cases
 from xitek.sheet.trials import Gain, Trial, seasons_for
 
 MAX_RULES = 20
-SWEEPS = 2
+MAX_SWEEPS = 4
+SKETCH_SHARE = 0.25  # of the training seasons, for the first sweep from each starting point
 Q_EPISODES_A_SEASON = 24
 
 
@@ -48,30 +49,28 @@ def extract_sheet(
         raise InputError(f"max_rules is {max_rules}: give a number from 1 to {MAX_RULES}")
     report = on_progress or (lambda share: None)
     first = rules.without_ranges(start) if start else _middle_plan(vocabulary)
-    training = Trial(process, seasons_for(seed, Stream.TRAINING, effort), first)
     validation = Trial(process, seasons_for(seed, Stream.VALIDATION, effort), first)
+    sketching = Trial(process, seasons_for(seed, Stream.TRAINING, effort * SKETCH_SHARE), first)
     if q_function is None:
-        q_function = evaluate_policy_into_q(
-            process, policy, seed, Q_EPISODES_A_SEASON * training.count
-        )
-    origins = [_from_q_function(training, q_function, max_rules), *([first] if start else [])]
-    report(0.1)
-    sheets = []
-    for origin in origins:
-        sheets.append(_sweep(training, validation, origin, max_rules))
-        report(0.1 + 0.4 * len(sheets) / len(origins))
-    sheet = _choose(validation, sheets)
-    for _ in range(round(SWEEPS * max(effort, 1)) - 1):
-        training.adopt(sheet)
-        move_doses(training)
-        sheet = _sweep(
-            training, validation, _choose(validation, [sheet, training.sheet]), max_rules
-        )
-    report(0.75)
+        episodes = Q_EPISODES_A_SEASON * validation.count
+        q_function = evaluate_policy_into_q(process, policy, seed, episodes)
+    sketches = [_from_q_function(sketching, q_function, max_rules), *([first] if start else [])]
+    report(0.05)
+    if effort >= SKETCH_SHARE:  # with less, the sketches would cost as much as the sheet
+        sketches = [_sweep(sketching, validation, sketch, max_rules) for sketch in sketches]
+    report(0.3)
+    sheet = _choose(validation, sketches)
+    training = Trial(process, seasons_for(seed, Stream.TRAINING, effort), sheet)
+    for _ in range(min(max(round(effort), 1), MAX_SWEEPS)):
+        sketching.adopt(sheet)
+        move_doses(sketching)
+        sheet = _choose(validation, [sheet, sketching.sheet])
+        sheet = _sweep(training, validation, sheet, max_rules)
+    report(0.7)
     validation.adopt(sheet)
     _prune(validation)
     sheet = with_plain_dates(validation)
-    report(0.8)
+    report(0.75)
     if with_ranges:
         sheet = add_ranges(process, sheet, seed, effort)
     report(1.0)

@@ -49,7 +49,7 @@ def _tune_stage(training: Trial, stage: int) -> float:
     for rival in dict.fromkeys(rivals):
         sheet = training.sheet.with_stage(stage, rival)
         gain = float(training.gains(sheet).mean())
-        if gain > 0:
+        if gain > PRICE_EUR_HA:
             training.adopt(sheet)
             return gain
     return 0.0

@@ -21,7 +21,7 @@ from xitek.sheet.trials import Gain, Trial, seasons_for
 
 BUDGET_EUR_HA = 5.0
 LARGEST_TOLERANCE_EUR_HA = 3.0  # for one decision, in the seasons where its rule fires
-MAX_STEPS = 6  # on either side of a decision
+MAX_STEPS = 4  # on either side of a decision
 FEWEST_SEASONS = 10  # in which a rule must fire for its losses to mean anything
 WORST_CASE_ROUNDS = 2
 
@@ -87,6 +87,12 @@ def _nearby_options(
     sheet, fired = trial.sheet, trial.fired(stage)
     ranks = np.flatnonzero(np.bincount(fired) >= FEWEST_SEASONS)
     places = [_Place(stage, int(rank), decision.name) for rank in ranks]
+    places = [
+        place
+        for place in places
+        if _action(sheet, place)
+        in rules.telling_actions(sheet.stages[stage][place.rank], sheet.vocabulary)
+    ]
     is_choice = decision.kind is Kind.CHOICE
     for way in range(len(decision.labels)) if is_choice else (-1, 1):
         last = {place: _Option(_action(sheet, place).constant, 0.0) for place in places}

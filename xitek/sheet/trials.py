@@ -40,7 +40,9 @@ class Gain:
 def seasons_for(seed: int, stream: Stream, effort: float) -> Episodes:
     if not 0 < effort < math.inf:
         raise InputError(f"effort is {effort}: give a positive number, where 1 is the default")
-    return Episodes(seed, stream, 0, BATCH * min(math.ceil(MAX_BATCHES * effort), MAX_BATCHES))
+    wanted = BATCH * MAX_BATCHES * min(effort, 1)
+    unit = BATCH if wanted > BATCH / 2 else BATCH // 2
+    return Episodes(seed, stream, 0, unit * math.ceil(wanted / unit))
 
 
 def batches_of(episodes: Episodes) -> Iterator[Episodes]:

@@ -1,0 +1,125 @@
+"""A sheet as a table with a row a rule, and the way back from a table that was edited."""
+
+import math
+import re
+from collections.abc import Iterable, Mapping, Sequence
+from typing import Any, TypeAlias
+
+from rules.errors import RuleError
+from rules.formats.wording import WORDING
+from rules.names import fold
+from rules.parser import Draft, Statement, check_version
+from rules.printer import Printer
+from rules.sheet import RuleSheet
+
+Row: TypeAlias = dict[str, Any]
+Evidence: TypeAlias = Sequence[Mapping[Any, Any]]
+NumberedRows: TypeAlias = Iterable[tuple[int, Mapping[str, str]]]
+
+EVIDENCE_COLUMNS = (
+    "fires_share",
+    "gain_eur_ha",
+    "gain_low_eur_ha",
+    "gain_high_eur_ha",
+    "gain_when_fired_eur_ha",
+    "at_edge",
+    "found_again",
+)
+_READ_COLUMNS = ("stage", "rule", "if", "then", "comment", "heading", "format_version")
+_COLUMN_OF_HEADER = {
+    fold(words.get(column, column)): column
+    for words in ({"comment": "commentaire"}, {}, *WORDING.values())
+    for column in _READ_COLUMNS
+}
+_NO_CONDITION = ("", "sinon", "toujours", "else", "always")
+_OUTER_KEYWORDS = re.compile(r"^(sinon si|else if|si|if|alors|then|et|and)\b| (et|and)$", re.I)
+
+
+def rows_of(sheet: RuleSheet, lang: str, evidence: Evidence | None) -> list[Row]:
+    """Conditions and actions are lists of clauses. A figure that does not exist is None."""
+    printer = Printer(sheet.vocabulary, lang)
+    rows: list[Row] = [
+        {
+            "stage": stage.name,
+            "rule": rank + 1,
+            "if": [printer.condition(c) for c in rule.conditions]
+            or [printer.default_keyword(rank)],
+            "then": [printer.action(action) for action in rule.actions],
+            "comment": rule.comment,
+        }
+        for stage, rules in zip(sheet.vocabulary.stages, sheet.stages, strict=True)
+        for rank, rule in enumerate(rules)
+    ]
+    if evidence is not None:
+        for row, figures in zip(rows, evidence, strict=True):
+            row |= {
+                name: _figure(name, figures[name]) for name in EVIDENCE_COLUMNS if name in figures
+            }
+            row["comment"] = row.pop("comment")
+    return rows
+
+
+def _figure(column: str, value: object) -> object:
+    if not isinstance(value, float):
+        return value
+    return round(value, 4 if column == "fires_share" else 2) + 0.0 if math.isfinite(value) else None
+
+
+def column_of(header: str) -> str | None:
+    return _COLUMN_OF_HEADER.get(fold(header[:100]))
+
+
+def is_header(cells: Sequence[str]) -> bool:
+    return {"stage", "if", "then"} <= set(map(column_of, cells))
+
+
+def draft_of_table(
+    table: Sequence[tuple[int, Sequence[str]]], source: str, line_word: str
+) -> Draft:
+    """`table` has numbered rows, of which one is a header. Titles above it are passed over."""
+    start = next(index for index, (_, cells) in enumerate(table) if is_header(cells))
+    line, header = table[start]
+    columns = [column_of(cell) for cell in header]
+    for column in ("stage", "if", "then"):
+        if columns.count(column) > 1:
+            raise RuleError(f'{source}, {line_word} {line}: two columns are "{column}". Keep one')
+    rows = (
+        (line, {column: cell for column, cell in zip(columns, cells, strict=False) if column})
+        for line, cells in table[start:]
+        if not is_header(cells)
+    )
+    return draft_of_rows(rows, source, line_word)
+
+
+def draft_of_rows(rows: NumberedRows, source: str, line_word: str) -> Draft:
+    """An empty stage cell means the stage of the row above."""
+    statements: list[Statement] = []
+    heading, stage, open_stage, last_rank = "", "", "", 0.0
+    for line, row in rows:
+        if row.get("format_version", "").strip():
+            check_version(row["format_version"], source)
+        heading = heading or row.get("heading", "")
+        stage = " ".join(row.get("stage", "").split()) or stage
+        conditions, actions = _clauses(row.get("if", "")), _clauses(row.get("then", ""))
+        if not conditions and not actions:
+            continue
+        if fold(stage) != fold(open_stage):
+            open_stage, last_rank = stage, -math.inf
+            statements.append(Statement(line, f"ÉTAPE {stage}"))
+        if rank := re.fullmatch(r"[0-9]+([.,][0-9]+)?", row.get("rule", "").strip()):
+            above, last_rank = last_rank, float(rank[0].replace(",", "."))
+            if last_rank < above:
+                raise RuleError(
+                    f"{source}, {line_word} {line}: rule {rank[0]} of stage {stage} stands below "
+                    f"rule {above:g}, and the first rule that matches applies. Put the rows back "
+                    "in order or, if you moved them on purpose, number them again"
+                )
+        opening = "SINON" if fold(conditions) in _NO_CONDITION else f"SI {conditions} ALORS"
+        statements.append(Statement(line, f"{opening} {actions}", row.get("comment", "")))
+    return Draft(tuple(statements), heading, line_word)
+
+
+def _clauses(cell: str) -> str:
+    """Each line of a cell is a clause, with or without its keyword."""
+    lines = (line.strip() for line in cell.replace("_x000D_", "").splitlines())
+    return " ET ".join(filter(None, (_OUTER_KEYWORDS.sub("", line).strip() for line in lines)))
