@@ -6,11 +6,11 @@ import numpy as np
 
 from xitek.process import Categorical, Floats, Values, Variable
 
-FARTHEST = 3.0  # standard deviations; "not yet" is put there
+FARTHEST = 3.0  # standard deviations
 
 
 class Encoder:
-    """Standardises quantities on the values in `met`, and gives each label its own column."""
+    """Standardises quantities on the values in `met`. Each label, and "not yet", gets a column."""
 
     def __init__(self, variables: Sequence[Variable], met: Values) -> None:
         self._labelled = [v for v in variables if isinstance(v, Categorical) and v.level_count > 1]
@@ -20,11 +20,15 @@ class Encoder:
             if not isinstance(variable, Categorical) and values.min() < values.max():
                 finite = values[np.isfinite(values)]
                 self._scales[variable.name] = (float(finite.mean()), float(finite.std()) or 1.0)
-        self.width = 1 + len(self._scales) + sum(v.level_count for v in self._labelled)
+        self._pending = [name for name in self._scales if np.isinf(met[name]).any()]
+        labels = sum(variable.level_count for variable in self._labelled)
+        self.width = 1 + len(self._scales) + len(self._pending) + labels
 
     def __call__(self, known: Values, count: int) -> Floats:
         """[count, width]; the first column is 1."""
         columns = [np.ones(count)]
-        columns += [(known[name] - mean) / spread for name, (mean, spread) in self._scales.items()]
+        for name, (mean, spread) in self._scales.items():
+            columns.append(np.where(np.isinf(known[name]), 0, (known[name] - mean) / spread))
+        columns += [1.0 * np.isinf(known[name]) for name in self._pending]
         columns += [1.0 * (known[v.name] == level) for v in self._labelled for level in v.levels]
         return np.array(columns).T.clip(-FARTHEST, FARTHEST)

@@ -10,6 +10,7 @@ from numpy.typing import NDArray
 
 Floats = NDArray[np.float64]
 Indices = NDArray[np.int64]
+Singles = NDArray[np.float32]
 Tiles = NDArray[np.int32]
 
 
@@ -110,3 +111,23 @@ def update_pairs(
             if tried[n, group] != greedy[n, group]:
                 _move(weights, tiles, tried[n, group], change)
                 _move(weights, tiles, greedy[n, group], -change)
+
+
+@njit(cache=True)
+def contrasts(
+    bases: Singles, edges: Indices, own: Indices, tried: Indices, scales: Singles
+) -> Singles:
+    """[episodes, features]: the features of the tried cells less those of the own ones, scaled.
+
+    Here a cell is given by the place of its first feature in `bases`, and group g holds the
+    features from `edges[g]` to `edges[g + 1]`.
+    """
+    design = np.zeros((len(own), edges[-1]), np.float32)
+    for n in range(len(own)):
+        for group in range(own.shape[1]):
+            if tried[n, group] != own[n, group]:
+                new, old = np.uint64(tried[n, group]), np.uint64(own[n, group])
+                first = np.uint64(edges[group])
+                for k in range(np.uint64(edges[group + 1] - edges[group])):
+                    design[n, first + k] = scales[n] * (bases[new + k] - bases[old + k])
+    return design

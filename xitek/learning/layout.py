@@ -160,7 +160,8 @@ class StageValues:
         counts = [axis.bins for axis in self.layout.axes]
         if counts and math.prod(counts) < bins.shape[1]:  # fewer states than episodes
             every_state = np.indices(counts, dtype=np.int64).reshape(len(counts), -1)
-            return self._search(every_state)[np.ravel_multi_index(tuple(bins), counts)]
+            states: Indices = np.ravel_multi_index(tuple(bins), counts)
+            return self._search(every_state)[states]
         return self._search(bins)
 
     def _search(self, bins: Indices) -> Indices:

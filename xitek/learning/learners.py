@@ -62,13 +62,14 @@ _PUBLISHED = TemporalSettings(
     memory=False,
     same_luck=False,
     trace=0,
+    step=0.1,
     warm_up=0,
     tilings=4,
     bins=12,
     tile_width=1 / 3,
 )
 _TABLE = TemporalSettings(
-    joint=True, memory=False, tilings=1, bins=4, tile_width=0.001, trace=1, step=0.02
+    joint=True, memory=False, tilings=1, bins=4, tile_width=0.001, trace=1, step=0.2
 )
 
 LEARNERS: dict[str, Learner] = {

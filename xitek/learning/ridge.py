@@ -12,6 +12,7 @@ import functools
 import numpy as np
 from scipy import linalg
 
+from xitek.learning import kernels
 from xitek.learning.branching import Comparison
 from xitek.learning.errors import LearningError
 from xitek.learning.grid import Indices
@@ -83,6 +84,10 @@ class Ridge:
         widths = [basis.shape[1] for basis in self._bases]
         self._group_of = np.repeat(np.arange(len(widths)), widths)
         self._edges = np.cumsum([0, *widths])
+        # The bases end to end, after a blank cell against which a plain return is contrasted.
+        packed = [np.zeros(max(widths), np.float32), *(basis.ravel() for basis in self._bases)]
+        self._packed = np.concatenate(packed)
+        self._first_places = np.cumsum([len(part) for part in packed[:-1]])
         self._gram = np.zeros((FOLDS, sum(widths), sum(widths)))
         self._moment = np.zeros((FOLDS, sum(widths)))
         self._penalties = np.ones(len(widths))
@@ -101,14 +106,23 @@ class Ridge:
         if self._origin is None:
             self._origin = float(comparison.value.mean())
         rows = layout.rows(layout.bins(comparison.known, len(comparison.choice)))
-        own = self._features(layout.cells(rows, comparison.choice))
-        tried = [self._features(layout.cells(rows, choice)) - own for choice in comparison.tried]
-        root_weights = np.sqrt([np.full(len(own), LEVEL_WEIGHT), *comparison.weights]).ravel()
-        targets = np.ravel([comparison.value - self._origin, *comparison.gains]) * root_weights
-        design = np.concatenate([own, *tried])
-        design *= root_weights.astype(np.float32)[:, None]
+        own = self._places(layout.cells(rows, comparison.choice))
+        level_weights = np.full(len(own), LEVEL_WEIGHT)
+        self._add(fold, np.zeros_like(own), own, comparison.value - self._origin, level_weights)
+        for choice, gains, weights in zip(
+            comparison.tried, comparison.gains, comparison.weights, strict=True
+        ):
+            self._add(fold, own, self._places(layout.cells(rows, choice)), gains, weights)
+
+    def _add(self, fold: int, own: Indices, tried: Indices, gains: Floats, weights: Floats) -> None:
+        roots = np.sqrt(weights).astype(np.float32)
+        design = kernels.contrasts(self._packed, self._edges, own, tried, roots)
         self._gram[fold % FOLDS] += design.T @ design
-        self._moment[fold % FOLDS] += targets.astype(np.float32) @ design
+        self._moment[fold % FOLDS] += (gains * roots).astype(np.float32) @ design
+
+    def _places(self, cells: Indices) -> Indices:
+        places: Indices = self._first_places + (cells - self.layout.firsts) * np.diff(self._edges)
+        return places
 
     def fit(self) -> StageValues:
         gram, moment = self._gram.sum(axis=0), self._moment.sum(axis=0)
@@ -143,7 +157,4 @@ class Ridge:
         variance = by_group(noise) / np.maximum(by_group(information), tiny)
         wanted = variance * by_group(determined) / np.maximum(by_group(weights**2), 1e-200)
         self._penalties = np.clip(wanted, 1e-6, 10 * by_group(information) + 1e-6)
-
-    def _features(self, cells: Indices) -> Floats:
-        within = cells - self.layout.firsts
-        return np.hstack([basis[within[:, group]] for group, basis in enumerate(self._bases)])
+        self._penalties[0] = 0  # the common level

@@ -63,6 +63,7 @@ class TemporalSettings(TileSettings):
 
     episodes: Budget = 500_000
     bins: Annotated[int, Field(ge=1, le=256)] = 16
+    tile_width: PositiveShare = 0.25
     branches: Annotated[int, Field(ge=1, le=64)] = 2
     tilings: Annotated[int, Field(ge=1, le=32)] = 8
     """Shifted copies of each partition. With one, the CMAC is a plain table."""
@@ -70,9 +71,9 @@ class TemporalSettings(TileSettings):
     """Whether each tile spans all the state and all the decisions, as on the slides."""
     same_luck: bool = True
     """Whether an error is measured against the greedy decision's on the same luck."""
-    trace: Share = 0.95
+    trace: Share = 1.0
     """λ: 0 trusts the next stage's value, as on the slides; 1 waits for the whole return."""
-    step: Positive = 0.1
+    step: Positive = 0.3
     """α at first. It falls linearly to 0."""
     rho_step: PositiveShare = 0.05
     """β at first, applied to the mean error of a batch. It falls like α."""

@@ -138,7 +138,7 @@ class TemporalLearner:
             situation, layout = steps[0].situation, cmac.layout
             greedy_cells = layout.cells(situation.rows, situation.greedy)
             greedy_target = self._target(steps, settings.trace)
-            cmac.update_level(greedy_cells, greedy_target, alpha / 10)
+            cmac.update_level(greedy_cells, greedy_target, alpha / 4)
             for _ in range(settings.branches):
                 tried, weights = deviate(layout.stage, situation.greedy, settings, rng)
                 branch = self._follow(situation, tried)

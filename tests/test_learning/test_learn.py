@@ -1,0 +1,135 @@
+import pickle
+import sys
+
+import numpy as np
+import pytest
+
+from xitek.learning import (
+    LEARNERS,
+    Diverged,
+    FixedPlan,
+    LearningError,
+    best_fixed_plan,
+    check_settings,
+    learn,
+)
+from xitek.process import Categorical, Continuous, Episodes, Stage, Stream, begin, rollout
+
+BEST_FIXED = {"stock": 20, "brand": 1, "extra": 30, "pinned": 5}
+
+
+def played(process, policy):
+    return rollout(process, policy, begin(process, Episodes(0, Stream.TEST, 0, 4096)))
+
+
+def gain(process, policy):
+    fixed = FixedPlan(process.stages, BEST_FIXED)
+    return (played(process, policy).earned - played(process, fixed).earned).mean()
+
+
+def test_the_fixed_plan_is_the_known_one(shop):
+    assert best_fixed_plan(shop(), seed=0).decisions == BEST_FIXED
+
+
+@pytest.mark.parametrize("unit", [1e-6, 1e6])
+@pytest.mark.parametrize(
+    ("name", "share"), [("q", 0.7), ("r", 0.7), ("rh", 0.7), ("rollout", 0.85)]
+)
+def test_cmac_learners_follow_a_forecast_in_any_unit(shop, name, share, unit):
+    process = shop(unit)
+    learned = learn(name, process, seed=0, episodes=60_000)
+    assert gain(process, learned.policy) / unit > share * 80
+
+
+@pytest.mark.parametrize("name", ["table", "rule-search", "neural", "reinforce", "cma"])
+def test_other_learners_follow_a_forecast(shop, name):
+    assert gain(shop(), learn(name, shop(), seed=0, episodes=60_000).policy) > 0.6 * 80
+
+
+@pytest.mark.parametrize("name", LEARNERS)
+def test_a_tiny_run_repeats_pickles_and_reports_progress(shop, name):
+    streams, progress = set(), []
+
+    class Watched(shop):
+        def start(self, episodes):
+            streams.add(episodes.stream)
+            return super().start(episodes)
+
+    learned = learn(name, Watched(), seed=3, episodes=300, on_progress=progress.append)
+    again = pickle.loads(pickle.dumps(learn(name, shop(), seed=3, episodes=300)))
+    assert np.array_equal(
+        played(shop(), learned.policy).earned, played(shop(), again.policy).earned
+    )
+    assert progress == sorted(progress)
+    assert progress[-1] == 1
+    assert Stream.TEST not in streams
+
+
+@pytest.mark.parametrize("name", ["q", "rollout", "rule-search", "reinforce", "cma"])
+def test_spends_its_budget(shop, name):
+    learned = learn(name, shop(), seed=0, episodes=40_000, effort=0.5)
+    assert learned.curve[-1].episodes == pytest.approx(20_000, rel=0.15)
+
+
+@pytest.mark.parametrize("name", ["q", "rh-published"])
+def test_a_runaway_learner_is_stopped(shop, name):
+    with pytest.raises(Diverged, match=rf"'{name}' diverged.*Lower `step` \(now 50\)"):
+        learn(name, shop(), seed=0, episodes=20_000, settings={"step": 50})
+
+
+def test_a_reward_that_is_no_number_is_the_fault_of_the_process(shop):
+    with pytest.raises(LearningError, match="not a finite number") as refusal:
+        learn("q", shop(np.nan), seed=0)
+    assert not isinstance(refusal.value, Diverged)
+
+
+def test_a_huge_grid_is_refused_before_any_episode():
+    class Huge:
+        stages = (Stage("mix", (), tuple(Continuous(name, 1, 1000) for name in "abcd")),)
+
+    with pytest.raises(LearningError, match="'mix' has a grid of 1,000,000,000,000 decisions"):
+        learn("q", Huge(), seed=0)
+
+
+def test_too_many_cells_are_refused(shop):
+    with pytest.raises(LearningError, match=r"'top_up' needs [\d,]+ cells"):
+        learn("q-published", shop(), seed=0, settings={"bins": 256, "memory": True})
+
+
+@pytest.mark.parametrize(
+    ("stages", "message"),
+    [
+        ((), "no stage"),
+        ((Stage("a", (), ()),), "decides nothing"),
+        ((Stage("a", (Continuous("x", 0, 1),), (Continuous("x", 0, 1),)),), "'x' is already taken"),
+        ((Stage("a", (), (Continuous("x", 1, 0),)),), "low ≤ high"),
+        ((Stage("a", (), (Continuous("x", 0, 1, 0),)),), "step above 0"),
+        ((Stage("a", (), (Categorical("x", ()),)),), "at least one label"),
+    ],
+)
+def test_unsound_stages_are_refused(shop, stages, message):
+    process = shop()
+    process.stages = stages
+    with pytest.raises(LearningError, match=message):
+        best_fixed_plan(process, seed=0)
+
+
+@pytest.mark.parametrize(
+    ("name", "changes", "message"),
+    [
+        ("rolout", {}, "Did you mean 'rollout'"),
+        ("q", {"traces": 1}, "Did you mean 'trace'"),
+        ("q", {"trace": 2}, "trace is 2. Input should be less than or equal to 1"),
+        ("cma", {"episodes": "many"}, "episodes is 'many'"),
+        ("rollout", {"episodes": 10**12}, "less than or equal to 1000000000"),
+    ],
+)
+def test_a_bad_setting_is_named(name, changes, message):
+    with pytest.raises(LearningError, match=message):
+        check_settings(name, changes)
+
+
+def test_a_missing_extra_names_its_install_command(monkeypatch):
+    monkeypatch.setitem(sys.modules, "sklearn.neural_network", None)
+    with pytest.raises(LearningError, match=r"pip install .xitek\[neural\]"):
+        check_settings("neural")
