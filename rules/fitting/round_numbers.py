@@ -9,7 +9,7 @@ from rules.vocabulary import NOT_YET, Kind, Variable
 
 ROUND_DAYS_OF_MONTH = ("01", "05", "10", "15", "20", "25")
 ROUND_DIGITS = (1, 1.2, 1.5, 2, 2.5, 3, 4, 5, 6, 8)
-_QUANTILES = np.linspace(0.02, 0.98, 49)
+_SPACINGS = np.outer(10.0 ** np.arange(-3, 5), (1, 2, 5)).ravel()
 
 
 def round_thresholds(variable: Variable, values: Floats) -> Floats:
@@ -21,14 +21,22 @@ def round_thresholds(variable: Variable, values: Floats) -> Floats:
         days = range(int(seen.min()), int(seen.max()) + 1)
         cuts = np.array([day for day in days if write_date(day)[:2] in ROUND_DAYS_OF_MONTH], float)
     else:
-        cuts = np.unique(to_step(np.quantile(seen, _QUANTILES), variable.step).round(DECIMALS))
+        spacing = _spacing(variable, seen)
+        first, last = np.quantile(seen, (0.01, 0.99)) // spacing
+        cuts = (spacing * np.arange(first, last + 2)).round(DECIMALS)
     cuts = cuts[(cuts > max(seen.min(), variable.low)) & (cuts <= variable.high)]
     return cuts if len(seen) == len(values) else np.append(cuts, NOT_YET)
 
 
+def _spacing(variable: Variable, values: Floats) -> float:
+    """The variable's step, or a coarser one where its values spread widely."""
+    fine_enough = _SPACINGS <= values.std() / 4
+    return float(_SPACINGS.max(where=fine_enough, initial=variable.step))
+
+
 def round_origin(variable: Variable, values: Floats) -> float:
     """A round value near the typical one, from which a formula counts."""
-    return float(to_step(np.array(np.median(values)), variable.step).round(DECIMALS))
+    return float(to_step(np.array(np.median(values)), _spacing(variable, values)).round(DECIMALS))
 
 
 def round_coefficients(smallest: float, largest: float) -> Floats:

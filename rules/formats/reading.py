@@ -3,6 +3,7 @@
 import csv
 import io
 import json
+import statistics
 import zipfile
 from pathlib import Path
 
@@ -79,8 +80,9 @@ def _csv_draft(text: str, separator: str, source: str) -> Draft:
     except csv.Error as error:
         raise RuleError(f"{source}, line {line}: {error}. Is a quotation mark unclosed?") from None
     width = next((len(cells) for _, cells in table if is_header(cells)), 0)
+    usual_width = statistics.mode(len(cells) for _, cells in table)
     for line, cells in table:
-        if any(cells[width:]):
+        if any(cells[width:]) or len(cells) > max(width, usual_width):
             raise RuleError(
                 f"{source}, line {line}: more cells than the header has. "
                 f"Put quotation marks around a cell that holds {separator!r}"

@@ -112,7 +112,7 @@ def _table(page: Any, path: Path) -> _Table:
         table.append((number, texts))
         if any(cells[i].font.strike for i in rule_columns if i < len(texts) and texts[i]):
             raise RuleError(
-                f"{path}, row {number}: this rule is struck out. Delete the row, or clear the strike"
+                f"{path}, row {number}: this rule is struck out. Delete it, or clear the strike"
             )
         if is_header(texts):
             rule_columns = [i for i, text in enumerate(texts) if column_of(text) in ("if", "then")]

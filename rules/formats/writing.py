@@ -105,7 +105,8 @@ def _plain(text: str) -> str:
     text = re.sub(r"&(?=[#\w])", "&amp;", " ".join(text.splitlines()))
     text = re.sub(r"<(?![ =])", "&lt;", text)
     markup = r"[\\`|~$@\[\]]|(?<! )\*|\*(?! )|(?<![^\W_])_|_(?![^\W_])|:(?=//)|(?<=www)\."
-    return re.sub(rf"{markup}|^[-+#>=*]|(?<=[0-9])[.)](?= |$)", r"\\\g<0>", text)
+    text = re.sub(rf"{markup}|^[-+#>=*]", r"\\\g<0>", text)
+    return re.sub(r"^([0-9]+)([.)])", r"\1\\\2", text)
 
 
 def _markdown(export: _Export) -> bytes:

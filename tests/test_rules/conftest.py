@@ -1,6 +1,6 @@
 import pytest
 
-from rules import Kind, StageVocabulary, Variable, Vocabulary
+from rules import Kind, StageVocabulary, Variable, Vocabulary, parse_rules
 
 VARIETIES = ("Apache", "Chevignon", "LG Absalon", "Sidéral", "KWS-12", 'Si et #1 "bis"', "=1+1")
 
@@ -54,3 +54,28 @@ def vocabulary():
             ),
         )
     )
+
+
+PLAIN = {
+    "semis": "TOUJOURS date_semis = 15/10 ET variete = Apache ET densite = 250",
+    "N1": "TOUJOURS date_N1 = 20/02 ET qt_N1 = 40",
+    "N2": "TOUJOURS date_N2 = J_1cm ET qt_N2 = 100",
+    "N3": "TOUJOURS qt_N3 = 40",
+    "recolte": "TOUJOURS humidite_recolte = 15",
+}
+
+
+@pytest.fixture(scope="session")
+def text_with():
+    """A whole rule file in which the stages given come first: their first rule is on line 2."""
+
+    def text(**stages):
+        blocks = stages | {name: rules for name, rules in PLAIN.items() if name not in stages}
+        return "".join(f"ÉTAPE {name}\n{rules}\n" for name, rules in blocks.items() if rules)
+
+    return text
+
+
+@pytest.fixture(scope="session")
+def sheet_with(vocabulary, text_with):
+    return lambda **stages: parse_rules(text_with(**stages), vocabulary)
