@@ -158,7 +158,7 @@ def learn(
     check_stages(process.stages)
     if start is None:
         start = best_fixed_plan(process, seed, effort=0.25)
-    training = Training(process, seed, chosen.episodes, on_progress)
+    training = Training(process, seed, chosen.episodes, on_progress, name)
     try:
         policy = LEARNERS[name].run(training, start, chosen)
     except Diverged as error:

@@ -40,12 +40,15 @@ class Training:
         seed: int,
         budget: int,
         on_progress: Callable[[float], None] | None = None,
+        name: str = "",
     ) -> None:
         self.process = process
         self.stages = process.stages
         self.seed = seed
         self.budget = budget
-        self.rng = np.random.default_rng(seed)
+        self.rng = np.random.default_rng(
+            [seed, *name.encode()]
+        )  # each learner explores its own way
         self.curve: list[CurvePoint] = []
         self.drawn = 0
         self._on_progress = on_progress
