@@ -4,6 +4,7 @@ A stage's network reads the state and gives the coefficients of a few smooth cur
 decision. Their sum is the advantage of a decision, so one pass values the whole grid.
 """
 
+from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
@@ -19,7 +20,7 @@ from xitek.learning.training import Training
 from xitek.process import Categorical, Floats, Policy, Stage, Values
 
 DEGREE = 3
-MINIBATCH = 256
+RUNAWAY = 1e6  # on gains scaled to 1
 STEPS_AN_EPOCH = 32
 
 
@@ -36,54 +37,48 @@ def _curves(stage: Stage) -> Floats:
     return np.array(curves, dtype=np.float64).T
 
 
+@dataclass(frozen=True, eq=False)
 class StageNetwork:
-    def __init__(self, space: Stage, encoder: Encoder, network: Any) -> None:
-        self._space = space
-        self._encoder = encoder
-        self._network = network
-        self._curves = _curves(space)
-        self._unit: float | None = None
+    space: Stage
+    encoder: Encoder
+    curves: Floats
+    network: Any
 
     def decide(self, stage: int, known: Values, count: int) -> Values:
-        inputs = self._encoder(known, count)
-        chunks = np.array_split(inputs, 1 + count * self._space.grid_size // 1_000_000)
-        best = [(self._predict(chunk) @ self._curves.T).argmax(axis=1) for chunk in chunks]
-        return decisions_at(self._space, np.concatenate(best))
+        outputs = self.network.predict(self.encoder(known, count))
+        chunks = np.array_split(outputs, 1 + count * self.space.grid_size // 1_000_000)
+        best = [(chunk @ self.curves.T).argmax(axis=1) for chunk in chunks]
+        return decisions_at(self.space, np.concatenate(best))
 
-    def fit(self, comparisons: list[Comparison], epochs: int) -> None:
-        inputs = np.vstack([self._encoder(c.known, len(c.choice)) for c in comparisons])
-        own = np.concatenate([c.choice for c in comparisons])
-        tried = np.hstack([c.tried for c in comparisons])
-        roots = np.sqrt(np.hstack([c.weights for c in comparisons]) / len(tried))
-        gains = np.hstack([c.gains for c in comparisons]) * roots
-        if self._unit is None:
-            self._unit = float(np.linalg.norm(gains) / np.sqrt(len(own))) or 1.0
-            self._whiten((self._curves[tried] - self._curves[own]) * roots[..., None])
-        contrasts = (self._curves[tried] - self._curves[own]) * roots[..., None]
-        size = min(MINIBATCH * STEPS_AN_EPOCH, len(own))
-        self._network.set_params(batch_size=max(size // STEPS_AN_EPOCH, 1))
-        for _ in range(epochs):
-            # Only differences between outputs are observed. Asking the network to move each
-            # output down the squared error's slope turns that into an ordinary regression.
-            outputs = self._predict(inputs)
-            errors = gains / self._unit - np.einsum("knc,nc->kn", contrasts, outputs)
-            targets = outputs + np.einsum("knc,kn->nc", contrasts, errors) / 2
-            if not np.abs(targets).max() < 1e6:
-                raise Diverged(f"its network at stage '{self._space.name}' ran away. Lower `step`.")
-            self._network.partial_fit(inputs, targets)
 
-    def _whiten(self, contrasts: Floats) -> None:
-        """Recombine the curves so that each is about as well measured as the others."""
-        flat = contrasts.reshape(-1, contrasts.shape[2])
-        variances, vectors = linalg.eigh(flat.T @ flat / contrasts.shape[1])
-        floor = 0.01 * variances.max() or 1.0
-        self._curves = self._curves @ vectors / np.sqrt(variances + floor)
+def _fit(
+    space: Stage, encoder: Encoder, comparisons: list[Comparison], network: Any, epochs: int
+) -> StageNetwork:
+    inputs = np.vstack([encoder(c.known, len(c.choice)) for c in comparisons])
+    own = np.concatenate([c.choice for c in comparisons])
+    tried = np.hstack([c.tried for c in comparisons])
+    roots = np.sqrt(np.hstack([c.weights for c in comparisons]))
+    gains = np.hstack([c.gains for c in comparisons]) * roots
+    gains /= np.linalg.norm(gains) / np.sqrt(len(own)) or 1.0
 
-    def _predict(self, inputs: Floats) -> Floats:
-        if not hasattr(self._network, "coefs_"):
-            return np.zeros((len(inputs), self._curves.shape[1]))
-        outputs: Floats = self._network.predict(inputs).reshape(len(inputs), -1)
-        return outputs
+    # Recombine the curves so that each is about as well measured as the others.
+    curves = _curves(space)
+    contrasts = (curves[tried] - curves[own]) * roots[..., None]
+    variances, vectors = linalg.eigh(np.einsum("knc,knd->cd", contrasts, contrasts) / len(own))
+    whitening = vectors / np.sqrt(variances + (0.003 * variances.max() or 1.0))
+    contrasts = contrasts @ whitening
+
+    network.set_params(batch_size=max(len(own) // STEPS_AN_EPOCH, 1))
+    outputs = np.zeros((len(own), curves.shape[1]))
+    for _ in range(epochs):
+        # Only differences between outputs are observed. Asking the network to move each
+        # output down the squared error's slope turns that into an ordinary regression.
+        errors = gains - np.einsum("knc,nc->kn", contrasts, outputs)
+        targets = outputs + np.einsum("knc,kn->nc", contrasts, errors) / 2
+        if not np.abs(targets).max() < RUNAWAY:
+            raise Diverged(f"its network at stage '{space.name}' ran away. Lower `step`.")
+        outputs = network.partial_fit(inputs, targets).predict(inputs)
+    return StageNetwork(space, encoder, curves @ whitening, network)
 
 
 def require_scikit_learn() -> Any:
@@ -99,27 +94,21 @@ def require_scikit_learn() -> Any:
 def learn_with_networks(training: Training, start: Policy, settings: NeuralSettings) -> Policy:
     regressor, stages = require_scikit_learn(), training.stages
     met = survey(training, Wanderer(training, start, settings))
-    networks = [
-        StageNetwork(
-            space,
-            Encoder(known_variables(stages, index, settings.memory), met),
-            regressor(
-                hidden_layer_sizes=(settings.neurons,),
-                activation="tanh",
-                alpha=settings.penalty,
-                learning_rate_init=settings.step,
-                random_state=np.random.RandomState(training.rng.integers(2**32)),
-            ),
-        )
-        for index, space in enumerate(stages)
-    ]
     policy = Patchwork([start] * len(stages))
     for sweep in range(settings.sweeps):
         if sweep:
             training.record(policy)
         for stage in reversed(range(len(stages))):
-            networks[stage].fit(
-                list(compare(training, policy, stage, settings, settings.sweeps)), settings.epochs
+            encoder = Encoder(known_variables(stages, stage, settings.memory), met)
+            comparisons = list(compare(training, policy, stage, settings, settings.sweeps))
+            network = regressor(
+                hidden_layer_sizes=(settings.neurons,),
+                activation="tanh",
+                alpha=settings.penalty,
+                learning_rate_init=settings.step,
+                random_state=np.random.RandomState(training.rng.integers(2**32)),
             )
-            policy.by_stage[stage] = networks[stage]
+            policy.by_stage[stage] = _fit(
+                stages[stage], encoder, comparisons, network, settings.epochs
+            )
     return policy

@@ -8,12 +8,14 @@ from pydantic.dataclasses import dataclass
 from xitek.learning.errors import LearningError
 
 MAX_EPISODES = 1_000_000_000
+MAX_KEPT_EPISODES = 20_000_000  # for a learner that holds a sweep's episodes in memory
 MAX_EFFORT = 100
 
 Share: TypeAlias = Annotated[float, Field(ge=0, le=1)]
 PositiveShare: TypeAlias = Annotated[float, Field(gt=0, le=1)]
 Positive: TypeAlias = Annotated[float, Field(gt=0, allow_inf_nan=False)]
 Budget: TypeAlias = Annotated[int, Field(ge=1, le=MAX_EPISODES)]
+KeptBudget: TypeAlias = Annotated[int, Field(ge=1, le=MAX_KEPT_EPISODES)]
 
 CHECKED = ConfigDict(extra="forbid")
 
@@ -99,15 +101,16 @@ class RolloutSettings(TileSettings):
 class NeuralSettings(ValueSettings):
     """Rollout policy iteration on one small network a stage."""
 
+    episodes: KeptBudget = 1_000_000
     sweeps: Annotated[int, Field(ge=1, le=100)] = 3
     """Times each stage is improved, from the last to the first."""
     neurons: Annotated[int, Field(ge=1, le=1024)] = 16
     """Size of the one hidden layer."""
     epochs: Annotated[int, Field(ge=1, le=1000)] = 20
     """Passes over a sweep's comparisons."""
-    step: Positive = 0.003
+    step: Positive = 0.005
     """Adam's learning rate."""
-    penalty: Positive = 0.3
+    penalty: Positive = 2.0
     """On the squared weights of the network."""
 
 
@@ -143,6 +146,7 @@ class ReinforceSettings(LinearSettings):
 class RuleSearchSettings(Settings):
     """Rules searched directly."""
 
+    episodes: KeptBudget = 1_000_000
     memory: bool = True
     """Whether a rule may also test the observations and decisions of earlier stages."""
     rules: Annotated[int, Field(ge=1, le=100)] = 6
