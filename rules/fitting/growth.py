@@ -6,13 +6,13 @@ rules earn less than the best decision in each case. Imitating that best decisio
 would spend rules on differences that cost nothing.
 """
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
 
 import numpy as np
 
 from rules.editing import reading_effort
-from rules.execution import Floats
+from rules.execution import Floats, holds
 from rules.fitting.cases import Cases, sum_by_group
 from rules.fitting.doses import total_gain, with_term
 from rules.fitting.round_numbers import round_thresholds
@@ -37,32 +37,37 @@ class _Proposal:
     rules: tuple[Rule, ...]
 
 
+_Move = Callable[[Cases, Rule, float], Iterator[_Proposal]]
+
+
 def grow_rules(cases: Cases, max_rules: int) -> list[tuple[Rule, ...]]:
     """Ever longer rule lists, from a single constant rule until no addition earns its price."""
     decisions = cases.vocabulary.stages[cases.stage].decisions
     path: list[tuple[Rule, ...]] = [
         (Rule((), tuple(best_constant(cases, d.name) for d in decisions)),)
     ]
-    smallest = max(SMALLEST_SHARE * cases.count, 1)
     while True:
         rules = path[-1]
-        best, fired = _Proposal(cases.price, rules), cases.fired(rules)
-        for rank, rule in enumerate(rules):
-            leaf = cases.where(fired == rank)
-            if leaf.count < smallest:
-                continue
-            splits = _splits(leaf, rule, smallest) if len(rules) < max_rules else ()
-            for proposal in (*_terms(leaf, rule), *splits):
+        moves = [(_terms, _splits), (_corners,)] if len(rules) < max_rules else [(_terms,)]
+        attempts = (tune_rules(cases, _best_change(cases, rules, kinds)) for kinds in moves)
+        grown = next((new for new in attempts if _worth(cases, new) > _worth(cases, rules)), None)
+        if grown is None:
+            return path
+        path.append(grown)
+
+
+def _best_change(cases: Cases, rules: tuple[Rule, ...], moves: Sequence[_Move]) -> tuple[Rule, ...]:
+    best, fired = _Proposal(cases.price, rules), cases.fired(rules)
+    smallest = max(SMALLEST_SHARE * cases.count, 1)
+    for rank, rule in enumerate(rules):
+        leaf = cases.where(fired == rank)
+        for move in moves if leaf.count >= smallest else ():
+            for proposal in move(leaf, rule, smallest):
                 if proposal.merit > best.merit:
                     best = _Proposal(
                         proposal.merit, rules[:rank] + proposal.rules + rules[rank + 1 :]
                     )
-        if best.rules == rules:
-            return path
-        grown = tune_rules(cases, best.rules)
-        if _worth(cases, grown) <= _worth(cases, rules):
-            return path
-        path.append(grown)
+    return best.rules
 
 
 def _worth(cases: Cases, rules: tuple[Rule, ...]) -> float:
@@ -82,7 +87,7 @@ def _clues(cases: Cases) -> Iterator[tuple[Variable, float]]:
             yield variable, 1.0 if is_fresh else OLD_NEWS_WEIGHT
 
 
-def _terms(leaf: Cases, rule: Rule) -> Iterator[_Proposal]:
+def _terms(leaf: Cases, rule: Rule, _smallest: float) -> Iterator[_Proposal]:
     for action in rule.actions:
         if not leaf.vocabulary[action.decision].is_dose or len(action.terms) >= MAX_TERMS:
             continue
@@ -130,6 +135,21 @@ def _splits(leaf: Cases, rule: Rule, smallest: float) -> Iterator[_Proposal]:
         first, second, _ = min(options, key=lambda option: (len(option[0].conditions), option[2]))
         if len(first.conditions) <= MAX_CONDITIONS:
             yield _Proposal(weight * float(gains[cut]), (first, second))
+
+
+def _corners(leaf: Cases, rule: Rule, smallest: float) -> Iterator[_Proposal]:
+    """Two conditions at once, for an exception that neither of them reveals alone."""
+    for variable in leaf.vocabulary.stages[leaf.stage].observations:
+        values = leaf.known[variable.name]
+        cuts = round_thresholds(variable, values)
+        if variable.kind is Kind.CHOICE or not len(cuts):
+            continue
+        for test in _tests(variable, tidy(cuts[len(cuts) // 2])):
+            half = leaf.where(holds(test, variable, values))
+            for split in _splits(half, _narrowed(rule, test), smallest):
+                exception, rest = split.rules
+                if rest.actions == rule.actions:
+                    yield _Proposal(split.merit - leaf.price, (exception, rule))
 
 
 def _with_constants(leaf: Cases, rule: Rule, gains_by_decision: list[Floats]) -> Rule:

@@ -30,7 +30,7 @@ def round_thresholds(variable: Variable, values: Floats) -> Floats:
 
 def _spacing(variable: Variable, values: Floats) -> float:
     """The variable's step, or a coarser one where its values spread widely."""
-    fine_enough = _SPACINGS <= values.std() / 4
+    fine_enough = values.std() / 4 >= _SPACINGS
     return float(_SPACINGS.max(where=fine_enough, initial=variable.step))
 
 

@@ -5,7 +5,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from rules.editing import merged
+from rules.editing import merged, telling_actions
 from rules.execution import as_written, holds, matches
 from rules.fitting.cases import Cases
 from rules.fitting.doses import total_gain, with_bounds, with_term
@@ -34,7 +34,19 @@ def tune_rules(cases: Cases, rules: Sequence[Rule]) -> tuple[Rule, ...]:
                 tuned[rank] = _tune_thresholds(cases, tuned, rank)
         if tuned == before:
             break
-    return merged(tuned)
+    return merged(_with_usual_dates(cases, tuned))
+
+
+def _with_usual_dates(cases: Cases, rules: Sequence[Rule]) -> list[Rule]:
+    """A rule that makes no pass still names a date: that of the last rule which makes one."""
+    telling = [telling_actions(rule, cases.vocabulary) for rule in rules]
+    usual = {action.decision: action for actions in telling for action in actions}
+    return [
+        replace(
+            rule, actions=tuple(a if a in kept else usual.get(a.decision, a) for a in rule.actions)
+        )
+        for rule, kept in zip(rules, telling, strict=True)
+    ]
 
 
 def best_constant(cases: Cases, name: str) -> Action:

@@ -67,7 +67,8 @@ def test_29_february_is_the_28th(sheet_with):
 
 def test_an_anchored_date_is_a_delay_outside_the_text(sheet_with):
     sheet = sheet_with(
-        N2="SI N_sol < 50 ALORS date_N2 = 05/04 ET qt_N2 = 100\nSINON date_N2 = J_1cm + 5 ET qt_N2 = 100",
+        N2="SI N_sol < 50 ALORS date_N2 = 05/04 ET qt_N2 = 100\n"
+        "SINON date_N2 = J_1cm + 5 ET qt_N2 = 100",
         N3="SI date_N2 > 05/04 ALORS qt_N3 = 0\nSINON qt_N3 = 40",
     )
     assert decided(sheet, 2, N_sol=[40, 60], J_1cm=[206, 206])["date_N2"] == [10, 5]
@@ -78,7 +79,8 @@ def test_not_yet_is_later_than_any_date_and_gives_finite_decisions(sheet_with):
     sheet = sheet_with(
         N1="SI J_tallage = pas encore ALORS date_N1 = J_tallage + 5 ET qt_N1 = 10\n"
         "SINON date_N1 = 20/02 ET qt_N1 = 40",
-        N2="SI J_1cm > 15/05 ALORS date_N2 = J_1cm + 5 ET qt_N2 = 10\nSINON date_N2 = J_1cm ET qt_N2 = 90",
+        N2="SI J_1cm > 15/05 ALORS date_N2 = J_1cm + 5 ET qt_N2 = 10\n"
+        "SINON date_N2 = J_1cm ET qt_N2 = 90",
     )
     assert decided(sheet, 1, J_tallage=[math.inf, 90]) == {"date_N1": [195, 172], "qt_N1": [10, 40]}
     assert decided(sheet, 2, J_1cm=[math.inf]) == {"date_N2": [5], "qt_N2": [10]}

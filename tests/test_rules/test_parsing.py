@@ -18,7 +18,7 @@ OTHERWISE = "\nSINON date_N1 = 20/02 ET qt_N1 = 0"
         CLEAN.replace(" ", "\u00a0"),
         CLEAN.replace(" ALORS", "\n\n  ALORS").replace("02 ET", "02 ET # why\n"),
         "IF reliquat<=60.5 AND nb pieds>200 THEN date_N1=5/2 AND qt_N1=90-0.8*reliquat",
-        "si 60,5 >= réliquat et Nb_pieds > 200 alors qt_N1 = 90 - reliquat x 0,8, date_N1 = 05/02/2026",
+        "si 60,5 >= réliquat et Nb_pieds>200 alors qt_N1 = 90 - reliquat x 0,8, date_N1=5/2/2026",
     ],
 )
 def test_spellings_of_one_rule(sheet_with, typed):

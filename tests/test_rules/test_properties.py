@@ -100,14 +100,13 @@ def test_print_then_parse_is_the_identity(tmp_path_factory, vocabulary, lang, da
         assert read_rules(path, vocabulary) == sheet, ending
 
 
-PIECES = [
-    *"()[];,=<>+-*/#\"\n", "SI", "ET", "ALORS", "SINON", "dans", "ÉTAPE", "N2", "J_1cm", "date_N2",
-    "qt_N2", "N_sol", "variete", "Apache", "pas encore", "min", "max", "0", "31/02", "05/04", "9" * 400,
-]  # fmt: skip
-VALID = (
-    "SI N_sol dans [ 0 ; 40 ] ET variete = Apache ALORS date_N2 = J_1cm + 5 [ J_1cm ; J_1cm + 9 ] ET "
-    "qt_N2 = 90 - 0,8 * ( N_sol - 50 ) ( min 0 ; max 120 ) [ -10 ; +10 ] \n SINON date_N2 = 05/04 ET qt_N2 dans [ 0 ; 20 ]"
-).split(" ")
+VALID = re.findall(
+    "[^ ]+",
+    "SI N_sol dans [ 0 ; 40 ] ET variete = Apache ALORS date_N2 = J_1cm + 5 [ J_1cm ; J_1cm + 9 ] "
+    "ET qt_N2 = 90 - 0,8 * ( N_sol - 50 ) ( min 0 ; max 120 ) [ -10 ; +10 ] \n "
+    "SINON date_N2 = 05/04 ET qt_N2 dans [ 0 ; 20 ]",
+)
+PIECES = [*VALID, *',<>/#"', "ÉTAPE", "N2", "pas encore", "31/02", "9" * 400]
 EDITS = st.dictionaries(st.integers(0, len(VALID) - 1), st.sampled_from(["", *PIECES]), max_size=3)
 MANGLED = EDITS.map(lambda edits: " ".join(edits.get(i, word) for i, word in enumerate(VALID)))
 

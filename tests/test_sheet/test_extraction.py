@@ -1,0 +1,126 @@
+import itertools
+from dataclasses import replace
+
+import numpy as np
+import pytest
+
+import rules
+from xitek.errors import InputError
+from xitek.learning import best_fixed_plan, learn
+from xitek.process import Episodes, Stream, begin, rollout
+from xitek.sheet import add_ranges, extract_sheet, found_again, polish_sheet, rule_evidence
+from xitek.study import load_study
+from xitek.wheat import RulePolicy, WheatProcess, fixed_rules
+
+TEST = Episodes(1, Stream.TEST, 0, 8192)
+
+
+def returns(process, sheet, episodes=TEST):
+    return rollout(process, RulePolicy(sheet), begin(process, episodes)).earned
+
+
+@pytest.fixture(scope="module")
+def extract(garden):
+    learned = learn("rollout", garden(), 1, episodes=30_000)
+
+    def run(q_function=learned.q_function, **options):
+        process = garden()
+        return extract_sheet(
+            process, process.vocabulary, q_function, learned.policy, 1, with_ranges=False, **options
+        )
+
+    return run
+
+
+def test_the_exact_answer_is_found_with_no_idle_rule(extract, garden_sheet):
+    shares = []
+    assert extract(on_progress=shares.append) == garden_sheet()
+    assert shares == sorted(shares)
+    assert shares[-1] == 1
+
+
+def test_a_policy_without_a_q_function_is_enough(extract, garden_sheet):
+    assert extract(q_function=None, effort=0.5) == garden_sheet()
+
+
+def test_max_rules_binds_even_from_a_longer_start(extract, garden_sheet):
+    assert [
+        len(stage) for stage in extract(max_rules=1, effort=0.1, start=garden_sheet()).stages
+    ] == [1, 1]
+    with pytest.raises(InputError, match="max_rules is 0"):
+        extract(max_rules=0)
+
+
+def test_polishing_moves_far_and_adds_no_rule(garden, garden_sheet):
+    late = "IF drought >= 0.4 THEN second = 50 AND product = poor\n"
+    late += "ELSE second = 100 AND product = poor"
+    rough = garden_sheet("ALWAYS first = 90 - 0.2 * (soil - 50) [-10 ; +10]", late)
+    assert polish_sheet(garden(), rough, 1) == garden_sheet()
+
+
+def test_polishing_trades_one_dose_for_another(garden, garden_sheet):
+    """The total matters so much more than the split that neither dose can move alone."""
+    process = garden(sharpness=0.005, coupling=1.0)
+    late = (
+        "IF drought >= 0.7 THEN second = 20 AND product = best\nELSE second = 80 AND product = best"
+    )
+    skewed = garden_sheet("ALWAYS first = 30 - (soil - 50)", late)
+    assert polish_sheet(process, skewed, 1).stages[1] == garden_sheet().stages[1]
+
+
+def corners(sheet):
+    places = [
+        (stage, rank, action)
+        for stage, held in enumerate(sheet.stages)
+        for rank, rule in enumerate(held)
+        for action in rule.actions
+        if action.nearly_as_good
+    ]
+    for ends in itertools.product(*(action.nearly_as_good for _, _, action in places)):
+        corner = sheet
+        for (stage, rank, action), end in zip(places, ends, strict=True):
+            rule = corner.stages[stage][rank].with_action(replace(action, constant=end))
+            corner = corner.with_rule(stage, rank, rule)
+        yield corner
+
+
+@pytest.mark.parametrize(("sharpness", "coupling"), [(0.004, 0), (0.001, 0.006)])
+def test_no_corner_of_the_ranges_loses_over_5_euros(garden, garden_sheet, sharpness, coupling):
+    process = garden(sharpness, coupling)
+    sheet = add_ranges(process, garden_sheet(), 1)
+    assert rules.without_ranges(sheet) == garden_sheet()
+    worst = max((returns(process, sheet) - returns(process, c)).mean() for c in corners(sheet))
+    assert 1.5 < worst <= 5
+    assert sheet.stages[1][1].action("product").nearly_as_good == (1, 2)
+
+
+def test_evidence_matches_the_arithmetic(garden, garden_sheet):
+    evidence = rule_evidence(garden(), garden_sheet(), replace(TEST, count=8000))
+    drought, otherwise = evidence.iloc[1], evidence.iloc[2]
+    assert drought.fires_share == pytest.approx(0.3, abs=0.015)
+    assert drought.gain_when_fired_eur_ha == pytest.approx(0.02 * 60**2, abs=1)
+    assert drought.gain_low_eur_ha < 0.3 * 0.02 * 60**2 < drought.gain_high_eur_ha
+    assert drought.gain_high_eur_ha - drought.gain_low_eur_ha == pytest.approx(1.5, abs=0.1)
+    assert np.isnan(otherwise.gain_eur_ha)
+    assert evidence.at_edge.tolist() == ["", "second min", ""]
+
+
+def test_a_rule_is_found_again_by_what_it_decides(garden, garden_sheet):
+    reworded = (
+        "IF drought < 0.7 THEN second = 70 AND product = best\nELSE second = 0 AND product = best"
+    )
+    others = [
+        garden_sheet(late=reworded),
+        garden_sheet("ALWAYS first = 50", "ALWAYS second = 0 AND product = best"),
+    ]
+    assert found_again(garden(), garden_sheet(), others, TEST) == [1, 1, 1]
+
+
+def test_wheat_rules_beat_the_fixed_plan_and_print_as_they_run():
+    process = WheatProcess(load_study("1998").problem())
+    plan = best_fixed_plan(process, 1, effort=0.1)
+    fixed = fixed_rules(process, plan.decisions)
+    sheet = extract_sheet(process, process.vocabulary, None, plan, 1, start=fixed, effort=0.1)
+    seasons = replace(TEST, count=2048)
+    assert (returns(process, sheet, seasons) - returns(process, fixed, seasons)).mean() > 0
+    assert rules.parse_rules(rules.format_rules(sheet), process.vocabulary) == sheet
