@@ -30,7 +30,6 @@ class Manifest(_Versioned):
     xitek_version: str
     command: Command
     files: list[str]
-    chosen_learner: str | None = None
 
 
 def read_manifest(folder: Path) -> Manifest:
@@ -51,13 +50,12 @@ def read_manifest(folder: Path) -> Manifest:
         ) from None
 
 
-def write_manifest(draft: Path, command: Command, chosen_learner: str | None = None) -> None:
+def write_manifest(draft: Path, command: Command) -> None:
     manifest = Manifest(
         format_version=FORMAT_VERSION,
         xitek_version=version("xitek"),
         command=command,
         files=sorted(_files(draft)),
-        chosen_learner=chosen_learner,
     )
     (draft / MANIFEST).write_text(manifest.model_dump_json(indent=2) + "\n", encoding="utf-8")
 

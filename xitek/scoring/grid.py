@@ -2,7 +2,7 @@
 
 import itertools
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from functools import partial
 
 import numpy as np
@@ -29,16 +29,13 @@ class Cell:
     """Strategies that meet the same seasons: generated ones, or the real years of `replay`."""
 
     problem: WheatProblem
-    strategies: Mapping[str, Policy]
     replay: weather.Replay | None = None
+    strategies: Mapping[str, Policy] = field(default_factory=dict)
 
     @property
     def labels(self) -> dict[str, str]:
-        (scenario,) = self.problem.scenarios
-        name = scenario_name(scenario)
-        if self.replay is not None:
-            name = REAL_YEARS if scenario is None else f"{REAL_YEARS}+{name}"
         problem = self.problem
+        name = scenario_label(problem.scenarios[0], is_real=self.replay is not None)
         return {"scenario": name, "climate": problem.climate.name, "soil": problem.field.soil.name}
 
 
@@ -48,19 +45,25 @@ class Scored:
     tallies: dict[str, Tally]
 
 
-def cells_of(
-    setting: Setting,
-    strategies: Mapping[str, Policy],
-    scenarios: Sequence[weather.Scenario | None],
-) -> list[Cell]:
+def scenario_label(scenario: weather.Scenario | None, is_real: bool) -> str:
+    if not is_real:
+        return scenario_name(scenario)
+    return REAL_YEARS if scenario is None else f"{REAL_YEARS}+{scenario.name}"
+
+
+def replay_notes(cells: Sequence[Cell]) -> list[str]:
+    return [note for cell in cells if cell.replay is not None for note in cell.replay.notes]
+
+
+def cells_of(setting: Setting, scenarios: Sequence[weather.Scenario | None]) -> list[Cell]:
     """Today's climate and each scenario, on generated seasons and then on any real years."""
     changes = [None, *(scenario for scenario in scenarios if scenario is not None)]
     problems = [replace(setting.problem, scenarios=(change,)) for change in changes]
-    cells = [Cell(problem, strategies) for problem in problems]
+    cells = [Cell(problem) for problem in problems]
     if setting.record is not None:
         for problem, change in zip(problems, changes, strict=True):
             replay = weather.replay_seasons(setting.record, problem.climate, change)
-            cells.append(Cell(problem, strategies, replay))
+            cells.append(Cell(problem, replay))
     return cells
 
 

@@ -97,7 +97,7 @@ def summary_rows(cell: Mapping[str, Tally], goal: Goal) -> dict[str, dict[str, f
             if baseline in cell:
                 paired[f"gain_vs_{baseline}"] = tally.gains[baseline].mean
                 paired[f"gain_vs_{baseline}_se"] = tally.gains[baseline].se
-        limits = {}
+        limits: dict[str, float] = {}
         for name in [name for name in means if name.startswith("limit_")]:
             limits |= {name: means.pop(name), f"{name}_se": tally.figures[name].se}
         bounded = {name: means.pop(name) for name in list(means) if name.startswith("bounded_")}

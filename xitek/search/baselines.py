@@ -1,6 +1,7 @@
 """Set the baselines as well as they can be set, and hold them to the study's goal."""
 
 from dataclasses import dataclass, replace
+from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -11,6 +12,7 @@ from xitek.learning import FixedPlan, best_fixed_plan
 from xitek.process import Episodes, Policy, Stream, begin, rollout
 from xitek.scoring.playing import BATCH, play_one, validation_seasons
 from xitek.search.goal_seeking import Sought, Standing, seek_goal, standing_of
+from xitek.study import Study
 from xitek.wheat import RulePolicy, WheatProcess, fixed_rules, practice_rules
 from xitek.wheat.baselines import Practice
 from xitek.wheat.goal import Goal
@@ -34,6 +36,14 @@ def set_baselines(process: WheatProcess, seed: int, effort: float = 1.0) -> Base
     practice = _best_practice(process, Practice(plan.strategy.decisions), seed, effort)
     fixed = fixed_rules(process, plan.strategy.decisions)
     return Baselines(plan, fixed, practice_rules(process, practice))
+
+
+def current_rules(study: Study, process: WheatProcess) -> dict[str, RulePolicy]:
+    """The user's own baseline, if the study names one."""
+    if study.current_rules is None:
+        return {}
+    sheet = rules.read_rules(Path(study.current_rules), process.vocabulary)
+    return {"current_rules": RulePolicy(sheet)}
 
 
 def seek_fixed_plan(process: WheatProcess, seed: int, effort: float) -> Sought[FixedPlan]:

@@ -69,13 +69,13 @@ def given(**options: Any) -> dict[str, Any]:
 def resolve(study: Study) -> Setting:
     source, parameters = study.weather, study.field.parameters
     field = _field(study.field)
-    scenarios = tuple(scenario_named(name) for name in source.scenarios) or (None,)
+    scenarios = scenarios_named(source.scenarios) or (None,)
     files = [Path(name) for name in source.files]
     record = weather.read_weather(files, source.station, source.latitude) if files else None
     if record is not None and source.climate is None:
         climate = weather.fit_climate(record, files[0].name.split(".")[0])
     else:
-        climate = weather.load_climate(source.climate or "paris")
+        climate = weather.load_climate(source.climate or weather.DEFAULT_CLIMATE)
     problem = WheatProblem(
         climate=climate,
         scenarios=scenarios,
@@ -92,8 +92,12 @@ def resolve(study: Study) -> Setting:
     return Setting(study, problem, record, tuple(dict.fromkeys(notes)))
 
 
-def scenario_named(name: str) -> weather.Scenario | None:
-    return None if name.lower() == CURRENT else weather.load_scenario(name)
+def scenarios_named(names: Sequence[str]) -> tuple[weather.Scenario | None, ...]:
+    loaded = (None if name.lower() == CURRENT else weather.load_scenario(name) for name in names)
+    scenarios = tuple(dict.fromkeys(loaded))
+    if len({scenario_name(scenario) for scenario in scenarios}) < len(scenarios):
+        raise InputError(f"two of the scenarios {', '.join(names)} share a name: rename one")
+    return scenarios
 
 
 def scenario_name(scenario: weather.Scenario | None) -> str:

@@ -2,7 +2,7 @@
 
 import dataclasses
 from dataclasses import dataclass
-from typing import get_args
+from typing import Any, get_args
 
 import numpy as np
 from scipy.special import ndtr
@@ -63,13 +63,11 @@ def draw_weather(problem: WheatProblem, episodes: Episodes) -> weather.Seasons:
     if len(versions) == 1:
         return versions[0]
     turn = (episodes.first + np.arange(episodes.count)) % len(versions)
-    return dataclasses.replace(
-        versions[0],
-        **{
-            name: np.choose(turn, [getattr(version, name) for version in versions])
-            for name in ("tmin_c", "tmax_c", "rain_mm", "radiation_mj_m2", "co2_ppm")
-        },
-    )
+    mixed: dict[str, Any] = {
+        name: np.choose(turn, [getattr(version, name) for version in versions])
+        for name in ("tmin_c", "tmax_c", "rain_mm", "radiation_mj_m2", "co2_ppm")
+    }
+    return dataclasses.replace(versions[0], **mixed)
 
 
 def bare_field(problem: WheatProblem, seasons: weather.Seasons, luck: Luck) -> crop_model.Crop:

@@ -1,0 +1,51 @@
+"""How a strategy grows the crop, on average, and how far that is from another's way."""
+
+import math
+from dataclasses import dataclass
+from typing import Self
+
+import numpy as np
+
+import rules
+from xitek.scoring.playing import Played
+
+# A change that makes one strategy "another kind". Harvest has no say in how the crop grows.
+MARKED_CHANGE = {
+    "date_semis": 35.0,
+    "densite": 130.0,
+    "date_N1": 50.0,
+    "date_N2": 35.0,
+    "qt_N1": 80.0,
+    "qt_N2": 80.0,
+    "qt_N3": 80.0,
+    "nitrogen_kg_ha": 40.0,
+    "nitrogen_passes": 1.0,
+}
+
+
+@dataclass(frozen=True)
+class Behaviour:
+    """Mean decisions and nitrogen use, and the variety sown most often."""
+
+    means: dict[str, float]
+    variety: str
+
+    @classmethod
+    def of(cls, played: Played, vocabulary: rules.Vocabulary) -> Self:
+        columns = {**played.known, **played.outcomes}
+        commonest = np.bincount(played.known["variete"].astype(np.intp)).argmax()
+        return cls(
+            {name: float(columns[name].mean()) for name in MARKED_CHANGE if name in columns},
+            vocabulary["variete"].labels[commonest],
+        )
+
+    def departures(self, reference: Self) -> dict[str, float]:
+        """Signed differences, in units of a marked change."""
+        return {
+            "variete": float(self.variety != reference.variety),
+            **{n: (mean - reference.means[n]) / MARKED_CHANGE[n] for n, mean in self.means.items()},
+        }
+
+    def distance(self, other: Self, reference: Self) -> float:
+        """Measured from the reference, so that all other varieties count as one idea."""
+        return math.dist(self.departures(reference).values(), other.departures(reference).values())

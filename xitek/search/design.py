@@ -1,0 +1,139 @@
+"""Learn policies, keep the best on validation seasons, and turn it into a rule sheet."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from functools import partial
+
+import rules
+from xitek.learning import Diverged, FixedPlan, Learned, QFunction, evaluate_policy_into_q, learn
+from xitek.parallel import Workers
+from xitek.process import Policy
+from xitek.progress import Progress, Silent, counted
+from xitek.scoring.playing import play_one, validation_seasons
+from xitek.search.baselines import REFINING_EFFORT, seek_fixed_plan
+from xitek.search.goal_seeking import Sought, seek_goal
+from xitek.sheet import add_ranges, extract_sheet, polish_sheet
+from xitek.study.model import Search
+from xitek.wheat import RulePolicy, WheatProblem, WheatProcess, fixed_rules
+
+EVALUATION_EPISODES = 400_000
+
+
+@dataclass(frozen=True)
+class Learning:
+    """`validation_eur_ha` is the mean reward by which `chosen` was chosen."""
+
+    learned: Mapping[str, Learned]
+    validation_eur_ha: Mapping[str, float]
+    diverged: tuple[str, ...]
+    chosen: str
+    q_function: QFunction
+
+    @property
+    def policy(self) -> Policy:
+        return self.learned[self.chosen].policy
+
+
+def learn_one(
+    name: str, process: WheatProcess, start: FixedPlan, search: Search, seed: int
+) -> Learned:
+    settings = search.settings.get(name)
+    return learn(name, process, seed, search.episodes, start, None, settings, search.effort)
+
+
+def run_learners(
+    process: WheatProcess,
+    start: FixedPlan,
+    search: Search,
+    seed: int,
+    workers: Workers,
+    progress: Progress,
+) -> Learning:
+    """A learner that diverges is reported, and the others go on."""
+    names = list(dict.fromkeys(search.learners))
+    tasks = (partial(_attempt, name, process, start, search, seed) for name in names)
+    learned, rewards, diverged = {}, {}, []
+    for attempt in counted(workers.run(tasks), len(names), "Learning", progress):
+        if isinstance(attempt, str):
+            progress.note(attempt)
+            diverged.append(attempt)
+        else:
+            learned[attempt[0].name], rewards[attempt[0].name] = attempt
+    if not learned:
+        raise Diverged(f"no learner is left. {' '.join(diverged)}")
+    chosen = learned[max(rewards, key=rewards.__getitem__)]
+    q_function = chosen.q_function or evaluate_policy_into_q(
+        process, chosen.policy, seed, round(EVALUATION_EPISODES * search.effort)
+    )
+    return Learning(learned, rewards, tuple(diverged), chosen.name, q_function)
+
+
+def extract_for_goal(
+    process: WheatProcess,
+    q_function: QFunction,
+    policy: Policy,
+    fixed: rules.RuleSheet,
+    search: Search,
+    seed: int,
+    progress: Progress,
+) -> Sought[RulePolicy]:
+    """Rules from a policy learned under the process's incentives, tuned until limits hold."""
+    sheet = extract_sheet(
+        process,
+        process.vocabulary,
+        q_function,
+        policy,
+        seed,
+        start=fixed,
+        max_rules=search.max_rules,
+        effort=search.effort,
+        with_ranges=False,
+        on_progress=partial(progress.advance, "Extracting rules"),
+    )
+    sought = polish_for_goal(process, sheet, seed, search.effort)
+    if sought.standing.meets_limits:
+        return sought
+    # The fixed plan's variety or passes may reach a limit that these rules cannot.
+    fallback = polish_for_goal(process, fixed, seed, search.effort)
+    return max(sought, fallback, key=lambda candidate: candidate.standing)
+
+
+def polish_for_goal(
+    process: WheatProcess, sheet: rules.RuleSheet, seed: int, effort: float
+) -> Sought[RulePolicy]:
+    def improve(priced: WheatProcess, policy: RulePolicy) -> RulePolicy:
+        return RulePolicy(polish_sheet(priced, policy.sheet, seed, effort * REFINING_EFFORT))
+
+    return seek_goal(process, RulePolicy(sheet), improve, validation_seasons(seed, effort))
+
+
+def with_ranges(
+    process: WheatProcess, sought: Sought[RulePolicy], seed: int, effort: float
+) -> rules.RuleSheet:
+    priced = process.with_incentives(sought.incentives)
+    return add_ranges(priced, sought.strategy.sheet, seed, effort)
+
+
+def design_afresh(problem: WheatProblem, search: Search, seed: int) -> rules.RuleSheet:
+    """The whole search as one task, for analyses that ask "what if we had learned otherwise?"."""
+    process = WheatProcess(problem)
+    plan = seek_fixed_plan(process, seed, search.effort)
+    process = process.with_incentives(plan.incentives)
+    learning = run_learners(process, plan.strategy, search, seed, Workers(1), Silent())
+    fixed = fixed_rules(process, plan.strategy.decisions)
+    sought = extract_for_goal(
+        process, learning.q_function, learning.policy, fixed, search, seed, Silent()
+    )
+    return sought.strategy.sheet
+
+
+def _attempt(
+    name: str, process: WheatProcess, start: FixedPlan, search: Search, seed: int
+) -> tuple[Learned, float] | str:
+    try:
+        learned = learn_one(name, process, start, search, seed)
+    except Diverged as error:
+        return str(error)
+    played = play_one(process, learned.policy, validation_seasons(seed, search.effort))
+    rewards = process.incentives.reward_eur_ha(process.problem.goal, played.outcomes)
+    return learned, float(rewards.mean())

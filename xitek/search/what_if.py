@@ -1,0 +1,147 @@
+"""Analyses that learn or simulate again under a change: what limits cost and tests are worth."""
+
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass, replace
+from functools import partial
+from typing import TypeVar, get_args
+
+import numpy as np
+import pandas as pd
+
+import rules
+from xitek.learning import FixedPlan
+from xitek.parallel import Workers
+from xitek.process import Episodes, Floats, Policy, Stream
+from xitek.progress import Progress, counted
+from xitek.scoring.playing import BATCH, Estimate, play_all, play_one
+from xitek.search.design import design_afresh, learn_one
+from xitek.study.model import Search
+from xitek.study.setting import scenario_name
+from xitek.wheat import RulePolicy, WheatProblem, WheatProcess
+from xitek.wheat.management import Measurement
+
+Result = TypeVar("Result")
+
+PARAMETER_DRAWS = 200
+OTHER_SEEDS = 4
+
+
+@dataclass(frozen=True)
+class WhatIf:
+    """`search` names one learner: the one from which `sheet` came."""
+
+    process: WheatProcess
+    sheet: rules.RuleSheet
+    search: Search
+    seed: int
+    workers: Workers
+    progress: Progress
+
+    @property
+    def _test_seasons(self) -> Episodes:
+        return Episodes(self.seed, Stream.TEST, 0, self.search.test_seasons)
+
+    def limit_costs(self) -> list[Estimate]:
+        """For each limit, what rules learned without it would gain on the goal."""
+        problem = self.process.problem
+        limits = problem.goal.limits
+        lifted = [
+            replace(
+                problem,
+                goal=problem.goal.model_copy(update={"limits": limits[:i] + limits[i + 1 :]}),
+            )
+            for i in range(len(limits))
+        ]
+        return self._gains_of_learning_for(lifted, "Costing the limits")
+
+    def scenario_gains(self) -> pd.DataFrame:
+        """What rules learned for each scenario alone would gain there over the robust ones."""
+        problem = self.process.problem
+        alone = [replace(problem, scenarios=(scenario,)) for scenario in problem.scenarios]
+        gains = self._gains_of_learning_for(alone, "Learning for each scenario")
+        return _table("scenario", map(scenario_name, problem.scenarios), "gain_eur_ha", gains)
+
+    def observation_worth(self, policy: Policy, start: FixedPlan) -> pd.DataFrame:
+        """What `policy` earns over one learned in the same way without each observation."""
+        names = [n for n in get_args(Measurement) if n in self.process.vocabulary.variables]
+        seasons = self._test_seasons
+        tasks = [
+            partial(_rewards_without, name, self.process, start, self.search, seasons)
+            for name in names
+        ]
+        full = _rewards(self.process, policy, seasons)
+        losses = [Estimate.of(full - r) for r in self._run(tasks, "Valuing each observation")]
+        return _table("observation", names, "worth_eur_ha", losses)
+
+    def gains_under_uncertainty(self, practice: rules.RuleSheet) -> Floats:
+        """The sheet's gain over practice, for each draw of the model's assumed parameters."""
+        draws = max(20, round(PARAMETER_DRAWS * min(self.search.effort, 1)))
+        tasks = [
+            partial(_gain_under_draw, self.process.problem, self.sheet, practice, self.seed, draw)
+            for draw in range(draws)
+        ]
+        return np.array(self._run(tasks, "Drawing the assumed parameters"))
+
+    def sheets_from_other_seeds(self) -> list[rules.RuleSheet]:
+        tasks = [
+            partial(design_afresh, self.process.problem, self.search, self.seed + shift)
+            for shift in range(1, OTHER_SEEDS + 1)
+        ]
+        return self._run(tasks, "Learning from other seeds")
+
+    def _gains_of_learning_for(self, problems: Sequence[WheatProblem], step: str) -> list[Estimate]:
+        tasks = [
+            partial(_gain_of_learning_for, problem, self.sheet, self.search, self._test_seasons)
+            for problem in problems
+        ]
+        return self._run(tasks, step)
+
+    def _run(self, tasks: Sequence[Callable[[], Result]], step: str) -> list[Result]:
+        if not tasks:
+            return []
+        return list(counted(self.workers.run(tasks), len(tasks), step, self.progress))
+
+
+def _table(key: str, names: Iterable[str], column: str, estimates: list[Estimate]) -> pd.DataFrame:
+    return pd.DataFrame(
+        {key: list(names), column: [e.mean for e in estimates], "se": [e.se for e in estimates]}
+    )
+
+
+def _goal_gain(
+    problem: WheatProblem, sheet: rules.RuleSheet, other: rules.RuleSheet, seasons: Episodes
+) -> Estimate:
+    policies = {"sheet": RulePolicy(sheet), "other": RulePolicy(other)}
+    own, theirs = play_all(WheatProcess(problem), policies, seasons).values()
+    value = problem.goal.value_eur_ha
+    return Estimate.of(value(own.score_eur_ha) - value(theirs.score_eur_ha))
+
+
+def _gain_of_learning_for(
+    problem: WheatProblem, sheet: rules.RuleSheet, search: Search, seasons: Episodes
+) -> Estimate:
+    return _goal_gain(problem, design_afresh(problem, search, seasons.seed), sheet, seasons)
+
+
+def _gain_under_draw(
+    problem: WheatProblem, sheet: rules.RuleSheet, practice: rules.RuleSheet, seed: int, draw: int
+) -> float:
+    parameters = problem.parameters.draw_assumed(np.random.default_rng([seed, draw]))
+    seasons = Episodes(seed, Stream.TEST, 0, 2 * BATCH)
+    return _goal_gain(replace(problem, parameters=parameters), sheet, practice, seasons).mean
+
+
+def _rewards(process: WheatProcess, policy: Policy, seasons: Episodes) -> Floats:
+    outcomes = play_one(process, policy, seasons).outcomes
+    return process.incentives.reward_eur_ha(process.problem.goal, outcomes)
+
+
+def _rewards_without(
+    name: str, process: WheatProcess, start: FixedPlan, search: Search, seasons: Episodes
+) -> Floats:
+    stages = process.problem.stages
+    kept = tuple(observation for observation in stages.observations if observation != name)
+    problem = replace(process.problem, stages=stages.model_copy(update={"observations": kept}))
+    blinded = WheatProcess(problem, process.incentives)
+    learned = learn_one(search.learners[0], blinded, start, search, seasons.seed)
+    return _rewards(blinded, learned.policy, seasons)
