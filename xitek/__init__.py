@@ -1,6 +1,21 @@
 """Explore winter wheat strategies by simulation and learning, and read them as short rules."""
 
-import lazy_loader
+from importlib.util import find_spec as _find_spec
+from pathlib import Path as _Path
+
+import lazy_loader as _lazy_loader
+
+
+def _refuse_namesakes() -> None:
+    """Our packages have common names, and Python would quietly prefer a user's own file."""
+    for name in ("crop_model", "rules", "weather"):
+        spec = _find_spec(name)
+        ours = _Path(__file__).resolve().parents[1] / name
+        if spec and spec.origin and _Path(spec.origin).resolve().parent != ours:
+            raise ImportError(f"{spec.origin} hides XITEK's own `{name}` package: rename it")
+
+
+_refuse_namesakes()
 
 # Names are listed in __init__.pyi and load on first use, which keeps `xitek --help` quick.
-__getattr__, __dir__, __all__ = lazy_loader.attach_stub(__name__, __file__)
+__getattr__, __dir__, __all__ = _lazy_loader.attach_stub(__name__, __file__)

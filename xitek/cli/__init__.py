@@ -1,30 +1,47 @@
 """The `xitek` command. Each command imports its work when it runs, so help stays quick."""
 
 import importlib.util
+import io
+import signal
 import sys
 
 import typer
 
+from xitek.cli import studies
 from xitek.cli.console import notes
 
-app = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False)
+PACKAGES = ("xitek", "crop_model", "rules", "weather")
 
-
-@app.callback()
-def describe() -> None:
-    """Explore winter wheat strategies, and read them as short SI…ALORS rules."""
-
-
+app = typer.Typer(
+    help="Explore winter wheat strategies, and read them as short SI…ALORS rules.",
+    no_args_is_help=True,
+    add_completion=False,
+    pretty_exceptions_enable=False,
+)
+for command in (studies.explore, studies.evaluate, studies.simulate, studies.init):
+    app.command()(command)
+if importlib.util.find_spec("xitek.cli.advise"):
+    app.command()(importlib.import_module("xitek.cli.advise").advise)
 for group in ("weather", "rules", "trials"):
     if importlib.util.find_spec(f"xitek.cli.{group}"):
         app.add_typer(importlib.import_module(f"xitek.cli.{group}").app, name=group)
 
 
 def main() -> None:
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(encoding="utf-8")  # what is piped is a file, on Windows too
+    signal.signal(signal.SIGTERM, signal.default_int_handler)  # to clean up as after Ctrl-C
     try:
         app()
-    except (ValueError, OSError) as error:
-        if type(error) is ValueError:
+    except OSError as error:
+        _refuse(f"{error.filename}: {error.strerror}" if error.filename else str(error))
+    except ValueError as error:
+        # Our own errors are users' mistakes. Any other is ours, and keeps its traceback.
+        if type(error).__module__.partition(".")[0] not in PACKAGES:
             raise
-        notes.print(f"Error: {error}")
-        sys.exit(2)
+        _refuse(str(error))
+
+
+def _refuse(message: str) -> None:
+    notes.print(f"Error: {message}")
+    sys.exit(2)

@@ -1,0 +1,32 @@
+"""Options that several commands share."""
+
+import re
+from pathlib import Path
+from typing import Annotated
+
+from typer import Option
+
+from xitek.errors import InputError
+
+StudyOption = Annotated[str | None, Option("--study", help="A study file or a built-in name.")]
+Out = Annotated[Path | None, Option(help="Folder to write. By default a new xitek-… folder here.")]
+Force = Annotated[bool, Option("--force", help="Replace earlier results of the same name.")]
+Climate = Annotated[str | None, Option(help="A name from `xitek weather list`, or a fitted file.")]
+Weather = Annotated[
+    list[Path] | None, Option(help="Daily weather. Repeat it when several files make the series.")
+]
+Latitude = Annotated[float | None, Option(help="Degrees north, if the weather does not say.")]
+Station = Annotated[str | None, Option(help="Number or name, if the weather holds several.")]
+Soil = Annotated[str | None, Option(help="Such as limon-profond, craie or boulbene.")]
+Seed = Annotated[int | None, Option(help="By default the study's, which is 1.")]
+Lang = Annotated[str, Option(help="Of the verdict and the report: en or fr.")]
+Jobs = Annotated[int | None, Option(help="Processes to use. By default, all cores.")]
+Dask = Annotated[str | None, Option(metavar="ADDRESS", help="Work on this Dask scheduler.")]
+
+
+def year_range(text: str | None) -> tuple[int, int] | None:
+    if text is None:
+        return None
+    if not (found := re.fullmatch(r"\s*(\d{4})(?:\D+(\d{4}))?\s*", text)):
+        raise InputError(f"--years {text}: give the first and last year, as in 1991-2020")
+    return int(found[1]), int(found[2] or found[1])

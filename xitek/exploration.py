@@ -1,0 +1,195 @@
+"""From a study to scored rules."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from pathlib import Path
+
+import pandas as pd
+
+import rules
+from xitek.errors import InputError
+from xitek.findings import Exploration, Thorough
+from xitek.folders import check_free, drafting
+from xitek.learning import check_settings, check_stages
+from xitek.parallel import Workers, open_workers
+from xitek.process import Episodes, Policy, Stream
+from xitek.progress import Progress, Silent
+from xitek.report.descriptions import described_alternative
+from xitek.report.language import Language
+from xitek.results import write_exploration
+from xitek.scoring.grid import cells_of, replay_notes, score_cells, summary_of
+from xitek.scoring.playing import play_all, validation_seasons
+from xitek.search.alternatives import MAX_ALTERNATIVES, find_alternatives
+from xitek.search.baselines import Baselines, current_rules, set_baselines
+from xitek.search.design import Learning, extract_for_goal, run_learners, with_ranges
+from xitek.search.what_if import WhatIf
+from xitek.sheet import found_again, rule_evidence
+from xitek.study import Study, revise
+from xitek.study.setting import Paths, Setting, given, listed, resolve, with_options
+from xitek.wheat import RulePolicy, WheatProcess
+
+
+def explore(
+    study: Study | str | Path | None = None,
+    *,
+    out: str | Path | None = None,
+    force: bool = False,
+    climate: str | Path | None = None,
+    weather: Paths | None = None,
+    latitude: float | None = None,
+    station: str | None = None,
+    soil: str | None = None,
+    scenarios: Paths | None = None,
+    learners: Sequence[str] | str | None = None,
+    alternatives: int = 0,
+    thorough: bool = False,
+    effort: float | None = None,
+    seasons: int | None = None,
+    seed: int | None = None,
+    lang: str = "en",
+    jobs: int | None = None,
+    dask: str | None = None,
+    progress: Progress | None = None,
+) -> Exploration:
+    """Learn a strategy for a study, turn it into rules, and score them against the baselines.
+
+    Parameters
+    ----------
+    study
+        A study, a TOML file or a built-in name. The options from `climate` to `learners`,
+        `effort`, `seasons` and `seed` replace its own keys.
+    out
+        The folder to write. Without it nothing is written.
+    alternatives
+        How many further strategies to look for.
+    thorough
+        Add the analyses that learn many times.
+    lang
+        Of the verdict and the report: "en" or "fr".
+    jobs, dask
+        How many processes to use (all cores by default), or a Dask scheduler's address.
+    """
+    study = revise(
+        with_options(
+            study,
+            climate=climate,
+            weather=weather,
+            latitude=latitude,
+            station=station,
+            soil=soil,
+            seed=seed,
+        ),
+        weather=given(scenarios=listed(scenarios) or None),
+        search=given(
+            learners=[name.lower() for name in listed(learners)] or None,
+            effort=effort,
+            test_seasons=seasons,
+        ),
+    )
+    language, progress = Language(lang), progress or Silent()
+    if not 0 <= alternatives <= MAX_ALTERNATIVES:
+        raise InputError(f"--alternatives is {alternatives}: give 0 to {MAX_ALTERNATIVES}")
+    for name in (*study.search.learners, *study.search.settings):
+        check_settings(name, study.search.settings.get(name))
+    if out is not None:
+        check_free(Path(out), "explore", force)
+    setting = resolve(study)
+    with open_workers(jobs, dask) as workers:
+        exploration = _explore(setting, language, alternatives, thorough, workers, progress)
+    if out is not None:
+        progress.advance("Writing the report", 0)
+        with drafting(Path(out), "explore", force) as draft:
+            write_exploration(exploration, draft)
+        progress.advance("Writing the report", 1)
+    return exploration
+
+
+def _explore(
+    setting: Setting,
+    language: Language,
+    alternative_count: int,
+    thorough: bool,
+    workers: Workers,
+    progress: Progress,
+) -> Exploration:
+    search, seed = setting.study.search, setting.study.seed
+    process = WheatProcess(setting.problem)
+    check_stages(process.stages)
+    own_rules = current_rules(setting.study, process)
+    cells = cells_of(setting, setting.problem.scenarios)
+    notes = tuple(dict.fromkeys((*setting.notes, *replay_notes(cells))))
+    for note in notes:
+        progress.note(language.note(note))
+
+    progress.advance("Setting the baselines", 0)
+    baselines = set_baselines(process, seed, search.effort)
+    progress.advance("Setting the baselines", 1)
+    process = process.with_incentives(baselines.plan.incentives)
+    learning = run_learners(process, baselines.plan.strategy, search, seed, workers, progress)
+    sought = extract_for_goal(
+        process, learning.q_function, learning.policy, baselines.fixed, search, seed, progress
+    )
+    priced = process.with_incentives(sought.incentives)
+    sheet = with_ranges(process, sought, seed, search.effort)
+    others = _alternatives(priced, sheet, alternative_count, setting, language, workers, progress)
+
+    test_seasons = Episodes(seed, Stream.TEST, 0, search.test_seasons)
+    sheets = {name: RulePolicy(s) for name, s in {"rules": sheet, **others}.items()}
+    learned = {name: result.policy for name, result in learning.learned.items()}
+    strategies: dict[str, Policy] = {**baselines.policies, **own_rules, **learned, **sheets}
+    tables: list[pd.DataFrame] = []
+    cells = [replace(cell, strategies=strategies) for cell in cells]
+    grid = score_cells(cells, seed, search.test_seasons, workers, progress, tables.append)
+    evidence = rule_evidence(priced, sheet, test_seasons)
+
+    again = search.model_copy(update={"learners": (learning.chosen,)})
+    what_if = WhatIf(process, sheet, again, seed, workers, progress)
+    if thorough:
+        others_found = what_if.sheets_from_other_seeds()
+        seasons = validation_seasons(seed, search.effort)
+        evidence["found_again"] = found_again(priced, sheet, others_found, seasons)
+    return Exploration(
+        setting=setting,
+        lang=language.code,
+        process=priced,
+        baselines=baselines,
+        learning=learning,
+        rules=sheet,
+        alternatives=others,
+        evidence=evidence,
+        grid=grid,
+        summary=summary_of(grid),
+        seasons=pd.concat(tables, ignore_index=True),
+        played=play_all(priced, {**baselines.policies, **own_rules, **sheets}, test_seasons),
+        limit_costs_eur_ha=what_if.limit_costs(),
+        thorough=_thorough(what_if, learning, baselines) if thorough else None,
+        notes=(*notes, *learning.diverged),
+    )
+
+
+def _alternatives(
+    process: WheatProcess,
+    best: rules.RuleSheet,
+    count: int,
+    setting: Setting,
+    language: Language,
+    workers: Workers,
+    progress: Progress,
+) -> dict[str, rules.RuleSheet]:
+    if count == 0:
+        return {}
+    seed, effort = setting.study.seed, setting.study.search.effort
+    found = find_alternatives(process, best, count, seed, effort, workers, progress)
+    return {
+        f"{other.kind}-{rank}": replace(other.sheet, heading=described_alternative(other, language))
+        for rank, other in enumerate(found, start=1)
+    }
+
+
+def _thorough(what_if: WhatIf, learning: Learning, baselines: Baselines) -> Thorough:
+    is_robust = len(what_if.process.problem.scenarios) > 1
+    return Thorough(
+        what_if.observation_worth(learning.policy, baselines.plan.strategy),
+        what_if.gains_under_uncertainty(baselines.practice),
+        what_if.scenario_gains() if is_robust else None,
+    )

@@ -1,0 +1,79 @@
+"""Limits, goals and alternatives in one line of words."""
+
+from xitek.report.language import Language
+from xitek.search.alternatives import Alternative
+from xitek.wheat.calendar import day_month
+from xitek.wheat.goal import Goal, Limit
+
+NOTABLE_DEPARTURE = 0.2
+MOST_DEPARTURES = 4
+
+
+def described_limit(limit: Limit, say: Language) -> str:
+    bound = say(
+        "limit.at_least" if limit.sign > 0 else "limit.at_most",
+        quantity=say(f"quantity.{limit.quantity}"),
+        bound=say.number(limit.bound, None),
+    )
+    if limit.share_of_years is None:
+        return say("limit.on_mean", bound=bound)
+    return say("limit.by_frequency", bound=bound, share=say.percent(limit.share_of_years))
+
+
+def described_measure(limit: Limit, measured: float, say: Language) -> str:
+    if limit.share_of_years is None:
+        return say.number(measured, 2 if abs(measured) < 20 else 1)
+    return say("limit.of_years", share=say.percent(measured, 1))
+
+
+def described_goal(goal: Goal, say: Language) -> str:
+    charges = {
+        "goal.leached": goal.leached_n_eur_kg,
+        "goal.residual": goal.residual_n_eur_kg,
+        "goal.n2o": goal.n2o_eur_t_co2e,
+    }
+    allowance = say.number(goal.residual_n_allowance_kg_ha)
+    parts = [
+        say(
+            "goal.mean" if goal.worst_share == 1 else "goal.worst",
+            share=say.percent(goal.worst_share),
+        ),
+        *(
+            say(key, price=say.number(p, None), allowance=allowance)
+            for key, p in charges.items()
+            if p
+        ),
+        *(described_limit(limit, say) for limit in goal.limits),
+    ]
+    return say("separator").join(parts)
+
+
+def described_alternative(alternative: Alternative, say: Language) -> str:
+    """Its largest departures from the best rules."""
+    own, best = alternative.behaviour, alternative.reference
+    sizes = {name: abs(size) for name, size in own.departures(best).items()}
+    for stage in ("N1", "N2"):
+        if own.means.get(f"qt_{stage}") == 0:  # the date of no dose means nothing
+            del sizes[f"date_{stage}"]
+    ranked = sorted(sizes, key=sizes.__getitem__, reverse=True)
+    notable = [name for name in ranked if sizes[name] >= NOTABLE_DEPARTURE] or ranked[:1]
+
+    def departure(name: str) -> str:
+        if name == "variete":
+            return say("departure.variete", own=own.variety, best=best.variety)
+        value, change = own.means[name], own.means[name] - best.means[name]
+        if name.startswith("qt_"):
+            key = "departure.dose" if value else "departure.no_dose"
+        else:
+            key = f"departure.{name}"
+        decimals = 1 if name == "nitrogen_passes" else 0
+        return say(
+            key,
+            stage=name.removeprefix("qt_"),
+            date=day_month(value),
+            value=say.number(value, decimals),
+            change=say.number(change, decimals, signed=True),
+        )
+
+    line = say("separator").join(map(departure, notable[:MOST_DEPARTURES]))
+    return f"{line[0].upper()}{line[1:]}."

@@ -1,0 +1,115 @@
+"""Simulations that explain a rule sheet. They are shown, and nothing is chosen on them."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+import rules
+import weather
+from xitek.process import Episodes, Floats, Policy, Values, begin, play
+from xitek.scoring.playing import Estimate, Played, play_all
+from xitek.wheat import RulePolicy, WheatProcess, fixed_rules
+
+RESPONSE_STEPS = (-4, -3, -2, -1, 1, 2, 3, 4)
+
+
+@dataclass(frozen=True)
+class Response:
+    """The gain from shifting one decision in every season, or from imposing each label."""
+
+    decision: rules.Variable
+    changes: list[float]
+    gains: list[Estimate]
+
+
+@dataclass(frozen=True)
+class SeasonTrace:
+    daily: Mapping[str, Floats]
+    score_eur_ha: float
+    yield_q_ha: float
+
+
+@dataclass(frozen=True)
+class _Nudged:
+    policy: Policy
+    decision: rules.Variable
+    change: float
+
+    def decide(self, stage: int, known: Values, count: int) -> Values:
+        decisions = dict(self.policy.decide(stage, known, count))
+        name = self.decision.name
+        if name in decisions:
+            is_label = self.decision.kind is rules.Kind.CHOICE
+            held = np.clip(decisions[name], self.decision.low, self.decision.high)
+            decisions[name] = np.full(count, self.change) if is_label else held + self.change
+        return decisions
+
+
+def gain_by_stage(
+    process: WheatProcess,
+    sheet: rules.RuleSheet,
+    fixed: rules.RuleSheet,
+    played: Played,
+    seasons: Episodes,
+) -> dict[str, Estimate]:
+    """From the fixed plan to the rules, in steps that add up to the whole gain.
+
+    The first step, under the key "", takes the rules' usual decisions in every season. Each
+    later one lets one more stage follow its rules.
+    """
+    usual = {
+        decision.name: _usual(decision, played.known[decision.name])
+        for stage in sheet.vocabulary.stages
+        for decision in stage.decisions
+    }
+    hybrid = fixed_rules(process, usual)
+    steps = {"fixed": fixed, "": hybrid}
+    for rank, stage in enumerate(process.stages):
+        steps[stage.name] = hybrid = hybrid.with_stage(rank, sheet.stages[rank])
+    results = play_all(process, {name: RulePolicy(s) for name, s in steps.items()}, seasons)
+    values = [process.problem.goal.value_eur_ha(p.score_eur_ha) for p in results.values()]
+    return dict(zip(list(steps)[1:], map(Estimate.of, np.diff(values, axis=0)), strict=True))
+
+
+def _usual(decision: rules.Variable, applied: Floats) -> float:
+    if decision.kind is rules.Kind.CHOICE:
+        return float(np.bincount(applied.astype(np.intp)).argmax())
+    step = decision.step if decision.is_dose else 1
+    return float(step * round(applied.mean() / step))
+
+
+def responses(process: WheatProcess, sheet: rules.RuleSheet, seasons: Episodes) -> list[Response]:
+    policy, goal = RulePolicy(sheet), process.problem.goal
+    found = []
+    for decision in (d for stage in sheet.vocabulary.stages for d in stage.decisions):
+        if decision.low == decision.high:
+            continue
+        if decision.kind is rules.Kind.CHOICE:
+            changes = [float(index) for index in range(len(decision.labels))]
+        else:
+            changes = [steps * decision.step for steps in RESPONSE_STEPS]
+        nudged: dict[str, Policy] = {str(c): _Nudged(policy, decision, c) for c in changes}
+        own, *others = play_all(process, {"": policy, **nudged}, seasons).values()
+        reference = goal.value_eur_ha(own.score_eur_ha)
+        gains = [Estimate.of(goal.value_eur_ha(p.score_eur_ha) - reference) for p in others]
+        found.append(Response(decision, changes, gains))
+    return found
+
+
+def season_trace(
+    process: WheatProcess, sheet: rules.RuleSheet, played: Played, seasons: Episodes, share: float
+) -> SeasonTrace:
+    """Day by day, the season that ranks at `share` of the scores in `played`."""
+    index = int(np.argsort(played.score_eur_ha)[int(share * len(played.score_eur_ha))])
+    position = begin(process, replace(seasons, first=seasons.first + index, count=1))
+    daily: dict[str, Floats] = {}
+    for stage in range(len(process.stages)):
+        decisions = rules.decide(sheet, stage, position.known, 1)
+        planned = process.plan(stage, position.state, decisions).crop
+        position = play(process, position, decisions)
+        for name, days in planned.trace(position.state.crop.day).items():
+            series = daily.setdefault(name, np.full(weather.SEASON_DAYS, np.nan))
+            np.copyto(series[: len(days)], days[:, 0], where=np.isfinite(days[:, 0]))
+    outcomes = process.outcomes(position.state)
+    return SeasonTrace(daily, float(outcomes["score_eur_ha"][0]), float(outcomes["yield_q_ha"][0]))

@@ -1,0 +1,153 @@
+"""The report's tables, as rows of finished text."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+
+import pandas as pd
+
+import crop_model
+from xitek.findings import Exploration
+from xitek.report.descriptions import described_goal, described_limit, described_measure
+from xitek.report.language import Language
+from xitek.report.verdict import goal_gain, meets_limits
+from xitek.scoring.grid import Scored
+from xitek.scoring.tally import summary_rows
+from xitek.search.what_if import OTHER_SEEDS
+from xitek.study.setting import Setting
+from xitek.wheat.calendar import day_month
+
+_DECIMALS = {
+    "score_eur_ha": 0,
+    "margin_eur_ha": 0,
+    "margin_p10_eur_ha": 0,
+    "yield_q_ha": 1,
+    "protein_pct": 1,
+    "nitrogen_kg_ha": 0,
+    "residual_n_kg_ha": 0,
+    "leached_n_kg_ha": 1,
+}
+
+
+@dataclass(frozen=True)
+class Table:
+    """The first `text_columns` hold words; the others, figures."""
+
+    caption: str
+    rows: Sequence[Mapping[str, str]]
+    text_columns: int = 1
+
+
+def comparison(scored: Scored, say: Language) -> Table:
+    goal = scored.cell.problem.goal
+    summary = summary_rows(scored.tallies, goal)
+    is_charged = any(row["score_eur_ha"] != row["margin_eur_ha"] for row in summary.values())
+
+    def shown(name: str, row: Mapping[str, float]) -> dict[str, str]:
+        cells = {say("column.strategy"): name}
+        for column in ("gain_vs_fixed", "gain_vs_practice", "gain_vs_current_rules"):
+            if column in row:
+                is_own = column == f"gain_vs_{name}"
+                gain = say.plus_minus(row[column], row[f"{column}_se"])
+                cells[say(f"column.{column}")] = "" if is_own else gain
+        if goal.worst_share < 1:
+            title = say("column.goal_eur_ha", share=say.percent(goal.worst_share))
+            cells[title] = say.number(row["goal_eur_ha"])
+        for column, decimals in _DECIMALS.items():
+            if is_charged or column != "score_eur_ha":
+                cells[say(f"column.{column}")] = say.number(row[column], decimals)
+        for rank, limit in enumerate(goal.limits, start=1):
+            cells[described_limit(limit, say)] = described_measure(limit, row[f"limit_{rank}"], say)
+        return cells | {say("column.bounded_share"): say.percent(row["bounded_share"])}
+
+    caption = say(
+        "table.cell", seasons=say.number(summary["fixed"]["seasons"]), **scored.cell.labels
+    )
+    return Table(caption, [shown(name, row) for name, row in summary.items()])
+
+
+def regrets(grid: Sequence[Scored], say: Language) -> Table:
+    def row(scored: Scored) -> dict[str, str]:
+        summary = summary_rows(scored.tallies, scored.cell.problem.goal)
+        return {
+            say("column.cell"): "{climate}, {soil}, {scenario}".format(**scored.cell.labels),
+            **{name: say.number(own["regret_eur_ha"], 1) for name, own in summary.items()},
+        }
+
+    return Table(say("table.regret"), [row(scored) for scored in grid])
+
+
+def rule_rows(evidence: pd.DataFrame, say: Language) -> dict[str, list[dict[str, str]]]:
+    """Each stage's rules with their evidence."""
+    stages: dict[str, list[dict[str, str]]] = {}
+    for rule in evidence.to_dict("records"):
+        has_gain = not pd.isna(rule["gain_eur_ha"])
+        span = say.span(rule["gain_low_eur_ha"], rule["gain_high_eur_ha"])
+        stages.setdefault(rule["stage"], []).append(
+            {
+                "text": rule["text"],
+                "fires": say.percent(rule["fires_share"]),
+                "gain": say.number(rule["gain_eur_ha"], 1, signed=True),
+                "interval": f"({span})" if has_gain else "",
+                "edge": rule["at_edge"],
+                "again": f"{rule['found_again']}/{OTHER_SEEDS}" if "found_again" in rule else "",
+            }
+        )
+    return stages
+
+
+def alternatives(exploration: Exploration, say: Language) -> Table:
+    goal, best = exploration.setting.problem.goal, exploration.played["rules"]
+
+    def row(name: str, description: str) -> dict[str, str]:
+        played = exploration.played[name]
+        gain = goal_gain(played, best, goal)
+        cells = {
+            say("column.strategy"): name,
+            say("column.description"): description,
+            say("column.gain_vs_rules"): say.plus_minus(gain.mean, gain.se),
+        }
+        for column in ("nitrogen_kg_ha", "leached_n_kg_ha", "protein_pct"):
+            mean = played.outcomes[column].mean()
+            cells[say(f"column.{column}")] = say.number(mean, _DECIMALS[column])
+        if goal.limits:
+            cells[say("column.meets_limits")] = say("yes" if meets_limits(played, goal) else "no")
+        return cells
+
+    return Table("", [row(n, sheet.heading) for n, sheet in exploration.alternatives.items()], 2)
+
+
+def assumptions(setting: Setting, grid: Sequence[Scored], say: Language) -> dict[str, str]:
+    problem, study = setting.problem, setting.study
+    climates = {s.cell.problem.climate.name: s.cell.problem.climate for s in grid}
+    soils = {s.cell.problem.field.soil: None for s in grid}
+    regulation = problem.regulation
+
+    def figures(section: Mapping[str, float]) -> dict[str, str]:
+        return {key: say.number(value, None) for key, value in section.items()}
+
+    def soil(own: crop_model.Soil) -> str:
+        return say("assumed.soil", name=own.name, water=say.number(own.available_water_mm))
+
+    return {
+        say("assumed.climate"): " ".join(
+            f"{name} – {say.note(climate.description)}" for name, climate in climates.items()
+        ),
+        say("assumed.field"): say(
+            "assumed.field_text",
+            soils=", ".join(map(soil, soils)),
+            previous=problem.field.previous_crop.name,
+            varieties=", ".join(variety.name for variety in problem.field.varieties),
+            control=say.percent(problem.field.disease_control),
+        ),
+        say("assumed.goal"): described_goal(problem.goal, say),
+        say("assumed.prices"): say("assumed.prices_text", **figures(problem.prices.model_dump())),
+        say("assumed.regulation"): say(
+            "assumed.regulation_text",
+            spreading_from=day_month(regulation.spreading_from),
+            **figures(regulation.model_dump(exclude={"spreading_from"})),
+        ),
+        say("assumed.errors"): say(
+            "assumed.errors_text", **figures(problem.measurement_error.model_dump())
+        ),
+        say("assumed.seed"): str(study.seed),
+    }

@@ -1,0 +1,193 @@
+"""What a run found, in plain words. Bad news comes first."""
+
+from collections.abc import Iterator, Mapping, Sequence
+
+import numpy as np
+
+from xitek.findings import Evaluation, Exploration
+from xitek.report.descriptions import described_limit, described_measure
+from xitek.report.language import Z_95, Language
+from xitek.scoring.grid import REAL_YEARS, Scored
+from xitek.scoring.playing import Estimate, Played
+from xitek.scoring.tally import BASELINES, WORST_DECILE, Tally
+from xitek.study.setting import scenario_name
+from xitek.wheat.goal import Goal, Limit
+
+# Well past the 1–3 % that adapting to observations is expected to earn.
+SUSPECT_GAIN_SHARE = 0.05
+
+
+def holds(limit: Limit, measured: Estimate) -> bool:
+    """Within sampling error."""
+    return limit.slack(measured.mean) >= -Z_95 * measured.se - 1e-9
+
+
+def meets_limits(played: Played, goal: Goal) -> bool:
+    return all(holds(limit, Estimate.of(limit.measure(played.outcomes))) for limit in goal.limits)
+
+
+def goal_gain(played: Played, other: Played, goal: Goal) -> Estimate:
+    return Estimate.of(
+        goal.value_eur_ha(played.score_eur_ha) - goal.value_eur_ha(other.score_eur_ha)
+    )
+
+
+def exploration_verdict(exploration: Exploration) -> list[str]:
+    """The first sentence is the headline."""
+    say, played = Language(exploration.lang), exploration.played
+    problem = exploration.setting.problem
+    goal = problem.goal
+    order = [name for name in ("practice", "fixed", "current_rules") if name in played]
+    gains = {name: goal_gain(played["rules"], played[name], goal) for name in order}
+    lines = [_headline(played, gains, goal, say)]
+    if problem.scenarios != (None,):
+        lines.append(
+            say("verdict.scenarios", names=", ".join(map(scenario_name, problem.scenarios)))
+        )
+    if goal.worst_share < 1:
+        lines.append(say("verdict.worst_share", share=say.percent(goal.worst_share)))
+    for name, gain in gains.items():
+        margin = abs(played[name].outcomes["margin_eur_ha"].mean())
+        line = say(
+            "verdict.gain",
+            baseline=say(f"baseline.{name}"),
+            gain=say.number(gain.mean, 1, signed=True),
+            interval=say.interval(gain),
+            share=say.percent(abs(gain.mean) / margin, 1),
+        )
+        if not meets_limits(played[name], goal):
+            line += f" {say('verdict.baseline_breaks_limit')}"
+        lines.append(line)
+    margin = abs(played["rules"].outcomes["margin_eur_ha"].mean())
+    if min(gains["fixed"].mean, gains["practice"].mean) > SUSPECT_GAIN_SHARE * margin:
+        lines.append(say("verdict.suspect"))
+    return [
+        *lines,
+        *_limit_lines(played["rules"], goal, exploration.limit_costs_eur_ha, say),
+        *_season_lines(played["rules"], played["practice"], say),
+        *_real_year_lines(exploration.grid, "rules", say),
+        say("verdict.caveat", seasons=say.number(len(played["rules"].score_eur_ha))),
+    ]
+
+
+def _headline(
+    played: Mapping[str, Played], gains: Mapping[str, Estimate], goal: Goal, say: Language
+) -> str:
+    if not meets_limits(played["rules"], goal):
+        return say("verdict.limit_missed")
+    rivals = {name: gain for name, gain in gains.items() if meets_limits(played[name], goal)}
+    for key, sign in (("verdict.lost", -1), ("verdict.tied", 1)):
+        names = [name for name, gain in rivals.items() if gain.mean <= sign * Z_95 * gain.se]
+        if key == "verdict.lost":
+            names = [name for name in names if rivals[name].mean < 0]
+        if names:
+            return say(key, baselines=say("and").join(say(f"baseline.{name}") for name in names))
+    if len(rivals) < len(gains):
+        return say("verdict.meets_limits")
+    return say(
+        "verdict.won",
+        practice=say.number(gains["practice"].mean),
+        fixed=say.number(gains["fixed"].mean),
+    )
+
+
+def _limit_lines(
+    played: Played, goal: Goal, costs: Sequence[Estimate], say: Language
+) -> Iterator[str]:
+    for limit, cost in zip(goal.limits, costs, strict=True):
+        measured = Estimate.of(limit.measure(played.outcomes))
+        yield say(
+            "verdict.limit_holds" if holds(limit, measured) else "verdict.limit_fails",
+            limit=described_limit(limit, say),
+            measured=described_measure(limit, measured.mean, say),
+            cost=say.number(cost.mean, 1),
+            interval=say.interval(cost),
+        )
+
+
+def _season_lines(own: Played, practice: Played, say: Language) -> Iterator[str]:
+    def pair(column: str, decimals: int) -> str:
+        means = (say.number(p.outcomes[column].mean(), decimals) for p in (own, practice))
+        return say("verdict.pair", **dict(zip(("own", "other"), means, strict=True)))
+
+    low = [np.quantile(p.outcomes["margin_eur_ha"], WORST_DECILE) for p in (own, practice)]
+    yield say(
+        "verdict.margins",
+        mean=pair("margin_eur_ha", 0),
+        low=say("verdict.pair", own=say.number(low[0]), other=say.number(low[1])),
+    )
+    yield say(
+        "verdict.agronomy",
+        grain=pair("yield_q_ha", 1),
+        protein=pair("protein_pct", 1),
+        nitrogen=pair("nitrogen_kg_ha", 0),
+        leached=pair("leached_n_kg_ha", 1),
+    )
+    if (failed := own.outcomes["crop_failed"].mean()) >= 0.001:
+        yield say("verdict.failures", share=say.percent(failed, 1))
+
+
+def _real_year_lines(grid: Sequence[Scored], name: str, say: Language) -> list[str]:
+    real = [s.tallies[name] for s in grid if s.cell.labels["scenario"] == REAL_YEARS]
+    return [
+        say("verdict.real_years", count=tally.gains["fixed"].count, gains=_gains(tally, say))
+        for tally in real[:1]
+    ]
+
+
+def _gains(tally: Tally, say: Language) -> str:
+    return say("separator").join(
+        say(
+            "verdict.over",
+            gain=say.plus_minus(tally.gains[name].mean, tally.gains[name].se),
+            baseline=say(f"baseline.{name}"),
+        )
+        for name in BASELINES
+        if name in tally.gains
+    )
+
+
+def evaluation_verdict(evaluation: Evaluation) -> list[str]:
+    """The files ranked in the first cell, then how each holds up over the others."""
+    say, goal = Language(evaluation.lang), evaluation.setting.problem.goal
+    first = evaluation.grid[0]
+    cell = first.tallies
+
+    def broken(name: str) -> list[tuple[Limit, float]]:
+        measures = (cell[name].figures[f"limit_{i}"] for i in range(1, len(goal.limits) + 1))
+        return [
+            (limit, measured.mean)
+            for limit, measured in zip(goal.limits, measures, strict=True)
+            if not holds(limit, Estimate(measured.mean, measured.se))
+        ]
+
+    ranked = sorted(cell, key=lambda name: (bool(broken(name)), -cell[name].goal_eur_ha(goal)))
+    files = [name for name in ranked if name in evaluation.sheets]
+    headline = "ranking.headline" if ranked[0] in files else "ranking.baseline_first"
+    lines = [say(headline, name=ranked[0], **first.cell.labels)]
+    if goal.worst_share < 1:
+        lines.append(say("ranking.worst_share", share=say.percent(goal.worst_share)))
+    for rank, name in enumerate(files):
+        score = say.number(cell[name].figures["score_eur_ha"].mean)
+        line = say(
+            "ranking.line", rank=rank + 1, name=name, score=score, gains=_gains(cell[name], say)
+        )
+        if rank:
+            gap = cell[name].gains[files[0]]
+            line += " " + say("ranking.gap", gap=say.plus_minus(gap.mean, gap.se), first=files[0])
+        for limit, measured in broken(name):
+            line += " " + say(
+                "ranking.breaks",
+                limit=described_limit(limit, say),
+                measured=described_measure(limit, measured, say),
+            )
+        lines.append(line)
+    generated = [scored for scored in evaluation.grid if scored.cell.replay is None]
+    for name in files if len(generated) > 1 else ():
+        regrets = [-min(gain.mean for gain in s.tallies[name].gains.values()) for s in generated]
+        worst = generated[int(np.argmax(regrets))].cell.labels
+        key = "ranking.regret" if max(regrets) > 0 else "ranking.no_regret"
+        lines.append(say(key, name=name, regret=say.number(max(regrets), 1), **worst))
+    seasons = say.number(cell["fixed"].gains["fixed"].count)
+    real = [f"{n} – {line}" for n in files for line in _real_year_lines(evaluation.grid, n, say)]
+    return [*lines, *real, say("verdict.caveat", seasons=seasons)]
