@@ -23,9 +23,10 @@ def decision_maps(
     count = len(known["variete"])
     maps = []
     for stage, words in enumerate(sheet.vocabulary.stages):
-        wished = learned.decide(stage, known, count)
+        wished = _after_date_libre(learned.decide(stage, known, count), known)
         for decision in words.decisions:
-            if axes := _main_observations(sheet, stage, known, wished[decision.name]):
+            varies = np.ptp(wished[decision.name]) or np.ptp(known[decision.name])
+            if varies and (axes := _main_observations(sheet, stage, known, wished[decision.name])):
                 maps.append((stage, decision, axes, wished[decision.name]))
     if not maps:
         return None
@@ -35,6 +36,12 @@ def decision_maps(
         _draw_rules(plot, sheet, stage, decision, axes, known)
         plot.set_title(f"{sheet.vocabulary.stages[stage].name} – {decision.name}")
     return figure
+
+
+def _after_date_libre(decisions: Values, known: Values) -> Values:
+    if "date_semis" not in decisions:
+        return decisions
+    return {**decisions, "date_semis": np.maximum(decisions["date_semis"], known["date_libre"])}
 
 
 def _main_observations(
@@ -75,7 +82,16 @@ def _draw_seasons(
         return
     y = known[axes[1].name]
     dots = plot.scatter(
-        x, y, c=decided, s=7, cmap="cividis", vmin=decision.low, vmax=decision.high, rasterized=True
+        x,
+        y,
+        c=decided,
+        s=7,
+        cmap="viridis",
+        alpha=0.75,
+        linewidths=0,
+        vmin=decision.low,
+        vmax=decision.high,
+        rasterized=True,
     )
     plot.set_xlim(*np.quantile(x[np.isfinite(x)], [0.002, 0.998]))
     plot.set_ylim(*np.quantile(y[np.isfinite(y)], [0.002, 0.998]))
@@ -97,7 +113,7 @@ def _draw_rules(
     count = mesh[0].size
     cases = {n: np.full(count, np.quantile(v, 0.5, method="lower")) for n, v in known.items()}
     cases |= {axis.name: values.ravel() for axis, values in zip(axes, mesh, strict=True)}
-    decided = rules.decide(sheet, stage, cases, count)[decision.name]
+    decided = _after_date_libre(rules.decide(sheet, stage, cases, count), cases)[decision.name]
     decided = np.clip(decided, decision.low, decision.high)
     if len(axes) == 1:
         plot.plot(mesh[0], decided, color="black", drawstyle="steps-mid")

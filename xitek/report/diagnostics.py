@@ -1,6 +1,6 @@
 """Simulations that explain a rule sheet. They are shown, and nothing is chosen on them."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -28,6 +28,8 @@ class SeasonTrace:
     daily: Mapping[str, Floats]
     score_eur_ha: float
     yield_q_ha: float
+    protein_pct: float
+    harvest_day: float
 
 
 @dataclass(frozen=True)
@@ -64,12 +66,25 @@ def gain_by_stage(
         for decision in stage.decisions
     }
     hybrid = fixed_rules(process, usual)
+    adapting = [rank for rank, held in enumerate(sheet.stages) if _adapts(sheet.vocabulary, held)]
+    for rank in set(range(len(sheet.stages))) - set(adapting):
+        hybrid = hybrid.with_stage(rank, sheet.stages[rank])
     steps = {"fixed": fixed, "": hybrid}
     for rank, stage in enumerate(process.stages):
-        steps[stage.name] = hybrid = hybrid.with_stage(rank, sheet.stages[rank])
+        if rank in adapting:
+            steps[stage.name] = hybrid = hybrid.with_stage(rank, sheet.stages[rank])
     results = play_all(process, {name: RulePolicy(s) for name, s in steps.items()}, seasons)
     values = [process.problem.goal.value_eur_ha(p.score_eur_ha) for p in results.values()]
     return dict(zip(list(steps)[1:], map(Estimate.of, np.diff(values, axis=0)), strict=True))
+
+
+def _adapts(vocabulary: rules.Vocabulary, held: Sequence[rules.Rule]) -> bool:
+    """A date counted from its stage's opening is as fixed as any other."""
+    return len(held) > 1 or any(
+        term.variable != vocabulary[action.decision].anchor
+        for action in held[0].actions
+        for term in action.terms
+    )
 
 
 def _usual(decision: rules.Variable, applied: Floats) -> float:
@@ -112,4 +127,7 @@ def season_trace(
             series = daily.setdefault(name, np.full(weather.SEASON_DAYS, np.nan))
             np.copyto(series[: len(days)], days[:, 0], where=np.isfinite(days[:, 0]))
     outcomes = process.outcomes(position.state)
-    return SeasonTrace(daily, float(outcomes["score_eur_ha"][0]), float(outcomes["yield_q_ha"][0]))
+    figures = (outcomes[name].item() for name in ("score_eur_ha", "yield_q_ha", "protein_pct"))
+    score_eur_ha, yield_q_ha, protein_pct = figures
+    harvest_day = position.state.crop.day.item() - 1
+    return SeasonTrace(daily, score_eur_ha, yield_q_ha, protein_pct, harvest_day)

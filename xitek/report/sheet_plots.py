@@ -64,7 +64,12 @@ def seasons_day_by_day(traces: Mapping[str, SeasonTrace], say: Language) -> Figu
     for column, (title, trace) in enumerate(traces.items()):
         crop, nitrogen, water = rows = plots[column :: len(traces)]
         daily, days = trace.daily, np.arange(len(trace.daily["rain_mm"]))
-        figures = {"score": say.number(trace.score_eur_ha), "grain": say.number(trace.yield_q_ha)}
+        figures = {
+            "score": say.number(trace.score_eur_ha),
+            "grain": say.number(trace.yield_q_ha),
+            "protein": say.number(trace.protein_pct, 1),
+            "harvest": day_month(trace.harvest_day),
+        }
         crop.set_title(say(title, **figures))
         crop.plot(daily["biomass_g_m2"] / 100, color=GREEN, label=say("daily.biomass"))
         crop.plot(daily["grain_g_m2"] / 100, "--", color=ORANGE, label=say("daily.grain"))
@@ -79,7 +84,7 @@ def seasons_day_by_day(traces: Mapping[str, SeasonTrace], say: Language) -> Figu
             zip(rows, ("unit.dry_t_ha", "unit.n", "unit.mm"), strict=True)
         ):
             plot.set_xticks(_MONTH_TICKS, map(day_month, _MONTH_TICKS))
-            plot.set_xlim(15, 360)
+            plot.set_xlim(15, len(days))
             plot.set_ylabel(say(unit))
             if column:
                 plot.sharey(plots[row * len(traces)])
@@ -146,6 +151,7 @@ def alternatives_map(played: Mapping[str, Played], say: Language) -> Figure:
             labelled.add(kind)
         plot.set(xlabel=say(f"column.{column}"), ylabel=say("column.margin_eur_ha"))
         plot.margins(0.1)
+        plot.locator_params(nbins=6)
         plot.grid(alpha=0.3)
     figure.legend(loc="outside lower center", ncols=6)
     return figure

@@ -1,5 +1,6 @@
 """The report's tables, as rows of finished text."""
 
+import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
@@ -76,15 +77,15 @@ def regrets(grid: Sequence[Scored], say: Language) -> Table:
     return Table(say("table.regret"), [row(scored) for scored in grid])
 
 
-def rule_rows(evidence: pd.DataFrame, say: Language) -> dict[str, list[dict[str, str]]]:
+def rule_rows(evidence: pd.DataFrame, say: Language) -> dict[str, list[dict[str, object]]]:
     """Each stage's rules with their evidence."""
-    stages: dict[str, list[dict[str, str]]] = {}
+    stages: dict[str, list[dict[str, object]]] = {}
     for rule in evidence.to_dict("records"):
         has_gain = not pd.isna(rule["gain_eur_ha"])
         span = say.span(rule["gain_low_eur_ha"], rule["gain_high_eur_ha"])
         stages.setdefault(rule["stage"], []).append(
             {
-                "text": rule["text"],
+                "clauses": re.split(" (?=ET |ALORS )", rule["text"]),
                 "fires": say.percent(rule["fires_share"]),
                 "gain": say.number(rule["gain_eur_ha"], 1, signed=True),
                 "interval": f"({span})" if has_gain else "",

@@ -76,12 +76,11 @@ def _headline(
     if not meets_limits(played["rules"], goal):
         return say("verdict.limit_missed")
     rivals = {name: gain for name, gain in gains.items() if meets_limits(played[name], goal)}
-    for key, sign in (("verdict.lost", -1), ("verdict.tied", 1)):
-        names = [name for name, gain in rivals.items() if gain.mean <= sign * Z_95 * gain.se]
-        if key == "verdict.lost":
-            names = [name for name in names if rivals[name].mean < 0]
-        if names:
-            return say(key, baselines=say("and").join(say(f"baseline.{name}") for name in names))
+    ahead = [name for name, gain in rivals.items() if gain.mean < -Z_95 * gain.se]
+    level = [name for name, gain in rivals.items() if gain.mean <= Z_95 * gain.se]
+    if level:
+        names = say("and").join(say(f"baseline.{name}") for name in ahead or level)
+        return say("verdict.lost" if ahead else "verdict.tied", baselines=names)
     if len(rivals) < len(gains):
         return say("verdict.meets_limits")
     return say(
@@ -106,22 +105,23 @@ def _limit_lines(
 
 
 def _season_lines(own: Played, practice: Played, say: Language) -> Iterator[str]:
-    def pair(column: str, decimals: int) -> str:
-        means = (say.number(p.outcomes[column].mean(), decimals) for p in (own, practice))
-        return say("verdict.pair", **dict(zip(("own", "other"), means, strict=True)))
+    def pair(column: str, unit: str, decimals: int, share: float | None = None) -> str:
+        samples = (played.outcomes[column] for played in (own, practice))
+        ours, theirs = (s.mean() if share is None else np.quantile(s, share) for s in samples)
+        figures = {"own": say.number(ours, decimals), "other": say.number(theirs, decimals)}
+        return say("verdict.pair", unit=unit, **figures)
 
-    low = [np.quantile(p.outcomes["margin_eur_ha"], WORST_DECILE) for p in (own, practice)]
     yield say(
         "verdict.margins",
-        mean=pair("margin_eur_ha", 0),
-        low=say("verdict.pair", own=say.number(low[0]), other=say.number(low[1])),
+        mean=pair("margin_eur_ha", "€/ha", 0),
+        low=pair("margin_eur_ha", "€/ha", 0, WORST_DECILE),
     )
     yield say(
         "verdict.agronomy",
-        grain=pair("yield_q_ha", 1),
-        protein=pair("protein_pct", 1),
-        nitrogen=pair("nitrogen_kg_ha", 0),
-        leached=pair("leached_n_kg_ha", 1),
+        grain=pair("yield_q_ha", "q/ha", 1),
+        protein=pair("protein_pct", "%", 1),
+        nitrogen=pair("nitrogen_kg_ha", "kg N/ha", 0),
+        leached=pair("leached_n_kg_ha", "kg N/ha", 1),
     )
     if (failed := own.outcomes["crop_failed"].mean()) >= 0.001:
         yield say("verdict.failures", share=say.percent(failed, 1))

@@ -11,16 +11,17 @@ from xitek.scoring.playing import Played
 
 # A change that makes one strategy "another kind". Harvest has no say in how the crop grows.
 MARKED_CHANGE = {
-    "date_semis": 35.0,
-    "densite": 130.0,
+    "date_semis": 25.0,
+    "densite": 100.0,
     "date_N1": 50.0,
     "date_N2": 35.0,
     "qt_N1": 80.0,
     "qt_N2": 80.0,
     "qt_N3": 80.0,
-    "nitrogen_kg_ha": 40.0,
+    "nitrogen_kg_ha": 30.0,
     "nitrogen_passes": 1.0,
 }
+_LEVERS = ("variete", "date_semis", "densite", "nitrogen_passes")
 
 
 @dataclass(frozen=True)
@@ -47,5 +48,13 @@ class Behaviour:
         }
 
     def distance(self, other: Self, reference: Self) -> float:
-        """Measured from the reference, so that all other varieties count as one idea."""
-        return math.dist(self.departures(reference).values(), other.departures(reference).values())
+        """The largest difference on one lever, so that piling up changes earns no novelty."""
+        own, theirs = self._levers(reference), other._levers(reference)
+        return max(abs(a - b) for a, b in zip(own, theirs, strict=True))
+
+    def _levers(self, reference: Self) -> list[float]:
+        """All other varieties count as one idea, and so do all other ways to split the dose."""
+        departures = self.departures(reference)
+        split = max((abs(size) for name, size in departures.items() if "_N" in name), default=0)
+        sizes = [*(departures.get(name, 0.0) for name in _LEVERS), split]
+        return [math.copysign(min(abs(size), 1), size) for size in sizes]
