@@ -49,3 +49,24 @@ def test_leaves_a_poor_start():
 def test_refuses_an_impossible_effort(effort):
     with pytest.raises(LearningError, match="effort"):
         best_fixed_plan(TwoDoses(), seed=0, effort=effort)
+
+
+def test_drops_a_pass_that_only_pays_once_a_date_has_moved():
+    class Dated(TwoDoses):
+        """The lone dose must come early. No transfer or small change finds that."""
+
+        stages = (
+            TwoDoses.stages[0],
+            Stage("late", (), (Continuous("day", 1, 10), Continuous("second", 0, 100, 10))),
+        )
+
+        def step(self, stage, state, decisions):
+            moved = super().step(stage, state, decisions)
+            if stage == 0:
+                return moved
+            best_day = np.where(state["first"] > 0, 8, 1)
+            off = (decisions["day"] - best_day) ** 2 + 100 * (decisions["second"] == 0)
+            return Transition(moved.state, moved.reward - off, decisions)
+
+    plan = best_fixed_plan(Dated(), seed=0)
+    assert plan.decisions == {"seed": 2, "first": 0, "day": 1, "second": 100}

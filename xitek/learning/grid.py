@@ -13,6 +13,7 @@ from xitek.process import Categorical, Continuous, Floats, Stage, Values, Variab
 Indices: TypeAlias = NDArray[np.int64]
 
 MAX_GRID_SIZE = 100_000
+JUMPS = (1, 2, 3, 4, 6, 8, 12, 16, 24, 32, 64, 128, 256, 1024, 4096, 16384, MAX_GRID_SIZE)
 
 
 def check_stages(stages: Sequence[Stage]) -> None:
@@ -55,6 +56,15 @@ def grid_shape(stage: Stage) -> tuple[int, ...]:
 def nearest_level(variable: Variable, values: Floats) -> Indices:
     levels = variable.levels
     return np.searchsorted((levels[1:] + levels[:-1]) / 2, values)
+
+
+def other_levels(variable: Variable, level: int) -> list[int]:
+    """Every other label, or levels ever more widely spaced up to both ends of the range."""
+    last = variable.level_count - 1
+    if isinstance(variable, Categorical):
+        return [other for other in range(last + 1) if other != level]
+    reached = {min(max(level + sign * jump, 0), last) for jump in JUMPS for sign in (-1, 1)}
+    return sorted(reached - {level})
 
 
 def nearest_choice(stage: Stage, decisions: Values, count: int) -> Indices:

@@ -10,8 +10,7 @@ from typing import NamedTuple
 import numpy as np
 
 from xitek.learning.branching import Patchwork, earned_after
-from xitek.learning.fixed import other_levels
-from xitek.learning.grid import Indices, decisions_at, grid_shape, nearest_choice
+from xitek.learning.grid import Indices, decisions_at, grid_shape, nearest_choice, other_levels
 from xitek.learning.layout import known_variables
 from xitek.learning.settings import RuleSearchSettings
 from xitek.learning.training import Training

@@ -89,11 +89,13 @@ class TemporalSettings(TileSettings):
 class RolloutSettings(TileSettings):
     """Rollout policy iteration."""
 
-    sweeps: Annotated[int, Field(ge=1, le=100)] = 5
+    episodes: Budget = 800_000
+    tile_width: PositiveShare = 1.0
+    sweeps: Annotated[int, Field(ge=1, le=100)] = 4
     """Times each stage is improved, from the last to the first."""
     retention: Share = 0.6
     """Weight that a sweep's comparisons keep in the next one."""
-    features: Annotated[int, Field(ge=10, le=2000)] = 400
+    features: Annotated[int, Field(ge=10, le=2000)] = 300
     """Directions of the CMAC's weights that are fitted at each stage, the smoothest first."""
 
 
@@ -128,6 +130,7 @@ class LinearSettings(Settings):
 class CmaSettings(LinearSettings):
     """CMA-ES."""
 
+    memory: bool = False
     population: Annotated[int, Field(ge=4, le=1000)] = 16
     """Policies compared in a generation."""
     batch: Annotated[int, Field(ge=1, le=1024)] = 256
