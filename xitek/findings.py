@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 
 import pandas as pd
 
-import rules
+from rules import RuleSheet, format_rules
 from xitek.process import Floats
 from xitek.scoring.grid import Scored
 from xitek.scoring.playing import Estimate, Played
@@ -42,8 +42,8 @@ class Exploration:
     process: WheatProcess
     baselines: Baselines
     learning: Learning
-    rules: rules.RuleSheet
-    alternatives: Mapping[str, "rules.RuleSheet"]
+    rules: RuleSheet
+    alternatives: Mapping[str, RuleSheet]
     evidence: pd.DataFrame
     grid: Sequence[Scored]
     summary: pd.DataFrame
@@ -55,7 +55,7 @@ class Exploration:
 
     @property
     def rules_text(self) -> str:
-        return rules.format_rules(self.rules)
+        return format_rules(self.rules)
 
     @property
     def verdict(self) -> list[str]:
@@ -87,7 +87,7 @@ class Evaluation:
 
     setting: Setting
     lang: str
-    sheets: Mapping[str, rules.RuleSheet]
+    sheets: Mapping[str, RuleSheet]
     grid: Sequence[Scored]
     summary: pd.DataFrame
     seasons: pd.DataFrame | None

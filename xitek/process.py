@@ -150,8 +150,11 @@ class Position(Generic[State]):
 
 
 def begin(process: Process[State], episodes: Episodes) -> Position[State]:
-    state = process.start(episodes)
-    return Position(0, state, process.observe(0, state), np.zeros(episodes.count))
+    return begin_in(process, process.start(episodes), episodes.count)
+
+
+def begin_in(process: Process[State], state: State, count: int) -> Position[State]:
+    return Position(0, state, process.observe(0, state), np.zeros(count))
 
 
 def play(process: Process[State], position: Position[State], decisions: Values) -> Position[State]:

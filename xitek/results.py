@@ -151,7 +151,12 @@ def _write_study(setting: Setting, folder: Path) -> None:
     problem, study = setting.problem, setting.study
     weather.save_climate(problem.climate, folder / "climate.toml")
     crop_model.save_parameters(problem.parameters, folder / "parameters.toml")
-    source = {"climate": "climate.toml", "files": [], "station": None, "latitude": None}
+    source: dict[str, object] = {
+        "climate": "climate.toml",
+        "files": [],
+        "station": None,
+        "latitude": None,
+    }
     if setting.record is not None:
         weather.write_weather(setting.record, folder / "weather.csv")
         source |= {"files": ["weather.csv"], "latitude": problem.climate.latitude_deg}

@@ -26,7 +26,7 @@ from xitek.study.setting import (
 )
 from xitek.wheat import WheatProblem
 from xitek.wheat.calendar import season_day
-from xitek.wheat.luck import bare_field, draw_luck, draw_weather
+from xitek.wheat.luck import Luck, bare_field, draw_luck, draw_weather, luck_of_years
 from xitek.wheat.outcomes import Inputs, season_outcomes
 
 DEFAULT_SEASONS = 100
@@ -64,7 +64,7 @@ class _Trial:
 
     problem: WheatProblem
     weather: Seasons
-    episodes: Episodes
+    luck: Luck
     scenario: str
     names: Sequence[int]
 
@@ -177,9 +177,9 @@ def _real_years(study: Study, years: tuple[int, int] | None, progress: Progress)
     replay = replay_seasons(record, problem.climate if named else None, scenario, years)
     for note in dict.fromkeys((*record.notes, *replay.notes)):
         progress.note(note)
-    episodes = Episodes(study.seed, Stream.TEST, 0, len(replay.harvest_years))
+    luck = luck_of_years(study.seed, replay.harvest_years, problem.ranges.date_libre)
     label = scenario_label(scenario, is_real=True)
-    return [_Trial(problem, replay.seasons, episodes, label, replay.harvest_years)]
+    return [_Trial(problem, replay.seasons, luck, label, replay.harvest_years)]
 
 
 def _drawn(study: Study, seasons: int | None, progress: Progress) -> Iterator[_Trial]:
@@ -190,14 +190,15 @@ def _drawn(study: Study, seasons: int | None, progress: Progress) -> Iterator[_T
     label = scenario_label(problem.scenarios[0], is_real=False)
     for batch in batches(Episodes(study.seed, Stream.TEST, 0, count)):
         names = range(batch.first, batch.first + batch.count)
-        yield _Trial(problem, draw_weather(problem, batch), batch, label, names)
+        luck = draw_luck(batch, problem.ranges.date_libre)
+        yield _Trial(problem, draw_weather(problem, batch), luck, label, names)
         progress.advance("Simulating", names.stop / count)
 
 
 def _planned(trial: _Trial, plan: _Plan) -> tuple[crop_model.Crop, Inputs]:
-    problem, ones = trial.problem, np.ones(trial.episodes.count)
+    problem, ones = trial.problem, np.ones(len(trial.names))
     (variety,) = problem.field.varieties
-    crop = bare_field(problem, trial.weather, draw_luck(trial.episodes, problem.ranges.date_libre))
+    crop = bare_field(problem, trial.weather, trial.luck)
     crop = crop.plan_sowing(plan.sowing_day, 0, plan.seeds_m2)
     inputs = Inputs.none(len(ones)).with_sowing(
         plan.seeds_m2 * ones, variety.thousand_grain_weight_g * ones, problem.prices

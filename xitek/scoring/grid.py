@@ -10,13 +10,14 @@ import pandas as pd
 
 import weather
 from xitek.parallel import Workers
-from xitek.process import Episodes, Policy, Position, Stream
+from xitek.process import Episodes, Policy, Stream, begin_in
 from xitek.progress import Progress, counted
 from xitek.scoring.playing import batches, play_all, play_from
 from xitek.scoring.tables import season_table
 from xitek.scoring.tally import Tally, summary_rows, tallies
 from xitek.study.setting import Setting, scenario_name
 from xitek.wheat import WheatProblem, WheatProcess
+from xitek.wheat.luck import luck_of_years
 
 REAL_YEARS = "real-years"
 
@@ -115,9 +116,10 @@ def _score_share(
         played = play_all(process, cell.strategies, episodes)
         names = np.arange(episodes.first, episodes.first + episodes.count)
     else:
-        state = process.start_on(cell.replay.seasons, episodes)
-        opening = Position(0, state, process.observe(0, state), np.zeros(episodes.count))
+        years = cell.replay.harvest_years
+        luck = luck_of_years(episodes.seed, years, cell.problem.ranges.date_libre)
+        opening = begin_in(process, process.start_on(cell.replay.seasons, luck), len(years))
         played = {n: play_from(process, policy, opening) for n, policy in cell.strategies.items()}
-        names = np.array(cell.replay.harvest_years)
+        names = np.array(years)
     table = season_table(played, process.vocabulary, cell.labels, names) if per_season else None
     return tallies(played, cell.problem.goal), table

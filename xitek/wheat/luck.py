@@ -1,6 +1,7 @@
 """All that chance decides in a season: its weather, its field and its measurement errors."""
 
 import dataclasses
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any, get_args
 
@@ -9,7 +10,7 @@ from scipy.special import ndtr
 
 import crop_model
 import weather
-from xitek.process import Episodes, Floats, Values
+from xitek.process import Episodes, Floats, Stream, Values
 from xitek.wheat.management import Measurement
 from xitek.wheat.problem import WheatProblem
 
@@ -27,11 +28,11 @@ class Luck:
     field_normals: Floats
 
 
-def draw_luck(episodes: Episodes, free_days: tuple[int, int]) -> Luck:
+def _normals(episodes: Episodes) -> Floats:
     rows = 1 + len(_MEASUREMENTS) + crop_model.LUCK_DRAWS
     first_block, skipped = divmod(episodes.first, _BLOCK)
     last_block = (episodes.first + episodes.count - 1) // _BLOCK
-    normals = np.hstack(
+    return np.hstack(
         [
             np.random.default_rng(
                 [_APART_FROM_WEATHER, episodes.seed, episodes.stream, block]
@@ -39,12 +40,26 @@ def draw_luck(episodes: Episodes, free_days: tuple[int, int]) -> Luck:
             for block in range(first_block, last_block + 1)
         ]
     )[:, skipped : skipped + episodes.count]
+
+
+def _luck_from(normals: Floats, free_days: tuple[int, int]) -> Luck:
     first, last = free_days
     return Luck(
         free_day=np.minimum(first + np.floor(ndtr(normals[0]) * (last - first + 1)), last),
         measurement_normals=dict(zip(_MEASUREMENTS, normals[1:], strict=False)),
         field_normals=normals[1 + len(_MEASUREMENTS) :],
     )
+
+
+def draw_luck(episodes: Episodes, free_days: tuple[int, int]) -> Luck:
+    return _luck_from(_normals(episodes), free_days)
+
+
+def luck_of_years(seed: int, harvest_years: Sequence[int], free_days: tuple[int, int]) -> Luck:
+    """A real year's luck goes with its number, whichever other years are replayed."""
+    years = np.array(harvest_years)
+    span = Episodes(seed, Stream.TEST, int(years.min()), int(np.ptp(years)) + 1)
+    return _luck_from(_normals(span)[:, years - span.first], free_days)
 
 
 def draw_weather(problem: WheatProblem, episodes: Episodes) -> weather.Seasons:

@@ -74,18 +74,19 @@ class WheatProcess:
         if episodes in self._bank:
             self._bank[episodes] = self._bank.pop(episodes)  # now the last to be dropped
             return self._bank[episodes]
-        season = self.start_on(draw_weather(self.problem, episodes), episodes)
+        luck = draw_luck(episodes, self.problem.ranges.date_libre)
+        season = self.start_on(draw_weather(self.problem, episodes), luck)
         if episodes.stream is not Stream.TEST:
             self._bank[episodes] = season
             while sum(kept.count for kept in self._bank) > 3 * BANK_SEASONS:
                 del self._bank[next(iter(self._bank))]
         return season
 
-    def start_on(self, seasons: weather.Seasons, episodes: Episodes) -> Season:
-        """Start under the given weather, such as real years, with the luck of `episodes`."""
-        luck = draw_luck(episodes, self.problem.ranges.date_libre)
+    def start_on(self, seasons: weather.Seasons, luck: Luck) -> Season:
+        """Start under the given weather, such as that of real years."""
+        count = len(luck.free_day)
         crop = bare_field(self.problem, seasons, luck).advance(luck.free_day)
-        return Season(crop, luck, Inputs.none(episodes.count), np.zeros(episodes.count), {}, {})
+        return Season(crop, luck, Inputs.none(count), np.zeros(count), {}, {})
 
     def observe(self, stage: int, state: Season) -> Values:
         return {

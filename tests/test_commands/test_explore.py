@@ -1,0 +1,155 @@
+import os
+import shutil
+import subprocess
+import sys
+from html.parser import HTMLParser
+
+import pandas as pd
+import pytest
+
+import xitek
+from xitek.wheat.outcomes import SEASON_COLUMNS
+
+
+@pytest.fixture(scope="module")
+def explored(tmp_path_factory):
+    """A small exploration of generated "real" years, under names that try to be markup."""
+    home = tmp_path_factory.mktemp("explored") / "blé d'hiver"
+    home.mkdir()
+    xitek.generate_weather("dijon", years=12).to_csv(home / "météo.csv", index=False)
+    study = xitek.revise(
+        name="<b>mine</b>",
+        field={"varieties": ["Apache", {"name": "=<i>$x^$</i>", "vigour_pct": 110}]},
+        weather={"files": [str(home / "météo.csv")], "latitude": 47.3},
+        search={"effort": 0.05, "test_seasons": 1500},
+    )
+    return xitek.explore(study, out=home / "out", jobs=1), home / "out"
+
+
+def test_the_folder_holds_the_public_files_and_columns(explored):
+    exploration, folder = explored
+    names = {path.name for path in folder.iterdir()}
+    assert names >= {"report.html", "rules.txt", "practice.txt", "fixed.txt", "study.toml"}
+    summary, seasons = (pd.read_csv(folder / f"{name}.csv") for name in ("summary", "seasons"))
+    strategies = ["practice", "fixed", "q", "r", "rh", "rollout", "rules"]
+    assert list(summary.strategy) == 2 * strategies
+    assert list(summary.scenario.unique()) == ["current", "real-years"]
+    assert set(exploration.process.vocabulary.variables) <= set(seasons)
+
+    means = seasons.groupby(["scenario", "strategy"], sort=False)[list(SEASON_COLUMNS)].mean()
+    assert means.to_numpy() == pytest.approx(summary[list(SEASON_COLUMNS)].to_numpy(), abs=1e-3)
+    scores = seasons.query("scenario == 'current'").pivot(
+        index="season", columns="strategy", values="score_eur_ha"
+    )
+    gain, row = scores["rules"] - scores["fixed"], summary.iloc[6]
+    assert (row.gain_vs_fixed, row.gain_vs_fixed_se) == pytest.approx(
+        (gain.mean(), gain.sem()), abs=1e-3
+    )
+
+
+def test_the_folder_alone_reproduces_its_rows(explored, run_xitek, tmp_path):
+    _, folder = explored
+    shutil.copytree(folder, tmp_path / "moved")
+    run = run_xitek("evaluate", "moved/rules.txt", "--out", "again", "--jobs", 1, cwd=tmp_path)
+    assert run.returncode == 0, run.stderr
+    # Regret is against the best strategy present, and the learners no longer are.
+    again, first = (
+        pd.read_csv(path / "summary.csv", dtype=str).drop(columns=["regret_eur_ha", "regret_se"])
+        for path in (tmp_path / "again", folder)
+    )
+    kept = first[first.strategy.isin(["practice", "fixed", "rules"])]
+    assert again.to_numpy().tolist() == kept.to_numpy().tolist()
+
+
+def test_what_was_learned_opens_again(explored):
+    exploration, folder = explored
+    results = xitek.open_results(folder)
+    assert results.sheet().stages == exploration.rules.stages
+    known = exploration.played["rules"].known
+    stored, live = results.q_function(), exploration.learning.q_function
+    assert stored.values(2, known, 1500) == pytest.approx(live.values(2, known, 1500))
+
+
+class Tags(HTMLParser):
+    def __init__(self, page):
+        super().__init__()
+        self.names, self.sources = set(), []
+        self.feed(page)
+
+    def handle_starttag(self, tag, attrs):
+        self.names.add(tag)
+        self.sources += [value for name, value in attrs if name in ("src", "href")]
+
+
+def test_users_names_stay_text(explored):
+    _, folder = explored
+    page = (folder / "report.html").read_text("utf-8")
+    assert "&lt;b&gt;mine" in page
+    assert not Tags(page).names & {"b", "i", "script"}
+    assert all(source.startswith("data:") for source in Tags(page).sources)
+    assert set(pd.read_csv(folder / "seasons.csv").variete) <= {"Apache", "'=<i>$x^$</i>"}
+
+
+def test_a_browser_draws_every_figure_within_the_page(explored, tmp_path):
+    if not (chromium := shutil.which("chromium")):
+        pytest.skip("Chromium is not installed")
+    probe = """<script>onload = () => document.title = [
+        [...document.images].filter(image => image.naturalWidth > 0).length,
+        document.documentElement.scrollWidth <= innerWidth].join()</script>"""
+    page = (explored[1] / "report.html").read_text("utf-8")
+    (tmp_path / "page.html").write_text(probe + page, "utf-8")
+    flags = "--headless --disable-gpu --disable-quic --no-first-run --disable-background-networking"
+    flags += " --disable-component-update --disable-sync --window-size=900,900 --dump-dom"
+    if hasattr(os, "geteuid") and os.geteuid() == 0:
+        flags += " --no-sandbox"
+    command = [
+        chromium,
+        *flags.split(),
+        f"--user-data-dir={tmp_path}",
+        (tmp_path / "page.html").as_uri(),
+    ]
+    drawn = subprocess.run(command, capture_output=True, encoding="utf-8", timeout=120, check=True)
+    assert page.count("<img") >= 7
+    assert f"<title>{page.count('<img')},true</title>" in drawn.stdout
+
+
+@pytest.mark.parametrize(
+    ("command", "place"),
+    [
+        ("explore misspelt.toml", "misspelt.toml: unknown key prices.weat"),
+        ("explore --learner sarsa", "sarsa"),
+        ("explore --out taken", "taken already exists"),
+        ("explore --weather absent.csv", "absent.csv"),
+        ("evaluate bad.txt", "line 2"),
+        ("simulate --nitrogen 40", "--nitrogen 40"),
+    ],
+)
+def test_a_mistake_exits_with_2_and_writes_nothing(run_xitek, tmp_path, command, place):
+    (tmp_path / "misspelt.toml").write_text("[prices]\nweat = 1", "utf-8")
+    (tmp_path / "bad.txt").write_text("ÉTAPE semis\nSI INN ALORS", "utf-8")
+    (tmp_path / "taken").mkdir()
+    (tmp_path / "taken" / "notes.txt").touch()
+    before = set(tmp_path.rglob("*"))
+    run = run_xitek(*command.split(), cwd=tmp_path)
+    assert run.returncode == 2
+    assert place in run.stderr
+    assert "Traceback" not in run.stderr
+    assert set(tmp_path.rglob("*")) == before
+
+
+def test_help_imports_nothing_heavy():
+    code = (
+        "import sys, xitek.cli; xitek.cli.app(['--help'], standalone_mode=False);"
+        "print({'numba', 'matplotlib', 'pandas'} & set(sys.modules))"
+    )
+    printed = subprocess.check_output([sys.executable, "-c", code], encoding="utf-8")
+    assert printed.endswith("set()\n")
+
+
+def test_a_users_weather_py_is_named(run_xitek, tmp_path):
+    (tmp_path / "weather.py").touch()
+    assert f"{tmp_path / 'weather.py'} hides" in run_xitek("--help", cwd=tmp_path).stderr
+
+
+def test_every_exported_name_loads():
+    assert [name for name in xitek.__all__ if not hasattr(xitek, name)] == []

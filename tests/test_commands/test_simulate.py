@@ -1,0 +1,86 @@
+import io
+
+import numpy as np
+import pandas as pd
+import pytest
+
+import xitek
+from xitek import InputError, WeatherError, simulate
+
+DOSES = {"20/02": 40, "25/03": 100, "05/05": 40}
+
+
+def test_the_command_prints_one_row_a_season(run_xitek):
+    doses = [word for date, dose in DOSES.items() for word in ("--nitrogen", f"{date}={dose}")]
+    run = run_xitek("simulate", "--variety", "lg absalon", "--seasons", 5, *doses)
+    printed = pd.read_csv(io.StringIO(run.stdout))
+    expected = simulate(variety="LG Absalon", nitrogen=DOSES, seasons=5)
+    assert list(printed.yield_q_ha) == pytest.approx(list(expected.yield_q_ha), abs=1e-4)
+    assert set(printed.nitrogen_kg_ha) == {180}
+
+
+def test_no_range_or_regulation_binds():
+    trial = simulate("05/09", 600, "Soissons", {"15/01": 300}, seasons=20)
+    assert set(trial.nitrogen_kg_ha) == {300}
+    assert trial.date_semis.mode()[0] == "05/09"
+
+
+def test_every_dose_shows_in_the_daily_output_of_a_poor_soil():
+    trial = {"soil": "argilo-calcaire-superficiel", "seasons": 3}
+    days = simulate(nitrogen=DOSES, daily=True, **trial)
+    for _, season in days.groupby("season"):
+        spread = season.fertiliser_kg_ha[season.fertiliser_kg_ha > 0]
+        assert list(spread) == pytest.approx([40, 100, 40])
+    assert (simulate(nitrogen=DOSES, **trial).yield_q_ha > simulate(**trial).yield_q_ha + 5).all()
+
+
+@pytest.fixture
+def yearly_files(tmp_path):
+    """2001 to 2003, a file each, with a rainless spring in 2003."""
+    dates = pd.date_range("2001-01-01", "2003-12-31")
+    summer = -np.cos(2 * np.pi * (dates.dayofyear - 15) / 365)
+    wobble = np.random.default_rng(0).uniform(0, 2, len(dates))
+    is_dry = (dates.year == 2003) & (dates.month >= 2) & (dates.month <= 7)
+    days = pd.DataFrame(
+        {
+            "date": dates,
+            "tmin": 6 + 6 * summer - wobble,
+            "tmax": 14 + 9 * summer + wobble,
+            "rain": np.where(is_dry | (dates.day % 3 > 0), 0, 7 + wobble),
+            "radiation": 11 + 8 * summer + wobble,
+        }
+    )
+    for year, table in days.groupby(dates.year):
+        table.to_csv(tmp_path / f"{year}.csv", index=False)
+    return sorted(tmp_path.iterdir())
+
+
+def test_real_seasons_run_across_yearly_files_under_their_harvest_year(yearly_files):
+    trial = simulate(nitrogen=DOSES, weather=yearly_files, latitude=48).set_index("season")
+    assert list(trial.index) == [2002, 2003]
+    assert trial.yield_q_ha[2003] < 0.85 * trial.yield_q_ha[2002]
+    with pytest.raises(WeatherError, match="1990"):
+        simulate(weather=yearly_files, latitude=48, years=(1990, 1995))
+
+
+def test_a_real_year_is_the_same_whichever_others_are_asked(yearly_files):
+    trial = {"nitrogen": DOSES, "weather": yearly_files, "latitude": 48}
+    alone = simulate(years=(2003, 2003), **trial)
+    assert alone.yield_q_ha.item() == simulate(**trial).yield_q_ha.iloc[-1]
+
+
+@pytest.mark.parametrize(
+    ("options", "message"),
+    [
+        ({"sowing": "10/15"}, "--sowing"),
+        ({"sowing": "15/08"}, "--sowing"),
+        ({"density": float("nan")}, "--density"),
+        ({"variety": "Apach"}, "did you mean Apache"),
+        ({"nitrogen": {"20/02": -40}}, "--nitrogen on 20/02"),
+        ({"seasons": 10**9}, "--seasons"),
+        ({"years": (2000, 2001)}, "--weather"),
+    ],
+)
+def test_bad_options_are_named(options, message):
+    with pytest.raises(InputError, match=message):
+        xitek.simulate(**options)

@@ -1,0 +1,35 @@
+import string
+from typing import get_args
+
+import pytest
+
+import xitek
+from xitek.report.language import LANGUAGES, Language, texts
+from xitek.wheat.goal import Quantity
+
+
+def blanks(text):
+    return {name for _, name, _, _ in string.Formatter().parse(text) if name}
+
+
+def test_every_text_exists_in_both_languages_with_the_same_blanks():
+    for key, versions in texts().items():
+        assert tuple(versions) == LANGUAGES, key
+        assert blanks(versions["en"]) == blanks(versions["fr"]), key
+
+
+@pytest.mark.parametrize("study", ["default", "1998"])
+def test_every_stage_variable_and_quantity_is_explained(study):
+    vocabulary = xitek.WheatProcess(xitek.load_study(study).problem()).vocabulary
+    keys = {
+        *(f"stage.{stage.name}" for stage in vocabulary.stages),
+        *(f"variable.{name}" for name in vocabulary.variables),
+        *(f"quantity.{name}" for name in get_args(Quantity)),
+    }
+    assert keys <= texts().keys()
+
+
+def test_numbers_follow_the_language():
+    assert Language("en").number(-1234.56, 1) == "−1,234.6"
+    assert Language("fr").number(1234.56, 1, signed=True) == "+1\u202f234,6"
+    assert Language("en").number(-0.01, 1) == "0.0"

@@ -1,0 +1,46 @@
+import functools
+import operator
+
+import numpy as np
+import pytest
+
+from xitek.scoring.histogram import Histogram
+from xitek.scoring.playing import Played
+from xitek.scoring.tally import Moments, summary_rows, tallies
+from xitek.wheat.goal import Goal
+
+SAMPLE = np.random.default_rng(0).normal(1200, 200, 1000).round(1)
+
+
+def merged(kind):
+    return functools.reduce(operator.add, map(kind.of, np.split(SAMPLE, [1, 300, 950])))
+
+
+def test_moments_of_parts_are_those_of_the_whole():
+    moments = merged(Moments)
+    assert moments.mean == pytest.approx(SAMPLE.mean())
+    assert moments.se == pytest.approx(SAMPLE.std(ddof=1) / np.sqrt(1000))
+
+
+@pytest.mark.parametrize("share", [0.001, 0.1, 0.5, 1.0])
+def test_histograms_of_parts_give_the_quantiles_of_the_whole(share):
+    histogram = merged(Histogram)
+    assert histogram.quantile(share) == pytest.approx(np.quantile(SAMPLE, share))
+    lowest = np.sort(SAMPLE)[: round(1000 * share)]
+    assert histogram.mean_of_lowest(share) == pytest.approx(lowest.mean())
+
+
+def test_gains_are_paired():
+    def played(scores):
+        return Played({"score_eur_ha": scores, "margin_eur_ha": scores}, {}, {"qt_N1": 0 * scores})
+
+    strategies = {
+        "fixed": played(SAMPLE),
+        "practice": played(SAMPLE - 3),
+        "own": played(SAMPLE + 5),
+    }
+    rows = summary_rows(tallies(strategies, Goal()), Goal())
+    own = rows["own"]
+    assert (own["gain_vs_fixed"], own["gain_vs_practice"]) == pytest.approx((5, 8))
+    assert own["gain_vs_fixed_se"] == pytest.approx(0, abs=1e-9)
+    assert [row["regret_eur_ha"] for row in rows.values()] == pytest.approx([5, 8, 0])

@@ -1,0 +1,70 @@
+"""Directions that must hold whatever the crop model's figures, at a small budget."""
+
+import functools
+
+import pytest
+
+import xitek
+from xitek.report.verdict import meets_limits
+from xitek.study.reading import built_in_names
+
+SMALL = {"effort": 0.05, "seasons": 4000, "learners": ["rollout"], "jobs": 1}
+
+
+@functools.cache
+def explored(name):
+    return xitek.explore(name, **SMALL)
+
+
+def with_goal(**goal):
+    return xitek.explore(xitek.revise(goal=goal), **SMALL)
+
+
+def row(exploration, strategy="rules"):
+    return exploration.summary.set_index("strategy").loc[strategy]
+
+
+@pytest.mark.parametrize("name", built_in_names())
+def test_each_built_in_study_meets_its_limits_and_keeps_up_with_the_fixed_plan(name):
+    exploration = explored(name)
+    goal = exploration.setting.study.goal
+    assert meets_limits(exploration.played["rules"], goal)
+    assert meets_limits(exploration.played["fixed"], goal)
+    assert len(exploration.limit_costs_eur_ha) == len(goal.limits)
+    assert row(exploration).gain_vs_fixed > -0.02 * row(exploration).margin_eur_ha
+
+
+def test_dearer_nitrogen_lowers_the_dose():
+    dear, usual = row(explored("dear-nitrogen")), row(explored("default"))
+    assert dear.nitrogen_kg_ha < usual.nitrogen_kg_ha - 15
+
+
+def test_a_protein_limit_raises_the_late_dose_and_costs_money():
+    limited, free = explored("milling-protein"), explored("default")
+    late = [run.played["rules"].known["qt_N3"].mean() for run in (limited, free)]
+    assert late[0] > late[1] + 5
+    (cost,) = limited.limit_costs_eur_ha
+    assert cost.mean == pytest.approx(row(free).score_eur_ha - row(limited).score_eur_ha)
+    assert cost.mean > 0
+
+
+def test_a_tighter_limit_never_earns_more_and_binds_the_baselines_too():
+    runs = [with_goal(limits=[{"quantity": "nitrogen_kg_ha", "at_most": kg}]) for kg in (80, 120)]
+    for run, kg_ha in zip(runs, (80, 120), strict=True):
+        assert run.summary.query("strategy != 'rollout'").nitrogen_kg_ha.max() < kg_ha + 1
+    tight, loose, free = (row(run).score_eur_ha for run in (*runs, explored("default")))
+    assert tight < loose < free
+
+
+def test_the_risk_goal_does_not_lower_the_worst_decile():
+    careful, usual = row(with_goal(worst_share=0.1)), row(explored("default"))
+    assert careful.goal_eur_ha == careful.score_worst_decile_eur_ha
+    # Two small searches of one goal differ by a few euros.
+    assert careful.score_worst_decile_eur_ha > usual.score_worst_decile_eur_ha - 3
+
+
+def test_a_limit_out_of_reach_is_reported_with_the_nearest_value():
+    run = with_goal(limits=[{"quantity": "yield_q_ha", "at_least": 150}])
+    assert run.verdict[0].startswith("No rules were found")
+    assert f"The nearest reached is {row(run).yield_q_ha:.1f}" in " ".join(run.verdict)
+    assert row(run).yield_q_ha > row(explored("default")).yield_q_ha

@@ -1,0 +1,118 @@
+import pytest
+
+import xitek
+from xitek import InputError, load_study, revise
+from xitek.study import study_for_rules
+from xitek.study.reading import MAX_STUDY_BYTES, built_in_names
+
+OWN = """\
+question = "Blé après pois, à Épernon"
+[field]
+soil = {based_on = "craie", name = "Côte", available_water_mm = 120}
+varieties = ["sideral", {name = "Ma variété", heading_note = 7.5}]
+[ranges]
+qt_N1 = [0, 60]
+"""
+
+
+def study_from(tmp_path, text, encoding="utf-8"):
+    path = tmp_path / "study.toml"
+    path.write_bytes(text.encode(encoding))
+    return load_study(path)
+
+
+@pytest.mark.parametrize("name", built_in_names())
+def test_init_writes_the_study_it_was_given(tmp_path, name):
+    assert load_study(xitek.init_study(name, tmp_path / "s.toml")) == load_study(name)
+
+
+def test_init_keeps_an_existing_file(tmp_path):
+    path = xitek.init_study("1998", tmp_path / "s.toml")
+    with pytest.raises(InputError, match="--force"):
+        xitek.init_study("default", path)
+    assert load_study(path).name == "1998"
+
+
+def test_own_soils_and_varieties(tmp_path):
+    study = study_from(tmp_path, OWN)
+    field = study.problem().field
+    assert (field.soil.name, field.soil.available_water_mm) == ("Côte", 120)
+    assert [variety.name for variety in field.varieties] == ["Sidéral", "Ma variété"]
+    assert load_study(xitek.init_study(study, tmp_path / "again.toml")) == study
+
+
+@pytest.mark.parametrize(
+    ("text", "encoding"),
+    [
+        (OWN, "utf-8-sig"),
+        (OWN, "utf-16"),
+        (OWN, "cp1252"),
+        (OWN.replace("\n", "\r\n"), "utf-8"),
+        (OWN.replace("[ranges]", "\n\n[Ranges]").replace("qt_N1", "QT_n1"), "utf-8"),
+    ],
+)
+def test_a_study_reads_the_same_however_it_was_saved(tmp_path, text, encoding):
+    assert study_from(tmp_path, text, encoding) == study_from(tmp_path, OWN)
+
+
+@pytest.mark.parametrize(
+    ("text", "message"),
+    [
+        ("[prices]\nweat_eur_t = 200", "unknown key prices.weat_eur_t: did you mean wheat_eur_t"),
+        ("[prises]", "did you mean prices"),
+        ("wheat_eur_t = 200", r"belongs under \[prices\]"),
+        ("[prices]\nseed = 2", "belongs at the top"),
+        ("[prices]\nnitrogen_eur_kg = 1,2", "line 2.*decimals take a point"),
+        ("[prices]\nwheat_eur_t = nan", "prices.wheat_eur_t"),
+        ("[prices]\nwheat_eur_t = 0.19", "prices.wheat_eur_t = 0.19"),
+        ("[ranges]\nqt_N1 = [80, 0]", "ranges.qt_N1.*ends before it starts"),
+        ("[ranges]\nqt_N1 = 80", r"ranges.qt_N1.*\[lowest, highest\]"),
+        ("[ranges]\nqt_N1 = [0, 75]", "ranges.qt_N1.*ranges.dose_step_kg_ha"),
+        ('[ranges]\ndate_N1 = ["02/15", "03/15"]', r"ranges.date_N1\[1\].*day/month"),
+        ('[ranges]\ndate_semis = ["20/09", "01/10"]', "ranges.date_libre.*ranges.date_semis"),
+        ('[regulation]\nspreading_from = "01/04"', "regulation.spreading_from.*ranges.date_N1"),
+        ("[ranges]\nqt_N2 = [130, 150]", "ranges.qt_N2.*regulation.max_dose_kg_ha"),
+        ('[stages]\nobservations = ["NDVI"]', r"stages.observations\[1\]"),
+        ('[field]\nsoil = "limon-profon"', "field.soil.*did you mean limon-profond"),
+        ('[field]\nsoil = {based_on = "craie", ru = 3}', "unknown key field.soil.ru"),
+        ('[field]\nsoil = {name = "x"}', "field.soil.depth_cm.*based_on"),
+        ('[field]\nvarieties = ["Apache", "APACHE"]', "twice"),
+        ('[[goal.limits]]\nquantity = "protein_pct"', r"goal.limits\[1\].*at_least"),
+        ('[[goal.limits]]\nquantity = "protein_pct"\natleast = 1', "did you mean at_least"),
+        (
+            '[ranges]\nqt_N2 = [100, 120]\n[[goal.limits]]\nquantity = "nitrogen_kg_ha"\nat_most = 80',
+            r"goal.limits\[1\].*ranges.qt_N2",
+        ),
+        (
+            '[goal]\nlimits = [{quantity = "protein_pct", at_least = 12}, '
+            '{quantity = "protein_pct", at_most = 11}]',
+            r"goal.limits\[1\].*goal.limits\[2\]",
+        ),
+        ("[search]\ntest_seasons = 1_000_000_000", "search.test_seasons"),
+        ("[search]\nepisodes = 1_000_000_000_000", "search.episodes"),
+        ("format_version = 2", "upgrade XITEK"),
+        pytest.param("#" * (MAX_STUDY_BYTES + 1), "not a study file", id="oversized"),
+    ],
+)
+def test_a_mistake_is_named_by_its_place(tmp_path, text, message):
+    with pytest.raises(InputError, match=message):
+        study_from(tmp_path, text).problem()
+
+
+def test_paths_are_relative_to_the_study_file(tmp_path):
+    study = study_from(tmp_path, "[weather]\nfiles = ['météo\\a.csv']\nclimate = 'dijon'")
+    assert study.weather.files == (str(tmp_path / "météo" / "a.csv"),)
+    assert study.weather.climate == "dijon"
+
+
+def test_rules_use_the_study_beside_them(tmp_path):
+    assert study_for_rules(tmp_path / "rules.txt") == load_study()
+    xitek.init_study("1998", tmp_path / "study.toml")
+    assert study_for_rules(tmp_path / "rules.txt").name == "1998"
+    assert study_for_rules(tmp_path / "alternatives" / "front-1.txt").name == "1998"
+    assert study_for_rules(tmp_path / "rules.txt", "catchment").name == "catchment"
+
+
+def test_revise_changes_only_what_it_is_given():
+    study = revise("1998", prices={"wheat_eur_t": 150})
+    assert (study.prices.wheat_eur_t, study.prices.nitrogen_eur_kg) == (150, 0.45)

@@ -1,0 +1,169 @@
+import dataclasses
+import pickle
+
+import numpy as np
+import pytest
+
+import rules
+import weather
+from xitek import Episodes, RulePolicy, Stream, WheatProcess, begin, check_process, revise, rollout
+from xitek.process import begin_in, play
+from xitek.scoring.playing import play_one
+from xitek.wheat import fixed_rules, practice_rules
+from xitek.wheat.baselines import Practice
+from xitek.wheat.calendar import season_day
+from xitek.wheat.luck import draw_luck, draw_weather
+
+SEASONS = Episodes(1, Stream.TEST, 0, 128)
+PLAN = {
+    "date_semis": season_day("15/10"),
+    "variete": 0,
+    "densite": 250,
+    "date_N1": season_day("20/02"),
+    "qt_N1": 40,
+    "date_N2": 5,
+    "qt_N2": 90,
+    "qt_N3": 40,
+    "humidite_recolte": 16,
+    "date_recolte": 14,
+}
+
+
+def process_of(study="default", **changes):
+    return WheatProcess(revise(study, **changes).problem())
+
+
+def policy_of(process, **changes):
+    return RulePolicy(fixed_rules(process, PLAN | changes))
+
+
+def opening_under(process, skies):
+    luck = draw_luck(SEASONS, process.problem.ranges.date_libre)
+    return begin_in(process, process.start_on(skies, luck), SEASONS.count)
+
+
+@pytest.mark.parametrize("study", ["default", "1998"])
+def test_the_process_keeps_the_protocol(study):
+    process = process_of(study)
+    check_process(process)
+    end = rollout(process, policy_of(process), begin(process, SEASONS))
+    outcomes = process.outcomes(end.state)
+    assert end.earned == pytest.approx(outcomes["score_eur_ha"])
+    assert end.state.crop.nitrogen_applied_kg_ha == pytest.approx(outcomes["nitrogen_kg_ha"])
+
+
+def test_1998_has_its_own_stages_and_spaces():
+    names = {
+        stage.name: ([v.name for v in stage.observations], [v.name for v in stage.decisions])
+        for stage in process_of("1998").stages
+    }
+    assert list(names) == ["semis", "N1", "N2", "recolte"]
+    assert names["semis"] == (["date_libre"], ["variete", "densite"])
+    assert names["N1"][0] == ["J_tallage", "Nb_pieds"]
+    assert names["recolte"][1] == ["date_recolte"]
+
+
+@pytest.mark.parametrize(
+    ("study", "stage"), [*(("default", s) for s in range(5)), *(("1998", s) for s in range(4))]
+)
+def test_weather_after_a_decision_changes_nothing_that_it_saw(study, stage):
+    process = process_of(study)
+    policy, skies = policy_of(process), draw_weather(process.problem, SEASONS)
+    before = rollout(process, policy, opening_under(process, skies), until=stage)
+
+    other = draw_weather(process.problem, dataclasses.replace(SEASONS, seed=2))
+    is_future = np.arange(weather.SEASON_DAYS)[:, None] >= before.state.crop.day
+    spliced = dataclasses.replace(
+        skies,
+        **{
+            name: np.where(is_future, getattr(other, name), getattr(skies, name))
+            for name in ("tmin_c", "tmax_c", "rain_mm", "radiation_mj_m2")
+        },
+    )
+    after = rollout(process, policy, opening_under(process, spliced), until=stage)
+
+    np.testing.assert_equal(dict(after.known), dict(before.known))
+    ends = [rollout(process, policy, position).earned for position in (before, after)]
+    assert (ends[0] != ends[1]).mean() > 0.9
+
+
+def test_a_season_depends_on_its_index_and_stream_alone():
+    process = process_of(weather={"scenarios": ["current", "tracc-2100"]})
+    policy = policy_of(process)
+    whole = play_one(process, policy, Episodes(1, Stream.TEST, 1000, 50)).score_eur_ha
+    part = play_one(process, policy, Episodes(1, Stream.TEST, 1023, 3)).score_eur_ha
+    assert list(part) == list(whole[23:26])
+    for stream in (Stream.TRAINING, Stream.VALIDATION):
+        other = play_one(process, policy, Episodes(1, stream, 1000, 50)).score_eur_ha
+        assert not set(other) & set(whole)
+
+
+def test_ranges_step_and_regulation_bind_and_are_counted():
+    process = process_of()
+    greedy = policy_of(process, densite=900, qt_N1=76, qt_N2=200, qt_N3=100)
+    played = play_one(process, greedy, SEASONS)
+    applied = {name: set(played.known[name]) for name in ("densite", "qt_N1", "qt_N2", "qt_N3")}
+    assert applied == {"densite": {450}, "qt_N1": {80}, "qt_N2": {120}, "qt_N3": {60}}
+    changed = {name for name, flags in played.changed.items() if flags.any()}
+    assert changed == {"densite", "qt_N2", "qt_N3"}
+
+
+def test_sowing_waits_for_the_field_in_a_window_that_crosses_new_year():
+    ranges = {"date_libre": ["10/12", "10/01"], "date_semis": ["20/12", "15/01"]}
+    process = process_of(ranges=ranges)
+    early, late = (
+        play_one(process, policy_of(process, date_semis=season_day(day)), SEASONS).known
+        for day in ("01/11", "25/01")
+    )
+    assert list(early["date_semis"]) == list(np.maximum(early["date_libre"], season_day("20/12")))
+    assert set(late["date_semis"]) == {season_day("15/01")}
+    assert np.isinf(late["J_tallage"]).all()
+
+
+def test_no_dose_is_spread_before_the_legal_day():
+    process = process_of(stages={"nitrogen": ["N2"]}, regulation={"spreading_from": "30/04"})
+    opened = rollout(process, policy_of(process), begin(process, SEASONS), until=1)
+    assert opened.state.crop.day.min() == season_day("30/04")
+
+
+def test_measurements_carry_the_studys_error():
+    process, many = process_of(), Episodes(1, Stream.TEST, 0, 2048)
+    at_n3 = rollout(process, policy_of(process), begin(process, many), until=3)
+    errors = at_n3.known["INN"] - at_n3.state.crop.nitrogen_index
+    assert errors.mean() == pytest.approx(0, abs=0.005)
+    assert errors.std() == pytest.approx(0.05, rel=0.06)
+
+
+def test_the_crop_is_credited_at_maturity():
+    process = process_of()
+    policy = policy_of(process)
+    at_n3 = rollout(process, policy, begin(process, SEASONS), until=3)
+    ripe = play(process, at_n3, {"qt_N3": np.full(SEASONS.count, 40.0)})
+    end = rollout(process, policy, ripe)
+    assert at_n3.earned.max() < 0
+    assert ripe.earned.mean() == pytest.approx(end.earned.mean(), rel=0.1)
+
+
+def test_wheat_that_never_ripens_is_a_loss_and_not_a_dropped_row(tmp_path):
+    (tmp_path / "ice.toml").write_text('name = "ice"\ntemperature_change_c = -10', "utf-8")
+    process = process_of(weather={"scenarios": [str(tmp_path / "ice.toml")]})
+    outcomes = play_one(process, policy_of(process), SEASONS).outcomes
+    assert outcomes["crop_failed"].sum() == SEASONS.count
+    assert outcomes["margin_eur_ha"].max() < -150
+
+
+def test_a_pickled_process_leaves_its_bank_behind():
+    process = process_of()
+    process.start(Episodes(1, Stream.TRAINING, 0, 1024))
+    assert len(pickle.dumps(process)) < 200_000
+
+
+def test_practice_is_the_balance_sheet():
+    """90 q after rapeseed with a reliquat of 50: 270 + 30 − 20 − 50 − 40 − 20 = 170."""
+    soil = {"based_on": "limon-profond", "humus_mineralisation_kg_ha": 40, "residual_n_kg_ha": 30}
+    process = process_of(field={"soil": soil, "varieties": ["Apache"]})
+    sheet = practice_rules(process, Practice(PLAN, target_yield_q_ha=90))
+    known = {"reliquat": np.array([50.0, 70.0]), "INN": np.array([0.95, 0.95])}
+    for stage in (1, 2, 3):
+        known |= rules.decide(sheet, stage, known, 2)
+    assert [list(known[f"qt_N{n}"]) for n in (1, 2, 3)] == [[40, 0], [90, 110], [40, 40]]
