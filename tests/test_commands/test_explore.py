@@ -16,7 +16,7 @@ def explored(tmp_path_factory):
     """A small exploration of generated "real" years, under names that try to be markup."""
     home = tmp_path_factory.mktemp("explored") / "blé d'hiver"
     home.mkdir()
-    xitek.generate_weather("dijon", years=12).to_csv(home / "météo.csv", index=False)
+    xitek.generate_weather("dijon", years=12).to_csv(home / "météo.csv")
     study = xitek.revise(
         name="<b>mine</b>",
         field={"varieties": ["Apache", {"name": "=<i>$x^$</i>", "vigour_pct": 110}]},
