@@ -9,7 +9,7 @@ from rules.editing import (
     without_ranges,
 )
 from rules.errors import Finding, RuleError, Severity
-from rules.execution import decide, first_match, matches
+from rules.execution import action_values, decide, first_match, matches
 from rules.expressions import parse_value
 from rules.formats.cells import as_text
 from rules.formats.reading import read_rules, review_rules
@@ -37,6 +37,7 @@ __all__ = [
     "Term",
     "Variable",
     "Vocabulary",
+    "action_values",
     "as_text",
     "check_export",
     "constant_action",

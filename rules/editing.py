@@ -6,9 +6,9 @@ from dataclasses import replace
 
 import numpy as np
 
-from rules.execution import to_step
-from rules.sheet import Action, Rule, RuleSheet, constant_action
-from rules.vocabulary import Kind, Variable, Vocabulary
+from rules.execution import Known, action_values, to_step
+from rules.sheet import Action, Rule, RuleSheet, constant_action, tidy
+from rules.vocabulary import Kind, Vocabulary
 
 
 def merged(rules: Iterable[Rule]) -> tuple[Rule, ...]:
@@ -52,8 +52,13 @@ def thresholds(sheet: RuleSheet, stage: int, variable: str) -> list[float]:
     return sorted({value for test in tests for value in test.values if math.isfinite(value)})
 
 
-def shorter(rules: tuple[Rule, ...], vocabulary: Vocabulary) -> Iterator[tuple[Rule, ...]]:
-    """Each way to drop one rule, one condition, one term or one bound from a stage."""
+def shorter(
+    rules: tuple[Rule, ...], vocabulary: Vocabulary, known: Known
+) -> Iterator[tuple[Rule, ...]]:
+    """Each way to drop one rule, one condition, one term or one bound from a stage.
+
+    A dropped term is replaced by its usual value in the `known` cases.
+    """
     for rank, rule in enumerate(rules):
         above, below = rules[:rank], rules[rank + 1 :]
         if below:
@@ -62,19 +67,25 @@ def shorter(rules: tuple[Rule, ...], vocabulary: Vocabulary) -> Iterator[tuple[R
             conditions = rule.conditions[:index] + rule.conditions[index + 1 :]
             yield merged((*above, replace(rule, conditions=conditions), *below))
         for action in rule.actions:
-            for simpler in _simpler_doses(action, vocabulary[action.decision]):
+            for simpler in _simpler_doses(action, vocabulary, known):
                 yield merged((*above, rule.with_action(simpler), *below))
 
 
-def _simpler_doses(action: Action, decision: Variable) -> Iterator[Action]:
-    if not decision.is_dose or not action.terms:
+def _simpler_doses(action: Action, vocabulary: Vocabulary, known: Known) -> Iterator[Action]:
+    decision = vocabulary[action.decision]
+    kinds = {vocabulary[term.variable].kind for term in action.terms}
+    if not decision.is_dose or kinds != {Kind.NUMBER}:
         return
-    if len(action.terms) == 1:
-        dose = np.clip(action.constant, action.floor, action.ceiling)
-        yield constant_action(decision, float(to_step(dose, decision.step)))
-    else:
-        for dropped in action.terms:
-            yield replace(action, terms=tuple(term for term in action.terms if term != dropped))
+    for dropped in action.terms:
+        usual = np.median(known[dropped.variable]) - (dropped.origin or 0)
+        constant = to_step(action.constant + dropped.coefficient * usual, decision.step / 2)
+        terms = tuple(term for term in action.terms if term != dropped)
+        simpler = replace(action, constant=tidy(constant), terms=terms)
+        yield (
+            simpler
+            if terms
+            else constant_action(decision, action_values(simpler, vocabulary, {}, 1)[0])
+        )
     if action.floor is not None and action.floor > decision.low:
         yield replace(action, floor=decision.low)
     if action.ceiling is not None and action.ceiling < decision.high:

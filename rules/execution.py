@@ -97,7 +97,8 @@ def action_values(action: Action, vocabulary: Vocabulary, known: Known, count: i
     if action.ceiling is not None:
         values = np.minimum(values, action.ceiling)
     if decision.is_dose:
-        return to_step(values, decision.step)
+        doses = to_step(values, decision.step)
+        return doses if action.skip_below is None else np.where(doses < action.skip_below, 0, doses)
     return to_step(values, 1.0) if decision.kind is Kind.DATE else values
 
 

@@ -19,12 +19,15 @@ class Keywords:
     always: str
     in_: str
     not_yet: str
+    skip: str
     decimal_mark: str
 
 
 LANGUAGES = {
-    "fr": Keywords("ÉTAPE", "SI", "ET", "ALORS", "SINON", "TOUJOURS", "dans", "pas encore", ","),
-    "en": Keywords("STAGE", "IF", "AND", "THEN", "ELSE", "ALWAYS", "in", "not yet", "."),
+    "fr": Keywords(
+        "ÉTAPE", "SI", "ET", "ALORS", "SINON", "TOUJOURS", "dans", "pas encore", "0 sous", ","
+    ),
+    "en": Keywords("STAGE", "IF", "AND", "THEN", "ELSE", "ALWAYS", "in", "not yet", "0 below", "."),
 }
 
 
@@ -58,7 +61,7 @@ class Printer:
 
     def action(self, action: Action) -> str:
         text = f"{action.decision} = {self.formula(action, action.constant)}"
-        sides = {"min": action.floor, "max": action.ceiling}
+        sides = {self.words.skip: action.skip_below, "min": action.floor, "max": action.ceiling}
         bounds = [f"{side} {self.number(end)}" for side, end in sides.items() if end is not None]
         if bounds:
             text += f" ({' ; '.join(bounds)})"

@@ -44,6 +44,7 @@ class Term:
 class Action:
     """decision = constant + terms, held between `floor` and `ceiling`.
 
+    A dose under `skip_below`, once rounded, is not worth a pass and becomes 0.
     `nearly_as_good` informs the reader and changes nothing: it holds the two ends between
     which the constant may move or, for a choice, the labels that may stand in.
     """
@@ -54,6 +55,7 @@ class Action:
     floor: float | None = None
     ceiling: float | None = None
     nearly_as_good: tuple[float, ...] = ()
+    skip_below: float | None = None
 
 
 @dataclass(frozen=True)
@@ -86,6 +88,10 @@ class RuleSheet:
     vocabulary: Vocabulary = field(repr=False)
     stages: tuple[tuple[Rule, ...], ...]
     heading: str = ""
+
+    @property
+    def deciding_stages(self) -> list[int]:
+        return [index for index, stage in enumerate(self.vocabulary.stages) if stage.decisions]
 
     def with_stage(self, stage: int, rules: Iterable[Rule]) -> "RuleSheet":
         return replace(self, stages=(*self.stages[:stage], tuple(rules), *self.stages[stage + 1 :]))

@@ -6,13 +6,14 @@ import numpy as np
 
 from rules.execution import Floats, to_step
 from rules.fitting.cases import Cases, sum_by_group
-from rules.fitting.round_numbers import round_coefficients, round_origin
+from rules.fitting.round_numbers import next_round, round_coefficients, round_origin
 from rules.sheet import Action, Term, tidy
 from rules.vocabulary import Variable
 
 BINS = 12
 FINALISTS = 3
 FINEST_CONSTANT = 5.0
+FIRST_SMALLEST_PASS = 30.0  # a first guess, which tuning then moves
 # One standard deviation of a variable moves the dose by this share of its range.
 WEAKEST_TERM, STRONGEST_TERM = 0.02, 0.8
 
@@ -39,16 +40,37 @@ def with_term(cases: Cases, action: Action, variable: Variable) -> Action:
         ),
         start=np.zeros(cases.count),
     )
-    bounded = replace(
-        action,
-        floor=decision.low if action.floor is None else action.floor,
-        ceiling=decision.high if action.ceiling is None else action.ceiling,
-    )
     rivals = [action]
-    for constant, coefficient in _best_lines(cases, bounded, others, values - (term.origin or 0)):
-        terms[variable.name] = replace(term, coefficient=tidy(coefficient))
-        rivals.append(replace(bounded, constant=tidy(constant), terms=tuple(terms.values())))
+    for bounded in _bounds_to_try(action, decision):
+        for constant, slope in _best_lines(cases, bounded, others, values - (term.origin or 0)):
+            terms[variable.name] = replace(term, coefficient=tidy(slope))
+            rivals.append(replace(bounded, constant=tidy(constant), terms=tuple(terms.values())))
     return max(rivals, key=lambda rival: total_gain(cases, rival))
+
+
+def with_best_steepness(cases: Cases, action: Action) -> Action:
+    """Try all coefficients steeper or gentler at once: set one by one, each holds the others."""
+    first, *others = action.terms
+    rivals = [action]
+    step = cases.vocabulary[action.decision].step
+    for way in (-1, 1):
+        moved = (replace(t, coefficient=next_round(t.coefficient, way)) for t in others)
+        start = replace(action, terms=(first, *moved))
+        # A steep line stands in for a skipped pass, so a gentler one may skip more.
+        skip_below = action.skip_below and max(action.skip_below - way * step, 2 * step)
+        for rival in dict.fromkeys([start, replace(start, skip_below=skip_below)]):
+            rivals.append(with_term(cases, rival, cases.vocabulary[first.variable]))
+    return max(rivals, key=lambda rival: total_gain(cases, rival))
+
+
+def _bounds_to_try(action: Action, decision: Variable) -> list[Action]:
+    """A formula keeps its bounds. A new one is tried with and without skipping small doses."""
+    floor = action.floor if action.skip_below else action.floor or decision.low
+    plain = replace(action, floor=floor, ceiling=action.ceiling or decision.high)
+    smallest_pass = decision.step * np.ceil(FIRST_SMALLEST_PASS / decision.step)
+    if action.terms or decision.low > 0 or not decision.step < smallest_pass < decision.high:
+        return [plain]
+    return [plain, replace(plain, floor=None, skip_below=tidy(smallest_pass))]
 
 
 def _best_lines(
@@ -66,6 +88,7 @@ def _best_lines(
         [np.interp(doses, response.levels, row) for row in np.eye(len(response.levels))]
     )
     cell_gains = sums[:, 3:] @ shares
+    cell_gains[:, doses < (action.skip_below or 0)] = cell_gains[:, :1]
 
     span = decision.high - decision.low
     slopes = round_coefficients(
@@ -87,16 +110,24 @@ def _bins(values: Floats) -> np.typing.NDArray[np.intp]:
 
 
 def with_bounds(cases: Cases, action: Action) -> Action:
-    """The best floor and ceiling. They stay at the ends of the range unless another value pays."""
+    """The best ceiling, and the best floor or dose under which the pass is skipped.
+
+    Floor and ceiling stay at the ends of the range unless another value pays.
+    """
     decision = cases.vocabulary[action.decision]
     levels = [tidy(level) for level in cases.responses[action.decision].levels]
 
     def worth(rival: Action) -> float:
-        special = (rival.floor != decision.low) + (rival.ceiling != decision.high)
+        special = (rival.floor not in (None, decision.low)) + (rival.ceiling != decision.high)
         return total_gain(cases, rival) - special * cases.price / 2
 
     ceiling = decision.high if action.ceiling is None else action.ceiling
-    floors = [decision.low, *(level for level in levels if level < ceiling)]
-    action = max((replace(action, floor=floor, ceiling=ceiling) for floor in floors), key=worth)
-    ceilings = [decision.high, *(level for level in levels if level > (action.floor or 0))]
+    action = replace(action, floor=None, ceiling=ceiling, skip_below=None)
+    below = [level for level in levels if level < ceiling]
+    rivals = [replace(action, floor=floor) for floor in (decision.low, *below)]
+    if decision.low == 0:
+        rivals += [replace(action, skip_below=level) for level in below if level > decision.step]
+    action = max(rivals, key=worth)
+    lowest = action.floor or action.skip_below or 0
+    ceilings = [decision.high, *(level for level in levels if level > lowest)]
     return max((replace(action, ceiling=ceiling) for ceiling in ceilings), key=worth)

@@ -9,6 +9,7 @@ from rules.vocabulary import NOT_YET, Kind, Variable
 
 ROUND_DAYS_OF_MONTH = ("01", "05", "10", "15", "20", "25")
 ROUND_DIGITS = (1, 1.2, 1.5, 2, 2.5, 3, 4, 5, 6, 8)
+_SIZES = np.outer(10.0 ** np.arange(-3, 5), ROUND_DIGITS).ravel().round(DECIMALS)
 _SPACINGS = np.outer(10.0 ** np.arange(-3, 5), (1, 2, 5)).ravel()
 
 
@@ -34,13 +35,23 @@ def _spacing(variable: Variable, values: Floats) -> float:
     return float(_SPACINGS.max(where=fine_enough, initial=variable.step))
 
 
-def round_origin(variable: Variable, values: Floats) -> float:
-    """A round value near the typical one, from which a formula counts."""
+def round_origin(variable: Variable, values: Floats) -> float | None:
+    """A round value near the typical one, from which a formula counts.
+
+    An amount that can be nil needs none, as in the balance sheet's "130 - 0.8 * N_sol".
+    """
+    if variable.low == 0:
+        return None
     return float(to_step(np.array(np.median(values)), _spacing(variable, values)).round(DECIMALS))
 
 
 def round_coefficients(smallest: float, largest: float) -> Floats:
     """Round numbers of either sign whose size is between the two."""
-    sizes = np.outer(10.0 ** np.arange(-3, 5), ROUND_DIGITS).ravel().round(DECIMALS)
-    sizes = sizes[(smallest <= sizes) & (sizes <= largest)]
+    sizes = _SIZES[np.searchsorted(_SIZES, smallest) : np.searchsorted(_SIZES, largest)]
     return np.concatenate([-sizes, sizes])
+
+
+def next_round(coefficient: float, way: int) -> float:
+    """The round number of the same sign that is next larger (way 1) or smaller (way −1)."""
+    rung = np.abs(_SIZES - abs(coefficient)).argmin() + way
+    return float(np.sign(coefficient) * _SIZES.take(rung, mode="clip"))

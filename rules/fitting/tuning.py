@@ -8,7 +8,7 @@ import numpy as np
 from rules.editing import merged, telling_actions
 from rules.execution import as_written, holds, matches
 from rules.fitting.cases import Cases
-from rules.fitting.doses import total_gain, with_bounds, with_term
+from rules.fitting.doses import total_gain, with_best_steepness, with_bounds, with_term
 from rules.fitting.round_numbers import round_thresholds
 from rules.sheet import Action, Condition, Operator, Rule, constant_action, tidy
 from rules.vocabulary import NOT_YET, Kind
@@ -77,7 +77,7 @@ def _tune_formula(cases: Cases, action: Action) -> Action:
         return action
     for variable in variables:
         action = with_term(cases, action, variable)
-    return with_bounds(cases, action)
+    return with_bounds(cases, with_best_steepness(cases, action))
 
 
 def _tune_thresholds(cases: Cases, rules: Sequence[Rule], rank: int) -> Rule:

@@ -25,7 +25,8 @@ WORDING = {
             "À chaque étape, la première règle qui convient s'applique. Les crochets donnent les "
             "valeurs presque aussi bonnes ; après une formule, ils disent de combien on peut la "
             "décaler. Une formule reste entre min et max, et sa dose est arrondie au pas de "
-            "l'étude. Une dose de 0 supprime le passage. Un travail attend que la parcelle soit "
+            "l'étude ; avec « 0 sous 30 », une dose inférieure à 30 ne vaut pas un passage et "
+            "devient 0. Un travail attend que la parcelle soit "
             "libre et praticable ; les bornes de l'étude et la réglementation priment."
         ),
         "how_to_weigh": (
@@ -62,8 +63,9 @@ WORDING = {
         "how_to_read": (
             "At each stage the first rule that matches applies. Brackets give values that are "
             "nearly as good; after a formula, they say how far it may be shifted. A formula stays "
-            "between min and max, and its dose is rounded to the study's step. A dose of 0 drops "
-            "the pass. Work waits until the field is free and fit; the study's ranges and the "
+            "between min and max, and its dose is rounded to the study's step; with “0 below 30”, "
+            "a dose under 30 is not worth a pass and becomes 0. "
+            "Work waits until the field is free and fit; the study's ranges and the "
             "regulation come first."
         ),
         "how_to_weigh": (

@@ -34,6 +34,7 @@ def test_the_first_matching_rule_applies(sheet_with):
         pytest.param("90 - 0,8 * (N_sol - 50)", [130, 90, 10], id="around an origin"),
         pytest.param("(260 - N_sol * 1,6) / 2", [130, 90, 10], id="any linear arithmetic"),
         pytest.param("130 - 0,8 * N_sol (min 30 ; max 120)", [120, 90, 30], id="bounded"),
+        pytest.param("95 - N_sol / 2 (0 sous 70)", [100, 70, 0], id="no pass for a small dose"),
         pytest.param("95 - N_sol", [100, 50, -50], id="halves of a step go up"),
         pytest.param("100 + 2 * (J_1cm - 01/04)", [80, 100, 120], id="linear in a date"),
     ],

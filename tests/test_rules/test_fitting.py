@@ -39,6 +39,15 @@ def test_a_slope_becomes_one_formula(vocabulary, known, cases_of):
     assert texts(vocabulary, rules) == ["TOUJOURS qt_N3 = 50 - 150 * (INN - 0,9) (min 0 ; max 100)"]
 
 
+def test_a_formula_skips_the_doses_that_do_not_pay_for_their_pass(vocabulary, known, cases_of):
+    """A need of d costs 0.02 d² if it is left unmet, which is the 25 of a pass at d = 35."""
+    need = 40 - 100 * (known["INN"] - 0.9) - 0.5 * (known["N_sol"] - 80)
+    rules = grow_rules(cases_of(peak_at(need) - 25 * (DOSES > 0)), 5)[-1]
+    assert texts(vocabulary, rules) == [
+        "TOUJOURS qt_N3 = 80 - 100 * (INN - 0,9) - 0,5 * N_sol (0 sous 40 ; max 100)"
+    ]
+
+
 def test_rules_go_where_a_mistake_is_dear_not_where_the_best_decision_varies(
     vocabulary, known, cases_of
 ):

@@ -74,7 +74,8 @@ def actions(draw, vocabulary, stage, decision):
         constant = float(draw(st.integers(-20, 20)))
     shifts = sorted(draw(st.just(()) | st.tuples(st.integers(-9, 9), st.integers(-9, 9))))
     ends = tuple(tidy(constant + shift) for shift in shifts)
-    return Action(decision.name, constant, tuple(terms), floor, ceiling, ends)
+    skip_below = draw(st.sampled_from([None, 30.0])) if decision.is_dose else None
+    return Action(decision.name, constant, tuple(terms), floor, ceiling, ends, skip_below)
 
 
 @st.composite

@@ -73,7 +73,7 @@ def garden_sheet():
     """By default, the best sheet."""
 
     def sheet(
-        early="ALWAYS first = 50 - (soil - 50) (min 0 ; max 100)",
+        early="ALWAYS first = 100 - soil (min 0 ; max 100)",
         late="IF drought >= 0.7 THEN second = 0 AND product = best\n"
         "ELSE second = 60 AND product = best",
     ):

@@ -8,7 +8,14 @@ import rules
 from xitek.errors import InputError
 from xitek.learning import best_fixed_plan, learn
 from xitek.process import Episodes, Stream, begin, rollout
-from xitek.sheet import add_ranges, extract_sheet, found_again, polish_sheet, rule_evidence
+from xitek.sheet import (
+    add_ranges,
+    extract_sheet,
+    found_again,
+    polish_sheet,
+    prune_sheet,
+    rule_evidence,
+)
 from xitek.study import load_study
 from xitek.wheat import RulePolicy, WheatProcess, fixed_rules
 
@@ -54,7 +61,7 @@ def test_max_rules_binds_even_from_a_longer_start(extract, garden_sheet):
 def test_polishing_moves_far_and_adds_no_rule(garden, garden_sheet):
     late = "IF drought >= 0.4 THEN second = 50 AND product = poor\n"
     late += "ELSE second = 100 AND product = poor"
-    rough = garden_sheet("ALWAYS first = 90 - 0.2 * (soil - 50) [-10 ; +10]", late)
+    rough = garden_sheet("ALWAYS first = 100 - 0.2 * soil [-10 ; +10]", late)
     assert polish_sheet(garden(), rough, 1) == garden_sheet()
 
 
@@ -64,8 +71,23 @@ def test_polishing_trades_one_dose_for_another(garden, garden_sheet):
     late = (
         "IF drought >= 0.7 THEN second = 20 AND product = best\nELSE second = 80 AND product = best"
     )
-    skewed = garden_sheet("ALWAYS first = 30 - (soil - 50)", late)
+    skewed = garden_sheet("ALWAYS first = 80 - soil", late)
     assert polish_sheet(process, skewed, 1).stages[1] == garden_sheet().stages[1]
+
+
+def test_pruning_drops_what_does_not_pay_and_nothing_else(garden, garden_sheet):
+    early = "ALWAYS first = 100 - soil (min 0 ; max 100)"
+    late = (
+        "IF drought >= 0.7 AND gossip > 0.1 THEN second = 0 AND product = best\n"
+        "IF gossip > 0.5 THEN second = 60 AND product = fair\n"
+        "ELSE second = 55 + 10 * gossip AND product = best"
+    )
+    assert prune_sheet(garden(), garden_sheet(early, late), 1) == garden_sheet()
+
+
+def test_bounds_are_printed_only_where_a_formula_comes_near_them(garden, garden_sheet):
+    gentle = garden_sheet("ALWAYS first = 70 - 0.4 * soil (min 0 ; max 100)")
+    assert prune_sheet(garden(), gentle, 1) == garden_sheet("ALWAYS first = 70 - 0.4 * soil")
 
 
 def corners(sheet):

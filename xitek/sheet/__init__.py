@@ -4,6 +4,7 @@ from rules import Finding, RuleError, RuleSheet, format_rules
 from xitek.sheet.evidence import found_again, rule_evidence
 from xitek.sheet.extraction import extract_sheet
 from xitek.sheet.polishing import polish_sheet
+from xitek.sheet.pruning import prune_sheet
 from xitek.sheet.ranges import add_ranges
 
 __all__ = [
@@ -15,5 +16,6 @@ __all__ = [
     "format_rules",
     "found_again",
     "polish_sheet",
+    "prune_sheet",
     "rule_evidence",
 ]

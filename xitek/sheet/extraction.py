@@ -6,7 +6,7 @@ rest, and the stage's rules are grown again on those results. Training seasons s
 number; validation seasons choose between rule lists and prune them.
 """
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from typing import Any
 
 import rules
@@ -15,10 +15,11 @@ from rules.fitting import grow_rules, tune_rules
 from xitek.errors import InputError
 from xitek.learning import QFunction, evaluate_policy_into_q
 from xitek.process import Policy, Process, Stream
-from xitek.sheet.polishing import deciding_stages, move_doses, with_plain_dates
+from xitek.sheet.polishing import move_doses
+from xitek.sheet.pruning import choose, prune_sheet
 from xitek.sheet.ranges import add_ranges
-from xitek.sheet.responses import PRICE_EUR_HA, learned_cases, simulated_cases
-from xitek.sheet.trials import Gain, Trial, seasons_for
+from xitek.sheet.responses import learned_cases, simulated_cases
+from xitek.sheet.trials import Trial, seasons_for
 
 MAX_RULES = 20
 MAX_SWEEPS = 4
@@ -59,17 +60,15 @@ def extract_sheet(
     if effort >= SKETCH_SHARE:  # with less, the sketches would cost as much as the sheet
         sketches = [_sweep(sketching, validation, sketch, max_rules) for sketch in sketches]
     report(0.3)
-    sheet = _choose(validation, sketches)
+    sheet = choose(validation, sketches)
     training = Trial(process, seasons_for(seed, Stream.TRAINING, effort), sheet)
     for _ in range(min(max(round(effort), 1), MAX_SWEEPS)):
         sketching.adopt(sheet)
         move_doses(sketching)
-        sheet = _choose(validation, [sheet, sketching.sheet])
+        sheet = choose(validation, [sheet, sketching.sheet])
         sheet = _sweep(training, validation, sheet, max_rules)
     report(0.7)
-    validation.adopt(sheet)
-    _prune(validation)
-    sheet = with_plain_dates(validation)
+    sheet = prune_sheet(process, sheet, seed, effort)
     report(0.75)
     if with_ranges:
         sheet = add_ranges(process, sheet, seed, effort)
@@ -89,52 +88,21 @@ def _middle_plan(vocabulary: Vocabulary) -> RuleSheet:
 
 def _from_q_function(training: Trial, q_function: QFunction, max_rules: int) -> RuleSheet:
     """From the first stage on, so that each is fitted on the fields that the rules above leave."""
-    for stage in deciding_stages(training.sheet):
+    for stage in training.sheet.deciding_stages:
         grown = grow_rules(learned_cases(training, stage, q_function), max_rules)[-1]
         training.adopt(training.sheet.with_stage(stage, grown))
     return training.sheet
 
 
 def _sweep(training: Trial, validation: Trial, sheet: RuleSheet, max_rules: int) -> RuleSheet:
-    for stage in reversed(deciding_stages(sheet)):
+    for stage in reversed(sheet.deciding_stages):
         training.adopt(sheet)
         validation.adopt(sheet)
         cases, held = simulated_cases(training, stage), sheet.stages[stage]
         rivals = grow_rules(cases, max_rules)
         if len(held) <= max_rules:
             rivals += [tune_rules(cases, held), held]
-        sheet = _choose(
+        sheet = choose(
             validation, [sheet.with_stage(stage, rival) for rival in dict.fromkeys(rivals)]
         )
     return sheet
-
-
-def _length(sheet: RuleSheet) -> float:
-    return sum(rules.reading_effort(stage, sheet.vocabulary) for stage in sheet.stages)
-
-
-def _choose(validation: Trial, sheets: Sequence[RuleSheet]) -> RuleSheet:
-    """A longer sheet wins only by a gain that is significant and pays for its length."""
-    best, *others = sorted(sheets, key=_length)
-    best_gains = validation.gains(best)
-    for sheet in others:
-        gains = validation.gains(sheet)
-        gain, extra = Gain.of(gains - best_gains), _length(sheet) - _length(best)
-        if gain.exceeds(PRICE_EUR_HA * extra) if extra else gain.mean > 0:
-            best, best_gains = sheet, gains
-    return best
-
-
-def _prune(validation: Trial) -> None:
-    """Drop, cheapest first, each rule, condition, term or bound whose gain is not significant."""
-    for stage in deciding_stages(validation.sheet):
-        while True:
-            sheet, idle = validation.sheet, []
-            for shorter in dict.fromkeys(rules.shorter(sheet.stages[stage], sheet.vocabulary)):
-                rival = sheet.with_stage(stage, shorter)
-                gain = Gain.of(-validation.gains(rival))
-                if not gain.exceeds(PRICE_EUR_HA / 2):
-                    idle.append((gain.mean, rival))
-            if not idle:
-                break
-            validation.adopt(min(idle, key=lambda pair: pair[0])[1])

@@ -2,20 +2,20 @@
 
 from collections.abc import Iterator
 from dataclasses import replace
-from itertools import permutations, product
+from itertools import permutations
 from typing import Any
 
-import numpy as np
-
 import rules
-from rules import Action, Kind, RuleSheet, Term, Variable
+from rules import Action, RuleSheet, Variable
 from rules.fitting import tune_rules
 from xitek.process import Process, Stream
-from xitek.sheet.responses import PRICE_EUR_HA, simulated_cases
+from xitek.sheet.pruning import plainly_worded
+from xitek.sheet.responses import simulated_cases
 from xitek.sheet.trials import Gain, Trial, seasons_for
 
 MAX_SWEEPS = 3
 MAX_TRANSFERS = 4
+WORTH_A_MOVE_EUR_HA = 0.15
 SETTLED_EUR_HA = 1.0  # a sweep that gains less is the last
 
 
@@ -26,14 +26,10 @@ def polish_sheet(
     seasons = seasons_for(seed, Stream.TRAINING, effort / 2)
     training = Trial(process, seasons, rules.without_ranges(sheet))
     for _ in range(MAX_SWEEPS):
-        gain = sum(_tune_stage(training, stage) for stage in deciding_stages(sheet)[::-1])
+        gain = sum(_tune_stage(training, stage) for stage in sheet.deciding_stages[::-1])
         if gain + move_doses(training) < SETTLED_EUR_HA:
             break
-    return with_plain_dates(training)
-
-
-def deciding_stages(sheet: RuleSheet) -> list[int]:
-    return [index for index, stage in enumerate(sheet.vocabulary.stages) if stage.decisions]
+    return plainly_worded(training)
 
 
 def _tune_stage(training: Trial, stage: int) -> float:
@@ -49,7 +45,7 @@ def _tune_stage(training: Trial, stage: int) -> float:
     for rival in dict.fromkeys(rivals):
         sheet = training.sheet.with_stage(stage, rival)
         gain = float(training.gains(sheet).mean())
-        if gain > PRICE_EUR_HA:
+        if gain > WORTH_A_MOVE_EUR_HA:
             training.adopt(sheet)
             return gain
     return 0.0
@@ -60,7 +56,7 @@ def move_doses(training: Trial) -> float:
     total = 0.0
     for _ in range(MAX_TRANSFERS):
         tried = [(Gain.of(training.gains(sheet)), sheet) for sheet in _transfers(training)]
-        paying = [(gain, sheet) for gain, sheet in tried if gain.exceeds(PRICE_EUR_HA)]
+        paying = [(gain, sheet) for gain, sheet in tried if gain.exceeds(WORTH_A_MOVE_EUR_HA)]
         if not paying:
             break
         gain, sheet = max(paying, key=lambda pair: pair[0].mean)
@@ -94,21 +90,3 @@ def _shifted(sheet: RuleSheet, dose: Variable, shift: float) -> RuleSheet:
     return sheet.with_stage(
         stage, (r.with_action(moved(r.action(dose.name))) for r in sheet.stages[stage])
     )
-
-
-def with_plain_dates(trial: Trial) -> RuleSheet:
-    """Write "date_semis = date_libre" where the date that a rule names is always already past."""
-    sheet = trial.sheet
-    for stage in deciding_stages(sheet):
-        words, fired, after = (
-            sheet.vocabulary.stages[stage],
-            trial.fired(stage),
-            trial.known(stage + 1),
-        )
-        dates = [d for d in words.decisions if d.kind is Kind.DATE and d.anchor is None]
-        events = [seen for seen in words.observations if seen.kind is Kind.DATE]
-        for rank, decision, event in product(np.unique(fired), dates, events):
-            if (after[decision.name] == after[event.name])[fired == rank].all():
-                action = Action(decision.name, 0.0, (Term(event.name),))
-                sheet = sheet.with_rule(stage, rank, sheet.stages[stage][rank].with_action(action))
-    return sheet

@@ -12,7 +12,7 @@ from xitek.process import Floats
 from xitek.sheet.trials import BATCH, Trial
 
 # What a condition or a term must earn to be worth reading, as a mean over all seasons.
-PRICE_EUR_HA = 0.15
+PRICE_EUR_HA = 0.3
 MAX_DOSE_LEVELS = 21
 NEIGHBOURS = 2  # levels tried on either side of those in use, for dates and densities
 _TIE_BREAK_EUR_HA = 1e-6

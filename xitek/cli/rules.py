@@ -1,0 +1,61 @@
+"""`xitek rules`: check, export and extract."""
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+import xitek
+from xitek.cli.bars import progress_bars
+from xitek.cli.console import notes
+from xitek.cli.options import Seed, StudyOption
+
+app = typer.Typer(no_args_is_help=True, help="Check, export or extract a sheet of rules.")
+
+RuleFile = Annotated[Path, typer.Argument(help="A rule file: .txt, .csv, .json or .xlsx.")]
+Force = Annotated[bool, typer.Option("--force", help="Replace the file if it exists.")]
+
+
+@app.command()
+def check(rules: RuleFile, study: StudyOption = None) -> None:
+    """List what is wrong in a rule file, line by line. Exits with 2 on an error or a warning."""
+    review = xitek.check_rules(rules, study)
+    for finding in review.findings:
+        notes.print(f"{finding.severity.value.capitalize()}: {finding}")
+    if not review.is_clean:
+        raise typer.Exit(2)
+    typer.echo(f"{rules}: no fault found")
+
+
+@app.command()
+def export(
+    rules: RuleFile,
+    out: Annotated[Path, typer.Option(help="Ends in .xlsx, .csv, .json, .md, .html or .txt.")],
+    lang: Annotated[str, typer.Option(help="fr writes SI…ALORS, en writes IF…THEN.")] = "fr",
+    study: StudyOption = None,
+    seed: Seed = None,
+    force: Force = False,
+) -> None:
+    """Write rules in another format or language, with the evidence for each."""
+    xitek.export_rules(rules, out, study=study, lang=lang, seed=seed, force=force)
+    notes.print(f"Wrote {out}")
+
+
+@app.command()
+def extract(
+    folder: Annotated[Path, typer.Argument(help="A folder that `xitek explore` wrote.")],
+    max_rules: Annotated[
+        int | None, typer.Option(help="For each stage. By default the study's.")
+    ] = None,
+    out: Annotated[
+        Path | None, typer.Option(help="By default rules-max-N.txt in the folder.")
+    ] = None,
+    force: Force = False,
+) -> None:
+    """Extract rules again from what was learned, into a new file."""
+    with progress_bars() as progress:
+        sheet, path = xitek.extract_rules(
+            folder, max_rules, out=out, force=force, progress=progress
+        )
+    typer.echo(xitek.format_rules(sheet), nl=False)
+    notes.print(f'Wrote {path}. To compare: xitek evaluate "{folder / "rules.txt"}" "{path}"')

@@ -1,0 +1,93 @@
+"""Keeping a sheet short: whatever a reader must read has to pay, on validation seasons."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+
+import rules
+from rules import Action, Kind, RuleSheet, Term
+from xitek.process import Process, Stream, Values
+from xitek.sheet.responses import PRICE_EUR_HA
+from xitek.sheet.trials import Gain, Trial, seasons_for
+
+LEAST_EFFORT = 0.25  # on fewer seasons, luck passes for a gain too often
+NEAR_A_BOUND_STEPS = 2
+
+
+def _length(sheet: RuleSheet) -> float:
+    return sum(rules.reading_effort(stage, sheet.vocabulary) for stage in sheet.stages)
+
+
+def choose(validation: Trial, sheets: Sequence[RuleSheet]) -> RuleSheet:
+    """A longer sheet wins only by a gain that is significant and pays for its length."""
+    best, *others = sorted(sheets, key=_length)
+    best_gains = validation.gains(best)
+    for sheet in others:
+        gains = validation.gains(sheet)
+        gain, extra = Gain.of(gains - best_gains), _length(sheet) - _length(best)
+        if gain.exceeds(PRICE_EUR_HA * extra) if extra else gain.mean > 0:
+            best, best_gains = sheet, gains
+    return best
+
+
+def prune_sheet(
+    process: Process[Any], sheet: RuleSheet, seed: int, effort: float = 1.0
+) -> RuleSheet:
+    """Drop, cheapest first, each rule, condition, term or bound that does not pay, and ranges."""
+    seasons = seasons_for(seed, Stream.VALIDATION, max(effort, LEAST_EFFORT))
+    validation = Trial(process, seasons, rules.without_ranges(sheet))
+    # What one stage drops changes what the others' rules earn, so all are judged again.
+    while sum(_drop_one(validation, stage) for stage in sheet.deciding_stages):
+        pass
+    return plainly_worded(validation)
+
+
+def _drop_one(validation: Trial, stage: int) -> bool:
+    sheet, idle = validation.sheet, []
+    shorter = rules.shorter(sheet.stages[stage], sheet.vocabulary, validation.known(stage))
+    for rival in (sheet.with_stage(stage, held) for held in dict.fromkeys(shorter)):
+        gain = Gain.of(-validation.gains(rival))
+        if not gain.exceeds(PRICE_EUR_HA * min(_length(sheet) - _length(rival), 1.5)):
+            idle.append((gain.mean, rival))
+    if idle:
+        validation.adopt(min(idle, key=lambda pair: pair[0])[1])
+    return bool(idle)
+
+
+def plainly_worded(trial: Trial) -> RuleSheet:
+    """The same decisions in the trial's seasons, in the words that say best what happens."""
+    sheet = trial.sheet
+    for stage in sheet.deciding_stages:
+        fired, after = trial.fired(stage), trial.known(stage + 1)
+        for rank in np.unique(fired):
+            rule = sheet.stages[stage][rank]
+            own = {name: values[fired == rank] for name, values in after.items()}
+            actions = (_plain_bounds(_plain_date(a, sheet, own), sheet, own) for a in rule.actions)
+            sheet = sheet.with_rule(stage, rank, replace(rule, actions=tuple(actions)))
+    return sheet
+
+
+def _plain_date(action: Action, sheet: RuleSheet, seasons: Values) -> Action:
+    """Write "date_semis = date_libre" where the date that a rule names is always already past."""
+    decision = sheet.vocabulary[action.decision]
+    if decision.kind is Kind.DATE and decision.anchor is None:
+        for seen in sheet.vocabulary.stage_of(decision).observations:
+            if seen.kind is Kind.DATE and (seasons[decision.name] == seasons[seen.name]).all():
+                return Action(decision.name, 0.0, (Term(seen.name),))
+    return action
+
+
+def _plain_bounds(action: Action, sheet: RuleSheet, seasons: Values) -> Action:
+    """Leave out an end of the range that a formula never comes near."""
+    decision = sheet.vocabulary[action.decision]
+    if not decision.is_dose:
+        return action
+    doses = rules.action_values(action, sheet.vocabulary, seasons, len(seasons[decision.name]))
+    room = NEAR_A_BOUND_STEPS * decision.step
+    if action.floor == decision.low and doses.min() > decision.low + room:
+        action = replace(action, floor=None)
+    if action.ceiling == decision.high and doses.max() < decision.high - room:
+        action = replace(action, ceiling=None)
+    return action

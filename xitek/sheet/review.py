@@ -1,0 +1,114 @@
+"""Checking a rule file, exporting it with its evidence, and extracting rules again."""
+
+from dataclasses import replace
+from pathlib import Path
+
+import pandas as pd
+
+import rules
+from xitek.errors import InputError
+from xitek.folders import read_manifest
+from xitek.process import Episodes, Stream
+from xitek.progress import Progress
+from xitek.results import open_results
+from xitek.sheet.evidence import rule_evidence
+from xitek.study import Study, revise, study_for_rules
+from xitek.wheat import WheatProcess
+
+EVIDENCE_SEASONS = 20_000
+_CAPTIONS = {
+    "en": "Study {study}, seed {seed}, {seasons} seasons.",
+    "fr": "Étude {study}, graine {seed}, {seasons} années.",
+}
+
+
+def check_rules(path: str | Path, study: Study | str | Path | None = None) -> rules.Review:
+    """Everything found in a rule file, each with its line, and the sheet if it can run.
+
+    Without `study`, it is the study.toml beside the file, else the default study.
+    """
+    process = WheatProcess(study_for_rules(path, study).problem())
+    return rules.review_rules(path, process.vocabulary)
+
+
+def export_rules(
+    path: str | Path,
+    out: str | Path,
+    *,
+    study: Study | str | Path | None = None,
+    lang: str = "fr",
+    seed: int | None = None,
+    force: bool = False,
+) -> pd.DataFrame | None:
+    """Write a rule file as `out`: .xlsx, .csv, .json, .md, .html or .txt.
+
+    Except in text, each rule comes with its evidence, measured now on the study's test
+    seasons. That evidence is returned.
+    """
+    out = Path(out)
+    _check_free(out, lang, force)
+    study = study_for_rules(path, study)
+    study = study if seed is None else revise(study, seed=seed)
+    process = WheatProcess(study.problem())
+    sheet = rules.read_rules(path, process.vocabulary)
+    if out.suffix.lower() == ".txt":
+        rules.write_rules(sheet, out, lang)
+        return None
+    seasons = Episodes(study.seed, Stream.TEST, 0, EVIDENCE_SEASONS)
+    evidence = _with_stored_counts(rule_evidence(process, sheet, seasons, lang), sheet, Path(path))
+    caption = _CAPTIONS[lang].format(study=study.name, seed=study.seed, seasons=seasons.count)
+    rules.write_rules(sheet, out, lang, evidence.to_dict("records"), caption)
+    return evidence
+
+
+def _with_stored_counts(evidence: pd.DataFrame, sheet: rules.RuleSheet, path: Path) -> pd.DataFrame:
+    """Add what `explore --thorough` found beside the file, if these are still its very rules."""
+    stored_path = path.with_name("evidence.csv")
+    if not stored_path.is_file():
+        return evidence
+    try:
+        stored = pd.read_csv(stored_path, dtype=str, usecols=["text", "found_again"], nrows=1000)
+    except ValueError:  # not from a thorough run
+        return evidence
+    printer = rules.Printer(sheet.vocabulary)
+    texts = [printer.rule(rule, rank) for held in sheet.stages for rank, rule in enumerate(held)]
+    is_same = stored["text"].tolist() == texts
+    return evidence.assign(found_again=stored["found_again"]) if is_same else evidence
+
+
+def extract_rules(
+    folder: str | Path,
+    max_rules: int | None = None,
+    *,
+    out: str | Path | None = None,
+    force: bool = False,
+    progress: Progress | None = None,
+) -> tuple[rules.RuleSheet, Path]:
+    """Extract rules again from a folder that `explore` wrote, and say where they are written.
+
+    They go to a new file, by default rules-max-N.txt in the folder, whose other files stay
+    as they are.
+    """
+    results = open_results(folder)
+    max_rules = results.study.search.max_rules if max_rules is None else max_rules
+    out = Path(out) if out else Path(folder) / f"rules-max-{max_rules}.txt"
+    if out.resolve() in {
+        (Path(folder) / name).resolve() for name in read_manifest(Path(folder)).files
+    }:
+        raise InputError(
+            f"{out} is one of the results, which would no longer agree: choose another --out"
+        )
+    _check_free(out, "fr", force)
+    sheet = results.extract_again(max_rules, progress)
+    sheet = replace(sheet, heading=f"{results.study.name}: max_rules = {max_rules}")
+    rules.write_rules(sheet, out)
+    return sheet, out
+
+
+def _check_free(out: Path, lang: str, force: bool) -> None:
+    rules.check_export(out, lang)
+    if out.is_dir():
+        raise InputError(f"{out} is a folder: give --out the name of a file")
+    if out.exists() and not force:
+        raise InputError(f"{out} already exists: choose another --out, or add --force")
+    out.parent.mkdir(parents=True, exist_ok=True)
