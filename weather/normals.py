@@ -17,7 +17,13 @@ from weather.notes import Note, spans
 from weather.stored import validated
 from weather.tables import first_lines, parse_numbers, plain
 from weather.warming import CO2_PPM, at_middle_of
-from weather.year import MONTH_DAYS, Floats, day_length_h, extraterrestrial_mj_m2, monthly_mean
+from weather.year import (
+    MONTH_DAYS,
+    Floats,
+    day_length_h,
+    extraterrestrial_mj_m2,
+    monthly_mean,
+)
 
 DEFAULT_DONOR = "paris"
 # Fitted on the monthly means of the twelve built-in stations that give radiation and sunshine.
@@ -32,8 +38,9 @@ _ROWS = {
     "rr >= 1 mm": "rain days",
 }
 _DAY_COUNT = re.compile(r"(t[nx]) ([<>])= (-?\d+) ?c")
-_SD_FACTORS = np.linspace(0.7, 1.4, 29)
-_SD_FACTOR_PRIOR_SD = 0.1
+# Stretches of the donor's daily temperature anomalies that are tried, and how far they usually go.
+_SD_FACTORS, _SD_FACTOR_PRIOR_SD = np.linspace(0.5, 1.5, 41), 0.2
+_WEIGHTS = {"tn <= 0c": 4, "tx >= 25c": 4}  # the best measured counts, and those that wheat feels
 _YEARS = 512
 
 
@@ -113,23 +120,33 @@ def _radiation_mj_m2(normals: Normals) -> tuple[Floats, list[Note]]:
     return radiation, notes
 
 
-def _temperature_sd_factors(climate: Climate, normals: Normals) -> Floats:
-    """By month, the stretch of daily anomalies that best gives the counts of cold and hot days."""
-    tmin_c, tmax_c, _, _ = generate_years(climate, _YEARS, seed=0)
-    mean_c = daily_means(climate.monthly, climate.latitude_deg)[TEMPERATURE]
-    anomaly_c = (tmin_c + tmax_c) / 2 - mean_c[:, None].astype(np.float32)
+def _misfit(normals: Normals, tmin_c: Floats, tmax_c: Floats) -> Floats:
+    """By month, a chi-square between the sheet's counts of cold and hot days and these years'."""
     years = normals.last_year - normals.first_year + 1
-    misfit = np.tile(((_SD_FACTORS[:, None] - 1) / _SD_FACTOR_PRIOR_SD) ** 2, 12)
+    misfit = np.zeros(12)
     for label, counts in normals.rows.items():
         if threshold := _DAY_COUNT.fullmatch(label):
             extreme_c = tmin_c if threshold[1] == "tn" else tmax_c
             beyond = np.less_equal if threshold[2] == "<" else np.greater_equal
-            for index, factor in enumerate(_SD_FACTORS):
-                days = beyond(extreme_c + float(factor - 1) * anomaly_c, int(threshold[3]))
-                generated = monthly_mean(days.mean(axis=1)) * MONTH_DAYS
-                # Such days come in spells, so a count varies about three times more than Poisson.
-                misfit[index] += np.nan_to_num((generated - counts) ** 2 * years / (3 * counts + 1))
-    return np.asarray(_SD_FACTORS[misfit.argmin(axis=0)])
+            days = beyond(extreme_c, int(threshold[3])).sum(axis=1, dtype=np.int16)
+            generated = monthly_mean(days / _YEARS) * MONTH_DAYS
+            # Such days come in spells, so a count varies about three times more than Poisson.
+            variance = (3 * counts + 1) / years / _WEIGHTS.get(label, 1)
+            misfit += np.nan_to_num((generated - counts) ** 2 / variance)
+    return misfit
+
+
+def _temperature_sd_c(climate: Climate, normals: Normals) -> Floats:
+    """The SD of daily temperature that best gives each month's counts."""
+    tmin_c, tmax_c, _, _ = generate_years(climate, _YEARS, seed=0)
+    mean_c = daily_means(climate.monthly, climate.latitude_deg)[TEMPERATURE]
+    anomaly_c = (tmin_c + tmax_c) / 2 - mean_c[:, None].astype(np.float32)
+    misfits = [
+        _misfit(normals, tmin_c + extra * anomaly_c, tmax_c + extra * anomaly_c)
+        + (extra / _SD_FACTOR_PRIOR_SD) ** 2
+        for extra in (_SD_FACTORS - 1).tolist()
+    ]
+    return np.asarray(_SD_FACTORS[np.argmin(misfits, axis=0)] * climate.monthly.temperature_sd_c)
 
 
 def _wet_day_fraction(climate: Climate, normals: Normals) -> Floats:
@@ -137,7 +154,8 @@ def _wet_day_fraction(climate: Climate, normals: Normals) -> Floats:
     rain_mm = generate_years(climate, _YEARS, seed=0)[2]
     generated = monthly_mean((rain_mm >= 0.95).mean(axis=1)) * MONTH_DAYS  # gauges round to 0.1
     ratio = np.nan_to_num(normals.rows.get("rain days", np.nan) / (generated + 1e-3), nan=1)
-    return np.asarray((climate.monthly.wet_day_fraction * ratio).clip(0.01, 0.9))
+    most = (normals.rows["rain"] / MONTH_DAYS).clip(0.001, 0.9)  # wet days average 1 mm or more
+    return np.asarray((climate.monthly.wet_day_fraction * ratio).clip(0.001, most))
 
 
 def fit_normals(path: Path, name: str, donor: Climate | None = None) -> Climate:
@@ -175,5 +193,4 @@ def fit_normals(path: Path, name: str, donor: Climate | None = None) -> Climate:
     )
     for _ in range(5):
         climate = revised(wet_day_fraction=_wet_day_fraction(climate, normals))
-    factors = _temperature_sd_factors(climate, normals)
-    return revised(temperature_sd_c=factors * climate.monthly.temperature_sd_c)
+    return revised(temperature_sd_c=_temperature_sd_c(climate, normals))

@@ -73,7 +73,7 @@ def _meaning(header: str) -> tuple[Name, str] | None:
     """The name and the unit in 'Tmin (°C)', 'rain_mm' or 'Rayonnement global en J/cm²'."""
     text = plain(header[:200])
     aside = _ASIDE.search(text)
-    if _OTHER_LEVEL.search(re.sub("par (jour|m)", "", text)):
+    if not re.search("[a-z]", text) or _OTHER_LEVEL.search(re.sub("par (jour|m)", "", text)):
         return None
     bare = _ASIDE.sub(" ", text)
     words = list(re.finditer(r"[a-z0-9]+", bare))
@@ -91,7 +91,7 @@ def _meaning(header: str) -> tuple[Name, str] | None:
 
 
 def _roles(header: list[str]) -> set[str]:
-    return {meaning[0].role for cell in header[:500] if cell and (meaning := _meaning(cell))}
+    return {meaning[0].role for cell in header[:500] if (meaning := _meaning(cell))}
 
 
 def has_dates(header: list[str]) -> bool:

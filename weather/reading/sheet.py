@@ -15,6 +15,7 @@ from weather.reading.units import find_unit
 from weather.tables import Table, is_number, parse_dates, parse_numbers, plain
 
 DECIMALS = 4
+_UNIT_IN_CELL = re.compile(r"(?<=\d)\s*(mm|°C|°F|MJ/m[2²]|J/cm[2²])$")
 _SUMMARY = re.compile(r"\b(tota(l|ux)|somme|sum|cumul|moy(enne)?|mean|average|m(in|ax)(i|imum)?)\b")
 
 
@@ -106,10 +107,28 @@ def _sites(
     return names, latitudes_deg
 
 
-def _stated_unit(table: Table, column: Column, role: str, units_row: pd.DataFrame) -> str:
-    """From the row under the header, else a legend, else the header itself."""
-    below = "".join(units_row[role]).strip("()[] ")
-    return below or preamble.legend_unit(table.above, column.header) or column.unit
+def _values(
+    table: Table, column: Column, role: str, cells: "pd.Series[str]", below_header: str
+) -> tuple["pd.Series[float]", bool]:
+    """A column in XITEK's unit, and whether the file states its own."""
+    where = f"{table.source}, column '{column.header}'"
+    in_cells = {found[1] for cell in cells.unique() if (found := _UNIT_IN_CELL.search(cell))}
+    if len(in_cells) == 1:
+        cells = cells.str.replace(_UNIT_IN_CELL, "", regex=True)
+    statements = (
+        *in_cells,
+        below_header,
+        preamble.legend_unit(table.above, column.header),
+        column.unit,
+    )
+    units = (find_unit(role, text.strip("()[] "), where) for text in statements)
+    unit = next(filter(None, units), None)
+    values = parse_numbers(cells.rename(column.header), table.source)
+    is_code = (values < 0) & (values.abs() % 100 >= 99)  # -99, -999, -999.9 and the like
+    if unit and unit.scale == 0.1:
+        is_code &= values != -99  # which is -9.9 °C
+    values = values.mask(is_code | (values == preamble.missing_code(table.above)))
+    return ((values - unit.zero) * unit.scale if unit else values), unit is not None
 
 
 def read_sheet(table: Table) -> Sheet:
@@ -132,20 +151,10 @@ def read_sheet(table: Table) -> Sheet:
     days["station"] = stations.astype("category").map(keys).astype("category")
     stated_units = set()
     for role in measures:
-        header = columns[role].header
-        values = parse_numbers(cells[role].rename(header), table.source)
-        stated = _stated_unit(table, columns[role], role, units_row)
-        if role == "sunshine" and "or hours" in stated:
-            stated = "h"
-        unit = find_unit(role, stated, f"{table.source}, column '{header}'")
-        is_code = (values < 0) & (values.abs() % 100 >= 99)  # -99, -999, -999.9 and the like
-        if unit and unit.scale == 0.1:
-            is_code &= values != -99  # which is -9.9 °C
-        values = values.mask(is_code | (values == preamble.missing_code(table.above)))
-        if unit:
-            values = (values - unit.zero) * unit.scale
+        below_header = "".join(units_row[role])
+        days[role], is_stated = _values(table, columns[role], role, cells[role], below_header)
+        if is_stated:
             stated_units.add(role)
-        days[role] = values
     notes = []
     if "snow" in days:
         days["rain"] = days.get("rain", np.nan) + days.pop("snow")

@@ -54,7 +54,7 @@ UNITS = {
         Unit("calcm2?|ly|langleys?", 0.04184),
     ),
     "sunshine": (
-        Unit("h|hrs?|hours?|heures?"),
+        Unit("h|hrs?|(kjm2dayor)?hours?|heures?"),
         Unit("mn|min|minutes?", 1 / 60),
         Unit("s|sec|seconde?s?", 1 / 3600),
     ),

@@ -32,8 +32,10 @@ _SPACED_THOUSANDS = re.compile(r"[+-]?\d{1,3}([\s']\d{3})+([.,]\d*)?")
 
 def plain(text: str) -> str:
     """Lower case, without accents, symbols outside ASCII or extra spaces."""
-    letters = unicodedata.normalize("NFKD", text.translate(_TYPOGRAPHY).replace("º", ""))
-    return " ".join(letters.encode("ascii", "ignore").decode().lower().split())
+    if not text.isascii():
+        letters = unicodedata.normalize("NFKD", text.translate(_TYPOGRAPHY).replace("º", ""))
+        text = letters.encode("ascii", "ignore").decode()
+    return " ".join(text.lower().split())
 
 
 def _tidy(cell: str) -> str:

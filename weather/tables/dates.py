@@ -1,5 +1,6 @@
 """Dates in their usual spellings. The order of day and month is settled for a whole column."""
 
+import contextlib
 import re
 from datetime import date, timedelta
 
@@ -32,6 +33,12 @@ def full_year(digits: str) -> int:
     if len(digits) > 2:
         return year
     return year + (2000 if 2000 + year <= LAST_TWO_DIGIT_YEAR else 1900)
+
+
+def _from_iso(cell: str) -> date:
+    if len(cell) != len("2024-03-25"):
+        raise ValueError(cell)
+    return date.fromisoformat(cell)
 
 
 def _from_digits(digits: str, order: str) -> date:
@@ -103,6 +110,9 @@ def _refuse_half_converted(
 def parse_dates(cells: "pd.Series[str]", source: str) -> "pd.Series[pd.Timestamp]":
     """A column of `Table.read` as dates, NaT where a cell is empty. Times of day are dropped."""
     codes, distinct = pd.factorize(cells)
+    with contextlib.suppress(ValueError):  # most files are ISO, which is far quicker to read
+        if min(iso := [_from_iso(cell) for cell in distinct]).year >= FIRST_YEAR:
+            return pd.Series(np.array(iso, "datetime64[s]")[codes], cells.index, name=cells.name)
     split = {cell: _parts(cell) for cell in distinct}
     _refuse_half_converted(cells, split, source)
     filled = np.array([bool(cell) for cell in distinct], dtype=bool)

@@ -53,10 +53,11 @@ def _unpacked(path: Path) -> Iterator[io.BufferedReader | gzip.GzipFile]:
 
 def _encoding(content: bytes, path: Path) -> str:
     encodings = ["utf_8", "utf_16", "cp1252"]
-    match = charset_normalizer.from_bytes(content, cp_isolation=encodings, threshold=1).best()
-    if match is None:
+    matches = charset_normalizer.from_bytes(content, cp_isolation=encodings, threshold=100)
+    if not matches:
         raise WeatherError(f"{path} is not text that XITEK can read. Save it as CSV UTF-8.")
-    return match.encoding
+    # By order, not by score: tables are too unlike prose, and UTF-8 also decodes as cp1252.
+    return min((match.encoding for match in matches), key=encodings.index)
 
 
 def decode(content: bytes, path: Path) -> str:

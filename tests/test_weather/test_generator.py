@@ -1,0 +1,120 @@
+import numpy as np
+import pytest
+
+import weather
+from weather import Record, WeatherError
+from weather.generator import generate_years
+from weather.year import MONTH_DAYS, daily_curve, extraterrestrial_mj_m2, monthly_mean
+
+
+def stacked(seasons):
+    return np.array([seasons.tmin_c, seasons.tmax_c, seasons.rain_mm, seasons.radiation_mj_m2])
+
+
+def test_a_season_depends_only_on_seed_stream_and_index(chartres):
+    def draw(seed, stream, first, count):
+        return stacked(weather.generate_seasons(chartres, seed, stream, first, count))
+
+    batch = draw(1, 0, 0, 600)
+    assert (batch.shape, batch.dtype) == ((4, 380, 600), np.float32)
+    np.testing.assert_array_equal(draw(1, 0, 250, 300), batch[..., 250:550])
+    np.testing.assert_array_equal(draw(1, 0, 599, 1), batch[..., 599:])
+    tmax_c = np.concatenate([batch, draw(2, 0, 0, 600), draw(1, 1, 0, 600)], axis=-1)[1]
+    assert np.unique(tmax_c, axis=1).shape[1] == 1800
+
+
+def test_generated_days_are_possible_and_keep_the_monthly_means(chartres):
+    tmin_c, tmax_c, rain_mm, radiation = generate_years(chartres, 4000, seed=3)
+    assert (tmin_c <= tmax_c).all()
+    assert ((rain_mm == 0) | (rain_mm > 0.1999)).all()
+    clearness = radiation / extraterrestrial_mj_m2(chartres.latitude_deg)[:, None]
+    assert 0 <= clearness.min() < clearness.max() < 0.9
+    monthly = chartres.monthly
+    np.testing.assert_allclose(monthly_mean(tmin_c.mean(1)), monthly.tmin_c, atol=0.12)
+    np.testing.assert_allclose(monthly_mean(tmax_c.mean(1)), monthly.tmax_c, atol=0.12)
+    np.testing.assert_allclose(monthly_mean(rain_mm.mean(1)) * MONTH_DAYS, monthly.rain_mm, 0.04)
+    np.testing.assert_allclose(monthly_mean(radiation.mean(1)), monthly.radiation_mj_m2, 0.01)
+
+
+def test_the_first_day_varies_as_much_as_the_same_date_a_year_later(chartres):
+    sd = stacked(weather.generate_seasons(chartres, 0, 0, 0, 8192))[[0, 1, 3]].std(axis=-1)
+    np.testing.assert_allclose(sd[:, 0], sd[:, 365], rtol=0.05)
+
+
+def test_the_daily_curve_keeps_monthly_means():
+    monthly = np.random.default_rng(0).normal(size=12)
+    np.testing.assert_allclose(monthly_mean(daily_curve(monthly)), monthly)
+
+
+@pytest.mark.parametrize("name", weather.built_in_climates())
+def test_a_climate_survives_its_file(tmp_path, name):
+    climate = weather.load_climate(name)
+    weather.save_climate(climate, tmp_path / "copy.toml")
+    copy = weather.load_climate(tmp_path / "copy.toml")
+    assert copy == climate
+    assert "Météo-France à" in copy.description.fr
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "message"),
+    [
+        ("format_version = 1", "format_version = 2", "Upgrade XITEK"),
+        ("co2_ppm", "co2", "co2: unknown key"),
+        ("rain_mm = [49.9", "rain_mm = [-1", "monthly.rain_mm, value 1"),
+        ("tmin_c = [1.8", "tmin_c = [20", "tmin_c must be below"),
+        ("[monthly]", "[monthly", "not a climate file"),
+    ],
+)
+def test_a_damaged_climate_names_its_fault(tmp_path, chartres, old, new, message):
+    path = tmp_path / "site.toml"
+    weather.save_climate(chartres, path)
+    path.write_text(path.read_text("utf-8").replace(old, new), "utf-8")
+    with pytest.raises(WeatherError, match=message):
+        weather.load_climate(path)
+
+
+def test_tracc_counts_from_the_climate_s_own_period(chartres):
+    scenario = weather.load_scenario("tracc-2100")
+    older = chartres.model_copy(update={"first_year": 1976, "last_year": 2005})
+    assert scenario.warming_c(chartres) == pytest.approx(4 - 1.3)
+    assert scenario.warming_c(older) == pytest.approx(4 - 0.7)
+    warming_c, rain_ratio, _ = scenario.monthly_changes(older)
+    winter, summer = [11, 0, 1], [5, 6, 7]
+    assert warming_c[summer].mean() - warming_c[winter].mean() == pytest.approx(1)
+    assert [rain_ratio[winter].mean(), rain_ratio[summer].mean()] == pytest.approx([1.15, 0.8])
+
+
+def test_a_scenario_shifts_the_same_generated_and_real_seasons(tmp_path, chartres, days):
+    path = tmp_path / "dry.toml"
+    path.write_text(
+        f"temperature_change_c = 2\nrain_change_pct = {[-50] + 11 * [0]}\nco2_ppm = 600"
+    )
+    scenario = weather.load_scenario(path)
+    january = (weather.DAY_OF_YEAR <= 31)[:, None]
+    for seasons in (
+        lambda *scenario: weather.generate_seasons(chartres, 1, 0, 0, 9, *scenario),
+        lambda *scenario: weather.replay_seasons(Record(days), chartres, *scenario).seasons,
+    ):
+        now, then = seasons(), seasons(scenario)
+        np.testing.assert_allclose(then.tmin_c, now.tmin_c + 2, atol=1e-5)
+        np.testing.assert_allclose(then.rain_mm, now.rain_mm * np.where(january, 0.5, 1))
+        assert (now.co2_ppm, then.co2_ppm) == (382, 600)
+    weather.save_scenario(scenario, tmp_path / "copy.toml")
+    assert weather.load_scenario(tmp_path / "copy.toml") == scenario
+    assert scenario.name == "dry"
+
+
+@pytest.mark.parametrize(
+    ("text", "message"),
+    [
+        ("rain = -10", "rain: unknown key.*rain_change_pct"),
+        ("rain_change_pct = [1, 2]", "twelve"),
+        ("rain_change_pct = -120", "rain_change_pct"),
+        ("temperature_change_c = 1,5", "line 1"),
+        ('name = "current"', "another `name`"),
+    ],
+)
+def test_a_bad_scenario_names_its_key(tmp_path, text, message):
+    (tmp_path / "s.toml").write_text(text)
+    with pytest.raises(WeatherError, match=message):
+        weather.load_scenario(tmp_path / "s.toml")
