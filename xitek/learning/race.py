@@ -37,7 +37,7 @@ class Holder:
             mean, error = gains.mean(axis=1), gains.std(axis=1) / math.sqrt(episodes)
             ranking = np.argsort(-(mean + error), kind="stable")
             hopeful = [rivals[i] for i in ranking if mean[i] + 2 * error[i] > 0]
-            rivals = hopeful[: max(len(rivals) // 3, 3)]
+            rivals = hopeful[: max(len(rivals) // 4, FINALISTS)]
             episodes *= 4
         return self.judge(rivals[:FINALISTS], batches)
 
