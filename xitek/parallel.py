@@ -1,5 +1,6 @@
 """Run independent tasks on this machine's cores or on a Dask cluster, with the same results."""
 
+import signal
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
@@ -42,7 +43,10 @@ def open_workers(jobs: int | None = None, dask: str | None = None) -> Iterator[W
         raise InputError(f"--jobs is {jobs}: give 1 to {MAX_JOBS}, or leave it out for all cores")
     with threadpool_limits(1):
         if dask is None:
-            yield Workers(jobs or -1)
+            # Ctrl-C reaches the workers too: they ignore it, and wait to be stopped from here.
+            deaf = {"initializer": signal.signal, "initargs": (signal.SIGINT, signal.SIG_IGN)}
+            with joblib.parallel_config(backend="loky", **deaf):
+                yield Workers(jobs or -1)
         else:
             with _dask_backend(dask):
                 yield Workers(-1)

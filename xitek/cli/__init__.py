@@ -4,10 +4,11 @@ import importlib.util
 import io
 import signal
 import sys
+import warnings
 
 import typer
 
-from xitek.cli import studies
+from xitek.cli import advise, rules, studies, weather
 from xitek.cli.console import notes
 
 PACKAGES = ("xitek", "crop_model", "rules", "weather")
@@ -20,17 +21,18 @@ app = typer.Typer(
 )
 for command in (studies.explore, studies.evaluate, studies.simulate, studies.init):
     app.command()(command)
-if importlib.util.find_spec("xitek.cli.advise"):
-    app.command()(importlib.import_module("xitek.cli.advise").advise)
-for group in ("weather", "rules", "trials"):
-    if importlib.util.find_spec(f"xitek.cli.{group}"):
-        app.add_typer(importlib.import_module(f"xitek.cli.{group}").app, name=group)
+app.command()(advise.advise)
+app.add_typer(rules.app, name="rules")
+app.add_typer(weather.app, name="weather")
+if importlib.util.find_spec("xitek.cli.trials"):
+    app.add_typer(importlib.import_module("xitek.cli.trials").app, name="trials")
 
 
 def main() -> None:
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(encoding="utf-8")  # what is piped is a file, on Windows too
     signal.signal(signal.SIGTERM, signal.default_int_handler)  # to clean up as after Ctrl-C
+    warnings.filterwarnings("ignore", module="joblib")  # it counts the tasks that were cancelled
     try:
         app()
     except OSError as error:

@@ -17,11 +17,9 @@ from xitek.parallel import Workers
 from xitek.process import Episodes, Stage, Stream, Transition, Values
 from xitek.progress import Progress, counted
 from xitek.scoring.playing import BATCH, play_one, validation_seasons
-from xitek.search.baselines import REFINING_EFFORT
 from xitek.search.behaviour import Behaviour
-from xitek.search.design import polish_for_goal
+from xitek.search.design import polish_for_goal, refined
 from xitek.search.goal_seeking import seek_goal
-from xitek.sheet import polish_sheet
 from xitek.wheat import RulePolicy, Season, WheatProcess
 from xitek.wheat.goal import Goal, Limit
 
@@ -100,7 +98,7 @@ def _on_front(
     leaner = WheatProcess(
         replace(process.problem, goal=goal), replace(process.incentives, limit_prices=())
     )
-    sheet = polish_sheet(leaner, best, seed, effort * REFINING_EFFORT)
+    sheet = refined(leaner, best, seed, effort)
     sheet = polish_for_goal(leaner, sheet, seed, effort).strategy.sheet
     return _candidate(leaner, sheet, {}, validation_seasons(seed, effort))
 
@@ -174,7 +172,7 @@ def _repaired(
 
     def improve(priced: WheatProcess, policy: RulePolicy) -> RulePolicy:
         held = _Pinned(priced, trial.pins)
-        sheet = polish_sheet(held, policy.sheet, seed, effort * REFINING_EFFORT)
+        sheet = refined(held, policy.sheet, seed, effort)
         return RulePolicy(_pinned(sheet, trial.pins))
 
     seasons = validation_seasons(seed, effort)

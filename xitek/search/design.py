@@ -3,16 +3,17 @@
 from collections.abc import Mapping
 from dataclasses import dataclass
 from functools import partial
+from typing import Any
 
 import rules
 from xitek.learning import Diverged, FixedPlan, Learned, QFunction, evaluate_policy_into_q, learn
 from xitek.parallel import Workers
-from xitek.process import Policy
+from xitek.process import Policy, Process
 from xitek.progress import Progress, Silent, counted
 from xitek.scoring.playing import play_one, validation_seasons
 from xitek.search.baselines import REFINING_EFFORT, seek_fixed_plan
 from xitek.search.goal_seeking import Sought, seek_goal
-from xitek.sheet import add_ranges, extract_sheet, polish_sheet
+from xitek.sheet import add_ranges, extract_sheet, polish_sheet, prune_sheet
 from xitek.study.model import Search
 from xitek.wheat import RulePolicy, WheatProblem, WheatProcess, fixed_rules
 
@@ -102,9 +103,17 @@ def polish_for_goal(
     process: WheatProcess, sheet: rules.RuleSheet, seed: int, effort: float
 ) -> Sought[RulePolicy]:
     def improve(priced: WheatProcess, policy: RulePolicy) -> RulePolicy:
-        return RulePolicy(polish_sheet(priced, policy.sheet, seed, effort * REFINING_EFFORT))
+        return RulePolicy(refined(priced, policy.sheet, seed, effort))
 
     return seek_goal(process, RulePolicy(sheet), improve, validation_seasons(seed, effort))
+
+
+def refined(
+    process: Process[Any], sheet: rules.RuleSheet, seed: int, effort: float
+) -> rules.RuleSheet:
+    """The sheet's numbers tuned to a changed reward, less the rules that no longer pay."""
+    effort *= REFINING_EFFORT
+    return prune_sheet(process, polish_sheet(process, sheet, seed, effort), seed, effort)
 
 
 def with_ranges(

@@ -17,6 +17,7 @@ from xitek.study.model import FORMAT_VERSION, Study
 from xitek.wheat.goal import Limit
 
 MAX_STUDY_BYTES = 200_000
+_ENCODINGS = ["utf_8", "utf_16", "cp1252"]
 _BUILT_IN = resources.files("xitek.study") / "built_in"
 
 
@@ -71,10 +72,11 @@ def nearest(name: str, known: Iterable[str]) -> str:
 def _text_of(path: Path) -> str:
     if path.stat().st_size > MAX_STUDY_BYTES:
         raise InputError(f"{path} is over {MAX_STUDY_BYTES // 1000} kB: it is not a study file")
-    text = from_bytes(path.read_bytes(), cp_isolation=["utf_8", "utf_16", "cp1252"]).best()
-    if text is None:
+    readings = from_bytes(path.read_bytes(), cp_isolation=_ENCODINGS)
+    if not readings:
         raise InputError(f"{path} is not a text file: `xitek init` writes a study to start from")
-    return str(text)
+    # By order, not by score: UTF-8 with few accents scores better as cp1252.
+    return str(min(readings, key=lambda reading: _ENCODINGS.index(reading.encoding)))
 
 
 def _parsed(text: str, name: str, source: str) -> Study:

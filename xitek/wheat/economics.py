@@ -12,11 +12,11 @@ CONTRACT_MOISTURE_PCT = 15.0
 class Prices(Section):
     """Margin = grain sold − seed − nitrogen − passes − drying − crop protection."""
 
-    wheat_eur_t: Euros = Field(default=190, ge=10)
+    wheat_eur_t: float = Field(default=190, ge=10, le=5000)
     """Milling wheat at 15 % moisture and the reference protein."""
-    nitrogen_eur_kg: Euros = Field(default=1.2, le=50)
+    nitrogen_eur_kg: float = Field(default=1.2, ge=0, le=50)
     """Fertiliser, per kg of N."""
-    seed_eur_kg: Euros = Field(default=0.7, le=50)
+    seed_eur_kg: float = Field(default=0.7, ge=0, le=50)
     """Seed."""
     pass_eur_ha: Euros = 10
     """One pass of the spreader."""

@@ -68,7 +68,7 @@ class Limit(Section):
 class Goal(Section):
     """Score = margin − charges. Strategies maximise its mean over the worst share of years."""
 
-    worst_share: Share = Field(default=1.0, ge=0.05)
+    worst_share: float = Field(default=1.0, ge=0.05, le=1)
     """1 is the plain mean; 0.2 is the mean of the worst year in five."""
     leached_n_eur_kg: Euros = 0
     """Charge on N leached during the season and the following winter."""
