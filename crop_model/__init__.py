@@ -7,14 +7,22 @@ from crop_model.crop import Crop, Event, start
 from crop_model.errors import ParameterError
 from crop_model.field import PREVIOUS_CROPS, SOILS, VARIETIES, Field, PreviousCrop, Soil, Variety
 from crop_model.forcing import Forcing, prepare_forcing
-from crop_model.initial import LUCK_DRAWS
-from crop_model.parameters import DEFINITIONS, Parameters, load_parameters, save_parameters
+from crop_model.initial import LUCK, LUCK_DRAWS
+from crop_model.parameters import (
+    DEFINITIONS,
+    TERM_BOUNDS,
+    Parameters,
+    load_parameters,
+    save_parameters,
+)
 
 __all__ = [
     "DEFINITIONS",
+    "LUCK",
     "LUCK_DRAWS",
     "PREVIOUS_CROPS",
     "SOILS",
+    "TERM_BOUNDS",
     "VARIETIES",
     "Crop",
     "Event",

@@ -10,7 +10,6 @@ from crop_model.maths import (
     awaited,
     exp,
     fraction,
-    happened,
     maximum,
     minimum,
     ramp,
@@ -116,8 +115,9 @@ def stage_factor(season: Season, growth: Growth) -> Real:
     """Young plants feed their roots and can only grow so large; old leaves work less well."""
     room = ONE - season.biomass_g_m2 / (season.plants_m2 * growth.max_juvenile_plant_mass + TINY)
     juvenile = growth.juvenile_efficiency * fraction(room)
-    adult = where(season.filling > ZERO, growth.filling_efficiency, ONE) * season.variety_vigour
-    return where(happened(season.ear_1cm_day), adult * season.growth_potential, juvenile)
+    vigour = season.variety_vigour * season.stand_vigour * season.growth_potential
+    adult = vigour * where(season.filling > ZERO, growth.filling_efficiency, ONE)
+    return where(season.ear_1cm_day < season.day, adult, juvenile)
 
 
 @process

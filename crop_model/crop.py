@@ -13,7 +13,6 @@ from crop_model.errors import ParameterError
 from crop_model.field import Field
 from crop_model.forcing import Forcing
 from crop_model.initial import (
-    INITIAL_NITROGEN_SHARES,
     LUCK_DRAWS,
     Array,
     bare_soil,
@@ -107,11 +106,12 @@ class Crop(Readings):
         )
 
     def with_soil_mineral_n(self, kg_ha: ArrayLike) -> Self:
-        """Set the profile's mineral nitrogen to a measured amount, except where that is NaN."""
-        measured = to_blocks(kg_ha, self.forcing.seasons)[:, None]
+        """Scale the profile's mineral nitrogen to match a soil test, except where that is NaN."""
+        scale = np.asarray(kg_ha) / np.maximum(self.soil_mineral_n_kg_ha, 1e-6)
+        blocks = to_blocks(np.nan_to_num(scale, nan=1.0), self.forcing.seasons)
         states = self.states.copy()
-        layers = states[:, LAYER_ROWS["mineral_n_kg_ha"]]
-        np.copyto(layers, measured * INITIAL_NITROGEN_SHARES, where=np.isfinite(measured))
+        states[:, LAYER_ROWS["mineral_n_kg_ha"]] *= blocks[:, None]
+        states[:, ROWS["surface_fertiliser_kg_ha"]] *= blocks
         return replace(self, states=states)
 
     def advance(self, deadline_day: ArrayLike, until: Event | None = None) -> Self:

@@ -3,7 +3,7 @@
 from typing import NamedTuple
 
 from crop_model.lanes import equation, layer_of, process
-from crop_model.maths import ONE, TINY, ZERO, exp, fraction, log, maximum, minimum, where
+from crop_model.maths import ONE, TINY, ZERO, exp, fraction, log, maximum, minimum, ramp, where
 from crop_model.state import LAYERS, Layer, Real, Season
 
 T_HA_PER_G_M2 = Real(0.01)
@@ -14,12 +14,15 @@ class CropNitrogen(NamedTuple):
     critical_concentration: Real
     dilution_exponent: Real
     dilution_onset: Real
-    max_nitrogen_index: Real
+    young_max_index: Real
+    headed_max_index: Real
     refill_rate: Real
     max_uptake: Real
     filling_uptake: Real
     half_saturation: Real
     moist_soil: Real
+    root_share: Real
+    root_growth_end: Real
 
 
 @equation
@@ -41,7 +44,10 @@ def reachable_n_kg_ha(layer: Layer, crop: CropNitrogen) -> Real:
 @equation
 def demand_kg_ha(season: Season, crop: CropNitrogen) -> Real:
     """Uptake from a rich soil: the crop makes up part of its gap to the maximal dilution curve."""
-    ceiling_kg_ha = crop.max_nitrogen_index * season.protein_aptitude * season.critical_n_kg_ha
+    max_index = crop.young_max_index + season.elongation * (
+        crop.headed_max_index - crop.young_max_index
+    )
+    ceiling_kg_ha = max_index * season.protein_aptitude * season.critical_n_kg_ha
     gap_kg_ha = maximum(ceiling_kg_ha - season.crop_n_kg_ha, ZERO)
     activity = season.green_share * where(season.filling > ZERO, crop.filling_uptake, ONE)
     return minimum(crop.refill_rate * gap_kg_ha, crop.max_uptake) * season.degree_days * activity
@@ -61,5 +67,9 @@ def take_up_nitrogen(season: Season, crop: CropNitrogen) -> None:
         layer = layer_of(season, index)
         layer.mineral_n_kg_ha -= taken_share * reachable_n_kg_ha(layer, crop)
 
-    season.crop_n_kg_ha += taken_share * supply_kg_ha
+    uptake_kg_ha = taken_share * supply_kg_ha
+    root_growth = ramp(season.elongation, crop.root_growth_end, ZERO)
+    kept_by_roots_kg_ha = uptake_kg_ha * crop.root_share * root_growth
+    season.root_n_kg_ha += kept_by_roots_kg_ha
+    season.crop_n_kg_ha += uptake_kg_ha - kept_by_roots_kg_ha
     season.nitrogen_index = season.crop_n_kg_ha / (season.critical_n_kg_ha + TINY)

@@ -14,6 +14,7 @@ from crop_model.hazards import (
     Pests,
     catch_pests,
     form_stem_bases,
+    grow_lush,
     lodge,
     suffer_disease,
     suffer_pests,
@@ -28,13 +29,12 @@ from crop_model.soil_nitrogen import (
     dissolve_fertiliser,
     turn_over_nitrogen,
 )
-from crop_model.stand import Stand, establish
+from crop_model.stand import Stand, establish, finish_tillering
 from crop_model.state import ROWS, Real
 from crop_model.water import Water, infiltrate, transpire
 
 EAR_1CM = ROWS["ear_1cm_day"]
 HEADING = ROWS["heading_day"]
-MATURITY = ROWS["maturity_day"]
 
 
 class Processes(NamedTuple):
@@ -75,14 +75,15 @@ def simulate_day(block: Block, today: Real, parameters: Processes) -> None:
     if today < parameters.pests.autumn_end:
         catch_pests(block, parameters.pests)
     if any_lane_within(block, EAR_1CM, today, today):
+        finish_tillering(block, parameters.stand)
         suffer_pests(block, parameters.pests)
         form_stem_bases(block, parameters.accidents)
     if any_lane_within(block, EAR_1CM, ZERO, today):
         suffer_spring_frost(block, parameters.accidents)
+        grow_lush(block, parameters.disease)
         suffer_disease(block, parameters.disease)
         set_grains(block, parameters.grain_set)
     if any_lane_within(block, HEADING, ZERO, today):
         lodge(block, parameters.accidents)
         fill_grains(block, parameters.grain_filling)
-    if any_lane_within(block, MATURITY, ZERO, today):
         ripen_and_harvest(block, parameters.ripening)

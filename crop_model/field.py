@@ -39,6 +39,8 @@ class Soil:
     residual_n_kg_ha: float = _within(0, 80, default=30.0)  # Rf, left by a well-judged dose
     wilting_point_pct: float = _within(1, 40, default=13.0)  # of the soil's volume
     drainage_rate: float = _within(0.02, 1, default=0.5)  # share of excess water gone in a day
+    # Growth with ample water and nitrogen, against a trial plot on a good soil.
+    fertility_pct: float = _within(40, 130, default=92.0)
 
     def __post_init__(self) -> None:
         _check_ranges(self, f"Soil {self.name!r}")

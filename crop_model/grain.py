@@ -26,8 +26,6 @@ class GrainSet(NamedTuple):
     max_capacity: Real
     deficiency_threshold: Real
     deficiency_sensitivity: Real
-    tiller_interval: Real
-    half_stand: Real
 
 
 class GrainFilling(NamedTuple):
@@ -39,16 +37,9 @@ class GrainFilling(NamedTuple):
     max_grain_nitrogen: Real
 
 
-@equation
-def stand_factor(plants_m2: Real, vegetative_degree_days: Real, grain: GrainSet) -> Real:
-    """Few plants make up for it by tillering, if they were sown early enough to have the time."""
-    shoots_m2 = plants_m2 * (ONE + vegetative_degree_days / grain.tiller_interval)
-    return shoots_m2 / (shoots_m2 + grain.half_stand)
-
-
 @process
 def set_grains(season: Season, grain: GrainSet) -> None:
-    """Grain number follows growth while ears form, less the toll of hunger, frost and gaps.
+    """Grain number follows growth while ears form, less the toll of hunger and frost.
 
     Nitrogen deficiency counts by its depth and its length (after Jeuffroy and Bouchard, 1999),
     and only once stems elongate.
@@ -62,9 +53,11 @@ def set_grains(season: Season, grain: GrainSet) -> None:
     capacity_g_m2 = (
         colimited(
             grain.capacity_per_ear_growth * season.ear_growth_g_m2,
-            grain.max_capacity * season.variety_vigour * season.growth_potential,
+            grain.max_capacity
+            * season.variety_vigour
+            * season.growth_potential
+            * season.stand_vigour,
         )
-        * stand_factor(season.plants_m2, season.vegetative_degree_days, grain)
         * season.fertile_ear_share
         / (ONE + grain.deficiency_sensitivity * season.deficiency_degree_days)
     )
@@ -93,7 +86,7 @@ def fill_grains(season: Season, grain: GrainFilling) -> None:
 
     grain_weight_g = season.max_grain_weight_g * season.attainable_weight_share * season.filling
     new_growth_g_m2 = maximum(season.biomass_g_m2 - season.anthesis_biomass_g_m2, ZERO)
-    reserves_g_m2 = grain.stem_reserves * season.anthesis_biomass_g_m2 * season.filling
+    reserves_g_m2 = grain.stem_reserves * season.ear_growth_g_m2 * season.filling
     season.grain_g_m2 = colimited(
         season.grains_m2 * grain_weight_g, new_growth_g_m2 + reserves_g_m2
     )

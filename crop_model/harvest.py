@@ -3,12 +3,13 @@
 from typing import NamedTuple
 
 from crop_model.lanes import equation, process
-from crop_model.maths import ONE, ZERO, first_day, fraction, happened, maximum, where
+from crop_model.maths import ONE, ZERO, first_day, fraction, happened, maximum, updated, where
 from crop_model.state import Real, Season
 
 
 class Ripening(NamedTuple):
-    maturity_moisture: Real
+    green_moisture: Real
+    sap_exchange: Real
     equilibrium_moisture: Real
     drying_rate: Real
     rewetting: Real
@@ -24,15 +25,18 @@ def next_moisture_pct(season: Season, ripening: Ripening) -> Real:
     above_equilibrium = season.grain_moisture_pct - ripening.equilibrium_moisture
     dried = above_equilibrium * fraction(ripening.drying_rate * season.reference_et_mm)
     moisture_pct = season.grain_moisture_pct - dried
-    room_pct = maximum(ripening.maturity_moisture - moisture_pct, ZERO)
+    room_pct = maximum(ripening.green_moisture - moisture_pct, ZERO)
     return moisture_pct + room_pct * fraction(ripening.rewetting * season.rain_mm)
 
 
 @process
 def ripen_and_harvest(season: Season, ripening: Ripening) -> None:
-    mature = season.maturity_day < season.day
-    season.grain_moisture_pct = where(
-        mature, next_moisture_pct(season, ripening), ripening.maturity_moisture
+    """Until maturity sap keeps the grain near 40 % moisture; then only the weather counts."""
+    moisture_pct = next_moisture_pct(season, ripening)
+    sap_pct = ripening.sap_exchange * (ripening.green_moisture - moisture_pct)
+    moisture_pct += where(season.maturity_day < season.day, ZERO, sap_pct)
+    season.grain_moisture_pct = updated(
+        season.grain_moisture_pct, season.filling > ZERO, moisture_pct
     )
     ripe = (season.days_ripe > ZERO) | (season.grain_moisture_pct < ripening.ripe_moisture)
     weathering = where(ripe, ONE + ripening.lodged_weathering * season.lodged_fraction, ZERO)

@@ -9,6 +9,7 @@ from crop_model.lanes import equation, process
 from crop_model.maths import (
     ONE,
     ZERO,
+    awaited,
     exp,
     fraction,
     happened,
@@ -46,7 +47,7 @@ class Accidents(NamedTuple):
     ear_frost_onset: Real
     ear_frost_loss: Real
     ear_exposure: Real
-    lush_biomass: Real
+    lush_nitrogen: Real
     lodging_plants: Real
     lodging_nitrogen_effect: Real
     lodging_rate: Real
@@ -85,12 +86,19 @@ def suffer_pests(season: Season, pests: Pests) -> None:
 
 
 @process
+def grow_lush(season: Season, _: Disease) -> None:
+    """Nitrogen makes leaves dense and stems long until flag leaf. Later doses do neither."""
+    building = happened(season.ear_1cm_day) & awaited(season.flag_leaf_day)
+    season.lushness = updated(season.lushness, building, season.nitrogen_index - ONE)
+
+
+@process
 def suffer_disease(season: Season, disease: Disease) -> None:
     """Foliar disease climbs the plant in warm rain, faster in a lush or early-sown crop."""
     wetness = maximum(ramp(season.rain_mm, ZERO, disease.splashing_rain), disease.dew_infection)
-    lushness = maximum(ONE + disease.nitrogen_effect * (season.nitrogen_index - ONE), ZERO)
+    density = maximum(ONE + disease.nitrogen_effect * season.lushness, ZERO)
     inoculum = ONE + disease.early_sowing_effect * season.autumn_degree_days
-    favour = season.disease_pressure * season.disease_susceptibility * lushness * inoculum
+    favour = season.disease_pressure * season.disease_susceptibility * density * inoculum
     season.infection += (
         disease.infection_rate * favour * wetness * season.degree_days * season.elongation
     )
@@ -102,7 +110,7 @@ def suffer_disease(season: Season, disease: Disease) -> None:
 @equation
 def lodging_risk(season: Season, accidents: Accidents) -> Real:
     """Odds of lodging relative to a reference crop: weak stems, rich feeding, a heavy top."""
-    feeding = exp(accidents.lodging_nitrogen_effect * (season.nitrogen_index - ONE))
+    feeding = exp(accidents.lodging_nitrogen_effect * season.lushness)
     load = season.biomass_g_m2 / accidents.heavy_crop
     exposure = season.lodging_susceptibility * season.storm_exposure
     return exposure * season.stem_weakness * feeding * load * load
@@ -119,9 +127,9 @@ def suffer_spring_frost(season: Season, accidents: Accidents) -> None:
 
 @process
 def form_stem_bases(season: Season, accidents: Accidents) -> None:
-    """Stem bases form as elongation starts, and are thin in a crowded, leafy crop."""
+    """Stem bases form as elongation starts, and are thin in a crowded or early-fed crop."""
     crowding = (
-        season.biomass_g_m2 / accidents.lush_biomass + season.plants_m2 / accidents.lodging_plants
+        season.crop_n_kg_ha / accidents.lush_nitrogen + season.plants_m2 / accidents.lodging_plants
     )
     today = season.ear_1cm_day == season.day
     season.stem_weakness = updated(season.stem_weakness, today, crowding * crowding)

@@ -63,7 +63,7 @@ def bare_soil(
         "potential_mineralisation_kg_ha": (
             released_kg_ha * factor["mineralisation"] / parameters["field.normalised_days"]
         ),
-        "growth_potential": co2_gain * factor["growth"],
+        "growth_potential": figure("soil.fertility_pct") / 100 * co2_gain * factor["growth"],
         "weed_pressure": figure("weed_pressure") * factor["weeds"],
         "aphid_pressure": factor["aphids"],
         "take_all_pressure": figure("previous_crop.take_all_risk") * factor["take_all"],
@@ -71,11 +71,12 @@ def bare_soil(
         "disease_control": figure("disease_control"),
         "storm_exposure": factor["storms"],
         "root_depth_cm": SOWING_DEPTH_CM,
+        "shoots_per_plant": 1.0,
         "unscorched_share": 1.0,
         "water_satisfaction": 1.0,
         "attainable_weight_share": 1.0,
         "fertile_ear_share": 1.0,
-        "grain_moisture_pct": parameters["ripening.maturity_moisture"],
+        "grain_moisture_pct": parameters["ripening.green_moisture"],
         **variety_traits([TYPICAL_VARIETY], parameters),
     }
 

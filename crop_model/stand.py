@@ -3,7 +3,7 @@
 from typing import NamedTuple
 
 from crop_model.lanes import equation, process
-from crop_model.maths import ONE, ZERO, fraction, happened, ramp, where
+from crop_model.maths import ONE, ZERO, fraction, happened, ramp, updated, where
 from crop_model.state import Real, Season
 
 KG_HA_PER_G_M2 = Real(10.0)
@@ -21,6 +21,11 @@ class Stand(NamedTuple):
     frost_lethal_range: Real
     seedling_mass: Real
     seedling_nitrogen: Real
+    tiller_interval: Real
+    starved_index: Real
+    half_stand: Real
+    full_vegetative_time: Real
+    short_season_loss: Real
 
 
 @equation
@@ -57,3 +62,21 @@ def establish(season: Season, stand: Stand) -> None:
     season.crop_n_kg_ha += seed_n_kg_ha - dead_n_kg_ha
     season.seed_n_kg_ha += seed_n_kg_ha
     season.litter_n_kg_ha += dead_n_kg_ha
+
+    fed = ramp(season.nitrogen_index, stand.starved_index, ONE)
+    new_shoots = fed * season.degree_days / stand.tiller_interval
+    season.shoots_per_plant += where(happened(season.ear_1cm_day), ZERO, new_shoots)
+
+
+@process
+def finish_tillering(season: Season, stand: Stand) -> None:
+    """On the day of ear 1 cm, fix how well the stand will use the spring.
+
+    Few plants make up for it by tillering, given time and nitrogen. Late-sown plants also
+    have fewer leaves, roots and spikelets, which no seed rate makes up for.
+    """
+    shoots_m2 = season.plants_m2 * season.shoots_per_plant
+    fullness = shoots_m2 / (shoots_m2 + stand.half_stand)
+    time_lacking = fraction(ONE - season.vegetative_degree_days / stand.full_vegetative_time)
+    vigour = fullness * (ONE - stand.short_season_loss * time_lacking * time_lacking)
+    season.stand_vigour = updated(season.stand_vigour, season.ear_1cm_day == season.day, vigour)

@@ -82,6 +82,8 @@ class Season(Weather):
 
     # Stand and canopy
     plants_m2: Real
+    shoots_per_plant: Real
+    stand_vigour: Real
     biomass_g_m2: Real
     growth_g_m2: Real
     recent_growth_g_m2: Real
@@ -106,7 +108,7 @@ class Season(Weather):
 
     # Nitrogen
     surface_fertiliser_kg_ha: Real
-    crop_n_kg_ha: Real
+    crop_n_kg_ha: Real  # in shoots
     critical_n_kg_ha: Real
     nitrogen_index: Real
     nitrogen_applied_kg_ha: Real
@@ -117,6 +119,7 @@ class Season(Weather):
     denitrified_n_kg_ha: Real
     leached_n_kg_ha: Real
     litter_n_kg_ha: Real
+    root_n_kg_ha: Real
 
     # Grain
     ear_growth_g_m2: Real
@@ -138,6 +141,7 @@ class Season(Weather):
     infection: Real
     diseased_share: Real
     fertile_ear_share: Real
+    lushness: Real  # nitrogen index, less 1, as it stood at flag leaf
     stem_weakness: Real
     lodged_fraction: Real
 

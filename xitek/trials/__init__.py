@@ -1,0 +1,1 @@
+"""Compare the wheat model with measured field trials, and calibrate it on them."""

@@ -1,0 +1,168 @@
+"""Fit the model to trials, and measure its error on trials left out of the fit."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from fnmatch import fnmatchcase
+from functools import partial
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+
+from crop_model import DEFINITIONS, Parameters, save_parameters
+from xitek.errors import InputError
+from xitek.parallel import open_workers
+from xitek.progress import Progress, Silent, counted
+from xitek.trials.data import Trials
+from xitek.trials.fitting import Fit
+from xitek.trials.prediction import open_inputs
+from xitek.trials.replay import Floats, replay_observations
+from xitek.trials.scoring import Score, score_of, simulated
+from xitek.trials.sheets import nearest
+
+DEFAULT_FOLDS = 5
+MAX_TERM_OWNERS = 300
+FITTED_NAMES = tuple(name for name, entry in DEFINITIONS.items() if entry.status == "fitted")
+
+
+@dataclass(frozen=True, eq=False)
+class Calibration:
+    """Fitted parameters, with the errors before the fit, after it, and on unseen trials.
+
+    `cross_validated` is the figure to quote. It is None where there is a single trial.
+    `estimates` has a row per unknown: its prior, value, approximate SD and bounds.
+    """
+
+    parameters: Parameters
+    estimates: pd.DataFrame
+    before: Score
+    fitted: Score
+    cross_validated: Score | None
+    notes: tuple[str, ...]
+
+    def save(self, path: str | Path, force: bool = False) -> None:
+        """Write a parameter file, for `--parameters` or for a study to name."""
+        path = Path(path)
+        check_free_file(path, force)
+        pairs = self.fitted.pairs
+        heading = (
+            "Wheat model parameters, written by `xitek trials calibrate`.\n"
+            f"Fitted on {pairs['plot'].nunique()} plots in {pairs['trial'].nunique()} trials."
+        )
+        path.parent.mkdir(parents=True, exist_ok=True)
+        save_parameters(self.parameters, path, heading)
+
+
+def check_free_file(path: Path, force: bool) -> None:
+    if path.is_dir():
+        raise InputError(f"{path} is a folder: give the name of a file.")
+    if path.exists() and not force:
+        raise InputError(f"{path} already exists: choose another name, or add --force.")
+
+
+def calibrate_trials(
+    trials: Trials | str | Path,
+    parameters: Parameters | str | Path | None = None,
+    *,
+    fit: Sequence[str] | None = None,
+    terms: bool = True,
+    from_priors: bool = False,
+    folds: int = DEFAULT_FOLDS,
+    jobs: int | None = None,
+    progress: Progress | None = None,
+) -> Calibration:
+    """Fit parameters within their bounds, each pulled towards its starting value.
+
+    Parameters
+    ----------
+    parameters
+        Where to start, and what to pull towards. By default, the shipped values.
+    fit
+        Names such as `growth.radiation_use_efficiency`, or groups such as `phenology`.
+        By default, those whose status is `fitted`. An empty list fits the terms alone.
+    terms
+        Also fit terms for each named variety, and for what each site did not measure.
+    from_priors
+        Start from the values that the shipped model had before it met any trial.
+    folds
+        Groups of whole trials to leave out in turn; 0 skips the cross-validation.
+    """
+    if folds < 0 or folds == 1:
+        raise InputError(f"folds is {folds}: give 2 or more, or 0 for no cross-validation.")
+    names = FITTED_NAMES if fit is None else _chosen(fit)
+    trials, centre, notes = open_inputs(trials, parameters)
+    if from_priors:
+        priors = {name: DEFINITIONS[name].prior for name in FITTED_NAMES}
+        centre = centre.with_values({n: prior for n, prior in priors.items() if prior is not None})
+    if terms and trials.plots[["site", "variety"]].nunique().sum() > MAX_TERM_OWNERS:
+        raise InputError(
+            f"Over {MAX_TERM_OWNERS} sites and varieties: group them, or fit no terms."
+        )
+    replay, table = replay_observations(trials)
+    replay.check_season_is_covered(centre)
+    problem = Fit(replay, table, centre, names, terms)
+    if not problem.unknowns:
+        raise InputError("There is nothing to fit: name some parameters, or allow terms.")
+
+    left_out = _folds(table, folds)
+    subsets = [np.ones(len(table), dtype=bool), *(~rows for rows in left_out)]
+    with open_workers(jobs if left_out else 1) as workers:
+        solving = workers.run(partial(problem.solve, used) for used in subsets)
+        (z, spread), *others = counted(solving, len(subsets), "Calibrating", progress or Silent())
+    unseen = np.empty(len(table))
+    for rows, (fold_z, _) in zip(left_out, others, strict=True):
+        unseen[rows] = simulated(replay, problem.parameters(fold_z))[rows]
+
+    if folds and not left_out:
+        notes += ("A single trial cannot be cross-validated, so the fitted errors are flattering.",)
+    if left_out and not from_priors:
+        notes += (
+            "The cross-validation is fair only if the starting values were not fitted on these "
+            "trials. If they were, add --from-priors.",
+        )
+    fitted = problem.parameters(z)
+    return Calibration(
+        fitted,
+        _estimates(problem, z, spread),
+        before=score_of(table, simulated(replay, centre)),
+        fitted=score_of(table, simulated(replay, fitted)),
+        cross_validated=score_of(table, unseen) if left_out else None,
+        notes=notes,
+    )
+
+
+def _chosen(patterns: Sequence[str]) -> list[str]:
+    chosen: set[str] = set()
+    for pattern in patterns:
+        wanted = pattern.strip().lower()
+        matches = {
+            name for name in DEFINITIONS if wanted in name.split(".") or fnmatchcase(name, wanted)
+        }
+        if not matches:
+            raise InputError(
+                f"'{pattern}' is not a parameter or a group; the nearest is "
+                f"{nearest(wanted, DEFINITIONS)}. `xitek trials parameters` lists them."
+            )
+        chosen |= matches
+    return [name for name in DEFINITIONS if name in chosen]
+
+
+def _folds(table: pd.DataFrame, count: int) -> list[np.typing.NDArray[np.bool_]]:
+    """The rows of each fold. Trials are dealt out in turn, so each source is spread over all."""
+    trials = table.sort_values(["source", "trial"])["trial"].unique()
+    count = min(count, len(trials)) if len(trials) > 1 else 0
+    return [table["trial"].isin(trials[fold::count]).to_numpy() for fold in range(count)]
+
+
+def _estimates(problem: Fit, z: Floats, spread: Floats) -> pd.DataFrame:
+    return pd.DataFrame(
+        {
+            "name": f"{each.kind}.{each.owner}.{each.name}" if each.owner else each.name,
+            "prior": each.prior,
+            "value": each.value(distance),
+            "sd": each.sd * width,
+            "low": each.low,
+            "high": each.high,
+        }
+        for each, distance, width in zip(problem.unknowns, z, spread, strict=True)
+    )

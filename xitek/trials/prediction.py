@@ -1,0 +1,58 @@
+"""What the model expects of each plot."""
+
+from dataclasses import dataclass
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+
+from crop_model import Parameters, load_parameters
+from xitek.trials.data import Trials
+from xitek.trials.defaults import stated_defaults
+from xitek.trials.reading import read_trials
+from xitek.trials.replay import Replay
+from xitek.trials.variables import MEASURES, STAGES
+
+HARVEST_VALUES = tuple(name for name in MEASURES if name != "lai")
+
+
+@dataclass(frozen=True, eq=False)
+class Prediction:
+    """`table` has plot, date, variable and value. A stage has a date, a harvest value has none."""
+
+    table: pd.DataFrame
+    notes: tuple[str, ...]
+
+
+def open_inputs(
+    trials: Trials | str | Path, parameters: Parameters | str | Path | None
+) -> tuple[Trials, Parameters, tuple[str, ...]]:
+    """Trials and parameters, read if they are paths, with the notes that their user should see."""
+    if not isinstance(parameters, Parameters):
+        parameters = load_parameters(None if parameters is None else Path(parameters))
+    if not isinstance(trials, Trials):
+        trials = read_trials(trials)
+    notes = [*trials.notes, *stated_defaults(trials.plots)]
+    new_sites = [site for site in trials.plots["site"].unique() if site not in parameters.sites]
+    if parameters.sites and new_sites:
+        notes.append(f"Sites with no fitted terms, taken as typical: {', '.join(new_sites)}.")
+    return trials, parameters, tuple(notes)
+
+
+def predict_trials(
+    trials: Trials | str | Path, parameters: Parameters | str | Path | None = None
+) -> Prediction:
+    """Every stage's date and the harvest values of each plot. No observation is needed."""
+    trials, parameters, notes = open_inputs(trials, parameters)
+    asked = pd.MultiIndex.from_product(
+        [trials.plots.index, [*STAGES, *HARVEST_VALUES]], names=["plot", "variable"]
+    ).to_frame(index=False)
+    replay = Replay(trials, asked.assign(day=np.nan))
+    replay.check_season_is_covered(parameters)
+    answers = pd.Series(replay.answers(parameters))
+
+    is_stage = asked["variable"].isin(STAGES)
+    days = pd.to_timedelta(answers.where(is_stage & np.isfinite(answers)), unit="D")
+    asked["date"] = asked["plot"].map(trials.plots["day_zero"]) + days
+    asked["value"] = answers.mask(is_stage)
+    return Prediction(asked[["plot", "date", "variable", "value"]], notes)

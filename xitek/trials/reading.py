@@ -1,0 +1,216 @@
+"""Read trials from a folder of tables or from one workbook."""
+
+from collections.abc import Collection
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+
+from weather import WeatherError
+from weather.tables import find_tables
+from xitek.errors import InputError
+from xitek.trials.data import TRIAL_DAYS, Trials, days_after
+from xitek.trials.plot_weather import attach_weather
+from xitek.trials.sheets import Sheet, key, nearest
+from xitek.trials.variables import GRAIN_VARIABLES, MEASURES, STAGES, VARIABLES, YIELD
+
+MAX_PLOTS = 20_000
+MAX_APPLICATIONS_PER_PLOT = 200
+LAST_SOWING_MONTH = 4
+SUFFIXES = (".csv", ".tsv", ".txt", ".xlsx", ".gz")
+
+PLOT_TEXTS = ("trial", "source", "site", "weather", "variety", "previous_crop", "notes")
+PLOT_NUMBERS = {
+    "latitude": (25, 66),
+    "seeds_per_m2": (20, 1500),
+    "plants_per_m2": (5, 1500),
+    "soil_depth_cm": (20, 250),
+    "available_water_mm": (15, 450),
+    "field_capacity_mm": (20, 1300),
+    "clay_pct": (1, 90),
+    "organic_n_pct": (0.01, 0.6),
+    "mineral_n_kg_ha": (0, 600),
+}
+PLOT_COLUMNS = ("plot", "sowing_date", "start_date", *PLOT_TEXTS, *PLOT_NUMBERS)
+APPLICATION_COLUMNS = ("plot", "date", "input", "amount")
+OBSERVATION_COLUMNS = ("plot", "date", "variable", "value")
+MAX_AMOUNTS = {"nitrogen": (500, "kg N/ha"), "irrigation": (200, "mm")}
+
+
+def read_trials(path: str | Path) -> Trials:
+    """Read a folder (plots, applications, observations, weather/) or a workbook of such sheets."""
+    try:
+        return _read(Path(path))
+    except WeatherError as error:
+        raise InputError(str(error)) from None
+
+
+def _read(path: Path) -> Trials:
+    if not path.exists():
+        raise InputError(f"{path} does not exist. `xitek trials template` writes a folder to copy.")
+    required = ("plot", "weather", "sowing_date")
+    plot_sheet = _find(path, "plots", PLOT_COLUMNS, required, {"sowing_date", "weather"})
+    spread = _find(
+        path, "applications", APPLICATION_COLUMNS, APPLICATION_COLUMNS, {"input", "amount"}
+    )
+    measured = _find(
+        path, "observations", OBSERVATION_COLUMNS, OBSERVATION_COLUMNS, {"variable", "value"}
+    )
+    if plot_sheet is None:
+        raise InputError(
+            f"{path} has no table of plots, with the columns {', '.join(required)}. Name the "
+            "folder that holds plots.csv, or a workbook with that sheet."
+        )
+    if spread is None:
+        raise InputError(
+            f"{path} has no table of applications, with the columns "
+            f"{', '.join(APPLICATION_COLUMNS)}. If nothing was spread, give the header alone."
+        )
+    measured = measured or Sheet("", pd.DataFrame(columns=OBSERVATION_COLUMNS, dtype=object))
+
+    plots = _plots(plot_sheet)
+    observations = _observations(measured, plots)
+    applications = _applications(spread, plots, observations)
+    plots, weather, notes = attach_weather(plots, path)
+    for sheet in (plot_sheet, spread, measured):
+        if sheet.ignored:
+            notes.append(f"{sheet.source}: columns not used: {', '.join(sheet.ignored)}.")
+    return Trials(plots, applications, observations, weather, tuple(notes))
+
+
+def _find(
+    path: Path, name: str, columns: Collection[str], required: Collection[str], telling: set[str]
+) -> Sheet | None:
+    """The table whose header has `plot` or all the telling columns, and at least one of those."""
+
+    def is_header(cells: list[str]) -> bool:
+        titles = set(map(key, cells))
+        return len(titles & {"plot", *telling}) >= 2
+
+    files = [path]
+    if path.is_dir():
+        files = [
+            file
+            for file in sorted(path.iterdir())
+            if file.name.partition(".")[0].lower() == name and file.suffix.lower() in SUFFIXES
+        ]
+    tables = [table for file in files for table in find_tables(file, is_header)]
+    if len(tables) > 1:
+        raise InputError(f"{tables[0].source} and {tables[1].source} both hold {name}. Keep one.")
+    if not tables and files and path.is_dir():
+        raise InputError(f"{files[0]}: no header was found. It needs {', '.join(required)}.")
+    return Sheet.of(tables[0], columns, required) if tables else None
+
+
+def _plots(sheet: Sheet) -> pd.DataFrame:
+    if not 0 < len(sheet.cells) <= MAX_PLOTS:
+        raise InputError(f"{sheet.source} has {len(sheet.cells)} plots; give 1 to {MAX_PLOTS:,}.")
+    plots = pd.DataFrame({name: sheet.text(name) for name in ("plot", *PLOT_TEXTS)})
+    for name, (low, high) in PLOT_NUMBERS.items():
+        plots[name] = sheet.numbers_within(name, low, high)
+    plots["sowing_date"] = sowing = sheet.dates("sowing_date")
+    plots["start_date"] = sheet.dates("start_date").fillna(sowing)
+    plots["place"] = sheet.places()
+
+    sheet.refuse(plots["plot"] == "", "plot", "should name the plot.")
+    sheet.refuse(
+        plots["plot"].duplicated(), "plot", "is already used. Give each plot its own name."
+    )
+    sheet.refuse(plots["weather"] == "", "weather", "should name the plot's weather file.")
+    sheet.refuse(sowing.isna(), "sowing_date", "should give the day of sowing.")
+    sheet.refuse(
+        sowing.dt.month.between(LAST_SOWING_MONTH + 1, 8),
+        "sowing_date",
+        "is not between September and April, when winter wheat is sown. Are day and month swapped?",
+    )
+    sheet.refuse(
+        (plots["start_date"] - sowing).dt.days.abs() > 240,
+        "start_date",
+        "is over eight months from sowing. Check its year.",
+    )
+    sheet.refuse(
+        plots["available_water_mm"] > 3.5 * plots["soil_depth_cm"],
+        "available_water_mm",
+        "is more than a soil of that depth can hold. Check both units.",
+    )
+    sheet.refuse(
+        plots["field_capacity_mm"] <= plots["available_water_mm"],
+        "field_capacity_mm",
+        "should exceed available_water_mm: it is all the water held, over the whole depth.",
+    )
+
+    harvest_year = sowing.dt.year + (sowing.dt.month > LAST_SOWING_MONTH)
+    plots["harvest_year"] = harvest_year
+    plots["day_zero"] = pd.to_datetime((harvest_year - 1).astype(str) + "-09-01")
+    plots["source"] = plots["source"].replace("", "trials")
+    plots["site"] = plots["site"].mask(plots["site"] == "", plots["weather"])
+    site_season = plots["site"] + " " + harvest_year.astype(str)
+    plots["trial"] = plots["trial"].mask(plots["trial"] == "", site_season)
+    for name in ("trial", "source", "site", "variety"):  # one spelling for each
+        plots[name] = plots[name].groupby(plots[name].str.casefold()).transform("first")
+    return plots.set_index("plot")
+
+
+def _dated_rows(sheet: Sheet, plots: pd.DataFrame) -> pd.DataFrame:
+    """Plot, date, day and place of each row, with the plot known and the date in its season."""
+    names = sheet.text("plot")
+    folded = plots.index.str.casefold()
+    spelling = dict(zip(folded, plots.index, strict=True)) if folded.is_unique else {}
+    names = names.map(lambda name: spelling.get(name.casefold(), name))
+    unknown = ~names.isin(plots.index)
+    if unknown.any():
+        meant = nearest(names[unknown].iloc[0], plots.index)
+        sheet.refuse(unknown, "plot", f"is not in the table of plots. The nearest is '{meant}'.")
+    dates = sheet.dates("date")
+    day = days_after(dates, plots["day_zero"].loc[names].set_axis(names.index))
+    sheet.refuse(day < 0, "date", "is before the 1 September that opens this plot's season.")
+    sheet.refuse(day >= TRIAL_DAYS, "date", "is after this plot's harvest. Check its year.")
+    return pd.DataFrame({"plot": names, "date": dates, "day": day, "place": sheet.places()})
+
+
+def _observations(sheet: Sheet, plots: pd.DataFrame) -> pd.DataFrame:
+    rows = _dated_rows(sheet, plots)
+    rows["variable"] = variable = sheet.choice("variable", VARIABLES)
+    rows["value"] = value = sheet.numbers("value")
+    is_stage = variable.isin(STAGES)
+    sheet.refuse(is_stage & value.notna(), "value", "is given for a stage, which has only a date.")
+    for name, measure in MEASURES.items():
+        low, high = measure.plausible
+        sheet.refuse(
+            (variable == name) & ((value < low) | (value > high)),
+            "value",
+            f"is not between {low:g} and {high:g} {measure.unit}: {measure.usual_mistake}",
+        )
+    sown = plots["sowing_date"].loc[rows["plot"]].set_axis(rows.index)
+    sheet.refuse(
+        (rows["date"] < sown) & (variable != "soil_mineral_n_kg_ha"),
+        "date",
+        "is before this plot was sown. Check its year.",
+    )
+    rows = rows[np.where(is_stage, rows["date"].notna(), value.notna())]
+
+    # The last measurement of a plot's grain is that of the harvest, whatever its date.
+    day = rows["day"].fillna(np.inf)
+    is_last = day == day.groupby([rows["plot"], rows["variable"]]).transform("max")
+    of_grain = rows["variable"].isin(GRAIN_VARIABLES)
+    return rows.assign(at_harvest=rows["day"].isna() | (of_grain & is_last))
+
+
+def _applications(sheet: Sheet, plots: pd.DataFrame, observations: pd.DataFrame) -> pd.DataFrame:
+    rows = _dated_rows(sheet, plots)
+    rows["input"] = sheet.choice("input", MAX_AMOUNTS)
+    rows["amount"] = amount = sheet.numbers("amount")
+    sheet.refuse(amount.isna(), "amount", "should give the amount. Remove the row if it is none.")
+    sheet.refuse(rows["date"].isna() & (amount > 0), "date", "should give the day of spreading.")
+    for name, (most, unit) in MAX_AMOUNTS.items():
+        outside = (rows["input"] == name) & ~amount.between(0, most)
+        sheet.refuse(outside, "amount", f"is not between 0 and {most} {unit}. Check its unit.")
+    harvests = observations[observations["at_harvest"] & (observations["variable"] == YIELD)]
+    harvest_day = rows["plot"].map(harvests.groupby("plot")["day"].max()).astype(float)
+    sheet.refuse(rows["day"] > harvest_day, "date", "is after this plot's harvest. Correct it.")
+    sheet.refuse(
+        rows.groupby("plot").cumcount() >= MAX_APPLICATIONS_PER_PLOT,
+        "plot",
+        f"has over {MAX_APPLICATIONS_PER_PLOT} applications. Merge those of the same week.",
+    )
+    return rows[amount > 0]

@@ -1,0 +1,154 @@
+"""Run the model on the plots as they were managed, and read what was measured there."""
+
+import numpy as np
+import pandas as pd
+from numpy.typing import NDArray
+
+import crop_model
+from crop_model import Crop, Parameters
+from xitek.errors import InputError
+from xitek.trials import defaults
+from xitek.trials.data import TRIAL_DAYS, Trials, days_after
+from xitek.trials.variables import STAGES, VARIABLES, YIELD
+
+Floats = NDArray[np.float64]
+
+DAY_OF_YEAR = (243 + np.arange(TRIAL_DAYS)) % 365 + 1
+MATURITY_TO_HARVEST_DAYS = 30
+AT_MATURITY = np.inf
+
+
+class Replay:
+    """Answers a fixed list of questions (plot, variable, day), for any parameters.
+
+    Each plot is simulated once for each day on which it is read, all in one batch. A question
+    without a day is about maturity, so the losses of a late harvest play no part.
+    """
+
+    def __init__(self, trials: Trials, questions: pd.DataFrame) -> None:
+        self.trials = trials
+        stops = questions[["plot", "day"]].fillna({"day": AT_MATURITY})
+        lanes = stops.drop_duplicates()
+        self._lane_of_question = stops.groupby(["plot", "day"], sort=False).ngroup().to_numpy()
+        self._stop_day = lanes["day"].to_numpy(dtype=float)
+        self._asked = questions.reset_index().groupby("variable").indices
+        positions = trials.plots.index.get_indexer(pd.Index(lanes["plot"]))
+        self._plots = plots = trials.plots.iloc[positions]
+
+        settings = defaults.settings_of(trials.plots)
+        self.settings = [settings[position] for position in positions]
+        self.sites = [self.settings[lane].site for lane in self._lane_of_question]
+        self.varieties = [self.settings[lane].variety for lane in self._lane_of_question]
+        tmin_c, tmax_c, rain_mm, radiation_mj_m2 = trials.weather[:, :, positions]
+        co2_ppm = np.interp(plots["harvest_year"], defaults.CO2_YEARS, defaults.CO2_PPM)
+        self._forcing = crop_model.prepare_forcing(
+            tmin_c,
+            tmax_c,
+            rain_mm,
+            radiation_mj_m2,
+            DAY_OF_YEAR,
+            plots["latitude"].to_numpy(),
+            co2_ppm,
+        )
+        self._first_day = plots["first_day"].to_numpy()
+        self._sowing_day = days_after(plots["sowing_date"], plots["day_zero"]).to_numpy()
+        self._seeds_m2 = defaults.seeds_m2(plots).to_numpy()
+        test_day = days_after(plots["start_date"], plots["day_zero"]).to_numpy()
+        tested = plots["mineral_n_kg_ha"].notna().to_numpy() & (test_day <= self._stop_day)
+        self._soil_test_day = np.where(tested, test_day, 0)
+        self._soil_test_kg_ha = np.where(tested, plots["mineral_n_kg_ha"], np.nan)
+        self._doses = self._schedule("nitrogen")
+        self._waterings = self._schedule("irrigation")
+
+    def answers(self, parameters: Parameters) -> Floats:
+        """The model's value for each question. A stage is its day, or infinity if never reached."""
+        crop = self._run(parameters)
+        values = np.empty(len(self._lane_of_question))
+        for name, rows in self._asked.items():
+            variable = VARIABLES[str(name)]
+            reading = getattr(crop, variable.reading) * variable.scale
+            if name == YIELD:  # grain sampled while it fills is not yet a yield
+                reading = np.where(
+                    self._stop_day < AT_MATURITY, crop.read("grain_g_m2") / 100, reading
+                )
+            values[rows] = reading[self._lane_of_question[rows]]
+        return values
+
+    def check_season_is_covered(self, parameters: Parameters) -> None:
+        """Refuse a plot whose weather ends too soon, or whose work falls outside its season."""
+        crop = self._run(parameters)
+        plots = self._plots.assign(needed=crop.day, maturity=crop.maturity_day)
+        for _, plot in plots[plots["needed"] > plots["end_day"]].iterrows():
+            missing = plot["day_zero"] + pd.Timedelta(days=plot["end_day"])
+            raise InputError(
+                f"{plot['place']}: '{plot['weather']}' does not cover the season. It breaks off "
+                f"on {missing:%Y-%m-%d}, before this crop is mature or measured: add those days."
+            )
+        bounds = plots.groupby(level=0).agg(first=("first_day", "min"), ripe=("maturity", "min"))
+        work = self.trials.applications.join(bounds, on="plot")
+        for faulty, cause in (
+            (work["day"] < work["first"], "before the plot's weather starts"),
+            (work["day"] > work["ripe"] + MATURITY_TO_HARVEST_DAYS, "after the harvest"),
+        ):
+            for _, row in work[faulty].iterrows():
+                raise InputError(f"{row['place']}: {row['date']:%Y-%m-%d} is {cause}. Check it.")
+
+    def _run(self, parameters: Parameters) -> Crop:
+        fields = {setting: setting.field(parameters) for setting in set(self.settings)}
+        crop = crop_model.start(
+            self._forcing,
+            [fields[setting] for setting in self.settings],
+            parameters,
+            self._site_luck(parameters),
+            first_day=self._first_day,
+            exact_dates=True,
+        )
+        crop = crop.plan_sowing(self._sowing_day, np.arange(len(self.settings)), self._seeds_m2)
+        for day, dose_kg_ha in self._doses:
+            crop = crop.plan_nitrogen(day, dose_kg_ha)
+        for day, mm in self._waterings:
+            crop = crop.plan_irrigation(day, mm)
+        crop = crop.plan_harvest(np.where(self._stop_day < AT_MATURITY, np.inf, 0), 100)
+        crop = crop.advance(self._soil_test_day).with_soil_mineral_n(self._soil_test_kg_ha)
+        return crop.advance(self._stop_day)
+
+    def _site_luck(self, parameters: Parameters) -> Floats:
+        """A site's terms act as luck that it has every year."""
+        luck = np.zeros((crop_model.LUCK_DRAWS, len(self.settings)))
+        terms = [parameters.sites.get(setting.site, {}) for setting in self.settings]
+        for draw, term in (
+            ("initial_nitrogen", "nitrogen_supply"),
+            ("mineralisation", "nitrogen_supply"),
+            ("growth", "growth"),
+        ):
+            log_factors = np.array([site.get(term, 0.0) for site in terms])
+            luck[crop_model.LUCK.index(draw)] = log_factors / parameters[f"luck.{draw}"]
+        return luck
+
+    def _schedule(self, name: str) -> list[tuple[Floats, Floats]]:
+        """(day, amount) in every lane, for each plot's first application, its second…"""
+        rows = self.trials.applications[self.trials.applications["input"] == name]
+        ranked = (
+            nth.set_index("plot")[["day", "amount"]].reindex(self._plots.index, fill_value=0.0)
+            for _, nth in rows.sort_values(["day", "amount"]).pipe(_by_rank)
+        )
+        return [(nth["day"].to_numpy(), nth["amount"].to_numpy()) for nth in ranked]
+
+
+def _by_rank(rows: pd.DataFrame) -> list[tuple[object, pd.DataFrame]]:
+    return list(rows.groupby(rows.groupby("plot").cumcount()))
+
+
+def replay_observations(trials: Trials) -> tuple[Replay, pd.DataFrame]:
+    """The replay of every observation, and a table of them whose `observed` it predicts."""
+    rows = trials.observations.reset_index(drop=True)
+    if rows.empty:
+        raise InputError("These trials have no observations to compare with: add observations.csv.")
+    is_stage = rows["variable"].isin(STAGES)
+    questions = rows.assign(day=rows["day"].mask(is_stage | rows["at_harvest"]))
+    nitrogen = trials.applications[trials.applications["input"] == "nitrogen"]
+    table = rows[["plot", "date", "variable"]].join(trials.plots[["trial", "source"]], on="plot")
+    table["nitrogen_kg_ha"] = table["plot"].map(nitrogen.groupby("plot")["amount"].sum()).fillna(0)
+    table["at_harvest"] = rows["at_harvest"]
+    table["observed"] = rows["value"].mask(is_stage, rows["day"])
+    return Replay(trials, questions), table

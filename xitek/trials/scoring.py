@@ -1,0 +1,106 @@
+"""The model's errors on measured plots, beside those of a curve that knows only the N dose."""
+
+from dataclasses import dataclass
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+
+from crop_model import Parameters
+from xitek.trials.data import TRIAL_DAYS, Trials
+from xitek.trials.prediction import open_inputs
+from xitek.trials.replay import Floats, Replay, replay_observations
+from xitek.trials.variables import PROTEIN, STAGES, VARIABLES, YIELD
+
+ALL_SOURCES = "all"
+ALL_STAGES = "all_stages"
+NAIVE_VARIABLES = (YIELD, PROTEIN, "grain_n_kg_ha")
+
+
+@dataclass(frozen=True, eq=False)
+class Score:
+    """`pairs` holds each observation beside its simulated value; stages are in season days.
+
+    `errors` has a row per variable and source: count, rmse, bias (simulated − observed) and mae.
+    `naive_rmse` is that of a parabola in total N fitted per source on these very plots, and
+    `naive_unseen_rmse` the same with each trial left out of its own fit.
+    """
+
+    errors: pd.DataFrame
+    pairs: pd.DataFrame
+    notes: tuple[str, ...] = ()
+
+
+def score_trials(
+    trials: Trials | str | Path, parameters: Parameters | str | Path | None = None
+) -> Score:
+    """Compare the model with every observation."""
+    trials, parameters, notes = open_inputs(trials, parameters)
+    replay, table = replay_observations(trials)
+    replay.check_season_is_covered(parameters)
+    return score_of(table, simulated(replay, parameters), notes)
+
+
+def simulated(replay: Replay, parameters: Parameters) -> Floats:
+    """A stage that is never reached counts as the season's last day, a large error."""
+    return np.nan_to_num(replay.answers(parameters), posinf=TRIAL_DAYS)
+
+
+def score_of(table: pd.DataFrame, values: Floats, notes: tuple[str, ...] = ()) -> Score:
+    pairs = table.assign(simulated=values)
+    errors = pairs[["variable", "source"]].assign(error=values - pairs["observed"])
+    errors = errors.join(_naive_errors(pairs))
+    stages = errors[errors["variable"].isin(STAGES)].assign(variable=ALL_STAGES)
+    rows = [
+        {"variable": variable, "source": source, **_summary(group)}
+        for variable in (*VARIABLES, ALL_STAGES)
+        for source, group in _by_source(
+            stages if variable == ALL_STAGES else errors[errors["variable"] == variable]
+        )
+    ]
+    return Score(pd.DataFrame(rows), pairs, notes)
+
+
+def _by_source(errors: pd.DataFrame) -> list[tuple[object, pd.DataFrame]]:
+    return [(ALL_SOURCES, errors), *errors.groupby("source")] if len(errors) else []
+
+
+def _summary(errors: pd.DataFrame) -> dict[str, float]:
+    def root_mean_square(column: str) -> float:
+        return float(np.sqrt(np.mean(errors[column].to_numpy() ** 2)))
+
+    return {
+        "count": len(errors),
+        "rmse": root_mean_square("error"),
+        "bias": errors["error"].mean(),
+        "mae": errors["error"].abs().mean(),
+        "naive_rmse": root_mean_square("naive"),
+        "naive_unseen_rmse": root_mean_square("naive_unseen"),
+    }
+
+
+def _naive_errors(pairs: pd.DataFrame) -> pd.DataFrame:
+    errors = pd.DataFrame(np.nan, pairs.index, ["naive", "naive_unseen"])
+    harvests = pairs[pairs["variable"].isin(NAIVE_VARIABLES) & pairs["at_harvest"]]
+    for _, every_source in harvests.groupby("variable"):
+        for _, source in every_source.groupby("source"):
+            errors.loc[source.index, "naive"] = _curve_errors(source, source)
+            for _, trial in source.groupby("trial"):
+                # A source with a single trial can only borrow the curve of the others.
+                pool = source if len(source) > len(trial) else every_source
+                if len(pool) > len(trial):
+                    unseen = _curve_errors(pool.drop(trial.index), trial)
+                    errors.loc[trial.index, "naive_unseen"] = unseen
+    return errors
+
+
+def _curve_errors(fitted: pd.DataFrame, judged: pd.DataFrame) -> Floats:
+    """Errors of a parabola in total N, held level outside the doses on which it was fitted."""
+    doses = fitted["nitrogen_kg_ha"]
+    curve = (
+        np.polyfit(doses, fitted["observed"], min(2, doses.nunique() - 1))
+        if doses.any()
+        else [fitted["observed"].mean()]
+    )
+    predicted = np.polyval(curve, judged["nitrogen_kg_ha"].clip(doses.min(), doses.max()))
+    return np.asarray(predicted - judged["observed"])
