@@ -33,6 +33,11 @@ def critical_n_kg_ha(biomass_g_m2: Real, crop: CropNitrogen) -> Real:
     return crop.critical_concentration * dilution * biomass_t_ha * KG_PER_T_PER_PCT
 
 
+@process
+def dilute_nitrogen(season: Season, crop: CropNitrogen) -> None:
+    season.critical_n_kg_ha = critical_n_kg_ha(season.biomass_g_m2, crop)
+
+
 @equation
 def reachable_n_kg_ha(layer: Layer, crop: CropNitrogen) -> Real:
     """Nitrogen that roots have reached, and that has water to move in."""
@@ -56,7 +61,6 @@ def demand_kg_ha(season: Season, crop: CropNitrogen) -> Real:
 @process
 def take_up_nitrogen(season: Season, crop: CropNitrogen) -> None:
     """Uptake = demand × supply / (supply + half saturation + demand), so it exceeds neither."""
-    season.critical_n_kg_ha = critical_n_kg_ha(season.biomass_g_m2, crop)
     supply_kg_ha = ZERO
     for index in range(LAYERS):
         supply_kg_ha += reachable_n_kg_ha(layer_of(season, index), crop)

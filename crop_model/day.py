@@ -4,9 +4,15 @@ from typing import NamedTuple
 
 from crop_model.atmosphere import Atmosphere, feel_weather
 from crop_model.canopy import Canopy, Growth, grow, spread_leaves
-from crop_model.crop_nitrogen import CropNitrogen, take_up_nitrogen
+from crop_model.crop_nitrogen import CropNitrogen, dilute_nitrogen, take_up_nitrogen
 from crop_model.field_work import FieldWork, do_field_work
-from crop_model.grain import GrainFilling, GrainSet, fill_grains, set_grains
+from crop_model.grain import (
+    GrainFilling,
+    GrainSet,
+    fill_grains,
+    move_nitrogen_to_grains,
+    set_grains,
+)
 from crop_model.harvest import Ripening, ripen_and_harvest
 from crop_model.hazards import (
     Accidents,
@@ -21,13 +27,14 @@ from crop_model.hazards import (
     suffer_spring_frost,
 )
 from crop_model.lanes import Block, any_lane_within, equation
-from crop_model.maths import ZERO
+from crop_model.maths import NOT_YET, ZERO
 from crop_model.phenology import Phenology, develop
 from crop_model.soil_nitrogen import (
     Fertiliser,
     SoilNitrogen,
     dissolve_fertiliser,
-    turn_over_nitrogen,
+    leach,
+    mineralise,
 )
 from crop_model.stand import Stand, establish, finish_tillering
 from crop_model.state import ROWS, Real
@@ -64,13 +71,16 @@ def simulate_day(block: Block, today: Real, parameters: Processes) -> None:
     feel_weather(block, parameters.atmosphere)
     do_field_work(block, parameters.field_work)
     develop(block, parameters.phenology)
-    establish(block, parameters.stand)
+    if any_lane_within(block, EAR_1CM, today, NOT_YET):
+        establish(block, parameters.stand)
     spread_leaves(block, parameters.canopy)
     infiltrate(block, parameters.water)
     transpire(block, parameters.water)
     dissolve_fertiliser(block, parameters.fertiliser)
-    turn_over_nitrogen(block, parameters.soil_nitrogen)
+    mineralise(block, parameters.soil_nitrogen)
+    leach(block, parameters.soil_nitrogen)
     grow(block, parameters.growth)
+    dilute_nitrogen(block, parameters.crop_nitrogen)
     take_up_nitrogen(block, parameters.crop_nitrogen)
     if today < parameters.pests.autumn_end:
         catch_pests(block, parameters.pests)
@@ -86,4 +96,5 @@ def simulate_day(block: Block, today: Real, parameters: Processes) -> None:
     if any_lane_within(block, HEADING, ZERO, today):
         lodge(block, parameters.accidents)
         fill_grains(block, parameters.grain_filling)
+        move_nitrogen_to_grains(block, parameters.grain_filling)
         ripen_and_harvest(block, parameters.ripening)

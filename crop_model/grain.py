@@ -2,7 +2,7 @@
 
 from typing import NamedTuple
 
-from crop_model.lanes import equation, process
+from crop_model.lanes import process
 from crop_model.maths import (
     ONE,
     ZERO,
@@ -64,16 +64,6 @@ def set_grains(season: Season, grain: GrainSet) -> None:
     season.grains_m2 = capacity_g_m2 / season.max_grain_weight_g
 
 
-@equation
-def grain_n_kg_ha(season: Season, grain: GrainFilling) -> Real:
-    """Grains take most of the nitrogen that straw does not need, up to what they can hold."""
-    straw_kg_ha = (season.biomass_g_m2 - season.grain_g_m2) * KG_HA_PER_G_M2
-    mobile_kg_ha = maximum(season.crop_n_kg_ha - grain.straw_nitrogen * straw_kg_ha, ZERO)
-    moved_share = minimum(grain.remobilisation * season.protein_aptitude, ONE) * season.filling
-    room_kg_ha = grain.max_grain_nitrogen * season.grain_g_m2 * KG_HA_PER_G_M2
-    return colimited(mobile_kg_ha * moved_share, room_kg_ha * season.protein_aptitude)
-
-
 @process
 def fill_grains(season: Season, grain: GrainFilling) -> None:
     """Grain mass is limited both by what the grains can hold and by what the crop can supply."""
@@ -90,4 +80,15 @@ def fill_grains(season: Season, grain: GrainFilling) -> None:
     season.grain_g_m2 = colimited(
         season.grains_m2 * grain_weight_g, new_growth_g_m2 + reserves_g_m2
     )
-    season.grain_n_kg_ha = grain_n_kg_ha(season, grain)
+
+
+@process
+def move_nitrogen_to_grains(season: Season, grain: GrainFilling) -> None:
+    """Grains take most of the nitrogen that straw does not need, up to what they can hold."""
+    straw_kg_ha = (season.biomass_g_m2 - season.grain_g_m2) * KG_HA_PER_G_M2
+    mobile_kg_ha = maximum(season.crop_n_kg_ha - grain.straw_nitrogen * straw_kg_ha, ZERO)
+    moved_share = minimum(grain.remobilisation * season.protein_aptitude, ONE) * season.filling
+    room_kg_ha = grain.max_grain_nitrogen * season.grain_g_m2 * KG_HA_PER_G_M2
+    season.grain_n_kg_ha = colimited(
+        mobile_kg_ha * moved_share, room_kg_ha * season.protein_aptitude
+    )

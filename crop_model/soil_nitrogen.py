@@ -3,7 +3,7 @@
 from typing import NamedTuple
 
 from crop_model.lanes import equation, layer_of, process
-from crop_model.maths import ONE, exp, fraction
+from crop_model.maths import ONE, ZERO, exp, fraction
 from crop_model.state import LAYERS, Real, Season
 
 
@@ -55,8 +55,8 @@ def microbial_warmth(tmean_c: Real, soil: SoilNitrogen) -> Real:
 
 
 @process
-def turn_over_nitrogen(season: Season, soil: SoilNitrogen) -> None:
-    """Mineralise and denitrify in the topsoil, then let the day's drainage carry nitrate down."""
+def mineralise(season: Season, soil: SoilNitrogen) -> None:
+    """Microbes release nitrogen from humus and residues, and denitrify a waterlogged topsoil."""
     topsoil = layer_of(season, 0)
     warmth = microbial_warmth(season.tmean_c, soil)
     moisture = soil.dry_soil_activity + (ONE - soil.dry_soil_activity) * season.topsoil_moisture
@@ -64,17 +64,20 @@ def turn_over_nitrogen(season: Season, soil: SoilNitrogen) -> None:
     denitrified_kg_ha = topsoil.mineral_n_kg_ha * fraction(
         soil.denitrification * warmth * season.waterlogging
     )
+    topsoil.mineral_n_kg_ha += mineralised_kg_ha - denitrified_kg_ha
+    season.mineralised_n_kg_ha += mineralised_kg_ha
+    season.denitrified_n_kg_ha += denitrified_kg_ha
 
-    # Each layer is a mixing cell: the water that leaves it has the layer's concentration.
-    carried_kg_ha = mineralised_kg_ha - denitrified_kg_ha
+
+@process
+def leach(season: Season, soil: SoilNitrogen) -> None:
+    """Each layer is a mixing cell: the water that leaves it has the layer's concentration."""
+    carried_kg_ha = ZERO
     for index in range(LAYERS):
         layer = layer_of(season, index)
         present_kg_ha = layer.mineral_n_kg_ha + carried_kg_ha
         carrying_mm = soil.nitrate_mobility * layer.outflow_mm
         solution_mm = layer.bound_water_mm + layer.water_mm + carrying_mm
-        carried_kg_ha = present_kg_ha * carrying_mm / solution_mm
+        carried_kg_ha = present_kg_ha * (carrying_mm / solution_mm)
         layer.mineral_n_kg_ha = present_kg_ha - carried_kg_ha
-
-    season.mineralised_n_kg_ha += mineralised_kg_ha
-    season.denitrified_n_kg_ha += denitrified_kg_ha
     season.leached_n_kg_ha += carried_kg_ha

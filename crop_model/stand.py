@@ -3,7 +3,7 @@
 from typing import NamedTuple
 
 from crop_model.lanes import equation, process
-from crop_model.maths import ONE, ZERO, fraction, happened, ramp, updated, where
+from crop_model.maths import ONE, ZERO, awaited, fraction, happened, ramp, updated, where
 from crop_model.state import Real, Season
 
 KG_HA_PER_G_M2 = Real(10.0)
@@ -47,11 +47,14 @@ def establish(season: Season, stand: Stand) -> None:
     plants_m2 = where(season.sowing_day == season.day, seedlings_m2, season.plants_m2)
 
     emerged = happened(season.emergence_day)
-    frozen = where(emerged, frost_kill(season.tmin_c, season.vernalisation_days, stand), ZERO)
+    wintering = awaited(season.ear_1cm_day)
+    frozen = where(
+        emerged & wintering, frost_kill(season.tmin_c, season.vernalisation_days, stand), ZERO
+    )
     attrition = where(emerged, stand.winter_loss, stand.seed_loss) * (
         ONE + stand.waterlogging_loss * season.waterlogging
     )
-    attrition = where(happened(season.ear_1cm_day), ZERO, attrition)
+    attrition = where(wintering, attrition, ZERO)
     season.plants_m2 = plants_m2 * (ONE - attrition) * (ONE - frozen)
 
     emerging = season.emergence_day == season.day
@@ -65,7 +68,7 @@ def establish(season: Season, stand: Stand) -> None:
 
     fed = ramp(season.nitrogen_index, stand.starved_index, ONE)
     new_shoots = fed * season.degree_days / stand.tiller_interval
-    season.shoots_per_plant += where(happened(season.ear_1cm_day), ZERO, new_shoots)
+    season.shoots_per_plant += where(wintering, new_shoots, ZERO)
 
 
 @process
