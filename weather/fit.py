@@ -181,8 +181,8 @@ def _notes_on_fit(years: Floats, first_year: int, last_year: int, trends: Floats
     if missing := np.isnan(years).any(axis=0).sum():
         notes.append(
             Note(
-                f"{missing} days of those years are incomplete; the fit uses what exists.",
-                f"{missing} jours de ces années sont incomplets ; le calage utilise ce qui existe.",
+                f"Incomplete days in those years: {missing}. The fit uses what exists.",
+                f"Jours incomplets sur ces années : {missing}. Le calage utilise ce qui existe.",
             )
         )
     if (count := count_whole_years(years)) < RELIABLE_YEARS:

@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 import pandas as pd
 
-from weather.notes import Note
+from weather.notes import Note, days_of
 from weather.record import COLUMNS, Record
 from weather.year import (
     YEAR_DAYS,
@@ -62,11 +62,11 @@ def with_radiation(record: Record, latitude_deg: float) -> tuple[pd.DataFrame, l
             )
         estimate = (intercept + slope * predictor).clip(0.03, 0.8) * top_mj_m2
         days["radiation"] = days["radiation"].fillna(estimate)
-        count = wanted.sum()
+        count = days_of(wanted.sum())
         notes.append(
             Note(
-                f"Radiation is estimated from {name} on {count} days, with {how}.",
-                f"Le rayonnement de {count} jours est estimé d'après {name.fr}, avec {how.fr}.",
+                f"Radiation is estimated from {name} on {count}, with {how}.",
+                f"Le rayonnement de {count.fr} est estimé d'après {name.fr}, avec {how.fr}.",
             )
         )
     return days[list(COLUMNS)], notes

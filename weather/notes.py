@@ -15,6 +15,11 @@ class Note(str):
         return note
 
 
+def days_of(count: int) -> Note:
+    plural = "s" if count > 1 else ""
+    return Note(f"{count} day{plural}", f"{count} jour{plural}")
+
+
 def spans(years: list[int]) -> str:
     """[1990, 1991, 1992, 1995] as '1990–1992, 1995'."""
     grouped = groupby(enumerate(years), lambda pair: pair[1] - pair[0])

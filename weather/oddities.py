@@ -60,8 +60,8 @@ def describe_artefacts(days: pd.DataFrame) -> Iterator[Note]:
     if len(stray := days.index[stray_days(days)]):
         years = spans(sorted({day.year for day in stray}))
         yield Note(
-            f"{len(stray)} stray days ({years}) lie far from the rest; a fit leaves them out.",
-            f"{len(stray)} jours isolés ({years}) sont loin des autres ; le calage les écarte.",
+            f"Stray days ({years}) lie far from the rest; a fit leaves them out.",
+            f"Des jours isolés ({years}) sont loin des autres ; le calage les écarte.",
         )
     if years := spans(_repeated_years(days)):
         yield Note(

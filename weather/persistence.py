@@ -53,11 +53,15 @@ def _nudge(
     next_day_gap = real.next_day_correlation - generated.next_day_correlation
     spell = (spell + (0.8 + 2 * spell**2) * next_day_gap).clip(-0.3, 2.5)
 
-    later_gap = 1.5 * (real.later_correlation - generated.later_correlation)
-    later_gap[RAIN] = 0.7 * _shortfall(
+    later_gap = 1.8 * (real.later_correlation - generated.later_correlation)
+    later_gap[RAIN] = 1.5 * _shortfall(
         real.longest_dry_spell_days, generated.longest_dry_spell_days
     )
-    retention = (retention + later_gap).clip(0.05, 0.95)
+    # Near 1 a small change in retention has a large effect, and full steps would oscillate.
+    wanted = retention + (1 - retention) * later_gap
+    retention = wanted.clip(0.05, 0.95)
+    # Dry spells matter more than tomorrow's rain: past the bounds, the spell weights give way.
+    spell[RAIN] += wanted[RAIN] - retention[RAIN]
 
     sd_gap = _shortfall(real.period_sd, generated.period_sd)
     sd_gap[RAIN] += _shortfall(real.annual_rain_sd, generated.annual_rain_sd) - sd_gap[RAIN].mean()

@@ -8,7 +8,7 @@ import pandas as pd
 from weather.climate import Climate
 from weather.errors import WeatherError
 from weather.gaps import MAX_FILLED_DAYS, as_years, fill_short_gaps, with_radiation
-from weather.notes import Note, spans
+from weather.notes import Note, days_of, spans
 from weather.record import Record
 from weather.scenario import Scenario, co2_ppm, shift_weather
 from weather.seasons import DAY_INDEX, SEASON_DAYS, Seasons
@@ -55,21 +55,34 @@ def replay_seasons(
 
     has_value = np.asarray(~np.isnan(known).all(axis=1))
     first_row, last_row = np.flatnonzero(has_value)[[0, -1]]
-    whole = ~np.isnan(filled[rows]).any(axis=(0, 2))
-    cut = ~whole & ((rows[0] < first_row) | (rows[-1] > last_row))
+    whole = ~np.isnan(filled[rows[:YEAR_DAYS]]).any(axis=(0, 2))
+    # Wheat is almost always cut by September, so its second September may be missing.
+    padded = whole & np.isnan(filled[rows[YEAR_DAYS:]]).any(axis=(0, 2))
+    rows[YEAR_DAYS:, padded] -= SEASON_DAYS - YEAR_DAYS
+    cut = ~whole & ((rows[0] < first_row) | (rows[YEAR_DAYS - 1] > last_row))
     if not whole.any():
         raise WeatherError(
-            f"{record.source} holds no whole season. One runs from 1 September to 15 September "
-            f"of the next year, with no gap over {MAX_FILLED_DAYS} days: add the missing weather."
+            f"{record.source} holds no whole season. One runs from 1 September to 31 August, "
+            f"with no gap over {MAX_FILLED_DAYS} days: add the missing weather."
         )
     if count := np.isnan(known[np.unique(rows[:, whole])]).any(axis=1).sum():
         notes.append(
             Note(
-                f"Gaps of up to {MAX_FILLED_DAYS} days are filled, on {count} days in all.",
-                f"Les lacunes de {MAX_FILLED_DAYS} jours au plus sont comblées ({count} jours).",
+                f"Gaps of up to {MAX_FILLED_DAYS} days are filled, on {days_of(count)} in all.",
+                f"Lacunes de {MAX_FILLED_DAYS} jours au plus comblées : {days_of(count).fr}.",
             )
         )
-    for left_out, reason in ((cut & has_value[rows].any(axis=0), _CUT), (~whole & ~cut, _LONG_GAP)):
+    if years := spans(harvests[padded].tolist()):
+        notes.append(
+            Note(
+                f"Harvest {years}: 1–15 September is missing, and repeats the end of August.",
+                f"Récolte {years} : du 1er au 15 septembre, qui manque, reprend la fin d'août.",
+            )
+        )
+    for left_out, reason in (
+        (cut & has_value[rows[:YEAR_DAYS]].any(axis=0), _CUT),
+        (~whole & ~cut, _LONG_GAP),
+    ):
         if years := spans(harvests[left_out].tolist()):
             notes.append(
                 Note(

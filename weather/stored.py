@@ -63,12 +63,13 @@ def load(model: type[Model], path: Path) -> Model:
     kind = model.__name__.lower()
     if path.stat().st_size > MAX_BYTES:
         raise WeatherError(f"{path} is over {MAX_BYTES:,} bytes, too large for a {kind} file.")
+    text = decode(path.read_bytes(), path).replace("\N{NO-BREAK SPACE}", " ")
     try:
-        content = tomllib.loads(decode(path.read_bytes(), path))
+        content = tomllib.loads("\n".join(text.splitlines()))
     except tomllib.TOMLDecodeError as error:
         raise WeatherError(f"{path} is not a {kind} file in TOML: {error}.") from None
     version = content.pop("format_version", FORMAT_VERSION)
-    if version != FORMAT_VERSION:
+    if str(version) != str(FORMAT_VERSION):
         raise WeatherError(
             f"{path} has format version {version!r}, and this XITEK reads version "
             f"{FORMAT_VERSION}. Upgrade XITEK."

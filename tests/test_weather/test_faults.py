@@ -82,7 +82,7 @@ def test_a_short_leap_year_is_reported(read, days, absent, said):
 def test_stray_days_do_not_move_the_fit(read, days):
     whole = days.loc[:"2010"]
     record = read(pd.concat([whole, days.loc["2030-07":"2030-12"]]), latitude_deg=48)
-    assert "stray days (2030)" in record.notes[0]
+    assert "Stray days (2030)" in record.notes[0]
     with_strays = weather.fit_climate(record, "x")
     without = weather.fit_climate(weather.Record(whole, 48), "x")
     assert (with_strays.last_year, with_strays.monthly) == (2010, without.monthly)
@@ -105,7 +105,7 @@ def test_a_season_runs_across_yearly_files_and_is_its_year(tmp_path, days):
 def test_a_part_season_is_left_out_and_that_is_said(days, end):
     replay = weather.replay_seasons(weather.Record(days.loc["2001-09-01":end], 48))
     assert replay.harvest_years == (2002, 2003)
-    assert "only part of the season: harvest 2001, 2004" in replay.notes[0]
+    assert "only part of the season: harvest 2004" in replay.notes[0]
 
 
 def test_years_outside_the_record_are_refused_with_both_ranges(days):

@@ -67,6 +67,16 @@ def test_the_fit_follows_years_that_vary_less_or_more(days, stretch):
     assert_as_variable(weather.fit_climate(Record(days, 48.5), "x"), days)
 
 
+def test_the_fit_settles_when_winters_vary_much_and_springs_little(days):
+    for months, stretch in (((1, 2), 1.5), ((3, 4, 5, 6), 0.6)):
+        period = days.index.month.isin(months)
+        yearly = days[period].groupby(days.index.year[period])[["tmin", "tmax"]].transform("mean")
+        days.loc[period, ["tmin", "tmax"]] += (stretch - 1) * (yearly - yearly.mean())
+    climate = weather.fit_climate(Record(days, 48.5), "x")
+    ratios = statistics(weather.generate_record(climate, 1500, seed=1).days) / statistics(days)
+    assert ratios[["winter SD", "spring SD"]].tolist() == pytest.approx([1, 1], abs=0.07)
+
+
 def test_warming_moves_the_mean_and_is_not_variability(days):
     steady = weather.fit_climate(Record(days, 48.5), "x")
     days[["tmin", "tmax"]] += 0.2 * (days.index.year.to_numpy()[:, None] - 2001)

@@ -36,7 +36,8 @@ FORMATS = {
     "2021,60,6,1,11,0,2\n2021,61,3,-2,8,5.08,1\n",
     "openmeteo": "latitude,longitude\n47.5,2\n\ntime,temperature_2m_max (°F),"
     "temperature_2m_min (°F),rain_sum (inch),precipitation_sum (inch),"
-    "shortwave_radiation_sum (MJ/m²)\n2021-03-01,51.8,33.8,0,0,7.2\n2021-03-02,46.4,28.4,0.1,0.2,3.6\n",
+    "shortwave_radiation_sum (MJ/m²)\n"
+    "2021-03-01,51.8,33.8,0,0,7.2\n2021-03-02,46.4,28.4,0.1,0.2,3.6\n",
 }
 
 
@@ -71,6 +72,11 @@ def test_an_unpadded_date_is_settled_by_the_row_above_or_refused(read):
 def test_hourly_values_are_refused(read, column):
     with pytest.raises(WeatherError, match="hourly"):
         read(f"time,{column}\n" + "".join(f"2021-03-01T0{hour}:00,0\n" for hour in range(9)))
+
+
+def test_nasa_radiation_without_its_header_is_not_guessed(read):
+    with pytest.raises(WeatherError, match="kWh"):
+        read(FORMATS["nasapower"].partition("-END HEADER-")[2])
 
 
 @pytest.fixture

@@ -27,6 +27,14 @@ def test_five_days_are_filled_and_six_are_not(days):
     assert "récolte 2003" in pickle.loads(pickle.dumps(replay.notes[-1])).fr
 
 
+def test_a_record_may_end_on_31_august(days):
+    replay = weather.replay_seasons(Record(days.loc["2001-09":"2002-08"], 48))
+    np.testing.assert_allclose(replay.seasons.tmax_c[365:, 0], days.tmax["2002-08-17":"2002-08-31"])
+    assert replay.notes == (
+        "Harvest 2002: 1–15 September is missing, and repeats the end of August.",
+    )
+
+
 def test_radiation_comes_from_sunshine_first_then_from_the_range(tmp_path, days):
     days = days.loc["2001":"2002"].assign(radiation=np.nan, sunshine=np.nan, tmin=4.0, tmax=20.0)
     days.loc["2001-09-03", "sunshine"] = 0

@@ -16,7 +16,9 @@ POSSIBLE = {
 MIN_DAYS_FOR_A_MEAN = 200
 
 
-def _likely_unit(variable: str, values: "pd.Series[float]", months: "pd.Series[int]") -> str:
+def _likely_unit(
+    variable: str, header: str, values: "pd.Series[float]", months: "pd.Series[int]"
+) -> str:
     """Another unit that the column as a whole seems to be in; empty if it seems right."""
     high, ceiling = values.quantile(0.9, interpolation="lower"), POSSIBLE[variable][1]
     if variable in ("tmin", "tmax") and high > ceiling - 12:
@@ -26,8 +28,10 @@ def _likely_unit(variable: str, values: "pd.Series[float]", months: "pd.Series[i
     if variable == "radiation" and high > ceiling - 12:
         larger = ((450, "W/m2) or (1/10 MJ/m2"), (4000, "J/cm2"), (40_000, "kJ/m2"))
         return next((unit for limit, unit in larger if high < limit), "J/m2")
-    if variable == "radiation" and months.between(5, 7).sum() > 60 and months.nunique() > 9:
-        return "kWh/m2" if values.quantile(0.98) < 10.5 and values.nunique() > 1 else ""
+    # NASA POWER gives kWh or MJ under one name; elsewhere only a dark summer betrays kWh.
+    could_tell = months.between(4, 8).sum() >= 20 or "allsky" in header.lower()
+    if variable == "radiation" and could_tell and values.nunique() > 1:
+        return "kWh/m2" if values.quantile(0.98) < 10.5 else ""
     if variable == "sunshine" and high > ceiling:
         return "min" if high <= 1440 else "s"
     if variable == "rain" and len(values) >= MIN_DAYS_FOR_A_MEAN:
@@ -43,9 +47,9 @@ def _check_values(sheet: Sheet, variable: str) -> None:
     if values.empty:
         return
     header, (low, high, unit) = sheet.headers[variable], POSSIBLE[variable]
-    likely = _likely_unit(variable, values, sheet.days["date"][values.index].dt.month)
+    likely = _likely_unit(variable, header, values, sheet.days["date"][values.index].dt.month)
     is_stated = variable in sheet.stated_units
-    if likely and not (is_stated and values.between(low, high).all() and "kWh" not in likely):
+    if likely and not (is_stated and values.between(low, high).all()):
         raise WeatherError(
             f"{sheet.source}, column '{header}': values from {values.min():g} to {values.max():g} "
             f"do not look like daily {unit}. The likely unit is {likely.replace(') or (', ' or ')}"

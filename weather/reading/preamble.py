@@ -5,7 +5,7 @@ from itertools import pairwise
 
 import numpy as np
 
-from weather.tables import is_number, plain
+from weather.tables import is_number, plain, to_number
 
 _LATITUDE = re.compile(
     r"\blat(?:itude)?\b[\s:=]*(-?\d{1,2}(?:[.,]\d+)?)(?!\d)"
@@ -26,8 +26,8 @@ def _under_label(above: list[list[str]], label: str) -> str:
     return ""
 
 
-def latitude_deg(above: list[list[str]], separator: str) -> float | None:
-    """From 'Latitude = 48.46', 'lat : 48°27'N' or a cell under 'Latitude'."""
+def _written_latitude_deg(above: list[list[str]], separator: str) -> float | None:
+    """From 'Latitude = 48.46' or 'lat : 48°27'N'."""
     if separator == ",":  # which has cut any decimal comma in two
         above = [re.split(r"(?<!\d),|,(?!\d+(?:,|$))", ",".join(cells)) for cells in above]
     for line in _lines(above):
@@ -38,14 +38,15 @@ def latitude_deg(above: list[list[str]], separator: str) -> float | None:
     return None
 
 
-def site_latitude_deg(above: list[list[str]], separator: str) -> float | None:
+def latitude_deg(above: list[list[str]], separator: str) -> float | None:
     value = _under_label(above, "latitude")
-    return latitude_deg([[f"latitude {value}"]] if is_number(value) else above, separator)
+    return to_number(value) if is_number(value) else _written_latitude_deg(above, separator)
 
 
 def legend_unit(above: list[list[str]], header: str) -> str:
     """From a legend such as 'RG:RAYONNEMENT GLOBAL (JOULES/CM2)'."""
-    legend = re.compile(rf"[#\s]*{re.escape(header)}[:\s].*\(([^()]+)\)", re.IGNORECASE)
+    name = "[ _]".join(map(re.escape, re.split("[ _]", header)))
+    legend = re.compile(rf"[#\s]*{name}[:\s].*\(([^()]+)\)", re.IGNORECASE)
     return next((found[1] for line in _lines(above) if (found := legend.fullmatch(line))), "")
 
 

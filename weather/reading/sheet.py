@@ -12,7 +12,7 @@ from weather.reading import preamble
 from weather.reading.headers import MEASURES, Column, find_columns
 from weather.reading.layouts import hourly_error
 from weather.reading.units import find_unit
-from weather.tables import Table, is_number, parse_dates, parse_numbers, plain
+from weather.tables import Table, is_number, parse_dates, parse_numbers, plain, to_number
 
 DECIMALS = 4
 _UNIT_IN_CELL = re.compile(r"(?<=\d)\s*(mm|°C|°F|MJ/m[2²]|J/cm[2²])$")
@@ -36,6 +36,8 @@ def _has(cells: "pd.Series[str]", pattern: str | re.Pattern[str]) -> "pd.Series[
 
 def _weather_rows(cells: pd.DataFrame, dating: list[str], measures: list[str]) -> pd.DataFrame:
     """Leave out rows of units, remarks and totals."""
+    if "station" in cells:
+        cells = cells[~_has(cells["station"], f"^{_SUMMARY.pattern}$")]
     first = cells[dating[0]]
     odd = cells[~_has(first, r"^'?\d") | _has(first, _SUMMARY)]
     has_values = odd[measures].map(is_number).any(axis=1)
@@ -90,18 +92,18 @@ def _sites(
 ) -> tuple[dict[str, str], dict[str, float]]:
     """Each station's name and latitude."""
     firsts = cells[~stations.duplicated()]
-    in_preamble = preamble.site_latitude_deg(table.above, table.separator)
+    in_preamble = preamble.latitude_deg(table.above, table.separator)
     names, latitudes_deg = {}, {}
     for station, row in zip(stations[firsts.index], firsts.to_dict("records"), strict=True):
         key = station_key(station)
         name = row.get("station_name", station)
         names[key] = station if name == station else f"{station} {name}"
-        place = [row.get(role, "").replace(",", ".") for role in ("lambert_x", "lambert_y")]
+        place = [row.get(role, "") for role in ("lambert_x", "lambert_y")]
         latitude_deg = in_preamble if len(firsts) == 1 else None
         if is_number(row.get("latitude", "")):
-            latitude_deg = preamble.latitude_deg([[f"latitude {row['latitude']}"]], "")
-        elif all(re.fullmatch(r"\d+\.?\d*", part) for part in place):
-            latitude_deg = preamble.lambert_latitude_deg(*map(float, place))
+            latitude_deg = to_number(row["latitude"])
+        elif all(map(is_number, place)):
+            latitude_deg = preamble.lambert_latitude_deg(*map(to_number, place))
         if latitude_deg is not None:
             latitudes_deg[key] = latitude_deg
     return names, latitudes_deg

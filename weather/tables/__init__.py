@@ -3,7 +3,7 @@
 Nothing here knows about weather. Faults raise `WeatherError`, naming the file and the line.
 """
 
-from weather.tables.cells import is_number, parse_numbers, plain
+from weather.tables.cells import is_number, parse_numbers, plain, to_number
 from weather.tables.dates import parse_dates
 from weather.tables.files import decode, first_lines, numbered_lines
 from weather.tables.table import Row, Table, find_tables
@@ -19,4 +19,5 @@ __all__ = [
     "parse_dates",
     "parse_numbers",
     "plain",
+    "to_number",
 ]

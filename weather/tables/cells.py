@@ -47,6 +47,11 @@ def is_number(cell: str) -> bool:
     return bool(_NUMBER.fullmatch(_tidy(cell).replace(",", ".")))
 
 
+def to_number(cell: str) -> float:
+    """A lone cell that `is_number` accepts."""
+    return float(_tidy(cell).replace(",", "."))
+
+
 def fault_at(cells: "pd.Series[str]", cell: str, source: str, cause: str) -> WeatherError:
     """An error about the first line where a column holds this cell."""
     line = cells.index[int(np.argmax(cells.to_numpy() == cell))]

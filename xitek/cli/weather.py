@@ -1,6 +1,5 @@
 """`xitek weather`: read weather files, and fit, generate, check and list climates."""
 
-import re
 import sys
 from collections.abc import Iterable
 from itertools import count
@@ -10,6 +9,7 @@ from typing import Annotated
 import typer
 
 from xitek.cli.console import notes
+from xitek.cli.options import Force, Latitude, Station, year_range
 from xitek.errors import InputError
 
 app = typer.Typer(
@@ -18,20 +18,8 @@ app = typer.Typer(
 
 Files = Annotated[list[Path], typer.Argument(help="Weather files that together make one series.")]
 ClimateName = Annotated[str, typer.Argument(help="A built-in climate or a fitted file.")]
-Station = Annotated[str | None, typer.Option(help="Number or name, if the files hold several.")]
-Latitude = Annotated[float | None, typer.Option(help="Degrees north, if the files do not say.")]
 Years = Annotated[str | None, typer.Option(help="First and last year to use, as 1991-2020.")]
 Seed = Annotated[int, typer.Option(min=0, help="The same seed gives the same weather.")]
-Force = Annotated[bool, typer.Option("--force", help="Replace the file if it exists.")]
-DEFAULT_SEED = 1998
-
-
-def _years(text: str | None) -> tuple[int, int] | None:
-    if text is None:
-        return None
-    if not (found := re.fullmatch(r"\s*(\d{4})\D+(\d{4})\s*", text)):
-        raise InputError(f"--years {text}: give the first and last year, as 1991-2020.")
-    return int(found[1]), int(found[2])
 
 
 def _check_output(out: Path, suffixes: tuple[str, ...], force: bool) -> None:
@@ -49,7 +37,7 @@ def _tell(remarks: Iterable[str]) -> None:
 @app.command()
 def read(files: Files, station: Station = None, latitude: Latitude = None) -> None:
     """Print what the files hold as CSV: date, tmin, tmax (°C), rain (mm), radiation (MJ/m²)."""
-    from weather import read_weather
+    from xitek.climates import read_weather
 
     record = read_weather(files, station, latitude)
     first, last = record.dates[[0, -1]].date
@@ -79,7 +67,12 @@ def fit(
 
     _check_output(out, (".toml",), force)
     climate = fit_climate(
-        files, name=out.stem, latitude_deg=latitude, station=station, years=_years(years), like=like
+        files,
+        name=out.stem,
+        latitude_deg=latitude,
+        station=station,
+        years=year_range(years),
+        like=like,
     )
     save_climate(climate, out, force=force)
     _tell([*climate.notes, f"Wrote {out}: {climate.description}."])
@@ -90,11 +83,10 @@ def generate(
     climate: ClimateName,
     years: Annotated[int, typer.Option(help="How many years.")] = 30,
     scenario: Annotated[str | None, typer.Option(help="tracc-2050, or a TOML file.")] = None,
-    seed: Seed = DEFAULT_SEED,
+    seed: Seed = 1,
 ) -> None:
     """Print generated daily weather as CSV. Its dates are only labels."""
-    from weather import load_climate
-    from xitek.climates import generate_weather
+    from xitek.climates import generate_weather, load_climate
 
     loaded = load_climate(climate)
     days = generate_weather(loaded, years, seed=seed, scenario=scenario)
@@ -113,7 +105,7 @@ def check(
     latitude: Latitude = None,
     years: Years = None,
     soil: Annotated[str, typer.Option(help="The soil of the wheat yields.")] = "limon-profond",
-    seed: Seed = DEFAULT_SEED,
+    seed: Seed = 1,
     force: Force = False,
 ) -> None:
     """Print and plot generated years against real ones, for the weather and for wheat yield."""
@@ -128,7 +120,7 @@ def check(
         files,
         station=station,
         latitude_deg=latitude,
-        years=_years(years),
+        years=year_range(years),
         soil=soil,
         seed=seed,
     )

@@ -6,24 +6,31 @@ from pathlib import Path
 import pandas as pd
 
 import weather
+from weather import Climate as Climate
+from weather import Record as Record
+from weather import Scenario as Scenario
+from weather import WeatherError as WeatherError
+from weather import load_climate as load_climate
+from weather import load_scenario as load_scenario
+from weather import read_weather as read_weather
 
-DEFAULT_SEED = 1998
+DEFAULT_SEED = 1
 Files = Sequence[str | Path] | str | Path
 
 
-def as_climate(climate: weather.Climate | str | Path) -> weather.Climate:
-    return climate if isinstance(climate, weather.Climate) else weather.load_climate(climate)
+def as_climate(climate: Climate | str | Path) -> Climate:
+    return climate if isinstance(climate, Climate) else load_climate(climate)
 
 
 def fit_climate(
-    files: Files | weather.Record,
+    files: Files | Record,
     *,
     name: str | None = None,
     latitude_deg: float | None = None,
     station: str | None = None,
     years: tuple[int, int] | None = None,
-    like: weather.Climate | str | Path | None = None,
-) -> weather.Climate:
+    like: Climate | str | Path | None = None,
+) -> Climate:
     """Fit a climate on daily weather, or on one Météo-France sheet of normals.
 
     Parameters
@@ -33,53 +40,51 @@ def fit_climate(
     like
         The climate that lends its daily structure to a sheet of normals; by default `paris`.
     """
-    if isinstance(files, weather.Record):
+    if isinstance(files, Record):
         record, name = files, name or "site"
     else:
         paths = [Path(files)] if isinstance(files, str | Path) else [Path(file) for file in files]
         if len(paths) == 1 and weather.is_normals_sheet(paths[0]):
             if (latitude_deg, station, years) != (None, None, None):
-                raise weather.WeatherError(
+                raise WeatherError(
                     f"{paths[0]} is a sheet of normals, which fixes the latitude, the station and "
                     "the years. Leave those options out."
                 )
             donor = None if like is None else as_climate(like)
             return weather.fit_normals(paths[0], name or paths[0].stem, donor)
-        record = weather.read_weather(paths, station, latitude_deg)
+        record = read_weather(paths, station, latitude_deg)
         name = name or paths[0].stem
     if like is not None:
-        raise weather.WeatherError(
-            "--like is for a sheet of normals. Leave it out for daily weather."
-        )
+        raise WeatherError("--like is for a sheet of normals. Leave it out for daily weather.")
     climate = weather.fit_climate(record, name, years)
     return climate.model_copy(update={"notes": record.notes + climate.notes})
 
 
-def save_climate(climate: weather.Climate, path: str | Path, *, force: bool = False) -> None:
+def save_climate(climate: Climate, path: str | Path, *, force: bool = False) -> None:
     """Write a climate as TOML. An existing file is replaced only with `force`."""
     path = Path(path)
     if path.exists() and not force:
-        raise weather.WeatherError(f"{path} already exists. Choose another name, or force=True.")
+        raise WeatherError(f"{path} already exists. Choose another name, or force=True.")
     path.parent.mkdir(parents=True, exist_ok=True)
     weather.save_climate(climate, path)
 
 
 def generate_weather(
-    climate: weather.Climate | str | Path,
+    climate: Climate | str | Path,
     years: int,
     *,
     seed: int = DEFAULT_SEED,
-    scenario: weather.Scenario | str | Path | None = None,
+    scenario: Scenario | str | Path | None = None,
 ) -> pd.DataFrame:
     """An unbroken daily series by date: tmin and tmax [°C], rain [mm], radiation [MJ/m²]."""
     if isinstance(scenario, str | Path):
-        scenario = weather.load_scenario(scenario)
+        scenario = load_scenario(scenario)
     return weather.generate_record(as_climate(climate), years, seed, scenario).days
 
 
 def list_climates() -> pd.DataFrame:
     """The built-in climates, with their yearly means and their origin."""
-    climates = map(weather.load_climate, weather.built_in_climates())
+    climates = map(load_climate, weather.built_in_climates())
     return pd.DataFrame(
         {
             "name": climate.name,
