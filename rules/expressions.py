@@ -143,7 +143,7 @@ class Expressions:
             else:
                 raise RuleError(
                     f'"{self.source(node)}" is not linear: '
-                    "multiply or divide only by a number other than 0"
+                    "multiply or divide only by a number other than 0, and write 1/2 as 0,5"
                 )
         return product
 

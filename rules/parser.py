@@ -198,10 +198,12 @@ def review_draft(draft: Draft, vocabulary: Vocabulary, source: str) -> Review:
     if len(draft.statements) > MAX_STATEMENTS:
         line = draft.statements[MAX_STATEMENTS].line
         assembly.fault(line, f"a file is limited to {MAX_STATEMENTS:,} rules. Is it a rule file?")
+    elif not draft.statements:
+        assembly.fault(1, f"the file holds no rule: start with {assembly.title(0)}")
     else:
         for statement in draft.statements:
             assembly.read(statement)
-        assembly.close(max((statement.line for statement in draft.statements), default=1))
+        assembly.close(draft.statements[-1].line)
     findings = _located(assembly.findings, source, draft.line_word)
     if any(finding.severity is Severity.ERROR for finding in findings):
         return Review(None, findings)

@@ -94,7 +94,10 @@ def _json_draft(text: str, source: str) -> Draft:
     try:
         content = json.loads(text, parse_int=str, parse_float=str, object_pairs_hook=_by_column)
     except json.JSONDecodeError as error:
-        raise RuleError(f"{source}, line {error.lineno}: {error.msg}. Mend the JSON") from None
+        raise RuleError(
+            f"{source}, line {error.lineno}: not JSON ({error.msg}). "
+            "It takes no comment, and no comma before ] or }"
+        ) from None
     except RecursionError:
         raise RuleError(f"{source}: nested too deeply to be a rule file") from None
     except RuleError as error:
