@@ -40,6 +40,9 @@ def _check_coverage(printer: Printer, rules: Sequence[Rule], is_whole: bool) -> 
         else:
             message = "unreachable rule: those above take all its cases. Move it up or remove it"
         yield Finding(rules[rank].line, Severity.WARNING, message)
+    if not coverage.is_complete:
+        message = "these rules overlap in too many ways for all unreachable ones to be found"
+        yield Finding(rules[0].line, Severity.NOTE, message)
     if is_whole and default == len(rules) and (coverage.uncovered or not coverage.is_complete):
         case = " and ".join(
             printer.condition(Condition(name, Operator.EQUAL, (value,)))
