@@ -78,9 +78,11 @@ def _simpler_doses(action: Action, vocabulary: Vocabulary, known: Known) -> Iter
         return
     for dropped in action.terms:
         usual = np.median(known[dropped.variable]) - (dropped.origin or 0)
-        constant = to_step(action.constant + dropped.coefficient * usual, decision.step / 2)
+        constant = to_step(
+            np.array(action.constant + dropped.coefficient * usual), decision.step / 2
+        )
         terms = tuple(term for term in action.terms if term != dropped)
-        simpler = replace(action, constant=tidy(constant), terms=terms)
+        simpler = replace(action, constant=tidy(float(constant)), terms=terms)
         yield (
             simpler
             if terms

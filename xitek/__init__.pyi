@@ -59,8 +59,8 @@ from .sheet import RuleError as RuleError
 from .sheet import RuleSheet as RuleSheet
 from .sheet import format_rules as format_rules
 from .sheet.advice import Advice as Advice
-from .sheet.advice import MissingObservationsError as MissingObservationsError
 from .sheet.advice import advise as advise
+from .sheet.field_notes import MissingObservationsError as MissingObservationsError
 from .sheet.review import check_rules as check_rules
 from .sheet.review import export_rules as export_rules
 from .sheet.review import extract_rules as extract_rules

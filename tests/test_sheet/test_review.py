@@ -58,6 +58,9 @@ def test_advice_keeps_to_the_regulation(path):
     capped = xitek.advise(path, "N3", {"INN": 0.7, "qt_N1": 80, "qt_N2": 120})
     assert capped.decisions == {"qt_N3": 60}
     assert "cap on total nitrogen" in capped.notes[0]
+    assert xitek.advise(path, "N3", {"INN": 0.7, "qt_N1": 120, "qt_N2": 160}).decisions == {
+        "qt_N3": 0
+    }
     unchecked = xitek.advise(path, "N3", {"INN": 0.7})
     assert unchecked.decisions == {"qt_N3": 90}
     assert "at most 170 kg N/ha" in unchecked.notes[0]
@@ -68,6 +71,7 @@ def test_advice_keeps_to_the_regulation(path):
     ("observations", "cause"),
     [
         ({"INN": 85}, "not plausible"),
+        ({"INN": 0.9, "J_1cm": "04/10"}, "not plausible"),
         ({"INN": "high"}, "takes a number"),
         ({"INN": float("nan")}, "takes a number"),
         ({"INNN": 0.9}, "Did you mean INN"),

@@ -8,25 +8,13 @@ from pathlib import Path
 import numpy as np
 
 import rules
-from rules import Kind, Printer, Rule, RuleSheet, Variable, Vocabulary
-from xitek.errors import InputError
-from xitek.process import Floats, Values
+from rules import Kind, Printer, Rule, Variable, Vocabulary
+from xitek.process import Values
+from xitek.sheet.field_notes import read_observations, rule_that_fires, unusual_values
 from xitek.study import Study, study_for_rules
 from xitek.wheat import WheatProcess
 from xitek.wheat.bounds import bind
 from xitek.wheat.management import Regulation
-
-# A value this many times its usual range away from that range is a slip, such as another unit.
-IMPLAUSIBLE_WIDTHS = 3
-_FORMS = {Kind.NUMBER: "a number", Kind.DATE: "day/month", Kind.CHOICE: "a name"}
-
-
-class MissingObservationsError(InputError):
-    """The rules cannot decide yet. `needed` names what they may still ask for."""
-
-    def __init__(self, message: str, needed: tuple[str, ...] = ()) -> None:
-        super().__init__(message)
-        self.needed = needed
 
 
 @dataclass(frozen=True)
@@ -80,15 +68,15 @@ def advise(
     problem = study.problem()
     sheet = rules.read_rules(path, WheatProcess(problem).vocabulary)
     vocabulary, index = sheet.vocabulary, sheet.vocabulary.find_stage(stage)
-    known = _read_observations(vocabulary, index, observations)
-    rank = _rule_that_fires(sheet, index, known)
+    known = read_observations(vocabulary, index, observations)
+    rank = rule_that_fires(sheet, index, known)
     rule, words = sheet.stages[index][rank], vocabulary.stages[index]
 
     def decided(by: Rule) -> tuple[Values, Values]:
         asked = rules.decide(sheet.with_stage(index, [by]), index, known, 1)
-        return asked, bind(
-            words, asked, {"date_libre": np.zeros(1), **known}, problem.regulation
-        ).applied
+        bound = bind(words, asked, {"date_libre": np.zeros(1), **known}, problem.regulation)
+        # A farmer, unlike the simulation, may already be past the cap on the total.
+        return asked, {name: np.maximum(value, 0) for name, value in bound.applied.items()}
 
     def shown(name: str, values: Values) -> float | str:
         return _for_the_farmer(vocabulary, vocabulary[name], values[name][0], known)
@@ -107,7 +95,7 @@ def advise(
         if applied[name][0] != asked[name][0]
     ]
     notes += _caveats(vocabulary, index, known, applied, problem.regulation)
-    notes += _unusual_values(vocabulary, known)
+    notes += unusual_values(vocabulary, known)
     return Advice(
         study=study.name,
         stage=words.name,
@@ -118,71 +106,6 @@ def advise(
         rank=rank + 1,
         notes=tuple(notes),
     )
-
-
-def _read_observations(
-    vocabulary: Vocabulary, stage: int, typed: Mapping[str, float | str]
-) -> Values:
-    known: dict[str, Floats] = {}
-    for name, text in typed.items():
-        variable = vocabulary.find_variable(name)
-        if variable not in vocabulary.known_at(stage):
-            raise InputError(
-                f"{variable.name} is not yet known at stage {vocabulary.stages[stage].name}: "
-                "leave it out, or check --stage"
-            )
-        if variable.name in known:
-            raise InputError(f"{variable.name} is given twice: keep one")
-        value = rules.parse_value(
-            text if isinstance(text, str) else f"{text:f}", variable, vocabulary
-        )
-        low, high = vocabulary.span(variable)
-        slack = IMPLAUSIBLE_WIDTHS * (high - low)
-        if variable.kind is Kind.NUMBER and (
-            value < min(low, 0) or (slack and value > high + slack)
-        ):
-            raise InputError(
-                f"{variable.name} = {text} is not plausible: it is usually from {low:g} to "
-                f"{high:g} {variable.unit}".strip()
-                + ". Check its unit"
-            )
-        known[variable.name] = np.array([value])
-    for name in list(known):
-        if anchor := vocabulary[name].anchor:
-            if anchor not in known or math.isinf(known[anchor][0]):
-                raise MissingObservationsError(
-                    f"{name} counts from {anchor}: add its date", (anchor,)
-                )
-            known[name] = known[name] - known[anchor]
-    return known
-
-
-def _rule_that_fires(sheet: RuleSheet, stage: int, known: Values) -> int:
-    """Ask only for what matters: a rule with one false condition needs none of its others."""
-    vocabulary = sheet.vocabulary
-    anchors = [d.anchor for d in vocabulary.stages[stage].decisions if d.anchor]
-    possible = []
-    for rank, rule in enumerate(sheet.stages[stage]):
-        testable = [condition for condition in rule.conditions if condition.variable in known]
-        if rules.matches(testable, vocabulary, known, 1)[0]:
-            possible.append(rank)
-            if len(testable) == len(rule.conditions):
-                break
-    used = [name for rank in possible for name in sheet.stages[stage][rank].variables]
-    needed = tuple(name for name in dict.fromkeys(used + anchors) if name not in known)
-    name = vocabulary.stages[stage].name
-    if needed:
-        asks = ", ".join(
-            f"{n} ({vocabulary[n].unit or _FORMS[vocabulary[n].kind]})" for n in needed
-        )
-        raise MissingObservationsError(
-            f"stage {name} still needs {asks}: add {needed[0]}=VALUE", needed
-        )
-    if not possible:
-        raise InputError(
-            f"no rule of stage {name} covers these values: check them, or add a SINON rule"
-        )
-    return possible[0]
 
 
 def _for_the_farmer(
@@ -222,15 +145,3 @@ def _caveats(
             f"Give {' and '.join(untold)} to have it checked."
         )
     return notes
-
-
-def _unusual_values(vocabulary: Vocabulary, known: Values) -> list[str]:
-    printer = Printer(vocabulary, "en")
-    return [
-        f"{name} is outside its usual range, {printer.value(seen, seen.low)} to "
-        f"{printer.value(seen, seen.high)}: check it, as the rules were not made for such a field."
-        for name, (value,) in known.items()
-        if not vocabulary.is_decision(seen := vocabulary[name])
-        and math.isfinite(value)
-        and not seen.low <= value <= seen.high
-    ]

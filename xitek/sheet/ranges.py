@@ -1,18 +1,15 @@
 """For each decision, the values that are nearly as good, within one budget for the sheet.
 
-Each decision is first moved on its own, which gives every nearby value a loss. A range
-holds the values whose loss is under a tolerance that the whole sheet shares. Losses add
-up, and more than add up when doses all move one way, so the tolerance is the largest at
-which the worst combination of ends that simulation can find stays within the budget.
+Each decision is first moved on its own, which gives every nearby value a loss. Values then
+join the ranges, cheapest first. Losses add up, and more than add up when doses all move
+one way, so the worst combination of ends is searched by simulation and held to the budget.
 """
 
 import bisect
 import itertools
 from collections.abc import Iterator, Mapping
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from typing import Any, NamedTuple
-
-import numpy as np
 
 import rules
 from rules import Action, Kind, RuleSheet, Variable
@@ -20,10 +17,11 @@ from xitek.process import Process, Stream
 from xitek.sheet.trials import Gain, Trial, seasons_for
 
 BUDGET_EUR_HA = 5.0
-LARGEST_TOLERANCE_EUR_HA = 3.0  # for one decision, in the seasons where its rule fires
+LARGEST_LOSS_EUR_HA = 3.0  # for one decision, in the seasons where its rule fires
 MAX_STEPS = 4  # on either side of a decision
 FEWEST_SEASONS = 10  # in which a rule must fire for its losses to mean anything
 WORST_CASE_ROUNDS = 2
+SECOND_CHANCES = 4  # dearer values still tried, one by one, after the first that does not fit
 
 
 class _Place(NamedTuple):
@@ -32,10 +30,10 @@ class _Place(NamedTuple):
     decision: str
 
 
-@dataclass(frozen=True)
-class _Option:
+class _Option(NamedTuple):
+    place: _Place
     constant: float
-    loss_eur_ha: float  # the greatest on the way from the rule's own value
+    loss_eur_ha: float = 0.0  # the greatest on the way from the rule's own value
 
 
 _Ends = Mapping[_Place, list[_Option]]
@@ -48,18 +46,24 @@ def add_ranges(
     sheet = rules.without_ranges(sheet)
     seasons = seasons_for(seed, Stream.VALIDATION, effort / 2)
     trial, corner = Trial(process, seasons, sheet), Trial(process, seasons, sheet)
-    options: dict[_Place, list[_Option]] = {}
-    for stage, words in enumerate(sheet.vocabulary.stages):
-        for decision in words.decisions:
-            for place, option in _nearby_options(trial, stage, decision):
-                options.setdefault(place, []).append(option)
+    options = [
+        option
+        for stage, words in enumerate(sheet.vocabulary.stages)
+        for decision in words.decisions
+        for option in _nearby_options(trial, stage, decision)
+    ]
+    options.sort(key=lambda option: option.loss_eur_ha)
 
-    def is_over_budget(tolerance: float) -> bool:
-        return _breaks_budget(trial, corner, _ends(sheet, options, tolerance))
+    def is_over_budget(chosen: list[_Option]) -> bool:
+        return _breaks_budget(trial, corner, _ends(sheet, chosen))
 
-    losses = sorted({option.loss_eur_ha for nearby in options.values() for option in nearby})
-    allowed = bisect.bisect_left(losses, True, key=is_over_budget)
-    for place, ends in (_ends(sheet, options, losses[allowed - 1]) if allowed else {}).items():
+    counts = range(1, len(options) + 1)
+    allowed = bisect.bisect_left(counts, True, key=lambda count: is_over_budget(options[:count]))
+    chosen = options[:allowed]
+    for option in options[allowed + 1 :][:SECOND_CHANCES]:
+        if not is_over_budget([*chosen, option]):
+            chosen.append(option)
+    for place, ends in _ends(sheet, chosen).items():
         action = replace(_action(sheet, place), nearly_as_good=tuple(end.constant for end in ends))
         sheet = _with_action(sheet, place, action)
     return sheet
@@ -80,37 +84,31 @@ def _with_constants(sheet: RuleSheet, constants: Mapping[_Place, float]) -> Rule
     return sheet
 
 
-def _nearby_options(
-    trial: Trial, stage: int, decision: Variable
-) -> Iterator[tuple[_Place, _Option]]:
+def _nearby_options(trial: Trial, stage: int, decision: Variable) -> Iterator[_Option]:
     """A stage's rules share out the seasons, so one simulation tries a value for each of them."""
     sheet, fired = trial.sheet, trial.fired(stage)
-    ranks = np.flatnonzero(np.bincount(fired) >= FEWEST_SEASONS)
-    places = [_Place(stage, int(rank), decision.name) for rank in ranks]
-    places = [
-        place
-        for place in places
-        if _action(sheet, place)
-        in rules.telling_actions(sheet.stages[stage][place.rank], sheet.vocabulary)
+    printed = [
+        _Option(_Place(stage, rank, decision.name), action.constant)
+        for rank, rule in enumerate(sheet.stages[stage])
+        for action in rules.telling_actions(rule, sheet.vocabulary)
+        if action.decision == decision.name and (fired == rank).sum() >= FEWEST_SEASONS
     ]
     is_choice = decision.kind is Kind.CHOICE
     for way in range(len(decision.labels)) if is_choice else (-1, 1):
-        last = {place: _Option(_action(sheet, place).constant, 0.0) for place in places}
-        applied = trial.applied(sheet, stage)[decision.name]
+        reached, applied = printed, trial.applied(sheet, stage)[decision.name]
         for _ in range(1 if is_choice else MAX_STEPS):
-            constants = {p: _next_constant(sheet, p, o.constant, way) for p, o in last.items()}
+            constants = {o.place: _next_constant(sheet, o.place, o.constant, way) for o in reached}
             rival, before = _with_constants(sheet, constants), applied
             applied = trial.applied(rival, stage)[decision.name]
-            moved = [p for p in constants if (applied != before)[fired == p.rank].any()]
-            if not moved:
+            moving = [o for o in reached if (applied != before)[fired == o.place.rank].any()]
+            if not moving:
                 break
-            losses = -trial.gains(rival)
-            tried = {
-                p: _Option(constants[p], max(losses[fired == p.rank].mean(), last[p].loss_eur_ha))
-                for p in moved
-            }
-            last = {p: o for p, o in tried.items() if o.loss_eur_ha <= LARGEST_TOLERANCE_EUR_HA}
-            yield from last.items()
+            losses, reached = -trial.gains(rival), []
+            for place, _, loss_so_far in moving:
+                loss = max(losses[fired == place.rank].mean(), loss_so_far)
+                if loss <= LARGEST_LOSS_EUR_HA:
+                    reached.append(_Option(place, constants[place], loss))
+            yield from reached
 
 
 def _next_constant(sheet: RuleSheet, place: _Place, constant: float, way: int) -> float:
@@ -125,17 +123,14 @@ def _next_constant(sheet: RuleSheet, place: _Place, constant: float, way: int) -
     return float(min(max(moved, min(decision.low, constant)), max(decision.high, constant)))
 
 
-def _ends(sheet: RuleSheet, options: _Ends, tolerance: float) -> _Ends:
+def _ends(sheet: RuleSheet, chosen: list[_Option]) -> _Ends:
     """The two ends of each range or, for a choice, all its labels."""
     ends = {}
-    for place, nearby in options.items():
-        within = [_Option(_action(sheet, place).constant, 0.0)]
-        within += [option for option in nearby if option.loss_eur_ha <= tolerance]
-        if len(within) > 1 and sheet.vocabulary[place.decision].kind is Kind.CHOICE:
-            ends[place] = within
-        elif len(within) > 1:
-            within.sort(key=lambda option: option.constant)
-            ends[place] = [within[0], within[-1]]
+    for place in sorted({option.place for option in chosen}):
+        within = [_Option(place, _action(sheet, place).constant)]
+        within += [option for option in chosen if option.place == place]
+        is_choice = sheet.vocabulary[place.decision].kind is Kind.CHOICE
+        ends[place] = within if is_choice else [min(within), max(within)]
     return ends
 
 
