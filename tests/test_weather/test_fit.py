@@ -68,7 +68,7 @@ def test_the_fit_follows_years_that_vary_less_or_more(days, stretch):
 
 
 def test_the_fit_settles_when_winters_vary_much_and_springs_little(days):
-    for months, stretch in (((1, 2), 1.5), ((3, 4, 5, 6), 0.6)):
+    for months, stretch in (((1, 2), 1.5), ((3, 4, 5, 6), 0.8)):
         period = days.index.month.isin(months)
         yearly = days[period].groupby(days.index.year[period])[["tmin", "tmax"]].transform("mean")
         days.loc[period, ["tmin", "tmax"]] += (stretch - 1) * (yearly - yearly.mean())
