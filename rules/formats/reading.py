@@ -18,6 +18,7 @@ from rules.vocabulary import Vocabulary
 
 MAX_FILE_BYTES = 2_000_000
 HEADER_WITHIN_LINES = 100
+_ENCODINGS = ["utf_8", "utf_16", "cp1252"]
 _NOT_READ_BACK = (".md", ".html", ".htm", ".xls", ".ods", ".doc", ".docx", ".odt", ".rtf", ".pdf")
 
 
@@ -47,10 +48,11 @@ def _read_draft(path: Path) -> Draft:
         from rules.formats.workbook import read_workbook  # openpyxl is slow to import
 
         return read_workbook(path)
-    decoded = from_bytes(path.read_bytes(), cp_isolation=["utf_8", "utf_16", "cp1252"]).best()
-    if decoded is None:
+    readings = from_bytes(path.read_bytes(), cp_isolation=_ENCODINGS, threshold=100)
+    if not readings:
         raise RuleError(f"{path} is not text: save it as UTF-8 text, CSV, JSON or .xlsx")
-    text = str(decoded)
+    # By order, not by score: rules are unlike prose, and UTF-8 also decodes as cp1252.
+    text = str(min(readings, key=lambda reading: _ENCODINGS.index(reading.encoding)))
     if path.suffix.lower() == ".json" or text.lstrip().startswith("{"):
         return _json_draft(text, str(path))
     if separator := _separator(text):

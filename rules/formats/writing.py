@@ -133,6 +133,7 @@ def _html(export: _Export) -> bytes:
 
     loader = jinja2.PackageLoader("rules.formats", ".")
     pages = jinja2.Environment(loader=loader, autoescape=True, undefined=jinja2.StrictUndefined)
+    pages.filters["unbroken_parts"] = re.compile(r"\([^)]*\)|\[[^]]*]|\S+").findall
     page = pages.get_template("sheet.html")
     return page.render(
         export=export, words=WORDING[export.lang], keywords=LANGUAGES[export.lang]

@@ -35,6 +35,14 @@ def test_files_from_any_editor(tmp_path, vocabulary, text_with, encoding, line_e
     assert review_rules(path, vocabulary).sheet == parse_rules(text, vocabulary)
 
 
+@pytest.mark.parametrize("encoding", ["utf-8", "cp1252"])
+@pytest.mark.parametrize("comment", ["5 €/ha", "é", "seeds/m² à", "×××× « ok »"])
+def test_a_few_accents_in_english_text(tmp_path, vocabulary, text_with, encoding, comment):
+    text = f"# {comment}\n" + text_with().replace("ÉTAPE", "STAGE").replace("TOUJOURS", "ALWAYS")
+    (tmp_path / "rules.txt").write_text(text, encoding=encoding)
+    assert review_rules(tmp_path / "rules.txt", vocabulary).sheet.heading == comment
+
+
 def test_titles_with_separate_accents_and_a_colon(vocabulary, text_with, sheet_with):
     text = unicodedata.normalize("NFD", text_with().replace("ÉTAPE recolte", "Étape Récolte :"))
     assert parse_rules(text, vocabulary) == sheet_with()
