@@ -20,7 +20,6 @@ from crop_model.hazards import (
     Pests,
     catch_pests,
     form_stem_bases,
-    grow_lush,
     lodge,
     suffer_disease,
     suffer_pests,
@@ -90,7 +89,6 @@ def simulate_day(block: Block, today: Real, parameters: Processes) -> None:
         form_stem_bases(block, parameters.accidents)
     if any_lane_within(block, EAR_1CM, ZERO, today):
         suffer_spring_frost(block, parameters.accidents)
-        grow_lush(block, parameters.disease)
         suffer_disease(block, parameters.disease)
         set_grains(block, parameters.grain_set)
     if any_lane_within(block, HEADING, ZERO, today):

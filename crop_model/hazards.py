@@ -86,15 +86,12 @@ def suffer_pests(season: Season, pests: Pests) -> None:
 
 
 @process
-def grow_lush(season: Season, _: Disease) -> None:
-    """Nitrogen makes leaves dense and stems long until flag leaf. Later doses do neither."""
+def suffer_disease(season: Season, disease: Disease) -> None:
+    """Foliar disease climbs the plant in warm rain, faster in a lush or early-sown crop."""
+    # Nitrogen makes leaves dense and stems long until flag leaf. Later doses do neither.
     building = happened(season.ear_1cm_day) & awaited(season.flag_leaf_day)
     season.lushness = updated(season.lushness, building, season.nitrogen_index - ONE)
 
-
-@process
-def suffer_disease(season: Season, disease: Disease) -> None:
-    """Foliar disease climbs the plant in warm rain, faster in a lush or early-sown crop."""
     wetness = maximum(ramp(season.rain_mm, ZERO, disease.splashing_rain), disease.dew_infection)
     density = maximum(ONE + disease.nitrogen_effect * season.lushness, ZERO)
     inoculum = ONE + disease.early_sowing_effect * season.autumn_degree_days

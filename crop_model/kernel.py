@@ -13,21 +13,27 @@ import numba
 import numpy as np
 
 from crop_model.day import Processes, simulate_day
-from crop_model.lanes import COMPILER_OPTIONS, LANES, Block, equation
+from crop_model.lanes import CACHE_LINE_BYTES, COMPILER_OPTIONS, LANES, Block, equation, prefetch
 from crop_model.maths import NOT_YET, ZERO, where
-from crop_model.state import ROW_COUNT, ROWS, WEATHER_NAMES, Real
+from crop_model.state import ROW_COUNT, ROWS, Real
 
 DAY = ROWS["day"]
 HARVEST_DAY = ROWS["harvest_day"]
 NITROGEN_DUE = ROWS["nitrogen_due_kg_ha"]
 IRRIGATION = ROWS["irrigation_mm"]
-WEATHER_ROWS = len(WEATHER_NAMES)
 
 
 @equation
 def _copy_lane(source: Block, target: Block, lane: int) -> None:
     for row in range(ROW_COUNT):
         target[row, lane] = source[row, lane]
+
+
+@equation
+def _copy_first_rows(source: Block, target: Block) -> None:
+    for row in range(source.shape[0]):
+        for lane in range(source.shape[1]):  # with LANES here, LLVM unrolls and does not vectorise
+            target[row, lane] = source[row, lane]
 
 
 @equation
@@ -83,9 +89,7 @@ def _advance(
                 unfinished += 1
 
         first_resumption = day
-        for row in range(ROW_COUNT):
-            for lane in range(LANES):
-                work[row, lane] = stored[row, lane]
+        _copy_first_rows(stored, work)
 
         while unfinished > 0:
             today = Real(day)
@@ -93,9 +97,8 @@ def _advance(
                 for lane in range(LANES):
                     if resume_days[lane] == today:
                         _copy_lane(stored, work, lane)
-            for row in range(WEATHER_ROWS):
-                for lane in range(LANES):
-                    work[row, lane] = days[day, row, lane]
+            _copy_first_rows(days[day], work)
+            prefetch(days[min(day + 1, len(days) - 1)])
             for lane in range(LANES):
                 work[IRRIGATION, lane] = ZERO
             _add_inputs_due(work, NITROGEN_DUE, doses, today)
@@ -166,7 +169,7 @@ def advance(
 
 def _aligned_block() -> Block:
     """A block that starts on a cache line, so that no vector straddles two."""
-    line_bytes, size = 64, ROW_COUNT * LANES
-    memory = np.empty(size + line_bytes, dtype=np.float32)
-    first = -memory.ctypes.data % line_bytes // memory.itemsize
+    size = ROW_COUNT * LANES
+    memory = np.empty(size + CACHE_LINE_BYTES, dtype=np.float32)
+    first = -memory.ctypes.data % CACHE_LINE_BYTES // memory.itemsize
     return memory[first : first + size].reshape(ROW_COUNT, LANES)

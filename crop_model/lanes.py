@@ -10,12 +10,15 @@ from typing import Any, TypeAlias, TypeVar, cast
 
 import numba
 import numpy as np
+from llvmlite import ir
+from numba.core import cgutils
 from numba.extending import intrinsic, overload, register_jitable
 from numpy.typing import ArrayLike, NDArray
 
 from crop_model.state import LAYER_NAMES, SEASON_NAMES, Layer, Real, Season
 
 LANES = 64
+CACHE_LINE_BYTES = 64
 
 Block: TypeAlias = NDArray[np.float32]
 Function = TypeVar("Function", bound=Callable[..., Any])
@@ -116,9 +119,33 @@ def _record_view(names: tuple[str, ...]) -> Any:
     return cast(Any, intrinsic)(view)
 
 
+def prefetch(rows: Block) -> None:
+    """Ask the processor to start loading rows that will soon be read. It changes no result."""
+
+
+def _prefetch_line(_typing_context: Any, rows: Any, offset: Any) -> Any:
+    def generate(context: Any, builder: Any, _signature: Any, arguments: Any) -> Any:
+        first = context.make_array(rows)(context, builder, arguments[0]).data
+        address = builder.bitcast(builder.gep(first, [arguments[1]]), cgutils.voidptr_t)
+        hints = [cgutils.int32_t(flag) for flag in (0, 2, 1)]  # to read, into level 2, as data
+        kind = ir.FunctionType(ir.VoidType(), [value.type for value in (address, *hints)])
+        function = builder.module.declare_intrinsic("llvm.prefetch.p0", fnty=kind)
+        builder.call(function, [address, *hints])
+        return context.get_dummy_value()
+
+    return numba.types.none(rows, offset), generate
+
+
+def _prefetch_rows(rows: Block) -> None:
+    for offset in range(0, rows.size, CACHE_LINE_BYTES // rows.itemsize):
+        _prefetch_at(rows, offset)
+
+
+_prefetch_at = cast(Any, intrinsic)(_prefetch_line)
 _season_view = _record_view(SEASON_NAMES)
 _layer_view = _record_view(LAYER_NAMES)
 _inlined = cast(Any, overload)
+_inlined(prefetch, jit_options={"forceinline": True}, strict=False)(lambda rows: _prefetch_rows)
 _inlined(season_at, jit_options={"forceinline": True}, strict=False)(
     lambda block, lane: lambda block, lane: _season_view(block, lane * _VALUE_BYTES)
 )

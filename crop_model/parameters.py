@@ -18,6 +18,7 @@ from crop_model.errors import ParameterError
 
 FORMAT_VERSION = 1
 MAX_FILE_BYTES = 5_000_000
+ENCODINGS = ["utf_8", "utf_16", "cp1252"]  # the first that fits, since UTF-8 also decodes as cp1252
 
 
 @dataclass(frozen=True)
@@ -134,11 +135,11 @@ def _read_toml(path: Path) -> dict[str, Any]:
         raise ParameterError("no such file; `xitek trials calibrate` writes one.")
     if path.stat().st_size > MAX_FILE_BYTES:
         raise ParameterError(f"larger than {MAX_FILE_BYTES:,} bytes, so not a parameter file.")
-    text = from_bytes(path.read_bytes(), cp_isolation=["utf_8", "utf_16", "cp1252"]).best()
-    if text is None:
+    readings = from_bytes(path.read_bytes(), cp_isolation=ENCODINGS, threshold=100)
+    if not readings:
         raise ParameterError("not a text file; a parameter file is TOML.")
     try:
-        return tomllib.loads(str(text))
+        return tomllib.loads(str(min(readings, key=lambda text: ENCODINGS.index(text.encoding))))
     except tomllib.TOMLDecodeError as error:
         raise ParameterError(f"not valid TOML: {error}.") from None
 
