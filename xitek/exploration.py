@@ -151,7 +151,7 @@ def _explore(
     return Exploration(
         setting=setting,
         lang=language.code,
-        process=priced,
+        process=WheatProcess(setting.problem, sought.incentives),  # without its bank of seasons
         baselines=baselines,
         learning=learning,
         rules=sheet,

@@ -1,9 +1,9 @@
 """Run independent tasks on this machine's cores or on a Dask cluster, with the same results."""
 
 import signal
-from collections.abc import Callable, Iterable, Iterator
-from contextlib import contextmanager
-from dataclasses import dataclass
+from collections.abc import Callable, Generator, Iterable, Iterator
+from contextlib import ExitStack, closing, contextmanager
+from dataclasses import dataclass, field
 from typing import TypeVar
 
 import joblib
@@ -25,13 +25,18 @@ def _on_one_thread(task: Callable[[], Result]) -> Result:
 
 @dataclass(frozen=True)
 class Workers:
+    """Leaving `unfinished` cancels the tasks of any run that was not read to its end."""
+
     jobs: int
+    unfinished: ExitStack = field(default_factory=ExitStack)
 
     def run(self, tasks: Iterable[Callable[[], Result]]) -> Iterator[Result]:
         """Results in the order of the tasks, of which only a few are held at a time."""
         parallel = joblib.Parallel(self.jobs, return_as="generator", batch_size=1, max_nbytes=None)
-        results: Iterator[Result] = parallel(joblib.delayed(_on_one_thread)(t) for t in tasks)
-        return results
+        results: Generator[Result, None, None] = parallel(
+            joblib.delayed(_on_one_thread)(t) for t in tasks
+        )
+        return self.unfinished.enter_context(closing(results))
 
 
 @contextmanager
@@ -41,15 +46,17 @@ def open_workers(jobs: int | None = None, dask: str | None = None) -> Iterator[W
         raise InputError("--jobs and --dask exclude each other: a cluster has its own workers")
     if jobs is not None and not 1 <= jobs <= MAX_JOBS:
         raise InputError(f"--jobs is {jobs}: give 1 to {MAX_JOBS}, or leave it out for all cores")
-    with threadpool_limits(1):
-        if dask is None:
-            # Ctrl-C reaches the workers too: they ignore it, and wait to be stopped from here.
-            deaf = {"initializer": signal.signal, "initargs": (signal.SIGINT, signal.SIG_IGN)}
-            with joblib.parallel_config(backend="loky", **deaf):
-                yield Workers(jobs or -1)
-        else:
-            with _dask_backend(dask):
-                yield Workers(-1)
+    backend = _local_backend() if dask is None else _dask_backend(dask)
+    with threadpool_limits(1), backend, ExitStack() as unfinished:
+        yield Workers(jobs or -1, unfinished)
+
+
+@contextmanager
+def _local_backend() -> Iterator[None]:
+    # Ctrl-C reaches the workers too: they ignore it, and wait to be stopped from here.
+    ignore = (signal.SIGINT, signal.SIG_IGN)
+    with joblib.parallel_config(backend="loky", initializer=signal.signal, initargs=ignore):
+        yield
 
 
 @contextmanager

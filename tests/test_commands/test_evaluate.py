@@ -114,13 +114,15 @@ def test_a_scheduler_that_has_stopped_is_a_clear_error(tmp_path, monkeypatch):
 def test_ctrl_c_stops_the_workers_and_leaves_no_folder(tmp_path):
     (tmp_path / "rules.txt").write_text(RULES, "utf-8")
     xitek.init_study(QUICK, tmp_path / "study.toml")
-    command = "evaluate rules.txt --seasons 50000000 --per-season --jobs 2 --out out"
+    command = "evaluate rules.txt --seasons 2000000 --per-season --jobs 2 --out out"
     run = psutil.Popen(
         [sys.executable, "-m", "xitek", *command.split()],
         cwd=tmp_path,
         stderr=subprocess.PIPE,
         encoding="utf-8",
         start_new_session=True,
+        # A test run started in the background would pass on its deafness to Ctrl-C.
+        preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL),
     )
     try:
         while not list(tmp_path.rglob("seasons.csv")):

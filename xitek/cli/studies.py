@@ -182,7 +182,7 @@ def simulate(
     write_csv(table, sys.stdout)
     if not daily:
         notes.print(
-            f"Mean of {len(table):,} seasons: {table.yield_q_ha.mean():.1f} q/ha, "
+            f"Seasons: {len(table):,}. On average: {table.yield_q_ha.mean():.1f} q/ha, "
             f"{table.protein_pct.mean():.1f} % protein, {table.margin_eur_ha.mean():.0f} €/ha."
         )
 

@@ -5,7 +5,6 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
-from scipy.stats import trim_mean
 
 import rules
 from xitek.learning import FixedPlan, best_fixed_plan
@@ -92,10 +91,11 @@ def _with_field_history(process: WheatProcess, practice: Practice, seed: int) ->
     opening = begin(process, Episodes(seed, Stream.TRAINING, 0, BATCH))
     spring = rollout(process, policy, opening, until=1)
     end = rollout(process, policy, spring)
+    yields_q_ha = np.sort(end.state.crop.yield_q_ha)
     return replace(
         practice,
         # The mean of five years without the best and the worst.
-        target_yield_q_ha=round(float(trim_mean(end.state.crop.yield_q_ha, 0.2))),
+        target_yield_q_ha=round(float(yields_q_ha[BATCH // 5 : -(BATCH // 5)].mean())),
         usual_reliquat_kg_ha=float(spring.state.crop.soil_mineral_n_kg_ha.mean()),
         usual_n_sol_kg_ha=float(np.mean(end.known.get("N_sol", 0.0))),
     )
