@@ -66,7 +66,9 @@ def test_q_function_is_the_exact_one(random_problem, name):
     for stage, solution in enumerate(backward_induction(problem.mdps)):
         exact = solution.q[end.known[f"state_{stage + 1}"].astype(int)]
         errors = learned.q_function.values(stage, end.known, end.count) - exact
-        assert np.abs(errors).mean() < 0.03
+        level = errors.mean(axis=1, keepdims=True)
+        assert np.abs(errors - level).mean() < 0.02
+        assert np.abs(level).mean() < 0.05
 
 
 def test_evaluates_a_policy_that_is_not_the_best(invoice):

@@ -62,14 +62,14 @@ _PUBLISHED = TemporalSettings(
     memory=False,
     same_luck=False,
     trace=0,
-    step=0.1,
+    step=0.3,
     warm_up=0,
-    tilings=4,
+    tilings=8,
     bins=12,
-    tile_width=1 / 3,
+    tile_width=0.6,
 )
 _TABLE = TemporalSettings(
-    joint=True, memory=False, tilings=1, bins=4, tile_width=0.001, trace=1, step=0.2
+    joint=True, memory=False, tilings=1, bins=4, tile_width=0.001, trace=1, step=0.3
 )
 
 LEARNERS: dict[str, Learner] = {

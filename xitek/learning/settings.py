@@ -27,7 +27,7 @@ def check_effort(effort: float) -> None:
 
 @dataclass(frozen=True, config=CHECKED)
 class Settings:
-    episodes: Budget = 1_000_000
+    episodes: Budget = 600_000
     """The budget. An episode resumed at a later stage counts for the stages it plays."""
 
 
@@ -63,7 +63,7 @@ class TileSettings(ValueSettings):
 class TemporalSettings(TileSettings):
     """Q-, R- and RH-learning."""
 
-    episodes: Budget = 500_000
+    episodes: Budget = 400_000
     bins: Annotated[int, Field(ge=1, le=256)] = 16
     tile_width: PositiveShare = 0.25
     branches: Annotated[int, Field(ge=1, le=64)] = 2
@@ -75,8 +75,8 @@ class TemporalSettings(TileSettings):
     """Whether an error is measured against the greedy decision's on the same luck."""
     trace: Share = 1.0
     """λ: 0 trusts the next stage's value, as on the slides; 1 waits for the whole return."""
-    step: Positive = 0.3
-    """α at first. It falls linearly to 0."""
+    step: Positive = 0.2
+    """α at first. It falls to 0 as the square of the budget left."""
     rho_step: PositiveShare = 0.05
     """β at first, applied to the mean error of a batch. It falls like α."""
     warm_up: Share = 0.2
@@ -103,7 +103,7 @@ class RolloutSettings(TileSettings):
 class NeuralSettings(ValueSettings):
     """Rollout policy iteration on one small network a stage."""
 
-    episodes: KeptBudget = 1_000_000
+    episodes: KeptBudget = 600_000
     sweeps: Annotated[int, Field(ge=1, le=100)] = 3
     """Times each stage is improved, from the last to the first."""
     neurons: Annotated[int, Field(ge=1, le=1024)] = 16
@@ -149,7 +149,7 @@ class ReinforceSettings(LinearSettings):
 class RuleSearchSettings(Settings):
     """Rules searched directly."""
 
-    episodes: KeptBudget = 1_000_000
+    episodes: KeptBudget = 600_000
     memory: bool = True
     """Whether a rule may also test the observations and decisions of earlier stages."""
     rules: Annotated[int, Field(ge=1, le=100)] = 6

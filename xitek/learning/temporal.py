@@ -92,7 +92,7 @@ class TemporalLearner:
     def learn_from(self, position: Position[Any]) -> None:
         """Play a batch of episodes and update the weights, then ρ."""
         self._warming_up = self.training.progress < self.settings.warm_up
-        decay = 1 - self.training.progress
+        decay = (1 - self.training.progress) ** 2
         opening = self._look(position)
         if self.rule.chains_episodes:
             self._after_last = np.roll(opening.greedy_value, -1)
