@@ -77,7 +77,7 @@ class TemporalSettings(TileSettings):
     """λ: 0 trusts the next stage's value, as on the slides; 1 waits for the whole return."""
     step: Positive = 0.2
     """α at first. It falls to 0 as the square of the budget left."""
-    rho_step: PositiveShare = 0.05
+    rho_step: PositiveShare = 0.2
     """β at first, applied to the mean error of a batch. It falls like α."""
     warm_up: Share = 0.2
     """Share of the budget during which the starting policy stands in for the greedy one."""
