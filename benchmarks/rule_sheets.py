@@ -79,7 +79,7 @@ def measure(name):
         "over fixed": gains["rules"],
         "best learner": learned.idxmax(),
         "lost to it": learned.max() - gains["rules"],
-        "over one formula": f"{over_formula.mean:.1f} ± {over_formula.margin:.1f}",
+        "over one formula": f"{over_formula.mean:.2f} ± {over_formula.margin:.2f}",
         "worst ends lose": f"{worst.mean:.1f} ± {worst.margin:.1f}",
     }
 
