@@ -38,7 +38,7 @@ def test_every_dose_shows_in_the_daily_output_of_a_poor_soil():
 def yearly_files(tmp_path):
     """2001 to 2003, a file each, with a rainless spring in 2003."""
     dates = pd.date_range("2001-01-01", "2003-12-31")
-    summer = -np.cos(2 * np.pi * (dates.dayofyear - 15) / 365)
+    summer = -np.cos(2 * np.pi * (dates.day_of_year - 15) / 365)
     wobble = np.random.default_rng(0).uniform(0, 2, len(dates))
     is_dry = (dates.year == 2003) & (dates.month >= 2) & (dates.month <= 7)
     days = pd.DataFrame(

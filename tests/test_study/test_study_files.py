@@ -48,6 +48,7 @@ def test_own_soils_and_varieties(tmp_path):
         (OWN, "utf-16"),
         (OWN, "cp1252"),
         (OWN.replace("\n", "\r\n"), "utf-8"),
+        (OWN.replace("\n", "\r").replace(" =", "\N{NO-BREAK SPACE}="), "utf-8"),
         (OWN.replace("[ranges]", "\n\n[Ranges]").replace("qt_N1", "QT_n1"), "utf-8"),
     ],
 )
@@ -59,6 +60,7 @@ def test_a_study_reads_the_same_however_it_was_saved(tmp_path, text, encoding):
     ("text", "message"),
     [
         ("[prices]\nweat_eur_t = 200", "unknown key prices.weat_eur_t: did you mean wheat_eur_t"),
+        ('[weather]\nclimate = ""', "weather.climate"),
         ("[prises]", "did you mean prices"),
         ("wheat_eur_t = 200", r"belongs under \[prices\]"),
         ("[prices]\nseed = 2", "belongs at the top"),

@@ -1,6 +1,6 @@
 """A study: the question that an agronomist asks, as written in a TOML file."""
 
-from typing import Any, Self
+from typing import Annotated, Any, Self
 
 from pydantic import Field, model_validator
 
@@ -15,22 +15,23 @@ FORMAT_VERSION = 1
 MAX_EXPLORE_SEASONS = 200_000
 MAX_EPISODES = 100_000_000
 
+Name = Annotated[str, Field(min_length=1)]
 Described = str | dict[str, Any]
 
 
 class WeatherSection(Section):
     """Where seasons come from. Paths are relative to this file."""
 
-    climate: str | None = None
+    climate: Name | None = None
     """A name from `xitek weather list`, or a fitted file. Without it the climate is fitted
     on `files`, and without them it is chartres."""
-    files: tuple[str, ...] = ()
+    files: tuple[Name, ...] = ()
     """Daily weather. Its real years are replayed beside the generated ones."""
     latitude: float | None = Field(default=None, ge=-66, le=66)
     """Degrees north, if the files do not give it."""
-    station: str | None = None
+    station: Name | None = None
     """Number or name, if the files hold several."""
-    scenarios: tuple[str, ...] = Field(default=(), max_length=20)
+    scenarios: tuple[Name, ...] = Field(default=(), max_length=20)
     """Learn one strategy across these: "current", "tracc-2050", or files of monthly changes."""
 
 
@@ -38,9 +39,11 @@ class FieldSection(Section):
     """A soil, previous crop or variety is a built-in name, or a table of your own figures
     such as {based_on = "limon-profond", name = "my field", ...}."""
 
-    soil: Described = "limon-profond"
+    soil: Name = Annotated[str, Field(min_length=1)]
+Described = "limon-profond"
     """limon-profond, argilo-calcaire-superficiel, craie, boulbene or terrefort."""
-    previous_crop: Described = "colza"
+    previous_crop: Name = Annotated[str, Field(min_length=1)]
+Described = "colza"
     """Such as colza, pois, betterave, ble or mais-grain."""
     varieties: tuple[Described, ...] = Field(
         default=("Apache", "Rubisko", "LG Absalon", "Chevignon", "KWS Extase"),
@@ -52,7 +55,7 @@ class FieldSection(Section):
     """Share of foliar disease that the protection programme controls."""
     weed_pressure: float = Field(default=1, ge=0, le=20)
     """Grass weeds, relative to an ordinary field."""
-    parameters: str | None = None
+    parameters: Name | None = None
     """A file from `xitek trials calibrate`, in place of the shipped model parameters."""
 
 
@@ -86,7 +89,7 @@ class Study(Section):
     """Heads the report."""
     seed: int = Field(default=1, ge=0, lt=2**32)
     """The same seed gives the same seasons and the same results."""
-    current_rules: str | None = None
+    current_rules: Name | None = None
     """A rule file of what you do today, scored as a further baseline."""
     weather: WeatherSection = WeatherSection()
     field: FieldSection = FieldSection()

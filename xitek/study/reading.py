@@ -76,7 +76,8 @@ def _text_of(path: Path) -> str:
     if not readings:
         raise InputError(f"{path} is not a text file: `xitek init` writes a study to start from")
     # By order, not by score: UTF-8 with few accents scores better as cp1252.
-    return str(min(readings, key=lambda reading: _ENCODINGS.index(reading.encoding)))
+    text = str(min(readings, key=lambda reading: _ENCODINGS.index(reading.encoding)))
+    return "\n".join(text.replace("\N{NO-BREAK SPACE}", " ").splitlines())
 
 
 def _parsed(text: str, name: str, source: str) -> Study:
