@@ -3,6 +3,7 @@
 `day.py` lists the processes in their order, and each has a module of its own.
 """
 
+from crop_model.accuracy import shipped_accuracy
 from crop_model.crop import Crop, Event, start
 from crop_model.errors import ParameterError
 from crop_model.field import PREVIOUS_CROPS, SOILS, VARIETIES, Field, PreviousCrop, Soil, Variety
@@ -36,5 +37,6 @@ __all__ = [
     "load_parameters",
     "prepare_forcing",
     "save_parameters",
+    "shipped_accuracy",
     "start",
 ]

@@ -116,7 +116,7 @@ def variety_traits(varieties: Sequence[Variety], parameters: Parameters) -> dict
         return np.array([getattr(variety, name) for variety in varieties], dtype=float)
 
     def term(name: str) -> Array:
-        return np.array([parameters.varieties.get(v.name, {}).get(name, 0.0) for v in varieties])
+        return np.array([parameters.term("varieties", each.name, name) for each in varieties])
 
     def note(name: str) -> Array:
         return figure(name) + term(name) - float(getattr(TYPICAL_VARIETY, name))

@@ -17,7 +17,8 @@ from numpy.typing import ArrayLike, NDArray
 
 from crop_model.state import LAYER_NAMES, SEASON_NAMES, Layer, Real, Season
 
-LANES = 64
+# Without the compiler, as when measuring coverage, spare lanes would only cost time.
+LANES = 1 if cast(Any, numba.config).DISABLE_JIT else 64
 CACHE_LINE_BYTES = 64
 
 Block: TypeAlias = NDArray[np.float32]

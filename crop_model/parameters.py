@@ -74,6 +74,19 @@ class Parameters:
             for group, kind in _GROUP_TYPES.items()
         )
 
+    def term(self, kind: str, owner: str, name: str) -> float:
+        """A fitted term, or 0 if there is none. The owner's letter case does not matter."""
+        return self._terms.get((kind, owner.casefold(), name), 0.0)
+
+    @cached_property
+    def _terms(self) -> dict[tuple[str, str, str], float]:
+        return {
+            (kind, owner.casefold(), name): value
+            for kind in TERM_BOUNDS
+            for owner, own in getattr(self, kind).items()
+            for name, value in own.items()
+        }
+
     def with_values(self, values: Mapping[str, float]) -> Self:
         """A copy with some values changed, each within its bounds."""
         check_names(values, DEFINITIONS)

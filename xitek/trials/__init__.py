@@ -1,1 +1,25 @@
 """Compare the wheat model with measured field trials, and calibrate it on them."""
+
+from crop_model import ParameterError, Parameters, load_parameters
+from xitek.trials.calibration import Calibration, calibrate_trials, list_parameters
+from xitek.trials.data import Trials
+from xitek.trials.files import write_trials_template
+from xitek.trials.prediction import Prediction, predict_trials
+from xitek.trials.reading import read_trials
+from xitek.trials.scoring import Score, score_trials
+
+__all__ = [
+    "Calibration",
+    "ParameterError",
+    "Parameters",
+    "Prediction",
+    "Score",
+    "Trials",
+    "calibrate_trials",
+    "list_parameters",
+    "load_parameters",
+    "predict_trials",
+    "read_trials",
+    "score_trials",
+    "write_trials_template",
+]

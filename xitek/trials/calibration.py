@@ -8,19 +8,21 @@ from pathlib import Path
 
 import numpy as np
 import pandas as pd
+from numpy.typing import NDArray
 
-from crop_model import DEFINITIONS, Parameters, save_parameters
+from crop_model import DEFINITIONS, Parameters, load_parameters, save_parameters
 from xitek.errors import InputError
 from xitek.parallel import open_workers
 from xitek.progress import Progress, Silent, counted
 from xitek.trials.data import Trials
+from xitek.trials.files import check_free
 from xitek.trials.fitting import Fit
 from xitek.trials.prediction import open_inputs
 from xitek.trials.replay import Floats, replay_observations
-from xitek.trials.scoring import Score, score_of, simulated
+from xitek.trials.scoring import Score, as_text, score_of, simulated
 from xitek.trials.sheets import nearest
 
-DEFAULT_FOLDS = 5
+DEFAULT_FOLDS = 10
 MAX_TERM_OWNERS = 300
 FITTED_NAMES = tuple(name for name, entry in DEFINITIONS.items() if entry.status == "fitted")
 
@@ -40,10 +42,26 @@ class Calibration:
     cross_validated: Score | None
     notes: tuple[str, ...]
 
+    def __str__(self) -> str:
+        moved = self.estimates[self.estimates["value"] != self.estimates["prior"]]
+        errors = self.fitted.errors[["variable", "source", "count"]].assign(
+            rmse_before=self.before.errors["rmse"], rmse_fitted=self.fitted.errors["rmse"]
+        )
+        title = "Errors"
+        if self.cross_validated:
+            unseen = self.cross_validated.errors[["rmse", "bias", "mae", "naive_unseen_rmse"]]
+            errors = errors.join(unseen.rename(columns=lambda name: f"{name}_cv"))
+            errors = errors.rename(columns={"naive_unseen_rmse_cv": "naive_rmse_cv"})
+            title = "Errors (_cv: cross-validated by whole trial, the figure to quote)"
+        estimates = moved.to_string(index=False, float_format="{:.4g}".format)
+        return (
+            f"Estimates\n{estimates if len(moved) else 'None moved.'}\n\n{title}\n{as_text(errors)}"
+        )
+
     def save(self, path: str | Path, force: bool = False) -> None:
         """Write a parameter file, for `--parameters` or for a study to name."""
         path = Path(path)
-        check_free_file(path, force)
+        check_free([path], force)
         pairs = self.fitted.pairs
         heading = (
             "Wheat model parameters, written by `xitek trials calibrate`.\n"
@@ -53,11 +71,23 @@ class Calibration:
         save_parameters(self.parameters, path, heading)
 
 
-def check_free_file(path: Path, force: bool) -> None:
-    if path.is_dir():
-        raise InputError(f"{path} is a folder: give the name of a file.")
-    if path.exists() and not force:
-        raise InputError(f"{path} already exists: choose another name, or add --force.")
+def list_parameters(path: str | Path | None = None) -> pd.DataFrame:
+    """Every parameter, with its value in the file if one is named."""
+    parameters = load_parameters(None if path is None else Path(path))
+    return pd.DataFrame(
+        {
+            "name": name,
+            "value": parameters[name],
+            "unit": entry.unit,
+            "low": entry.bounds[0],
+            "high": entry.bounds[1],
+            "status": entry.status,
+            "prior": entry.prior,
+            "meaning": entry.meaning,
+            "source": entry.source,
+        }
+        for name, entry in DEFINITIONS.items()
+    )
 
 
 def calibrate_trials(
@@ -147,7 +177,7 @@ def _chosen(patterns: Sequence[str]) -> list[str]:
     return [name for name in DEFINITIONS if name in chosen]
 
 
-def _folds(table: pd.DataFrame, count: int) -> list[np.typing.NDArray[np.bool_]]:
+def _folds(table: pd.DataFrame, count: int) -> list[NDArray[np.bool_]]:
     """The rows of each fold. Trials are dealt out in turn, so each source is spread over all."""
     trials = table.sort_values(["source", "trial"])["trial"].unique()
     count = min(count, len(trials)) if len(trials) > 1 else 0

@@ -87,7 +87,7 @@ class Setting:
         fertility_pct = 100 * (1 - parameters["trial_defaults.poor_soil_loss"] * lack)
         water_mm = self.available_water_mm
         if not self.water_is_measured:
-            water_mm *= np.exp(parameters.sites.get(self.site, {}).get("available_water", 0.0))
+            water_mm *= np.exp(parameters.term("sites", self.site, "available_water"))
         return Soil(
             self.site,
             depth_cm=self.depth_cm,

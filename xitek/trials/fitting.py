@@ -15,7 +15,7 @@ from xitek.trials.variables import VARIABLES
 
 PRIOR_SDS_IN_BOUNDS = 6
 TERM_SDS = {
-    "varieties": {"heading_note": 1.0, "ear_1cm": 0.1, "protein_note": 2.0, "vigour": 0.04},
+    "varieties": {"heading_note": 1.0, "ear_1cm": 0.1, "protein_note": 1.2, "vigour": 0.04},
     "sites": {"nitrogen_supply": 0.4, "available_water": 0.25, "growth": 0.07},
 }
 # Plots of one trial share its weather and its mishaps, so they are worth less than their number.
@@ -119,12 +119,11 @@ class Fit:
 
     def _add_terms(self, kind: str) -> None:
         owners = sorted(set(self._owners[kind].tolist()) - {""})
-        known = getattr(self.centre, kind)
         for name, sd in TERM_SDS[kind].items():
             limit = TERM_BOUNDS[kind][name]
             first = len(self.unknowns)
             self.unknowns += [
-                Unknown(kind, owner, name, known.get(owner, {}).get(name, 0.0), sd, -limit, limit)
+                Unknown(kind, owner, name, self.centre.term(kind, owner, name), sd, -limit, limit)
                 for owner in owners
             ]
             self._moved_together.append(list(range(first, len(self.unknowns))))

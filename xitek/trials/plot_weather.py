@@ -8,10 +8,17 @@ from numpy.typing import NDArray
 
 from weather import Record, read_weather
 from weather.gaps import MAX_FILLED_DAYS, fill_short_gaps, with_radiation
+from weather.reading.headers import is_header
+from weather.reading.plausibility import check_sheet
+from weather.reading.sheet import read_sheet
+from weather.record import COLUMNS
+from weather.tables import Table, find_tables, plain
 from xitek.errors import InputError
 from xitek.trials.data import TRIAL_DAYS
+from xitek.trials.sheets import key
 
 DEFAULT_LATITUDE_DEG = 48.0
+MAX_SHEET_TITLE = 31
 
 
 def attach_weather(
@@ -21,9 +28,10 @@ def attach_weather(
     plots = plots.assign(first_day=0, end_day=0)
     weather = np.zeros((4, TRIAL_DAYS, len(plots)), dtype=np.float32)
     notes: list[str] = []
+    sheets = _weather_sheets(path)
     for name, station in plots.groupby("weather", sort=False):
         latitude = station["latitude"].median() if station["latitude"].notna().any() else None
-        record = _read_record(path, str(name), station["place"].iloc[0], latitude)
+        record = _read_record(path, str(name), station["place"].iloc[0], sheets)
         record.require("tmin", "tmax", "rain")
         latitude = latitude or record.latitude_deg
         if latitude is None:
@@ -47,12 +55,41 @@ def attach_weather(
     return plots, weather, list(dict.fromkeys(notes))
 
 
-def _read_record(path: Path, name: str, place: str, latitude_deg: float | None) -> Record:
+def _weather_sheets(path: Path) -> dict[str, Table]:
+    """A workbook's sheets of daily weather, by the key of their title."""
+    tables = [] if path.is_dir() else find_tables(path, is_header)
+    titled = ((table.source.removeprefix(f"{path}, sheet "), table) for table in tables)
+    return {key(title): table for title, table in titled}
+
+
+def _read_record(path: Path, name: str, place: str, sheets: dict[str, Table]) -> Record:
+    for spelling in (name, Path(name).stem):
+        for title in (spelling, f"weather {spelling}"):
+            if table := sheets.get(key(title)) or sheets.get(key(title[:MAX_SHEET_TITLE])):
+                return _record_of_sheet(table)
     folder = (path if path.is_dir() else path.parent) / "weather"
     for file in sorted(folder.glob("*")):
-        if name.casefold() in (file.name.casefold(), file.stem.casefold()):
-            return read_weather([file], latitude_deg=latitude_deg)
-    raise InputError(f"{place}: the weather '{name}' is not a file in {folder}. Add it there.")
+        spellings = (file.name, file.stem, f"weather/{file.name}")
+        if plain(name) in map(plain, spellings):
+            return read_weather([file])
+    sheet = "" if path.is_dir() else "a sheet of daily weather in the workbook, or "
+    raise InputError(
+        f"{place}: there is no weather '{name}'. It must be {sheet}a file in {folder}."
+    )
+
+
+def _record_of_sheet(table: Table) -> Record:
+    sheet = read_sheet(table)
+    check_sheet(sheet)
+    days = sheet.days.reindex(columns=["date", *COLUMNS]).drop_duplicates()
+    if days.empty:
+        raise InputError(f"{table.source} has a header but no day of weather under it.")
+    if (repeated := days["date"].duplicated()).any():
+        raise InputError(
+            f"{table.source}, line {repeated.idxmax()}: this date already has other values. "
+            "Keep one row a day, and one station a sheet."
+        )
+    return Record(days.set_index("date").sort_index(), None, tuple(sheet.notes), table.source)
 
 
 def _unbroken_span(season: pd.DataFrame, plot: pd.Series, record: Record) -> tuple[int, int]:

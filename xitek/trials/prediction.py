@@ -33,7 +33,8 @@ def open_inputs(
     if not isinstance(trials, Trials):
         trials = read_trials(trials)
     notes = [*trials.notes, *stated_defaults(trials.plots)]
-    new_sites = [site for site in trials.plots["site"].unique() if site not in parameters.sites]
+    fitted = {site.casefold() for site in parameters.sites}
+    new_sites = [site for site in trials.plots["site"].unique() if site.casefold() not in fitted]
     if parameters.sites and new_sites:
         notes.append(f"Sites with no fitted terms, taken as typical: {', '.join(new_sites)}.")
     return trials, parameters, tuple(notes)

@@ -81,7 +81,7 @@ def _read(path: Path) -> Trials:
 def _find(
     path: Path, name: str, columns: Collection[str], required: Collection[str], telling: set[str]
 ) -> Sheet | None:
-    """The table whose header has `plot` or all the telling columns, and at least one of those."""
+    """The table of that name in a folder, or the sheet whose header has its telling columns."""
 
     def is_header(cells: list[str]) -> bool:
         titles = set(map(key, cells))
@@ -142,6 +142,7 @@ def _plots(sheet: Sheet) -> pd.DataFrame:
     harvest_year = sowing.dt.year + (sowing.dt.month > LAST_SOWING_MONTH)
     plots["harvest_year"] = harvest_year
     plots["day_zero"] = pd.to_datetime((harvest_year - 1).astype(str) + "-09-01")
+    plots["weather"] = plots["weather"].groupby(plots["weather"].str.casefold()).transform("first")
     plots["source"] = plots["source"].replace("", "trials")
     plots["site"] = plots["site"].mask(plots["site"] == "", plots["weather"])
     site_season = plots["site"] + " " + harvest_year.astype(str)

@@ -115,28 +115,24 @@ class Replay:
     def _site_luck(self, parameters: Parameters) -> Floats:
         """A site's terms act as luck that it has every year."""
         luck = np.zeros((crop_model.LUCK_DRAWS, len(self.settings)))
-        terms = [parameters.sites.get(setting.site, {}) for setting in self.settings]
         for draw, term in (
             ("initial_nitrogen", "nitrogen_supply"),
             ("mineralisation", "nitrogen_supply"),
             ("growth", "growth"),
         ):
-            log_factors = np.array([site.get(term, 0.0) for site in terms])
+            log_factors = np.array(
+                [parameters.term("sites", each.site, term) for each in self.settings]
+            )
             luck[crop_model.LUCK.index(draw)] = log_factors / parameters[f"luck.{draw}"]
         return luck
 
     def _schedule(self, name: str) -> list[tuple[Floats, Floats]]:
         """(day, amount) in every lane, for each plot's first application, its second…"""
         rows = self.trials.applications[self.trials.applications["input"] == name]
-        ranked = (
-            nth.set_index("plot")[["day", "amount"]].reindex(self._plots.index, fill_value=0.0)
-            for _, nth in rows.sort_values(["day", "amount"]).pipe(_by_rank)
-        )
-        return [(nth["day"].to_numpy(), nth["amount"].to_numpy()) for nth in ranked]
-
-
-def _by_rank(rows: pd.DataFrame) -> list[tuple[object, pd.DataFrame]]:
-    return list(rows.groupby(rows.groupby("plot").cumcount()))
+        rows = rows.sort_values(["day", "amount"]).set_index("plot")[["day", "amount"]]
+        ranks = rows.groupby("plot").cumcount().to_numpy()
+        entries = (nth.reindex(self._plots.index, fill_value=0.0) for _, nth in rows.groupby(ranks))
+        return [(entry["day"].to_numpy(), entry["amount"].to_numpy()) for entry in entries]
 
 
 def replay_observations(trials: Trials) -> tuple[Replay, pd.DataFrame]:

@@ -2,16 +2,22 @@
 
 from dataclasses import dataclass
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 import numpy as np
 import pandas as pd
 
 from crop_model import Parameters
 from xitek.trials.data import TRIAL_DAYS, Trials
+from xitek.trials.files import check_free, write_table
 from xitek.trials.prediction import open_inputs
 from xitek.trials.replay import Floats, Replay, replay_observations
 from xitek.trials.variables import PROTEIN, STAGES, VARIABLES, YIELD
 
+if TYPE_CHECKING:
+    from matplotlib.figure import Figure
+
+SAVED_FILES = ("errors.csv", "pairs.csv", "observed_vs_simulated.png")
 ALL_SOURCES = "all"
 ALL_STAGES = "all_stages"
 NAIVE_VARIABLES = (YIELD, PROTEIN, "grain_n_kg_ha")
@@ -29,6 +35,30 @@ class Score:
     errors: pd.DataFrame
     pairs: pd.DataFrame
     notes: tuple[str, ...] = ()
+
+    def __str__(self) -> str:
+        return as_text(self.errors)
+
+    def plot(self) -> "Figure":
+        """Observed against simulated, one panel a variable."""
+        from xitek.trials.plots import observed_against_simulated  # matplotlib is slow to import
+
+        return observed_against_simulated(self.pairs)
+
+    def save(self, folder: str | Path, force: bool = False) -> Path:
+        """Write errors.csv, pairs.csv and observed_vs_simulated.png."""
+        folder = Path(folder)
+        errors, pairs, image = (folder / name for name in SAVED_FILES)
+        check_free([errors, pairs, image], force)
+        folder.mkdir(parents=True, exist_ok=True)
+        self.plot().savefig(image, dpi=130)
+        write_table(self.errors, errors)
+        write_table(self.pairs, pairs)
+        return folder
+
+
+def as_text(errors: pd.DataFrame) -> str:
+    return errors.to_string(index=False, float_format="{:.2f}".format, na_rep="-")
 
 
 def score_trials(
@@ -97,10 +127,7 @@ def _naive_errors(pairs: pd.DataFrame) -> pd.DataFrame:
 def _curve_errors(fitted: pd.DataFrame, judged: pd.DataFrame) -> Floats:
     """Errors of a parabola in total N, held level outside the doses on which it was fitted."""
     doses = fitted["nitrogen_kg_ha"]
-    curve = (
-        np.polyfit(doses, fitted["observed"], min(2, doses.nunique() - 1))
-        if doses.any()
-        else [fitted["observed"].mean()]
-    )
+    powers = np.vander(doses, min(3, doses.nunique()))
+    curve = np.linalg.lstsq(powers, fitted["observed"].to_numpy())[0]
     predicted = np.polyval(curve, judged["nitrogen_kg_ha"].clip(doses.min(), doses.max()))
     return np.asarray(predicted - judged["observed"])

@@ -56,6 +56,7 @@ class Sheet:
 
     def text(self, column: str) -> "pd.Series[str]":
         cells = self.cells[column].str.normalize("NFC").str.split().str.join(" ")
+        cells = cells.str.removeprefix("'")  # how a spreadsheet is told that a cell is text
         return cells.mask(cells.str.lower().isin(UNKNOWN), "")
 
     def choice(self, column: str, choices: Collection[str]) -> "pd.Series[str]":

@@ -1,0 +1,61 @@
+"""Calibrate the shipped model on the reference trials, and measure its errors.
+
+Run: python benchmarks/trial_errors.py FOLDER_OF_TRIALS [JOBS]
+
+It rewrites the fitted values in crop_model/parameters.toml and the errors in
+crop_model/accuracy.toml. Run it after any change to an equation, a prior or an assumed value.
+"""
+
+import sys
+from pathlib import Path
+
+import tomlkit
+
+from xitek.trials import Score, calibrate_trials
+from xitek.trials.calibration import FITTED_NAMES
+
+PACKAGE = Path(__file__).parents[1] / "crop_model"
+HEADING = "# Written by benchmarks/trial_errors.py. accuracy.py says what each table means.\n"
+
+
+def headline(score: Score | None) -> dict[str, float]:
+    assert score is not None, "cross-validation needs several trials"
+    errors = score.errors[score.errors["source"] == "all"].set_index("variable")
+    figures = {
+        "yield_rmse_t_ha": errors["rmse"]["grain_yield_dry_t_ha"],
+        "protein_rmse_pct": errors["rmse"]["protein_pct"],
+        "stage_mae_days": errors["mae"]["all_stages"],
+    }
+    return {name: round(float(value), 2) for name, value in figures.items()}
+
+
+def main(folder: str, jobs: int | None) -> None:
+    shipped = calibrate_trials(folder, terms=False, from_priors=True, jobs=jobs)
+    with_terms = calibrate_trials(folder, from_priors=True, jobs=jobs)
+
+    path = PACKAGE / "parameters.toml"
+    table = tomlkit.parse(path.read_text(encoding="utf-8"))
+    for full_name in FITTED_NAMES:
+        group, name = full_name.split(".")
+        table[group][name]["value"] = shipped.parameters[full_name]
+    path.write_text(tomlkit.dumps(table), encoding="utf-8")
+
+    pairs = shipped.fitted.pairs
+    accuracy = {
+        "plots": pairs["plot"].nunique(),
+        "trials": pairs["trial"].nunique(),
+        "fitted": headline(shipped.fitted),
+        "unseen": headline(shipped.cross_validated),
+        "unseen_with_terms": headline(with_terms.cross_validated),
+    }
+    (PACKAGE / "accuracy.toml").write_text(HEADING + tomlkit.dumps(accuracy), encoding="utf-8")
+    for title, score in (
+        ("As shipped, on the plots fitted", shipped.fitted),
+        ("As shipped, cross-validated", shipped.cross_validated),
+        ("With site and variety terms, cross-validated", with_terms.cross_validated),
+    ):
+        print(f"\n{title}\n{score.errors.round(2).to_string(index=False)}")
+
+
+if __name__ == "__main__":
+    main(sys.argv[1], int(sys.argv[2]) if len(sys.argv) > 2 else None)

@@ -1,0 +1,213 @@
+import os
+import shutil
+import subprocess
+import sys
+from pathlib import Path
+
+import numpy as np
+import pytest
+
+import crop_model
+from crop_model import Event, ParameterError
+from crop_model.state import LAYER_NAMES, SEASON_NAMES
+
+END = 380
+
+
+def everything(crop):
+    rows = [crop.read(name) for name in SEASON_NAMES]
+    return np.vstack([*rows, *(crop.read_layers(name) for name in LAYER_NAMES)])
+
+
+def test_resuming_changes_nothing(bare_field, manage):
+    crop = manage(bare_field())
+    resumed = crop.advance(np.arange(96) * 2)
+    for event in Event:
+        resumed = resumed.advance(250, event).advance(END, event)
+    assert np.array_equal(everything(resumed), everything(crop.advance(END)))
+
+
+def test_a_dose_planned_on_the_way_acts_as_one_planned_from_the_start(bare_field, manage):
+    early = manage(bare_field(), doses={207: 100}).advance(END)
+    late = manage(bare_field(), doses={}).advance(207).plan_nitrogen(100, 100).advance(END)
+    assert np.array_equal(everything(early), everything(late))
+
+
+def test_a_batch_equals_its_seasons_run_singly(bare_field, manage):
+    sowing = 20 + np.arange(96)
+    batch = everything(manage(bare_field(), sowing=sowing).advance(END))
+    for index in range(96):
+        alone = manage(bare_field(pick=[index]), sowing=sowing[index]).advance(END)
+        assert np.array_equal(everything(alone)[:, 0], batch[:, index])
+
+
+@pytest.mark.parametrize("event", [Event.EAR_1CM, Event.FLAG_LEAF, Event.MATURITY])
+def test_a_season_stops_the_morning_after_its_event_and_sees_no_later_weather(
+    bare_field, manage, event
+):
+    stopped = manage(bare_field()).advance(END, event)
+    assert np.array_equal(stopped.day, stopped.read(event.value) + 1)
+
+    def spoil(days):
+        for values in days.values():
+            values[np.arange(END)[:, None] >= stopped.day] = 30
+
+    spoilt = manage(bare_field(edit=spoil)).advance(END, event)
+    assert np.array_equal(everything(spoilt), everything(stopped))
+
+
+def test_a_deadline_comes_before_an_event_and_time_never_runs_back(bare_field, manage):
+    winter = manage(bare_field()).advance(120, Event.EAR_1CM)
+    assert (winter.day == 120).all()
+    assert np.isinf(winter.ear_1cm_day).all()
+    assert np.array_equal(everything(winter.advance(50)), everything(winter))
+
+
+def test_branching_leaves_the_trunk_as_it_was(bare_field, manage):
+    trunk = manage(bare_field()).advance(200)
+    before = everything(trunk)
+    trunk.plan_nitrogen(0, 80).plan_harvest(350, 14).with_soil_mineral_n(5).advance(END)
+    assert np.array_equal(everything(trunk), before)
+
+
+@pytest.mark.parametrize("soil", crop_model.SOILS)
+@pytest.mark.parametrize("total", [0, 300])
+def test_water_and_nitrogen_balances_close(bare_field, manage, soil, total):
+    first = bare_field(soil=soil, climate="strasbourg")
+    last = manage(first, total).plan_irrigation(260, 40).advance(END)
+
+    def total_of(*names):
+        return sum(last.read(name) for name in names)
+
+    water_out = total_of("evaporated_mm", "transpired_mm", "drained_mm") + last.available_water_mm
+    water_in = first.available_water_mm + last.read("water_received_mm")
+    assert water_out == pytest.approx(water_in, abs=0.01)
+
+    supplied = total_of("nitrogen_applied_kg_ha", "mineralised_n_kg_ha", "seed_n_kg_ha")
+    sinks = ("crop", "root", "litter", "leached", "immobilised", "volatilised", "denitrified")
+    found = total_of("surface_fertiliser_kg_ha", *(f"{sink}_n_kg_ha" for sink in sinks))
+    before, after = (crop.read_layers("mineral_n_kg_ha") for crop in (first, last))
+    assert found + after.sum(axis=0) == pytest.approx(supplied + before.sum(axis=0), abs=0.01)
+    assert after.min() >= 0
+    assert last.read_layers("water_mm").min() >= 0
+    assert (last.grain_n_kg_ha <= last.crop_n_kg_ha).all()
+
+
+def test_the_trace_shows_every_dose_and_ends_as_the_season_does(bare_field, manage):
+    crop = manage(bare_field(count=3))
+    daily, last = crop.trace(END), crop.advance(END)
+    for season, harvest_day in enumerate(last.harvest_day.astype(int)):
+        spread = np.nan_to_num(daily["fertiliser_kg_ha"][:, season])
+        assert spread[spread > 0].tolist() == [40, 100, 40]
+        assert daily["biomass_g_m2"][harvest_day, season] == last.biomass_g_m2[season]
+        assert np.isnan(daily["lai"][harvest_day + 1 :, season]).all()
+    assert np.nansum(daily["leaching_kg_ha"], axis=0) == pytest.approx(last.leached_n_kg_ha)
+
+
+def test_work_waits_for_the_rain_to_stop_except_in_a_trial(bare_field, manage):
+    def wet_week(days):
+        days["rain_mm"][:60] = 0
+        days["rain_mm"][44:48] = 4
+
+    assert (manage(bare_field(edit=wet_week)).advance(60).sowing_day == 48).all()
+    trial = bare_field(edit=wet_week, exact_dates=True)
+    assert (manage(trial).advance(60).sowing_day == 44).all()
+
+
+def test_a_crop_that_never_ripens_fails_on_the_last_day(bare_field, manage):
+    def chill(days):
+        days["tmin_c"] -= 10
+        days["tmax_c"] -= 10
+
+    crop = manage(bare_field(edit=chill)).advance(1000)
+    assert (crop.harvest_day == END - 1).all()
+    assert (crop.yield_q_ha == 0).all()
+
+
+@pytest.mark.parametrize(
+    ("name", "value"),
+    [("radiation_mj_m2", 0), ("rain_mm", 411), ("tmin_c", -40), ("tmax_c", 50), ("rain_mm", 0)],
+)
+@pytest.mark.parametrize("seeds", [0, 250])
+def test_extreme_weather_gives_finite_results(bare_field, manage, name, value, seeds):
+    def extreme_fortnight(days):
+        days["tmax_c"][100:107] = days["tmin_c"][100:107]
+        for season in range(96):
+            days[name][4 * season : 4 * season + 14, season] = value
+
+    crop = manage(bare_field(edit=extreme_fortnight), seeds=seeds).advance(END)
+    for reading in ("yield_q_ha", "protein_pct", "feed_grade", "n2o_n_kg_ha", "nitrogen_index"):
+        assert np.isfinite(getattr(crop, reading)).all()
+        assert getattr(crop, reading).min() >= 0
+    assert crop.yield_q_ha.any() == (seeds > 0)
+
+
+def test_a_soil_test_resets_the_profile_where_there_is_one(bare_field):
+    crop = bare_field(count=2).advance(100)
+    tested = crop.with_soil_mineral_n([75, np.nan]).soil_mineral_n_kg_ha
+    assert tested == pytest.approx([75, crop.soil_mineral_n_kg_ha[1]])
+
+
+@pytest.mark.parametrize(
+    ("plan", "message"),
+    [
+        (lambda crop: crop.plan_nitrogen(200, -10), "dose_kg_ha"),
+        (lambda crop: crop.plan_nitrogen(np.nan, 10), "NaN"),
+        (lambda crop: crop.plan_sowing(44, 1, 250), "variety_index"),
+        (lambda crop: crop.plan_sowing(44, 0, 250).advance(150).plan_sowing(160, 0, 250), "sown"),
+    ],
+)
+def test_an_impossible_plan_is_refused(bare_field, plan, message):
+    with pytest.raises(ParameterError, match=message):
+        plan(bare_field())
+
+
+ONE_SEASON = """
+import numpy as np, crop_model as m
+from crop_model import kernel
+day = np.arange(380)[:, None]
+warmth = 11 + 8 * np.cos((day + 45) / 58)
+forcing = m.prepare_forcing(
+    warmth - 4, warmth + 4, 6.0 * (day % 3 == 0), warmth, (day[:, 0] + 243) % 365 + 1, 48, 420)
+field = m.Field(m.SOILS["craie"], m.PREVIOUS_CROPS["colza"], (m.VARIETIES["Apache"],), 0.8)
+crop = m.start(forcing, field, m.load_parameters(), np.zeros((m.LUCK_DRAWS, 1)))
+crop = crop.plan_sowing(44, 0, 250).plan_nitrogen(200, 150).plan_harvest(0, 15).advance(380)
+print(crop.yield_q_ha[0], sum(kernel._compiled_advance.stats.cache_hits.values()))
+"""
+
+
+def run_one_season(folder, script=ONE_SEASON, **variables):
+    environment = {**os.environ, "PYTHONPATH": str(folder), "NUMBA_DISABLE_JIT": "0", **variables}
+    done = subprocess.run(
+        [sys.executable, "-c", script],
+        cwd=folder,
+        env=environment,
+        capture_output=True,
+        text=True,
+        check=True,
+    )
+    return [float(word) for word in done.stdout.split()]
+
+
+def test_an_edited_equation_is_recompiled_and_stays_in_single_precision(tmp_path):
+    package = Path(crop_model.__file__).parent
+    run_one_season(package.parent)
+    shutil.copytree(package, tmp_path / "crop_model")
+    original, cache_hits = run_one_season(package.parent)
+    assert cache_hits == 1
+
+    canopy = tmp_path / "crop_model" / "canopy.py"
+    source = canopy.read_text(encoding="utf-8")
+    canopy.write_text(source.replace("* health", "* health * Real(0.5)"), encoding="utf-8")
+    count_doubles = "print(str(kernel._compiled_advance.inspect_llvm()).count('fpext'))"
+    edited, cache_hits, doubles = run_one_season(tmp_path, ONE_SEASON + count_doubles)
+    assert edited < 0.8 * original
+    assert cache_hits == 0
+    assert doubles == 0
+
+
+def test_plain_python_agrees_with_the_compiled_kernel():
+    root = Path(crop_model.__file__).parents[1]
+    script = ONE_SEASON.partition(", sum(")[0] + ")"
+    (interpreted,) = run_one_season(root, script, NUMBA_DISABLE_JIT="1")
+    assert interpreted == pytest.approx(run_one_season(root)[0], rel=1e-4)

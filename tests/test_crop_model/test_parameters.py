@@ -1,0 +1,102 @@
+import pickle
+import re
+from dataclasses import replace
+from pathlib import Path
+
+import numpy as np
+import pytest
+
+import crop_model
+from crop_model import DEFINITIONS, SOILS, VARIETIES, ParameterError, load_parameters
+
+RUE = "growth.radiation_use_efficiency"
+
+
+def test_every_parameter_is_described_and_within_its_bounds():
+    for name, entry in DEFINITIONS.items():
+        low, high = entry.bounds
+        assert low <= entry.value <= high, name
+        assert all((entry.unit, entry.source, entry.meaning)), name
+        assert entry.status in ("published", "fitted", "assumed"), name
+        assert (entry.prior is not None) == (entry.status == "fitted"), name
+
+
+def test_every_parameter_is_used():
+    root = Path(crop_model.__file__).parents[1]
+    files = [*root.glob("crop_model/*.py"), root / "xitek" / "trials" / "defaults.py"]
+    source = "".join(path.read_text(encoding="utf-8") for path in files)
+    unused = [name for name in DEFINITIONS if not re.search(rf'[."]{name.split(".")[1]}\b', source)]
+    assert not unused
+
+
+def test_a_saved_file_gives_the_same_parameters(tmp_path):
+    drawn = load_parameters().draw_assumed(np.random.default_rng(1))
+    drawn = replace(
+        drawn, varieties={"Sidéral": {"vigour": 0.1}}, sites={'St. "A"': {"growth": -0.2}}
+    )
+    crop_model.save_parameters(drawn, tmp_path / "p.toml")
+    assert load_parameters(tmp_path / "p.toml") == drawn == pickle.loads(pickle.dumps(drawn))
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "cp1252"])
+def test_a_file_overrides_only_what_it_names(tmp_path, encoding):
+    path = tmp_path / "p.toml"
+    text = '[growth]\r\nradiation_use_efficiency = 3\r\n[varieties."Sidéral"]\r\nvigour = 0.1\r\n'
+    path.write_bytes(text.encode(encoding))
+    parameters = load_parameters(path)
+    assert parameters.values == {**load_parameters().values, RUE: 3}
+    assert parameters.varieties == {"Sidéral": {"vigour": 0.1}}
+
+
+@pytest.mark.parametrize(
+    ("text", "message"),
+    [
+        ("[growth]\nradiation_use_eficiency = 3", f"the nearest is {RUE}"),
+        ("[growth]\nradiation_use_efficiency = 30", "give a number from"),
+        ("[growth]\nradiation_use_efficiency = nan", "give a number from"),
+        ('[growth]\nradiation_use_efficiency = "3"', "give a number from"),
+        ("[growth]\nradiation_use_efficiency = 3,5", "line 2"),
+        ("radiation_use_efficiency = 3", "under its .group."),
+        ("[sites.A]\ngrowht = 0.1", "the nearest is sites.A.growth"),
+        ("format_version = 2", "upgrade"),
+        ("", "no parameter"),
+    ],
+)
+def test_a_bad_file_is_refused_by_name(tmp_path, text, message):
+    (tmp_path / "p.toml").write_text(text, encoding="utf-8")
+    with pytest.raises(ParameterError, match=f"p.toml: .*{message}"):
+        load_parameters(tmp_path / "p.toml")
+
+
+def test_drawn_assumptions_leave_the_rest_alone_and_give_a_plausible_crop(bare_field, manage):
+    shipped = load_parameters()
+    for seed in range(20):
+        drawn = shipped.draw_assumed(np.random.default_rng(seed))
+        changed = {name for name in DEFINITIONS if drawn[name] != shipped[name]}
+        assert changed == {name for name, each in DEFINITIONS.items() if each.status == "assumed"}
+        assert 70 < manage(bare_field(parameters=drawn)).advance(380).yield_q_ha.mean() < 110
+
+
+def test_a_fitted_term_applies_to_its_own_variety_however_it_is_spelt(bare_field, manage):
+    def heading(parameters, variety):
+        field = bare_field(varieties=("Rubisko", "Apache"), parameters=parameters)
+        return manage(field, variety=variety).advance(380).heading_day.mean()
+
+    shipped = load_parameters()
+    earlier = replace(shipped, varieties={"RUBISKO": {"heading_note": 1.0}})
+    assert 3.5 < heading(shipped, 0) - heading(earlier, 0) < 5.5
+    assert heading(shipped, 1) == heading(earlier, 1)
+
+
+@pytest.mark.parametrize(
+    ("original", "change", "message"),
+    [
+        (SOILS["craie"], {"available_water_mm": 0.18}, "available_water_mm"),
+        (SOILS["craie"], {"depth_cm": 30}, "cannot hold"),
+        (VARIETIES["Apache"], {"lodging_note": 12}, "lodging_note"),
+        (VARIETIES["Apache"], {"vigour_pct": float("nan")}, "vigour_pct"),
+    ],
+)
+def test_impossible_figures_are_refused(original, change, message):
+    with pytest.raises(ParameterError, match=message):
+        replace(original, **change)

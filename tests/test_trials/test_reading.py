@@ -1,0 +1,151 @@
+import pandas as pd
+import pytest
+
+from xitek import InputError
+from xitek.trials import predict_trials, score_trials
+
+TABLES = ("plots", "applications", "observations")
+WEATHER = "weather/made_up.csv"
+
+
+def errors_of(source):
+    return score_trials(source).errors
+
+
+def test_french_spreadsheet_exports_give_the_same_result(folder):
+    expected = errors_of(folder)
+    for name in TABLES:
+        path = folder / f"{name}.csv"
+        table = pd.read_csv(path)
+        for column in table.filter(like="date"):
+            table[column] = pd.to_datetime(table[column]).dt.strftime("%d/%m/%Y")
+        table = table.iloc[:, ::-1].rename(columns=lambda title: title.replace("_", " ").upper())
+        text = "Essais de blé\r\n\r\n" + table.to_csv(sep=";", decimal=",", index=False) + ";;;\r\n"
+        path.write_bytes(text.encode("cp1252"))
+    pd.testing.assert_frame_equal(errors_of(folder), expected)
+
+
+@pytest.mark.parametrize("weather_sheet", ["made_up", "made_up.csv", None])
+def test_a_workbook_gives_the_same_result(folder, tmp_path, weather_sheet):
+    path = (tmp_path if weather_sheet else folder) / "trials.xlsx"
+    sheets = {name.title(): f"{name}.csv" for name in TABLES}
+    if weather_sheet:
+        sheets[weather_sheet] = WEATHER
+    with pd.ExcelWriter(path) as workbook:
+        for title, file in sheets.items():
+            table = pd.read_csv(folder / file)
+            for column in table.filter(like="date"):
+                table[column] = pd.to_datetime(table[column])
+            table.to_excel(workbook, sheet_name=title, index=False, startrow=1)
+    pd.testing.assert_frame_equal(errors_of(path), errors_of(folder))
+
+
+@pytest.mark.parametrize(
+    ("file", "old", "new", "message"),
+    [
+        (
+            "applications.csv",
+            "demo-2021-N100",
+            "demo-2021-N1000",
+            "line 2.*nearest is 'demo-2021-N",
+        ),
+        ("applications.csv", "2021-03-25", "2022-03-25", "line 2.*after this plot's harvest"),
+        ("applications.csv", "2021-03-25", "2021-09-10", "line 2.*after the harvest"),
+        ("applications.csv", "2021-03-25", "2020-03-25", "line 2.*before"),
+        ("applications.csv", "2021-03-25", "", "line 2.*day of spreading"),
+        ("applications.csv", "nitrogen,100", "potash,100", "line 2.*nitrogen, irrigation"),
+        ("applications.csv", "nitrogen,100", "nitrogen,-100", "line 2.*between 0 and 500"),
+        ("applications.csv", "nitrogen,100", "nitrogen,lots", "line 2.*not a number"),
+        ("applications.csv", "amount", "quantity", "no column 'amount'"),
+        (
+            "observations.csv",
+            "value\n",
+            "value\ndemo-2021-N000,,grain_yield_dry_t_ha,55\n",
+            "line 2.*q/ha",
+        ),
+        (
+            "observations.csv",
+            "value\n",
+            "value\ndemo-2021-N000,,protein_pct,1.9\n",
+            "line 2.*nitrogen",
+        ),
+        (
+            "observations.csv",
+            "value\n",
+            "value\ndemo-2021-N000,,heading,140\n",
+            "line 2.*only a date",
+        ),
+        ("observations.csv", "value\n", "value\ndemo-2021-N000,,height,80\n", "line 2.*not one of"),
+        ("observations.csv", "value\n", "value\ndemo-2021-N000,2020-09-20,lai,1\n", "line 2.*sown"),
+        ("plots.csv", "demo-2021-N100", "demo-2021-N000", "line 3.*already used"),
+        ("plots.csv", "made_up.csv", "../plots.csv", "line 2.*no weather"),
+        ("plots.csv", "2020-10-14", "2020-06-10", "line 2.*September and April"),
+        ("plots.csv", ",120,180,", ",1.2,180,", "line 2.*soil_depth_cm"),
+        ("plots.csv", "organic_n_pct", "organic_pct", "organic_pct.*organic_n_pct"),
+        (
+            "plots.csv",
+            "notes\n",
+            "notes\nold,,,,48,made_up.csv,,1990-10-14\n",
+            "line 2.*2020-09-01",
+        ),
+    ],
+)
+def test_a_fault_is_named_with_its_file_and_line(folder, edit, file, old, new, message):
+    edit(file, old, new)
+    with pytest.raises(InputError, match=f"{file}.*{message}"):
+        score_trials(folder)
+
+
+def test_a_dose_after_a_dated_harvest_is_refused(folder, edit):
+    edit("observations.csv", "N100,,grain_yield", "N100,2021-07-20,grain_yield")
+    edit("applications.csv", "2021-03-25", "2021-07-21")
+    with pytest.raises(InputError, match=r"applications.csv, line 2.*harvest"):
+        predict_trials(folder)
+
+
+def drop_weather(folder, first, last):
+    days = pd.read_csv(folder / WEATHER)
+    days[~days["date"].between(first, last)].to_csv(folder / WEATHER, index=False)
+
+
+@pytest.mark.parametrize(
+    ("first", "last", "line"), [("2023-06-01", "2024", 8), ("2022-03-01", "2022-03-20", 5)]
+)
+def test_weather_that_breaks_off_before_maturity_is_refused(folder, first, last, line):
+    drop_weather(folder, first, last)
+    with pytest.raises(InputError, match=f"plots.csv, line {line}.*{first}"):
+        predict_trials(folder)
+
+
+def test_weather_is_needed_only_from_sowing_to_maturity_and_short_gaps_are_filled(folder):
+    whole = score_trials(folder).pairs["simulated"].to_numpy()
+    for first, last in (("2020", "2020-10-13"), ("2023-08", "2024"), ("2022-01-03", "2022-01-05")):
+        drop_weather(folder, first, last)
+    cut = score_trials(folder)
+    assert cut.pairs["simulated"].to_numpy() == pytest.approx(whole, rel=0.1)
+    assert any("3 missing days" in note for note in cut.notes)
+
+
+def test_three_columns_are_enough_and_the_defaults_are_stated(folder):
+    (folder / "observations.csv").unlink()
+    plots = pd.read_csv(folder / "plots.csv")[["plot", "weather", "sowing_date"]]
+    plots.assign(variety="Inconnue", previous_crop="quinoa").to_csv(
+        folder / "plots.csv", index=False
+    )
+    prediction = predict_trials(folder)
+    assert (
+        prediction.table.query("variable == 'grain_yield_dry_t_ha'")["value"].between(3, 12).all()
+    )
+    for word in ("latitude", "seed rate", "deep", "organic N", "Inconnue", "quinoa"):
+        assert any(word in note for note in prediction.notes)
+    with pytest.raises(InputError, match="no observations"):
+        score_trials(folder)
+
+
+def test_a_missing_table_of_applications_is_not_taken_for_no_fertiliser(folder):
+    (folder / "applications.csv").unlink()
+    with pytest.raises(InputError, match="header alone"):
+        predict_trials(folder)
+    (folder / "applications.csv").write_text("plot,date,input,amount\n", encoding="utf-8")
+    yields = predict_trials(folder).table.query("variable == 'grain_yield_dry_t_ha'")["value"]
+    assert yields.nunique() == 3

@@ -1,0 +1,122 @@
+"""`xitek trials`: predict and score measured plots, and calibrate the model on them."""
+
+import sys
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from xitek.cli.bars import progress_bars
+from xitek.cli.console import notes
+from xitek.cli.options import Force, Jobs
+
+app = typer.Typer(
+    no_args_is_help=True, help="Compare the wheat model with field trials, and calibrate it."
+)
+
+Source = Annotated[Path, typer.Argument(metavar="DIR", help="A folder of trials, or a workbook.")]
+ParameterFile = Annotated[
+    Path | None, typer.Option(help="A file written by `calibrate`, in place of the shipped values.")
+]
+
+
+def _tell(remarks: tuple[str, ...]) -> None:
+    for remark in remarks:
+        notes.print(remark)
+
+
+@app.command()
+def predict(trials: Source, parameters: ParameterFile = None) -> None:
+    """Print each plot's stage dates and harvest values as CSV."""
+    from xitek.trials import predict_trials
+    from xitek.trials.files import write_table
+
+    prediction = predict_trials(trials, parameters)
+    _tell(prediction.notes)
+    write_table(prediction.table, sys.stdout)
+
+
+@app.command()
+def score(
+    trials: Source,
+    parameters: ParameterFile = None,
+    out: Annotated[
+        Path | None, typer.Option(help="Folder for the plots and tables. By default a new one.")
+    ] = None,
+    force: Force = False,
+) -> None:
+    """Print the errors by variable and source, and plot observed against simulated."""
+    from xitek.folders import free_name
+    from xitek.trials import score_trials
+
+    result = score_trials(trials, parameters)
+    _tell(result.notes)
+    print(result)
+    folder = result.save(out or free_name("trials", "score", reuse=force), force)
+    notes.print(f"The plots and tables are in {folder}")
+
+
+@app.command()
+def calibrate(
+    trials: Source,
+    out: Annotated[Path, typer.Option(help="The parameter file to write.")],
+    fit: Annotated[
+        list[str] | None,
+        typer.Option(
+            help="A parameter or a group to fit; repeat it for more. `none` fits the terms alone. "
+            "By default, those whose status is `fitted`."
+        ),
+    ] = None,
+    terms: Annotated[bool, typer.Option(help="Fit terms for each site and variety.")] = True,
+    parameters: Annotated[
+        Path | None, typer.Option(help="Start from this file, not from the shipped values.")
+    ] = None,
+    from_priors: Annotated[
+        bool, typer.Option("--from-priors", help="Start from the model before it met any trial.")
+    ] = False,
+    folds: Annotated[int, typer.Option(help="Of the cross-validation; 0 skips it.")] = 10,
+    jobs: Jobs = None,
+    force: Force = False,
+) -> None:
+    """Fit the model, report its error on trials left out, and write a parameter file."""
+    from xitek.trials import calibrate_trials
+    from xitek.trials.files import check_free
+
+    check_free([out], force)
+    names = [name for text in fit for name in text.split(",") if name != "none"] if fit else None
+    with progress_bars() as bars:
+        result = calibrate_trials(
+            trials,
+            parameters,
+            fit=names,
+            terms=terms,
+            from_priors=from_priors,
+            folds=folds,
+            jobs=jobs,
+            progress=bars,
+        )
+    result.save(out, force)
+    _tell(result.notes)
+    print(result)
+    notes.print(f"Wrote {out}")
+
+
+@app.command("parameters")
+def show_parameters(parameters: ParameterFile = None) -> None:
+    """Print the model's parameters as CSV, with unit, bounds, status and source."""
+    from xitek.trials import list_parameters
+    from xitek.trials.files import write_table
+
+    write_table(list_parameters(parameters), sys.stdout)
+
+
+@app.command()
+def template(
+    folder: Annotated[Path, typer.Argument(help="The folder to write.")] = Path("trials"),
+    force: Force = False,
+) -> None:
+    """Write a small made-up trial, to copy the format from."""
+    from xitek.trials import write_trials_template
+
+    write_trials_template(folder, force)
+    notes.print(f"Wrote {folder}. Every figure in it is made up: replace them with your own.")
