@@ -1,6 +1,5 @@
 """The `xitek` command. Each command imports its work when it runs, so help stays quick."""
 
-import importlib.util
 import io
 import signal
 import sys
@@ -8,7 +7,7 @@ import warnings
 
 import typer
 
-from xitek.cli import advise, rules, studies, weather
+from xitek.cli import advise, rules, studies, trials, weather
 from xitek.cli.console import notes
 
 PACKAGES = ("xitek", "crop_model", "rules", "weather")
@@ -24,8 +23,7 @@ for command in (studies.explore, studies.evaluate, studies.simulate, studies.ini
 app.command()(advise.advise)
 app.add_typer(rules.app, name="rules")
 app.add_typer(weather.app, name="weather")
-if importlib.util.find_spec("xitek.cli.trials"):
-    app.add_typer(importlib.import_module("xitek.cli.trials").app, name="trials")
+app.add_typer(trials.app, name="trials")
 
 
 def main() -> None:

@@ -39,11 +39,9 @@ class FieldSection(Section):
     """A soil, previous crop or variety is a built-in name, or a table of your own figures
     such as {based_on = "limon-profond", name = "my field", ...}."""
 
-    soil: Name = Annotated[str, Field(min_length=1)]
-Described = "limon-profond"
+    soil: Described = "limon-profond"
     """limon-profond, argilo-calcaire-superficiel, craie, boulbene or terrefort."""
-    previous_crop: Name = Annotated[str, Field(min_length=1)]
-Described = "colza"
+    previous_crop: Described = "colza"
     """Such as colza, pois, betterave, ble or mais-grain."""
     varieties: tuple[Described, ...] = Field(
         default=("Apache", "Rubisko", "LG Absalon", "Chevignon", "KWS Extase"),
