@@ -2,11 +2,13 @@
 
 Run: python benchmarks/trial_errors.py FOLDER_OF_TRIALS [JOBS]
 
-It rewrites the fitted values in crop_model/parameters.toml and the errors in
-crop_model/accuracy.toml. Run it after any change to an equation, a prior or an assumed value.
+It rewrites the fitted values in crop_model/parameters.toml, the errors in crop_model/accuracy.toml
+and the table that ends docs/crop-model.md. Run it after any change to an equation, a prior or an
+assumed value.
 """
 
 import sys
+import tomllib
 from pathlib import Path
 
 import tomlkit
@@ -15,6 +17,10 @@ from xitek.trials import Score, calibrate_trials
 from xitek.trials.calibration import FITTED_NAMES
 
 PACKAGE = Path(__file__).parents[1] / "crop_model"
+PARAMETERS = PACKAGE / "parameters.toml"
+PAGE = PACKAGE.parent / "docs" / "crop-model.md"
+TABLE_MARK = "<!-- benchmarks/trial_errors.py writes what follows. -->\n"
+TABLE_HEADER = "| Name | Value | Unit | Bounds | Status | Meaning | Source |\n" + "|---" * 7 + "|"
 HEADING = "# Written by benchmarks/trial_errors.py. accuracy.py says what each table means.\n"
 
 
@@ -29,16 +35,30 @@ def headline(score: Score | None) -> dict[str, float]:
     return {name: round(float(value), 2) for name, value in figures.items()}
 
 
+def write_parameter_table() -> None:
+    lines = []
+    for group, entries in tomllib.loads(PARAMETERS.read_text(encoding="utf-8")).items():
+        lines += [f"\n### `{group}`\n", TABLE_HEADER]
+        for name, entry in entries.items():
+            status = f"fitted from {entry['prior']:g}" if "prior" in entry else entry["status"]
+            bounds = "{:g} to {:g}".format(*entry["bounds"])
+            source = "" if entry["source"] == "Assumed" else entry["source"]
+            cells = (f"{entry['value']:g}", entry["unit"], bounds, status, entry["meaning"], source)
+            lines.append(f"| `{name}` | {' | '.join(cells)} |")
+    prose = PAGE.read_text(encoding="utf-8").partition(TABLE_MARK)[0]
+    PAGE.write_text(prose + TABLE_MARK + "\n".join(lines) + "\n", encoding="utf-8")
+
+
 def main(folder: str, jobs: int | None) -> None:
     shipped = calibrate_trials(folder, terms=False, from_priors=True, jobs=jobs)
     with_terms = calibrate_trials(folder, from_priors=True, jobs=jobs)
 
-    path = PACKAGE / "parameters.toml"
-    table = tomlkit.parse(path.read_text(encoding="utf-8"))
+    table = tomlkit.parse(PARAMETERS.read_text(encoding="utf-8"))
     for full_name in FITTED_NAMES:
         group, name = full_name.split(".")
         table[group][name]["value"] = shipped.parameters[full_name]
-    path.write_text(tomlkit.dumps(table), encoding="utf-8")
+    PARAMETERS.write_text(tomlkit.dumps(table), encoding="utf-8")
+    write_parameter_table()
 
     pairs = shipped.fitted.pairs
     accuracy = {

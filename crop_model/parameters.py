@@ -159,7 +159,7 @@ def _read_toml(path: Path) -> dict[str, Any]:
 
 def _override(shipped: Parameters, document: dict[str, Any]) -> Parameters:
     version = document.pop("format_version", FORMAT_VERSION)
-    if version != FORMAT_VERSION:
+    if _number("format_version", version, 1, np.inf) > FORMAT_VERSION:
         raise ParameterError(
             f"format_version is {version!r}, and this XITEK reads {FORMAT_VERSION}; upgrade XITEK."
         )

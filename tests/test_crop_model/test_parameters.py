@@ -21,6 +21,12 @@ def test_every_parameter_is_described_and_within_its_bounds():
         assert (entry.prior is not None) == (entry.status == "fitted"), name
 
 
+def test_the_manual_lists_the_shipped_values():
+    page = (Path(__file__).parents[2] / "docs" / "crop-model.md").read_text(encoding="utf-8")
+    for name, entry in DEFINITIONS.items():
+        assert f"| `{name.split('.')[1]}` | {entry.value:g} | {entry.unit} |" in page
+
+
 def test_every_parameter_is_used():
     root = Path(crop_model.__file__).parents[1]
     files = [*root.glob("crop_model/*.py"), root / "xitek" / "trials" / "defaults.py"]

@@ -11,7 +11,7 @@ from scipy.optimize import lsq_linear
 from crop_model import DEFINITIONS, TERM_BOUNDS, Parameters
 from xitek.trials.replay import Floats, Replay
 from xitek.trials.scoring import simulated
-from xitek.trials.variables import VARIABLES
+from xitek.trials.variables import MEASURES, VARIABLES
 
 PRIOR_SDS_IN_BOUNDS = 6
 TERM_SDS = {
@@ -21,6 +21,9 @@ TERM_SDS = {
 # Plots of one trial share its weather and its mishaps, so they are worth less than their number.
 WITHIN_TRIAL_CORRELATION = 0.15
 FULL_SOURCE = 10  # independent observations of a variable, past which a source is weighed down
+# What a trial's plots have in common is mostly that season's mishaps. Terms would mistake it for
+# a trait of the site or variety, so a fit with terms keeps only this share of a trial's mean error.
+SEASON_ERROR_KEPT = 0.5
 
 # Stages fall on whole days, so the misfit is a staircase on which a line search stalls. Slopes are
 # taken over wide steps instead, and Gauss-Newton moves shrink on a fixed schedule.
@@ -79,6 +82,10 @@ class Fit:
         # An observation has one site and one variety, so one run can move a term of them all.
         self._moved_together = [[index] for index in range(len(names))]
         self._owners = {"varieties": np.array(replay.varieties), "sites": np.array(replay.sites)}
+        self._alike = table.groupby(["trial", "variable"]).ngroup().to_numpy()
+        self._discount = (
+            table["variable"].isin(MEASURES).to_numpy() * (1 - SEASON_ERROR_KEPT) * terms
+        )
         if terms:
             self._add_terms("varieties")
             self._add_terms("sites")
@@ -128,12 +135,17 @@ class Fit:
             ]
             self._moved_together.append(list(range(first, len(self.unknowns))))
 
-    def _misfit(self, z: Floats, weights: Floats) -> Floats:
-        errors = simulated(self.replay, self.parameters(z)) - self.table["observed"].to_numpy()
-        return np.asarray(errors * weights)
+    def _simulated(self, z: Floats) -> Floats:
+        return simulated(self.replay, self.parameters(z))
+
+    def _weighed(self, errors: Floats, weights: Floats) -> Floats:
+        weighed = errors * weights
+        trial_means = np.bincount(self._alike, weighed) / np.bincount(self._alike)
+        return np.asarray(weighed - self._discount * trial_means[self._alike])
 
     def _residuals(self, z: Floats, weights: Floats) -> Floats:
-        return np.concatenate([self._misfit(z, weights), z])
+        errors = self._simulated(z) - self.table["observed"].to_numpy()
+        return np.concatenate([self._weighed(errors, weights), z])
 
     def _slopes(self, z: Floats, weights: Floats) -> Floats:
         columns = np.zeros((len(weights), len(z)))
@@ -141,9 +153,10 @@ class Fit:
             below, above = z.copy(), z.copy()
             below[group] = np.maximum(z - SLOPE_STEP_SDS, self._lowest)[group]
             above[group] = np.minimum(z + SLOPE_STEP_SDS, self._highest)[group]
-            change = self._misfit(above, weights) - self._misfit(below, weights)
+            change = self._simulated(above) - self._simulated(below)
             for index in group:
                 unknown = self.unknowns[index]
                 own = self._owners[unknown.kind] == unknown.owner if unknown.owner else True
-                columns[:, index] = change * own / (above[index] - below[index])
+                slope = change * own / (above[index] - below[index])
+                columns[:, index] = self._weighed(slope, weights)
         return np.vstack([columns, np.eye(len(z))])
