@@ -66,7 +66,7 @@ class Processes(NamedTuple):
 
 @equation
 def simulate_day(block: Block, today: Real, parameters: Processes) -> None:
-    """The tests only save time: a process does nothing to a season outside its own period."""
+    """Each `if` only saves time: a process does nothing to a season outside its own period."""
     feel_weather(block, parameters.atmosphere)
     do_field_work(block, parameters.field_work)
     develop(block, parameters.phenology)

@@ -4,6 +4,7 @@ from typing import NamedTuple
 
 from crop_model.lanes import process
 from crop_model.maths import (
+    KG_HA_PER_G_M2,
     ONE,
     ZERO,
     awaited,
@@ -16,8 +17,6 @@ from crop_model.maths import (
     where,
 )
 from crop_model.state import Real, Season
-
-KG_HA_PER_G_M2 = Real(10.0)
 
 
 class GrainSet(NamedTuple):

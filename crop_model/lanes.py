@@ -41,7 +41,11 @@ def equation(function: Function) -> Function:
 
 
 def process(one_season: Callable[[Season, Group], None]) -> Callable[[Block, Group], None]:
-    """Apply one season's daily process to every lane of a block."""
+    """Apply one season's daily process to every lane of a block.
+
+    Each process gets a loop of its own: short loops keep their values in registers, and let the
+    processor overlap one group of lanes with the next.
+    """
     equation(one_season)
 
     def every_season(block: Block, parameters: Group) -> None:

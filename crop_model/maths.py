@@ -18,6 +18,7 @@ HALF = Real(0.5)
 ONE = Real(1.0)
 TINY = Real(1e-6)  # keeps 0/0 out of a field with no crop
 NOT_YET = Real(np.inf)
+KG_HA_PER_G_M2 = Real(10.0)
 
 
 @equation

@@ -3,10 +3,18 @@
 from typing import NamedTuple
 
 from crop_model.lanes import equation, process
-from crop_model.maths import ONE, ZERO, awaited, fraction, happened, ramp, updated, where
+from crop_model.maths import (
+    KG_HA_PER_G_M2,
+    ONE,
+    ZERO,
+    awaited,
+    fraction,
+    happened,
+    ramp,
+    updated,
+    where,
+)
 from crop_model.state import Real, Season
-
-KG_HA_PER_G_M2 = Real(10.0)
 
 
 class Stand(NamedTuple):

@@ -92,7 +92,7 @@ class Season(Weather):
     green_share: Real
     lai: Real
     interception: Real
-    soil_shading: Real
+    soil_shading: Real  # the most light ever intercepted: dead leaves still shade the soil
 
     # Water
     root_depth_cm: Real

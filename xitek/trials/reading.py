@@ -14,7 +14,7 @@ from xitek.trials.plot_weather import attach_weather
 from xitek.trials.sheets import Sheet, key, nearest
 from xitek.trials.variables import GRAIN_VARIABLES, MEASURES, STAGES, VARIABLES, YIELD
 
-MAX_PLOTS = 20_000
+MAX_PLOTS = 10_000
 MAX_APPLICATIONS_PER_PLOT = 200
 LAST_SOWING_MONTH = 4
 SUFFIXES = (".csv", ".tsv", ".txt", ".xlsx", ".gz")
@@ -142,14 +142,18 @@ def _plots(sheet: Sheet) -> pd.DataFrame:
     harvest_year = sowing.dt.year + (sowing.dt.month > LAST_SOWING_MONTH)
     plots["harvest_year"] = harvest_year
     plots["day_zero"] = pd.to_datetime((harvest_year - 1).astype(str) + "-09-01")
-    plots["weather"] = plots["weather"].groupby(plots["weather"].str.casefold()).transform("first")
+    plots["weather"] = _one_spelling(plots["weather"])
     plots["source"] = plots["source"].replace("", "trials")
     plots["site"] = plots["site"].mask(plots["site"] == "", plots["weather"])
     site_season = plots["site"] + " " + harvest_year.astype(str)
     plots["trial"] = plots["trial"].mask(plots["trial"] == "", site_season)
-    for name in ("trial", "source", "site", "variety"):  # one spelling for each
-        plots[name] = plots[name].groupby(plots[name].str.casefold()).transform("first")
+    for name in ("trial", "source", "site", "variety"):
+        plots[name] = _one_spelling(plots[name])
     return plots.set_index("plot")
+
+
+def _one_spelling(names: "pd.Series[str]") -> "pd.Series[str]":
+    return names.groupby(names.str.casefold()).transform("first")
 
 
 def _dated_rows(sheet: Sheet, plots: pd.DataFrame) -> pd.DataFrame:

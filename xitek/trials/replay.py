@@ -16,6 +16,7 @@ Floats = NDArray[np.float64]
 DAY_OF_YEAR = (243 + np.arange(TRIAL_DAYS)) % 365 + 1
 MATURITY_TO_HARVEST_DAYS = 30
 AT_MATURITY = np.inf
+MAX_SIMULATIONS = 30_000
 
 
 class Replay:
@@ -29,6 +30,8 @@ class Replay:
         self.trials = trials
         stops = questions[["plot", "day"]].fillna({"day": AT_MATURITY})
         lanes = stops.drop_duplicates()
+        if len(lanes) > MAX_SIMULATIONS:
+            raise InputError(f"Over {MAX_SIMULATIONS:,} pairs of plot and date: split the trials.")
         self._lane_of_question = stops.groupby(["plot", "day"], sort=False).ngroup().to_numpy()
         self._stop_day = lanes["day"].to_numpy(dtype=float)
         self._asked = questions.reset_index().groupby("variable").indices

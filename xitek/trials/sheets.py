@@ -11,7 +11,7 @@ import pandas as pd
 from weather.tables import Table, parse_dates, parse_numbers, plain
 from xitek.errors import InputError
 
-MAX_ROWS = 500_000
+MAX_ROWS = 100_000
 UNKNOWN = ("", "na", "n/a", "#n/a", "nan", "null", "-", "?")
 
 
