@@ -191,9 +191,9 @@ def run_one_season(folder, script=ONE_SEASON, **variables):
 
 def test_an_edited_equation_is_recompiled_and_stays_in_single_precision(tmp_path):
     package = Path(crop_model.__file__).parent
-    run_one_season(package.parent)
     shutil.copytree(package, tmp_path / "crop_model")
-    original, cache_hits = run_one_season(package.parent)
+    run_one_season(tmp_path)
+    original, cache_hits = run_one_season(tmp_path)
     assert cache_hits == 1
 
     canopy = tmp_path / "crop_model" / "canopy.py"
