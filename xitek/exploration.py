@@ -140,7 +140,8 @@ def _explore(
     tables: list[pd.DataFrame] = []
     cells = [replace(cell, strategies=strategies) for cell in cells]
     grid = score_cells(cells, seed, search.test_seasons, workers, progress, tables.append)
-    evidence = rule_evidence(priced, sheet, test_seasons)
+    in_euros = process.with_incentives(replace(sought.incentives, limit_prices=()))
+    evidence = rule_evidence(in_euros, sheet, test_seasons)
 
     again = search.model_copy(update={"learners": (learning.chosen,)})
     what_if = WhatIf(process, sheet, again, seed, workers, progress)

@@ -1,5 +1,6 @@
-"""Limits, goals and alternatives in one line of words."""
+"""Limits, goals, alternatives and the model's error, each in a line of words."""
 
+import crop_model
 from xitek.report.language import Language
 from xitek.search.alternatives import Alternative
 from xitek.wheat.calendar import day_month
@@ -77,3 +78,17 @@ def described_alternative(alternative: Alternative, say: Language) -> str:
 
     line = say("separator").join(map(departure, notable[:MOST_DEPARTURES]))
     return f"{line[0].upper()}{line[1:]}."
+
+
+def described_model_error(parameters: crop_model.Parameters, say: Language) -> str:
+    if parameters != crop_model.load_parameters():
+        return say("model.own_parameters")
+    accuracy = crop_model.shipped_accuracy()
+    return say(
+        "model.measured",
+        plots=accuracy.plots,
+        trials=accuracy.trials,
+        grain=say.number(accuracy.unseen.yield_rmse_t_ha, 1),
+        protein=say.number(accuracy.unseen.protein_rmse_pct, 1),
+        days=say.number(accuracy.unseen.stage_mae_days),
+    )

@@ -15,8 +15,8 @@ from xitek.learning.training import CURVE_BATCHES
 from xitek.process import Episodes, Stream
 from xitek.report import diagnostics, grid_plots, sheet_plots, tables
 from xitek.report.decision_maps import decision_maps
+from xitek.report.descriptions import described_model_error
 from xitek.report.language import Language
-from xitek.report.model_error import model_error
 from xitek.report.style import as_data_url, report_style
 from xitek.scoring.grid import REAL_YEARS
 from xitek.scoring.playing import BATCH, Estimate, play_one
@@ -171,6 +171,6 @@ def _page(
         sheets={name: rules.format_rules(sheet) for name, sheet in sheets.items()},
         assumptions=tables.assumptions(setting, findings.grid, say),
         notes=[say.note(note) for note in findings.notes],
-        model_error=model_error(setting.problem.parameters, say),
+        model_error=described_model_error(setting.problem.parameters, say),
         **context,
     )
