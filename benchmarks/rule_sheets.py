@@ -12,7 +12,8 @@ import pandas as pd
 
 import rules
 import xitek
-from xitek.sheet.trials import Gain, Trial, seasons_for
+from xitek.estimate import Estimate
+from xitek.sheet.trials import Trial, seasons_for
 
 STUDIES = {
     "default": xitek.load_study(),
@@ -58,7 +59,7 @@ def worst_corner_loss(test, sheet):
         for place in ranged * 2:
             corners = [moved(test.sheet, *place, end) for end in place[2].nearly_as_good]
             test.adopt(min(corners, key=lambda corner: test.gains(corner).mean()))
-        losses.append(Gain.of(printed - test.returns()))
+        losses.append(Estimate.of(printed - test.returns()))
     return max(losses, key=lambda loss: loss.mean)
 
 
@@ -71,7 +72,9 @@ def measure(name):
     learned = gains[list(found.learning.learned)]
     seasons = xitek.Episodes(study.seed, xitek.Stream.TEST, 0, study.search.test_seasons)
     test = Trial(process, seasons, sheet)
-    over_formula = Gain.of(-test.gains(with_linear_n2(process, found.baselines.fixed, study.seed)))
+    over_formula = Estimate.of(
+        -test.gains(with_linear_n2(process, found.baselines.fixed, study.seed))
+    )
     worst = worst_corner_loss(test, sheet)
     return {
         "study": name,

@@ -9,7 +9,7 @@ from rules.editing import (
     without_ranges,
 )
 from rules.errors import Finding, RuleError, Severity
-from rules.execution import action_values, decide, first_match, matches
+from rules.execution import action_values, adapts, decide, first_match, matches
 from rules.expressions import parse_value
 from rules.formats.cells import as_text
 from rules.formats.reading import read_rules, review_rules
@@ -38,6 +38,7 @@ __all__ = [
     "Variable",
     "Vocabulary",
     "action_values",
+    "adapts",
     "as_text",
     "check_export",
     "constant_action",

@@ -76,6 +76,11 @@ def carried_form(action: Action, vocabulary: Vocabulary) -> tuple[float, dict[st
     return constant, {name: weight for name, weight in coefficients.items() if weight != 0}
 
 
+def adapts(action: Action, vocabulary: Vocabulary) -> bool:
+    """Whether an action is a formula. A date counted from its own anchor is not one."""
+    return bool(carried_form(action, vocabulary)[1])
+
+
 def to_step(values: Floats, step: float) -> Floats:
     """Halves go up, as on paper, even when binary arithmetic lands just below them."""
     return np.floor(values / step + 0.5 + 1e-9) * step

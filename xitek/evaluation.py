@@ -18,6 +18,7 @@ from xitek.progress import Progress, Silent, counted
 from xitek.report.language import Language
 from xitek.results import appending_seasons, write_evaluation
 from xitek.scoring.grid import Cell, cells_of, replay_notes, score_cells, summary_of
+from xitek.scoring.tables import MAX_ROWS_IN_MEMORY
 from xitek.scoring.tally import BASELINES
 from xitek.search.baselines import current_rules, set_baselines
 from xitek.study import Study, load_study, study_for_rules
@@ -25,7 +26,6 @@ from xitek.study.setting import Paths, Setting, listed, resolve, scenarios_named
 from xitek.wheat import RulePolicy, WheatProblem, WheatProcess
 
 MAX_SEASONS = 100_000_000
-MAX_ROWS_IN_MEMORY = 5_000_000
 MAX_CELLS = 2000
 MAX_RULE_FILES = 50
 

@@ -19,6 +19,7 @@ from xitek.report.language import Language
 from xitek.results import write_exploration
 from xitek.scoring.grid import cells_of, replay_notes, score_cells, summary_of
 from xitek.scoring.playing import play_all, validation_seasons
+from xitek.scoring.tables import MAX_ROWS_IN_MEMORY
 from xitek.search.alternatives import MAX_ALTERNATIVES, find_alternatives
 from xitek.search.baselines import Baselines, current_rules, set_baselines
 from xitek.search.design import Learning, extract_for_goal, run_learners, with_ranges
@@ -117,6 +118,13 @@ def _explore(
     check_stages(process.stages)
     own_rules = current_rules(setting.study, process)
     cells = cells_of(setting, setting.problem.scenarios)
+    generated = sum(cell.replay is None for cell in cells)
+    strategy_count = len(search.learners) + alternative_count + len(own_rules) + 3
+    if search.test_seasons * generated * strategy_count > MAX_ROWS_IN_MEMORY:
+        raise InputError(
+            f"seasons × scenarios × strategies is over {MAX_ROWS_IN_MEMORY:,} rows of seasons.csv: "
+            "lower --seasons here, and score the rules on more with `xitek evaluate`"
+        )
     notes = tuple(dict.fromkeys((*setting.notes, *replay_notes(cells))))
     for note in notes:
         progress.note(language.note(note))

@@ -8,9 +8,10 @@ from typing import TYPE_CHECKING
 import pandas as pd
 
 from rules import RuleSheet, format_rules
+from xitek.estimate import Estimate
 from xitek.process import Floats
 from xitek.scoring.grid import Scored
-from xitek.scoring.playing import Estimate, Played
+from xitek.scoring.playing import Played
 from xitek.search.baselines import Baselines
 from xitek.search.design import Learning
 from xitek.study.setting import Setting

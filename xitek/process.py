@@ -4,8 +4,8 @@ Everything is batched: a quantity is one array with one element per episode.
 """
 
 import math
-from collections.abc import Mapping
-from dataclasses import dataclass
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass, replace
 from enum import IntEnum
 from functools import cached_property
 from typing import Generic, Protocol, TypeAlias, TypeVar
@@ -16,6 +16,8 @@ from numpy.typing import NDArray
 Floats: TypeAlias = NDArray[np.float64]
 Values: TypeAlias = Mapping[str, Floats]
 State = TypeVar("State")
+
+BATCH = 1024  # episodes played at once: enough to hide Python's overhead, few enough for the cache
 
 # An event that has not happened yet will happen later than any date one can test.
 NOT_YET = math.inf
@@ -99,6 +101,11 @@ class Episodes:
     stream: Stream
     first: int
     count: int
+
+    def batches(self, size: int = BATCH) -> Iterator["Episodes"]:
+        end = self.first + self.count
+        for first in range(self.first, end, size):
+            yield replace(self, first=first, count=min(size, end - first))
 
 
 @dataclass(frozen=True)

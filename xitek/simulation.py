@@ -13,7 +13,6 @@ from xitek.errors import InputError
 from xitek.process import Episodes, Stream
 from xitek.progress import Progress, Silent
 from xitek.scoring.grid import scenario_label
-from xitek.scoring.playing import batches
 from xitek.scoring.tables import dates_of
 from xitek.study import Study, revise
 from xitek.study.model import Described
@@ -188,7 +187,7 @@ def _drawn(study: Study, seasons: int | None, progress: Progress) -> Iterator[_T
         progress.note(note)
     problem, count = setting.problem, seasons or DEFAULT_SEASONS
     label = scenario_label(problem.scenarios[0], is_real=False)
-    for batch in batches(Episodes(study.seed, Stream.TEST, 0, count)):
+    for batch in Episodes(study.seed, Stream.TEST, 0, count).batches():
         names = range(batch.first, batch.first + batch.count)
         luck = draw_luck(batch, problem.ranges.date_libre)
         yield _Trial(problem, draw_weather(problem, batch), luck, label, names)

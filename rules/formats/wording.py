@@ -31,7 +31,8 @@ WORDING = {
         ),
         "how_to_weigh": (
             "Le gain d'une règle est ce que la fiche perdrait si on la rayait, en moyenne sur "
-            "toutes les années simulées, avec son intervalle à 95 %. Il vient d'un modèle, non "
+            "toutes les années simulées, avec son intervalle à 95 % ; la formule d'une dernière "
+            "règle est comparée à sa propre moyenne. Il vient d'un modèle, non "
             "d'essais au champ. Une décision en butée est à une borne de l'étude : le meilleur "
             "choix est peut-être au-delà."
         ),
@@ -70,7 +71,8 @@ WORDING = {
         ),
         "how_to_weigh": (
             "A rule's gain is what the sheet would lose if it were struck out, as a mean over all "
-            "simulated years, with its 95 % interval. It comes from a model, not from field "
+            "simulated years, with its 95 % interval; a last rule's formula is weighed against "
+            "its own mean. It comes from a model, not from field "
             "trials. A decision at an edge is at a bound of the study: the best choice may lie "
             "beyond."
         ),

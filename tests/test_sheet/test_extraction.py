@@ -127,6 +127,18 @@ def test_evidence_matches_the_arithmetic(garden, garden_sheet):
     assert evidence.at_edge.tolist() == ["", "second min", ""]
 
 
+def test_a_last_rules_formula_is_weighed_against_its_mean():
+    process, seasons = WheatProcess(load_study().problem()), replace(TEST, count=512)
+    plan = {d.name: d.levels[d.level_count // 2] for s in process.stages for d in s.decisions}
+    # date_libre is uniform about day 36.5, so this dose averages 50.
+    formula = rules.Action("qt_N3", 50, (rules.Term("date_libre", 1, origin=36.5),))
+    plain = fixed_rules(process, plan | {"qt_N3": 50})
+    varying = plain.with_rule(3, 0, plain.stages[3][0].with_action(formula))
+    expected = (returns(process, varying, seasons) - returns(process, plain, seasons)).mean()
+    assert rule_evidence(process, varying, seasons).gain_eur_ha[3] == pytest.approx(expected)
+    assert rule_evidence(process, plain, seasons).gain_eur_ha.isna().all()
+
+
 def test_a_rule_is_found_again_by_what_it_decides(garden, garden_sheet):
     reworded = (
         "IF drought < 0.7 THEN second = 70 AND product = best\nELSE second = 0 AND product = best"

@@ -7,8 +7,9 @@ import numpy as np
 
 import rules
 import weather
+from xitek.estimate import Estimate
 from xitek.process import Episodes, Floats, Policy, Values, begin, play
-from xitek.scoring.playing import Estimate, Played, play_all
+from xitek.scoring.playing import Played, play_all
 from xitek.wheat import RulePolicy, WheatProcess, fixed_rules
 
 RESPONSE_STEPS = (-4, -3, -2, -1, 1, 2, 3, 4)
@@ -79,12 +80,7 @@ def gain_by_stage(
 
 
 def _adapts(vocabulary: rules.Vocabulary, held: Sequence[rules.Rule]) -> bool:
-    """A date counted from its stage's opening is as fixed as any other."""
-    return len(held) > 1 or any(
-        term.variable != vocabulary[action.decision].anchor
-        for action in held[0].actions
-        for term in action.terms
-    )
+    return len(held) > 1 or any(rules.adapts(action, vocabulary) for action in held[0].actions)
 
 
 def _usual(decision: rules.Variable, applied: Floats) -> float:
@@ -108,7 +104,8 @@ def responses(process: WheatProcess, sheet: rules.RuleSheet, seasons: Episodes) 
         own, *others = play_all(process, {"": policy, **nudged}, seasons).values()
         reference = goal.value_eur_ha(own.score_eur_ha)
         gains = [Estimate.of(goal.value_eur_ha(p.score_eur_ha) - reference) for p in others]
-        found.append(Response(decision, changes, gains))
+        if any(gain.mean for gain in gains):  # the date of a dose never spread changes nothing
+            found.append(Response(decision, changes, gains))
     return found
 
 

@@ -7,10 +7,9 @@ from importlib import resources
 
 import weather
 from xitek.errors import InputError
-from xitek.scoring.playing import Estimate
+from xitek.estimate import Estimate
 
 LANGUAGES = ("en", "fr")
-Z_95 = 1.96
 _NARROW_SPACE = "\u202f"
 
 
@@ -48,7 +47,9 @@ class Language:
         return self("span", low=self.number(low, 1, True), high=self.number(high, 1, True))
 
     def interval(self, estimate: Estimate) -> str:
-        return self.span(estimate.mean - Z_95 * estimate.se, estimate.mean + Z_95 * estimate.se)
+        return self.span(estimate.mean - estimate.margin, estimate.mean + estimate.margin)
 
     def plus_minus(self, mean: float, se: float) -> str:
-        return f"{self.number(mean, 1, True)}\u00a0±\u00a0{self.number(Z_95 * se, 1)}"
+        return (
+            f"{self.number(mean, 1, True)}\u00a0±\u00a0{self.number(Estimate(mean, se).margin, 1)}"
+        )

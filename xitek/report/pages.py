@@ -10,16 +10,17 @@ import numpy as np
 from matplotlib.figure import Figure
 
 import rules
+from xitek.estimate import Estimate
 from xitek.findings import Evaluation, Exploration, Thorough
 from xitek.learning.training import CURVE_BATCHES
-from xitek.process import Episodes, Stream
+from xitek.process import BATCH, Episodes, Stream
 from xitek.report import diagnostics, grid_plots, sheet_plots, tables
 from xitek.report.decision_maps import decision_maps
 from xitek.report.descriptions import described_model_error
 from xitek.report.language import Language
 from xitek.report.style import as_data_url, report_style
 from xitek.scoring.grid import REAL_YEARS
-from xitek.scoring.playing import BATCH, Estimate, play_one
+from xitek.scoring.playing import play_one
 from xitek.wheat import RulePolicy
 
 TYPICAL_SHARE, BAD_SHARE = 0.5, 0.05

@@ -8,12 +8,13 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
 import rules
+from xitek.estimate import Estimate
 from xitek.learning import Learned
 from xitek.process import Floats
 from xitek.report.diagnostics import Response, SeasonTrace
-from xitek.report.language import Z_95, Language
+from xitek.report.language import Language
 from xitek.report.style import BLUE, GREEN, GREY, ORANGE, SKY, VERMILION, looks, panels
-from xitek.scoring.playing import Estimate, Played
+from xitek.scoring.playing import Played
 from xitek.wheat.calendar import day_month, season_day
 
 _MONTH_TICKS = [season_day(f"01/{month}") for month in (10, 12, 2, 4, 6, 8)]
@@ -25,7 +26,7 @@ def bars(gains: Mapping[str, Estimate], label: str, say: Language) -> Figure:
     drawn = plot.barh(
         list(gains),
         means,
-        xerr=[Z_95 * gain.se for gain in gains.values()],
+        xerr=[gain.margin for gain in gains.values()],
         color=[BLUE if mean >= 0 else VERMILION for mean in means],
     )
     plot.bar_label(drawn, [say.number(mean, 1, signed=True) for mean in means], padding=4)
@@ -44,7 +45,7 @@ def response_curves(responses: Sequence[Response], say: Language) -> Figure:
         is_choice = decision.kind is rules.Kind.CHOICE
         points = dict(sorted((points if is_choice else {0.0: Estimate(0, 0), **points}).items()))
         means = [gain.mean for gain in points.values()]
-        margins = [Z_95 * gain.se for gain in points.values()]
+        margins = [gain.margin for gain in points.values()]
         plot.errorbar(
             list(points), means, margins, fmt="o" if is_choice else "o-", color=BLUE, ms=3
         )

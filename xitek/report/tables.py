@@ -8,7 +8,7 @@ import pandas as pd
 
 import crop_model
 from xitek.findings import Exploration
-from xitek.report.descriptions import described_goal, described_limit, described_measure
+from xitek.report.descriptions import described_goal, described_limit
 from xitek.report.language import Language
 from xitek.report.verdict import goal_gain, meets_limits
 from xitek.scoring.grid import Scored
@@ -57,12 +57,17 @@ def comparison(scored: Scored, say: Language) -> Table:
             if is_charged or column != "score_eur_ha":
                 cells[say(f"column.{column}")] = say.number(row[column], decimals)
         for rank, limit in enumerate(goal.limits, start=1):
-            cells[described_limit(limit, say)] = described_measure(limit, row[f"limit_{rank}"], say)
+            measured = row[f"limit_{rank}"]
+            cells[say("column.limit", rank=rank)] = (
+                say.percent(measured, 1) if limit.share_of_years else say.number(measured, 1)
+            )
         return cells | {say("column.bounded_share"): say.percent(row["bounded_share"])}
 
     caption = say(
         "table.cell", seasons=say.number(summary["fixed"]["seasons"]), **scored.cell.labels
     )
+    for rank, limit in enumerate(goal.limits, start=1):
+        caption += f". {say('column.limit', rank=rank)} – {described_limit(limit, say)}"
     return Table(caption, [shown(name, row) for name, row in summary.items()])
 
 

@@ -4,11 +4,12 @@ from collections.abc import Iterator, Mapping, Sequence
 
 import numpy as np
 
+from xitek.estimate import Estimate
 from xitek.findings import Evaluation, Exploration
 from xitek.report.descriptions import described_limit, described_measure
-from xitek.report.language import Z_95, Language
+from xitek.report.language import Language
 from xitek.scoring.grid import REAL_YEARS, Scored
-from xitek.scoring.playing import Estimate, Played
+from xitek.scoring.playing import Played
 from xitek.scoring.tally import BASELINES, WORST_DECILE, Tally
 from xitek.study.setting import scenario_name
 from xitek.wheat.goal import Goal, Limit
@@ -19,7 +20,7 @@ SUSPECT_GAIN_SHARE = 0.05
 
 def holds(limit: Limit, measured: Estimate) -> bool:
     """Within sampling error."""
-    return limit.slack(measured.mean) >= -Z_95 * measured.se - 1e-9
+    return limit.slack(measured.mean) >= -measured.margin - 1e-9
 
 
 def meets_limits(played: Played, goal: Goal) -> bool:
@@ -76,8 +77,8 @@ def _headline(
     if not meets_limits(played["rules"], goal):
         return say("verdict.limit_missed")
     rivals = {name: gain for name, gain in gains.items() if meets_limits(played[name], goal)}
-    ahead = [name for name, gain in rivals.items() if gain.mean < -Z_95 * gain.se]
-    level = [name for name, gain in rivals.items() if gain.mean <= Z_95 * gain.se]
+    ahead = [name for name, gain in rivals.items() if gain.mean < -gain.margin]
+    level = [name for name, gain in rivals.items() if gain.mean <= gain.margin]
     if level:
         names = say("and").join(say(f"baseline.{name}") for name in ahead or level)
         return say("verdict.lost" if ahead else "verdict.tied", baselines=names)

@@ -12,7 +12,7 @@ import weather
 from xitek.parallel import Workers
 from xitek.process import Episodes, Policy, Stream, begin_in
 from xitek.progress import Progress, counted
-from xitek.scoring.playing import batches, play_all, play_from
+from xitek.scoring.playing import play_all, play_from
 from xitek.scoring.tables import season_table
 from xitek.scoring.tally import Tally, summary_rows, tallies
 from xitek.study.setting import Setting, scenario_name
@@ -81,7 +81,7 @@ def score_cells(
     def shares(cell: Cell) -> Iterator[Episodes]:
         if cell.replay is not None:
             return iter([Episodes(seed, Stream.TEST, 0, len(cell.replay.harvest_years))])
-        return batches(Episodes(seed, Stream.TEST, 0, seasons), SEASONS_A_TASK)
+        return Episodes(seed, Stream.TEST, 0, seasons).batches(SEASONS_A_TASK)
 
     task_counts = [sum(1 for _ in shares(cell)) for cell in cells]
     tasks = (

@@ -1,15 +1,12 @@
 """Play strategies on the same seasons, and keep each season's figures."""
 
-import math
-from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
 
 import numpy as np
 
-from xitek.process import Episodes, Floats, Policy, Position, Stream, Values, begin, rollout
+from xitek.process import BATCH, Episodes, Floats, Policy, Position, Stream, Values, begin, rollout
 from xitek.wheat import Season, WheatProcess
-
-BATCH = 1024
 
 
 @dataclass(frozen=True)
@@ -25,22 +22,6 @@ class Played:
         return self.outcomes["score_eur_ha"]
 
 
-@dataclass(frozen=True)
-class Estimate:
-    mean: float
-    se: float
-
-    @classmethod
-    def of(cls, sample: Floats) -> "Estimate":
-        return cls(float(sample.mean()), float(sample.std(ddof=1)) / math.sqrt(len(sample)))
-
-
-def batches(episodes: Episodes, size: int = BATCH) -> Iterator[Episodes]:
-    end = episodes.first + episodes.count
-    for first in range(episodes.first, end, size):
-        yield replace(episodes, first=first, count=min(size, end - first))
-
-
 def validation_seasons(seed: int, effort: float = 1.0) -> Episodes:
     return Episodes(seed, Stream.VALIDATION, 0, BATCH * min(8, max(2, round(8 * effort))))
 
@@ -54,7 +35,7 @@ def play_all(
     process: WheatProcess, policies: Mapping[str, Policy], episodes: Episodes
 ) -> dict[str, Played]:
     parts: dict[str, list[Played]] = {name: [] for name in policies}
-    for batch in batches(episodes):
+    for batch in episodes.batches():
         opening = begin(process, batch)
         for name, policy in policies.items():
             parts[name].append(play_from(process, policy, opening))

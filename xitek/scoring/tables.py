@@ -13,6 +13,7 @@ from xitek.scoring.playing import Played
 from xitek.wheat.calendar import day_month
 
 DECIMALS = 4
+MAX_ROWS_IN_MEMORY = 3_000_000
 
 
 def season_table(

@@ -14,9 +14,9 @@ import numpy as np
 
 import rules
 from xitek.parallel import Workers
-from xitek.process import Episodes, Stage, Stream, Transition, Values
+from xitek.process import BATCH, Episodes, Stage, Stream, Transition, Values
 from xitek.progress import Progress, counted
-from xitek.scoring.playing import BATCH, play_one, validation_seasons
+from xitek.scoring.playing import play_one, validation_seasons
 from xitek.search.behaviour import Behaviour
 from xitek.search.design import polish_for_goal, refined
 from xitek.search.goal_seeking import seek_goal

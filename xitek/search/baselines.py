@@ -1,5 +1,7 @@
 """Set the baselines as well as they can be set, and hold them to the study's goal."""
 
+import itertools
+from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
@@ -8,15 +10,17 @@ import numpy as np
 
 import rules
 from xitek.learning import FixedPlan, best_fixed_plan
-from xitek.process import Episodes, Policy, Stream, begin, rollout
-from xitek.scoring.playing import BATCH, play_one, validation_seasons
+from xitek.process import BATCH, Episodes, Policy, Stream, begin, rollout
+from xitek.scoring.playing import play_one, validation_seasons
 from xitek.search.goal_seeking import Sought, Standing, seek_goal, standing_of
 from xitek.study import Study
 from xitek.wheat import RulePolicy, WheatProcess, fixed_rules, practice_rules
 from xitek.wheat.baselines import Practice
+from xitek.wheat.bounds import DOSES
 from xitek.wheat.goal import Goal
 
 REFINING_EFFORT = 0.3
+TIGHTENING_SWEEPS = 3
 
 
 @dataclass(frozen=True)
@@ -50,7 +54,37 @@ def seek_fixed_plan(process: WheatProcess, seed: int, effort: float) -> Sought[F
         return best_fixed_plan(priced, seed, effort * REFINING_EFFORT, start=plan)
 
     plan = best_fixed_plan(process, seed, effort)
-    return seek_goal(process, plan, improve, validation_seasons(seed, effort))
+    seasons = validation_seasons(seed, effort)
+    sought = seek_goal(process, plan, improve, seasons)
+    is_bound = any(price for _, price in sought.incentives.limit_prices)
+    return _tightened(process, sought, seasons) if is_bound else sought
+
+
+def _tightened(
+    process: WheatProcess, sought: Sought[FixedPlan], seasons: Episodes
+) -> Sought[FixedPlan]:
+    """No price singles out a plan that only just meets its limits, so look for one nearby."""
+    for _ in range(TIGHTENING_SWEEPS):
+        before = sought
+        for plan in _neighbours(sought.strategy):
+            standing = standing_of(play_one(process, plan, seasons), process.problem.goal)
+            if standing > sought.standing:
+                sought = replace(sought, strategy=plan, standing=standing)
+        if sought is before:
+            break
+    return sought
+
+
+def _neighbours(plan: FixedPlan) -> Iterator[FixedPlan]:
+    """Any variety, with one dose moved to one of its four nearest levels."""
+    variables = {variable.name: variable for stage in plan.stages for variable in stage.decisions}
+    moves: list[dict[str, float]] = [{}]
+    for name in (name for name in DOSES if name in variables):
+        levels = variables[name].levels
+        nearest = levels[np.argsort(np.abs(levels - plan.decisions[name]), kind="stable")]
+        moves += [{name: float(level)} for level in nearest[1:5]]
+    for variety, move in itertools.product(variables["variete"].levels, moves):
+        yield replace(plan, decisions={**plan.decisions, "variete": float(variety), **move})
 
 
 def _best_practice(process: WheatProcess, practice: Practice, seed: int, effort: float) -> Practice:

@@ -10,8 +10,9 @@ from collections.abc import Callable
 from dataclasses import dataclass, replace
 from typing import Generic, TypeVar
 
+from xitek.estimate import Estimate
 from xitek.process import Episodes, Policy, Values
-from xitek.scoring.playing import Estimate, Played, play_one
+from xitek.scoring.playing import Played, play_one
 from xitek.wheat import WheatProcess
 from xitek.wheat.goal import Goal, Incentives, Limit
 

@@ -9,11 +9,12 @@ import numpy as np
 import pandas as pd
 
 import rules
+from xitek.estimate import Estimate
 from xitek.learning import FixedPlan
 from xitek.parallel import Workers
-from xitek.process import Episodes, Floats, Policy, Stream
+from xitek.process import BATCH, Episodes, Floats, Policy, Stream
 from xitek.progress import Progress, counted
-from xitek.scoring.playing import BATCH, Estimate, play_all, play_one
+from xitek.scoring.playing import play_all, play_one
 from xitek.search.design import design_afresh, learn_one
 from xitek.study.model import Search
 from xitek.study.setting import scenario_name

@@ -10,8 +10,9 @@ from numpy.typing import NDArray
 
 import rules
 from rules import Action, Kind, Rule, RuleSheet, Variable
+from xitek.estimate import Estimate
 from xitek.process import Episodes, Floats, Process, Values
-from xitek.sheet.trials import Gain, Trial, batches_of
+from xitek.sheet.trials import Trial
 
 AT_EDGE_SHARE = 0.25  # of a rule's seasons, from which a decision is flagged
 AGREEING_SHARE = 0.7  # of a rule's seasons, in which another sheet must decide much the same
@@ -27,20 +28,23 @@ def rule_evidence(
     `gain_eur_ha` is what the sheet would lose if the rule were struck out and those below
     applied, as a mean over all seasons, with its 95 % interval from `gain_low_eur_ha` to
     `gain_high_eur_ha`; `gain_when_fired_eur_ha` is the same loss over the rule's own seasons.
-    They are NaN when no rule would otherwise apply. `at_edge` names each decision that is at an
-    end of its allowed range in a quarter of the rule's seasons or more, as in "qt_N2 max 62 %".
+    With no rule below, a formula is weighed against its own mean, and a constant has NaN.
+    `at_edge` names each decision that is at an end of its allowed range in a quarter of the
+    rule's seasons or more, as in "qt_N2 max 62 %".
     """
     places = [(stage, rank) for stage, held in enumerate(sheet.stages) for rank in range(len(held))]
     fired: dict[tuple[int, int], list[Values]] = {place: [] for place in places}
-    for batch in batches_of(episodes):
+    rivals: dict[tuple[int, int], RuleSheet | None] = {}
+    for batch in episodes.batches():
         trial = Trial(process, batch, sheet)
+        rivals = rivals or {place: _with_mean_decisions(trial, *place) for place in places}
         for stage, rank in places:
-            fired[stage, rank].append(_where_fired(trial, stage, rank))
+            fired[stage, rank].append(_where_fired(trial, stage, rank, rivals[stage, rank]))
     printer, rows = rules.Printer(sheet.vocabulary, lang), []
     for stage, rank in places:
         seasons = pd.concat(map(pd.DataFrame, fired[stage, rank]))
         gains = seasons[_GAIN].to_numpy()
-        gain = Gain.of(np.pad(gains, (0, episodes.count - len(gains))))
+        gain = Estimate.of(np.pad(gains, (0, episodes.count - len(gains))))
         rule = sheet.stages[stage][rank]
         names = [action.decision for action in rules.telling_actions(rule, sheet.vocabulary)]
         edges = [flag for n in names for flag in _edges(sheet.vocabulary[n], seasons[n].to_numpy())]
@@ -60,7 +64,19 @@ def rule_evidence(
     return pd.DataFrame(rows)
 
 
-def _where_fired(trial: Trial, stage: int, rank: int) -> Values:
+def _with_mean_decisions(trial: Trial, stage: int, rank: int) -> RuleSheet | None:
+    """The sheet with a rule's formulas replaced by what they decide on average, if it has any."""
+    sheet, fires = trial.sheet, trial.fired(stage) == rank
+    rule = plain = sheet.stages[stage][rank]
+    for action in rule.actions:
+        decision = sheet.vocabulary[action.decision]
+        if fires.any() and rules.adapts(action, sheet.vocabulary):
+            mean = trial.known(stage + 1)[decision.name][fires].mean()
+            plain = plain.with_action(rules.constant_action(decision, round(mean)))
+    return None if plain is rule else sheet.with_rule(stage, rank, plain)
+
+
+def _where_fired(trial: Trial, stage: int, rank: int, plainer: RuleSheet | None) -> Values:
     """In the rule's own seasons: its gain, and its decisions as applied."""
     sheet, fires = trial.sheet, trial.fired(stage) == rank
     held, known, applied = sheet.stages[stage], trial.known(stage), trial.known(stage + 1)
@@ -70,6 +86,8 @@ def _where_fired(trial: Trial, stage: int, rank: int) -> Values:
     gains = np.full(trial.count, math.nan)
     if fires.any() and covered[fires].all():
         gains = -trial.gains(sheet.with_stage(stage, held[:rank] + held[rank + 1 :]))
+    elif plainer is not None:
+        gains = -trial.gains(plainer)
     decisions = {action.decision: applied[action.decision][fires] for action in held[rank].actions}
     return {_GAIN: gains[fires], **decisions}
 

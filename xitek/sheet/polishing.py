@@ -8,10 +8,11 @@ from typing import Any
 import rules
 from rules import Action, RuleSheet, Variable
 from rules.fitting import tune_rules
+from xitek.estimate import Estimate
 from xitek.process import Process, Stream
 from xitek.sheet.pruning import plainly_worded
 from xitek.sheet.responses import simulated_cases
-from xitek.sheet.trials import Gain, Trial, seasons_for
+from xitek.sheet.trials import Trial, seasons_for
 
 MAX_SWEEPS = 3
 MAX_TRANSFERS = 4
@@ -55,7 +56,7 @@ def move_doses(training: Trial) -> float:
     """Move fertiliser from one pass to another, which no change to a single stage can do."""
     total = 0.0
     for _ in range(MAX_TRANSFERS):
-        tried = [(Gain.of(training.gains(sheet)), sheet) for sheet in _transfers(training)]
+        tried = [(Estimate.of(training.gains(sheet)), sheet) for sheet in _transfers(training)]
         paying = [(gain, sheet) for gain, sheet in tried if gain.exceeds(WORTH_A_MOVE_EUR_HA)]
         if not paying:
             break

@@ -8,9 +8,10 @@ import numpy as np
 
 import rules
 from rules import Action, Kind, RuleSheet, Term
+from xitek.estimate import Estimate
 from xitek.process import Process, Stream, Values
 from xitek.sheet.responses import PRICE_EUR_HA
-from xitek.sheet.trials import Gain, Trial, seasons_for
+from xitek.sheet.trials import Trial, seasons_for
 
 LEAST_EFFORT = 0.25  # on fewer seasons, luck passes for a gain too often
 NEAR_A_BOUND_STEPS = 2
@@ -26,7 +27,7 @@ def choose(validation: Trial, sheets: Sequence[RuleSheet]) -> RuleSheet:
     best_gains = validation.gains(best)
     for sheet in others:
         gains = validation.gains(sheet)
-        gain, extra = Gain.of(gains - best_gains), _length(sheet) - _length(best)
+        gain, extra = Estimate.of(gains - best_gains), _length(sheet) - _length(best)
         if gain.exceeds(PRICE_EUR_HA * extra) if extra else gain.mean > 0:
             best, best_gains = sheet, gains
     return best
@@ -48,7 +49,7 @@ def _drop_one(validation: Trial, stage: int) -> bool:
     sheet, idle = validation.sheet, []
     shorter = rules.shorter(sheet.stages[stage], sheet.vocabulary, validation.known(stage))
     for rival in (sheet.with_stage(stage, held) for held in dict.fromkeys(shorter)):
-        gain = Gain.of(-validation.gains(rival))
+        gain = Estimate.of(-validation.gains(rival))
         if not gain.exceeds(PRICE_EUR_HA * min(_length(sheet) - _length(rival), 1.5)):
             idle.append((gain.mean, rival))
     if idle:

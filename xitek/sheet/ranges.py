@@ -13,8 +13,9 @@ from typing import Any, NamedTuple
 
 import rules
 from rules import Action, Kind, RuleSheet, Variable
+from xitek.estimate import Estimate
 from xitek.process import Process, Stream
-from xitek.sheet.trials import Gain, Trial, seasons_for
+from xitek.sheet.trials import Trial, seasons_for
 
 BUDGET_EUR_HA = 5.0
 LARGEST_LOSS_EUR_HA = 3.0  # for one decision, in the seasons where its rule fires
@@ -147,7 +148,7 @@ def _breaks_budget(trial: Trial, corner: Trial, ends: _Ends) -> bool:
         }
         corner.adopt(_with_constants(trial.sheet, constants))
         for round_ in itertools.count():
-            loss = Gain.of(trial.returns() - corner.returns())
+            loss = Estimate.of(trial.returns() - corner.returns())
             if loss.mean + loss.margin > BUDGET_EUR_HA:
                 return True
             if round_ == WORST_CASE_ROUNDS or not _worsen(corner, ends):

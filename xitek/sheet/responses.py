@@ -8,8 +8,8 @@ import rules
 from rules import Kind, Variable
 from rules.fitting import Cases, Response
 from xitek.learning import QFunction
-from xitek.process import Floats
-from xitek.sheet.trials import BATCH, Trial
+from xitek.process import BATCH, Floats
+from xitek.sheet.trials import Trial
 
 # What a condition or a term must earn to be worth reading, as a mean over all seasons.
 PRICE_EUR_HA = 0.3

@@ -1,8 +1,7 @@
 """Sheets played on the same seasons, each resumed where it departs from the sheet in hand."""
 
 import math
-from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Mapping, Sequence
 from typing import Any
 
 import numpy as np
@@ -11,30 +10,9 @@ from numpy.typing import NDArray
 import rules
 from rules import RuleSheet
 from xitek.errors import InputError
-from xitek.process import Episodes, Floats, Position, Process, Stream, Values, begin, play
+from xitek.process import BATCH, Episodes, Floats, Position, Process, Stream, Values, begin, play
 
-BATCH = 1024
 MAX_BATCHES = 8  # the process keeps this many at hand
-STANDARD_ERRORS = 1.96  # of a 95 % interval
-
-
-@dataclass(frozen=True)
-class Gain:
-    """The mean of paired differences, and half the width of its 95 % interval."""
-
-    mean: float
-    margin: float
-
-    @classmethod
-    def of(cls, differences: Floats) -> "Gain":
-        if len(differences) < 2:
-            return cls(float(differences.sum()), math.inf)
-        error = differences.std(ddof=1) / math.sqrt(len(differences))
-        return cls(float(differences.mean()), STANDARD_ERRORS * float(error))
-
-    def exceeds(self, price: float) -> bool:
-        """Significant, and worth at least `price`."""
-        return self.mean > max(self.margin, price)
 
 
 def seasons_for(seed: int, stream: Stream, effort: float) -> Episodes:
@@ -45,12 +23,6 @@ def seasons_for(seed: int, stream: Stream, effort: float) -> Episodes:
     return Episodes(seed, stream, 0, unit * math.ceil(wanted / unit))
 
 
-def batches_of(episodes: Episodes) -> Iterator[Episodes]:
-    end = episodes.first + episodes.count
-    for first in range(episodes.first, end, BATCH):
-        yield replace(episodes, first=first, count=min(BATCH, end - first))
-
-
 class Trial:
     """Holds a sheet, and where each season stands under it as each stage opens."""
 
@@ -58,7 +30,7 @@ class Trial:
         self.process = process
         self.count = episodes.count
         self.sheet = sheet
-        self._paths = [[begin(process, batch)] for batch in batches_of(episodes)]
+        self._paths = [[begin(process, batch)] for batch in episodes.batches()]
 
     def adopt(self, sheet: RuleSheet) -> None:
         kept = self._departure(sheet) + 1
