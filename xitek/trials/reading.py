@@ -8,6 +8,7 @@ import pandas as pd
 
 from weather import WeatherError
 from weather.tables import find_tables
+from weather.tables.files import is_workbook
 from xitek.errors import InputError
 from xitek.trials.data import TRIAL_DAYS, Trials, days_after
 from xitek.trials.plot_weather import attach_weather
@@ -48,6 +49,8 @@ def read_trials(path: str | Path) -> Trials:
 def _read(path: Path) -> Trials:
     if not path.exists():
         raise InputError(f"{path} does not exist. `xitek trials template` writes a folder to copy.")
+    if path.is_file() and not is_workbook(path):
+        raise InputError(f"{path} is not a workbook. Name the folder that holds the tables.")
     required = ("plot", "weather", "sowing_date")
     plot_sheet = _find(path, "plots", PLOT_COLUMNS, required, {"sowing_date", "weather"})
     spread = _find(
