@@ -20,6 +20,7 @@ MARKED_CHANGE = {
     "qt_N3": 80.0,
     "nitrogen_kg_ha": 30.0,
     "nitrogen_passes": 1.0,
+    "leached_n_kg_ha": 8.0,
 }
 _LEVERS = ("variete", "date_semis", "densite", "nitrogen_passes")
 
