@@ -13,7 +13,16 @@ from xitek.learning import (
     check_settings,
     learn,
 )
-from xitek.process import Categorical, Continuous, Episodes, Stage, Stream, begin, rollout
+from xitek.process import (
+    Categorical,
+    Continuous,
+    Episodes,
+    Stage,
+    Stream,
+    Transition,
+    begin,
+    rollout,
+)
 
 BEST_FIXED = {"stock": 20, "brand": 1, "extra": 30, "pinned": 5}
 
@@ -133,3 +142,22 @@ def test_a_missing_extra_names_its_install_command(monkeypatch):
     monkeypatch.setitem(sys.modules, "sklearn.neural_network", None)
     with pytest.raises(LearningError, match=r"pip install .xitek\[neural\]"):
         check_settings("neural")
+
+
+@pytest.mark.parametrize("name", LEARNERS)
+@pytest.mark.parametrize("high", [3, 10], ids=["pinned", "free"])
+def test_one_stage_without_luck_or_observation(name, high):
+    class Hill:
+        stages = (Stage("only", (), (Continuous("x", 3, high),)),)
+
+        def start(self, episodes):
+            return None
+
+        def observe(self, stage, state):
+            return {}
+
+        def step(self, stage, state, decisions):
+            return Transition(state, -((decisions["x"] - 7) ** 2), decisions)
+
+    learned = learn(name, Hill(), seed=0, episodes=3000)
+    assert learned.policy.decide(0, {}, 2)["x"].tolist() == [min(7, high)] * 2
