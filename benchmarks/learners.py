@@ -26,7 +26,7 @@ from xitek.wheat import WheatProcess
 STUDIES = ("default", "1998")
 TEST_BATCHES = 20
 TUNING_BATCHES = 8
-LONG_RUNS = ("rollout", "cma", "reinforce")
+LONG_RUNS = ("rollout", "reinforce", "cma")
 DOSE_STEP_KG_HA = 10
 
 
@@ -136,7 +136,7 @@ def methods(seed: int, options: argparse.Namespace) -> Iterator[str]:
     else:
         yield from ("q", "r", "rh")
     if seed <= options.long_seeds:
-        yield from (f"{name} ×10" for name in LONG_RUNS)
+        yield from (f"{name} ×10" for name in options.long)
 
 
 def run(trial: Trial, method: str, path: Path) -> None:
@@ -156,6 +156,7 @@ def main() -> None:
     parser.add_argument("--seeds", type=int, default=10, help="for q, r and rh")
     parser.add_argument("--other-seeds", type=int, default=5, help="for the other learners")
     parser.add_argument("--long-seeds", type=int, default=1, help="for ten times the budget")
+    parser.add_argument("--long", nargs="*", default=LONG_RUNS, help="the learners given it")
     options = parser.parse_args()
     done = {(r["study"], r["seed"], r["method"]) for r in read_results(options.results)}
     for seed, study in itertools.product(range(1, options.seeds + 1), STUDIES):

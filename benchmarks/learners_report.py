@@ -9,7 +9,9 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 from learners import STUDIES, read_results
+from matplotlib.axes import Axes
 from matplotlib.figure import Figure
+from matplotlib.ticker import LogLocator
 
 # Okabe and Ito's colours, which colour-blind readers can tell apart.
 STYLES = {
@@ -42,12 +44,12 @@ def print_gains(results: pd.DataFrame) -> None:
         row = f"| `{method}` |"
         for study in STUDIES:
             runs = results[(results.study == study) & (results.method == method)]
-            spread = f" ± {runs.gain.sem():.1f}" if len(runs) > 1 else ""
-            row += f" {runs.gain.mean():+.1f}{spread} |"
+            spread = f" ± {runs.gain.sem():.2f}" if len(runs) > 1 else ""
+            row += f" {runs.gain.mean():+.2f}{spread} |"
             row += f" {(runs.gain > 2 * runs.gain_se).sum()}/{len(runs)} |"
             ends = np.array([curve[-1] for curve in runs.curve if curve])
             row += (
-                f" {ends[:, 0].mean() / 1e6:.1f} M | {ends[:, 1].mean():.0f} |"
+                f" {ends[:, 0].mean() / 1e6:.2f} M | {ends[:, 1].mean():.0f} |"
                 if len(ends)
                 else " | |"
             )
@@ -63,7 +65,9 @@ def print_comparisons(results: pd.DataFrame) -> None:
             gains.filter(like="×10").notna().any(axis=1)
         ]
         for seed, best in long.items():
-            print(f"  seed {seed}: rollout has {gains.rollout[seed]:.2f} of {best:.2f} €/ha")
+            print(
+                f"  seed {seed}: rollout {gains.rollout[seed]:.2f}, best long run {best:.2f} €/ha"
+            )
         for method in ("rollout", "cma"):
             lead = (gains[method] - gains.formula).dropna()
             print(f"  {method} over the formula: at least {lead.min():+.2f} €/ha")
@@ -76,35 +80,39 @@ def print_comparisons(results: pd.DataFrame) -> None:
             print(f"  {method} along its curve: {points}")
 
 
+def draw_curves(panel: Axes, runs: pd.DataFrame, axis: int) -> None:
+    """Means over seeds, within one standard error, against episodes (0) or CPU time (1)."""
+    for method, (colour, dashes) in STYLES.items():
+        if curves := list(runs[runs.method == method].curve):
+            points = np.array(curves)
+            x = points[..., axis].mean(axis=0) / (1 if axis else 1e6)
+            gain, error = points[..., 2].mean(axis=0), pd.DataFrame(points[..., 2]).sem().fillna(0)
+            panel.plot(x, gain, dashes, color=colour, label=method)
+            panel.fill_between(x, gain - error, gain + error, color=colour, alpha=0.12, lw=0)
+    panel.axhline(0, color="black", lw=0.6)
+    panel.set(xscale="log", xlabel="CPU seconds" if axis else "Episodes (millions)")
+    panel.xaxis.set_major_locator(LogLocator(subs=(1, 2, 5)))
+    panel.xaxis.set_major_formatter("{x:g}")
+    panel.minorticks_off()
+    panel.grid(alpha=0.25)
+
+
 def draw(results: pd.DataFrame, path: Path) -> None:
-    figure = Figure(figsize=(11, 8), layout="constrained")
-    panels = figure.subplots(len(STUDIES), 2, sharey="row")
-    for study, row in zip(STUDIES, panels, strict=True):
+    figure = Figure(figsize=(13, 7.5), layout="constrained")
+    panels = figure.subplots(len(STUDIES), 3, width_ratios=(3, 3, 2))
+    for study, (by_episodes, by_time, as_published) in zip(STUDIES, panels, strict=True):
         runs = results[results.study == study]
+        published = runs.method.str.endswith("published")
         formula = runs[runs.method == "formula"].gain.mean()
-        linear_up_to = 10 * np.ceil(runs.gain.max() / 10)
-        for column, (panel, label) in enumerate(zip(row, ("Episodes", "CPU seconds"), strict=True)):
-            for method, (colour, dashes) in STYLES.items():
-                if curves := list(runs[runs.method == method].curve):
-                    points = np.array(curves)
-                    x, gain = points[..., column].mean(axis=0), points[..., 2].mean(axis=0)
-                    error = pd.DataFrame(points[..., 2]).sem().fillna(0)
-                    panel.plot(x, gain, dashes, color=colour, label=method)
-                    panel.fill_between(
-                        x, gain - error, gain + error, color=colour, alpha=0.12, lw=0
-                    )
-            panel.axhline(0, color="black", lw=0.6)
-            panel.axhline(formula, color="#777777", lw=0.8, ls="-.", label="N2 formula")
-            panel.set(xscale="log", xlabel=label, title=f"Study {study}")
-            panel.set_yscale("symlog", linthresh=linear_up_to, linscale=2.5)
-            panel.set_yticks([-300, -100, -30, *np.linspace(-linear_up_to, linear_up_to, 5)])
-            panel.yaxis.set_major_formatter("{x:g}")
-            panel.set_ylim(-300, 1.05 * linear_up_to)
-            panel.grid(alpha=0.25)
-        row[0].set_ylabel(f"Gain over the fixed plan (€/ha; log scale below −{linear_up_to:g})")
-    figure.legend(
-        *panels[0, 0].get_legend_handles_labels(), loc="outside right center", frameon=False
-    )
+        for axis, panel in enumerate((by_episodes, by_time)):
+            draw_curves(panel, runs[~published], axis)
+            panel.axhline(formula, color="#777777", lw=0.8, ls="-.", label="formula")
+            panel.set_title(f"Study {study}")
+        draw_curves(as_published, runs[published], 0)
+        as_published.set_title("As published (another scale)")
+        by_episodes.set_ylabel("Gain over the fixed plan (€/ha)")
+    lines = [line for panel in panels[0, ::2] for line in panel.get_legend_handles_labels()[0]]
+    figure.legend(handles=lines, loc="outside right center", frameon=False)
     figure.savefig(path, dpi=100)
 
 
