@@ -77,7 +77,7 @@ def main(peers_python: str) -> None:
         tenth = cost_of(f"{evaluate} --jobs 1 --seasons {MILLION // 10}", scratch)
         million = cost_of(f"{evaluate} --jobs 1 --seasons {MILLION}", scratch)
         grid = (
-            f"{evaluate} --soil limon-profond --soil craie --scenario tracc-2100 --seasons 500000"
+            f"{evaluate} --soil limon-profond --soil craie --scenario tracc-2100 --seasons 400000"
         )
         alone, paired = (cost_of(f"{grid} --jobs {jobs}", scratch) for jobs in (1, 2))
     ratios = {

@@ -58,8 +58,9 @@ def gain_by_stage(
 ) -> dict[str, Estimate]:
     """From the fixed plan to the rules, in steps that add up to the whole gain.
 
-    The first step, under the key "", takes the rules' usual decisions in every season. Each
-    later one lets one more stage follow its rules.
+    The first step, under the key "", takes the rules' median decisions in every season. Each
+    later one lets one more stage follow its rules, from the last stage back: an early dose
+    that varies only pays if the later ones make up for it.
     """
     usual = {
         decision.name: _usual(decision, played.known[decision.name])
@@ -71,9 +72,8 @@ def gain_by_stage(
     for rank in set(range(len(sheet.stages))) - set(adapting):
         hybrid = hybrid.with_stage(rank, sheet.stages[rank])
     steps = {"fixed": fixed, "": hybrid}
-    for rank, stage in enumerate(process.stages):
-        if rank in adapting:
-            steps[stage.name] = hybrid = hybrid.with_stage(rank, sheet.stages[rank])
+    for rank in reversed(adapting):
+        steps[process.stages[rank].name] = hybrid = hybrid.with_stage(rank, sheet.stages[rank])
     results = play_all(process, {name: RulePolicy(s) for name, s in steps.items()}, seasons)
     values = [process.problem.goal.value_eur_ha(p.score_eur_ha) for p in results.values()]
     return dict(zip(list(steps)[1:], map(Estimate.of, np.diff(values, axis=0)), strict=True))
@@ -86,8 +86,7 @@ def _adapts(vocabulary: rules.Vocabulary, held: Sequence[rules.Rule]) -> bool:
 def _usual(decision: rules.Variable, applied: Floats) -> float:
     if decision.kind is rules.Kind.CHOICE:
         return float(np.bincount(applied.astype(np.intp)).argmax())
-    step = decision.step if decision.is_dose else 1
-    return float(step * round(applied.mean() / step))
+    return float(np.quantile(applied, 0.5, method="lower"))
 
 
 def responses(process: WheatProcess, sheet: rules.RuleSheet, seasons: Episodes) -> list[Response]:
