@@ -47,7 +47,7 @@ def test_the_process_keeps_the_protocol(study):
     process = process_of(study)
     check_process(process)
     end = rollout(process, policy_of(process), begin(process, SEASONS))
-    outcomes = process.outcomes(end.state)
+    outcomes = end.state.outcomes
     assert end.earned == pytest.approx(outcomes["score_eur_ha"])
     assert end.state.crop.nitrogen_applied_kg_ha == pytest.approx(outcomes["nitrogen_kg_ha"])
 

@@ -122,7 +122,7 @@ def season_trace(
         for name, days in planned.trace(position.state.crop.day).items():
             series = daily.setdefault(name, np.full(weather.SEASON_DAYS, np.nan))
             np.copyto(series[: len(days)], days[:, 0], where=np.isfinite(days[:, 0]))
-    outcomes = process.outcomes(position.state)
+    outcomes = position.state.outcomes
     figures = (outcomes[name].item() for name in ("score_eur_ha", "yield_q_ha", "protein_pct"))
     score_eur_ha, yield_q_ha, protein_pct = figures
     harvest_day = position.state.crop.day.item() - 1

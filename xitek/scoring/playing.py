@@ -28,7 +28,7 @@ def validation_seasons(seed: int, effort: float = 1.0) -> Episodes:
 
 def play_from(process: WheatProcess, policy: Policy, opening: Position[Season]) -> Played:
     end = rollout(process, policy, opening)
-    return Played(process.outcomes(end.state), end.known, end.state.changed)
+    return Played(end.state.outcomes, end.known, end.state.changed)
 
 
 def play_all(

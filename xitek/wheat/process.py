@@ -42,6 +42,7 @@ class Season:
     credited_eur_ha: Floats
     applied: Values
     changed: Values
+    outcomes: Values  # empty until maturity
 
 
 class WheatProcess:
@@ -86,7 +87,7 @@ class WheatProcess:
         """Start under the given weather, such as that of real years."""
         count = len(luck.free_day)
         crop = bare_field(self.problem, seasons, luck).advance(luck.free_day)
-        return Season(crop, luck, Inputs.none(count), np.zeros(count), {}, {})
+        return Season(crop, luck, Inputs.none(count), np.zeros(count), {}, {}, {})
 
     def observe(self, stage: int, state: Season) -> Values:
         return {
@@ -100,13 +101,12 @@ class WheatProcess:
         if stage < len(self.stages) - 2:
             worth_eur_ha = -state.inputs.cost_eur_ha
         else:
-            worth_eur_ha = self.incentives.reward_eur_ha(self.problem.goal, self.outcomes(state))
+            prices, goal = self.problem.prices, self.problem.goal
+            state = replace(state, outcomes=season_outcomes(state.crop, state.inputs, prices, goal))
+            worth_eur_ha = self.incentives.reward_eur_ha(goal, state.outcomes)
         reward = worth_eur_ha - state.credited_eur_ha
         applied = {d.name: state.applied[d.name] for d in self.stages[stage].decisions}
         return Transition(replace(state, credited_eur_ha=worth_eur_ha), reward, applied)
-
-    def outcomes(self, state: Season) -> Values:
-        return season_outcomes(state.crop, state.inputs, self.problem.prices, self.problem.goal)
 
     def plan(self, stage: int, state: Season, decisions: Values) -> Season:
         """Bind a stage's decisions and put them in the field's diary. No day passes."""
