@@ -9,6 +9,7 @@ from xitek.report.verdict import meets_limits
 from xitek.study.reading import built_in_names
 
 SMALL = {"effort": 0.05, "seasons": 4000, "learners": ["rollout"], "jobs": 1}
+SLOW_TO_PRICE = ("catchment", "milling-protein")
 
 
 @functools.cache
@@ -24,7 +25,13 @@ def row(exploration, strategy="rules"):
     return exploration.summary.set_index("strategy").loc[strategy]
 
 
-@pytest.mark.parametrize("name", built_in_names())
+@pytest.mark.parametrize(
+    "name",
+    [
+        pytest.param(name, marks=[pytest.mark.slow] if name in SLOW_TO_PRICE else [])
+        for name in built_in_names()
+    ],
+)
 def test_each_built_in_study_meets_its_limits_and_keeps_up_with_the_fixed_plan(name):
     exploration = explored(name)
     goal = exploration.setting.study.goal
@@ -39,6 +46,7 @@ def test_dearer_nitrogen_lowers_the_dose():
     assert dear.nitrogen_kg_ha < usual.nitrogen_kg_ha - 15
 
 
+@pytest.mark.slow
 def test_a_protein_limit_raises_the_late_dose_and_costs_money():
     limited, free = explored("milling-protein"), explored("default")
     late = [run.played["rules"].known["qt_N3"].mean() for run in (limited, free)]
@@ -48,6 +56,7 @@ def test_a_protein_limit_raises_the_late_dose_and_costs_money():
     assert cost.mean > 0
 
 
+@pytest.mark.slow
 def test_a_tighter_limit_never_earns_more_and_binds_the_baselines_too():
     runs = [with_goal(limits=[{"quantity": "nitrogen_kg_ha", "at_most": kg}]) for kg in (80, 120)]
     for run, kg_ha in zip(runs, (80, 120), strict=True):
@@ -63,6 +72,7 @@ def test_the_risk_goal_does_not_lower_the_worst_decile():
     assert careful.score_worst_decile_eur_ha > usual.score_worst_decile_eur_ha - 3
 
 
+@pytest.mark.slow
 def test_a_limit_out_of_reach_is_reported_with_the_nearest_value():
     run = with_goal(limits=[{"quantity": "yield_q_ha", "at_least": 150}])
     assert run.verdict[0].startswith("No rules were found")
