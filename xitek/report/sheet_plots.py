@@ -91,7 +91,7 @@ def seasons_day_by_day(traces: Mapping[str, SeasonTrace], say: Language) -> Figu
                 plot.sharey(plots[row * len(traces)])
                 plot.autoscale(axis="y")
             else:
-                plot.legend(loc="center left" if plot is water else "upper left")
+                plot.legend(loc="upper right" if plot is water else "upper left")
         water.set_xlabel(say("unit.day_month"))
     return figure
 
