@@ -4,7 +4,10 @@ from typing import get_args
 import pytest
 
 import xitek
+from xitek.report.descriptions import described_alternative
 from xitek.report.language import LANGUAGES, Language, texts
+from xitek.search.alternatives import Alternative
+from xitek.search.behaviour import Behaviour
 from xitek.wheat.goal import Quantity
 
 
@@ -33,3 +36,17 @@ def test_numbers_follow_the_language():
     assert Language("en").number(-1234.56, 1) == "−1,234.6"
     assert Language("fr").number(1234.56, 1, signed=True) == "+1\u202f234,6"
     assert Language("en").number(-0.01, 1) == "0.0"
+
+
+@pytest.mark.parametrize(
+    ("changes", "line"),
+    [
+        ({}, "The same as the rules: nothing leaner was found."),
+        ({"qt_N1": 0, "date_N1": 150}, "No N1 dose."),
+        ({"densite": 150}, "150 seeds/m² (−100)."),
+    ],
+)
+def test_an_alternative_is_described_by_what_it_changes(changes, line):
+    means = {"densite": 250, "date_N1": 180, "qt_N1": 40}
+    own, best = Behaviour(means | changes, "Apache"), Behaviour(means, "Apache")
+    assert described_alternative(Alternative("front", None, own, best), Language("en")) == line

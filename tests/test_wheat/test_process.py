@@ -150,6 +150,7 @@ def test_wheat_that_never_ripens_is_a_loss_and_not_a_dropped_row(tmp_path):
     outcomes = play_one(process, policy_of(process), SEASONS).outcomes
     assert outcomes["crop_failed"].sum() == SEASONS.count
     assert outcomes["margin_eur_ha"].max() < -150
+    assert not outcomes["protein_pct"].any()
 
 
 def test_a_pickled_process_leaves_its_bank_behind():

@@ -56,6 +56,8 @@ def described_alternative(alternative: Alternative, say: Language) -> str:
     for stage in ("N1", "N2"):
         if own.means.get(f"qt_{stage}") == 0:  # the date of no dose means nothing
             del sizes[f"date_{stage}"]
+    if not any(sizes.values()):
+        return say("departure.none")
     ranked = sorted(sizes, key=sizes.__getitem__, reverse=True)
     notable = [name for name in ranked if sizes[name] >= NOTABLE_DEPARTURE] or ranked[:1]
 

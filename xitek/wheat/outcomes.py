@@ -51,7 +51,8 @@ class Inputs:
 
 def season_outcomes(crop: crop_model.Crop, inputs: Inputs, prices: Prices, goal: Goal) -> Values:
     """The `SEASON_COLUMNS`. A standing crop is valued as if it came in whole and dry."""
-    yield_q_ha, protein_pct = crop.yield_q_ha, crop.protein_pct
+    yield_q_ha = crop.yield_q_ha
+    protein_pct = crop.protein_pct * (yield_q_ha > 0)  # unripe grain must not meet a protein limit
     harvested = np.isfinite(crop.harvest_day)
     margin_eur_ha = (
         prices.sales_eur_ha(yield_q_ha, protein_pct, crop.feed_grade)
