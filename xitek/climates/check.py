@@ -12,6 +12,7 @@ import weather
 from weather import comparison
 from weather.year import Floats
 from xitek.climates import DEFAULT_SEED, Files, as_climate
+from xitek.wheat.luck import forcing_of
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
@@ -64,19 +65,10 @@ class ClimateCheck:
 
 def _yields_q_ha(seasons: weather.Seasons, soil: crop_model.Soil) -> Floats:
     """Only the weather differs between seasons: soil, pests and plan are the typical ones."""
-    forcing = crop_model.prepare_forcing(
-        seasons.tmin_c,
-        seasons.tmax_c,
-        seasons.rain_mm,
-        seasons.radiation_mj_m2,
-        weather.DAY_OF_YEAR,
-        seasons.latitude_deg,
-        seasons.co2_ppm,
-    )
     varieties = (crop_model.VARIETIES["Rubisko"],)
     field = crop_model.Field(soil, crop_model.PREVIOUS_CROPS["colza"], varieties, 0.8)
     luck = np.zeros((crop_model.LUCK_DRAWS, seasons.tmin_c.shape[1]))
-    crop = crop_model.start(forcing, field, crop_model.load_parameters(), luck)
+    crop = crop_model.start(forcing_of(seasons), field, crop_model.load_parameters(), luck)
     crop = crop.plan_sowing(SOWING_DAY, 0, SEEDS_M2).plan_harvest(0, HARVEST_MOISTURE_PCT)
     for day, dose_kg_ha in NITROGEN_KG_HA.items():
         crop = crop.plan_nitrogen(day, dose_kg_ha)

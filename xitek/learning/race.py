@@ -7,8 +7,8 @@ from typing import Any, TypeAlias
 import numpy as np
 
 from xitek.learning.grid import Indices
-from xitek.learning.training import BATCH, checked
-from xitek.process import Episodes, Floats, Position, Process, Stream, begin, play
+from xitek.learning.training import checked
+from xitek.process import BATCH, Episodes, Floats, Position, Process, Stream, begin, play
 
 Plan: TypeAlias = tuple[int, ...]  # the level of every decision, in the order of the stages
 

@@ -7,9 +7,19 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from xitek.learning.errors import LearningError
-from xitek.process import Episodes, Policy, Position, Process, Stream, Values, begin, play, rollout
+from xitek.process import (
+    BATCH,
+    Episodes,
+    Policy,
+    Position,
+    Process,
+    Stream,
+    Values,
+    begin,
+    play,
+    rollout,
+)
 
-BATCH = 1024
 CURVE_POINTS = 8
 CURVE_BATCHES = 4
 

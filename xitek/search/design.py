@@ -7,6 +7,7 @@ from typing import Any
 
 import rules
 from xitek.learning import Diverged, FixedPlan, Learned, QFunction, evaluate_policy_into_q, learn
+from xitek.learning.learners import EVALUATION_EPISODES
 from xitek.parallel import Workers
 from xitek.process import Policy, Process
 from xitek.progress import Progress, Silent, counted
@@ -16,8 +17,6 @@ from xitek.search.goal_seeking import Sought, seek_goal
 from xitek.sheet import add_ranges, extract_sheet, polish_sheet, prune_sheet
 from xitek.study.model import Search
 from xitek.wheat import RulePolicy, WheatProblem, WheatProcess, fixed_rules
-
-EVALUATION_EPISODES = 400_000
 
 
 @dataclass(frozen=True)

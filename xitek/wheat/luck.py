@@ -85,9 +85,8 @@ def draw_weather(problem: WheatProblem, episodes: Episodes) -> weather.Seasons:
     return dataclasses.replace(versions[0], **mixed)
 
 
-def bare_field(problem: WheatProblem, seasons: weather.Seasons, luck: Luck) -> crop_model.Crop:
-    """The field on 1 September."""
-    forcing = crop_model.prepare_forcing(
+def forcing_of(seasons: weather.Seasons) -> crop_model.Forcing:
+    return crop_model.prepare_forcing(
         seasons.tmin_c,
         seasons.tmax_c,
         seasons.rain_mm,
@@ -96,4 +95,9 @@ def bare_field(problem: WheatProblem, seasons: weather.Seasons, luck: Luck) -> c
         seasons.latitude_deg,
         seasons.co2_ppm,
     )
+
+
+def bare_field(problem: WheatProblem, seasons: weather.Seasons, luck: Luck) -> crop_model.Crop:
+    """The field on 1 September."""
+    forcing = forcing_of(seasons)
     return crop_model.start(forcing, problem.field, problem.parameters, luck.field_normals)
