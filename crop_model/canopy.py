@@ -13,6 +13,7 @@ from crop_model.maths import (
     maximum,
     minimum,
     ramp,
+    stored,
     updated,
     where,
 )
@@ -74,10 +75,12 @@ def spread_leaves(season: Season, canopy: Canopy) -> None:
     season.unscorched_share *= ONE - scorch * season.elongation
     season.green_share = green_share(season.filling, season.nitrogen_index, canopy)
     season.lai = season.formed_lai * season.unscorched_share * season.green_share
+
+
+@process
+def intercept_light(season: Season, canopy: Canopy) -> None:
     season.interception = intercepted_share(season.lai, canopy)
-    season.soil_shading = updated(
-        season.soil_shading, season.interception > season.soil_shading, season.interception
-    )
+    season.soil_shading = stored(maximum(season.soil_shading, season.interception))
 
 
 @equation

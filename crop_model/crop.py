@@ -12,22 +12,14 @@ from crop_model import kernel
 from crop_model.errors import ParameterError
 from crop_model.field import Field
 from crop_model.forcing import Forcing
-from crop_model.initial import (
-    LUCK_DRAWS,
-    Array,
-    bare_soil,
-    variety_traits,
-)
+from crop_model.initial import LUCK_DRAWS, Array, bare_soil, variety_traits
 from crop_model.lanes import LANES, Block, to_blocks
 from crop_model.parameters import Parameters
 from crop_model.readings import Readings
-from crop_model.state import LAYER_ROWS, ROWS
+from crop_model.state import ROWS, layer_rows
 
+TRACED_WEATHER = ("tmin_c", "tmax_c", "rain_mm", "radiation_mj_m2")
 TRACED_STATES = (
-    "tmin_c",
-    "tmax_c",
-    "rain_mm",
-    "radiation_mj_m2",
     "plants_m2",
     "lai",
     "biomass_g_m2",
@@ -74,6 +66,7 @@ class Crop(Readings):
     traits: Mapping[str, Array]  # of each variety on offer
     nitrogen_schedule: Block  # [blocks, entries, day or amount, lanes]
     irrigation_schedule: Block
+    planned: Mapping[str, Block]  # rows that the next advance writes in, to copy the states once
 
     def plan_sowing(self, day: ArrayLike, variety_index: ArrayLike, seeds_m2: ArrayLike) -> Self:
         """Sow on the first workable day from `day`."""
@@ -84,7 +77,7 @@ class Crop(Readings):
         return self._with(
             planned_sowing_day=self._due(day),
             seeds_m2=self._spread("seeds_m2", seeds_m2, 5000),
-            **{name: values[index] for name, values in self.traits.items()},
+            **{name: values.astype(np.float32)[index] for name, values in self.traits.items()},
         )
 
     def plan_nitrogen(self, day: ArrayLike, dose_kg_ha: ArrayLike) -> Self:
@@ -110,7 +103,7 @@ class Crop(Readings):
         scale = np.asarray(kg_ha) / np.maximum(self.soil_mineral_n_kg_ha, 1e-6)
         blocks = to_blocks(np.nan_to_num(scale, nan=1.0), self.forcing.seasons)
         states = self.states.copy()
-        states[:, LAYER_ROWS["mineral_n_kg_ha"]] *= blocks[:, None]
+        states[:, layer_rows("mineral_n_kg_ha")] *= blocks[:, None]
         states[:, ROWS["surface_fertiliser_kg_ha"]] *= blocks
         return replace(self, states=states)
 
@@ -120,8 +113,11 @@ class Crop(Readings):
         No weather of that morning's day or later is used. A season already there does not move.
         """
         deadlines = np.minimum(self._due(deadline_day), np.float32(self.forcing.days))
-        states = kernel.advance(
-            self.states,
+        states = self.states.copy()
+        for name, values in self.planned.items():
+            states[:, ROWS[name]] = values
+        kernel.advance(
+            states,
             self.forcing.blocks,
             self.nitrogen_schedule,
             self.irrigation_schedule,
@@ -129,7 +125,7 @@ class Crop(Readings):
             ROWS[(until or Event.HARVEST).value],
             self.parameters.processes,
         )
-        return replace(self, states=states)
+        return replace(self, states=states, planned={})
 
     def trace(self, deadline_day: ArrayLike) -> dict[str, Array]:
         """Each evening's states and each day's fluxes, as [days, seasons].
@@ -137,15 +133,16 @@ class Crop(Readings):
         Row d is day d. A day that is not simulated, such as one after harvest, holds NaN.
         """
         last_morning = int(min(np.max(np.asarray(deadline_day)), self.forcing.days))
-        names = (*TRACED_STATES, "soil_mineral_n_kg_ha", "available_water_mm", *TRACED_FLUXES)
+        soil = ("soil_mineral_n_kg_ha", "available_water_mm")
+        names = (*TRACED_WEATHER, *TRACED_STATES, *soil, *TRACED_FLUXES)
         daily = {name: np.full((last_morning, self.forcing.seasons), np.nan) for name in names}
         morning = self
         for day in range(int(self.day.min()), last_morning):
             evening = morning.advance(np.minimum(deadline_day, day + 1))
             moved = evening.day > morning.day
-            values = {name: evening.read(name) for name in TRACED_STATES}
-            values["soil_mineral_n_kg_ha"] = evening.soil_mineral_n_kg_ha
-            values["available_water_mm"] = evening.available_water_mm
+            values = {name: self.forcing.read(name, day) for name in TRACED_WEATHER}
+            values |= {name: evening.read(name) for name in TRACED_STATES}
+            values |= {name: getattr(evening, name) for name in soil}
             for flux, total in TRACED_FLUXES.items():
                 values[flux] = evening.read(total) - morning.read(total)
             for name, value in values.items():
@@ -169,11 +166,8 @@ class Crop(Readings):
         entry = np.stack([self._due(day), amounts], axis=1)
         return np.concatenate([schedule, entry[:, None]], axis=1)
 
-    def _with(self, **rows: ArrayLike) -> Self:
-        states = self.states.copy()
-        for name, values in rows.items():
-            states[:, ROWS[name]] = values
-        return replace(self, states=states)
+    def _with(self, **rows: Block) -> Self:
+        return replace(self, planned={**self.planned, **rows})
 
 
 def start(
@@ -209,6 +203,5 @@ def start(
     states = to_blocks(state, forcing.seasons)
     varieties = [variety for each in fields for variety in each.varieties]
     nothing = np.empty((len(states), 0, 2, LANES), dtype=np.float32)
-    return Crop(
-        forcing, parameters, states, variety_traits(varieties, parameters), nothing, nothing
-    )
+    traits = variety_traits(varieties, parameters)
+    return Crop(forcing, parameters, states, traits, nothing, nothing, planned={})

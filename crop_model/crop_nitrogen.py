@@ -3,7 +3,7 @@
 from typing import NamedTuple
 
 from crop_model.lanes import equation, layer_of, process
-from crop_model.maths import ONE, TINY, ZERO, exp, fraction, log, maximum, minimum, ramp, where
+from crop_model.maths import ONE, TINY, ZERO, exp, log, maximum, minimum, ramp, where
 from crop_model.state import LAYERS, Layer, Real, Season
 
 T_HA_PER_G_M2 = Real(0.01)
@@ -41,9 +41,16 @@ def dilute_nitrogen(season: Season, crop: CropNitrogen) -> None:
 @equation
 def reachable_n_kg_ha(layer: Layer, crop: CropNitrogen) -> Real:
     """Nitrogen that roots have reached, and that has water to move in."""
-    moisture = fraction(layer.water_mm / (crop.moist_soil * layer.capacity_mm))
+    moisture = minimum(layer.water_mm / (crop.moist_soil * layer.capacity_mm), ONE)
     spare_kg_ha = maximum(layer.mineral_n_kg_ha - layer.unreachable_n_kg_ha, ZERO)
-    return spare_kg_ha * layer.rooted_share * layer.root_activity * moisture
+    return spare_kg_ha * layer.root_grip * moisture
+
+
+@process
+def reach_nitrogen(season: Season, crop: CropNitrogen) -> None:
+    for index in range(LAYERS):
+        layer = layer_of(season, index)
+        layer.reachable_n_kg_ha = reachable_n_kg_ha(layer, crop)
 
 
 @equation
@@ -63,13 +70,13 @@ def take_up_nitrogen(season: Season, crop: CropNitrogen) -> None:
     """Uptake = demand × supply / (supply + half saturation + demand), so it exceeds neither."""
     supply_kg_ha = ZERO
     for index in range(LAYERS):
-        supply_kg_ha += reachable_n_kg_ha(layer_of(season, index), crop)
+        supply_kg_ha += layer_of(season, index).reachable_n_kg_ha
 
     wanted_kg_ha = demand_kg_ha(season, crop)
     taken_share = wanted_kg_ha / (supply_kg_ha + crop.half_saturation + wanted_kg_ha)
     for index in range(LAYERS):
         layer = layer_of(season, index)
-        layer.mineral_n_kg_ha -= taken_share * reachable_n_kg_ha(layer, crop)
+        layer.mineral_n_kg_ha -= taken_share * layer.reachable_n_kg_ha
 
     uptake_kg_ha = taken_share * supply_kg_ha
     root_growth = ramp(season.elongation, crop.root_growth_end, ZERO)

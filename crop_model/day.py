@@ -1,98 +1,114 @@
-"""One day in the field: the processes, in their order."""
+"""One day in the field: the processes, in their order.
 
-from typing import NamedTuple
+Each `if` only saves time: a process changes nothing in a season that is outside its period.
+"""
 
-from crop_model.atmosphere import Atmosphere, feel_weather
-from crop_model.canopy import Canopy, Growth, grow, spread_leaves
-from crop_model.crop_nitrogen import CropNitrogen, dilute_nitrogen, take_up_nitrogen
-from crop_model.field_work import FieldWork, do_field_work
-from crop_model.grain import (
-    GrainFilling,
-    GrainSet,
-    fill_grains,
-    move_nitrogen_to_grains,
-    set_grains,
+from crop_model import (
+    atmosphere,
+    canopy,
+    crop_nitrogen,
+    field_work,
+    grain,
+    harvest,
+    hazards,
+    phenology,
+    soil_nitrogen,
+    stand,
+    water,
 )
-from crop_model.harvest import Ripening, ripen_and_harvest
-from crop_model.hazards import (
-    Accidents,
-    Disease,
-    Pests,
-    catch_pests,
-    form_stem_bases,
-    lodge,
-    suffer_disease,
-    suffer_pests,
-    suffer_spring_frost,
-)
-from crop_model.lanes import Block, any_lane_within, equation
-from crop_model.maths import NOT_YET, ZERO
-from crop_model.phenology import Phenology, develop
-from crop_model.soil_nitrogen import (
-    Fertiliser,
-    SoilNitrogen,
-    dissolve_fertiliser,
-    leach,
-    mineralise,
-)
-from crop_model.stand import Stand, establish, finish_tillering
+from crop_model.lanes import Block, equation, highest, lowest
+from crop_model.maths import ZERO
+from crop_model.processes import Processes
 from crop_model.state import ROWS, Real
-from crop_model.water import Water, infiltrate, transpire
 
+EMERGENCE = ROWS["emergence_day"]
 EAR_1CM = ROWS["ear_1cm_day"]
 HEADING = ROWS["heading_day"]
-
-
-class Processes(NamedTuple):
-    """The parameters of each process. Each group is the table of that name in parameters.toml."""
-
-    atmosphere: Atmosphere
-    field_work: FieldWork
-    phenology: Phenology
-    stand: Stand
-    canopy: Canopy
-    water: Water
-    fertiliser: Fertiliser
-    soil_nitrogen: SoilNitrogen
-    pests: Pests
-    disease: Disease
-    accidents: Accidents
-    growth: Growth
-    crop_nitrogen: CropNitrogen
-    grain_set: GrainSet
-    grain_filling: GrainFilling
-    ripening: Ripening
+ANTHESIS = ROWS["anthesis_day"]
+LAST_DAY = ROWS["last_day"]
+NITROGEN_DUE = ROWS["nitrogen_due_kg_ha"]
+SURFACE_FERTILISER = ROWS["surface_fertiliser_kg_ha"]
 
 
 @equation
 def simulate_day(block: Block, today: Real, parameters: Processes) -> None:
-    """Each `if` only saves time: a process does nothing to a season outside its own period."""
-    feel_weather(block, parameters.atmosphere)
-    do_field_work(block, parameters.field_work)
-    develop(block, parameters.phenology)
-    if any_lane_within(block, EAR_1CM, today, NOT_YET):
-        establish(block, parameters.stand)
-    spread_leaves(block, parameters.canopy)
-    infiltrate(block, parameters.water)
-    transpire(block, parameters.water)
-    dissolve_fertiliser(block, parameters.fertiliser)
-    mineralise(block, parameters.soil_nitrogen)
-    leach(block, parameters.soil_nitrogen)
-    grow(block, parameters.growth)
-    dilute_nitrogen(block, parameters.crop_nitrogen)
-    take_up_nitrogen(block, parameters.crop_nitrogen)
+    atmosphere.feel_weather(block, parameters.atmosphere)
+    if highest(block, NITROGEN_DUE) > ZERO:
+        field_work.spread_fertiliser(block, parameters.field_work)
+    _develop(block, today, parameters)
+    canopy.spread_leaves(block, parameters.canopy)
+    canopy.intercept_light(block, parameters.canopy)
+    _move_water(block, today, parameters)
+    _move_soil_nitrogen(block, parameters)
+    canopy.grow(block, parameters.growth)
+    crop_nitrogen.dilute_nitrogen(block, parameters.crop_nitrogen)
+    crop_nitrogen.reach_nitrogen(block, parameters.crop_nitrogen)
+    crop_nitrogen.take_up_nitrogen(block, parameters.crop_nitrogen)
+    _build_yield(block, today, parameters)
+    if today >= block[LAST_DAY, 0]:
+        field_work.clear_field(block, parameters.field_work)
+
+
+@equation
+def _develop(block: Block, today: Real, parameters: Processes) -> None:
+    seeds_waiting = today <= highest(block, EMERGENCE)
+    if seeds_waiting:
+        field_work.sow(block, parameters.field_work)
+        stand.bury_seeds(block, parameters.stand)
+        phenology.germinate(block, parameters.phenology)
+    if today <= highest(block, HEADING):
+        phenology.develop(block, parameters.phenology)
+        phenology.elongate(block, parameters.phenology)
+    if today >= lowest(block, HEADING):
+        phenology.flower_and_mature(block, parameters.phenology)
+    if today <= highest(block, EAR_1CM):
+        phenology.start_tillering(block, parameters.phenology)
+        stand.overwinter(block, parameters.stand)
+        stand.tiller(block, parameters.stand)
+    if seeds_waiting:
+        stand.emerge(block, parameters.stand)
+
+
+@equation
+def _move_water(block: Block, today: Real, parameters: Processes) -> None:
+    water.infiltrate(block, parameters.water)
+    water.percolate(block, parameters.water)
+    if today <= highest(block, ANTHESIS):
+        water.deepen_roots(block, parameters.water)
+    water.feel_drought(block, parameters.water)
+    water.transpire(block, parameters.water)
+
+
+@equation
+def _move_soil_nitrogen(block: Block, parameters: Processes) -> None:
+    if highest(block, SURFACE_FERTILISER) > ZERO:
+        soil_nitrogen.dissolve_fertiliser(block, parameters.fertiliser)
+    soil_nitrogen.warm_microbes(block, parameters.soil_nitrogen)
+    soil_nitrogen.mineralise(block, parameters.soil_nitrogen)
+    soil_nitrogen.leach(block, parameters.soil_nitrogen)
+
+
+@equation
+def _build_yield(block: Block, today: Real, parameters: Processes) -> None:
     if today < parameters.pests.autumn_end:
-        catch_pests(block, parameters.pests)
-    if any_lane_within(block, EAR_1CM, today, today):
-        finish_tillering(block, parameters.stand)
-        suffer_pests(block, parameters.pests)
-        form_stem_bases(block, parameters.accidents)
-    if any_lane_within(block, EAR_1CM, ZERO, today):
-        suffer_spring_frost(block, parameters.accidents)
-        suffer_disease(block, parameters.disease)
-        set_grains(block, parameters.grain_set)
-    if any_lane_within(block, HEADING, ZERO, today):
-        lodge(block, parameters.accidents)
-        fill_grains(block, parameters.grain_filling)
-        move_nitrogen_to_grains(block, parameters.grain_filling)
-        ripen_and_harvest(block, parameters.ripening)
+        hazards.catch_pests(block, parameters.pests)
+    if today >= lowest(block, EAR_1CM):
+        if today <= highest(block, EAR_1CM):
+            stand.finish_tillering(block, parameters.stand)
+            hazards.suffer_pests(block, parameters.pests)
+            hazards.form_stem_bases(block, parameters.accidents)
+        hazards.suffer_spring_frost(block, parameters.accidents)
+        hazards.suffer_disease(block, parameters.disease)
+        grain.set_grains(block, parameters.grain_set)
+    if today >= lowest(block, HEADING):
+        hazards.lodge(block, parameters.accidents)
+        grain.fill_grains(block, parameters.grain_filling)
+        harvest.ripen_and_harvest(block, parameters.ripening)
+
+
+@equation
+def assess_grain(block: Block, parameters: Processes) -> None:
+    """These follow from the state and act on nothing, so they wait until a season stops."""
+    grain.count_grains(block, parameters.grain_set)
+    grain.weigh_grains(block, parameters.grain_filling)
+    grain.move_nitrogen_to_grains(block, parameters.grain_filling)

@@ -2,8 +2,8 @@
 
 from typing import NamedTuple
 
-from crop_model.lanes import process
-from crop_model.maths import ZERO, first_day, where
+from crop_model.lanes import equation, process
+from crop_model.maths import ZERO, Condition, first_day, where
 from crop_model.state import Real, Season
 
 
@@ -14,25 +14,32 @@ class FieldWork(NamedTuple):
     spreading_max_free_water: Real
 
 
-@process
-def do_field_work(season: Season, work: FieldWork) -> None:
-    """Do the work that is due, unless it rains, freezes or the soil is too wet to carry it.
-
-    On the last day the field is cleared, whatever its state.
-    """
-    regardless = season.keeps_exact_dates > ZERO
+@equation
+def is_workable(season: Season, accepted_water_mm: Real, work: FieldWork) -> Condition:
+    """It neither rains nor freezes, and the soil is dry enough to carry a tractor."""
     fair = (season.rain_mm < work.max_rain) & (season.tmean_c > ZERO)
+    return (season.keeps_exact_dates > ZERO) | (fair & (season.free_water_mm < accepted_water_mm))
 
-    # The longer a farmer has waited, the wetter the seedbed that they accept.
+
+@process
+def sow(season: Season, work: FieldWork) -> None:
+    """The longer a farmer has waited, the wetter the seedbed that they accept."""
     days_late = season.day - season.planned_sowing_day
     accepted_mm = work.sowing_max_free_water + work.sowing_impatience * days_late
-    can_sow = regardless | (fair & (season.free_water_mm < accepted_mm))
-    season.sowing_day = first_day(season.sowing_day, can_sow & (days_late >= ZERO), season.day)
+    sowing = (days_late >= ZERO) & is_workable(season, accepted_mm, work)
+    season.sowing_day = first_day(season.sowing_day, sowing, season.day)
 
-    can_spread = regardless | (fair & (season.free_water_mm < work.spreading_max_free_water))
+
+@process
+def spread_fertiliser(season: Season, work: FieldWork) -> None:
+    can_spread = is_workable(season, work.spreading_max_free_water, work)
     spread_kg_ha = where(can_spread, season.nitrogen_due_kg_ha, ZERO)
     season.nitrogen_due_kg_ha -= spread_kg_ha
     season.surface_fertiliser_kg_ha += spread_kg_ha
     season.nitrogen_applied_kg_ha += spread_kg_ha
 
+
+@process
+def clear_field(season: Season, _work: FieldWork) -> None:
+    """On the last day the field is harvested, whatever its state."""
     season.harvest_day = first_day(season.harvest_day, season.day >= season.last_day, season.day)

@@ -6,7 +6,7 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from crop_model.errors import ParameterError
-from crop_model.lanes import LANES, Block, to_blocks
+from crop_model.lanes import LANES, Block, from_blocks, to_blocks
 from crop_model.state import WEATHER_NAMES
 
 CIVIL_TWILIGHT_DEG = -6.0
@@ -23,6 +23,9 @@ class Forcing:
     @property
     def days(self) -> int:
         return int(self.blocks.shape[1])
+
+    def read(self, name: str, day: int) -> NDArray[np.float64]:
+        return from_blocks(self.blocks[:, day, WEATHER_NAMES.index(name)], self.seasons)
 
 
 def daylength_h(day_of_year: ArrayLike, latitude_deg: ArrayLike) -> NDArray[np.float64]:

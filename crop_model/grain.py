@@ -38,10 +38,9 @@ class GrainFilling(NamedTuple):
 
 @process
 def set_grains(season: Season, grain: GrainSet) -> None:
-    """Grain number follows growth while ears form, less the toll of hunger and frost.
+    """Nitrogen deficiency counts by its depth and its length, and only once stems elongate.
 
-    Nitrogen deficiency counts by its depth and its length (after Jeuffroy and Bouchard, 1999),
-    and only once stems elongate.
+    After Jeuffroy and Bouchard (1999).
     """
     setting = (season.elongation > grain.ear_growth_onset) & (season.filling == ZERO)
     season.ear_growth_g_m2 += where(setting, season.growth_g_m2, ZERO)
@@ -49,6 +48,10 @@ def set_grains(season: Season, grain: GrainSet) -> None:
     deficiency = maximum(grain.deficiency_threshold - season.nitrogen_index, ZERO)
     season.deficiency_degree_days += where(elongating, deficiency * season.degree_days, ZERO)
 
+
+@process
+def count_grains(season: Season, grain: GrainSet) -> None:
+    """Grain number follows growth while ears form, less the toll of hunger and frost."""
     capacity_g_m2 = (
         colimited(
             grain.capacity_per_ear_growth * season.ear_growth_g_m2,
@@ -65,7 +68,7 @@ def set_grains(season: Season, grain: GrainSet) -> None:
 
 @process
 def fill_grains(season: Season, grain: GrainFilling) -> None:
-    """Grain mass is limited both by what the grains can hold and by what the crop can supply."""
+    """Growth after anthesis goes to the grains, and hot afternoons shrivel them."""
     season.anthesis_biomass_g_m2 = updated(
         season.anthesis_biomass_g_m2, season.anthesis_day == season.day, season.biomass_g_m2
     )
@@ -73,6 +76,10 @@ def fill_grains(season: Season, grain: GrainFilling) -> None:
     heat = fraction(grain.heat_sensitivity * (season.tmax_c - grain.heat_threshold))
     season.attainable_weight_share *= ONE - where(filling_now, heat, ZERO)
 
+
+@process
+def weigh_grains(season: Season, grain: GrainFilling) -> None:
+    """Grain mass is limited both by what the grains can hold and by what the crop can supply."""
     grain_weight_g = season.max_grain_weight_g * season.attainable_weight_share * season.filling
     new_growth_g_m2 = maximum(season.biomass_g_m2 - season.anthesis_biomass_g_m2, ZERO)
     reserves_g_m2 = grain.stem_reserves * season.ear_growth_g_m2 * season.filling

@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 from crop_model.field import Field, Variety
 from crop_model.forcing import Forcing
 from crop_model.parameters import Parameters
-from crop_model.state import LAYER_ROWS, LAYERS, ROW_COUNT, ROWS, SEASON_NAMES
+from crop_model.state import LAYERS, ROWS, STORED_ROWS, layer_rows
 
 Array: TypeAlias = NDArray[np.float64]
 
@@ -56,7 +56,7 @@ def bare_soil(
     )
     co2_gain = (forcing.co2_ppm / REFERENCE_CO2_PPM) ** parameters["field.co2_effect"]
     season: dict[str, Array | float] = {
-        **{name: np.inf for name in SEASON_NAMES if name.endswith("_day")},
+        **{name: np.inf for name in ROWS if name.endswith("_day")},
         "day": first_day,
         "last_day": forcing.days - 1,
         "drainage_rate": figure("soil.drainage_rate"),
@@ -101,11 +101,11 @@ def bare_soil(
         "mineral_n_kg_ha": mineral_kg_ha * factor["initial_nitrogen"] * INITIAL_NITROGEN_SHARES,
     }
 
-    state = np.zeros((ROW_COUNT, forcing.seasons), dtype=np.float32)
+    state = np.zeros((STORED_ROWS, forcing.seasons), dtype=np.float32)
     for name, value in season.items():
         state[ROWS[name]] = value
     for name, values in layers.items():
-        state[LAYER_ROWS[name]] = values
+        state[layer_rows(name)] = values
     return state
 
 

@@ -10,48 +10,96 @@ from collections.abc import Callable
 from pathlib import Path
 
 import numba
-import numpy as np
 
-from crop_model.day import Processes, simulate_day
-from crop_model.lanes import CACHE_LINE_BYTES, COMPILER_OPTIONS, LANES, Block, equation, prefetch
-from crop_model.maths import NOT_YET, ZERO, where
-from crop_model.state import ROW_COUNT, ROWS, Real
+from crop_model.day import assess_grain, simulate_day
+from crop_model.lanes import (
+    COMPILER_OPTIONS,
+    LANES,
+    Block,
+    aligned_block,
+    equation,
+    highest,
+    lowest,
+    prefetch,
+)
+from crop_model.maths import NOT_YET, ONE, ZERO, happened, maximum, minimum, where
+from crop_model.processes import Processes
+from crop_model.state import GIVEN_ROWS, ROW_NAMES, ROWS, STORED_ROWS, Real
 
 DAY = ROWS["day"]
 HARVEST_DAY = ROWS["harvest_day"]
 NITROGEN_DUE = ROWS["nitrogen_due_kg_ha"]
 IRRIGATION = ROWS["irrigation_mm"]
 
+# Two more rows of the working block. Both hold infinity once a lane has stopped.
+RESUME_DAY, STOP_MORNING = len(ROW_NAMES), len(ROW_NAMES) + 1
+
 
 @equation
 def _copy_lane(source: Block, target: Block, lane: int) -> None:
-    for row in range(ROW_COUNT):
+    for row in range(GIVEN_ROWS, STORED_ROWS):
         target[row, lane] = source[row, lane]
 
 
 @equation
-def _copy_first_rows(source: Block, target: Block) -> None:
+def _copy_rows(source: Block, target: Block, first_row: int) -> None:
     for row in range(source.shape[0]):
         for lane in range(source.shape[1]):  # with LANES here, LLVM unrolls and does not vectorise
-            target[row, lane] = source[row, lane]
+            target[first_row + row, lane] = source[row, lane]
 
 
 @equation
-def _has_stopped(block: Block, lane: int, deadline_day: Real, event_row: int) -> bool:
-    stopped: bool = (
-        (block[DAY, lane] >= deadline_day)
-        | (block[event_row, lane] < NOT_YET)
-        | (block[HARVEST_DAY, lane] < NOT_YET)
-    )
-    return stopped
+def _stop_morning(block: Block, lane: int, deadline_day: Real, event_row: int) -> Real:
+    """As far as is known: the deadline, or the morning after the event or the harvest."""
+    event_day = minimum(block[event_row, lane], block[HARVEST_DAY, lane])
+    return minimum(event_day + ONE, deadline_day)
 
 
 @equation
-def _add_inputs_due(block: Block, row: int, schedule: Block, today: Real) -> None:
+def _period_of(schedule: Block, from_day: Real) -> tuple[Real, Real]:
+    """The first and last days of the entries that are not past in every lane."""
+    first, last = NOT_YET, ZERO
+    for entry in schedule:
+        if highest(entry, 0) >= from_day:
+            first, last = minimum(first, lowest(entry, 0)), maximum(last, highest(entry, 0))
+    return first, last
+
+
+@equation
+def _add_inputs_due(work: Block, row: int, schedule: Block, today: Real) -> None:
     for entry in range(schedule.shape[0]):
         for lane in range(LANES):
             due = schedule[entry, 0, lane] == today
-            block[row, lane] += where(due, schedule[entry, 1, lane], ZERO)
+            work[row, lane] += where(due, schedule[entry, 1, lane], ZERO)
+
+
+@equation
+def _load(stored: Block, work: Block, deadlines: Block, event_row: int) -> Real:
+    """Bring a block in, and return the day on which its last lane resumes."""
+    _copy_rows(stored, work, 0)
+    last_resumption = ZERO
+    for lane in range(LANES):
+        day = stored[DAY, lane]
+        resumes = day < _stop_morning(stored, lane, deadlines[lane], event_row)
+        work[RESUME_DAY, lane] = where(resumes, day, NOT_YET)
+        last_resumption = maximum(last_resumption, where(resumes, day, ZERO))
+    return last_resumption
+
+
+@equation
+def _store_stopped(work: Block, stored: Block, deadlines: Block, event_row: int) -> bool:
+    """Copy out the lanes that stop this morning, and say whether any other is still to stop."""
+    morning = work[DAY, 0]
+    for lane in range(LANES):
+        stop = _stop_morning(work, lane, deadlines[lane], event_row)
+        work[STOP_MORNING, lane] = maximum(stop, work[RESUME_DAY, lane] + ONE)
+    if lowest(work, STOP_MORNING) > morning:
+        return True
+    for lane in range(LANES):
+        if work[STOP_MORNING, lane] <= morning:
+            _copy_lane(work, stored, lane)
+            work[RESUME_DAY, lane] = NOT_YET
+    return bool(happened(lowest(work, RESUME_DAY)))
 
 
 def _advance(
@@ -63,63 +111,31 @@ def _advance(
     event_row: int,
     parameters: Processes,
     work: Block,
-    resume_days: Block,
 ) -> None:
-    """Move `states` [blocks, rows, lanes] on, in place, each to its event or its deadline.
-
-    `weather` is [blocks, days, variable, lanes]. The schedules `nitrogen` and `irrigation` are
-    [blocks, entries, day or amount, lanes]. `work` and `resume_days` are scratch space.
-    """
-    for block_index in range(states.shape[0]):
-        stored = states[block_index]
-        deadlines = deadline_days[block_index]
-        days = weather[block_index]
-        doses = nitrogen[block_index]
-        waterings = irrigation[block_index]
-
-        unfinished = 0
-        day = days.shape[0]
-        last_resumption = 0
-        for lane in range(LANES):
-            resume_days[lane] = NOT_YET
-            if not _has_stopped(stored, lane, deadlines[lane], event_row):
-                resume_days[lane] = stored[DAY, lane]
-                day = min(day, int(stored[DAY, lane]))
-                last_resumption = max(last_resumption, int(stored[DAY, lane]))
-                unfinished += 1
-
-        first_resumption = day
-        _copy_first_rows(stored, work)
-
-        while unfinished > 0:
-            today = Real(day)
-            if first_resumption < day <= last_resumption:
+    for index in range(len(states)):
+        stored, days, deadlines = states[index], weather[index], deadline_days[index]
+        last_resumption = _load(stored, work, deadlines, event_row)
+        first_resumption = today = lowest(work, RESUME_DAY)
+        first_dose, last_dose = _period_of(nitrogen[index], today)
+        running = happened(today)
+        while running:
+            if first_resumption < today <= last_resumption:
                 for lane in range(LANES):
-                    if resume_days[lane] == today:
+                    if work[RESUME_DAY, lane] == today:
                         _copy_lane(stored, work, lane)
-            _copy_first_rows(days[day], work)
-            prefetch(days[min(day + 1, len(days) - 1)])
-            for lane in range(LANES):
-                work[IRRIGATION, lane] = ZERO
-            _add_inputs_due(work, NITROGEN_DUE, doses, today)
-            _add_inputs_due(work, IRRIGATION, waterings, today)
+            _copy_rows(days[int(today)], work, STORED_ROWS)
+            prefetch(days[min(int(today) + 1, len(days) - 1)])
+            work[IRRIGATION] = ZERO
+            _add_inputs_due(work, IRRIGATION, irrigation[index], today)
+            if first_dose <= today <= last_dose:
+                _add_inputs_due(work, NITROGEN_DUE, nitrogen[index], today)
 
             simulate_day(work, today, parameters)
 
-            day += 1
-            for lane in range(LANES):
-                work[DAY, lane] = Real(day)
-            stopping = False
-            for lane in range(LANES):
-                running = resume_days[lane] <= today
-                stopping |= running & _has_stopped(work, lane, deadlines[lane], event_row)
-            if stopping:
-                for lane in range(LANES):
-                    running = resume_days[lane] <= today
-                    if running & _has_stopped(work, lane, deadlines[lane], event_row):
-                        _copy_lane(work, stored, lane)
-                        resume_days[lane] = NOT_YET
-                        unfinished -= 1
+            today += ONE
+            work[DAY] = today
+            running = _store_stopped(work, stored, deadlines, event_row)
+        assess_grain(stored, parameters)
 
 
 def _compile(function: Callable[..., None]) -> Callable[..., None]:
@@ -148,28 +164,13 @@ def advance(
     deadline_days: Block,
     event_row: int,
     parameters: Processes,
-) -> Block:
-    """The states after each season has reached its event, its deadline or its harvest."""
-    moved = states.copy()
-    work = _aligned_block()
-    resume_days = np.empty(LANES, dtype=np.float32)
+) -> None:
+    """Move `states` [blocks, rows, lanes] on, in place, each to its event or its deadline.
+
+    `weather` is [blocks, days, variable, lanes]. The schedules `nitrogen` and `irrigation` are
+    [blocks, entries, day or amount, lanes].
+    """
+    work = aligned_block(STOP_MORNING + 1)
     _compiled_advance(
-        moved,
-        weather,
-        nitrogen,
-        irrigation,
-        deadline_days,
-        event_row,
-        parameters,
-        work,
-        resume_days,
+        states, weather, nitrogen, irrigation, deadline_days, event_row, parameters, work
     )
-    return moved
-
-
-def _aligned_block() -> Block:
-    """A block that starts on a cache line, so that no vector straddles two."""
-    size = ROW_COUNT * LANES
-    memory = np.empty(size + CACHE_LINE_BYTES, dtype=np.float32)
-    first = -memory.ctypes.data % CACHE_LINE_BYTES // memory.itemsize
-    return memory[first : first + size].reshape(ROW_COUNT, LANES)

@@ -10,16 +10,14 @@ from typing import Any, TypeAlias, TypeVar, cast
 
 import numba
 import numpy as np
-from llvmlite import ir
-from numba.core import cgutils
-from numba.extending import intrinsic, overload, register_jitable
+from numba.extending import overload, register_jitable
 from numpy.typing import ArrayLike, NDArray
 
-from crop_model.state import LAYER_NAMES, SEASON_NAMES, Layer, Real, Season
+from crop_model import simd
+from crop_model.state import ROWS, Layer, Real, Season
 
 # Without the compiler, as when measuring coverage, spare lanes would only cost time.
 LANES = 1 if cast(Any, numba.config).DISABLE_JIT else 64
-CACHE_LINE_BYTES = 64
 
 Block: TypeAlias = NDArray[np.float32]
 Function = TypeVar("Function", bound=Callable[..., Any])
@@ -30,8 +28,8 @@ COMPILER_OPTIONS: dict[str, Any] = {"error_model": "numpy", "fastmath": {"contra
 
 _VALUE_BYTES = 4
 _ROW_BYTES = LANES * _VALUE_BYTES
-_FIRST_LAYER_BYTES = len(SEASON_NAMES) * _ROW_BYTES
-_LAYER_BYTES = len(LAYER_NAMES) * _ROW_BYTES
+_record_at = simd.record_view({name: row * _ROW_BYTES for name, row in ROWS.items()})
+_lowest_at, _highest_at = simd.extreme("min", LANES), simd.extreme("max", LANES)
 
 
 def equation(function: Function) -> Function:
@@ -40,122 +38,106 @@ def equation(function: Function) -> Function:
     return cast(Function, register(function))
 
 
+def _compiled_as(twin: Callable[..., Any]) -> Callable[[Function], Function]:
+    """Have compiled callers run `twin` in place of the function."""
+
+    def register(function: Function) -> Function:
+        cast(Any, overload)(function, jit_options={"forceinline": True}, strict=False)(
+            lambda *_types: twin
+        )
+        return function
+
+    return register
+
+
 def process(one_season: Callable[[Season, Group], None]) -> Callable[[Block, Group], None]:
     """Apply one season's daily process to every lane of a block.
 
-    Each process gets a loop of its own: short loops keep their values in registers, and let the
-    processor overlap one group of lanes with the next.
+    Each process gets a loop of its own. Keep it short: the processor then overlaps one group of
+    lanes with the next, where a long chain of dependent steps would leave it waiting.
     """
     equation(one_season)
 
-    def every_season(block: Block, parameters: Group) -> None:
+    @equation
+    def one_lane(block: Block, lane: int, parameters: Group) -> None:
+        one_season(season_at(block, lane), parameters)
+
+    loop = simd.rolled_loop(one_lane, LANES)
+
+    @_compiled_as(lambda block, parameters: loop(block, parameters))
+    def every_lane(block: Block, parameters: Group) -> None:
         for lane in range(LANES):
-            one_season(season_at(block, lane), parameters)
+            one_lane(block, lane, parameters)
 
-    every_season.__qualname__ = f"{one_season.__name__}_in_every_lane"
-    every_season.__doc__ = one_season.__doc__
-    options = {"no_cpython_wrapper": True, "no_cfunc_wrapper": True, **COMPILER_OPTIONS}
-    return cast(Callable[[Block, Group], None], numba.njit(**options)(every_season))
+    return every_lane
 
 
-@equation
-def any_lane_within(block: Block, row: int, low: Real, high: Real) -> bool:
-    found = False
-    for lane in range(LANES):
-        found |= (low <= block[row, lane]) & (block[row, lane] <= high)
-    return found
+class _Lane:
+    """What the compiled records do."""
+
+    def __init__(self, column: Block) -> None:
+        vars(self)["column"] = column
+
+    def __getattr__(self, name: str) -> Any:
+        return self.column[ROWS[name]]
+
+    def __setattr__(self, name: str, value: float) -> None:
+        self.column[ROWS[name]] = value
+
+
+@_compiled_as(lambda block, lane: _record_at(block, lane * _VALUE_BYTES))
+def season_at(block: Block, lane: int) -> Season:
+    return cast(Season, _Lane(block[:, lane]))
+
+
+@_compiled_as(lambda season, index: _record_at(season, index * _ROW_BYTES))
+def layer_of(season: Season, index: int) -> Layer:
+    return cast(Layer, _Lane(cast(_Lane, season).column[index:]))
+
+
+@_compiled_as(lambda block, row: _lowest_at(block, row * _ROW_BYTES))
+def lowest(block: Block, row: int) -> Real:
+    """Over the lanes of a row that is never negative. For an event, its first day in any lane."""
+    return Real(block[row].min())
+
+
+@_compiled_as(lambda block, row: _highest_at(block, row * _ROW_BYTES))
+def highest(block: Block, row: int) -> Real:
+    """For an event, this is infinity as long as one lane awaits it."""
+    return Real(block[row].max())
+
+
+def _prefetch_lines(rows: Block) -> None:
+    for offset in range(0, rows.size * _VALUE_BYTES, simd.CACHE_LINE_BYTES):
+        simd.prefetch_line(rows, offset)
+
+
+@_compiled_as(_prefetch_lines)
+def prefetch(rows: Block) -> None:
+    """Ask the processor to start loading rows that will soon be read. It changes no result."""
+
+
+def aligned_block(rows: int) -> Block:
+    """A block that starts on a cache line, so that no vector straddles two."""
+    memory = np.zeros(rows * LANES + simd.CACHE_LINE_BYTES, dtype=np.float32)
+    first = -memory.ctypes.data % simd.CACHE_LINE_BYTES // _VALUE_BYTES
+    return memory[first : first + rows * LANES].reshape(rows, LANES)
 
 
 def to_blocks(values: ArrayLike, count: int) -> Block:
-    """Turn [..., seasons] into [blocks, ..., LANES]. Spare lanes repeat the last season."""
+    """[seasons] as [blocks, LANES], or [rows, seasons] as [blocks, rows, LANES].
+
+    A scalar stands for every season. Spare lanes repeat the last season.
+    """
     array = np.asarray(values, dtype=np.float32)
     leading = array.shape[:-1]
     padded = np.empty((*leading, -(-count // LANES) * LANES), dtype=np.float32)
     padded[..., :count] = array
     padded[..., count:] = padded[..., count - 1 : count]
-    return np.ascontiguousarray(np.moveaxis(padded.reshape(*leading, -1, LANES), -2, 0))
+    return np.ascontiguousarray(padded.reshape(*leading, -1, LANES).swapaxes(0, -2))
 
 
 def from_blocks(blocks: Block, count: int) -> NDArray[np.float64]:
     """Turn [blocks, LANES] into [seasons], or [blocks, rows, LANES] into [rows, seasons]."""
     rows = blocks.swapaxes(0, -2).astype(np.float64, order="C")
     return rows.reshape(*rows.shape[:-2], -1)[..., :count]
-
-
-class _Lane:
-    """What the compiled records do, for running under NUMBA_DISABLE_JIT=1."""
-
-    def __init__(self, column: Block, names: tuple[str, ...]) -> None:
-        vars(self).update(column=column, names=names)
-
-    def __getattr__(self, name: str) -> Any:
-        return self.column[self.names.index(name)]
-
-    def __setattr__(self, name: str, value: float) -> None:
-        self.column[self.names.index(name)] = value
-
-
-def season_at(block: Block, lane: int) -> Season:
-    return cast(Season, _Lane(block[:, lane], SEASON_NAMES))
-
-
-def layer_of(season: Season, index: int) -> Layer:
-    first_row = len(SEASON_NAMES) + index * len(LAYER_NAMES)
-    return cast(Layer, _Lane(cast(_Lane, season).column[first_row:], LAYER_NAMES))
-
-
-def _record_view(names: tuple[str, ...]) -> Any:
-    """Compiled function of (array or record, offset in bytes), giving the record found there."""
-    offsets = [row * _ROW_BYTES for row in range(len(names))]
-    layout = np.dtype({"names": names, "formats": ["f4"] * len(names), "offsets": offsets})
-    record = cast(Any, numba.from_dtype)(layout)
-
-    def view(_typing_context: Any, base: Any, offset: Any) -> Any:
-        def generate(context: Any, builder: Any, _signature: Any, arguments: Any) -> Any:
-            address, byte_count = arguments
-            if isinstance(base, numba.types.Array):
-                address = context.make_array(base)(context, builder, address).data
-            address = builder.bitcast(address, context.get_value_type(numba.types.voidptr))
-            moved = builder.gep(address, [byte_count], inbounds=True)
-            return builder.bitcast(moved, context.get_value_type(record))
-
-        return record(base, offset), generate
-
-    return cast(Any, intrinsic)(view)
-
-
-def prefetch(rows: Block) -> None:
-    """Ask the processor to start loading rows that will soon be read. It changes no result."""
-
-
-def _prefetch_line(_typing_context: Any, rows: Any, offset: Any) -> Any:
-    def generate(context: Any, builder: Any, _signature: Any, arguments: Any) -> Any:
-        first = context.make_array(rows)(context, builder, arguments[0]).data
-        address = builder.bitcast(builder.gep(first, [arguments[1]]), cgutils.voidptr_t)
-        hints = [cgutils.int32_t(flag) for flag in (0, 2, 1)]  # to read, into level 2, as data
-        kind = ir.FunctionType(ir.VoidType(), [value.type for value in (address, *hints)])
-        function = builder.module.declare_intrinsic("llvm.prefetch.p0", fnty=kind)
-        builder.call(function, [address, *hints])
-        return context.get_dummy_value()
-
-    return numba.types.none(rows, offset), generate
-
-
-def _prefetch_rows(rows: Block) -> None:
-    for offset in range(0, rows.size, CACHE_LINE_BYTES // rows.itemsize):
-        _prefetch_at(rows, offset)
-
-
-_prefetch_at = cast(Any, intrinsic)(_prefetch_line)
-_season_view = _record_view(SEASON_NAMES)
-_layer_view = _record_view(LAYER_NAMES)
-_inlined = cast(Any, overload)
-_inlined(prefetch, jit_options={"forceinline": True}, strict=False)(lambda rows: _prefetch_rows)
-_inlined(season_at, jit_options={"forceinline": True}, strict=False)(
-    lambda block, lane: lambda block, lane: _season_view(block, lane * _VALUE_BYTES)
-)
-_inlined(layer_of, jit_options={"forceinline": True}, strict=False)(
-    lambda season, index: (
-        lambda season, index: _layer_view(season, _FIRST_LAYER_BYTES + index * _LAYER_BYTES)
-    )
-)

@@ -19,6 +19,8 @@ ONE = Real(1.0)
 TINY = Real(1e-6)  # keeps 0/0 out of a field with no crop
 NOT_YET = Real(np.inf)
 KG_HA_PER_G_M2 = Real(10.0)
+LN_2 = Real(np.log(2))
+MANTISSA_BITS = 23
 
 
 @equation
@@ -27,12 +29,18 @@ def where(condition: Condition, if_true: Real, if_false: Real) -> Real:
 
 
 @equation
-def updated(current: Real, condition: Condition, new: Real) -> Real:
-    """`new` where the condition holds. For a state variable that is otherwise left as it is.
+def stored(value: Real) -> Real:
+    """For a state variable's new value, where that may be its old one.
 
-    Adding zero stops LLVM from making this a masked store, which is very slow on AMD processors.
+    Adding zero stops LLVM from writing with a masked store, which is very slow on AMD processors.
     """
-    return where(condition, new, current) + ZERO
+    return value + ZERO
+
+
+@equation
+def updated(current: Real, condition: Condition, new: Real) -> Real:
+    """`new` where the condition holds. For a state variable that is otherwise left as it is."""
+    return stored(where(condition, new, current))
 
 
 @equation
@@ -70,7 +78,7 @@ def awaited(event_day: Real) -> Condition:
 @equation
 def first_day(event_day: Real, reached: Condition, today: Real) -> Real:
     """The day of an event: today if it is reached for the first time."""
-    return updated(event_day, reached & awaited(event_day), today)
+    return stored(minimum(event_day, where(reached, today, NOT_YET)))
 
 
 @equation
@@ -88,20 +96,31 @@ def colimited(first: Real, second: Real) -> Real:
 
 @equation
 def exp(exponent: Real) -> Real:
-    """eˣ within 10⁻⁵ for |x| ≤ 12, level beyond: the Taylor series of e^(x/64), squared 6 times."""
-    x = minimum(maximum(exponent, Real(-12.0)), Real(12.0)) * Real(1 / 64)
-    tail = Real(1 / 24) + x * (Real(1 / 120) + x * Real(1 / 720))
-    result = ONE + x * (ONE + x * (HALF + x * (Real(1 / 6) + x * tail)))
-    for _ in range(6):
-        result *= result
-    return result
+    """eˣ within 10⁻⁵, level beyond ±80: 2ⁿ times the Taylor series of what is left of x."""
+    x = minimum(maximum(exponent, Real(-80.0)), Real(80.0))
+    doublings: Real = np.rint(x * (ONE / LN_2))
+    rest = x - doublings * LN_2
+    square = rest * rest
+    tail = (HALF + rest * Real(1 / 6)) + square * (Real(1 / 24) + rest * Real(1 / 120))
+    return _doubled((ONE + rest) + square * tail, np.int32(doublings))
 
 
 @equation
 def log(value: Real) -> Real:
-    """ln x within 10⁻⁵ for 1/40 ≤ x ≤ 40: the series of 2 artanh z on the eighth root of x."""
-    root: Real = np.sqrt(np.sqrt(np.sqrt(value)))
-    z = (root - ONE) / (root + ONE)
+    """ln x within 10⁻⁵, for x > 0: n ln 2, plus the series of 2 artanh z for x / 2ⁿ near 1."""
+    doublings = np.int32(np.int32(_bits(value) - _bits(Real(0.5**0.5))) >> MANTISSA_BITS)
+    near_one = _doubled(value, np.int32(-doublings))
+    z = (near_one - ONE) / (near_one + ONE)
     square = z * z
-    series = ONE + square * (Real(1 / 3) + square * (Real(1 / 5) + square * Real(1 / 7)))
-    return Real(16.0) * z * series
+    return Real(doublings) * LN_2 + z * (Real(2) + square * (Real(2 / 3) + square * Real(2 / 5)))
+
+
+@equation
+def _bits(value: Real) -> np.int32:
+    return Real(value).view(np.int32)
+
+
+@equation
+def _doubled(value: Real, times: np.int32) -> Real:
+    """value × 2ⁿ, by adding n to the exponent as it is stored."""
+    return np.int32(_bits(value) + (times << MANTISSA_BITS)).view(Real)

@@ -13,8 +13,8 @@ import numpy as np
 import tomlkit
 from charset_normalizer import from_bytes
 
-from crop_model.day import Processes
 from crop_model.errors import ParameterError
+from crop_model.processes import Processes
 
 FORMAT_VERSION = 1
 MAX_FILE_BYTES = 5_000_000

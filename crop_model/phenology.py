@@ -46,40 +46,53 @@ def development_rate(season: Season, phenology: Phenology) -> Real:
 
 
 @process
-def develop(season: Season, phenology: Phenology) -> None:
-    today = season.day
-    sown = season.sowing_day < today
-    emerged = happened(season.emergence_day)
-
+def germinate(season: Season, phenology: Phenology) -> None:
+    in_the_ground = (season.sowing_day < season.day) & awaited(season.emergence_day)
     moisture = ramp(season.topsoil_moisture, ZERO, phenology.moist_seedbed)
     germination = season.degree_days * maximum(moisture, phenology.dry_seedbed_rate)
-    season.germination_degree_days += where(sown, germination, ZERO)
+    season.germination_degree_days += where(in_the_ground, germination, ZERO)
+    germinated = season.germination_degree_days >= phenology.emergence
+    season.emergence_day = first_day(season.emergence_day, germinated, season.day)
+
+
+@process
+def develop(season: Season, phenology: Phenology) -> None:
+    """Cold counts from sowing, and development from emergence. Both end at heading."""
+    unheaded = awaited(season.heading_day)
+    sown = unheaded & (season.sowing_day < season.day)
+    emerged = unheaded & (season.emergence_day < season.day)
     season.vernalisation_days += where(sown, vernalising_value(season.tmean_c, phenology), ZERO)
-    vegetative = emerged & awaited(season.ear_1cm_day)
-    season.vegetative_degree_days += where(vegetative, season.degree_days, ZERO)
     season.development += where(emerged, development_rate(season, phenology), ZERO)
+
+
+@process
+def elongate(season: Season, phenology: Phenology) -> None:
     season.elongation = ramp(
         season.development, season.ear_1cm_development, season.heading_development
     )
+    flag_leaf_out = season.elongation >= phenology.flag_leaf_elongation
+    headed = season.development >= season.heading_development
+    season.ear_1cm_day = first_day(season.ear_1cm_day, season.elongation > ZERO, season.day)
+    season.flag_leaf_day = first_day(season.flag_leaf_day, flag_leaf_out, season.day)
+    season.heading_day = first_day(season.heading_day, headed, season.day)
 
+
+@process
+def start_tillering(season: Season, phenology: Phenology) -> None:
+    vegetative = (season.emergence_day < season.day) & (season.day <= season.ear_1cm_day)
+    season.vegetative_degree_days += where(vegetative, season.degree_days, ZERO)
+    due = (season.vegetative_degree_days >= phenology.tillering) | happened(season.ear_1cm_day)
+    season.tillering_day = first_day(season.tillering_day, due, season.day)
+
+
+@process
+def flower_and_mature(season: Season, phenology: Phenology) -> None:
     # A crop short of water runs warmer than the air, and ripens sooner.
     hastening = ONE + phenology.drought_hastening * (ONE - season.water_satisfaction)
     ripening = season.degree_days * where(happened(season.anthesis_day), hastening, ONE)
-    season.degree_days_since_heading += where(happened(season.heading_day), ripening, ZERO)
+    season.degree_days_since_heading += where(season.heading_day < season.day, ripening, ZERO)
     since_anthesis = season.degree_days_since_heading - phenology.heading_to_anthesis
     filling_span = phenology.anthesis_to_maturity - phenology.filling_lag
     season.filling = fraction((since_anthesis - phenology.filling_lag) / filling_span)
-
-    germinated = season.germination_degree_days >= phenology.emergence
-    elongating = season.elongation > ZERO
-    tillering = (season.vegetative_degree_days >= phenology.tillering) | elongating
-    flag_leaf_out = season.elongation >= phenology.flag_leaf_elongation
-    season.emergence_day = first_day(season.emergence_day, germinated, today)
-    season.tillering_day = first_day(season.tillering_day, tillering, today)
-    season.ear_1cm_day = first_day(season.ear_1cm_day, elongating, today)
-    season.flag_leaf_day = first_day(season.flag_leaf_day, flag_leaf_out, today)
-    season.heading_day = first_day(
-        season.heading_day, season.development >= season.heading_development, today
-    )
-    season.anthesis_day = first_day(season.anthesis_day, since_anthesis >= ZERO, today)
-    season.maturity_day = first_day(season.maturity_day, season.filling >= ONE, today)
+    season.anthesis_day = first_day(season.anthesis_day, since_anthesis >= ZERO, season.day)
+    season.maturity_day = first_day(season.maturity_day, season.filling >= ONE, season.day)

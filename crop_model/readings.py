@@ -8,7 +8,7 @@ from crop_model.forcing import Forcing
 from crop_model.initial import Array
 from crop_model.lanes import Block, from_blocks
 from crop_model.parameters import Parameters
-from crop_model.state import LAYER_ROWS, ROWS
+from crop_model.state import ROWS, layer_rows
 
 MARKET_MOISTURE = 0.15
 PROTEIN_PER_NITROGEN = 5.7
@@ -56,12 +56,12 @@ class Readings:
     leached_n_kg_ha = Stored()
 
     def read(self, name: str) -> Array:
-        """Any variable of `state.Season`, as [seasons]."""
+        """Any variable of `state.Given` or `state.State`, as [seasons]."""
         return from_blocks(self.states[:, ROWS[name]], self.forcing.seasons)
 
     def read_layers(self, name: str) -> Array:
-        """Any variable of `state.Layer`, as [layers, seasons]."""
-        return from_blocks(self.states[:, LAYER_ROWS[name]], self.forcing.seasons)
+        """Any variable of `state.LayerGiven` or `state.LayerState`, as [layers, seasons]."""
+        return from_blocks(self.states[:, layer_rows(name)], self.forcing.seasons)
 
     @property
     def soil_mineral_n_kg_ha(self) -> Array:

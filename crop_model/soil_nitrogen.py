@@ -55,10 +55,15 @@ def microbial_warmth(tmean_c: Real, soil: SoilNitrogen) -> Real:
 
 
 @process
+def warm_microbes(season: Season, soil: SoilNitrogen) -> None:
+    season.microbial_warmth = microbial_warmth(season.tmean_c, soil)
+
+
+@process
 def mineralise(season: Season, soil: SoilNitrogen) -> None:
     """Microbes release nitrogen from humus and residues, and denitrify a waterlogged topsoil."""
     topsoil = layer_of(season, 0)
-    warmth = microbial_warmth(season.tmean_c, soil)
+    warmth = season.microbial_warmth
     moisture = soil.dry_soil_activity + (ONE - soil.dry_soil_activity) * season.topsoil_moisture
     mineralised_kg_ha = season.potential_mineralisation_kg_ha * warmth * moisture
     denitrified_kg_ha = topsoil.mineral_n_kg_ha * fraction(

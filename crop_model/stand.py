@@ -48,12 +48,15 @@ def frost_kill(tmin_c: Real, cold_days: Real, stand: Stand) -> Real:
 
 
 @process
-def establish(season: Season, stand: Stand) -> None:
-    """Seeds die each day that they wait in the ground, so a cold or wet seedbed costs plants."""
+def bury_seeds(season: Season, stand: Stand) -> None:
     viable_m2 = season.seeds_m2 * stand.germination
     seedlings_m2 = viable_m2 / (ONE + viable_m2 / stand.crowding_density)
-    plants_m2 = where(season.sowing_day == season.day, seedlings_m2, season.plants_m2)
+    season.plants_m2 = updated(season.plants_m2, season.sowing_day == season.day, seedlings_m2)
 
+
+@process
+def overwinter(season: Season, stand: Stand) -> None:
+    """Seeds die each day that they wait in the ground, so a cold or wet seedbed costs plants."""
     emerged = happened(season.emergence_day)
     wintering = awaited(season.ear_1cm_day)
     frozen = where(
@@ -62,21 +65,28 @@ def establish(season: Season, stand: Stand) -> None:
     attrition = where(emerged, stand.winter_loss, stand.seed_loss) * (
         ONE + stand.waterlogging_loss * season.waterlogging
     )
-    attrition = where(wintering, attrition, ZERO)
-    season.plants_m2 = plants_m2 * (ONE - attrition) * (ONE - frozen)
+    season.plants_m2 *= (ONE - where(wintering, attrition, ZERO)) * (ONE - frozen)
+    season.biomass_g_m2 -= season.biomass_g_m2 * frozen
+    dead_n_kg_ha = season.crop_n_kg_ha * frozen
+    season.crop_n_kg_ha -= dead_n_kg_ha
+    season.litter_n_kg_ha += dead_n_kg_ha
 
+
+@process
+def emerge(season: Season, stand: Stand) -> None:
     emerging = season.emergence_day == season.day
     seedlings_g_m2 = where(emerging, season.plants_m2 * stand.seedling_mass, ZERO)
     seed_n_kg_ha = seedlings_g_m2 * KG_HA_PER_G_M2 * stand.seedling_nitrogen
-    dead_n_kg_ha = season.crop_n_kg_ha * frozen
-    season.biomass_g_m2 += seedlings_g_m2 - season.biomass_g_m2 * frozen
-    season.crop_n_kg_ha += seed_n_kg_ha - dead_n_kg_ha
+    season.biomass_g_m2 += seedlings_g_m2
+    season.crop_n_kg_ha += seed_n_kg_ha
     season.seed_n_kg_ha += seed_n_kg_ha
-    season.litter_n_kg_ha += dead_n_kg_ha
 
+
+@process
+def tiller(season: Season, stand: Stand) -> None:
     fed = ramp(season.nitrogen_index, stand.starved_index, ONE)
     new_shoots = fed * season.degree_days / stand.tiller_interval
-    season.shoots_per_plant += where(wintering, new_shoots, ZERO)
+    season.shoots_per_plant += where(awaited(season.ear_1cm_day), new_shoots, ZERO)
 
 
 @process

@@ -1,4 +1,4 @@
-"""Everything known about one season on one morning.
+"""Everything known about one season on one day: what is given, what changes, and the day's rates.
 
 Each name is one row of float32 numbers, with a column per season. Days count from the first
 day of the weather, and an event that has not happened yet is on day infinity.
@@ -13,24 +13,10 @@ Real: TypeAlias = np.float32
 LAYERS = 4
 
 
-class Weather:
-    """The day's weather."""
+class Given:
+    """What no process changes."""
 
-    tmin_c: Real
-    tmax_c: Real
-    rain_mm: Real
-    radiation_mj_m2: Real
-    daylength_h: Real
-
-
-class Season(Weather):
-    """The field, its crop and the work planned on it."""
-
-    day: Real
     last_day: Real
-    tmean_c: Real
-    degree_days: Real
-    reference_et_mm: Real
 
     # Work
     keeps_exact_dates: Real  # 1 in a trial, whose work was done whatever the weather
@@ -38,10 +24,8 @@ class Season(Weather):
     seeds_m2: Real
     planned_harvest_day: Real
     harvest_moisture_pct: Real
-    nitrogen_due_kg_ha: Real
-    irrigation_mm: Real
 
-    # The field and its luck, constant through the season
+    # The field and its luck
     drainage_rate: Real
     potential_mineralisation_kg_ha: Real
     growth_potential: Real
@@ -52,7 +36,7 @@ class Season(Weather):
     disease_control: Real
     storm_exposure: Real
 
-    # The variety, constant from sowing
+    # The variety
     vernalisation_need_days: Real
     ear_1cm_development: Real
     heading_development: Real
@@ -61,6 +45,12 @@ class Season(Weather):
     protein_aptitude: Real
     lodging_susceptibility: Real
     disease_susceptibility: Real
+
+
+class State:
+    """What is carried from one day to the next."""
+
+    day: Real
 
     # Development
     sowing_day: Real
@@ -85,17 +75,15 @@ class Season(Weather):
     shoots_per_plant: Real
     stand_vigour: Real
     biomass_g_m2: Real
-    growth_g_m2: Real
     recent_growth_g_m2: Real
     formed_lai: Real
     unscorched_share: Real
-    green_share: Real
     lai: Real
-    interception: Real
     soil_shading: Real  # the most light ever intercepted: dead leaves still shade the soil
 
     # Water
     root_depth_cm: Real
+    rooted_capacity_mm: Real
     surface_deficit_mm: Real
     free_water_mm: Real
     waterlogging: Real
@@ -107,6 +95,7 @@ class Season(Weather):
     drained_mm: Real
 
     # Nitrogen
+    nitrogen_due_kg_ha: Real
     surface_fertiliser_kg_ha: Real
     crop_n_kg_ha: Real  # in shoots
     critical_n_kg_ha: Real
@@ -146,28 +135,68 @@ class Season(Weather):
     lodged_fraction: Real
 
 
-class Layer:
-    """One of the LAYERS slices of soil, numbered from the surface."""
+class Weather:
+    tmin_c: Real
+    tmax_c: Real
+    rain_mm: Real
+    radiation_mj_m2: Real
+    daylength_h: Real
 
+
+class Rates:
+    """What is worked out anew each day before it is used, and is not kept."""
+
+    tmean_c: Real
+    degree_days: Real
+    reference_et_mm: Real
+    irrigation_mm: Real
+    microbial_warmth: Real
+    green_share: Real
+    interception: Real
+    growth_g_m2: Real
+
+
+class Season(Given, State, Weather, Rates):
+    """The field, its crop and the work planned on it."""
+
+
+class LayerGiven:
     top_cm: Real
     thickness_cm: Real
     capacity_mm: Real  # between wilting point and field capacity
     bound_water_mm: Real  # below wilting point: it dilutes nitrate, but roots cannot take it
     unreachable_n_kg_ha: Real
     root_activity: Real  # relative to the topsoil's
+
+
+class LayerState:
     water_mm: Real  # above wilting point
-    outflow_mm: Real
     rooted_share: Real
+    root_grip: Real  # rooted share × root activity
     mineral_n_kg_ha: Real
 
 
-WEATHER_NAMES = tuple(Weather.__annotations__)
-SEASON_NAMES = WEATHER_NAMES + tuple(Season.__annotations__)
-LAYER_NAMES = tuple(Layer.__annotations__)
-ROW_COUNT = len(SEASON_NAMES) + LAYERS * len(LAYER_NAMES)
+class LayerRates:
+    outflow_mm: Real
+    reachable_n_kg_ha: Real
 
-ROWS: dict[str, int] = {name: row for row, name in enumerate(SEASON_NAMES)}
-LAYER_ROWS: dict[str, slice] = {
-    name: slice(len(SEASON_NAMES) + row, None, len(LAYER_NAMES))
-    for row, name in enumerate(LAYER_NAMES)
-}
+
+class Layer(LayerGiven, LayerState, LayerRates):
+    """One of the LAYERS slices of soil, numbered from the surface."""
+
+
+def _rows(season: type, layer: type) -> list[str]:
+    return [*season.__annotations__, *(n for n in layer.__annotations__ for _ in range(LAYERS))]
+
+
+WEATHER_NAMES = tuple(Weather.__annotations__)
+_GIVEN = _rows(Given, LayerGiven)
+_STORED = _GIVEN + _rows(State, LayerState)
+ROW_NAMES = (*_STORED, *WEATHER_NAMES, *_rows(Rates, LayerRates))
+
+GIVEN_ROWS, STORED_ROWS = len(_GIVEN), len(_STORED)
+ROWS = {name: ROW_NAMES.index(name) for name in ROW_NAMES}  # of a layer's variable, the topsoil's
+
+
+def layer_rows(name: str) -> slice:
+    return slice(ROWS[name], ROWS[name] + LAYERS)

@@ -36,61 +36,74 @@ def soil_evaporation_mm(season: Season, water: Water) -> Real:
 
 @process
 def infiltrate(season: Season, water: Water) -> None:
-    """Water fills each layer in turn. What the topsoil cannot hold takes some days to leave."""
+    """The topsoil takes in rain and gives up vapour. What it cannot hold takes days to leave."""
     received_mm = season.rain_mm + season.irrigation_mm
     topsoil = layer_of(season, 0)
     held_mm = topsoil.water_mm + received_mm
     evaporation_mm = minimum(soil_evaporation_mm(season, water), held_mm)
     held_mm -= evaporation_mm
     excess_mm = maximum(held_mm - topsoil.capacity_mm, ZERO)
-    free_mm = minimum(excess_mm * (ONE - season.drainage_rate), water.air_capacity)
-    flow_mm = excess_mm - free_mm
-    topsoil.water_mm = held_mm - flow_mm
-    topsoil.outflow_mm = flow_mm
-
-    for index in range(1, LAYERS):
-        layer = layer_of(season, index)
-        held_mm = layer.water_mm + flow_mm
-        flow_mm = maximum(held_mm - layer.capacity_mm, ZERO)
-        layer.water_mm = held_mm - flow_mm
-        layer.outflow_mm = flow_mm
+    season.free_water_mm = minimum(excess_mm * (ONE - season.drainage_rate), water.air_capacity)
+    topsoil.outflow_mm = excess_mm - season.free_water_mm
+    topsoil.water_mm = held_mm - topsoil.outflow_mm
 
     season.surface_deficit_mm = maximum(
         season.surface_deficit_mm + evaporation_mm - received_mm, ZERO
     )
-    season.free_water_mm = free_mm
-    season.waterlogging = free_mm / water.air_capacity
-    season.topsoil_moisture = fraction(topsoil.water_mm / topsoil.capacity_mm)
     season.water_received_mm += received_mm
     season.evaporated_mm += evaporation_mm
+
+
+@process
+def percolate(season: Season, water: Water) -> None:
+    """Water fills each deeper layer in turn."""
+    topsoil = layer_of(season, 0)
+    season.waterlogging = season.free_water_mm / water.air_capacity
+    season.topsoil_moisture = minimum(topsoil.water_mm / topsoil.capacity_mm, ONE)
+    flow_mm = topsoil.outflow_mm
+    for index in range(1, LAYERS):
+        layer = layer_of(season, index)
+        held_mm = layer.water_mm + flow_mm
+        layer.water_mm = minimum(held_mm, layer.capacity_mm)
+        flow_mm = layer.outflow_mm = held_mm - layer.water_mm
     season.drained_mm += flow_mm
 
 
 @process
-def transpire(season: Season, water: Water) -> None:
-    """Roots meet the canopy's demand until the soil that they have reached is mostly dry."""
+def deepen_roots(season: Season, water: Water) -> None:
     descending = happened(season.emergence_day) & awaited(season.anthesis_day)
     season.root_depth_cm += where(descending, water.root_descent * season.degree_days, ZERO)
-
-    reached_mm = ZERO
-    reached_capacity_mm = TINY
-    pull_mm = TINY
+    capacity_mm = TINY
     for index in range(LAYERS):
         layer = layer_of(season, index)
         layer.rooted_share = fraction((season.root_depth_cm - layer.top_cm) / layer.thickness_cm)
-        reached_mm += layer.rooted_share * layer.water_mm
-        reached_capacity_mm += layer.rooted_share * layer.capacity_mm
-        pull_mm += layer.rooted_share * layer.water_mm * layer.root_activity
+        layer.root_grip = layer.rooted_share * layer.root_activity
+        capacity_mm += layer.rooted_share * layer.capacity_mm
+    season.rooted_capacity_mm = capacity_mm
 
-    satisfaction = fraction(reached_mm / (water.stress_threshold * reached_capacity_mm))
-    demand_mm = water.crop_coefficient * season.reference_et_mm * season.interception
-    drawn_share = fraction(demand_mm * satisfaction / pull_mm)
-    transpiration_mm = ZERO
+
+@process
+def feel_drought(season: Season, water: Water) -> None:
+    """Roots meet the canopy's demand until the soil that they have reached is mostly dry."""
+    reached_mm = ZERO
     for index in range(LAYERS):
         layer = layer_of(season, index)
-        drawn_mm = drawn_share * layer.rooted_share * layer.water_mm * layer.root_activity
-        layer.water_mm -= drawn_mm
-        transpiration_mm += drawn_mm
+        reached_mm += layer.rooted_share * layer.water_mm
+    comfortable_mm = water.stress_threshold * season.rooted_capacity_mm
+    season.water_satisfaction = minimum(reached_mm / comfortable_mm, ONE)
 
-    season.water_satisfaction = satisfaction
-    season.transpired_mm += transpiration_mm
+
+@process
+def transpire(season: Season, water: Water) -> None:
+    """Each layer gives in proportion to its water and to the roots' grip on it."""
+    pull_mm = ZERO
+    for index in range(LAYERS):
+        layer = layer_of(season, index)
+        pull_mm += layer.root_grip * layer.water_mm
+
+    demand_mm = water.crop_coefficient * season.reference_et_mm * season.interception
+    drawn_share = minimum(demand_mm * season.water_satisfaction / (pull_mm + TINY), ONE)
+    for index in range(LAYERS):
+        layer = layer_of(season, index)
+        layer.water_mm -= drawn_share * layer.root_grip * layer.water_mm
+    season.transpired_mm += drawn_share * pull_mm

@@ -18,12 +18,14 @@ MODEL = crop_model.load_parameters().processes
 
 
 def test_exp_is_within_a_hundred_thousandth():
-    x = np.linspace(-12, 12, 2001, dtype=F)
-    assert [maths.exp(value) for value in x] == pytest.approx(np.exp(x.astype(float)), rel=1e-5)
+    x = np.linspace(-80, 80, 20001, dtype=F)
+    assert [maths.exp(value) for value in x] == pytest.approx(
+        np.exp(x.astype(float)), rel=1e-5, abs=0
+    )
 
 
 def test_log_is_within_a_hundred_thousandth():
-    x = np.geomspace(1 / 40, 40, 1001, dtype=F)
+    x = np.geomspace(1e-9, 1e9, 10001, dtype=F)
     assert [maths.log(value) for value in x] == pytest.approx(np.log(x.astype(float)), abs=1e-5)
 
 

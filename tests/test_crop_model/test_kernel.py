@@ -9,14 +9,13 @@ import pytest
 
 import crop_model
 from crop_model import Event, ParameterError
-from crop_model.state import LAYER_NAMES, SEASON_NAMES
+from crop_model.lanes import from_blocks
 
 END = 380
 
 
 def everything(crop):
-    rows = [crop.read(name) for name in SEASON_NAMES]
-    return np.vstack([*rows, *(crop.read_layers(name) for name in LAYER_NAMES)])
+    return from_blocks(crop.states, crop.forcing.seasons)
 
 
 def test_resuming_changes_nothing(bare_field, manage):
