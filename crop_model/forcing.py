@@ -6,7 +6,7 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from crop_model.errors import ParameterError
-from crop_model.lanes import LANES, Block, from_blocks, to_blocks
+from crop_model.lanes import LANES, Block, as_lanes, from_blocks
 from crop_model.state import WEATHER_NAMES
 
 CIVIL_TWILIGHT_DEG = -6.0
@@ -61,5 +61,5 @@ def prepare_forcing(
     for row, values in enumerate([*measured, daylength]):
         if not np.isfinite(values).all():
             raise ParameterError(f"{WEATHER_NAMES[row]} has missing values: fill them first.")
-        blocks[:, :, row] = to_blocks(values, seasons)
+        blocks[:, :, row] = as_lanes(values, seasons)
     return Forcing(blocks, seasons, np.broadcast_to(np.asarray(co2_ppm, dtype=float), seasons))

@@ -124,17 +124,23 @@ def aligned_block(rows: int) -> Block:
     return memory[first : first + rows * LANES].reshape(rows, LANES)
 
 
-def to_blocks(values: ArrayLike, count: int) -> Block:
-    """[seasons] as [blocks, LANES], or [rows, seasons] as [blocks, rows, LANES].
+def as_lanes(values: ArrayLike, count: int) -> Block:
+    """A view of [seasons] as [blocks, LANES], or of [rows, seasons] as [blocks, rows, LANES].
 
-    A scalar stands for every season. Spare lanes repeat the last season.
+    A single value stands for every season. Spare lanes repeat the last season.
     """
     array = np.asarray(values, dtype=np.float32)
     leading = array.shape[:-1]
-    padded = np.empty((*leading, -(-count // LANES) * LANES), dtype=np.float32)
-    padded[..., :count] = array
-    padded[..., count:] = padded[..., count - 1 : count]
-    return np.ascontiguousarray(padded.reshape(*leading, -1, LANES).swapaxes(0, -2))
+    if array.shape[-1:] != (count,) or count % LANES:
+        padded = np.empty((*leading, -(-count // LANES) * LANES), dtype=np.float32)
+        padded[..., :count] = array
+        padded[..., count:] = padded[..., count - 1 : count]
+        array = padded
+    return array.reshape(*leading, -1, LANES).swapaxes(0, -2)
+
+
+def to_blocks(values: ArrayLike, count: int) -> Block:
+    return as_lanes(values, count).copy()
 
 
 def from_blocks(blocks: Block, count: int) -> NDArray[np.float64]:
