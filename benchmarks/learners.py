@@ -18,8 +18,8 @@ from typing import Any
 import numpy as np
 
 from xitek.learning import LEARNERS, CurvePoint, FixedPlan, best_fixed_plan, learn
-from xitek.learning.training import BATCH, CURVE_BATCHES
-from xitek.process import Episodes, Floats, Policy, Position, Stream, Values, begin, rollout
+from xitek.learning.training import CURVE_BATCHES
+from xitek.process import BATCH, Episodes, Floats, Policy, Position, Stream, Values, begin, rollout
 from xitek.study import load_study
 from xitek.wheat import WheatProcess
 

@@ -21,8 +21,8 @@ from stable_baselines3.common.vec_env import VecEnv, VecNormalize
 
 from xitek.environment import ProcessVectorEnv, Spaces
 from xitek.learning import CurvePoint, FixedPlan
-from xitek.learning.training import BATCH, CURVE_POINTS
-from xitek.process import Categorical, Values
+from xitek.learning.training import CURVE_POINTS
+from xitek.process import BATCH, Categorical, Values
 
 CPU_FACTOR = 10
 LEARNING_RATE = 1e-3  # at first; it falls linearly to 0

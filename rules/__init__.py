@@ -1,13 +1,6 @@
 """The SI…ALORS rule language: data, parser, checks, printers and batched execution."""
 
-from rules.editing import (
-    reading_effort,
-    set_decision,
-    shorter,
-    telling_actions,
-    thresholds,
-    without_ranges,
-)
+from rules.editing import reading_effort, set_decision, shorter, telling_actions, without_ranges
 from rules.errors import Finding, RuleError, Severity
 from rules.execution import action_values, adapts, decide, first_match, matches
 from rules.expressions import parse_value
@@ -55,7 +48,6 @@ __all__ = [
     "set_decision",
     "shorter",
     "telling_actions",
-    "thresholds",
     "tidy",
     "without_ranges",
     "write_rules",

@@ -1,6 +1,5 @@
 """Small changes to a sheet, each giving a new one."""
 
-import math
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
 
@@ -44,12 +43,6 @@ def telling_actions(rule: Rule, vocabulary: Vocabulary) -> tuple[Action, ...]:
     if doses and all(dose.constant == 0 and not dose.terms for dose in doses):
         return tuple(a for a in rule.actions if vocabulary[a.decision].kind is not Kind.DATE)
     return rule.actions
-
-
-def thresholds(sheet: RuleSheet, stage: int, variable: str) -> list[float]:
-    """The values with which a stage's rules compare a variable, in increasing order."""
-    tests = (c for rule in sheet.stages[stage] for c in rule.conditions if c.variable == variable)
-    return sorted({value for test in tests for value in test.values if math.isfinite(value)})
 
 
 def shorter(

@@ -31,14 +31,18 @@ LANGUAGES = {
 }
 
 
+def keywords_of(lang: str) -> Keywords:
+    if lang not in LANGUAGES:
+        raise RuleError(f'unknown language "{lang}": choose {" or ".join(LANGUAGES)}')
+    return LANGUAGES[lang]
+
+
 class Printer:
     """Writes each part of a sheet."""
 
     def __init__(self, vocabulary: Vocabulary, lang: str = "fr") -> None:
-        if lang not in LANGUAGES:
-            raise RuleError(f'unknown language "{lang}": choose {" or ".join(LANGUAGES)}')
         self.vocabulary = vocabulary
-        self.words = LANGUAGES[lang]
+        self.words = keywords_of(lang)
 
     def number(self, number: float) -> str:
         digits = f"{tidy(number):.{DECIMALS}f}".rstrip("0").rstrip(".")

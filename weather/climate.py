@@ -19,8 +19,8 @@ WET_DAY_MM = 0.2
 VARIABLES = ("temperature", "rain", "radiation", "temperature_range")
 TEMPERATURE, RAIN, RADIATION, RANGE = range(4)
 
-# Persistence is fitted by period of the crop's year: winter, growth, harvest, sowing.
-PERIODS = ("January–February", "March–June", "July–August", "September–December")
+# Persistence is fitted by period of the crop's year: January–February, March–June, July–August
+# and September–December.
 PERIOD_OF_MONTH = np.repeat(np.arange(4), [2, 4, 2, 4])
 
 _TWELVE = Field(min_length=12, max_length=12)

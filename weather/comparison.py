@@ -8,7 +8,6 @@ from weather.climate import Climate
 from weather.errors import WeatherError
 from weather.fit import count_whole_years, real_years
 from weather.generator import generate_years
-from weather.notes import Note
 from weather.record import Record
 from weather.variability import (
     WHOLE_YEAR,
@@ -50,7 +49,6 @@ class Comparison:
     years: tuple[int, int]
     real: Floats
     generated: Floats
-    notes: tuple[Note, ...]
 
 
 def _mean(values: Floats, first_month: int = 1, last_month: int = 12) -> Floats:
@@ -127,7 +125,7 @@ def compare(
         years = max(climate.first_year, record.first_year), min(climate.last_year, record.last_year)
         if years[1] - years[0] < MIN_YEARS:
             years = record.first_year, record.last_year
-    real, notes = real_years(record, climate.latitude_deg, years)
+    real, _ = real_years(record, climate.latitude_deg, years)
     if count_whole_years(real) < MIN_YEARS:
         raise WeatherError(
             f"{record.source} has fewer than {MIN_YEARS} whole years in {years[0]}–{years[1]}, "
@@ -135,4 +133,4 @@ def compare(
         )
     count = real.shape[-1]
     generated = generate_years(climate, count * max(GENERATED_YEARS // count, 20), seed)
-    return Comparison(years, real, with_gaps_of(real, generated), tuple(notes))
+    return Comparison(years, real, with_gaps_of(real, generated))

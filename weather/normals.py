@@ -17,13 +17,7 @@ from weather.notes import Note, spans
 from weather.stored import validated
 from weather.tables import first_lines, parse_numbers, plain
 from weather.warming import CO2_PPM, at_middle_of
-from weather.year import (
-    MONTH_DAYS,
-    Floats,
-    day_length_h,
-    extraterrestrial_mj_m2,
-    monthly_mean,
-)
+from weather.year import MONTH_DAYS, Floats, day_length_h, extraterrestrial_mj_m2, monthly_mean
 
 DEFAULT_DONOR = "paris"
 # Fitted on the monthly means of the twelve built-in stations that give radiation and sunshine.

@@ -15,7 +15,7 @@ from numpy.typing import NDArray
 
 from xitek.errors import InputError
 from xitek.learning import check_stages
-from xitek.learning.grid import nearest_level
+from xitek.learning.encoding import decisions_from, output_slices, place_count
 from xitek.process import (
     Categorical,
     Episodes,
@@ -25,7 +25,6 @@ from xitek.process import (
     Stage,
     Stream,
     Values,
-    Variable,
     begin,
     play,
 )
@@ -38,17 +37,11 @@ try:
     from gymnasium.vector import AutoresetMode, VectorEnv
     from gymnasium.vector.utils import batch_space
 except ImportError:
-    raise InputError(
-        "The environment needs Gymnasium. Install it with: pip install 'xitek[gym]'"
-    ) from None
+    raise InputError('the environment needs the gym extra: pip install "xitek[gym]"') from None
 
 Array: TypeAlias = NDArray[Any]
 
 FARTHEST = 3.0  # observations may leave their usual range; "not yet" is put here
-
-
-def _width(variable: Variable) -> int:
-    return variable.level_count if isinstance(variable, Categorical) else 1
 
 
 class Spaces:
@@ -58,20 +51,17 @@ class Spaces:
         check_stages(stages)
         self._stages = stages
         self._variables = [v for stage in stages for v in stage.observations + stage.decisions]
-        decisions = [decision for stage in stages for decision in stage.decisions]
-        ends = np.cumsum([_width(decision) for decision in decisions]).tolist()
-        self.action_places = {
-            d.name: slice(end - _width(d), end) for d, end in zip(decisions, ends, strict=True)
-        }
-        size = len(stages) + sum(_width(variable) for variable in self._variables)
+        whole = Stage("", (), tuple(decision for stage in stages for decision in stage.decisions))
+        self.action_places = {decision.name: places for decision, places in output_slices(whole)}
+        size = len(stages) + sum(place_count(variable) for variable in self._variables)
         self.observation = Box(-FARTHEST, FARTHEST, (size,), np.float32)
-        self.action = Box(-1, 1, (ends[-1],), np.float32)
+        self.action = Box(-1, 1, (sum(map(place_count, whole.decisions)),), np.float32)
 
     def observations(self, stage: int, known: Values, count: int) -> Array:
         columns = [np.full(count, float(index == stage)) for index in range(len(self._stages))]
         for variable in self._variables:
             if variable.name not in known:
-                columns += [np.zeros(count)] * _width(variable)
+                columns += [np.zeros(count)] * place_count(variable)
             elif isinstance(variable, Categorical):
                 columns += [known[variable.name] == level for level in variable.levels]
             else:
@@ -82,18 +72,9 @@ class Spaces:
     def decisions(self, stage: int, actions: Array) -> Values:
         if actions.shape[1:] != self.action.shape or not np.isfinite(actions).all():
             raise InputError(f"An action is {self.action.shape[0]} finite numbers from −1 to 1.")
-        decisions = {}
-        for decision in self._stages[stage].decisions:
-            own = actions[:, self.action_places[decision.name]]
-            if isinstance(decision, Categorical):
-                level = own.argmax(axis=1)
-            else:
-                share = (own[:, 0] + 1) / 2
-                level = nearest_level(
-                    decision, decision.low + share * (decision.high - decision.low)
-                )
-            decisions[decision.name] = decision.levels[level]
-        return decisions
+        space = self._stages[stage]
+        own = np.hstack([actions[:, self.action_places[d.name]] for d in space.decisions])
+        return decisions_from(space, (own + 1) / 2)
 
 
 class ProcessVectorEnv(VectorEnv[Array, Array, Array]):

@@ -90,8 +90,11 @@ def explore(
     language, progress = Language(lang), progress or Silent()
     if not 0 <= alternatives <= MAX_ALTERNATIVES:
         raise InputError(f"--alternatives is {alternatives}: give 0 to {MAX_ALTERNATIVES}")
-    for name in (*study.search.learners, *study.search.settings):
-        check_settings(name, study.search.settings.get(name))
+    search = study.search
+    for name, changes in search.settings.items():
+        check_settings(name, changes)
+    for name in search.learners:
+        check_settings(name, search.settings.get(name), search.episodes, search.effort)
     if out is not None:
         check_free(Path(out), "explore", force)
     setting = resolve(study)
@@ -134,9 +137,7 @@ def _explore(
     progress.advance("Setting the baselines", 1)
     process = process.with_incentives(baselines.plan.incentives)
     learning = run_learners(process, baselines.plan.strategy, search, seed, workers, progress)
-    sought = extract_for_goal(
-        process, learning.q_function, learning.policy, baselines.fixed, search, seed, progress
-    )
+    sought = extract_for_goal(process, learning.q_function, baselines.fixed, search, seed, progress)
     priced = process.with_incentives(sought.incentives)
     sheet = with_ranges(process, sought, seed, search.effort)
     others = _alternatives(priced, sheet, alternative_count, setting, language, workers, progress)

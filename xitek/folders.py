@@ -13,6 +13,7 @@ from typing import Literal
 from pydantic import BaseModel, ValidationError
 
 from xitek.errors import InputError
+from xitek.files import free_name
 
 FORMAT_VERSION = 1
 MANIFEST = "manifest.json"
@@ -60,11 +61,10 @@ def write_manifest(draft: Path, command: Command) -> None:
     (draft / MANIFEST).write_text(manifest.model_dump_json(indent=2) + "\n", encoding="utf-8")
 
 
-def free_name(*words: str, reuse: bool = False) -> Path:
-    """A folder named after `words`, numbered if that name is taken and not to be reused."""
+def free_folder(*words: str, reuse: bool = False) -> Path:
+    """A folder named after `words`."""
     stem = re.sub(r"\W+", "-", "-".join(("xitek", *words)))[:80].strip("-")
-    names = itertools.chain([Path(stem)], (Path(f"{stem}-{n}") for n in itertools.count(2)))
-    return next(name for name in names if reuse or not name.exists())
+    return free_name(stem, reuse=reuse)
 
 
 def check_free(folder: Path, command: Command, force: bool) -> None:

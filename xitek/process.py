@@ -4,7 +4,7 @@ Everything is batched: a quantity is one array with one element per episode.
 """
 
 import math
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from enum import IntEnum
 from functools import cached_property
@@ -21,6 +21,10 @@ BATCH = 1024  # episodes played at once: enough to hide Python's overhead, few e
 
 # An event that has not happened yet will happen later than any date one can test.
 NOT_YET = math.inf
+
+
+def joined(batches: Sequence[Values]) -> Values:
+    return {name: np.concatenate([batch[name] for batch in batches]) for name in batches[0]}
 
 
 @dataclass(frozen=True)
@@ -180,3 +184,28 @@ def rollout(
     for stage in range(position.stage, len(process.stages) if until is None else until):
         position = play(process, position, policy.decide(stage, position.known, position.count))
     return position
+
+
+class Trail(Generic[State]):
+    """Where a batch stands under a policy as each stage opens. No stage is played twice."""
+
+    def __init__(self, process: Process[State], policy: Policy, episodes: Episodes) -> None:
+        self._process = process
+        self._policy = policy
+        self._positions = [begin(process, episodes)]
+
+    def at(self, stage: int) -> Position[State]:
+        while (reached := len(self._positions)) <= stage:
+            self._positions.append(
+                rollout(self._process, self._policy, self._positions[-1], reached)
+            )
+        return self._positions[stage]
+
+    @property
+    def end(self) -> Position[State]:
+        return self.at(len(self._process.stages))
+
+    def switch(self, policy: Policy, departure: int) -> None:
+        """Follow another policy, which decides alike before the stage `departure`."""
+        self._policy = policy
+        del self._positions[departure + 1 :]

@@ -12,11 +12,11 @@ import crop_model
 import rules
 import weather
 from xitek.errors import InputError
+from xitek.files import write_csv
 from xitek.findings import Evaluation, Exploration
 from xitek.folders import read_manifest, write_manifest
 from xitek.learning import QFunction, load_q_function, save_q_function
 from xitek.progress import Progress, Silent
-from xitek.scoring.tables import write_csv
 from xitek.search.baselines import current_rules
 from xitek.search.design import extract_for_goal, with_ranges
 from xitek.study import Study, load_study, revise
@@ -58,15 +58,9 @@ class Results:
     ) -> rules.RuleSheet:
         """New rules from what was learned, without learning again."""
         study = revise(self.study, search={} if max_rules is None else {"max_rules": max_rules})
-        q_function, fixed = self.q_function(), self.sheet("fixed")
+        q_function, fixed, progress = self.q_function(), self.sheet("fixed"), progress or Silent()
         sought = extract_for_goal(
-            self.process,
-            q_function,
-            q_function,
-            fixed,
-            study.search,
-            study.seed,
-            progress or Silent(),
+            self.process, q_function, fixed, study.search, study.seed, progress
         )
         return with_ranges(self.process, sought, study.seed, study.search.effort)
 

@@ -16,13 +16,7 @@ from xitek.scoring.grid import scenario_label
 from xitek.scoring.tables import dates_of
 from xitek.study import Study, revise
 from xitek.study.model import Described
-from xitek.study.setting import (
-    CURRENT,
-    Paths,
-    described,
-    resolve,
-    with_options,
-)
+from xitek.study.setting import CURRENT, Paths, described, resolve, with_options
 from xitek.wheat import WheatProblem
 from xitek.wheat.calendar import season_day
 from xitek.wheat.luck import Luck, bare_field, draw_luck, draw_weather, luck_of_years

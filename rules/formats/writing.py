@@ -13,7 +13,7 @@ from rules.errors import RuleError
 from rules.formats.cells import as_text
 from rules.formats.rows import Evidence, Row, rows_of
 from rules.formats.wording import WORDING
-from rules.printer import LANGUAGES, format_rules
+from rules.printer import LANGUAGES, format_rules, keywords_of
 from rules.sheet import FORMAT_VERSION, RuleSheet
 
 
@@ -153,8 +153,7 @@ _WRITERS: dict[str, Callable[[_Export], bytes]] = {
 def check_export(path: Path, lang: str) -> None:
     if path.suffix.lower() not in _WRITERS:
         raise RuleError(f"{path}: the name must end in {', '.join(_WRITERS)}")
-    if lang not in LANGUAGES:
-        raise RuleError(f'unknown language "{lang}": choose {" or ".join(LANGUAGES)}')
+    keywords_of(lang)
 
 
 def write_rules(

@@ -8,7 +8,6 @@ import pandas as pd
 import pytest
 
 import xitek
-from xitek.wheat.outcomes import SEASON_COLUMNS
 
 
 @pytest.fixture(scope="module")
@@ -36,8 +35,10 @@ def test_the_folder_holds_the_public_files_and_columns(explored):
     assert list(summary.scenario.unique()) == ["current", "real-years"]
     assert set(exploration.process.vocabulary.variables) <= set(seasons)
 
-    means = seasons.groupby(["scenario", "strategy"], sort=False)[list(SEASON_COLUMNS)].mean()
-    assert means.to_numpy() == pytest.approx(summary[list(SEASON_COLUMNS)].to_numpy(), abs=1e-3)
+    columns = list(seasons.loc[:, "score_eur_ha":"crop_failed"])
+    assert len(columns) == 10
+    means = seasons.groupby(["scenario", "strategy"], sort=False)[columns].mean()
+    assert means.to_numpy() == pytest.approx(summary[columns].to_numpy(), abs=1e-3)
     scores = seasons.query("scenario == 'current'").pivot(
         index="season", columns="strategy", values="score_eur_ha"
     )
@@ -120,6 +121,7 @@ def test_a_browser_draws_every_figure_within_the_page(explored, tmp_path):
         ("explore --learner sarsa", "sarsa"),
         ("explore --seasons 200000 --alternatives 20", "lower --seasons"),
         ("explore --out taken", "taken already exists"),
+        ("explore --learner rule-search --effort 100", "at effort 100: episodes is 60000000"),
         ("explore --weather absent.csv", "absent.csv"),
         ("evaluate bad.txt", "line 2"),
         ("simulate --nitrogen 40", "--nitrogen 40"),

@@ -3,7 +3,7 @@ from pathlib import Path
 import pytest
 
 from xitek import InputError, open_results
-from xitek.folders import drafting, free_name, write_manifest
+from xitek.folders import drafting, free_folder, write_manifest
 
 
 def write(folder, names, command="explore", force=False):
@@ -49,9 +49,9 @@ def test_force_replaces_the_earlier_run_and_keeps_the_users_files(tmp_path):
 
 def test_default_names_are_numbered(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
-    free_name("1998").mkdir()
-    assert free_name("1998") == Path("xitek-1998-2")
-    assert free_name("1998", reuse=True) == Path("xitek-1998")
+    free_folder("1998").mkdir()
+    assert free_folder("1998") == Path("xitek-1998-2")
+    assert free_folder("1998", reuse=True) == Path("xitek-1998")
 
 
 @pytest.mark.parametrize(

@@ -130,7 +130,7 @@ def test_unsound_stages_are_refused(shop, stages, message):
         ("q", {"traces": 1}, "Did you mean 'trace'"),
         ("q", {"trace": 2}, "trace is 2. Input should be less than or equal to 1"),
         ("cma", {"episodes": "many"}, "episodes is 'many'"),
-        ("rollout", {"episodes": 10**12}, "less than or equal to 1000000000"),
+        ("rollout", {"episodes": 10**12}, "less than or equal to 100000000\\."),
     ],
 )
 def test_a_bad_setting_is_named(name, changes, message):

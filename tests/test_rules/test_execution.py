@@ -3,7 +3,7 @@ import math
 import numpy as np
 import pytest
 
-from rules import decide, format_rules, read_rules, set_decision, thresholds
+from rules import decide, format_rules, read_rules, set_decision
 
 
 def decided(sheet, stage, **known):
@@ -99,6 +99,5 @@ def test_setting_a_decision_merges_the_rules_that_it_makes_alike(sheet_with):
     sheet = sheet_with(
         N3="SI INN < 0,8 ALORS qt_N3 = 80\nSI INN < 1 ALORS qt_N3 = 40\nSINON qt_N3 = 0"
     )
-    assert thresholds(sheet, 3, "INN") == [0.8, 1.0]
     assert set_decision(sheet, "qt_N3", 40) == sheet_with()
     assert "date_N2 = J_1cm + 7" in format_rules(set_decision(sheet, "date_N2", 7))

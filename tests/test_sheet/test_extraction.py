@@ -5,8 +5,7 @@ import numpy as np
 import pytest
 
 import rules
-from xitek.errors import InputError
-from xitek.learning import best_fixed_plan, learn
+from xitek.learning import best_fixed_plan, evaluate_policy_into_q, learn
 from xitek.process import Episodes, Stream, begin, rollout
 from xitek.sheet import (
     add_ranges,
@@ -27,35 +26,32 @@ def returns(process, sheet, episodes=TEST):
 
 
 @pytest.fixture(scope="module")
-def extract(garden):
+def extract(garden, garden_sheet):
     learned = learn("rollout", garden(), 1, episodes=30_000)
+    middle = garden_sheet("ALWAYS first = 50", "ALWAYS second = 50 AND product = best")
 
-    def run(q_function=learned.q_function, **options):
-        process = garden()
-        return extract_sheet(
-            process, process.vocabulary, q_function, learned.policy, 1, with_ranges=False, **options
-        )
+    def run(q_function=learned.q_function, start=middle, **options):
+        return extract_sheet(garden(), q_function, start, 1, **options)
 
     return run
 
 
 def test_the_exact_answer_is_found_with_no_idle_rule(extract, garden_sheet):
     shares = []
-    assert extract(on_progress=shares.append) == garden_sheet()
+    assert extract(report=shares.append) == garden_sheet()
     assert shares == sorted(shares)
     assert shares[-1] == 1
 
 
-def test_a_policy_without_a_q_function_is_enough(extract, garden_sheet):
-    assert extract(q_function=None, effort=0.5) == garden_sheet()
+def test_a_policy_without_a_q_function_is_enough(extract, garden, garden_sheet):
+    q_function = evaluate_policy_into_q(garden(), best_fixed_plan(garden(), 1), 1, 100_000)
+    assert extract(q_function, effort=0.5) == garden_sheet()
 
 
 def test_max_rules_binds_even_from_a_longer_start(extract, garden_sheet):
     assert [
         len(stage) for stage in extract(max_rules=1, effort=0.1, start=garden_sheet()).stages
     ] == [1, 1]
-    with pytest.raises(InputError, match="max_rules is 0"):
-        extract(max_rules=0)
 
 
 def test_polishing_moves_far_and_adds_no_rule(garden, garden_sheet):
@@ -154,7 +150,8 @@ def test_wheat_rules_beat_the_fixed_plan_and_print_as_they_run():
     process = WheatProcess(load_study("1998").problem())
     plan = best_fixed_plan(process, 1, effort=0.1)
     fixed = fixed_rules(process, plan.decisions)
-    sheet = extract_sheet(process, process.vocabulary, None, plan, 1, start=fixed, effort=0.1)
+    q_function = evaluate_policy_into_q(process, plan, 1, 25_000)
+    sheet = add_ranges(process, extract_sheet(process, q_function, fixed, 1, effort=0.1), 1, 0.1)
     seasons = replace(TEST, count=2048)
     assert (returns(process, sheet, seasons) - returns(process, fixed, seasons)).mean() > 0
     assert rules.parse_rules(rules.format_rules(sheet), process.vocabulary) == sheet

@@ -6,6 +6,7 @@ import pytest
 from crop_model import DEFINITIONS
 from xitek import InputError
 from xitek.trials import calibrate_trials, load_parameters, predict_trials, score_trials
+from xitek.trials.fitting import PRIOR_SDS_IN_BOUNDS, weights_of
 
 RUE = "growth.radiation_use_efficiency"
 SHIPPED = load_parameters()
@@ -71,10 +72,17 @@ def test_a_senseless_request_is_refused(folder, options, message):
         calibrate_trials(folder, **options)
 
 
-def test_the_shipped_values_are_what_the_reference_trials_give(reference_data):
+def test_the_shipped_values_fit_the_reference_trials_as_well_as_a_new_calibration(reference_data):
     result = calibrate_trials(reference_data / "trials", terms=False, from_priors=True, folds=0)
     estimates = result.estimates.set_index("name")
     shipped = pd.Series(SHIPPED.values)[estimates.index]
-    # Another processor rounds differently, and the search then ends a little way off.
-    assert ((estimates["value"] - shipped).abs() < 2 * estimates["sd"]).all()
-    assert ((estimates["value"] - shipped).abs() / estimates["sd"]).mean() < 0.4
+
+    def misfit(score, values):
+        errors = (score.pairs["simulated"] - score.pairs["observed"]) * weights_of(score.pairs)
+        prior_sd = (estimates["high"] - estimates["low"]) / PRIOR_SDS_IN_BOUNDS
+        return (errors**2).sum() + (((values - estimates["prior"]) / prior_sd) ** 2).sum()
+
+    as_shipped = misfit(score_trials(reference_data / "trials"), shipped)
+    assert as_shipped < misfit(result.before, estimates["prior"]) / 2
+    # Stages fall on whole days, so rounding alone moves the search's end, and its misfit by 1 %.
+    assert as_shipped == pytest.approx(misfit(result.fitted, estimates["value"]), rel=0.03)

@@ -28,13 +28,11 @@ class Table:
     above: list[list[str]] = field(default_factory=list)
     separator: str = ""  # none in a workbook
 
-    def read(self, columns: Mapping[str, int] | None = None) -> pd.DataFrame:
-        """The cells as text, indexed by line number: all columns, or {name: position}.
+    def read(self, columns: Mapping[str, int]) -> pd.DataFrame:
+        """The cells as text, indexed by line number, of the columns given as {name: position}.
 
         Empty rows and repeats of the header are left out.
         """
-        if columns is None:
-            columns = {name: place for place, name in enumerate(self.header) if name}
         width = max(place for place, name in enumerate(self.header, start=1) if name)
         places = list(columns.values())
         titles = [self.header[place] for place in places]

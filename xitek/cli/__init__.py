@@ -4,10 +4,12 @@ import io
 import signal
 import sys
 import warnings
+from importlib.metadata import version
+from typing import Annotated
 
 import typer
 
-from xitek.cli import advise, rules, studies, trials, weather
+from xitek.cli import advise, evaluate, explore, init, rules, simulate, trials, weather
 from xitek.cli.console import notes
 
 PACKAGES = ("xitek", "crop_model", "rules", "weather")
@@ -17,13 +19,28 @@ app = typer.Typer(
     no_args_is_help=True,
     add_completion=False,
     pretty_exceptions_enable=False,
+    context_settings={"help_option_names": ["--help", "-h"]},
 )
-for command in (studies.explore, studies.evaluate, studies.simulate, studies.init):
+for command in (explore.explore, evaluate.evaluate, simulate.simulate, init.init, advise.advise):
     app.command()(command)
-app.command()(advise.advise)
 app.add_typer(rules.app, name="rules")
 app.add_typer(weather.app, name="weather")
 app.add_typer(trials.app, name="trials")
+
+
+def _show_version(is_asked: bool) -> None:
+    if is_asked:
+        typer.echo(f"xitek {version('xitek')}")
+        raise typer.Exit
+
+
+@app.callback()
+def _common_options(
+    _: Annotated[
+        bool, typer.Option("--version", callback=_show_version, help="Show the version and exit.")
+    ] = False,
+) -> None:
+    pass
 
 
 def main() -> None:

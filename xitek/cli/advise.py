@@ -1,18 +1,17 @@
 """`xitek advise`."""
 
 import re
-from pathlib import Path
 from typing import Annotated
 
 import typer
 
 import xitek
-from xitek.cli.options import StudyOption
+from xitek.cli.options import RuleFile, StudyOption
 from xitek.errors import InputError
 
 
 def advise(
-    rules: Annotated[Path, typer.Argument(help="A rule file: .txt, .csv, .json or .xlsx.")],
+    rules: RuleFile,
     stage: Annotated[str, typer.Option(help="Such as semis, N1, N2, N3 or recolte.")],
     observations: Annotated[
         list[str] | None,

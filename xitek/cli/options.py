@@ -4,13 +4,14 @@ import re
 from pathlib import Path
 from typing import Annotated
 
-from typer import Option
+from typer import Argument, Option
 
 from xitek.errors import InputError
 
+RuleFile = Annotated[Path, Argument(help="A rule file: .txt, .csv, .json or .xlsx.")]
 StudyOption = Annotated[str | None, Option("--study", help="A study file or a built-in name.")]
 Out = Annotated[Path | None, Option(help="Folder to write. By default a new xitek-… folder here.")]
-Force = Annotated[bool, Option("--force", help="Replace earlier results of the same name.")]
+Force = Annotated[bool, Option("--force", help="Replace what has that name already.")]
 Climate = Annotated[str | None, Option(help="A name from `xitek weather list`, or a fitted file.")]
 Weather = Annotated[
     list[Path] | None, Option(help="Daily weather. Repeat it when several files make the series.")

@@ -8,12 +8,9 @@ import typer
 import xitek
 from xitek.cli.bars import progress_bars
 from xitek.cli.console import notes
-from xitek.cli.options import Seed, StudyOption
+from xitek.cli.options import Force, RuleFile, Seed, StudyOption
 
 app = typer.Typer(no_args_is_help=True, help="Check, export or extract a sheet of rules.")
-
-RuleFile = Annotated[Path, typer.Argument(help="A rule file: .txt, .csv, .json or .xlsx.")]
-Force = Annotated[bool, typer.Option("--force", help="Replace the file if it exists.")]
 
 
 @app.command()

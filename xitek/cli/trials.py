@@ -6,8 +6,9 @@ from typing import Annotated
 
 import typer
 
+import xitek
 from xitek.cli.bars import progress_bars
-from xitek.cli.console import notes
+from xitek.cli.console import notes, tell
 from xitek.cli.options import Force, Jobs
 
 app = typer.Typer(
@@ -20,20 +21,15 @@ ParameterFile = Annotated[
 ]
 
 
-def _tell(remarks: tuple[str, ...]) -> None:
-    for remark in remarks:
-        notes.print(remark)
-
-
 @app.command()
 def predict(trials: Source, parameters: ParameterFile = None) -> None:
     """Print each plot's stage dates and harvest values as CSV."""
-    from xitek.trials import predict_trials
-    from xitek.trials.files import write_table
+    from xitek.files import write_csv
+    from xitek.trials.variables import DIGITS
 
-    prediction = predict_trials(trials, parameters)
-    _tell(prediction.notes)
-    write_table(prediction.table, sys.stdout)
+    prediction = xitek.predict_trials(trials, parameters)
+    tell(prediction.notes)
+    write_csv(prediction.table, sys.stdout, digits=DIGITS)
 
 
 @app.command()
@@ -46,13 +42,12 @@ def score(
     force: Force = False,
 ) -> None:
     """Print the errors by variable and source, and plot observed against simulated."""
-    from xitek.folders import free_name
-    from xitek.trials import score_trials
+    from xitek.folders import free_folder
 
-    result = score_trials(trials, parameters)
-    _tell(result.notes)
-    print(result)
-    folder = result.save(out or free_name("trials", "score", reuse=force), force)
+    result = xitek.score_trials(trials, parameters)
+    tell(result.notes)
+    typer.echo(result)
+    folder = result.save(out or free_folder("trials", "score", reuse=force), force)
     notes.print(f"The plots and tables are in {folder}")
 
 
@@ -79,13 +74,12 @@ def calibrate(
     force: Force = False,
 ) -> None:
     """Fit the model, report its error on trials left out, and write a parameter file."""
-    from xitek.trials import calibrate_trials
-    from xitek.trials.files import check_free
+    from xitek.files import check_free_file
 
-    check_free([out], force)
+    check_free_file(out, force)
     names = [name for text in fit for name in text.split(",") if name != "none"] if fit else None
     with progress_bars() as bars:
-        result = calibrate_trials(
+        result = xitek.calibrate_trials(
             trials,
             parameters,
             fit=names,
@@ -96,18 +90,18 @@ def calibrate(
             progress=bars,
         )
     result.save(out, force)
-    _tell(result.notes)
-    print(result)
+    tell(result.notes)
+    typer.echo(result)
     notes.print(f"Wrote {out}")
 
 
 @app.command("parameters")
 def show_parameters(parameters: ParameterFile = None) -> None:
     """Print the model's parameters as CSV, with unit, bounds, status and source."""
-    from xitek.trials import list_parameters
-    from xitek.trials.files import write_table
+    from xitek.files import write_csv
+    from xitek.trials.variables import DIGITS
 
-    write_table(list_parameters(parameters), sys.stdout)
+    write_csv(xitek.list_parameters(parameters), sys.stdout, digits=DIGITS)
 
 
 @app.command()
@@ -116,7 +110,6 @@ def template(
     force: Force = False,
 ) -> None:
     """Write a small made-up trial, to copy the format from."""
-    from xitek.trials import write_trials_template
 
-    write_trials_template(folder, force)
+    xitek.write_trials_template(folder, force)
     notes.print(f"Wrote {folder}. Every figure in it is made up: replace them with your own.")

@@ -1,14 +1,13 @@
 """`xitek weather`: read weather files, and fit, generate, check and list climates."""
 
 import sys
-from collections.abc import Iterable
-from itertools import count
 from pathlib import Path
 from typing import Annotated
 
 import typer
 
-from xitek.cli.console import notes
+import xitek
+from xitek.cli.console import notes, tell
 from xitek.cli.options import Force, Latitude, Station, year_range
 from xitek.errors import InputError
 
@@ -23,26 +22,21 @@ Seed = Annotated[int, typer.Option(min=0, help="The same seed gives the same wea
 
 
 def _check_output(out: Path, suffixes: tuple[str, ...], force: bool) -> None:
+    from xitek.files import check_free_file
+
     if out.suffix.lower() not in suffixes:
         raise InputError(f"--out {out}: the name must end in {' or '.join(suffixes)}.")
-    if out.exists() and not force:
-        raise InputError(f"{out} already exists. Choose another --out, or add --force.")
-
-
-def _tell(remarks: Iterable[str]) -> None:
-    for remark in remarks:
-        notes.print(remark)
+    check_free_file(out, force)
 
 
 @app.command()
 def read(files: Files, station: Station = None, latitude: Latitude = None) -> None:
     """Print what the files hold as CSV: date, tmin, tmax (°C), rain (mm), radiation (MJ/m²)."""
-    from xitek.climates import read_weather
 
-    record = read_weather(files, station, latitude)
+    record = xitek.read_weather(files, station, latitude)
     first, last = record.dates[[0, -1]].date
     where = "" if record.latitude_deg is None else f", at latitude {record.latitude_deg:g}°"
-    _tell([f"{record.source}: {len(record.days)} days, {first} to {last}{where}.", *record.notes])
+    tell([f"{record.source}: {len(record.days)} days, {first} to {last}{where}.", *record.notes])
     if "sunshine" in record.days and record.days["radiation"].isna().any():
         notes.print(
             "Sunshine is not printed. Fit on the files themselves to estimate radiation from it."
@@ -63,10 +57,9 @@ def fit(
     force: Force = False,
 ) -> None:
     """Fit a climate on the last 30 years of daily weather, or on a sheet of normals."""
-    from xitek.climates import fit_climate, save_climate
 
     _check_output(out, (".toml",), force)
-    climate = fit_climate(
+    climate = xitek.fit_climate(
         files,
         name=out.stem,
         latitude_deg=latitude,
@@ -74,8 +67,8 @@ def fit(
         years=year_range(years),
         like=like,
     )
-    save_climate(climate, out, force=force)
-    _tell([*climate.notes, f"Wrote {out}: {climate.description}."])
+    xitek.save_climate(climate, out, force=force)
+    tell([*climate.notes, f"Wrote {out}: {climate.description}."])
 
 
 @app.command()
@@ -86,10 +79,9 @@ def generate(
     seed: Seed = 1,
 ) -> None:
     """Print generated daily weather as CSV. Its dates are only labels."""
-    from xitek.climates import generate_weather, load_climate
 
-    loaded = load_climate(climate)
-    days = generate_weather(loaded, years, seed=seed, scenario=scenario)
+    loaded = xitek.load_climate(climate)
+    days = xitek.generate_weather(loaded, years, seed=seed, scenario=scenario)
     notes.print(f"Drawn from {loaded.description}{f', under {scenario}' if scenario else ''}.")
     days.to_csv(sys.stdout, lineterminator="\n")
 
@@ -109,13 +101,12 @@ def check(
     force: Force = False,
 ) -> None:
     """Print and plot generated years against real ones, for the weather and for wheat yield."""
-    from xitek.climates.check import check_climate
 
-    if out is None:
-        names = (Path(f"weather-check{f'-{n}' if n > 1 else ''}.png") for n in count(1))
-        out = next(name for name in names if force or not name.exists())
+    from xitek.files import claim_file, free_name
+
+    out = out or free_name("weather-check", ".png", reuse=force)
     _check_output(out, (".png", ".svg", ".pdf"), force)
-    result = check_climate(
+    result = xitek.check_climate(
         climate,
         files,
         station=station,
@@ -124,19 +115,17 @@ def check(
         soil=soil,
         seed=seed,
     )
-    _tell(result.notes)
-    print(result)
-    out.parent.mkdir(parents=True, exist_ok=True)
-    result.plot().savefig(out, dpi=110)
+    tell(result.notes)
+    typer.echo(result)
+    result.plot().savefig(claim_file(out, force), dpi=110)
     notes.print(f"Wrote {out}.")
 
 
 @app.command("list")
 def list_() -> None:
     """Show the built-in climates and their origin."""
-    from xitek.climates import list_climates
 
-    print(list_climates().to_string(index=False))
+    typer.echo(xitek.list_climates().to_string(index=False))
     notes.print(
         "The default is chartres. Climates from normals borrow the daily structure of paris.\n"
         "Fitted on data from Météo-France (Licence Ouverte 2.0).\n"

@@ -13,6 +13,7 @@ from weather import WeatherError as WeatherError
 from weather import load_climate as load_climate
 from weather import load_scenario as load_scenario
 from weather import read_weather as read_weather
+from xitek.files import claim_file
 
 DEFAULT_SEED = 1
 Files = Sequence[str | Path] | str | Path
@@ -62,11 +63,7 @@ def fit_climate(
 
 def save_climate(climate: Climate, path: str | Path, *, force: bool = False) -> None:
     """Write a climate as TOML. An existing file is replaced only with `force`."""
-    path = Path(path)
-    if path.exists() and not force:
-        raise WeatherError(f"{path} already exists. Choose another name, or force=True.")
-    path.parent.mkdir(parents=True, exist_ok=True)
-    weather.save_climate(climate, path)
+    weather.save_climate(climate, claim_file(path, force))
 
 
 def generate_weather(

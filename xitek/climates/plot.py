@@ -7,11 +7,12 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
 from weather.year import MONTH_DAYS, MONTH_OF_DAY, Floats
+from xitek.plotting import ORANGE, plot_style
 
 if TYPE_CHECKING:
     from xitek.climates.check import ClimateCheck
 
-REAL_COLOUR, GENERATED_COLOUR = "#1f2937", "#d97706"
+REAL_COLOUR, GENERATED_COLOUR = "black", ORANGE
 MONTHLY = ("tmin (°C)", "tmax (°C)", "rain (mm/month)", "radiation (MJ/m²/day)")
 YEARLY = (
     "annual rain (mm)",
@@ -34,7 +35,7 @@ def _monthly(axes: Axes, real: Floats, generated: Floats, title: str) -> None:
     axes.plot(generated_means, color=GENERATED_COLOUR, linewidth=2, label="generated")
     axes.plot(real_means, "o", color=REAL_COLOUR, markersize=4, label="real")
     axes.set_xticks(range(12), list("JFMAMJJASOND"))
-    axes.set_title(f"Mean {title}", fontsize=10)
+    axes.set_title(f"Mean {title}")
     if not title.startswith("t"):
         axes.set_ylim(0, 1.1 * max(real_means.max(), generated_means.max()))
 
@@ -44,9 +45,10 @@ def _yearly(axes: Axes, real: Floats, generated: Floats, title: str) -> None:
     shares = np.linspace(0.005, 0.995, 199)
     axes.plot(np.nanquantile(generated, shares), shares, color=GENERATED_COLOUR, linewidth=2)
     axes.plot(real, (np.arange(real.size) + 0.5) / real.size, "o", color=REAL_COLOUR, markersize=4)
-    axes.set_title(title[0].upper() + title[1:], fontsize=10)
+    axes.set_title(title[0].upper() + title[1:])
 
 
+@plot_style()
 def plot_check(check: "ClimateCheck") -> Figure:
     """Monthly means, then the distribution of each yearly quantity."""
     figure = Figure(figsize=(14, 9), layout="constrained")
@@ -55,12 +57,10 @@ def plot_check(check: "ClimateCheck") -> Figure:
         _monthly(grid[0, index], check.years.real[index], check.years.generated[index], title)
     for axes, quantity in zip(grid[1:].flat, YEARLY, strict=True):
         _yearly(axes, check.real[quantity], check.generated[quantity], quantity)
-    for axes in grid.flat:
-        axes.spines[["top", "right"]].set_visible(False)
     for axes in grid[1:, 0]:
         axes.set_ylabel("share of years below")
-    grid[0, 0].legend(frameon=False)
+    grid[0, 0].legend()
     first, last = check.years.years
     title = f"Climate {check.climate.name} against {check.source}, {first}–{last}"
-    figure.suptitle(f"{title} (real years keep their warming trend)", parse_math=False)
+    figure.suptitle(f"{title} (real years keep their warming trend)")
     return figure

@@ -9,7 +9,7 @@ from xitek.learning.grid import Indices, decisions_at, deviate, nearest_choice
 from xitek.learning.layout import Axis, axis_over, known_variables
 from xitek.learning.settings import TileSettings, ValueSettings
 from xitek.learning.training import Training
-from xitek.process import Floats, Policy, Position, Values
+from xitek.process import Floats, Policy, Position, Values, joined
 
 
 class Comparison(NamedTuple):
@@ -42,8 +42,7 @@ class Wanderer:
 def survey(training: Training, policy: Policy) -> Values:
     """Values that every variable takes under `policy`, from a few pilot episodes."""
     count = training.batch_size(32)
-    ends = [training.rollout(policy, training.begin(count)) for _ in range(2)]
-    return {name: np.concatenate([end.known[name] for end in ends]) for name in ends[0].known}
+    return joined([training.rollout(policy, training.begin(count)).known for _ in range(2)])
 
 
 def survey_axes(training: Training, policy: Policy, settings: TileSettings) -> list[list[Axis]]:

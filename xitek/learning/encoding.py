@@ -1,10 +1,11 @@
-"""Known variables as numbers of unit scale, for linear policies and neural networks."""
+"""Variables as vectors of unit scale and back, for linear policies, networks and Gymnasium."""
 
 from collections.abc import Sequence
 
 import numpy as np
 
-from xitek.process import Categorical, Floats, Values, Variable
+from xitek.learning.grid import nearest_level
+from xitek.process import Categorical, Floats, Stage, Values, Variable
 
 FARTHEST = 3.0  # standard deviations
 
@@ -32,3 +33,29 @@ class Encoder:
         columns += [1.0 * np.isinf(known[name]) for name in self._pending]
         columns += [1.0 * (known[v.name] == level) for v in self._labelled for level in v.levels]
         return np.array(columns).T.clip(-FARTHEST, FARTHEST)
+
+
+def place_count(decision: Variable) -> int:
+    return decision.level_count if isinstance(decision, Categorical) else 1
+
+
+def output_slices(stage: Stage) -> list[tuple[Variable, slice]]:
+    """A quantity has one output; a choice has one for each label, and takes the highest."""
+    ends = np.cumsum([place_count(decision) for decision in stage.decisions])
+    return [
+        (decision, slice(end - place_count(decision), end))
+        for decision, end in zip(stage.decisions, ends.tolist(), strict=True)
+    ]
+
+
+def decisions_from(stage: Stage, outputs: Floats) -> Values:
+    """A quantity's output is a share of its range, and goes to the nearest level."""
+    decisions = {}
+    for decision, columns in output_slices(stage):
+        if isinstance(decision, Categorical):
+            level = outputs[:, columns].argmax(axis=1)
+        else:
+            shift = outputs[:, columns.start] * (decision.high - decision.low)
+            level = nearest_level(decision, decision.low + shift)
+        decisions[decision.name] = decision.levels[level]
+    return decisions

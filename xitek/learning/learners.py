@@ -99,8 +99,13 @@ def _unknown(kind: str, name: str, names: Iterable[str]) -> str:
     return f"no {kind} is called '{name}'.{hint} Choose among {', '.join(names)}."
 
 
-def check_settings(name: str, changes: Mapping[str, object] | None = None) -> Settings:
-    """The named learner's default settings with `changes`, checked without learning."""
+def check_settings(
+    name: str,
+    changes: Mapping[str, object] | None = None,
+    episodes: int | None = None,
+    effort: float = 1.0,
+) -> Settings:
+    """The settings that `learn` would use, checked without learning."""
     if name not in LEARNERS:
         raise LearningError(f"Learners: {_unknown('learner', name, LEARNERS)}")
     defaults, changes = LEARNERS[name].defaults, changes or {}
@@ -110,12 +115,20 @@ def check_settings(name: str, changes: Mapping[str, object] | None = None) -> Se
     for key in changes:
         if key not in keys:
             raise LearningError(f"Learner '{name}': {_unknown('setting', key, keys)}")
+    check_effort(effort)
+    budget = {} if episodes is None else {"episodes": episodes}
+    chosen = _changed(defaults, {**changes, **budget}, f"Learner '{name}'")
+    scaled = {"episodes": math.ceil(chosen.episodes * effort)}
+    return _changed(chosen, scaled, f"Learner '{name}' at effort {effort:g}")
+
+
+def _changed(settings: Settings, changes: Mapping[str, Any], owner: str) -> Settings:
     try:
-        return dataclasses.replace(defaults, **changes)  # type: ignore[arg-type]
+        return dataclasses.replace(settings, **changes)
     except ValidationError as error:
         fault = error.errors()[0]
         raise LearningError(
-            f"Learner '{name}': {fault['loc'][0]} is {fault['input']!r}. {fault['msg']}."
+            f"{owner}: {fault['loc'][0]} is {fault['input']!r}. {fault['msg']}."
         ) from None
 
 
@@ -151,10 +164,7 @@ def learn(
     Diverged
         If this learner's values run away.
     """
-    budget = {} if episodes is None else {"episodes": episodes}
-    chosen = check_settings(name, {**(settings or {}), **budget})
-    check_effort(effort)
-    chosen = check_settings(name, {**vars(chosen), "episodes": math.ceil(chosen.episodes * effort)})
+    chosen = check_settings(name, settings, episodes, effort)
     check_stages(process.stages)
     if start is None:
         start = best_fixed_plan(process, seed, effort=0.25)
@@ -175,7 +185,7 @@ def evaluate_policy_into_q(
 ) -> QFunction:
     """The value of each decision when `policy` takes all the later ones."""
     budget = EVALUATION_EPISODES if episodes is None else episodes
-    settings = check_settings("rollout", {"episodes": budget})
+    settings = check_settings("rollout", episodes=budget)
     assert isinstance(settings, RolloutSettings)
     check_stages(process.stages)
     return evaluate_by_rollouts(Training(process, seed, budget), policy, settings)

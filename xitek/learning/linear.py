@@ -6,38 +6,12 @@ from typing import Self
 import numpy as np
 
 from xitek.learning.branching import survey
-from xitek.learning.encoding import Encoder
-from xitek.learning.grid import nearest_level
+from xitek.learning.encoding import Encoder, decisions_from
 from xitek.learning.settings import LinearSettings
 from xitek.learning.training import Training
 from xitek.process import Categorical, Floats, Policy, Stage, Values, Variable
 
 UNIT = 0.1  # share of a quantity's range that an output of 1 stands for
-
-
-def _output_count(decision: Variable) -> int:
-    return decision.level_count if isinstance(decision, Categorical) else 1
-
-
-def output_slices(stage: Stage) -> list[tuple[Variable, slice]]:
-    """A quantity has one output; a choice has one for each label, and takes the highest."""
-    ends = np.cumsum([_output_count(decision) for decision in stage.decisions])
-    return [
-        (decision, slice(end - _output_count(decision), end))
-        for decision, end in zip(stage.decisions, ends.tolist(), strict=True)
-    ]
-
-
-def decisions_from(stage: Stage, outputs: Floats) -> Values:
-    decisions = {}
-    for decision, columns in output_slices(stage):
-        if isinstance(decision, Categorical):
-            level = outputs[:, columns].argmax(axis=1)
-        else:
-            shift = outputs[:, columns.start] * UNIT * (decision.high - decision.low)
-            level = nearest_level(decision, decision.low + shift)
-        decisions[decision.name] = decision.levels[level]
-    return decisions
 
 
 @dataclass(frozen=True, eq=False)
@@ -71,7 +45,7 @@ class LinearPolicy:
 
     def decide(self, stage: int, known: Values, count: int) -> Values:
         outputs = self.encoders[stage](known, count) @ self.weights[stage]
-        return decisions_from(self.stages[stage], outputs)
+        return decisions_from(self.stages[stage], outputs * UNIT)
 
 
 def _usual_outputs(decision: Variable, asked: Floats) -> Floats:

@@ -86,7 +86,7 @@ def require_scikit_learn() -> Any:
         from sklearn.neural_network import MLPRegressor
     except ImportError:
         raise LearningError(
-            "The learner 'neural' needs scikit-learn. Install it with: pip install 'xitek[neural]'"
+            'The learner neural needs scikit-learn: pip install "xitek[neural]"'
         ) from None
     return MLPRegressor
 

@@ -2,19 +2,33 @@
 
 import math
 from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
 from typing import Any, TypeAlias
 
 import numpy as np
 
 from xitek.learning.grid import Indices
 from xitek.learning.training import checked
-from xitek.process import BATCH, Episodes, Floats, Position, Process, Stream, begin, play
+from xitek.process import BATCH, Episodes, Floats, Process, Stage, Stream, Trail, Values, rollout
 
 Plan: TypeAlias = tuple[int, ...]  # the level of every decision, in the order of the stages
 
 FIRST_HEAT = 64  # episodes that each rival gets before any is dropped
 FINALISTS = 4
 MAX_RIVALS = 1024
+
+
+@dataclass(frozen=True)
+class _Plans:
+    """A policy that follows a plan of its own in each episode."""
+
+    stages: tuple[Stage, ...]
+    levels: Indices  # [episodes, decisions]
+
+    def decide(self, stage: int, known: Values, count: int) -> Values:
+        first = sum(len(earlier.decisions) for earlier in self.stages[:stage])
+        decisions = enumerate(self.stages[stage].decisions, start=first)
+        return {d.name: d.levels[self.levels[:, column]] for column, d in decisions}
 
 
 class Holder:
@@ -24,9 +38,8 @@ class Holder:
         self.process = process
         self.seed = seed
         self.plan = plan
-        self._variables = [d for stage in process.stages for d in stage.decisions]
         self.stage_of = np.array([i for i, s in enumerate(process.stages) for _ in s.decisions])
-        self._paths: dict[int, list[Position[Any]]] = {}
+        self._trails: dict[int, Trail[Any]] = {}
 
     def challenge(self, plans: Iterable[Plan], batches: int) -> bool:
         """Race rivals over ever more episodes; tell whether one of them took the title."""
@@ -60,9 +73,14 @@ class Holder:
         return True
 
     def _adopt(self, plan: Plan) -> None:
-        kept = self._first_difference(np.array([plan])) + 1
-        self._paths = {batch: path[:kept] for batch, path in self._paths.items()}
+        departure = self._first_difference(np.array([plan]))
         self.plan = plan
+        for trail in self._trails.values():
+            trail.switch(self._policy, departure)
+
+    @property
+    def _policy(self) -> _Plans:
+        return _Plans(self.process.stages, np.tile(self.plan, (BATCH, 1)))
 
     def _first_difference(self, plans: Indices) -> int:
         differs = (plans != np.array(self.plan)).any(axis=0)
@@ -82,24 +100,10 @@ class Holder:
         return gains
 
     def _gain(self, plans: Indices, batch: int) -> Floats:
-        path = self._path(batch)
-        position = path[self._first_difference(plans)]
-        while position.stage < len(self.process.stages):
-            position = self._play(position, plans)
-        return position.earned - path[-1].earned
-
-    def _path(self, batch: int) -> list[Position[Any]]:
-        if batch not in self._paths:
+        if batch not in self._trails:
             episodes = Episodes(self.seed, Stream.TRAINING, batch * BATCH, BATCH)
-            self._paths[batch] = [begin(self.process, episodes)]
-        path = self._paths[batch]
-        while len(path) <= len(self.process.stages):
-            path.append(self._play(path[-1], np.tile(self.plan, (BATCH, 1))))
-        return path
-
-    def _play(self, position: Position[Any], plans: Indices) -> Position[Any]:
-        decisions = {
-            self._variables[index].name: self._variables[index].levels[plans[:, index]]
-            for index in np.flatnonzero(self.stage_of == position.stage)
-        }
-        return checked(self.process, play(self.process, position, decisions))
+            self._trails[batch] = Trail(self.process, self._policy, episodes)
+        trail = self._trails[batch]
+        departure = trail.at(self._first_difference(plans))
+        end = rollout(self.process, _Plans(self.process.stages, plans), departure)
+        return checked(self.process, end).earned - checked(self.process, trail.end).earned

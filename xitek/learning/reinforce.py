@@ -7,7 +7,8 @@ policy's most likely decisions on the same luck, and those are what the result t
 import numpy as np
 from scipy.special import softmax
 
-from xitek.learning.linear import LinearPolicy, decisions_from, output_slices
+from xitek.learning.encoding import decisions_from, output_slices
+from xitek.learning.linear import UNIT, LinearPolicy
 from xitek.learning.settings import ReinforceSettings
 from xitek.learning.training import Training
 from xitek.process import Categorical, Floats, Policy, Values
@@ -42,7 +43,7 @@ class _Sampler:
                 scores[:, columns] = (drawn - centre) / self._spread**2
             outputs[:, columns] = drawn
         self._draws.append((inputs, scores))
-        return decisions_from(self._policy.stages[stage], outputs)
+        return decisions_from(self._policy.stages[stage], outputs * UNIT)
 
     def gradient(self, advantages: Floats) -> Floats:
         parts = [inputs.T @ (scores * advantages[:, None]) for inputs, scores in self._draws]

@@ -14,7 +14,7 @@ from xitek.learning.grid import Indices, decisions_at, grid_shape, nearest_choic
 from xitek.learning.layout import known_variables
 from xitek.learning.settings import RuleSearchSettings
 from xitek.learning.training import Training
-from xitek.process import Categorical, Floats, Policy, Stage, Values, Variable
+from xitek.process import Categorical, Floats, Policy, Stage, Values, Variable, joined
 
 CUTS = np.linspace(0.1, 0.9, 9)  # quantiles at which a condition may cut a quantity
 SIGNIFICANCE = 3.0  # standard errors; high, as each rule is the best of many tried
@@ -79,7 +79,7 @@ def learn_rules(training: Training, start: Policy, settings: RuleSearchSettings)
                     ]
                 )
             assert candidates is not None
-            met = {v.name: np.concatenate([part[v.name] for part in known]) for v in variables}
+            met = joined(known)
             rules = _grow(_intervals(variables, met), met, np.hstack(returns), settings)
             chosen = (BoxRule(rule.conditions, int(candidates[rule.choice])) for rule in rules)
             policy.by_stage[stage] = RuleList(stages[stage], tuple(chosen))

@@ -56,9 +56,8 @@ class Training:
         self.stages = process.stages
         self.seed = seed
         self.budget = budget
-        self.rng = np.random.default_rng(
-            [seed, *name.encode()]
-        )  # each learner explores its own way
+        # Each learner explores its own way.
+        self.rng = np.random.default_rng([seed, *name.encode()])
         self.curve: list[CurvePoint] = []
         self.drawn = 0
         self._on_progress = on_progress

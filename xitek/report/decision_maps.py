@@ -6,9 +6,10 @@ from matplotlib.figure import Figure
 from matplotlib.patheffects import withStroke
 
 import rules
+from xitek.plotting import panels
 from xitek.process import Floats, Policy, Values
 from xitek.report.language import Language
-from xitek.report.style import label_axis, panels
+from xitek.report.style import label_axis
 
 SHOWN_SEASONS = 2500
 GRID_POINTS = 120

@@ -9,7 +9,7 @@ import rules
 import weather
 from xitek.estimate import Estimate
 from xitek.process import Episodes, Floats, Policy, Values, begin, play
-from xitek.scoring.playing import Played, play_all
+from xitek.scoring.playing import Played, goal_gain, play_all
 from xitek.wheat import RulePolicy, WheatProcess, fixed_rules
 
 RESPONSE_STEPS = (-4, -3, -2, -1, 1, 2, 3, 4)
@@ -101,8 +101,7 @@ def responses(process: WheatProcess, sheet: rules.RuleSheet, seasons: Episodes) 
             changes = [steps * decision.step for steps in RESPONSE_STEPS]
         nudged: dict[str, Policy] = {str(c): _Nudged(policy, decision, c) for c in changes}
         own, *others = play_all(process, {"": policy, **nudged}, seasons).values()
-        reference = goal.value_eur_ha(own.score_eur_ha)
-        gains = [Estimate.of(goal.value_eur_ha(p.score_eur_ha) - reference) for p in others]
+        gains = [goal_gain(other, own, goal) for other in others]
         if any(gain.mean for gain in gains):  # the date of a dose never spread changes nothing
             found.append(Response(decision, changes, gains))
     return found

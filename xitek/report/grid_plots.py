@@ -8,8 +8,9 @@ import pandas as pd
 from matplotlib.figure import Figure
 from matplotlib.ticker import MaxNLocator
 
+from xitek.plotting import BLUE, VERMILION, panels
 from xitek.report.language import Language
-from xitek.report.style import BLUE, VERMILION, looks, panels
+from xitek.report.style import looks
 from xitek.scoring.grid import Scored
 from xitek.scoring.tally import WORST_DECILE
 
@@ -56,7 +57,7 @@ def across_scenarios(grid: Sequence[Scored], names: Sequence[str], say: Language
             label = None if row else name
             mean.plot([t.figures["score_eur_ha"].mean for t in tallies], label=label, **look)
             worst.plot([t.scores.mean_of_lowest(WORST_DECILE) for t in tallies], **look)
-            regret.plot([-min(gain.mean for gain in t.gains.values()) for t in tallies], **look)
+            regret.plot([t.regret_eur_ha for t in tallies], **look)
         columns = ("score_eur_ha", "score_worst_decile_eur_ha", "regret_eur_ha")
         for plot, column in zip((mean, worst, regret), columns, strict=True):
             plot.set_xticks(range(len(cells)), map(tick, cells), fontsize=7)

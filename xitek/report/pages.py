@@ -13,14 +13,15 @@ import rules
 from xitek.estimate import Estimate
 from xitek.findings import Evaluation, Exploration, Thorough
 from xitek.learning.training import CURVE_BATCHES
+from xitek.plotting import plot_style
 from xitek.process import BATCH, Episodes, Stream
 from xitek.report import diagnostics, grid_plots, sheet_plots, tables
 from xitek.report.decision_maps import decision_maps
 from xitek.report.descriptions import described_model_error
 from xitek.report.language import Language
-from xitek.report.style import as_data_url, report_style
+from xitek.report.style import as_data_url
 from xitek.scoring.grid import REAL_YEARS
-from xitek.scoring.playing import play_one
+from xitek.scoring.playing import rewards_eur_ha
 from xitek.wheat import RulePolicy
 
 TYPICAL_SHARE, BAD_SHARE = 0.5, 0.05
@@ -35,7 +36,7 @@ _TEMPLATES = jinja2.Environment(
 )
 
 
-@report_style()
+@plot_style()
 def exploration_figures(exploration: Exploration) -> dict[str, Figure]:
     say, process, sheet = Language(exploration.lang), exploration.process, exploration.rules
     study, played = exploration.setting.study, exploration.played
@@ -77,8 +78,8 @@ def exploration_figures(exploration: Exploration) -> dict[str, Figure]:
 def _fixed_on_curve_seasons(exploration: Exploration) -> float:
     process, baselines = exploration.process, exploration.baselines
     seasons = Episodes(exploration.setting.study.seed, Stream.VALIDATION, 0, CURVE_BATCHES * BATCH)
-    outcomes = play_one(process, RulePolicy(baselines.fixed), seasons).outcomes
-    return float(baselines.plan.incentives.reward_eur_ha(process.problem.goal, outcomes).mean())
+    priced = process.with_incentives(baselines.plan.incentives)
+    return float(rewards_eur_ha(priced, RulePolicy(baselines.fixed), seasons).mean())
 
 
 def _thorough_figures(thorough: Thorough, say: Language) -> dict[str, Figure]:
@@ -95,11 +96,11 @@ def _thorough_figures(thorough: Thorough, say: Language) -> dict[str, Figure]:
     }
 
 
-@report_style()
+@plot_style()
 def evaluation_figures(evaluation: Evaluation) -> dict[str, Figure]:
     say, first = Language(evaluation.lang), evaluation.grid[0]
     gains = {
-        name: Estimate(tally.gains["fixed"].mean, tally.gains["fixed"].se)
+        name: tally.gains["fixed"].estimate
         for name, tally in first.tallies.items()
         if name != "fixed"
     }
@@ -152,7 +153,7 @@ def _variables_of(sheet: rules.RuleSheet) -> list[str]:
     return [n for n, v in vocabulary.variables.items() if n in used or vocabulary.is_decision(v)]
 
 
-@report_style()
+@plot_style()
 def _page(
     template: str,
     findings: Exploration | Evaluation,

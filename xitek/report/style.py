@@ -1,46 +1,23 @@
-"""The look that all plots share."""
+"""How the report draws strategies and variables, and embeds a figure."""
 
 import base64
 import io
-import math
-from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from collections.abc import Sequence
 from typing import Any
 
 import matplotlib
-from matplotlib.axes import Axes
 from matplotlib.axis import Axis
 from matplotlib.figure import Figure
 from matplotlib.ticker import FuncFormatter, MaxNLocator
 
 import rules
+from xitek.plotting import BLUE, GREEN, GREY, ORANGE, PURPLE, SKY, VERMILION
 from xitek.report.language import Language
 from xitek.wheat.calendar import day_month
 
-PAGE_WIDTH_IN = 9.0
-
-# Okabe and Ito's palette, which colour-blind readers tell apart. Line styles back it up.
-BLUE, ORANGE, GREY = "#0072B2", "#E69F00", "#555555"
-GREEN, VERMILION, PURPLE, SKY = "#009E73", "#D55E00", "#CC79A7", "#56B4E9"
 _BASELINE_LOOKS = {"practice": (ORANGE, "--"), "fixed": (GREY, ":"), "current_rules": ("k", "-.")}
 _COLOURS = (BLUE, GREEN, VERMILION, PURPLE, SKY)
 _LINES = ("-", "--", "-.")
-
-
-@contextmanager
-def report_style() -> Iterator[None]:
-    with matplotlib.rc_context(
-        {
-            "font.size": 9,
-            "axes.titlesize": 9,
-            "axes.titleweight": "bold",
-            "axes.spines.top": False,
-            "axes.spines.right": False,
-            "legend.frameon": False,
-            "text.parse_math": False,  # users' names stay text
-        }
-    ):
-        yield
 
 
 def looks(names: Sequence[str]) -> dict[str, dict[str, Any]]:
@@ -51,12 +28,6 @@ def looks(names: Sequence[str]) -> dict[str, dict[str, Any]]:
         for rank, name in enumerate(others)
     }
     return {name: {"color": chosen[name][0], "linestyle": chosen[name][1]} for name in names}
-
-
-def panels(count: int, columns: int, height_in: float) -> tuple[Figure, list[Axes]]:
-    rows = math.ceil(count / columns)
-    figure = Figure(figsize=(PAGE_WIDTH_IN, rows * height_in), layout="constrained")
-    return figure, [figure.add_subplot(rows, columns, place + 1) for place in range(count)]
 
 
 def label_axis(axis: Axis, variable: rules.Variable, say: Language) -> None:

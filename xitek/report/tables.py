@@ -10,10 +10,11 @@ import crop_model
 from xitek.findings import Exploration
 from xitek.report.descriptions import described_goal, described_limit
 from xitek.report.language import Language
-from xitek.report.verdict import goal_gain, meets_limits
+from xitek.report.verdict import meets_limits
 from xitek.scoring.grid import Scored
+from xitek.scoring.playing import goal_gain
 from xitek.scoring.tally import summary_rows
-from xitek.search.what_if import OTHER_SEEDS
+from xitek.sheet.evidence import OTHER_SEEDS
 from xitek.study.setting import Setting
 from xitek.wheat.calendar import day_month
 

@@ -9,7 +9,7 @@ from xitek.findings import Evaluation, Exploration
 from xitek.report.descriptions import described_limit, described_measure
 from xitek.report.language import Language
 from xitek.scoring.grid import REAL_YEARS, Scored
-from xitek.scoring.playing import Played
+from xitek.scoring.playing import Played, goal_gain
 from xitek.scoring.tally import BASELINES, WORST_DECILE, Tally
 from xitek.study.setting import scenario_name
 from xitek.wheat.goal import Goal, Limit
@@ -25,12 +25,6 @@ def holds(limit: Limit, measured: Estimate) -> bool:
 
 def meets_limits(played: Played, goal: Goal) -> bool:
     return all(holds(limit, Estimate.of(limit.measure(played.outcomes))) for limit in goal.limits)
-
-
-def goal_gain(played: Played, other: Played, goal: Goal) -> Estimate:
-    return Estimate.of(
-        goal.value_eur_ha(played.score_eur_ha) - goal.value_eur_ha(other.score_eur_ha)
-    )
 
 
 def exploration_verdict(exploration: Exploration) -> list[str]:
@@ -159,7 +153,7 @@ def evaluation_verdict(evaluation: Evaluation) -> list[str]:
         return [
             (limit, measured.mean)
             for limit, measured in zip(goal.limits, measures, strict=True)
-            if not holds(limit, Estimate(measured.mean, measured.se))
+            if not holds(limit, measured.estimate)
         ]
 
     ranked = sorted(cell, key=lambda name: (bool(broken(name)), -cell[name].goal_eur_ha(goal)))
@@ -185,7 +179,7 @@ def evaluation_verdict(evaluation: Evaluation) -> list[str]:
         lines.append(line)
     generated = [scored for scored in evaluation.grid if scored.cell.replay is None]
     for name in files if len(generated) > 1 else ():
-        regrets = [-min(gain.mean for gain in s.tallies[name].gains.values()) for s in generated]
+        regrets = [scored.tallies[name].regret_eur_ha for scored in generated]
         worst = generated[int(np.argmax(regrets))].cell.labels
         key = "ranking.regret" if max(regrets) > 0 else "ranking.no_regret"
         lines.append(say(key, name=name, regret=say.number(max(regrets), 1), **worst))

@@ -3,10 +3,21 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
-import numpy as np
-
-from xitek.process import BATCH, Episodes, Floats, Policy, Position, Stream, Values, begin, rollout
+from xitek.estimate import Estimate
+from xitek.process import (
+    BATCH,
+    Episodes,
+    Floats,
+    Policy,
+    Position,
+    Stream,
+    Values,
+    begin,
+    joined,
+    rollout,
+)
 from xitek.wheat import Season, WheatProcess
+from xitek.wheat.goal import Goal
 
 
 @dataclass(frozen=True)
@@ -39,19 +50,27 @@ def play_all(
         opening = begin(process, batch)
         for name, policy in policies.items():
             parts[name].append(play_from(process, policy, opening))
-    return {name: _joined(played) for name, played in parts.items()}
+    return {name: _end_to_end(played) for name, played in parts.items()}
 
 
 def play_one(process: WheatProcess, policy: Policy, episodes: Episodes) -> Played:
     return play_all(process, {"": policy}, episodes)[""]
 
 
-def _joined(parts: Sequence[Played]) -> Played:
-    def join(tables: list[Values]) -> Values:
-        return {name: np.concatenate([table[name] for table in tables]) for name in tables[0]}
+def rewards_eur_ha(process: WheatProcess, policy: Policy, episodes: Episodes) -> Floats:
+    """Each season's worth under the process's incentives."""
+    outcomes = play_one(process, policy, episodes).outcomes
+    return process.incentives.reward_eur_ha(process.problem.goal, outcomes)
 
+
+def goal_gain(played: Played, other: Played, goal: Goal) -> Estimate:
+    value = goal.value_eur_ha
+    return Estimate.of(value(played.score_eur_ha) - value(other.score_eur_ha))
+
+
+def _end_to_end(parts: Sequence[Played]) -> Played:
     return Played(
-        join([part.outcomes for part in parts]),
-        join([part.known for part in parts]),
-        join([part.changed for part in parts]),
+        joined([part.outcomes for part in parts]),
+        joined([part.known for part in parts]),
+        joined([part.changed for part in parts]),
     )

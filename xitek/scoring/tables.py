@@ -1,7 +1,7 @@
-"""Seasons as rows that a person can read, and tables as CSV."""
+"""Seasons as rows that a person can read."""
 
 from collections.abc import Mapping
-from typing import Any, TextIO
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -12,7 +12,6 @@ from xitek.process import Floats
 from xitek.scoring.playing import Played
 from xitek.wheat.calendar import day_month
 
-DECIMALS = 4
 MAX_ROWS_IN_MEMORY = 3_000_000
 
 
@@ -52,12 +51,3 @@ def season_table(
 def dates_of(days: Floats) -> NDArray[np.object_]:
     distinct, places = np.unique(days, return_inverse=True)
     return np.array([day_month(day) for day in distinct], dtype=object)[places]
-
-
-def write_csv(table: pd.DataFrame, file: TextIO, header: bool = True) -> None:
-    """Rounded, the same on every platform, and with users' names kept from becoming formulas."""
-    written = table.round(DECIMALS)
-    for column in written.select_dtypes(exclude="number"):
-        names = written[column].dropna().unique()
-        written[column] = written[column].map({name: rules.as_text(str(name)) for name in names})
-    written.to_csv(file, index=False, header=header, lineterminator="\n")

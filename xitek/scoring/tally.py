@@ -7,6 +7,7 @@ from typing import Self
 
 import numpy as np
 
+from xitek.estimate import Estimate
 from xitek.process import Floats
 from xitek.scoring.histogram import Histogram
 from xitek.scoring.playing import Played
@@ -41,6 +42,10 @@ class Moments:
             return math.nan
         return math.sqrt(self.squares / (self.count - 1) / self.count)
 
+    @property
+    def estimate(self) -> Estimate:
+        return Estimate(self.mean, self.se)
+
 
 @dataclass(frozen=True)
 class Tally:
@@ -58,6 +63,11 @@ class Tally:
             self.margins + other.margins,
             self.scores + other.scores,
         )
+
+    @property
+    def regret_eur_ha(self) -> float:
+        """How far the mean score falls short of the cell's best."""
+        return abs(min(gain.mean for gain in self.gains.values()))
 
     def goal_eur_ha(self, goal: Goal) -> float:
         if goal.worst_share == 1:
@@ -106,7 +116,7 @@ def summary_rows(cell: Mapping[str, Tally], goal: Goal) -> dict[str, dict[str, f
             **means,
             "margin_p10_eur_ha": tally.margins.quantile(WORST_DECILE),
             **paired,
-            "regret_eur_ha": abs(tally.gains[best].mean),
+            "regret_eur_ha": tally.regret_eur_ha,
             "regret_se": tally.gains[best].se,
             "score_worst_decile_eur_ha": tally.scores.mean_of_lowest(WORST_DECILE),
             "goal_eur_ha": tally.goal_eur_ha(goal),

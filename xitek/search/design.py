@@ -11,7 +11,7 @@ from xitek.learning.learners import EVALUATION_EPISODES
 from xitek.parallel import Workers
 from xitek.process import Policy, Process
 from xitek.progress import Progress, Silent, counted
-from xitek.scoring.playing import play_one, validation_seasons
+from xitek.scoring.playing import rewards_eur_ha, validation_seasons
 from xitek.search.baselines import REFINING_EFFORT, seek_fixed_plan
 from xitek.search.goal_seeking import Sought, seek_goal
 from xitek.sheet import add_ranges, extract_sheet, polish_sheet, prune_sheet
@@ -21,10 +21,9 @@ from xitek.wheat import RulePolicy, WheatProblem, WheatProcess, fixed_rules
 
 @dataclass(frozen=True)
 class Learning:
-    """`validation_eur_ha` is the mean reward by which `chosen` was chosen."""
+    """`chosen` names the learner that earned most on validation seasons."""
 
     learned: Mapping[str, Learned]
-    validation_eur_ha: Mapping[str, float]
     diverged: tuple[str, ...]
     chosen: str
     q_function: QFunction
@@ -65,31 +64,20 @@ def run_learners(
     q_function = chosen.q_function or evaluate_policy_into_q(
         process, chosen.policy, seed, round(EVALUATION_EPISODES * search.effort)
     )
-    return Learning(learned, rewards, tuple(diverged), chosen.name, q_function)
+    return Learning(learned, tuple(diverged), chosen.name, q_function)
 
 
 def extract_for_goal(
     process: WheatProcess,
     q_function: QFunction,
-    policy: Policy,
     fixed: rules.RuleSheet,
     search: Search,
     seed: int,
     progress: Progress,
 ) -> Sought[RulePolicy]:
-    """Rules from a policy learned under the process's incentives, tuned until limits hold."""
-    sheet = extract_sheet(
-        process,
-        process.vocabulary,
-        q_function,
-        policy,
-        seed,
-        start=fixed,
-        max_rules=search.max_rules,
-        effort=search.effort,
-        with_ranges=False,
-        on_progress=partial(progress.advance, "Extracting rules"),
-    )
+    """Rules from values learned under the process's incentives, tuned until limits hold."""
+    report = partial(progress.advance, "Extracting rules")
+    sheet = extract_sheet(process, q_function, fixed, seed, search.max_rules, search.effort, report)
     sought = polish_for_goal(process, sheet, seed, search.effort)
     if sought.standing.meets_limits:
         return sought
@@ -129,9 +117,7 @@ def design_afresh(problem: WheatProblem, search: Search, seed: int) -> rules.Rul
     process = process.with_incentives(plan.incentives)
     learning = run_learners(process, plan.strategy, search, seed, Workers(1), Silent())
     fixed = fixed_rules(process, plan.strategy.decisions)
-    sought = extract_for_goal(
-        process, learning.q_function, learning.policy, fixed, search, seed, Silent()
-    )
+    sought = extract_for_goal(process, learning.q_function, fixed, search, seed, Silent())
     return sought.strategy.sheet
 
 
@@ -142,6 +128,5 @@ def _attempt(
         learned = learn_one(name, process, start, search, seed)
     except Diverged as error:
         return str(error)
-    played = play_one(process, learned.policy, validation_seasons(seed, search.effort))
-    rewards = process.incentives.reward_eur_ha(process.problem.goal, played.outcomes)
-    return learned, float(rewards.mean())
+    seasons = validation_seasons(seed, search.effort)
+    return learned, float(rewards_eur_ha(process, learned.policy, seasons).mean())

@@ -14,8 +14,9 @@ from xitek.learning import FixedPlan
 from xitek.parallel import Workers
 from xitek.process import BATCH, Episodes, Floats, Policy, Stream
 from xitek.progress import Progress, counted
-from xitek.scoring.playing import play_all, play_one
+from xitek.scoring.playing import goal_gain, play_all, rewards_eur_ha
 from xitek.search.design import design_afresh, learn_one
+from xitek.sheet.evidence import OTHER_SEEDS
 from xitek.study.model import Search
 from xitek.study.setting import scenario_name
 from xitek.wheat import RulePolicy, WheatProblem, WheatProcess
@@ -24,7 +25,6 @@ from xitek.wheat.management import Measurement
 Result = TypeVar("Result")
 
 PARAMETER_DRAWS = 200
-OTHER_SEEDS = 4
 
 
 @dataclass(frozen=True)
@@ -70,7 +70,7 @@ class WhatIf:
             partial(_rewards_without, name, self.process, start, self.search, seasons)
             for name in names
         ]
-        full = _rewards(self.process, policy, seasons)
+        full = rewards_eur_ha(self.process, policy, seasons)
         losses = [Estimate.of(full - r) for r in self._run(tasks, "Valuing each observation")]
         return _table("observation", names, "worth_eur_ha", losses)
 
@@ -114,8 +114,7 @@ def _goal_gain(
 ) -> Estimate:
     policies = {"sheet": RulePolicy(sheet), "other": RulePolicy(other)}
     own, theirs = play_all(WheatProcess(problem), policies, seasons).values()
-    value = problem.goal.value_eur_ha
-    return Estimate.of(value(own.score_eur_ha) - value(theirs.score_eur_ha))
+    return goal_gain(own, theirs, problem.goal)
 
 
 def _gain_of_learning_for(
@@ -132,11 +131,6 @@ def _gain_under_draw(
     return _goal_gain(replace(problem, parameters=parameters), sheet, practice, seasons).mean
 
 
-def _rewards(process: WheatProcess, policy: Policy, seasons: Episodes) -> Floats:
-    outcomes = play_one(process, policy, seasons).outcomes
-    return process.incentives.reward_eur_ha(process.problem.goal, outcomes)
-
-
 def _rewards_without(
     name: str, process: WheatProcess, start: FixedPlan, search: Search, seasons: Episodes
 ) -> Floats:
@@ -145,4 +139,4 @@ def _rewards_without(
     problem = replace(process.problem, stages=stages.model_copy(update={"observations": kept}))
     blinded = WheatProcess(problem, process.incentives)
     learned = learn_one(search.learners[0], blinded, start, search, seasons.seed)
-    return _rewards(blinded, learned.policy, seasons)
+    return rewards_eur_ha(blinded, learned.policy, seasons)

@@ -12,10 +12,11 @@ import rules
 from rules import Action, Kind, Rule, RuleSheet, Variable
 from xitek.estimate import Estimate
 from xitek.process import Episodes, Floats, Process, Values
-from xitek.sheet.trials import Trial
+from xitek.sheet.bench import Bench
 
 AT_EDGE_SHARE = 0.25  # of a rule's seasons, from which a decision is flagged
 AGREEING_SHARE = 0.7  # of a rule's seasons, in which another sheet must decide much the same
+OTHER_SEEDS = 4  # from which rules are learned again
 _GAIN = "gain of the rule"  # no decision has this name
 
 
@@ -36,10 +37,10 @@ def rule_evidence(
     fired: dict[tuple[int, int], list[Values]] = {place: [] for place in places}
     rivals: dict[tuple[int, int], RuleSheet | None] = {}
     for batch in episodes.batches():
-        trial = Trial(process, batch, sheet)
-        rivals = rivals or {place: _with_mean_decisions(trial, *place) for place in places}
+        bench = Bench(process, batch, sheet)
+        rivals = rivals or {place: _with_mean_decisions(bench, *place) for place in places}
         for stage, rank in places:
-            fired[stage, rank].append(_where_fired(trial, stage, rank, rivals[stage, rank]))
+            fired[stage, rank].append(_where_fired(bench, stage, rank, rivals[stage, rank]))
     printer, rows = rules.Printer(sheet.vocabulary, lang), []
     for stage, rank in places:
         seasons = pd.concat(map(pd.DataFrame, fired[stage, rank]))
@@ -64,30 +65,30 @@ def rule_evidence(
     return pd.DataFrame(rows)
 
 
-def _with_mean_decisions(trial: Trial, stage: int, rank: int) -> RuleSheet | None:
+def _with_mean_decisions(bench: Bench, stage: int, rank: int) -> RuleSheet | None:
     """The sheet with a rule's formulas replaced by what they decide on average, if it has any."""
-    sheet, fires = trial.sheet, trial.fired(stage) == rank
+    sheet, fires = bench.sheet, bench.fired(stage) == rank
     rule = plain = sheet.stages[stage][rank]
     for action in rule.actions:
         decision = sheet.vocabulary[action.decision]
         if fires.any() and rules.adapts(action, sheet.vocabulary):
-            mean = trial.known(stage + 1)[decision.name][fires].mean()
+            mean = bench.known(stage + 1)[decision.name][fires].mean()
             plain = plain.with_action(rules.constant_action(decision, round(mean)))
     return None if plain is rule else sheet.with_rule(stage, rank, plain)
 
 
-def _where_fired(trial: Trial, stage: int, rank: int, plainer: RuleSheet | None) -> Values:
+def _where_fired(bench: Bench, stage: int, rank: int, plainer: RuleSheet | None) -> Values:
     """In the rule's own seasons: its gain, and its decisions as applied."""
-    sheet, fires = trial.sheet, trial.fired(stage) == rank
-    held, known, applied = sheet.stages[stage], trial.known(stage), trial.known(stage + 1)
-    covered = np.zeros(trial.count, dtype=np.bool_)
+    sheet, fires = bench.sheet, bench.fired(stage) == rank
+    held, known, applied = sheet.stages[stage], bench.known(stage), bench.known(stage + 1)
+    covered = np.zeros(bench.count, dtype=np.bool_)
     for rule in held[rank + 1 :]:
-        covered |= rules.matches(rule.conditions, sheet.vocabulary, known, trial.count)
-    gains = np.full(trial.count, math.nan)
+        covered |= rules.matches(rule.conditions, sheet.vocabulary, known, bench.count)
+    gains = np.full(bench.count, math.nan)
     if fires.any() and covered[fires].all():
-        gains = -trial.gains(sheet.with_stage(stage, held[:rank] + held[rank + 1 :]))
+        gains = -bench.gains(sheet.with_stage(stage, held[:rank] + held[rank + 1 :]))
     elif plainer is not None:
-        gains = -trial.gains(plainer)
+        gains = -bench.gains(plainer)
     decisions = {action.decision: applied[action.decision][fires] for action in held[rank].actions}
     return {_GAIN: gains[fires], **decisions}
 
@@ -112,10 +113,10 @@ def found_again(
     decides much the same in 70 % of the rule's seasons: each decision within one step of the
     rule's, or within the rule's range. Its wording may differ.
     """
-    trial, counts = Trial(process, episodes, sheet), []
+    bench, counts = Bench(process, episodes, sheet), []
     for stage, held in enumerate(sheet.stages):
-        fired, ours = trial.fired(stage), trial.applied(sheet, stage)
-        theirs = [trial.applied(other, stage) for other in other_sheets]
+        fired, ours = bench.fired(stage), bench.applied(sheet, stage)
+        theirs = [bench.applied(other, stage) for other in other_sheets]
         for rank, rule in enumerate(held):
             tested, fires = {condition.variable for condition in rule.conditions}, fired == rank
             counts.append(

@@ -10,9 +10,9 @@ from rules import Action, RuleSheet, Variable
 from rules.fitting import tune_rules
 from xitek.estimate import Estimate
 from xitek.process import Process, Stream
+from xitek.sheet.bench import Bench, seasons_for
 from xitek.sheet.pruning import plainly_worded
 from xitek.sheet.responses import simulated_cases
-from xitek.sheet.trials import Trial, seasons_for
 
 MAX_SWEEPS = 3
 MAX_TRANSFERS = 4
@@ -25,7 +25,7 @@ def polish_sheet(
 ) -> RuleSheet:
     """Tune thresholds, decisions and coefficients, adding no rule. Ranges are dropped."""
     seasons = seasons_for(seed, Stream.TRAINING, effort / 2)
-    training = Trial(process, seasons, rules.without_ranges(sheet))
+    training = Bench(process, seasons, rules.without_ranges(sheet))
     for _ in range(MAX_SWEEPS):
         gain = sum(_tune_stage(training, stage) for stage in sheet.deciding_stages[::-1])
         if gain + move_doses(training) < SETTLED_EUR_HA:
@@ -33,7 +33,7 @@ def polish_sheet(
     return plainly_worded(training)
 
 
-def _tune_stage(training: Trial, stage: int) -> float:
+def _tune_stage(training: Bench, stage: int) -> float:
     """Decisions that each pay may not pay together: they are then moved one at a time."""
     cases, held = simulated_cases(training, stage), training.sheet.stages[stage]
     tuned = tune_rules(cases, held)
@@ -52,7 +52,7 @@ def _tune_stage(training: Trial, stage: int) -> float:
     return 0.0
 
 
-def move_doses(training: Trial) -> float:
+def move_doses(training: Bench) -> float:
     """Move fertiliser from one pass to another, which no change to a single stage can do."""
     total = 0.0
     for _ in range(MAX_TRANSFERS):
@@ -66,7 +66,7 @@ def move_doses(training: Trial) -> float:
     return total
 
 
-def _transfers(training: Trial) -> Iterator[RuleSheet]:
+def _transfers(training: Bench) -> Iterator[RuleSheet]:
     sheet = training.sheet
     applied = training.known(len(sheet.stages))
     doses = [variable for variable in sheet.vocabulary.variables.values() if variable.is_dose]

@@ -10,8 +10,8 @@ import rules
 from rules import Action, Kind, RuleSheet, Term
 from xitek.estimate import Estimate
 from xitek.process import Process, Stream, Values
+from xitek.sheet.bench import Bench, seasons_for
 from xitek.sheet.responses import PRICE_EUR_HA
-from xitek.sheet.trials import Trial, seasons_for
 
 LEAST_EFFORT = 0.25  # on fewer seasons, luck passes for a gain too often
 NEAR_A_BOUND_STEPS = 2
@@ -21,7 +21,7 @@ def _length(sheet: RuleSheet) -> float:
     return sum(rules.reading_effort(stage, sheet.vocabulary) for stage in sheet.stages)
 
 
-def choose(validation: Trial, sheets: Sequence[RuleSheet]) -> RuleSheet:
+def choose(validation: Bench, sheets: Sequence[RuleSheet]) -> RuleSheet:
     """A longer sheet wins only by a gain that is significant and pays for its length."""
     best, *others = sorted(sheets, key=_length)
     best_gains = validation.gains(best)
@@ -38,14 +38,14 @@ def prune_sheet(
 ) -> RuleSheet:
     """Drop, cheapest first, each rule, condition, term or bound that does not pay, and ranges."""
     seasons = seasons_for(seed, Stream.VALIDATION, max(effort, LEAST_EFFORT))
-    validation = Trial(process, seasons, rules.without_ranges(sheet))
+    validation = Bench(process, seasons, rules.without_ranges(sheet))
     # What one stage drops changes what the others' rules earn, so all are judged again.
     while sum(_drop_one(validation, stage) for stage in sheet.deciding_stages):
         pass
     return plainly_worded(validation)
 
 
-def _drop_one(validation: Trial, stage: int) -> bool:
+def _drop_one(validation: Bench, stage: int) -> bool:
     sheet, idle = validation.sheet, []
     shorter = rules.shorter(sheet.stages[stage], sheet.vocabulary, validation.known(stage))
     for rival in (sheet.with_stage(stage, held) for held in dict.fromkeys(shorter)):
@@ -57,11 +57,11 @@ def _drop_one(validation: Trial, stage: int) -> bool:
     return bool(idle)
 
 
-def plainly_worded(trial: Trial) -> RuleSheet:
-    """The same decisions in the trial's seasons, in the words that say best what happens."""
-    sheet = trial.sheet
+def plainly_worded(bench: Bench) -> RuleSheet:
+    """The same decisions in the bench's seasons, in the words that say best what happens."""
+    sheet = bench.sheet
     for stage in sheet.deciding_stages:
-        fired, after = trial.fired(stage), trial.known(stage + 1)
+        fired, after = bench.fired(stage), bench.known(stage + 1)
         for rank in np.unique(fired):
             rule = sheet.stages[stage][rank]
             own = {name: values[fired == rank] for name, values in after.items()}

@@ -15,7 +15,7 @@ import rules
 from rules import Action, Kind, RuleSheet, Variable
 from xitek.estimate import Estimate
 from xitek.process import Process, Stream
-from xitek.sheet.trials import Trial, seasons_for
+from xitek.sheet.bench import Bench, seasons_for
 
 BUDGET_EUR_HA = 5.0
 LARGEST_LOSS_EUR_HA = 3.0  # for one decision, in the seasons where its rule fires
@@ -46,17 +46,17 @@ def add_ranges(
     """The same decisions, with ranges that together cost at most `BUDGET_EUR_HA`."""
     sheet = rules.without_ranges(sheet)
     seasons = seasons_for(seed, Stream.VALIDATION, effort / 2)
-    trial, corner = Trial(process, seasons, sheet), Trial(process, seasons, sheet)
+    bench, corner = Bench(process, seasons, sheet), Bench(process, seasons, sheet)
     options = [
         option
         for stage, words in enumerate(sheet.vocabulary.stages)
         for decision in words.decisions
-        for option in _nearby_options(trial, stage, decision)
+        for option in _nearby_options(bench, stage, decision)
     ]
     options.sort(key=lambda option: option.loss_eur_ha)
 
     def is_over_budget(chosen: list[_Option]) -> bool:
-        return _breaks_budget(trial, corner, _ends(sheet, chosen))
+        return _breaks_budget(bench, corner, _ends(sheet, chosen))
 
     counts = range(1, len(options) + 1)
     allowed = bisect.bisect_left(counts, True, key=lambda count: is_over_budget(options[:count]))
@@ -85,9 +85,9 @@ def _with_constants(sheet: RuleSheet, constants: Mapping[_Place, float]) -> Rule
     return sheet
 
 
-def _nearby_options(trial: Trial, stage: int, decision: Variable) -> Iterator[_Option]:
+def _nearby_options(bench: Bench, stage: int, decision: Variable) -> Iterator[_Option]:
     """A stage's rules share out the seasons, so one simulation tries a value for each of them."""
-    sheet, fired = trial.sheet, trial.fired(stage)
+    sheet, fired = bench.sheet, bench.fired(stage)
     printed = [
         _Option(_Place(stage, rank, decision.name), action.constant)
         for rank, rule in enumerate(sheet.stages[stage])
@@ -96,15 +96,15 @@ def _nearby_options(trial: Trial, stage: int, decision: Variable) -> Iterator[_O
     ]
     is_choice = decision.kind is Kind.CHOICE
     for way in range(len(decision.labels)) if is_choice else (-1, 1):
-        reached, applied = printed, trial.applied(sheet, stage)[decision.name]
+        reached, applied = printed, bench.applied(sheet, stage)[decision.name]
         for _ in range(1 if is_choice else MAX_STEPS):
             constants = {o.place: _next_constant(sheet, o.place, o.constant, way) for o in reached}
             rival, before = _with_constants(sheet, constants), applied
-            applied = trial.applied(rival, stage)[decision.name]
+            applied = bench.applied(rival, stage)[decision.name]
             moving = [o for o in reached if (applied != before)[fired == o.place.rank].any()]
             if not moving:
                 break
-            losses, reached = -trial.gains(rival), []
+            losses, reached = -bench.gains(rival), []
             for place, _, loss_so_far in moving:
                 loss = max(losses[fired == place.rank].mean(), loss_so_far)
                 if loss <= LARGEST_LOSS_EUR_HA:
@@ -135,20 +135,20 @@ def _ends(sheet: RuleSheet, chosen: list[_Option]) -> _Ends:
     return ends
 
 
-def _breaks_budget(trial: Trial, corner: Trial, ends: _Ends) -> bool:
+def _breaks_budget(bench: Bench, corner: Bench, ends: _Ends) -> bool:
     """Search for the worst corner, from all doses low and from all doses high."""
     for side in (0, -1):
         constants = {
             place: (
                 pair[side]
-                if trial.sheet.vocabulary[place.decision].is_dose
+                if bench.sheet.vocabulary[place.decision].is_dose
                 else max(pair, key=lambda end: end.loss_eur_ha)
             ).constant
             for place, pair in ends.items()
         }
-        corner.adopt(_with_constants(trial.sheet, constants))
+        corner.adopt(_with_constants(bench.sheet, constants))
         for round_ in itertools.count():
-            loss = Estimate.of(trial.returns() - corner.returns())
+            loss = Estimate.of(bench.returns() - corner.returns())
             if loss.mean + loss.margin > BUDGET_EUR_HA:
                 return True
             if round_ == WORST_CASE_ROUNDS or not _worsen(corner, ends):
@@ -156,7 +156,7 @@ def _breaks_budget(trial: Trial, corner: Trial, ends: _Ends) -> bool:
     return False
 
 
-def _worsen(corner: Trial, ends: _Ends) -> bool:
+def _worsen(corner: Bench, ends: _Ends) -> bool:
     """Send each decision in turn to another end wherever that loses more; say if any moved."""
     before = corner.sheet
     for stage, name in dict.fromkeys((place.stage, place.decision) for place in ends):

@@ -9,7 +9,7 @@ from rules import Kind, Variable
 from rules.fitting import Cases, Response
 from xitek.learning import QFunction
 from xitek.process import BATCH, Floats
-from xitek.sheet.trials import Trial
+from xitek.sheet.bench import Bench
 
 # What a condition or a term must earn to be worth reading, as a mean over all seasons.
 PRICE_EUR_HA = 0.3
@@ -19,15 +19,15 @@ _TIE_BREAK_EUR_HA = 1e-6
 _MAX_Q_CELLS = 4_000_000
 
 
-def learned_cases(trial: Trial, stage: int, q_function: QFunction) -> Cases:
+def learned_cases(bench: Bench, stage: int, q_function: QFunction) -> Cases:
     """Each level of a decision is valued with the stage's other decisions at their best."""
-    space, known = trial.process.stages[stage], trial.known(stage)
+    space, known = bench.process.stages[stage], bench.known(stage)
     shape = [decision.level_count for decision in space.decisions]
     parts: list[list[Floats]] = [[] for _ in shape]
     rows = min(max(_MAX_Q_CELLS // space.grid_size, 1), BATCH)
-    for first in range(0, trial.count, rows):
+    for first in range(0, bench.count, rows):
         batch = {name: values[first : first + rows] for name, values in known.items()}
-        count = min(rows, trial.count - first)
+        count = min(rows, bench.count - first)
         values = q_function.values(stage, batch, count).reshape(count, *shape)
         for axis, part in enumerate(parts, start=1):
             part.append(values.max(axis=tuple(set(range(1, values.ndim)) - {axis})))
@@ -35,25 +35,25 @@ def learned_cases(trial: Trial, stage: int, q_function: QFunction) -> Cases:
         decision.name: Response(decision.levels, np.concatenate(part))
         for decision, part in zip(space.decisions, parts, strict=True)
     }
-    return Cases(trial.sheet.vocabulary, stage, known, responses, PRICE_EUR_HA * trial.count)
+    return Cases(bench.sheet.vocabulary, stage, known, responses, PRICE_EUR_HA * bench.count)
 
 
-def simulated_cases(trial: Trial, stage: int) -> Cases:
+def simulated_cases(bench: Bench, stage: int) -> Cases:
     """Each level of a decision is played in every season, with the sheet deciding the rest."""
-    sheet, known = trial.sheet, trial.known(stage)
-    in_use = rules.decide(sheet, stage, known, trial.count)
+    sheet, known = bench.sheet, bench.known(stage)
+    in_use = rules.decide(sheet, stage, known, bench.count)
     responses = {}
-    for decision in trial.process.stages[stage].decisions:
+    for decision in bench.process.stages[stage].decisions:
         name = decision.name
         levels = _levels_to_try(sheet.vocabulary[name], decision.levels, in_use[name])
-        gains = np.zeros((trial.count, len(levels)))
+        gains = np.zeros((bench.count, len(levels)))
         for column, level in enumerate(levels):
             is_in_use = in_use[name] == level
             if not is_in_use.all():
-                gains[:, column] = trial.gains(rules.set_decision(sheet, name, level))
+                gains[:, column] = bench.gains(rules.set_decision(sheet, name, level))
             gains[:, column] += _TIE_BREAK_EUR_HA * is_in_use
         responses[name] = Response(levels, gains)
-    return Cases(sheet.vocabulary, stage, known, responses, PRICE_EUR_HA * trial.count)
+    return Cases(sheet.vocabulary, stage, known, responses, PRICE_EUR_HA * bench.count)
 
 
 def _levels_to_try(decision: Variable, levels: Floats, in_use: Floats) -> Floats:

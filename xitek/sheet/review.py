@@ -7,15 +7,17 @@ import pandas as pd
 
 import rules
 from xitek.errors import InputError
+from xitek.files import check_free_file, claim_file
 from xitek.folders import read_manifest
 from xitek.process import Episodes, Stream
 from xitek.progress import Progress
 from xitek.results import open_results
-from xitek.sheet.evidence import rule_evidence
+from xitek.sheet.evidence import OTHER_SEEDS, rule_evidence
 from xitek.study import Study, revise, study_for_rules
 from xitek.wheat import WheatProcess
 
 EVIDENCE_SEASONS = 20_000
+_OUT_OF = {"en": "of", "fr": "sur"}
 _CAPTIONS = {
     "en": "Study {study}, seed {seed}, {seasons} seasons.",
     "fr": "Étude {study}, graine {seed}, {seasons} années.",
@@ -45,23 +47,28 @@ def export_rules(
     Except in text, each rule comes with its evidence, measured now on the study's test
     seasons. That evidence is returned.
     """
-    out = Path(out)
-    _check_free(out, lang, force)
+    out, lang = Path(out), lang.lower()
+    rules.check_export(out, lang)
+    check_free_file(out, force)
     study = study_for_rules(path, study)
     study = study if seed is None else revise(study, seed=seed)
     process = WheatProcess(study.problem())
     sheet = rules.read_rules(path, process.vocabulary)
     if out.suffix.lower() == ".txt":
-        rules.write_rules(sheet, out, lang)
+        rules.write_rules(sheet, claim_file(out, force), lang)
         return None
     seasons = Episodes(study.seed, Stream.TEST, 0, EVIDENCE_SEASONS)
-    evidence = _with_stored_counts(rule_evidence(process, sheet, seasons, lang), sheet, Path(path))
+    evidence = _with_stored_counts(
+        rule_evidence(process, sheet, seasons, lang), sheet, Path(path), lang
+    )
     caption = _CAPTIONS[lang].format(study=study.name, seed=study.seed, seasons=seasons.count)
-    rules.write_rules(sheet, out, lang, evidence.to_dict("records"), caption)
+    rules.write_rules(sheet, claim_file(out, force), lang, evidence.to_dict("records"), caption)
     return evidence
 
 
-def _with_stored_counts(evidence: pd.DataFrame, sheet: rules.RuleSheet, path: Path) -> pd.DataFrame:
+def _with_stored_counts(
+    evidence: pd.DataFrame, sheet: rules.RuleSheet, path: Path, lang: str
+) -> pd.DataFrame:
     """Add what `explore --thorough` found beside the file, if these are still its very rules."""
     stored_path = path.with_name("evidence.csv")
     if not stored_path.is_file():
@@ -73,7 +80,9 @@ def _with_stored_counts(evidence: pd.DataFrame, sheet: rules.RuleSheet, path: Pa
     printer = rules.Printer(sheet.vocabulary)
     texts = [printer.rule(rule, rank) for held in sheet.stages for rank, rule in enumerate(held)]
     is_same = stored["text"].tolist() == texts
-    return evidence.assign(found_again=stored["found_again"]) if is_same else evidence
+    # In words, since a spreadsheet would read 3/4 as a date.
+    counts = stored["found_again"] + f" {_OUT_OF[lang]} {OTHER_SEEDS}"
+    return evidence.assign(found_again=counts) if is_same else evidence
 
 
 def extract_rules(
@@ -98,17 +107,9 @@ def extract_rules(
         raise InputError(
             f"{out} is one of the results, which would no longer agree: choose another --out"
         )
-    _check_free(out, "fr", force)
+    rules.check_export(out, "fr")
+    check_free_file(out, force)
     sheet = results.extract_again(max_rules, progress)
     sheet = replace(sheet, heading=f"{results.study.name}: max_rules = {max_rules}")
-    rules.write_rules(sheet, out)
+    rules.write_rules(sheet, claim_file(out, force))
     return sheet, out
-
-
-def _check_free(out: Path, lang: str, force: bool) -> None:
-    rules.check_export(out, lang)
-    if out.is_dir():
-        raise InputError(f"{out} is a folder: give --out the name of a file")
-    if out.exists() and not force:
-        raise InputError(f"{out} already exists: choose another --out, or add --force")
-    out.parent.mkdir(parents=True, exist_ok=True)

@@ -4,6 +4,8 @@ from typing import Annotated, Any, Self
 
 from pydantic import Field, model_validator
 
+from xitek.learning import DEFAULT_LEARNERS
+from xitek.learning.settings import MAX_EFFORT, MAX_EPISODES
 from xitek.study.contradictions import contradictions
 from xitek.wheat.economics import Prices
 from xitek.wheat.goal import Goal
@@ -13,7 +15,6 @@ from xitek.wheat.section import Section
 
 FORMAT_VERSION = 1
 MAX_EXPLORE_SEASONS = 200_000
-MAX_EPISODES = 100_000_000
 
 Name = Annotated[str, Field(min_length=1)]
 Described = str | dict[str, Any]
@@ -60,9 +61,9 @@ class FieldSection(Section):
 class Search(Section):
     """How strategies are searched and scored."""
 
-    learners: tuple[str, ...] = Field(default=("q", "r", "rh", "rollout"), min_length=1)
+    learners: tuple[str, ...] = Field(default=DEFAULT_LEARNERS, min_length=1)
     """Rules come from the one that does best on validation seasons."""
-    effort: float = Field(default=1, ge=0.01, le=100)
+    effort: float = Field(default=1, ge=0.01, le=MAX_EFFORT)
     """Multiplies the budget of every search."""
     episodes: int | None = Field(default=None, ge=1, le=MAX_EPISODES)
     """Each learner's budget, in place of its default."""

@@ -8,7 +8,7 @@ import tomlkit
 from pydantic import BaseModel
 from tomlkit.items import Item, Table
 
-from xitek.errors import InputError
+from xitek.files import claim_file
 from xitek.study.model import Study
 from xitek.study.reading import built_in_names, load_study
 
@@ -33,10 +33,8 @@ def init_study(
     study: Study | str | Path | None = None, out: str | Path = "study.toml", *, force: bool = False
 ) -> Path:
     """Write a study to edit, with every key and what it means."""
-    path, text = Path(out), study_text(load_study(study))
-    if path.exists() and not force:
-        raise InputError(f"{path} already exists: choose another --out, or add --force")
-    path.parent.mkdir(parents=True, exist_ok=True)
+    text = study_text(load_study(study))
+    path = claim_file(out, force)
     path.write_text(text, encoding="utf-8")
     return path
 

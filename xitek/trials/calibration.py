@@ -12,10 +12,10 @@ from numpy.typing import NDArray
 
 from crop_model import DEFINITIONS, Parameters, load_parameters, save_parameters
 from xitek.errors import InputError
+from xitek.files import claim_file
 from xitek.parallel import open_workers
 from xitek.progress import Progress, Silent, counted
 from xitek.trials.data import Trials
-from xitek.trials.files import check_free
 from xitek.trials.fitting import Fit
 from xitek.trials.prediction import open_inputs
 from xitek.trials.replay import Floats, replay_observations
@@ -60,15 +60,12 @@ class Calibration:
 
     def save(self, path: str | Path, force: bool = False) -> None:
         """Write a parameter file, for `--parameters` or for a study to name."""
-        path = Path(path)
-        check_free([path], force)
         pairs = self.fitted.pairs
         heading = (
             "Wheat model parameters, written by `xitek trials calibrate`.\n"
             f"Fitted on {pairs['plot'].nunique()} plots in {pairs['trial'].nunique()} trials."
         )
-        path.parent.mkdir(parents=True, exist_ok=True)
-        save_parameters(self.parameters, path, heading)
+        save_parameters(self.parameters, claim_file(path, force), heading)
 
 
 def list_parameters(path: str | Path | None = None) -> pd.DataFrame:

@@ -3,22 +3,22 @@
 import itertools
 import math
 
-import matplotlib
 import pandas as pd
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
 
+from xitek.plotting import BLUE, GREEN, GREY, ORANGE, PURPLE, SKY, VERMILION, plot_style
 from xitek.trials.variables import MEASURES, STAGES
 
 COLUMNS = 3
 MAX_LEGEND_ENTRIES = 18
-# Okabe and Ito's palette, which colour-blind readers tell apart. Markers back it up.
-COLOURS = ("#0072B2", "#E69F00", "#009E73", "#D55E00", "#CC79A7", "#56B4E9")
+COLOURS = (BLUE, ORANGE, GREEN, VERMILION, PURPLE, SKY)
 MARKERS = "os^Dv<>"
 STAGE_TITLE = "Stages (days from 1 September)"
 
 
+@plot_style()
 def observed_against_simulated(pairs: pd.DataFrame) -> Figure:
     panels = {
         f"{measure.label} ({measure.unit})": pairs[pairs["variable"] == name]
@@ -30,14 +30,13 @@ def observed_against_simulated(pairs: pd.DataFrame) -> Figure:
 
     columns = min(len(panels), COLUMNS)
     lines = math.ceil(len(panels) / columns)
-    with matplotlib.rc_context({"font.size": 9, "text.parse_math": False}):
-        figure = Figure(figsize=(3.4 * columns + 0.4, 3.5 * lines + 0.4), layout="constrained")
-        for place, (title, rows) in enumerate(panels.items(), start=1):
-            _draw(figure.add_subplot(lines, columns, place), title, rows, looks)
-        if len(looks) <= MAX_LEGEND_ENTRIES:
-            keys = [Line2D([], [], color=c, marker=m, linestyle="") for c, m in looks.values()]
-            names = [source[:30] for source in looks]
-            figure.legend(keys, names, loc="outside lower center", ncols=2 * columns, frameon=False)
+    figure = Figure(figsize=(3.4 * columns + 0.4, 3.5 * lines + 0.4), layout="constrained")
+    for place, (title, rows) in enumerate(panels.items(), start=1):
+        _draw(figure.add_subplot(lines, columns, place), title, rows, looks)
+    if len(looks) <= MAX_LEGEND_ENTRIES:
+        keys = [Line2D([], [], color=c, marker=m, linestyle="") for c, m in looks.values()]
+        names = [source[:30] for source in looks]
+        figure.legend(keys, names, loc="outside lower center", ncols=2 * columns)
     return figure
 
 
@@ -47,14 +46,12 @@ def _draw(axes: Axes, title: str, rows: pd.DataFrame, looks: dict[str, tuple[str
         axes.scatter(own["observed"], own["simulated"], 16, color=colour, marker=marker, alpha=0.7)
     ends = (*axes.get_xlim(), *axes.get_ylim())
     span = (min(ends), max(ends))
-    axes.plot(span, span, color="#555555", linewidth=0.8, zorder=0)
+    axes.plot(span, span, color=GREY, linewidth=0.8, zorder=0)
     error = rows["simulated"] - rows["observed"]
     rmse = (error**2).mean() ** 0.5
     digits = 0 if rmse >= 20 else 2
     axes.set(xlim=span, ylim=span, xlabel="Observed", ylabel="Simulated", aspect="equal")
     axes.set_title(
-        f"{title}\nRMSE {rmse:.{digits}f}, bias {error.mean():+.{digits}f}, n = {len(rows)}",
-        fontsize=9,
+        f"{title}\nRMSE {rmse:.{digits}f}, bias {error.mean():+.{digits}f}, n = {len(rows)}"
     )
     axes.locator_params(nbins=5)
-    axes.spines[["top", "right"]].set_visible(False)

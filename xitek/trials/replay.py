@@ -6,6 +6,9 @@ from numpy.typing import NDArray
 
 import crop_model
 from crop_model import Crop, Parameters
+from weather.seasons import DAY_INDEX
+from weather.warming import CO2_PPM, at_middle_of
+from weather.year import YEAR_DAYS
 from xitek.errors import InputError
 from xitek.trials import defaults
 from xitek.trials.data import TRIAL_DAYS, Trials, days_after
@@ -13,7 +16,7 @@ from xitek.trials.variables import STAGES, VARIABLES, YIELD
 
 Floats = NDArray[np.float64]
 
-DAY_OF_YEAR = (243 + np.arange(TRIAL_DAYS)) % 365 + 1
+DAY_OF_YEAR = (DAY_INDEX[0] + np.arange(TRIAL_DAYS)) % YEAR_DAYS + 1
 MATURITY_TO_HARVEST_DAYS = 30
 AT_MATURITY = np.inf
 MAX_SIMULATIONS = 30_000
@@ -43,7 +46,7 @@ class Replay:
         self.sites = [self.settings[lane].site for lane in self._lane_of_question]
         self.varieties = [self.settings[lane].variety for lane in self._lane_of_question]
         tmin_c, tmax_c, rain_mm, radiation_mj_m2 = trials.weather[:, :, positions]
-        co2_ppm = np.interp(plots["harvest_year"], defaults.CO2_YEARS, defaults.CO2_PPM)
+        co2_ppm = [at_middle_of(year, year, CO2_PPM) for year in plots["harvest_year"]]
         self._forcing = crop_model.prepare_forcing(
             tmin_c,
             tmax_c,

@@ -8,11 +8,11 @@ import numpy as np
 import pandas as pd
 
 from crop_model import Parameters
+from xitek.files import claim_file, write_csv
 from xitek.trials.data import TRIAL_DAYS, Trials
-from xitek.trials.files import check_free, write_table
 from xitek.trials.prediction import open_inputs
 from xitek.trials.replay import Floats, Replay, replay_observations
-from xitek.trials.variables import PROTEIN, STAGES, VARIABLES, YIELD
+from xitek.trials.variables import DIGITS, PROTEIN, STAGES, VARIABLES, YIELD
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
@@ -48,12 +48,10 @@ class Score:
     def save(self, folder: str | Path, force: bool = False) -> Path:
         """Write errors.csv, pairs.csv and observed_vs_simulated.png."""
         folder = Path(folder)
-        errors, pairs, image = (folder / name for name in SAVED_FILES)
-        check_free([errors, pairs, image], force)
-        folder.mkdir(parents=True, exist_ok=True)
+        errors, pairs, image = (claim_file(folder / name, force) for name in SAVED_FILES)
         self.plot().savefig(image, dpi=130)
-        write_table(self.errors, errors)
-        write_table(self.pairs, pairs)
+        write_csv(self.errors, errors, digits=DIGITS)
+        write_csv(self.pairs, pairs, digits=DIGITS)
         return folder
 
 

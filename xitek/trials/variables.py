@@ -16,6 +16,8 @@ class Variable:
     relative_error: float = 0.0
 
 
+DIGITS = 5  # significant, in the tables that are written
+
 YIELD = "grain_yield_dry_t_ha"
 PROTEIN = "protein_pct"
 GRAIN_VARIABLES = (YIELD, PROTEIN, "grain_n_kg_ha", "grains_per_m2")

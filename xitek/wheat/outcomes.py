@@ -10,19 +10,6 @@ from xitek.process import Floats, Values
 from xitek.wheat.economics import Prices
 from xitek.wheat.goal import Goal
 
-SEASON_COLUMNS = (
-    "score_eur_ha",
-    "margin_eur_ha",
-    "yield_q_ha",
-    "protein_pct",
-    "nitrogen_kg_ha",
-    "residual_n_kg_ha",
-    "leached_n_kg_ha",
-    "n2o_n_kg_ha",
-    "nitrogen_passes",
-    "crop_failed",
-)
-
 
 @dataclass(frozen=True)
 class Inputs:
@@ -50,7 +37,7 @@ class Inputs:
 
 
 def season_outcomes(crop: crop_model.Crop, inputs: Inputs, prices: Prices, goal: Goal) -> Values:
-    """The `SEASON_COLUMNS`. A standing crop is valued as if it came in whole and dry."""
+    """The columns of a season. A standing crop is valued as if it came in whole and dry."""
     yield_q_ha = crop.yield_q_ha
     protein_pct = crop.protein_pct * (yield_q_ha > 0)  # unripe grain must not meet a protein limit
     harvested = np.isfinite(crop.harvest_day)

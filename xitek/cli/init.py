@@ -1,0 +1,25 @@
+"""`xitek init`."""
+
+from pathlib import Path
+from typing import Annotated
+
+from typer import Argument, Option, echo
+
+import xitek
+from xitek.cli import options
+from xitek.cli.console import notes
+
+
+def init(
+    study: Annotated[str | None, Argument(help="The built-in study to start from.")] = None,
+    out: Annotated[Path, Option(help="File to write.")] = Path("study.toml"),
+    force: options.Force = False,
+    list_them: Annotated[bool, Option("--list", help="List the built-in studies.")] = False,
+) -> None:
+    """Write a commented study to edit."""
+    if list_them:
+        for name, question in xitek.list_studies().itertuples(index=False):
+            echo(f"{name:18}{question}")
+    else:
+        path = xitek.init_study(study, out, force=force)
+        notes.print(f"Wrote {path}. Edit it, then run: xitek explore {path}")

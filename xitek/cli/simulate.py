@@ -1,0 +1,81 @@
+"""`xitek simulate`."""
+
+import sys
+from typing import Annotated
+
+from typer import Option
+
+import xitek
+from xitek.cli import options
+from xitek.cli.bars import progress_bars
+from xitek.cli.console import notes
+
+
+def simulate(
+    sowing: Annotated[str, Option(help="Day/month.")] = "15/10",
+    density: Annotated[float, Option(help="Seeds/m².")] = 250,
+    variety: Annotated[str | None, Option(help="By default the study's first.")] = None,
+    nitrogen: Annotated[
+        list[str] | None, Option(metavar="20/02=40", help="A dose in kg N/ha; repeatable.")
+    ] = None,
+    irrigation: Annotated[
+        list[str] | None, Option(metavar="20/05=30", help="Water in mm; repeatable.")
+    ] = None,
+    harvest_moisture: Annotated[float, Option(help="Combine at this moisture, in %.")] = 15,
+    study: options.StudyOption = None,
+    climate: options.Climate = None,
+    weather: options.Weather = None,
+    latitude: options.Latitude = None,
+    station: options.Station = None,
+    years: Annotated[
+        str | None, Option(metavar="2010-2020", help="Harvest years to replay from --weather.")
+    ] = None,
+    soil: options.Soil = None,
+    scenario: Annotated[str | None, Option(help="Such as tracc-2050, or a file.")] = None,
+    seasons: Annotated[
+        int | None,
+        Option(help="Generated seasons. Without it: the real years of --weather, else 100."),
+    ] = None,
+    daily: Annotated[bool, Option("--daily", help="One row a day.")] = False,
+    seed: options.Seed = None,
+) -> None:
+    """Try one plan, free of any range or regulation, and print its seasons as CSV."""
+    from xitek.files import write_csv
+
+    with progress_bars() as progress:
+        table = xitek.simulate(
+            sowing,
+            density,
+            variety,
+            [_application("--nitrogen", typed) for typed in nitrogen or ()],
+            irrigation=[_application("--irrigation", typed) for typed in irrigation or ()],
+            harvest_moisture=harvest_moisture,
+            study=study,
+            climate=climate,
+            weather=weather,
+            latitude=latitude,
+            station=station,
+            years=options.year_range(years),
+            soil=soil,
+            scenario=scenario,
+            seasons=seasons,
+            daily=daily,
+            seed=seed,
+            progress=progress,
+        )
+    write_csv(table, sys.stdout)
+    if not daily:
+        notes.print(
+            f"Seasons: {len(table):,}. On average: {table.yield_q_ha.mean():.1f} q/ha, "
+            f"{table.protein_pct.mean():.1f} % protein, {table.margin_eur_ha.mean():.0f} €/ha."
+        )
+
+
+def _application(option: str, typed: str) -> tuple[str, float]:
+    date, _, amount = typed.partition("=")
+    try:
+        return date, float(amount.replace(",", "."))
+    except ValueError:
+        raise xitek.InputError(
+            f"{option} {typed}: write day/month=amount, as in 20/02=40"
+        ) from None
