@@ -19,7 +19,8 @@ from learners import STUDIES, Trial, read_results
 from stable_baselines3 import PPO
 from stable_baselines3.common.vec_env import VecEnv, VecNormalize
 
-from xitek.environment import ProcessVectorEnv, Spaces
+from xitek.environment import ProcessVectorEnv
+from xitek.environment.spaces import Spaces
 from xitek.learning import CurvePoint, FixedPlan
 from xitek.learning.training import CURVE_POINTS
 from xitek.process import BATCH, Categorical, Values

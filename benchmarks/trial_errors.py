@@ -14,7 +14,7 @@ from pathlib import Path
 import tomlkit
 
 from xitek.trials import Score, calibrate_trials
-from xitek.trials.calibration import FITTED_NAMES
+from xitek.trials.parameters import FITTED_NAMES
 
 PACKAGE = Path(__file__).parents[1] / "crop_model"
 PARAMETERS = PACKAGE / "parameters.toml"

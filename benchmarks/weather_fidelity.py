@@ -13,7 +13,7 @@ from weather_climates import STATIONS
 
 import weather
 from weather.generator import generate_years
-from weather.normals import read_normals
+from weather.reading.normals import read_normals
 from weather.year import monthly_mean
 from xitek.climates.check import check_climate
 

@@ -5,17 +5,13 @@
 
 from crop_model.accuracy import shipped_accuracy
 from crop_model.crop import Crop, Event, start
+from crop_model.daily import trace
 from crop_model.errors import ParameterError
 from crop_model.field import PREVIOUS_CROPS, SOILS, VARIETIES, Field, PreviousCrop, Soil, Variety
 from crop_model.forcing import Forcing, prepare_forcing
 from crop_model.initial import LUCK, LUCK_DRAWS
-from crop_model.parameters import (
-    DEFINITIONS,
-    TERM_BOUNDS,
-    Parameters,
-    load_parameters,
-    save_parameters,
-)
+from crop_model.parameter_files import load_parameters, save_parameters
+from crop_model.parameters import DEFINITIONS, TERM_BOUNDS, Parameters
 
 __all__ = [
     "DEFINITIONS",
@@ -39,4 +35,5 @@ __all__ = [
     "save_parameters",
     "shipped_accuracy",
     "start",
+    "trace",
 ]

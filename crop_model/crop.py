@@ -18,34 +18,6 @@ from crop_model.parameters import Parameters
 from crop_model.readings import Readings
 from crop_model.state import ROWS, layer_rows
 
-TRACED_WEATHER = ("tmin_c", "tmax_c", "rain_mm", "radiation_mj_m2")
-TRACED_STATES = (
-    "plants_m2",
-    "lai",
-    "biomass_g_m2",
-    "grain_g_m2",
-    "crop_n_kg_ha",
-    "grain_n_kg_ha",
-    "nitrogen_index",
-    "water_satisfaction",
-    "diseased_share",
-    "lodged_fraction",
-    "grain_moisture_pct",
-)
-# Each daily flux, and the running total whose rise it is.
-TRACED_FLUXES = {
-    "fertiliser_kg_ha": "nitrogen_applied_kg_ha",
-    "mineralisation_kg_ha": "mineralised_n_kg_ha",
-    "immobilisation_kg_ha": "immobilised_n_kg_ha",
-    "volatilisation_kg_ha": "volatilised_n_kg_ha",
-    "denitrification_kg_ha": "denitrified_n_kg_ha",
-    "leaching_kg_ha": "leached_n_kg_ha",
-    "water_input_mm": "water_received_mm",
-    "evaporation_mm": "evaporated_mm",
-    "transpiration_mm": "transpired_mm",
-    "drainage_mm": "drained_mm",
-}
-
 
 class Event(Enum):
     """A moment at which `Crop.advance` can stop."""
@@ -126,29 +98,6 @@ class Crop(Readings):
             self.parameters.processes,
         )
         return replace(self, states=states, planned={})
-
-    def trace(self, deadline_day: ArrayLike) -> dict[str, Array]:
-        """Each evening's states and each day's fluxes, as [days, seasons].
-
-        Row d is day d. A day that is not simulated, such as one after harvest, holds NaN.
-        """
-        last_morning = int(min(np.max(np.asarray(deadline_day)), self.forcing.days))
-        soil = ("soil_mineral_n_kg_ha", "available_water_mm")
-        names = (*TRACED_WEATHER, *TRACED_STATES, *soil, *TRACED_FLUXES)
-        daily = {name: np.full((last_morning, self.forcing.seasons), np.nan) for name in names}
-        morning = self
-        for day in range(int(self.day.min()), last_morning):
-            evening = morning.advance(np.minimum(deadline_day, day + 1))
-            moved = evening.day > morning.day
-            values = {name: self.forcing.read(name, day) for name in TRACED_WEATHER}
-            values |= {name: evening.read(name) for name in TRACED_STATES}
-            values |= {name: getattr(evening, name) for name in soil}
-            for flux, total in TRACED_FLUXES.items():
-                values[flux] = evening.read(total) - morning.read(total)
-            for name, value in values.items():
-                daily[name][day, moved] = value[moved]
-            morning = evening
-        return daily
 
     def _spread(self, name: str, values: ArrayLike, most: float) -> Block:
         blocks = to_blocks(values, self.forcing.seasons)

@@ -1,4 +1,4 @@
-"""The model's parameters: the shipped table, and the files that override it."""
+"""The model's parameters: the shipped table, and values that stay within its bounds."""
 
 import difflib
 import tomllib
@@ -6,19 +6,12 @@ from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from importlib.resources import files
-from pathlib import Path
-from typing import Any, Literal, Self, get_type_hints
+from typing import Literal, Self, get_type_hints
 
 import numpy as np
-import tomlkit
-from charset_normalizer import from_bytes
 
 from crop_model.errors import ParameterError
 from crop_model.processes import Processes
-
-FORMAT_VERSION = 1
-MAX_FILE_BYTES = 5_000_000
-ENCODINGS = ["utf_8", "utf_16", "cp1252"]  # the first that fits, since UTF-8 also decodes as cp1252
 
 
 @dataclass(frozen=True)
@@ -91,7 +84,8 @@ class Parameters:
         """A copy with some values changed, each within its bounds."""
         check_names(values, DEFINITIONS)
         checked = {
-            name: _number(name, value, *DEFINITIONS[name].bounds) for name, value in values.items()
+            name: checked_number(name, value, *DEFINITIONS[name].bounds)
+            for name, value in values.items()
         }
         return replace(self, values={**self.values, **checked})
 
@@ -115,86 +109,7 @@ def check_names(names: Iterable[str], known: Iterable[str]) -> None:
             raise ParameterError(f"{name} is not a parameter; the nearest is {nearest}.")
 
 
-def load_parameters(path: Path | None = None) -> Parameters:
-    """The shipped parameters, overridden by those that the file gives."""
-    shipped = Parameters({name: float(entry.value) for name, entry in DEFINITIONS.items()})
-    if path is None:
-        return shipped
-    try:
-        return _override(shipped, _read_toml(Path(path)))
-    except ParameterError as error:
-        raise ParameterError(f"{path}: {error}") from None
-
-
-def save_parameters(parameters: Parameters, path: Path, heading: str = "") -> None:
-    """Write every value, so that the file means the same to a later release."""
-    document = tomlkit.document()
-    for line in heading.splitlines():
-        document.add(tomlkit.comment(line))
-    document["format_version"] = FORMAT_VERSION
-    for full_name, definition in DEFINITIONS.items():
-        group, name = full_name.split(".")
-        value = tomlkit.item(parameters[full_name])
-        value.comment(f"{definition.meaning} [{definition.unit}]")
-        document.setdefault(group, tomlkit.table())[name] = value
-    for kind, terms in (("varieties", parameters.varieties), ("sites", parameters.sites)):
-        if terms:
-            document[kind] = {owner: dict(values) for owner, values in terms.items()}
-    Path(path).write_text(tomlkit.dumps(document), encoding="utf-8")
-
-
-def _read_toml(path: Path) -> dict[str, Any]:
-    if not path.is_file():
-        raise ParameterError("no such file; `xitek trials calibrate` writes one.")
-    if path.stat().st_size > MAX_FILE_BYTES:
-        raise ParameterError(f"larger than {MAX_FILE_BYTES:,} bytes, so not a parameter file.")
-    readings = from_bytes(path.read_bytes(), cp_isolation=ENCODINGS, threshold=100)
-    if not readings:
-        raise ParameterError("not a text file; a parameter file is TOML.")
-    try:
-        return tomllib.loads(str(min(readings, key=lambda text: ENCODINGS.index(text.encoding))))
-    except tomllib.TOMLDecodeError as error:
-        raise ParameterError(f"not valid TOML: {error}.") from None
-
-
-def _override(shipped: Parameters, document: dict[str, Any]) -> Parameters:
-    version = document.pop("format_version", FORMAT_VERSION)
-    if _number("format_version", version, 1, np.inf) > FORMAT_VERSION:
-        raise ParameterError(
-            f"format_version is {version!r}, and this XITEK reads {FORMAT_VERSION}; upgrade XITEK."
-        )
-    if not document:
-        raise ParameterError("holds no parameter; write `name = value` under its [group].")
-    terms = {kind: _terms(kind, document.pop(kind, {})) for kind in TERM_BOUNDS}
-    values: dict[str, Any] = {
-        f"{group}.{name}": entry.get("value") if isinstance(entry, dict) else entry
-        for group, entries in document.items()
-        for name, entry in _table(group, entries).items()
-    }
-    return replace(shipped.with_values(values), varieties=terms["varieties"], sites=terms["sites"])
-
-
-def _terms(kind: str, owners: object) -> Terms:
-    limits = TERM_BOUNDS[kind]
-    terms = {}
-    for owner, entries in _table(kind, owners).items():
-        place = f"{kind}.{owner}"
-        given = _table(place, entries)
-        check_names((f"{place}.{name}" for name in given), (f"{place}.{name}" for name in limits))
-        terms[owner] = {
-            name: _number(f"{place}.{name}", value, -limits[name], limits[name])
-            for name, value in given.items()
-        }
-    return terms
-
-
-def _table(name: str, entries: object) -> dict[str, Any]:
-    if not isinstance(entries, dict):
-        raise ParameterError(f"{name} stands alone; write each value under its [group] heading.")
-    return entries
-
-
-def _number(name: str, value: object, low: float, high: float) -> float:
+def checked_number(name: str, value: object, low: float, high: float) -> float:
     if isinstance(value, bool) or not isinstance(value, int | float) or not low <= value <= high:
         raise ParameterError(f"{name} is {value!r}; give a number from {low:g} to {high:g}.")
     return float(value)

@@ -9,36 +9,12 @@ from rules.checks import check_stage
 from rules.clauses import read_rule, subtrees
 from rules.errors import Finding, RuleError, Severity, refuse_errors
 from rules.expressions import Expressions
-from rules.sheet import FORMAT_VERSION, Rule, RuleSheet
-from rules.syntax import MAX_STATEMENT_CHARACTERS, RuleSyntaxError, parse_syntax
+from rules.sheet import Rule, RuleSheet
+from rules.statements import OPENS_STAGE, Draft, Statement, clean_comment, split_text
+from rules.syntax import RuleSyntaxError, parse_syntax
 from rules.vocabulary import Vocabulary
 
 MAX_STATEMENTS = 2_000
-MAX_TEXT_CHARACTERS = 1_000_000
-
-_BEFORE_COMMENT = re.compile(r'(?:[^"#]+|"[^"]*"|")*')
-_OPENS_STAGE = re.compile(r"\W*([eé]tape|stage)\b", re.IGNORECASE)
-_CONTINUES = re.compile(r"\s*((alors|then|et|and)\b|[-+−–\[(&])", re.IGNORECASE)
-_LEFT_OPEN = re.compile(r"(\b(alors|then|et|and|si|if|sinon|else|toujours|always)|[-+*,])$", re.I)
-_VERSION = re.compile(r"format_version\s*=\s*(\S+)")
-
-
-@dataclass(frozen=True)
-class Statement:
-    """A stage's title or a rule, with the line on which it starts."""
-
-    line: int
-    text: str
-    comment: str = ""
-
-
-@dataclass(frozen=True)
-class Draft:
-    """A file of any format, cut into statements that are not parsed yet."""
-
-    statements: tuple[Statement, ...]
-    heading: str = ""
-    line_word: str = "line"
 
 
 @dataclass(frozen=True)
@@ -61,55 +37,6 @@ class Review:
 def parse_rules(text: str, vocabulary: Vocabulary, source: str = "") -> RuleSheet:
     """Read rule text, or raise a `RuleError` that names each faulty line of `source`."""
     return review_draft(split_text(text, source), vocabulary, source).runnable_sheet()
-
-
-def check_version(version: object, source: str) -> None:
-    if not re.fullmatch(rf"{FORMAT_VERSION}([.,]0*)?", str(version).strip()):
-        raise RuleError(
-            f"{source or 'the rules'}: format_version is {str(version)[:20]}, and this release "
-            f"reads version {FORMAT_VERSION}. If a newer XITEK wrote the file, upgrade"
-        )
-
-
-def split_text(text: str, source: str) -> Draft:
-    """Comments above the first stage are the heading; others go with the rule beside or below."""
-    if len(text) > MAX_TEXT_CHARACTERS:
-        raise RuleError(f"{source}: rule text is limited to {MAX_TEXT_CHARACTERS:,} characters")
-    statements: list[Statement] = []
-    heading: list[str] = []
-    comments: list[str] = []
-    for number, line in enumerate(re.split(r"\r\n?|\n", text), start=1):
-        code = _BEFORE_COMMENT.findall(line)[0]
-        comment = line[len(code) + 1 :].strip()
-        code = code.strip().strip("\ufeff\x1a")
-        if version := _VERSION.fullmatch(comment):
-            check_version(version[1], source)
-        elif comment:
-            (comments if statements or code else heading).append(comment)
-        if not code:
-            continue
-        if statements and _continues(statements[-1].text, code):
-            last = statements.pop()
-            breaks = "\n" * (number - last.line - last.text.count("\n"))
-            number, code, comments = last.line, last.text + breaks + code, [last.comment, *comments]
-        if _OPENS_STAGE.match(code):
-            statements.append(Statement(number, code))
-        else:
-            statements.append(Statement(number, code, "\n".join(comments)))
-            comments = []
-    return Draft(tuple(statements), "\n".join(heading + comments))
-
-
-def _continues(above: str, line: str) -> bool:
-    if len(above) > MAX_STATEMENT_CHARACTERS or _OPENS_STAGE.match(line):
-        return False
-    return bool(_CONTINUES.match(line) or _LEFT_OPEN.search(above[-10:]))
-
-
-def clean_comment(text: str) -> str:
-    """Printable lines only, so that every format can hold the comment."""
-    lines = ("".join(c if c.isprintable() else " " for c in line) for line in text.splitlines())
-    return "\n".join(filter(None, map(str.strip, lines)))
 
 
 @dataclass
@@ -141,7 +68,7 @@ class _Assembly:
         try:
             nodes = subtrees(parse_syntax(text))
         except RuleSyntaxError as error:
-            if _OPENS_STAGE.match(text) or not re.search(r"=|\[", text):
+            if OPENS_STAGE.match(text) or not re.search(r"=|\[", text):
                 self.stage, self.is_lost = None, True
             self.fault(statement.line + error.lines_down, str(error))
             return

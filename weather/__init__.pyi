@@ -8,9 +8,9 @@ from .fit import fit_climate as fit_climate
 from .generator import generate_record as generate_record
 from .generator import generate_seasons as generate_seasons
 from .normals import fit_normals as fit_normals
-from .normals import is_normals_sheet as is_normals_sheet
 from .notes import Note as Note
 from .reading import read_weather as read_weather
+from .reading.normals import is_normals_sheet as is_normals_sheet
 from .record import Record as Record
 from .record import write_weather as write_weather
 from .replay import Replay as Replay

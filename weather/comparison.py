@@ -6,8 +6,8 @@ import numpy as np
 
 from weather.climate import Climate
 from weather.errors import WeatherError
-from weather.fit import count_whole_years, real_years
 from weather.generator import generate_years
+from weather.real_years import count_whole_years, real_years
 from weather.record import Record
 from weather.variability import (
     WHOLE_YEAR,

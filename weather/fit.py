@@ -15,10 +15,11 @@ from weather.climate import (
     made_consistent,
 )
 from weather.errors import WeatherError
-from weather.gaps import as_years, with_radiation
+from weather.gaps import as_years
 from weather.notes import Note
-from weather.oddities import describe_artefacts, stray_days, trusted_days
+from weather.oddities import describe_artefacts, trusted_days
 from weather.persistence import FIRST_GUESS, fit_persistence
+from weather.real_years import count_whole_years, last_years, real_years
 from weather.record import COLUMNS, Record
 from weather.stored import validated
 from weather.variability import WHOLE_YEAR, as_variables, is_wet, window_means
@@ -32,7 +33,6 @@ from weather.year import (
     monthly_mean,
 )
 
-DEFAULT_YEARS = 30
 MIN_YEARS = 8
 RELIABLE_YEARS = 20
 
@@ -118,14 +118,6 @@ def _describe_days(years: Floats, latitude_deg: float) -> tuple[dict[str, Floats
     return monthly, departures, trends
 
 
-def last_years(record: Record) -> tuple[int, int]:
-    """The last 30 calendar years, stray days and an unfinished last year aside."""
-    days = record.days.dropna(subset=["tmin", "tmax", "rain"])
-    dates = days.index[~stray_days(days)] if len(days) else record.dates
-    last = max(dates[-1].year - (dates[-1].month < 12), dates[0].year)
-    return max(dates[0].year, last - DEFAULT_YEARS + 1), last
-
-
 def _check_length(record: Record, first_year: int, last_year: int) -> None:
     days = record.days[record.dates.year.isin(range(first_year, last_year + 1))]
     count = count_whole_years(
@@ -149,23 +141,6 @@ def _check_radiation(record: Record, years: Floats, latitude_deg: float) -> None
             f"{record.source}: radiation in month {clearness.argmax() + 1} is more than the sun "
             f"gives at latitude {latitude_deg:g}°. Check the latitude and the radiation's unit."
         )
-
-
-def real_years(
-    record: Record, latitude_deg: float, years: tuple[int, int]
-) -> tuple[Floats, list[Note]]:
-    """[(tmin, tmax, rain, radiation), day, year] of trusted days, and notes on radiation."""
-    days = trusted_days(record.days[record.dates.year.isin(range(years[0], years[1] + 1))])
-    days, notes = with_radiation(Record(days), latitude_deg)
-    columns = as_years(days, *years)
-    swapped = columns[0] > columns[1]
-    columns[:2] = np.where(swapped, columns[1::-1], columns[:2])
-    return columns, notes
-
-
-def count_whole_years(years: Floats) -> int:
-    """Years in which every variable has at least three days in four."""
-    return int(np.sum(np.isnan(years).mean(axis=1).max(axis=0) <= 0.25))
 
 
 def _notes_on_fit(years: Floats, first_year: int, last_year: int, trends: Floats) -> list[Note]:

@@ -1,92 +1,27 @@
-"""A climate from a Météo-France sheet of monthly normals (fiche climatologique)."""
+"""Fit a climate on a sheet of monthly normals."""
 
-import re
-from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
 import numpy as np
-import pandas as pd
 
 from weather.climate import TEMPERATURE, Climate, load_climate
 from weather.distributions import daily_means
-from weather.errors import WeatherError
 from weather.gaps import ANGSTROM, HARGREAVES
 from weather.generator import generate_years
 from weather.notes import Note, spans
+from weather.reading.normals import DAY_COUNT, Normals, read_normals
 from weather.stored import validated
-from weather.tables import first_lines, parse_numbers, plain
 from weather.warming import CO2_PPM, at_middle_of
 from weather.year import MONTH_DAYS, Floats, day_length_h, extraterrestrial_mj_m2, monthly_mean
 
 DEFAULT_DONOR = "paris"
 # Fitted on the monthly means of the twelve built-in stations that give radiation and sunshine.
 MONTHLY_ANGSTROM = ANGSTROM._replace(intercept=0.164, slope=0.70)
-# The start of a row's label, or of the heading above it.
-_ROWS = {
-    "temperature maximale": "tmax",
-    "temperature minimale": "tmin",
-    "precipitations : hauteur moyenne": "rain",
-    "rayonnement global": "radiation",
-    "duree d'insolation": "sunshine",
-    "rr >= 1 mm": "rain days",
-}
-_DAY_COUNT = re.compile(r"(t[nx]) ([<>])= (-?\d+) ?c")
 # Stretches of the donor's daily temperature anomalies that are tried, and how far they usually go.
 _SD_FACTORS, _SD_FACTOR_PRIOR_SD = np.linspace(0.5, 1.5, 41), 0.2
 _WEIGHTS = {"tn <= 0c": 4, "tx >= 25c": 4}  # the best measured counts, and those that wheat feels
 _YEARS = 512
-
-
-@dataclass(frozen=True, eq=False)
-class Normals:
-    station: str
-    latitude_deg: float
-    first_year: int
-    last_year: int
-    rows: dict[str, Floats]  # twelve values each, NaN where missing
-
-
-def is_normals_sheet(path: Path) -> bool:
-    return "fiche climatologique" in plain(" ".join(first_lines(path)[:5]))
-
-
-def read_normals(path: Path) -> Normals:
-    lines = first_lines(path)
-    text = "\n".join(lines)
-    period = re.search(r"Statistiques\s+(\d{4})\s*-\s*(\d{4})", text)
-    place = re.search(
-        r'^"?(.+?)\s+Indicatif\s*:\s*(\d+).*?lat\s*:\s*(\d+)\D(\d+)\D(\d+)"*([NS])', text, re.M
-    )
-    if not period or not place:
-        raise WeatherError(
-            f"{path} lacks the period or the station's line with its latitude. "
-            "Use the sheet as Météo-France gives it, in its 'data' format."
-        )
-    rows: dict[str, Floats] = {}
-    heading = ""
-    for number, line in enumerate(lines, start=1):
-        label, *cells = (cell.strip() for cell in line.split(";"))
-        label = plain(label)
-        if not any(cells):
-            heading = heading if label.startswith(("statistiques", "(")) else label
-            continue
-        named = (name for start, name in _ROWS.items() if (label or heading).startswith(start))
-        if name := label if _DAY_COUNT.fullmatch(label) else next(named, ""):
-            if len(cells) < 13:
-                raise WeatherError(f"{path}, line {number}: twelve months and a year are expected.")
-            months = pd.Series(cells[:12], index=[number] * 12, name=name).replace(".", "0")
-            rows.setdefault(name, parse_numbers(months, str(path)).to_numpy())
-    for name in ("tmin", "tmax", "rain"):
-        if np.isnan(rows.get(name, np.nan)).any():
-            raise WeatherError(
-                f"{path} does not give the mean {name} of every month. "
-                "Take the sheet of a nearby station that measures both temperature and rain."
-            )
-    degrees, minutes, seconds = (int(part) for part in place.group(3, 4, 5))
-    latitude_deg = (degrees + minutes / 60 + seconds / 3600) * (1 if place[6] == "N" else -1)
-    station = f"{place[1].strip()}, {place[2]}"
-    return Normals(station, round(latitude_deg, 3), int(period[1]), int(period[2]), rows)
 
 
 def _radiation_mj_m2(normals: Normals) -> tuple[Floats, list[Note]]:
@@ -119,7 +54,7 @@ def _misfit(normals: Normals, tmin_c: Floats, tmax_c: Floats) -> Floats:
     years = normals.last_year - normals.first_year + 1
     misfit = np.zeros(12)
     for label, counts in normals.rows.items():
-        if threshold := _DAY_COUNT.fullmatch(label):
+        if threshold := DAY_COUNT.fullmatch(label):
             extreme_c = tmin_c if threshold[1] == "tn" else tmax_c
             beyond = np.less_equal if threshold[2] == "<" else np.greater_equal
             days = beyond(extreme_c, int(threshold[3])).sum(axis=1, dtype=np.int16)

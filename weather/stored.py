@@ -58,14 +58,20 @@ def validated(model: type[Model], content: dict[str, Any], source: str) -> Model
         raise WeatherError(f"{source}: {key + ': ' if key else ''}{cause}.") from None
 
 
+def read_toml_text(path: Path, kind: str, max_bytes: int) -> str:
+    """A file that was typed by hand, with spaces and line ends as TOML wants them."""
+    if path.stat().st_size > max_bytes:
+        raise WeatherError(f"{path} is over {max_bytes // 1000:,} kB: it is not a {kind} file.")
+    text = decode(path.read_bytes(), path).replace("\N{NO-BREAK SPACE}", " ")
+    return "\n".join(text.splitlines())
+
+
 def load(model: type[Model], path: Path) -> Model:
     """Read a file; its stem is the name unless it gives one."""
     kind = model.__name__.lower()
-    if path.stat().st_size > MAX_BYTES:
-        raise WeatherError(f"{path} is over {MAX_BYTES:,} bytes, too large for a {kind} file.")
-    text = decode(path.read_bytes(), path).replace("\N{NO-BREAK SPACE}", " ")
+    text = read_toml_text(path, kind, MAX_BYTES)
     try:
-        content = tomllib.loads("\n".join(text.splitlines()))
+        content = tomllib.loads(text)
     except tomllib.TOMLDecodeError as error:
         raise WeatherError(f"{path} is not a {kind} file in TOML: {error}.") from None
     version = content.pop("format_version", FORMAT_VERSION)

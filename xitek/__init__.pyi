@@ -53,6 +53,7 @@ from .process import begin as begin
 from .process import rollout as rollout
 from .progress import Progress as Progress
 from .results import Results as Results
+from .results import extract_rules as extract_rules
 from .results import open_results as open_results
 from .sheet import Finding as Finding
 from .sheet import RuleError as RuleError
@@ -63,7 +64,6 @@ from .sheet.advice import advise as advise
 from .sheet.field_notes import MissingObservationsError as MissingObservationsError
 from .sheet.review import check_rules as check_rules
 from .sheet.review import export_rules as export_rules
-from .sheet.review import extract_rules as extract_rules
 from .simulation import simulate as simulate
 from .study import Study as Study
 from .study import load_study as load_study

@@ -16,20 +16,19 @@ from xitek.parallel import Workers, open_workers
 from xitek.process import Policy
 from xitek.progress import Progress, Silent, counted
 from xitek.report.language import Language
-from xitek.results import appending_seasons, write_evaluation
+from xitek.saving import appending_seasons, write_evaluation
 from xitek.scoring.grid import Cell, cells_of, replay_notes, score_cells, summary_of
+from xitek.scoring.strategies import Strategies, named_sheets
 from xitek.scoring.tables import MAX_ROWS_IN_MEMORY
-from xitek.scoring.tally import BASELINES
 from xitek.search.baselines import current_rules, set_baselines
 from xitek.study import Study, load_study, study_for_rules
-from xitek.study.setting import Paths, Setting, listed, resolve, scenarios_named, with_options
+from xitek.study.options import Paths, listed, with_options
+from xitek.study.setting import Setting, resolve, scenarios_named
 from xitek.wheat import RulePolicy, WheatProblem, WheatProcess
 
 MAX_SEASONS = 100_000_000
 MAX_CELLS = 2000
 MAX_RULE_FILES = 50
-
-Strategies = Paths | Mapping[str, str | rules.RuleSheet]
 
 
 def evaluate(
@@ -100,7 +99,7 @@ def evaluate(
         for rank, climate in enumerate(climate_names)
         for soil in soil_names
     ]
-    sheets = _sheets(strategies, WheatProcess(settings[0].problem).vocabulary)
+    sheets = named_sheets(strategies, WheatProcess(settings[0].problem).vocabulary)
     sites = [cells_of(setting, changes) for setting in settings]
     cells = [cell for site in sites for cell in site]
     _check_labels(cells)
@@ -139,34 +138,6 @@ def _check_labels(cells: Sequence[Cell]) -> None:
             f"two cells would both be called {' / '.join(labels)}: "
             "give each climate, soil and scenario once, and each file its own name"
         )
-
-
-def _sheets(strategies: Strategies, vocabulary: rules.Vocabulary) -> dict[str, rules.RuleSheet]:
-    if not isinstance(strategies, Mapping):
-        files = _named(list(dict.fromkeys(map(Path, listed(strategies)))))
-        return {name: rules.read_rules(path, vocabulary) for name, path in files.items()}
-    for name in strategies.keys() & set(BASELINES):
-        raise InputError(f"{name} is the name of a baseline: call that strategy something else")
-    # A sheet is read again, since its varieties may stand in another order in this study.
-    return {
-        name: rules.parse_rules(
-            s if isinstance(s, str) else rules.format_rules(s), vocabulary, name
-        )
-        for name, s in strategies.items()
-    }
-
-
-def _named(paths: Sequence[Path]) -> dict[str, Path]:
-    """A file goes by its stem, or by as much more of its path as tells it apart."""
-    spellings = [
-        (path.stem, path.name, f"{path.resolve().parent.name}/{path.stem}", path.as_posix())
-        for path in paths
-    ]
-    uses = Counter([*BASELINES, *(name for names in spellings for name in set(names))])
-    return {
-        next((name for name in names if uses[name] == 1), f"./{path.as_posix()}"): path
-        for names, path in zip(spellings, paths, strict=True)
-    }
 
 
 def _with_strategies(

@@ -16,7 +16,7 @@ from xitek.process import Episodes, Policy, Stream
 from xitek.progress import Progress, Silent
 from xitek.report.descriptions import described_alternative
 from xitek.report.language import Language
-from xitek.results import write_exploration
+from xitek.saving import write_exploration
 from xitek.scoring.grid import cells_of, replay_notes, score_cells, summary_of
 from xitek.scoring.playing import play_all, validation_seasons
 from xitek.scoring.tables import MAX_ROWS_IN_MEMORY
@@ -26,7 +26,8 @@ from xitek.search.design import Learning, extract_for_goal, run_learners, with_r
 from xitek.search.what_if import WhatIf
 from xitek.sheet import found_again, rule_evidence
 from xitek.study import Study, revise
-from xitek.study.setting import Paths, Setting, given, listed, resolve, with_options
+from xitek.study.options import Paths, given, listed, with_options
+from xitek.study.setting import Setting, resolve
 from xitek.wheat import RulePolicy, WheatProcess
 
 

@@ -66,7 +66,7 @@ class Exploration:
 
     def figures(self) -> dict[str, "Figure"]:
         """The report's plots, by name."""
-        from xitek.report.pages import exploration_figures
+        from xitek.report.figures import exploration_figures
 
         return exploration_figures(self)
 
@@ -96,13 +96,13 @@ class Evaluation:
 
     @property
     def verdict(self) -> list[str]:
-        from xitek.report.verdict import evaluation_verdict
+        from xitek.report.ranking import evaluation_verdict
 
         return evaluation_verdict(self)
 
     def figures(self) -> dict[str, "Figure"]:
         """The report's plots, by name."""
-        from xitek.report.pages import evaluation_figures
+        from xitek.report.figures import evaluation_figures
 
         return evaluation_figures(self)
 

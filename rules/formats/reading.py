@@ -12,8 +12,9 @@ from charset_normalizer import from_bytes
 from rules.errors import RuleError
 from rules.formats.cells import from_text
 from rules.formats.rows import column_of, draft_of_rows, draft_of_table, is_header
-from rules.parser import Draft, Review, check_version, review_draft, split_text
+from rules.parser import Review, review_draft
 from rules.sheet import RuleSheet
+from rules.statements import Draft, check_version, split_text
 from rules.vocabulary import Vocabulary
 
 MAX_FILE_BYTES = 2_000_000

@@ -8,9 +8,9 @@ from typing import Any, TypeAlias
 from rules.errors import RuleError
 from rules.formats.wording import WORDING
 from rules.names import fold
-from rules.parser import Draft, Statement, check_version
 from rules.printer import Printer
 from rules.sheet import RuleSheet
+from rules.statements import Draft, Statement, check_version
 
 Row: TypeAlias = dict[str, Any]
 Evidence: TypeAlias = Sequence[Mapping[Any, Any]]

@@ -17,7 +17,7 @@ from openpyxl.worksheet.worksheet import Worksheet
 from rules.errors import RuleError
 from rules.formats.rows import Row, column_of, draft_of_table, is_header
 from rules.formats.wording import WORDING
-from rules.parser import Draft
+from rules.statements import Draft
 
 MAX_UNPACKED_BYTES = 30_000_000
 _EXCEL_ROWS = 1_048_576

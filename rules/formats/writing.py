@@ -10,7 +10,7 @@ from functools import cached_property
 from pathlib import Path
 
 from rules.errors import RuleError
-from rules.formats.cells import as_text
+from rules.formats.cells import as_markdown_text, as_text
 from rules.formats.rows import Evidence, Row, rows_of
 from rules.formats.wording import WORDING
 from rules.printer import LANGUAGES, format_rules, keywords_of
@@ -100,15 +100,6 @@ def _workbook(export: _Export) -> bytes:
     return write_workbook(export.flat_rows("\n"), notes, export.lang)
 
 
-def _plain(text: str) -> str:
-    """Text that Markdown shows as it is, escaping only what could be read as markup."""
-    text = re.sub(r"&(?=[#\w])", "&amp;", " ".join(text.splitlines()))
-    text = re.sub(r"<(?![ =])", "&lt;", text)
-    markup = r"[\\`|~$@\[\]]|(?<! )\*|\*(?! )|(?<![^\W_])_|_(?![^\W_])|:(?=//)|(?<=www)\."
-    text = re.sub(rf"{markup}|^[-+#>=*]", r"\\\g<0>", text)
-    return re.sub(r"^([0-9]+)([.)])", r"\1\\\2", text)
-
-
 def _markdown(export: _Export) -> bytes:
     words = WORDING[export.lang]
     table = [
@@ -118,12 +109,12 @@ def _markdown(export: _Export) -> bytes:
         for row in export.flat_rows(" ")
     ]
     lines: list[Sequence[str]] = [list(table[0]), ["---"] * len(table[0])]
-    lines += [[_plain(cell) for cell in row.values()] for row in table]
+    lines += [[as_markdown_text(cell) for cell in row.values()] for row in table]
     blocks = [
         f"# {words['title']}",
-        *map(_plain, export.sheet.heading.splitlines()),
+        *map(as_markdown_text, export.sheet.heading.splitlines()),
         "\n".join(f"| {' | '.join(cells)} |" for cells in lines),
-        *map(_plain, export.guide),
+        *map(as_markdown_text, export.guide),
     ]
     return ("\n\n".join(blocks) + "\n").encode()
 

@@ -94,7 +94,7 @@ def test_water_and_nitrogen_balances_close(bare_field, manage, soil, total):
 
 def test_the_trace_shows_every_dose_and_ends_as_the_season_does(bare_field, manage):
     crop = manage(bare_field(count=3))
-    daily, last = crop.trace(END), crop.advance(END)
+    daily, last = crop_model.trace(crop, END), crop.advance(END)
     for season, harvest_day in enumerate(last.harvest_day.astype(int)):
         spread = np.nan_to_num(daily["fertiliser_kg_ha"][:, season])
         assert spread[spread > 0].tolist() == [40, 100, 40]

@@ -55,6 +55,12 @@ def test_from_a_wheel_that_cannot_be_written_to_with_two_cold_starts_at_once(tmp
     one, two = ((tmp_path / f"été {n}" / "summary.csv").read_bytes() for n in "12")
     assert one == two
 
+    homeless = tmp_path / "no cache at all"
+    homeless.mkdir()
+    (homeless / "cache").touch()
+    code, said = finished(start(xitek, *EXPLORE, "--jobs", "1", home=homeless))
+    assert code == 0, said
+
     for extra, options in {"dask": ["--dask", "unused"], "neural": ["--learner", "neural"]}.items():
         code, said = finished(start(xitek, *EXPLORE, *options, home=tmp_path))
         assert code == 2

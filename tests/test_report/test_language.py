@@ -32,6 +32,12 @@ def test_every_stage_variable_and_quantity_is_explained(study):
     assert keys <= texts().keys()
 
 
+def test_built_in_questions_are_translated_and_a_users_own_is_kept():
+    for question in xitek.list_studies()["question"]:
+        assert Language("en").question(question) == question != Language("fr").question(question)
+    assert Language("fr").question("Why {not}?") == "Why {not}?"
+
+
 def test_numbers_follow_the_language():
     assert Language("en").number(-1234.56, 1) == "−1,234.6"
     assert Language("fr").number(1234.56, 1, signed=True) == "+1\u202f234,6"

@@ -24,7 +24,7 @@ from rules import (
     write_rules,
 )
 from rules.coverage import find_coverage
-from rules.parser import clean_comment
+from rules.statements import clean_comment
 
 NUMBERS = st.integers(-300_000, 300_000).map(lambda thousandths: thousandths / 1000)
 COMMENTS = st.one_of(

@@ -3,7 +3,7 @@ import pytest
 
 import weather
 from weather.generator import generate_years
-from weather.normals import read_normals
+from weather.reading.normals import read_normals
 from weather.year import monthly_mean
 
 

@@ -7,7 +7,7 @@ import pandas as pd
 import pytest
 
 from weather import WeatherError, read_weather
-from weather.tables import files, parse_dates, parse_numbers
+from weather.tables import files, parse_dates, parse_numbers, workbooks
 
 TIDY = "date,tmin,tmax,rain,radiation\n2020-01-31,-1.5,7.5,0,3.25\n2020-02-01,2,9,12.4,\n"
 FRENCH = (
@@ -166,7 +166,7 @@ def test_text_limits(read, monkeypatch, limit, message):
 
 
 def test_a_workbook_is_weighed_before_it_is_opened(tmp_path, monkeypatch):
-    monkeypatch.setattr(files, "MAX_WORKBOOK_BYTES", 1000)
+    monkeypatch.setattr(workbooks, "MAX_WORKBOOK_BYTES", 1000)
     with zipfile.ZipFile(tmp_path / "a.xlsx", "w", zipfile.ZIP_DEFLATED) as archive:
         archive.writestr("xl/sharedStrings.xml", "a" * 2000)
     with pytest.raises(WeatherError, match="over the limit"):

@@ -12,7 +12,7 @@ import numpy as np
 import pandas as pd
 
 from weather.errors import WeatherError
-from weather.tables import files
+from weather.tables import files, workbooks
 from weather.tables.cells import is_number
 from weather.tables.files import HEAD_LINES
 from weather.tables.files import Row as Row
@@ -97,7 +97,7 @@ def find_tables(path: Path, is_header: Callable[[list[str]], bool]) -> list[Tabl
     The separator of a text file is the one that splits a line into such a header.
     """
     if files.is_workbook(path):
-        sheets = list(files.sheets(path))
+        sheets = list(workbooks.sheets(path))
         found = (
             _under_header(
                 f"{path}, sheet '{title}'" if len(sheets) > 1 else str(path), rows, is_header

@@ -1,5 +1,6 @@
 """Learners and exact solvers for any finite-horizon process. Nothing here knows of wheat."""
 
+from xitek.learning.catalogue import DEFAULT_LEARNERS, LEARNERS, check_settings
 from xitek.learning.conformance import check_process
 from xitek.learning.errors import Diverged, LearningError
 from xitek.learning.exact import (
@@ -15,14 +16,7 @@ from xitek.learning.exact import (
 from xitek.learning.explicit import ExplicitProcess
 from xitek.learning.fixed import FixedPlan, best_fixed_plan
 from xitek.learning.grid import check_stages
-from xitek.learning.learners import (
-    DEFAULT_LEARNERS,
-    LEARNERS,
-    Learned,
-    check_settings,
-    evaluate_policy_into_q,
-    learn,
-)
+from xitek.learning.learners import Learned, evaluate_policy_into_q, learn
 from xitek.learning.luck import episode_luck
 from xitek.learning.q_function import QFunction, load_q_function, save_q_function
 from xitek.learning.training import CurvePoint

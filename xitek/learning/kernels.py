@@ -4,6 +4,8 @@ They call nothing outside this file, so numba's cache notices every edit. `rows[
 the first cell of group g for the state of episode n; a decision adds `columns[g, choice]`.
 """
 
+import contextlib
+
 import numpy as np
 from numba import njit
 from numpy.typing import NDArray
@@ -14,7 +16,7 @@ Singles = NDArray[np.float32]
 Tiles = NDArray[np.int32]
 
 
-@njit(cache=True, error_model="numpy")
+@njit(error_model="numpy")
 def bin_values(values: Floats, lows: Floats, widths: Floats, counts: Indices) -> Indices:
     """Bins [axes, episodes]. Values out of range join the nearest; +inf joins the last."""
     bins = np.empty(values.shape, np.int64)
@@ -25,7 +27,7 @@ def bin_values(values: Floats, lows: Floats, widths: Floats, counts: Indices) ->
     return bins
 
 
-@njit(cache=True)
+@njit()
 def locate(bins: Indices, strides: Indices, firsts: Indices) -> Indices:
     rows = np.empty((bins.shape[1], len(firsts)), np.int64)
     for group in range(len(firsts)):
@@ -36,7 +38,7 @@ def locate(bins: Indices, strides: Indices, firsts: Indices) -> Indices:
     return rows
 
 
-@njit(cache=True)
+@njit()
 def grid_values(
     table: Floats, rows: Indices, block_of: Indices, block_sizes: Indices, block_columns: Indices
 ) -> Floats:
@@ -55,7 +57,7 @@ def grid_values(
     return values
 
 
-@njit(cache=True)
+@njit()
 def cell_values(weights: Floats, tiles: Tiles) -> Floats:
     """For each cell, the sum of the weights of the tiles that cover it."""
     table = np.zeros(len(tiles))
@@ -79,7 +81,7 @@ def _move(weights: Floats, tiles: Tiles, cell: int, change: float) -> None:
         weights[np.uint32(tiles[cell, tiling])] += change
 
 
-@njit(cache=True)
+@njit()
 def update(
     weights: Floats, tiles: Tiles, cells: Indices, targets: Floats, step: float, moved: int
 ) -> None:
@@ -94,7 +96,7 @@ def update(
             _move(weights, tiles, cells[n, group], step * error)
 
 
-@njit(cache=True)
+@njit()
 def update_pairs(
     weights: Floats, tiles: Tiles, tried: Indices, greedy: Indices, gains: Floats, steps: Floats
 ) -> None:
@@ -113,7 +115,7 @@ def update_pairs(
                 _move(weights, tiles, greedy[n, group], -change)
 
 
-@njit(cache=True)
+@njit()
 def contrasts(
     bases: Singles, edges: Indices, own: Indices, tried: Indices, scales: Singles
 ) -> Singles:
@@ -131,3 +133,10 @@ def contrasts(
                 for k in range(np.uint64(edges[group + 1] - edges[group])):
                     design[n, first + k] = scales[n] * (bases[new + k] - bases[old + k])
     return design
+
+
+# Where no folder is writable numba refuses to cache, and each start compiles instead.
+with contextlib.suppress(RuntimeError):
+    for _loop in (bin_values, locate, grid_values, cell_values, update, update_pairs, contrasts):
+        if hasattr(_loop, "enable_caching"):  # it has none under NUMBA_DISABLE_JIT=1
+            _loop.enable_caching()

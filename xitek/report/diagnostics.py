@@ -5,6 +5,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
+import crop_model
 import rules
 import weather
 from xitek.estimate import Estimate
@@ -118,7 +119,7 @@ def season_trace(
         decisions = rules.decide(sheet, stage, position.known, 1)
         planned = process.plan(stage, position.state, decisions).crop
         position = play(process, position, decisions)
-        for name, days in planned.trace(position.state.crop.day).items():
+        for name, days in crop_model.trace(planned, position.state.crop.day).items():
             series = daily.setdefault(name, np.full(weather.SEASON_DAYS, np.nan))
             np.copyto(series[: len(days)], days[:, 0], where=np.isfinite(days[:, 0]))
     outcomes = position.state.outcomes

@@ -32,6 +32,11 @@ class Language:
     def note(self, note: str) -> str:
         return note.fr if self.code == "fr" and isinstance(note, weather.Note) else str(note)
 
+    def question(self, asked: str) -> str:
+        """A built-in study's question is translated. A user's own stays as it is."""
+        ours = (text for key, text in texts().items() if key.startswith("question."))
+        return next((text[self.code] for text in ours if text["en"] == asked), asked)
+
     def number(self, value: float, decimals: int | None = 0, signed: bool = False) -> str:
         """With `decimals` None, as many as the value has."""
         if not math.isfinite(value):

@@ -1,13 +1,16 @@
 """How a strategy grows the crop, on average, and how far that is from another's way."""
 
 import math
+from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Self
 
 import numpy as np
 
 import rules
-from xitek.scoring.playing import Played
+from xitek.process import Episodes
+from xitek.scoring.playing import Played, play_one
+from xitek.wheat import RulePolicy, WheatProcess
 
 # A change that makes one strategy "another kind". Harvest has no say in how the crop grows.
 MARKED_CHANGE = {
@@ -59,3 +62,19 @@ class Behaviour:
         split = max((abs(size) for name, size in departures.items() if "_N" in name), default=0)
         sizes = [*(departures.get(name, 0.0) for name in _LEVERS), split]
         return [math.copysign(min(abs(size), 1), size) for size in sizes]
+
+
+@dataclass(frozen=True)
+class Candidate:
+    pins: Mapping[str, float]
+    sheet: rules.RuleSheet
+    behaviour: Behaviour
+    margin_eur_ha: float
+
+
+def candidate_of(
+    process: WheatProcess, sheet: rules.RuleSheet, pins: Mapping[str, float], seasons: Episodes
+) -> Candidate:
+    played = play_one(process, RulePolicy(sheet), seasons)
+    margin_eur_ha = float(played.outcomes["margin_eur_ha"].mean())
+    return Candidate(pins, sheet, Behaviour.of(played, process.vocabulary), margin_eur_ha)

@@ -1,17 +1,12 @@
-"""Checking a rule file, exporting it with its evidence, and extracting rules again."""
+"""A rule file made ready for a reviewer: checked, or exported with its evidence."""
 
-from dataclasses import replace
 from pathlib import Path
 
 import pandas as pd
 
 import rules
-from xitek.errors import InputError
 from xitek.files import check_free_file, claim_file
-from xitek.folders import read_manifest
 from xitek.process import Episodes, Stream
-from xitek.progress import Progress
-from xitek.results import open_results
 from xitek.sheet.evidence import OTHER_SEEDS, rule_evidence
 from xitek.study import Study, revise, study_for_rules
 from xitek.wheat import WheatProcess
@@ -83,33 +78,3 @@ def _with_stored_counts(
     # In words, since a spreadsheet would read 3/4 as a date.
     counts = stored["found_again"] + f" {_OUT_OF[lang]} {OTHER_SEEDS}"
     return evidence.assign(found_again=counts) if is_same else evidence
-
-
-def extract_rules(
-    folder: str | Path,
-    max_rules: int | None = None,
-    *,
-    out: str | Path | None = None,
-    force: bool = False,
-    progress: Progress | None = None,
-) -> tuple[rules.RuleSheet, Path]:
-    """Extract rules again from a folder that `explore` wrote, and say where they are written.
-
-    They go to a new file, by default rules-max-N.txt in the folder, whose other files stay
-    as they are.
-    """
-    results = open_results(folder)
-    max_rules = results.study.search.max_rules if max_rules is None else max_rules
-    out = Path(out) if out else Path(folder) / f"rules-max-{max_rules}.txt"
-    if out.resolve() in {
-        (Path(folder) / name).resolve() for name in read_manifest(Path(folder)).files
-    }:
-        raise InputError(
-            f"{out} is one of the results, which would no longer agree: choose another --out"
-        )
-    rules.check_export(out, "fr")
-    check_free_file(out, force)
-    sheet = results.extract_again(max_rules, progress)
-    sheet = replace(sheet, heading=f"{results.study.name}: max_rules = {max_rules}")
-    rules.write_rules(sheet, claim_file(out, force))
-    return sheet, out

@@ -1,23 +1,21 @@
-"""From a built-in name or a TOML file to a study, with each mistake named by its key."""
+"""From a built-in name or a TOML file to a study."""
 
-import difflib
-from collections.abc import Iterable, Mapping
+from collections.abc import Mapping
 from importlib import resources
 from pathlib import Path
 from typing import Any
 
 import tomlkit
-from charset_normalizer import from_bytes
 from pydantic import BaseModel, ValidationError
-from pydantic_core import ErrorDetails
 from tomlkit.exceptions import TOMLKitError
 
+from weather import WeatherError
+from weather.stored import read_toml_text
 from xitek.errors import InputError
+from xitek.study.mistakes import explained, nearest, section_model
 from xitek.study.model import FORMAT_VERSION, Study
-from xitek.wheat.goal import Limit
 
 MAX_STUDY_BYTES = 200_000
-_ENCODINGS = ["utf_8", "utf_16", "cp1252"]
 _BUILT_IN = resources.files("xitek.study") / "built_in"
 
 
@@ -62,22 +60,11 @@ def revise(study: Study | str | Path | None = None, /, **changes: Any) -> Study:
     return _validated(content, f"study {content['name']}")
 
 
-def nearest(name: str, known: Iterable[str]) -> str:
-    """The end of a message about an unknown name."""
-    names = list(known)
-    close = difflib.get_close_matches(name, names, n=1)
-    return f": did you mean {close[0]}?" if close else f": choose among {', '.join(names)}"
-
-
 def _text_of(path: Path) -> str:
-    if path.stat().st_size > MAX_STUDY_BYTES:
-        raise InputError(f"{path} is over {MAX_STUDY_BYTES // 1000} kB: it is not a study file")
-    readings = from_bytes(path.read_bytes(), cp_isolation=_ENCODINGS)
-    if not readings:
-        raise InputError(f"{path} is not a text file: `xitek init` writes a study to start from")
-    # By order, not by score: UTF-8 with few accents scores better as cp1252.
-    text = str(min(readings, key=lambda reading: _ENCODINGS.index(reading.encoding)))
-    return "\n".join(text.replace("\N{NO-BREAK SPACE}", " ").splitlines())
+    try:
+        return read_toml_text(path, "study", MAX_STUDY_BYTES)
+    except WeatherError as error:
+        raise InputError(f"{error} `xitek init` writes a study to start from") from None
 
 
 def _parsed(text: str, name: str, source: str) -> Study:
@@ -105,49 +92,17 @@ def _in_our_case(content: dict[str, Any], model: type[BaseModel], source: str) -
         key = ours.get(written.lower(), written)
         if key in respelt:
             raise InputError(f"{source}: {key} is given twice: keep one")
-        section = _section_model(model, key)
+        section = section_model(model, key)
         is_section = section is not None and isinstance(value, dict)
         respelt[key] = _in_our_case(value, section, source) if section and is_section else value
     return respelt
-
-
-def _section_model(model: type[BaseModel], key: str) -> type[BaseModel] | None:
-    default = model.model_fields[key].default if key in model.model_fields else None
-    return type(default) if isinstance(default, BaseModel) else None
 
 
 def _validated(content: Mapping[str, Any], source: str) -> Study:
     try:
         return Study.model_validate(content)
     except ValidationError as error:
-        raise InputError(f"{source}: {_explained(error.errors()[0])}") from None
-
-
-def _explained(problem: ErrorDetails) -> str:
-    place = problem["loc"]
-    key = "".join(f"[{p + 1}]" if isinstance(p, int) else f".{p}" for p in place).lstrip(".")
-    if problem["type"] == "extra_forbidden":
-        return f"unknown key {key}{_mend_for_unknown(place)}"
-    cause = problem["msg"].removeprefix("Value error, ").replace("Input should", "it should")
-    if not place:
-        return cause
-    if problem["type"] in ("tuple_type", "missing", "too_long") and place[0] == "ranges":
-        cause = "write a range as [lowest, highest], with a point in decimals"
-    elif problem["type"] == "tuple_type":
-        cause = "write a list in square brackets, even of one item"
-    return f"{key} = {problem['input']!r}: {cause}"
-
-
-def _mend_for_unknown(place: tuple[int | str, ...]) -> str:
-    name = str(place[-1])
-    for section in Study.model_fields:
-        model = _section_model(Study, section)
-        if model is not None and name in model.model_fields:
-            return f": it belongs under [{section}]"
-    if len(place) > 1 and name in Study.model_fields:
-        return ": it belongs at the top of the file, before any [section]"
-    model = Limit if "limits" in place[:-1] else _section_model(Study, str(place[0])) or Study
-    return nearest(name, model.model_fields)
+        raise InputError(f"{source}: {explained(error.errors()[0])}") from None
 
 
 def _anchored(study: Study, folder: Path) -> Study:

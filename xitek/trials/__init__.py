@@ -1,9 +1,10 @@
 """Compare the wheat model with measured field trials, and calibrate it on them."""
 
 from crop_model import ParameterError, Parameters, load_parameters
-from xitek.trials.calibration import Calibration, calibrate_trials, list_parameters
+from xitek.trials.calibration import Calibration, calibrate_trials
 from xitek.trials.data import Trials
 from xitek.trials.example import write_trials_template
+from xitek.trials.parameters import list_parameters
 from xitek.trials.prediction import Prediction, predict_trials
 from xitek.trials.reading import read_trials
 from xitek.trials.scoring import Score, score_trials

@@ -2,7 +2,6 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from fnmatch import fnmatchcase
 from functools import partial
 from pathlib import Path
 
@@ -10,21 +9,20 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from crop_model import DEFINITIONS, Parameters, load_parameters, save_parameters
+from crop_model import DEFINITIONS, Parameters, save_parameters
 from xitek.errors import InputError
 from xitek.files import claim_file
 from xitek.parallel import open_workers
 from xitek.progress import Progress, Silent, counted
 from xitek.trials.data import Trials
 from xitek.trials.fitting import Fit
+from xitek.trials.parameters import FITTED_NAMES, chosen_names
 from xitek.trials.prediction import open_inputs
 from xitek.trials.replay import Floats, replay_observations
 from xitek.trials.scoring import Score, as_text, score_of, simulated
-from xitek.trials.sheets import nearest
 
 DEFAULT_FOLDS = 10
 MAX_TERM_OWNERS = 300
-FITTED_NAMES = tuple(name for name, entry in DEFINITIONS.items() if entry.status == "fitted")
 
 
 @dataclass(frozen=True, eq=False)
@@ -68,25 +66,6 @@ class Calibration:
         save_parameters(self.parameters, claim_file(path, force), heading)
 
 
-def list_parameters(path: str | Path | None = None) -> pd.DataFrame:
-    """Every parameter, with its value in the file if one is named."""
-    parameters = load_parameters(None if path is None else Path(path))
-    return pd.DataFrame(
-        {
-            "name": name,
-            "value": parameters[name],
-            "unit": entry.unit,
-            "low": entry.bounds[0],
-            "high": entry.bounds[1],
-            "status": entry.status,
-            "prior": entry.prior,
-            "meaning": entry.meaning,
-            "source": entry.source,
-        }
-        for name, entry in DEFINITIONS.items()
-    )
-
-
 def calibrate_trials(
     trials: Trials | str | Path,
     parameters: Parameters | str | Path | None = None,
@@ -116,7 +95,7 @@ def calibrate_trials(
     """
     if folds < 0 or folds == 1:
         raise InputError(f"folds is {folds}: give 2 or more, or 0 for no cross-validation.")
-    names = FITTED_NAMES if fit is None else _chosen(fit)
+    names = FITTED_NAMES if fit is None else chosen_names(fit)
     trials, centre, notes = open_inputs(trials, parameters)
     if from_priors:
         priors = {name: DEFINITIONS[name].prior for name in FITTED_NAMES}
@@ -156,22 +135,6 @@ def calibrate_trials(
         cross_validated=score_of(table, unseen) if left_out else None,
         notes=notes,
     )
-
-
-def _chosen(patterns: Sequence[str]) -> list[str]:
-    chosen: set[str] = set()
-    for pattern in patterns:
-        wanted = pattern.strip().lower()
-        matches = {
-            name for name in DEFINITIONS if wanted in name.split(".") or fnmatchcase(name, wanted)
-        }
-        if not matches:
-            raise InputError(
-                f"'{pattern}' is not a parameter or a group; the nearest is "
-                f"{nearest(wanted, DEFINITIONS)}. `xitek trials parameters` lists them."
-            )
-        chosen |= matches
-    return [name for name in DEFINITIONS if name in chosen]
 
 
 def _folds(table: pd.DataFrame, count: int) -> list[NDArray[np.bool_]]:

@@ -47,7 +47,7 @@ _VARIETIES = {key(name): variety for name, variety in VARIETIES.items()}
 
 
 @dataclass(frozen=True)
-class Setting:
+class Conditions:
     """What decides a plot's field, with defaults filled in. Plots that share one share a field."""
 
     site: str
@@ -112,7 +112,7 @@ class Setting:
         )
 
 
-def settings_of(plots: pd.DataFrame) -> list[Setting]:
+def conditions_of(plots: pd.DataFrame) -> list[Conditions]:
     soil = _shared_within_sites(plots)
     depth_cm = soil["soil_depth_cm"].fillna(soil["available_water_mm"] / AVAILABLE_MM_PER_CM)
     depth_cm = depth_cm.fillna(DEFAULTS["soil_depth_cm"]).clip(20, 250)
@@ -135,7 +135,7 @@ def settings_of(plots: pd.DataFrame) -> list[Setting]:
         plots["harvest_year"],
         plots["latitude"],
     )
-    return [Setting(*figures) for figures in zip(*columns, strict=True)]
+    return [Conditions(*figures) for figures in zip(*columns, strict=True)]
 
 
 def seeds_m2(plots: pd.DataFrame) -> "pd.Series[float]":

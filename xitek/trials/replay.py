@@ -41,10 +41,10 @@ class Replay:
         positions = trials.plots.index.get_indexer(pd.Index(lanes["plot"]))
         self._plots = plots = trials.plots.iloc[positions]
 
-        settings = defaults.settings_of(trials.plots)
-        self.settings = [settings[position] for position in positions]
-        self.sites = [self.settings[lane].site for lane in self._lane_of_question]
-        self.varieties = [self.settings[lane].variety for lane in self._lane_of_question]
+        conditions = defaults.conditions_of(trials.plots)
+        self.conditions = [conditions[position] for position in positions]
+        self.sites = [self.conditions[lane].site for lane in self._lane_of_question]
+        self.varieties = [self.conditions[lane].variety for lane in self._lane_of_question]
         tmin_c, tmax_c, rain_mm, radiation_mj_m2 = trials.weather[:, :, positions]
         co2_ppm = [at_middle_of(year, year, CO2_PPM) for year in plots["harvest_year"]]
         self._forcing = crop_model.prepare_forcing(
@@ -100,16 +100,16 @@ class Replay:
                 raise InputError(f"{row['place']}: {row['date']:%Y-%m-%d} is {cause}. Check it.")
 
     def _run(self, parameters: Parameters) -> Crop:
-        fields = {setting: setting.field(parameters) for setting in set(self.settings)}
+        fields = {each: each.field(parameters) for each in set(self.conditions)}
         crop = crop_model.start(
             self._forcing,
-            [fields[setting] for setting in self.settings],
+            [fields[each] for each in self.conditions],
             parameters,
             self._site_luck(parameters),
             first_day=self._first_day,
             exact_dates=True,
         )
-        crop = crop.plan_sowing(self._sowing_day, np.arange(len(self.settings)), self._seeds_m2)
+        crop = crop.plan_sowing(self._sowing_day, np.arange(len(self.conditions)), self._seeds_m2)
         for day, dose_kg_ha in self._doses:
             crop = crop.plan_nitrogen(day, dose_kg_ha)
         for day, mm in self._waterings:
@@ -120,14 +120,14 @@ class Replay:
 
     def _site_luck(self, parameters: Parameters) -> Floats:
         """A site's terms act as luck that it has every year."""
-        luck = np.zeros((crop_model.LUCK_DRAWS, len(self.settings)))
+        luck = np.zeros((crop_model.LUCK_DRAWS, len(self.conditions)))
         for draw, term in (
             ("initial_nitrogen", "nitrogen_supply"),
             ("mineralisation", "nitrogen_supply"),
             ("growth", "growth"),
         ):
             log_factors = np.array(
-                [parameters.term("sites", each.site, term) for each in self.settings]
+                [parameters.term("sites", each.site, term) for each in self.conditions]
             )
             luck[crop_model.LUCK.index(draw)] = log_factors / parameters[f"luck.{draw}"]
         return luck

@@ -10,9 +10,10 @@ import pandas as pd
 from crop_model import Parameters
 from xitek.files import claim_file, write_csv
 from xitek.trials.data import TRIAL_DAYS, Trials
+from xitek.trials.naive import naive_errors
 from xitek.trials.prediction import open_inputs
 from xitek.trials.replay import Floats, Replay, replay_observations
-from xitek.trials.variables import DIGITS, PROTEIN, STAGES, VARIABLES, YIELD
+from xitek.trials.variables import DIGITS, STAGES, VARIABLES
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
@@ -20,7 +21,6 @@ if TYPE_CHECKING:
 SAVED_FILES = ("errors.csv", "pairs.csv", "observed_vs_simulated.png")
 ALL_SOURCES = "all"
 ALL_STAGES = "all_stages"
-NAIVE_VARIABLES = (YIELD, PROTEIN, "grain_n_kg_ha")
 
 
 @dataclass(frozen=True, eq=False)
@@ -77,7 +77,7 @@ def simulated(replay: Replay, parameters: Parameters) -> Floats:
 def score_of(table: pd.DataFrame, values: Floats, notes: tuple[str, ...] = ()) -> Score:
     pairs = table.assign(simulated=values)
     errors = pairs[["variable", "source"]].assign(error=values - pairs["observed"])
-    errors = errors.join(_naive_errors(pairs))
+    errors = errors.join(naive_errors(pairs))
     stages = errors[errors["variable"].isin(STAGES)].assign(variable=ALL_STAGES)
     rows = [
         {"variable": variable, "source": source, **_summary(group)}
@@ -105,27 +105,3 @@ def _summary(errors: pd.DataFrame) -> dict[str, float]:
         "naive_rmse": root_mean_square("naive"),
         "naive_unseen_rmse": root_mean_square("naive_unseen"),
     }
-
-
-def _naive_errors(pairs: pd.DataFrame) -> pd.DataFrame:
-    errors = pd.DataFrame(np.nan, pairs.index, ["naive", "naive_unseen"])
-    harvests = pairs[pairs["variable"].isin(NAIVE_VARIABLES) & pairs["at_harvest"]]
-    for _, every_source in harvests.groupby("variable"):
-        for _, source in every_source.groupby("source"):
-            errors.loc[source.index, "naive"] = _curve_errors(source, source)
-            for _, trial in source.groupby("trial"):
-                # A source with a single trial can only borrow the curve of the others.
-                pool = source if len(source) > len(trial) else every_source
-                if len(pool) > len(trial):
-                    unseen = _curve_errors(pool.drop(trial.index), trial)
-                    errors.loc[trial.index, "naive_unseen"] = unseen
-    return errors
-
-
-def _curve_errors(fitted: pd.DataFrame, judged: pd.DataFrame) -> Floats:
-    """Errors of a parabola in total N, held level outside the doses on which it was fitted."""
-    doses = fitted["nitrogen_kg_ha"]
-    powers = np.vander(doses, min(3, doses.nunique()))
-    curve = np.linalg.lstsq(powers, fitted["observed"].to_numpy())[0]
-    predicted = np.polyval(curve, judged["nitrogen_kg_ha"].clip(doses.min(), doses.max()))
-    return np.asarray(predicted - judged["observed"])

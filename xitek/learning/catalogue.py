@@ -1,0 +1,115 @@
+"""Every learner by name, with its default settings."""
+
+import dataclasses
+import difflib
+import math
+from collections.abc import Callable, Iterable, Mapping
+from dataclasses import dataclass
+from functools import partial
+from typing import Any
+
+from pydantic import ValidationError
+
+from xitek.learning.errors import LearningError
+from xitek.learning.evolution import learn_by_cma
+from xitek.learning.neural import learn_with_networks, require_scikit_learn
+from xitek.learning.reinforce import learn_by_reinforce
+from xitek.learning.rollout import learn_by_rollouts
+from xitek.learning.rule_search import learn_rules
+from xitek.learning.settings import (
+    CmaSettings,
+    NeuralSettings,
+    ReinforceSettings,
+    RolloutSettings,
+    RuleSearchSettings,
+    Settings,
+    TemporalSettings,
+    check_effort,
+)
+from xitek.learning.temporal import Q_LEARNING, R_LEARNING, RH_LEARNING, learn_temporal
+from xitek.learning.training import Training
+from xitek.process import Policy
+
+
+@dataclass(frozen=True)
+class Learner:
+    description: str
+    run: Callable[[Training, Policy, Any], Policy]
+    defaults: Settings
+
+
+_q = partial(learn_temporal, Q_LEARNING)
+_r = partial(learn_temporal, R_LEARNING)
+_rh = partial(learn_temporal, RH_LEARNING)
+_PUBLISHED = TemporalSettings(
+    joint=True,
+    memory=False,
+    same_luck=False,
+    trace=0,
+    step=0.3,
+    warm_up=0,
+    tilings=8,
+    bins=12,
+    tile_width=0.6,
+)
+_TABLE = TemporalSettings(
+    joint=True, memory=False, tilings=1, bins=4, tile_width=0.001, trace=1, step=0.3
+)
+LEARNERS: dict[str, Learner] = {
+    "q": Learner("Q-learning on a CMAC", _q, TemporalSettings()),
+    "r": Learner("R-learning on a CMAC", _r, TemporalSettings()),
+    "rh": Learner("RH-learning on a CMAC", _rh, TemporalSettings()),
+    "rollout": Learner("Rollout policy iteration on a CMAC", learn_by_rollouts, RolloutSettings()),
+    "q-published": Learner("One-step Q-learning, as on the 1998 slides", _q, _PUBLISHED),
+    "r-published": Learner("One-step R-learning, as on the 1998 slides", _r, _PUBLISHED),
+    "rh-published": Learner("One-step RH-learning, as on the 1998 slides", _rh, _PUBLISHED),
+    "table": Learner("Q-learning on a discretised table", _q, _TABLE),
+    "rule-search": Learner("Rules searched directly", learn_rules, RuleSearchSettings()),
+    "neural": Learner(
+        "Rollout policy iteration on a neural network", learn_with_networks, NeuralSettings()
+    ),
+    "reinforce": Learner(
+        "Policy gradient on a linear policy", learn_by_reinforce, ReinforceSettings()
+    ),
+    "cma": Learner("CMA-ES on a linear policy", learn_by_cma, CmaSettings()),
+}
+DEFAULT_LEARNERS = ("q", "r", "rh", "rollout")
+
+
+def _unknown(kind: str, name: str, names: Iterable[str]) -> str:
+    nearest = difflib.get_close_matches(name.lower(), list(names), n=1)
+    hint = f" Did you mean '{nearest[0]}'?" if nearest else ""
+    return f"no {kind} is called '{name}'.{hint} Choose among {', '.join(names)}."
+
+
+def check_settings(
+    name: str,
+    changes: Mapping[str, object] | None = None,
+    episodes: int | None = None,
+    effort: float = 1.0,
+) -> Settings:
+    """The settings that `learn` would use, checked without learning."""
+    if name not in LEARNERS:
+        raise LearningError(f"Learners: {_unknown('learner', name, LEARNERS)}")
+    defaults, changes = LEARNERS[name].defaults, changes or {}
+    if isinstance(defaults, NeuralSettings):
+        require_scikit_learn()
+    keys = [field.name for field in dataclasses.fields(defaults)]
+    for key in changes:
+        if key not in keys:
+            raise LearningError(f"Learner '{name}': {_unknown('setting', key, keys)}")
+    check_effort(effort)
+    budget = {} if episodes is None else {"episodes": episodes}
+    chosen = _changed(defaults, {**changes, **budget}, f"Learner '{name}'")
+    scaled = {"episodes": math.ceil(chosen.episodes * effort)}
+    return _changed(chosen, scaled, f"Learner '{name}' at effort {effort:g}")
+
+
+def _changed(settings: Settings, changes: Mapping[str, Any], owner: str) -> Settings:
+    try:
+        return dataclasses.replace(settings, **changes)
+    except ValidationError as error:
+        fault = error.errors()[0]
+        raise LearningError(
+            f"{owner}: {fault['loc'][0]} is {fault['input']!r}. {fault['msg']}."
+        ) from None

@@ -1,0 +1,95 @@
+"""The plots that each report holds, by name."""
+
+from dataclasses import replace
+
+from matplotlib.figure import Figure
+
+from xitek.estimate import Estimate
+from xitek.findings import Evaluation, Exploration, Thorough
+from xitek.learning.training import CURVE_BATCHES
+from xitek.plotting import plot_style
+from xitek.process import BATCH, Episodes, Stream
+from xitek.report import diagnostics, grid_plots, sheet_plots
+from xitek.report.decision_maps import decision_maps
+from xitek.report.language import Language
+from xitek.scoring.grid import REAL_YEARS
+from xitek.scoring.playing import rewards_eur_ha
+from xitek.wheat import RulePolicy
+
+TYPICAL_SHARE, BAD_SHARE = 0.5, 0.05
+
+
+@plot_style()
+def exploration_figures(exploration: Exploration) -> dict[str, Figure]:
+    say, process, sheet = Language(exploration.lang), exploration.process, exploration.rules
+    study, played = exploration.setting.study, exploration.played
+    seasons = Episodes(study.seed, Stream.TEST, 0, study.search.test_seasons)
+    fixed, own = exploration.baselines.fixed, played["rules"]
+    by_stage = {
+        say("stage.adapting", name=name) if name else say("stage.usual"): gain
+        for name, gain in diagnostics.gain_by_stage(process, sheet, fixed, own, seasons).items()
+    }
+    responses = diagnostics.responses(
+        process, sheet, replace(seasons, count=min(seasons.count, 2 * BATCH))
+    )
+    traces = {
+        title: diagnostics.season_trace(process, sheet, own, seasons, share)
+        for title, share in (("daily.typical", TYPICAL_SHARE), ("daily.bad", BAD_SHARE))
+    }
+    real = exploration.seasons[exploration.seasons["scenario"] == REAL_YEARS]
+    figures = {
+        "gain_by_stage": sheet_plots.bars(by_stage, say("axis.gain_vs_fixed"), say),
+        "distributions": sheet_plots.distributions(played, say),
+        "decision_maps": decision_maps(sheet, exploration.learning.policy, own.known, say),
+        "responses": sheet_plots.response_curves(responses, say) if responses else None,
+        "day_by_day": sheet_plots.seasons_day_by_day(traces, say),
+        "real_years": grid_plots.real_years(real, say) if len(real) else None,
+        "scenarios": grid_plots.across_scenarios(
+            exploration.grid, ["rules", "practice", "fixed"], say
+        ),
+        "alternatives": sheet_plots.alternatives_map(played, say)
+        if exploration.alternatives
+        else None,
+        "learning_curves": sheet_plots.learning_curves(
+            exploration.learning.learned, _fixed_on_curve_seasons(exploration), say
+        ),
+        **(_thorough_figures(exploration.thorough, say) if exploration.thorough else {}),
+    }
+    return {name: figure for name, figure in figures.items() if figure is not None}
+
+
+def _fixed_on_curve_seasons(exploration: Exploration) -> float:
+    process, baselines = exploration.process, exploration.baselines
+    seasons = Episodes(exploration.setting.study.seed, Stream.VALIDATION, 0, CURVE_BATCHES * BATCH)
+    priced = process.with_incentives(baselines.plan.incentives)
+    return float(rewards_eur_ha(priced, RulePolicy(baselines.fixed), seasons).mean())
+
+
+def _thorough_figures(thorough: Thorough, say: Language) -> dict[str, Figure]:
+    charts = {
+        "observation_worth": (thorough.observation_worth, "axis.worth"),
+        "scenario_gains": (thorough.scenario_gains, "axis.scenario_gain"),
+    }
+    return {
+        name: sheet_plots.bars(
+            {n: Estimate(m, se) for n, m, se in table.to_numpy()}, say(label), say
+        )
+        for name, (table, label) in charts.items()
+        if table is not None and len(table)
+    }
+
+
+@plot_style()
+def evaluation_figures(evaluation: Evaluation) -> dict[str, Figure]:
+    say, first = Language(evaluation.lang), evaluation.grid[0]
+    gains = {
+        name: tally.gains["fixed"].estimate
+        for name, tally in first.tallies.items()
+        if name != "fixed"
+    }
+    figures = {
+        "ranking": sheet_plots.bars(gains, say("axis.gain_vs_fixed"), say),
+        "margins": grid_plots.margin_distributions(first, say),
+        "scenarios": grid_plots.across_scenarios(evaluation.grid, list(first.tallies), say),
+    }
+    return {name: figure for name, figure in figures.items() if figure is not None}

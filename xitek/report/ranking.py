@@ -1,0 +1,59 @@
+"""How evaluated rule files rank, in plain words."""
+
+import numpy as np
+
+from xitek.findings import Evaluation
+from xitek.report.descriptions import described_limit, described_measure
+from xitek.report.language import Language
+from xitek.report.verdict import gains_over_baselines, holds, real_year_lines
+from xitek.wheat.goal import Limit
+
+
+def evaluation_verdict(evaluation: Evaluation) -> list[str]:
+    """The files ranked in the first cell, then how each holds up over the others."""
+    say, goal = Language(evaluation.lang), evaluation.setting.problem.goal
+    first = evaluation.grid[0]
+    cell = first.tallies
+
+    def broken(name: str) -> list[tuple[Limit, float]]:
+        measures = (cell[name].figures[f"limit_{i}"] for i in range(1, len(goal.limits) + 1))
+        return [
+            (limit, measured.mean)
+            for limit, measured in zip(goal.limits, measures, strict=True)
+            if not holds(limit, measured.estimate)
+        ]
+
+    ranked = sorted(cell, key=lambda name: (bool(broken(name)), -cell[name].goal_eur_ha(goal)))
+    files = [name for name in ranked if name in evaluation.sheets]
+    headline = "ranking.headline" if ranked[0] in files else "ranking.baseline_first"
+    lines = [say(headline, name=ranked[0], **first.cell.labels)]
+    if goal.worst_share < 1:
+        lines.append(say("ranking.worst_share", share=say.percent(goal.worst_share)))
+    for rank, name in enumerate(files):
+        score = say.number(cell[name].figures["score_eur_ha"].mean)
+        line = say(
+            "ranking.line",
+            rank=rank + 1,
+            name=name,
+            score=score,
+            gains=gains_over_baselines(cell[name], say),
+        )
+        if rank:
+            gap = cell[name].gains[files[0]]
+            line += " " + say("ranking.gap", gap=say.plus_minus(gap.mean, gap.se), first=files[0])
+        for limit, measured in broken(name):
+            line += " " + say(
+                "ranking.breaks",
+                limit=described_limit(limit, say),
+                measured=described_measure(limit, measured, say),
+            )
+        lines.append(line)
+    generated = [scored for scored in evaluation.grid if scored.cell.replay is None]
+    for name in files if len(generated) > 1 else ():
+        regrets = [scored.tallies[name].regret_eur_ha for scored in generated]
+        worst = generated[int(np.argmax(regrets))].cell.labels
+        key = "ranking.regret" if max(regrets) > 0 else "ranking.no_regret"
+        lines.append(say(key, name=name, regret=say.number(max(regrets), 1), **worst))
+    seasons = say.number(cell["fixed"].gains["fixed"].count)
+    real = [f"{n} – {line}" for n in files for line in real_year_lines(evaluation.grid, n, say)]
+    return [*lines, *real, say("verdict.caveat", seasons=seasons)]

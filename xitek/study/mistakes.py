@@ -1,0 +1,49 @@
+"""What is wrong with a study's key, and its mend, in the user's words."""
+
+import difflib
+from collections.abc import Iterable
+
+from pydantic import BaseModel
+from pydantic_core import ErrorDetails
+
+from xitek.study.model import Study
+from xitek.wheat.goal import Limit
+
+
+def nearest(name: str, known: Iterable[str]) -> str:
+    """The end of a message about an unknown name."""
+    names = list(known)
+    close = difflib.get_close_matches(name, names, n=1)
+    return f": did you mean {close[0]}?" if close else f": choose among {', '.join(names)}"
+
+
+def section_model(model: type[BaseModel], key: str) -> type[BaseModel] | None:
+    default = model.model_fields[key].default if key in model.model_fields else None
+    return type(default) if isinstance(default, BaseModel) else None
+
+
+def explained(problem: ErrorDetails) -> str:
+    place = problem["loc"]
+    key = "".join(f"[{p + 1}]" if isinstance(p, int) else f".{p}" for p in place).lstrip(".")
+    if problem["type"] == "extra_forbidden":
+        return f"unknown key {key}{_mend_for_unknown(place)}"
+    cause = problem["msg"].removeprefix("Value error, ").replace("Input should", "it should")
+    if not place:
+        return cause
+    if problem["type"] in ("tuple_type", "missing", "too_long") and place[0] == "ranges":
+        cause = "write a range as [lowest, highest], with a point in decimals"
+    elif problem["type"] == "tuple_type":
+        cause = "write a list in square brackets, even of one item"
+    return f"{key} = {problem['input']!r}: {cause}"
+
+
+def _mend_for_unknown(place: tuple[int | str, ...]) -> str:
+    name = str(place[-1])
+    for section in Study.model_fields:
+        model = section_model(Study, section)
+        if model is not None and name in model.model_fields:
+            return f": it belongs under [{section}]"
+    if len(place) > 1 and name in Study.model_fields:
+        return ": it belongs at the top of the file, before any [section]"
+    model = Limit if "limits" in place[:-1] else section_model(Study, str(place[0])) or Study
+    return nearest(name, model.model_fields)

@@ -1,0 +1,41 @@
+"""A study under the options of a command."""
+
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Any
+
+from xitek.study.model import Study
+from xitek.study.reading import load_study, revise
+
+Paths = str | Path | Sequence[str | Path]
+
+
+def listed(paths: Paths | None) -> list[str]:
+    if isinstance(paths, str | Path):
+        return [str(paths)]
+    return [str(path) for path in paths or ()]
+
+
+def with_options(
+    study: Study | str | Path | None,
+    *,
+    climate: str | Path | None = None,
+    weather: Paths | None = None,
+    latitude: float | None = None,
+    station: str | None = None,
+    soil: str | None = None,
+    seed: int | None = None,
+) -> Study:
+    """The study under a command's options. A climate or weather given replaces its own."""
+    study = load_study(study)
+    source: dict[str, Any] = {}
+    if climate or weather:
+        source = {"climate": climate and str(climate), "files": listed(weather)}
+        if study.weather.files:  # their position is not the new weather's
+            source |= {"latitude": None, "station": None}
+    source |= given(latitude=latitude, station=station)
+    return revise(study, weather=source, field=given(soil=soil), **given(seed=seed))
+
+
+def given(**options: Any) -> dict[str, Any]:
+    return {name: value for name, value in options.items() if value is not None}

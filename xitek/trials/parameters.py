@@ -1,0 +1,48 @@
+"""The model's parameters as a user sees and names them."""
+
+from collections.abc import Sequence
+from fnmatch import fnmatchcase
+from pathlib import Path
+
+import pandas as pd
+
+from crop_model import DEFINITIONS, load_parameters
+from xitek.errors import InputError
+from xitek.trials.sheets import nearest
+
+FITTED_NAMES = tuple(name for name, entry in DEFINITIONS.items() if entry.status == "fitted")
+
+
+def list_parameters(path: str | Path | None = None) -> pd.DataFrame:
+    """Every parameter, with its value in the file if one is named."""
+    parameters = load_parameters(None if path is None else Path(path))
+    return pd.DataFrame(
+        {
+            "name": name,
+            "value": parameters[name],
+            "unit": entry.unit,
+            "low": entry.bounds[0],
+            "high": entry.bounds[1],
+            "status": entry.status,
+            "prior": entry.prior,
+            "meaning": entry.meaning,
+            "source": entry.source,
+        }
+        for name, entry in DEFINITIONS.items()
+    )
+
+
+def chosen_names(patterns: Sequence[str]) -> list[str]:
+    chosen: set[str] = set()
+    for pattern in patterns:
+        wanted = pattern.strip().lower()
+        matches = {
+            name for name in DEFINITIONS if wanted in name.split(".") or fnmatchcase(name, wanted)
+        }
+        if not matches:
+            raise InputError(
+                f"'{pattern}' is not a parameter or a group; the nearest is "
+                f"{nearest(wanted, DEFINITIONS)}. `xitek trials parameters` lists them."
+            )
+        chosen |= matches
+    return [name for name in DEFINITIONS if name in chosen]
