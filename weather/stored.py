@@ -80,6 +80,8 @@ def load(model: type[Model], path: Path) -> Model:
             f"{path} has format version {version!r}, and this XITEK reads version "
             f"{FORMAT_VERSION}. Upgrade XITEK."
         )
+    if not content:
+        raise WeatherError(f"{path} is empty: it gives none of the keys of a {kind}.")
     return validated(model, {"name": path.stem} | content, str(path))
 
 

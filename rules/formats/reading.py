@@ -46,7 +46,7 @@ def _read_draft(path: Path) -> Draft:
     if path.stat().st_size > MAX_FILE_BYTES:
         raise RuleError(f"{path}: a rule file is limited to {MAX_FILE_BYTES // 10**6} MB")
     if zipfile.is_zipfile(path) or path.suffix.lower() == ".xlsx":
-        from rules.formats.workbook import read_workbook  # openpyxl is slow to import
+        from rules.formats.workbook_reading import read_workbook  # openpyxl is slow to import
 
         return read_workbook(path)
     readings = from_bytes(path.read_bytes(), cp_isolation=_ENCODINGS, threshold=100)

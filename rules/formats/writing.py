@@ -94,7 +94,7 @@ def _json(export: _Export) -> bytes:
 
 
 def _workbook(export: _Export) -> bytes:
-    from rules.formats.workbook import write_workbook  # openpyxl is slow to import
+    from rules.formats.workbook_writing import write_workbook  # openpyxl is slow to import
 
     notes = [*export.sheet.heading.splitlines(), *export.guide, WORDING[export.lang]["how_to_edit"]]
     return write_workbook(export.flat_rows("\n"), notes, export.lang)

@@ -3,6 +3,7 @@ import shutil
 import subprocess
 import sys
 from html.parser import HTMLParser
+from importlib.metadata import version
 
 import pandas as pd
 import pytest
@@ -147,6 +148,10 @@ def test_help_imports_nothing_heavy():
     )
     printed = subprocess.check_output([sys.executable, "-c", code], encoding="utf-8")
     assert printed.endswith("set()\n")
+
+
+def test_the_version_is_that_of_the_package(run_xitek):
+    assert run_xitek("--version").stdout == f"xitek {version('xitek')}\n"
 
 
 def test_a_users_weather_py_is_named(run_xitek, tmp_path):

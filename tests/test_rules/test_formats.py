@@ -41,6 +41,12 @@ def edited_workbook(written):
     return edit
 
 
+def test_a_workbooks_rows_are_tall_enough_for_their_clauses(written):
+    heights = load_workbook(written("xlsx")).active.row_dimensions
+    two_clauses, one_clause = heights[N3_ROW].height, heights[N3_ROW + 1].height
+    assert two_clauses >= 2 * 14 > one_clause
+
+
 def test_a_reviewers_edits_are_read_back(edited_workbook, vocabulary, sheet_with):
     def review(page):
         page.insert_rows(N3_ROW + 1)

@@ -25,6 +25,13 @@ def test_french_spreadsheet_exports_give_the_same_result(folder):
     pd.testing.assert_frame_equal(errors_of(folder), expected)
 
 
+def test_weather_saved_again_as_a_workbook_is_still_found(folder):
+    expected, path = errors_of(folder), folder / WEATHER
+    pd.read_csv(path).to_excel(path.with_suffix(".xlsx"), index=False)
+    path.unlink()
+    pd.testing.assert_frame_equal(errors_of(folder), expected)
+
+
 @pytest.mark.parametrize("weather_sheet", ["made_up", "made_up.csv", None])
 def test_a_workbook_gives_the_same_result(folder, tmp_path, weather_sheet):
     path = (tmp_path if weather_sheet else folder) / "trials.xlsx"

@@ -111,6 +111,7 @@ def test_a_scenario_shifts_the_same_generated_and_real_seasons(tmp_path, chartre
         ("rain_change_pct = [1, 2]", "twelve"),
         ("rain_change_pct = -120", "rain_change_pct"),
         ("temperature_change_c = 1,5", "line 1"),
+        ("# nothing yet", "is empty"),
         ('name = "current"', "another `name`"),
     ],
 )

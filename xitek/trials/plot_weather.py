@@ -68,10 +68,13 @@ def _read_record(path: Path, name: str, place: str, sheets: dict[str, Table]) ->
             if table := sheets.get(key(title)) or sheets.get(key(title[:MAX_SHEET_TITLE])):
                 return _record_of_sheet(table)
     folder = (path if path.is_dir() else path.parent) / "weather"
-    for file in sorted(folder.glob("*")):
-        spellings = (file.name, file.stem, f"weather/{file.name}")
-        if plain(name) in map(plain, spellings):
+    files = sorted(folder.glob("*"))
+    for file in files:
+        if plain(name) in map(plain, (file.name, file.stem, f"weather/{file.name}")):
             return read_weather([file])
+    saved_again = [file for file in files if plain(file.stem) == plain(Path(name).stem)]
+    if len(saved_again) == 1:  # such as a CSV file that became a workbook
+        return read_weather(saved_again)
     sheet = "" if path.is_dir() else "a sheet of daily weather in the workbook, or "
     raise InputError(
         f"{place}: there is no weather '{name}'. It must be {sheet}a file in {folder}."

@@ -1,0 +1,83 @@
+"""The reviewer's workbook: a row a rule, its evidence, and a column for comments."""
+
+import io
+import textwrap
+from collections.abc import Sequence
+
+from openpyxl import Workbook
+from openpyxl.styles import Alignment, Border, Font, PatternFill, Side
+from openpyxl.utils import get_column_letter
+from openpyxl.worksheet.properties import PageSetupProperties
+from openpyxl.worksheet.worksheet import Worksheet
+
+from rules.formats.rows import Row
+from rules.formats.wording import WORDING
+
+_WIDTHS = {"rule": 9, "if": 32, "then": 70, "at_edge": 20, "comment": 40}
+_LINE_PT, _PADDING_PT, _TALLEST_ROW_PT = 15, 4, 409
+_EDITABLE = ("if", "then", "comment")
+_FOR_XITEK_ONLY = ("heading", "format_version")
+
+
+def write_workbook(rows: Sequence[Row], notes: Sequence[str], lang: str) -> bytes:
+    words, columns = WORDING[lang], list(rows[0])
+    workbook = Workbook()
+    page = workbook.worksheets[0]
+    page.title = words["title"]
+    _append(page, [words.get(column, column) for column in columns])
+    for row in rows:
+        _append(page, [row.get(column) for column in columns])
+    for index, column in enumerate(columns, start=1):
+        letter = get_column_letter(index)
+        page.column_dimensions[letter].width = _WIDTHS.get(column, 14)
+        page.column_dimensions[letter].hidden = column in _FOR_XITEK_ONLY
+        header, *cells = page[letter]
+        header.font = Font("Calibri", 11, b=True, color="FFFFFF")
+        header.fill = PatternFill("solid", fgColor="2F4F3E")
+        for cell, row in zip(cells, rows, strict=True):
+            cell.border = Border(top=Side("thin" if row["rule"] == 1 else "hair"))
+            if column in _EDITABLE:
+                cell.fill = PatternFill("solid", fgColor="FFFBEA")
+                cell.number_format = "@"  # what the reviewer types stays text too
+            elif column == "fires_share" or column.startswith("gain"):
+                cell.number_format = "0%" if column == "fires_share" else "0.0"
+            elif column in _FOR_XITEK_ONLY:
+                cell.alignment = Alignment(wrap_text=False)
+    page.freeze_panes = "C2"
+    guide = workbook.create_sheet(words["notes"])
+    guide.column_dimensions["A"].width = 120
+    for note in notes:
+        _append(guide, [note])
+    for each in (page, guide):
+        _fit_rows(each)
+        _fit_paper(each)
+    saved = io.BytesIO()
+    workbook.save(saved)
+    return saved.getvalue()
+
+
+def _append(page: Worksheet, values: Sequence[object]) -> None:
+    page.append([None if value == "" else value for value in values])
+    for cell in page[page.max_row]:
+        cell.alignment = Alignment(wrap_text=True, vertical="top", horizontal="left", indent=1)
+        if isinstance(cell.value, str):
+            cell.data_type = "s"  # never a formula
+
+
+def _fit_paper(page: Worksheet) -> None:
+    page.page_setup.orientation = "landscape"
+    page.page_setup.fitToHeight = 0
+    page.sheet_properties.pageSetUpPr = PageSetupProperties(fitToPage=True)
+
+
+def _fit_rows(page: Worksheet) -> None:
+    """LibreOffice does not raise a row to its text, and would hide all clauses but the first."""
+    for number, cells in enumerate(page.iter_rows(), start=1):
+        line_counts = [
+            sum(len(textwrap.wrap(line, int(column.width) - 3)) for line in cell.value.splitlines())
+            for index, cell in enumerate(cells, start=1)
+            if isinstance(cell.value, str)
+            and not (column := page.column_dimensions[get_column_letter(index)]).hidden
+        ]
+        height_pt = _LINE_PT * max([1, *line_counts]) + _PADDING_PT
+        page.row_dimensions[number].height = min(height_pt, _TALLEST_ROW_PT)
