@@ -1,11 +1,12 @@
 """Directions that must hold whatever the crop model's figures, at a small budget."""
 
 import functools
+from dataclasses import replace
 
 import pytest
 
 import xitek
-from xitek.report.verdict import meets_limits
+from xitek.scoring.playing import meets_limits, play_one, validation_seasons
 from xitek.study.reading import built_in_names
 
 SMALL = {"effort": 0.05, "seasons": 4000, "learners": ["rollout"], "jobs": 1}
@@ -39,6 +40,25 @@ def test_each_built_in_study_meets_its_limits_and_keeps_up_with_the_fixed_plan(n
     assert meets_limits(exploration.played["fixed"], goal)
     assert len(exploration.limit_costs_eur_ha) == len(goal.limits)
     assert row(exploration).gain_vs_fixed > -0.02 * row(exploration).margin_eur_ha
+
+
+@pytest.mark.parametrize(
+    "name", ["two-doses", pytest.param("milling-protein", marks=pytest.mark.slow)]
+)
+def test_the_ends_of_a_printed_range_meet_the_limits_too(name):
+    run = explored(name)
+    sheet, seasons = run.rules, validation_seasons(1, SMALL["effort"])
+    ends = [
+        sheet.with_rule(stage, rank, rule.with_action(replace(action, constant=end)))
+        for stage, held in enumerate(sheet.stages)
+        for rank, rule in enumerate(held)
+        for action in rule.actions
+        for end in action.nearly_as_good
+    ]
+    assert ends
+    for moved in ends:
+        played = play_one(run.process, xitek.RulePolicy(moved), seasons)
+        assert meets_limits(played, run.setting.study.goal), xitek.format_rules(moved)
 
 
 def test_dearer_nitrogen_lowers_the_dose():

@@ -10,9 +10,8 @@ import crop_model
 from xitek.findings import Exploration
 from xitek.report.descriptions import described_goal, described_limit
 from xitek.report.language import Language
-from xitek.report.verdict import meets_limits
 from xitek.scoring.grid import Scored
-from xitek.scoring.playing import goal_gain
+from xitek.scoring.playing import goal_gain, meets_limits
 from xitek.scoring.tally import summary_rows
 from xitek.sheet.evidence import OTHER_SEEDS
 from xitek.study.setting import Setting

@@ -9,22 +9,13 @@ from xitek.findings import Exploration
 from xitek.report.descriptions import described_limit, described_measure
 from xitek.report.language import Language
 from xitek.scoring.grid import REAL_YEARS, Scored
-from xitek.scoring.playing import Played, goal_gain
+from xitek.scoring.playing import Played, goal_gain, holds, meets_limits
 from xitek.scoring.tally import BASELINES, WORST_DECILE, Tally
 from xitek.study.setting import scenario_name
-from xitek.wheat.goal import Goal, Limit
+from xitek.wheat.goal import Goal
 
 # Well past the 1–3 % that adapting to observations is expected to earn.
 SUSPECT_GAIN_SHARE = 0.05
-
-
-def holds(limit: Limit, measured: Estimate) -> bool:
-    """Within sampling error."""
-    return limit.slack(measured.mean) >= -measured.margin - 1e-9
-
-
-def meets_limits(played: Played, goal: Goal) -> bool:
-    return all(holds(limit, Estimate.of(limit.measure(played.outcomes))) for limit in goal.limits)
 
 
 def exploration_verdict(exploration: Exploration) -> list[str]:

@@ -17,7 +17,7 @@ from xitek.process import (
     rollout,
 )
 from xitek.wheat import Season, WheatProcess
-from xitek.wheat.goal import Goal
+from xitek.wheat.goal import Goal, Limit
 
 
 @dataclass(frozen=True)
@@ -74,3 +74,12 @@ def _end_to_end(parts: Sequence[Played]) -> Played:
         joined([part.known for part in parts]),
         joined([part.changed for part in parts]),
     )
+
+
+def holds(limit: Limit, measured: Estimate) -> bool:
+    """Within sampling error."""
+    return limit.slack(measured.mean) >= -measured.margin - 1e-9
+
+
+def meets_limits(played: Played, goal: Goal) -> bool:
+    return all(holds(limit, Estimate.of(limit.measure(played.outcomes))) for limit in goal.limits)

@@ -11,7 +11,7 @@ from xitek.learning.learners import EVALUATION_EPISODES
 from xitek.parallel import Workers
 from xitek.process import Policy, Process
 from xitek.progress import Progress, Silent, counted
-from xitek.scoring.playing import rewards_eur_ha, validation_seasons
+from xitek.scoring.playing import meets_limits, play_one, rewards_eur_ha, validation_seasons
 from xitek.search.baselines import REFINING_EFFORT, seek_fixed_plan
 from xitek.search.goal_seeking import Sought, seek_goal
 from xitek.sheet import add_ranges, extract_sheet, polish_sheet, prune_sheet
@@ -106,8 +106,16 @@ def refined(
 def with_ranges(
     process: WheatProcess, sought: Sought[RulePolicy], seed: int, effort: float
 ) -> rules.RuleSheet:
+    """Where the rules meet the study's limits, so must the values that are nearly as good."""
+    goal, seasons = process.problem.goal, validation_seasons(seed, effort)
+
+    def is_allowed(sheet: rules.RuleSheet) -> bool:
+        if not (goal.limits and sought.standing.meets_limits):
+            return True
+        return meets_limits(play_one(process, RulePolicy(sheet), seasons), goal)
+
     priced = process.with_incentives(sought.incentives)
-    return add_ranges(priced, sought.strategy.sheet, seed, effort)
+    return add_ranges(priced, sought.strategy.sheet, seed, effort, is_allowed)
 
 
 def design_afresh(problem: WheatProblem, search: Search, seed: int) -> rules.RuleSheet:

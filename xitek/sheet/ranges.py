@@ -6,8 +6,7 @@ one way, so the worst combination of ends is searched by simulation and held to 
 """
 
 import bisect
-import itertools
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from dataclasses import replace
 from typing import Any, NamedTuple
 
@@ -41,9 +40,16 @@ _Ends = Mapping[_Place, list[_Option]]
 
 
 def add_ranges(
-    process: Process[Any], sheet: RuleSheet, seed: int, effort: float = 1.0
+    process: Process[Any],
+    sheet: RuleSheet,
+    seed: int,
+    effort: float = 1.0,
+    is_allowed: Callable[[RuleSheet], bool] = lambda sheet: True,
 ) -> RuleSheet:
-    """The same decisions, with ranges that together cost at most `BUDGET_EUR_HA`."""
+    """The same decisions, with ranges that together cost at most `BUDGET_EUR_HA`.
+
+    `is_allowed` is asked of each value alone, and of the corners with all doses low or high.
+    """
     sheet = rules.without_ranges(sheet)
     seasons = seasons_for(seed, Stream.VALIDATION, effort / 2)
     bench, corner = Bench(process, seasons, sheet), Bench(process, seasons, sheet)
@@ -52,11 +58,16 @@ def add_ranges(
         for stage, words in enumerate(sheet.vocabulary.stages)
         for decision in words.decisions
         for option in _nearby_options(bench, stage, decision)
+        if is_allowed(_with_constants(sheet, {option.place: option.constant}))
     ]
     options.sort(key=lambda option: option.loss_eur_ha)
 
     def is_over_budget(chosen: list[_Option]) -> bool:
-        return _breaks_budget(bench, corner, _ends(sheet, chosen))
+        ends = _ends(sheet, chosen)
+        return not all(
+            is_allowed(start) and _keeps_budget(bench, corner, start, ends)
+            for start in _dose_corners(sheet, ends)
+        )
 
     counts = range(1, len(options) + 1)
     allowed = bisect.bisect_left(counts, True, key=lambda count: is_over_budget(options[:count]))
@@ -135,25 +146,30 @@ def _ends(sheet: RuleSheet, chosen: list[_Option]) -> _Ends:
     return ends
 
 
-def _breaks_budget(bench: Bench, corner: Bench, ends: _Ends) -> bool:
-    """Search for the worst corner, from all doses low and from all doses high."""
+def _dose_corners(sheet: RuleSheet, ends: _Ends) -> Iterator[RuleSheet]:
+    """All doses low, then all high, with each other decision at the end that loses more."""
     for side in (0, -1):
         constants = {
             place: (
                 pair[side]
-                if bench.sheet.vocabulary[place.decision].is_dose
+                if sheet.vocabulary[place.decision].is_dose
                 else max(pair, key=lambda end: end.loss_eur_ha)
             ).constant
             for place, pair in ends.items()
         }
-        corner.adopt(_with_constants(bench.sheet, constants))
-        for round_ in itertools.count():
-            loss = Estimate.of(bench.returns() - corner.returns())
-            if loss.mean + loss.margin > BUDGET_EUR_HA:
-                return True
-            if round_ == WORST_CASE_ROUNDS or not _worsen(corner, ends):
-                break
-    return False
+        yield _with_constants(sheet, constants)
+
+
+def _keeps_budget(bench: Bench, corner: Bench, start: RuleSheet, ends: _Ends) -> bool:
+    """Search from `start` for a corner that loses too much."""
+    corner.adopt(start)
+    for rounds_left in reversed(range(WORST_CASE_ROUNDS + 1)):
+        loss = Estimate.of(bench.returns() - corner.returns())
+        if loss.mean + loss.margin > BUDGET_EUR_HA:
+            return False
+        if not rounds_left or not _worsen(corner, ends):
+            break
+    return True
 
 
 def _worsen(corner: Bench, ends: _Ends) -> bool:
