@@ -8,6 +8,7 @@ The peers live in their own environment, since some are GPL and some pin numpy:
 
 import os
 import platform
+import statistics
 import subprocess
 import sys
 import tempfile
@@ -55,7 +56,7 @@ def cost_of(command: str, scratch: str) -> Cost:
         except psutil.NoSuchProcess:
             continue
         total_mb, largest_mb = max(total_mb, sum(sizes_mb)), max(largest_mb, *sizes_mb)
-        time.sleep(0.1)
+        time.sleep(0.25)  # looking more often takes a core from the workers
     assert run.returncode == 0, f"xitek {command} failed"
     wall_s, cpu_s = time.perf_counter() - started, sum(os.times()[2:4]) - cpu_before_s
     cost = Cost(wall_s, cpu_s, total_mb, largest_mb)
@@ -79,15 +80,18 @@ def main(peers_python: str) -> None:
         grid = (
             f"{evaluate} --soil limon-profond --soil craie --scenario tracc-2100 --seasons 400000"
         )
-        alone, paired = (cost_of(f"{grid} --jobs {jobs}", scratch) for jobs in (1, 2))
+        pairs = [[cost_of(f"{grid} --jobs {n}", scratch).wall_s for n in (1, 2)] for _ in range(3)]
+        cost_of("explore --alternatives 6 --out run", scratch)
+        cost_of("explore --thorough --out run", scratch)
     ratios = {
         "kernel / aquagrid": kernel / peers["aquagrid"],
         "kernel / torchcrop": kernel / peers["torchcrop"],
         "evaluate / PCSE, a million seasons": 3 * MILLION / million.cpu_s / peers["pcse"],
+        "evaluate / PCSE, 100,000 seasons": 3 * MILLION / 10 / tenth.cpu_s / peers["pcse"],
         "evaluate / PCSE, 20,000 seasons": 3 * 20_000 / default.cpu_s / peers["pcse"],
         "default explore, in PCSE seasons": explore.cpu_s * peers["pcse"],
         "time for ten times the seasons": million.wall_s / tenth.wall_s,
-        "two workers / one": alone.wall_s / paired.wall_s,
+        "two workers / one, median": statistics.median(alone / paired for alone, paired in pairs),
     }
     for name, ratio in ratios.items():
         print(f"{name}: {ratio:,.2f}")
