@@ -30,7 +30,7 @@ LONG_RUNS = ("rollout", "reinforce", "cma")
 DOSE_STEP_KG_HA = 10
 
 
-class Trial:
+class Contest:
     """One study at one seed: its fixed plan, and the seasons on which all strategies meet."""
 
     def __init__(self, study: str, seed: int) -> None:
@@ -87,28 +87,28 @@ class Formula:
         return decisions
 
 
-def tuned_formula(trial: Trial) -> Formula:
+def tuned_formula(contest: Contest) -> Formula:
     """Climb from slope to slope and dose to dose, on the training seasons."""
-    stage = [stage.name for stage in trial.process.stages].index("N2")
-    at_n2 = [rollout(trial.process, trial.fixed, p, until=stage) for p in trial.training]
+    stage = [stage.name for stage in contest.process.stages].index("N2")
+    at_n2 = [rollout(contest.process, contest.fixed, p, until=stage) for p in contest.training]
     usual = float(np.mean([position.known["N_sol"] for position in at_n2]))
-    dose, slope = trial.fixed.decisions["qt_N2"], 0.5
+    dose, slope = contest.fixed.decisions["qt_N2"], 0.5
     scores: dict[tuple[float, float], float] = {}
     while True:
         for point in itertools.product(
             (dose - 5, dose, dose + 5), (slope - 0.125, slope, slope + 0.125)
         ):
             if point not in scores:
-                scores[point] = trial.scores(Formula(trial.fixed, usual, *point), at_n2).mean()
+                scores[point] = contest.scores(Formula(contest.fixed, usual, *point), at_n2).mean()
         best = max(scores, key=scores.__getitem__)
         if best == (dose, slope):
-            return Formula(trial.fixed, usual, dose, slope)
+            return Formula(contest.fixed, usual, dose, slope)
         dose, slope = best
 
 
-def best_dose_change(trial: Trial) -> FixedPlan:
+def best_dose_change(contest: Contest) -> FixedPlan:
     """The best on validation seasons of 10 or 20 kg more, less or moved, or a pass dropped."""
-    plan = trial.fixed.decisions
+    plan = contest.fixed.decisions
     doses = [name for name in plan if name.startswith("qt_")]
     changes = [{name: shift} for name in doses for shift in (-20, -10, 10, 20, -plan[name])]
     changes += [
@@ -116,13 +116,13 @@ def best_dose_change(trial: Trial) -> FixedPlan:
         for giver, taker in itertools.permutations(doses, 2)
         for moved in {10, 20, plan[giver]}
     ]
-    highest = {d.name: d.levels[-1] for stage in trial.process.stages for d in stage.decisions}
+    highest = {d.name: d.levels[-1] for stage in contest.process.stages for d in stage.decisions}
     rivals = [
-        FixedPlan(trial.fixed.stages, plan | {n: plan[n] + shift for n, shift in change.items()})
+        FixedPlan(contest.fixed.stages, plan | {n: plan[n] + shift for n, shift in change.items()})
         for change in changes
         if all(shift and 0 <= plan[n] + shift <= highest[n] for n, shift in change.items())
     ]
-    return max(rivals, key=lambda rival: trial.scores(rival, trial.validation).mean())
+    return max(rivals, key=lambda rival: contest.scores(rival, contest.validation).mean())
 
 
 def read_results(path: Path) -> list[dict[str, Any]]:
@@ -139,15 +139,17 @@ def methods(seed: int, options: argparse.Namespace) -> Iterator[str]:
         yield from (f"{name} ×10" for name in options.long)
 
 
-def run(trial: Trial, method: str, path: Path) -> None:
+def run(contest: Contest, method: str, path: Path) -> None:
     if method == "dose-change":
-        trial.record(path, method, best_dose_change(trial))
+        contest.record(path, method, best_dose_change(contest))
     elif method == "formula":
-        trial.record(path, method, tuned_formula(trial))
+        contest.record(path, method, tuned_formula(contest))
     else:
         name, _, effort = method.partition(" ×")
-        learned = learn(name, trial.process, trial.seed, start=trial.fixed, effort=int(effort or 1))
-        trial.record(path, method, learned.policy, learned.curve)
+        learned = learn(
+            name, contest.process, contest.seed, start=contest.fixed, effort=int(effort or 1)
+        )
+        contest.record(path, method, learned.policy, learned.curve)
 
 
 def main() -> None:
@@ -162,9 +164,9 @@ def main() -> None:
     for seed, study in itertools.product(range(1, options.seeds + 1), STUDIES):
         wanted = [m for m in methods(seed, options) if (study, seed, m) not in done]
         if wanted:
-            trial = Trial(study, seed)
+            contest = Contest(study, seed)
             for method in wanted:
-                run(trial, method, options.results)
+                run(contest, method, options.results)
     print(f"{time.process_time() / 60:.1f} CPU minutes")
 
 

@@ -15,7 +15,7 @@ from typing import Any
 
 import numpy as np
 import torch
-from learners import STUDIES, Trial, read_results
+from learners import STUDIES, Contest, read_results
 from stable_baselines3 import PPO
 from stable_baselines3.common.vec_env import VecEnv, VecNormalize
 
@@ -92,28 +92,28 @@ def action_of(plan: FixedPlan) -> list[float]:
     return action
 
 
-def train(trial: Trial, cpu_seconds: float) -> tuple[PpoPolicy, tuple[CurvePoint, ...]]:
-    environment = ProcessVectorEnv(trial.process, BATCH)
-    normaliser = VecNormalize(Batched(environment, trial.seed), gamma=1.0)
-    stage_count, spent, curve = len(trial.process.stages), 0.0, []
+def train(contest: Contest, cpu_seconds: float) -> tuple[PpoPolicy, tuple[CurvePoint, ...]]:
+    environment = ProcessVectorEnv(contest.process, BATCH)
+    normaliser = VecNormalize(Batched(environment, contest.seed), gamma=1.0)
+    stage_count, spent, curve = len(contest.process.stages), 0.0, []
     model = PPO(
         "MlpPolicy",
         normaliser,
         learning_rate=lambda _: LEARNING_RATE * (1 - spent / cpu_seconds),
         n_steps=4 * stage_count,
-        seed=trial.seed,
+        seed=contest.seed,
         device="cpu",
         **SETTINGS,
     )
     with torch.no_grad():
-        model.policy.action_net.bias.copy_(torch.tensor(action_of(trial.fixed)))
+        model.policy.action_net.bias.copy_(torch.tensor(action_of(contest.fixed)))
     policy = PpoPolicy(model, normaliser, environment.spaces)
     while spent < cpu_seconds:
         started = time.process_time()
         model.learn(model.n_steps * BATCH, reset_num_timesteps=False)
         spent += time.process_time() - started
         if spent / cpu_seconds >= (len(curve) + 1) / CURVE_POINTS:
-            mean = float(np.mean(trial.scores(policy, trial.validation)))
+            mean = float(np.mean(contest.scores(policy, contest.validation)))
             curve.append(CurvePoint(model.num_timesteps // stage_count, spent, mean))
     return policy, tuple(curve)
 
@@ -128,8 +128,8 @@ def main() -> None:
     for seed, study in itertools.product(range(1, options.seeds + 1), STUDIES):
         if (study, seed, "ppo") not in done:
             _, rollout_seconds, _ = done[study, seed, "rollout"]["curve"][-1]
-            trial = Trial(study, seed)
-            trial.record(options.results, "ppo", *train(trial, CPU_FACTOR * rollout_seconds))
+            contest = Contest(study, seed)
+            contest.record(options.results, "ppo", *train(contest, CPU_FACTOR * rollout_seconds))
 
 
 if __name__ == "__main__":

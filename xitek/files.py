@@ -30,7 +30,7 @@ def claim_file(path: str | Path, force: bool) -> Path:
 
 
 def free_name(stem: str, suffix: str = "", reuse: bool = False) -> Path:
-    """That name in the current folder, numbered if it is taken and not to be reused."""
+    """That name, numbered if it is taken and not to be reused."""
     numbers = itertools.chain([""], (f"-{number}" for number in itertools.count(2)))
     paths = (Path(f"{stem}{number}{suffix}") for number in numbers)
     return next(path for path in paths if reuse or not path.exists())

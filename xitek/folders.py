@@ -101,13 +101,16 @@ def drafting(folder: Path, command: Command, force: bool) -> Iterator[Path]:
 
 
 def _replace_results(folder: Path, draft: Path) -> None:
-    """Swap the earlier run's files for the new ones, and leave the user's own."""
+    """Swap the earlier run's files for the new. A user's own are kept, renamed if need be."""
     earlier = read_manifest(folder).files if (folder / MANIFEST).exists() else []
     for name in set(earlier) & _files(folder):
         (folder / name).unlink()
     for name in _files(draft):
-        (folder / name).parent.mkdir(exist_ok=True)
-        shutil.move(draft / name, folder / name)
+        target = folder / name
+        target.parent.mkdir(exist_ok=True)
+        if target.exists() and name != MANIFEST:
+            target.rename(free_name(f"{target.with_suffix('')}-yours", target.suffix))
+        shutil.move(draft / name, target)
 
 
 def _files(folder: Path) -> set[str]:

@@ -47,6 +47,20 @@ def test_force_replaces_the_earlier_run_and_keeps_the_users_files(tmp_path):
     assert (after["rules.txt"], after["mine.txt"]) == ("rules.txt of 1", "my edits")
 
 
+def test_force_sets_aside_a_users_file_that_has_the_name_of_a_result(tmp_path):
+    (tmp_path / "study.toml").write_text("my study", "utf-8")
+    (tmp_path / "study-yours.toml").write_text("an older one", "utf-8")
+    for _ in range(2):
+        write(tmp_path, ["study.toml"], force=True)
+    after = contents(tmp_path)
+    del after["manifest.json"]
+    assert after == {
+        "study.toml": "study.toml of 1",
+        "study-yours.toml": "an older one",
+        "study-yours-2.toml": "my study",
+    }
+
+
 def test_default_names_are_numbered(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     free_folder("1998").mkdir()

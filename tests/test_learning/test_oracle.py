@@ -76,6 +76,5 @@ def test_evaluates_a_policy_that_is_not_the_best(invoice):
     q = evaluate_policy_into_q(invoice, always_call, seed=0, episodes=200_000)
     # Calling from week 2 on is worth 40 + 0.75 × 90.55 = 107.91.
     expected = [0.08 * 200 + 0.92 * 107.91, 0.22 * 200 - 0.5 + 0.78 * 107.91, 120.93]
-    assert q.values(0, {"state_1": np.zeros(1)}, 1)[0] == pytest.approx(
-        expected, abs=3
-    )  # 3 standard errors
+    learned = q.values(0, {"state_1": np.zeros(1)}, 1)[0]
+    assert learned == pytest.approx(expected, abs=3)  # 3 standard errors
