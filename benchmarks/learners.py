@@ -157,7 +157,7 @@ def main() -> None:
     parser.add_argument("results", type=Path)
     parser.add_argument("--seeds", type=int, default=10, help="for q, r and rh")
     parser.add_argument("--other-seeds", type=int, default=5, help="for the other learners")
-    parser.add_argument("--long-seeds", type=int, default=1, help="for ten times the budget")
+    parser.add_argument("--long-seeds", type=int, default=5, help="for ten times the budget")
     parser.add_argument("--long", nargs="*", default=LONG_RUNS, help="the learners given it")
     options = parser.parse_args()
     done = {(r["study"], r["seed"], r["method"]) for r in read_results(options.results)}
