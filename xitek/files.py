@@ -1,15 +1,9 @@
-"""Files that commands write: never over a user's own unless forced, and safe in a spreadsheet."""
+"""Files that commands write: never over a user's own unless forced."""
 
 import itertools
 from pathlib import Path
-from typing import TextIO
 
-import pandas as pd
-
-import rules
 from xitek.errors import InputError
-
-DECIMALS = 4
 
 
 def check_free_file(path: Path, force: bool) -> None:
@@ -34,25 +28,3 @@ def free_name(stem: str, suffix: str = "", reuse: bool = False) -> Path:
     numbers = itertools.chain([""], (f"-{number}" for number in itertools.count(2)))
     paths = (Path(f"{stem}{number}{suffix}") for number in numbers)
     return next(path for path in paths if reuse or not path.exists())
-
-
-def write_csv(
-    table: pd.DataFrame, file: Path | TextIO, header: bool = True, digits: int | None = None
-) -> None:
-    """The same on every platform, and with users' names kept from becoming formulas.
-
-    Numbers keep four decimals, or so many significant `digits`.
-    """
-    written = table.copy() if digits else table.round(DECIMALS)
-    for column in written.select_dtypes(exclude=["number", "bool", "datetime"]):
-        names = written[column].dropna().unique()
-        written[column] = written[column].map({name: rules.as_text(str(name)) for name in names})
-    written.to_csv(
-        file,
-        index=False,
-        header=header,
-        float_format=f"%.{digits}g" if digits else None,
-        date_format="%Y-%m-%d",
-        lineterminator="\n",
-        encoding="utf-8",
-    )

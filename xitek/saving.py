@@ -9,7 +9,7 @@ import pandas as pd
 import crop_model
 import rules
 import weather
-from xitek.files import write_csv
+from xitek.csv_files import write_csv
 from xitek.findings import Evaluation, Exploration
 from xitek.folders import write_manifest
 from xitek.learning import save_q_function

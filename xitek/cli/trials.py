@@ -24,7 +24,7 @@ ParameterFile = Annotated[
 @app.command()
 def predict(trials: Source, parameters: ParameterFile = None) -> None:
     """Print each plot's stage dates and harvest values as CSV."""
-    from xitek.files import write_csv
+    from xitek.csv_files import write_csv
     from xitek.trials.variables import DIGITS
 
     prediction = xitek.predict_trials(trials, parameters)
@@ -98,7 +98,7 @@ def calibrate(
 @app.command("parameters")
 def show_parameters(parameters: ParameterFile = None) -> None:
     """Print the model's parameters as CSV, with unit, bounds, status and source."""
-    from xitek.files import write_csv
+    from xitek.csv_files import write_csv
     from xitek.trials.variables import DIGITS
 
     write_csv(xitek.list_parameters(parameters), sys.stdout, digits=DIGITS)

@@ -73,7 +73,6 @@ LEARNERS: dict[str, Learner] = {
     ),
     "cma": Learner("CMA-ES on a linear policy", learn_by_cma, CmaSettings()),
 }
-DEFAULT_LEARNERS = ("q", "r", "rh", "rollout")
 
 
 def _unknown(kind: str, name: str, names: Iterable[str]) -> str:

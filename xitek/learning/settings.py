@@ -7,6 +7,7 @@ from pydantic.dataclasses import dataclass
 
 from xitek.learning.errors import LearningError
 
+DEFAULT_LEARNERS = ("q", "r", "rh", "rollout")
 MAX_EPISODES = 100_000_000
 MAX_KEPT_EPISODES = 20_000_000  # for a learner that holds a sweep's episodes in memory
 MAX_EFFORT = 100

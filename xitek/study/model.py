@@ -4,8 +4,7 @@ from typing import Annotated, Any, Self
 
 from pydantic import Field, model_validator
 
-from xitek.learning import DEFAULT_LEARNERS
-from xitek.learning.settings import MAX_EFFORT, MAX_EPISODES
+from xitek.learning.settings import DEFAULT_LEARNERS, MAX_EFFORT, MAX_EPISODES
 from xitek.study.contradictions import contradictions
 from xitek.wheat.economics import Prices
 from xitek.wheat.goal import Goal
