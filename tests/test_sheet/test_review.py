@@ -137,6 +137,8 @@ def test_extracting_again_leaves_the_results_as_they_are(tmp_path):
     sheet, written = xitek.extract_rules(folder, 1)
     assert [len(stage) for stage in sheet.stages] == [1, 1, 1, 1]
     assert xitek.check_rules(written).sheet == sheet
+    with pytest.raises(InputError, match="max_rules = 0"):
+        xitek.extract_rules(folder, 0)
     with pytest.raises(InputError, match="one of the results"):
         xitek.extract_rules(folder, 1, out=folder / "rules.txt", force=True)
     assert {file: file.read_bytes() for file in before} == before
