@@ -13,7 +13,7 @@ from crop_model.errors import ParameterError
 from crop_model.field import Field
 from crop_model.forcing import Forcing
 from crop_model.initial import LUCK_DRAWS, Array, bare_soil, variety_traits
-from crop_model.lanes import LANES, Block, to_blocks
+from crop_model.lanes import LANES, Block, as_lanes, to_blocks
 from crop_model.parameters import Parameters
 from crop_model.readings import Readings
 from crop_model.state import ROWS, layer_rows
@@ -106,7 +106,7 @@ class Crop(Readings):
         return blocks
 
     def _due(self, day: ArrayLike) -> Block:
-        days = np.rint(to_blocks(day, self.forcing.seasons))
+        days = np.rint(as_lanes(day, self.forcing.seasons))
         if np.isnan(days).any():
             raise ParameterError("A day is NaN: give a season day, or infinity for never.")
         return np.asarray(np.maximum(days, self.states[:, ROWS["day"]]))

@@ -75,8 +75,9 @@ class Holder:
     def _adopt(self, plan: Plan) -> None:
         departure = self._first_difference(np.array([plan]))
         self.plan = plan
+        policy = self._policy
         for trail in self._trails.values():
-            trail.switch(self._policy, departure)
+            trail.switch(policy, departure)
 
     @property
     def _policy(self) -> _Plans:

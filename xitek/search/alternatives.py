@@ -40,9 +40,9 @@ def find_alternatives(
     progress: Progress,
 ) -> list[Alternative]:
     """Half are of another kind; the front takes the rest, and any place left unfilled."""
-    seasons = validation_seasons(seed, effort)
-    others = other_kinds(process, best, count // 2, seed, effort, workers, progress)
-    reference = candidate_of(process, best, {}, seasons).behaviour
+    incumbent = candidate_of(process, best, {}, validation_seasons(seed, effort))
+    others = other_kinds(process, incumbent, count // 2, seed, effort, workers, progress)
+    reference = incumbent.behaviour
     nitrogen_kg_ha = reference.means["nitrogen_kg_ha"]
     goals = _leaner_goals(process.problem.goal, nitrogen_kg_ha, count - len(others))
     tasks = (partial(_on_front, process, goal, best, seed, effort) for goal in goals)

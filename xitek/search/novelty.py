@@ -30,16 +30,16 @@ GENERATIONS = 3
 
 def other_kinds(
     process: WheatProcess,
-    best: rules.RuleSheet,
+    reference: Candidate,
     count: int,
     seed: int,
     effort: float,
     workers: Workers,
     progress: Progress,
 ) -> list[Candidate]:
+    """`reference` is the best sheet, on validation seasons."""
     trial_seasons = Episodes(seed, Stream.TRAINING, 0, BATCH)
-    on_trial = candidate_of(process, best, {}, trial_seasons)
-    reference = candidate_of(process, best, {}, validation_seasons(seed, effort))
+    on_trial = candidate_of(process, reference.sheet, {}, trial_seasons)
     kept: list[Candidate] = []
     trials: list[Candidate] = []
     parents = [reference]

@@ -42,8 +42,9 @@ class Bench:
         self._trails = [Trail(process, RulePolicy(sheet), batch) for batch in episodes.batches()]
 
     def adopt(self, sheet: RuleSheet) -> None:
+        policy, departure = RulePolicy(sheet), self._departure(sheet)
         for trail in self._trails:
-            trail.switch(RulePolicy(sheet), self._departure(sheet))
+            trail.switch(policy, departure)
         self.sheet = sheet
 
     def known(self, stage: int) -> Values:
