@@ -13,7 +13,7 @@ import pandas as pd
 import rules
 import xitek
 from xitek.estimate import Estimate
-from xitek.sheet.bench import Bench, seasons_for
+from xitek.extraction.bench import Bench, seasons_for
 
 STUDIES = {
     "default": xitek.load_study(),

@@ -2,7 +2,7 @@
 
 import difflib
 import unicodedata
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 
 from rules.errors import RuleError
 
@@ -10,6 +10,14 @@ from rules.errors import RuleError
 def fold(name: str) -> str:
     letters = unicodedata.normalize("NFKD", name.casefold())
     return "".join(letter for letter in letters if letter.isalnum()).casefold()
+
+
+def did_you_mean(typed: str, known: Iterable[str]) -> str:
+    """The end of a message about an unknown name: the nearest known one, or else all of them."""
+    names = {fold(name): name for name in known}
+    if nearest := difflib.get_close_matches(fold(typed), names, n=1):
+        return f": did you mean {names[nearest[0]]}?"
+    return f": choose among {', '.join(names.values())}"
 
 
 def index_of(typed: str, names: Sequence[str], what: str) -> int:

@@ -100,7 +100,7 @@ def test_dask_gives_the_same_bytes_even_when_a_worker_dies(alone, tmp_path):
 
 
 def test_a_scheduler_that_has_stopped_is_a_clear_error(tmp_path, monkeypatch):
-    monkeypatch.setattr("xitek.parallel.SCHEDULER_TIMEOUT_S", 0.5)
+    monkeypatch.setattr("xitek.runtime.parallel.SCHEDULER_TIMEOUT_S", 0.5)
     with LocalCluster(host="127.0.0.1", n_workers=0, dashboard_address=None) as cluster:
         address = cluster.scheduler_address
         with pytest.raises(InputError, match="has no worker"):

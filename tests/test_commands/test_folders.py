@@ -3,7 +3,7 @@ from pathlib import Path
 import pytest
 
 from xitek import InputError, open_results
-from xitek.folders import drafting, free_folder, write_manifest
+from xitek.storage.folders import drafting, free_folder, write_manifest
 
 
 def write(folder, names, command="explore", force=False):

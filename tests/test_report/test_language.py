@@ -4,10 +4,10 @@ from typing import get_args
 import pytest
 
 import xitek
+from xitek.analyses.alternatives import Alternative
+from xitek.analyses.behaviour import Behaviour
 from xitek.report.descriptions import described_alternative
 from xitek.report.language import LANGUAGES, Language, texts
-from xitek.search.alternatives import Alternative
-from xitek.search.behaviour import Behaviour
 from xitek.wheat.goal import Quantity
 
 

@@ -5,9 +5,7 @@ import numpy as np
 import pytest
 
 import rules
-from xitek.learning import best_fixed_plan, evaluate_policy_into_q, learn
-from xitek.process import Episodes, Stream, begin, rollout
-from xitek.sheet import (
+from xitek.extraction import (
     add_ranges,
     extract_sheet,
     found_again,
@@ -15,8 +13,11 @@ from xitek.sheet import (
     prune_sheet,
     rule_evidence,
 )
+from xitek.extraction.rule_policy import RulePolicy
+from xitek.learning import best_fixed_plan, evaluate_policy_into_q, learn
+from xitek.process import Episodes, Stream, begin, rollout
 from xitek.study import load_study
-from xitek.wheat import RulePolicy, WheatProcess, fixed_rules
+from xitek.wheat import WheatProcess, fixed_rules
 
 TEST = Episodes(1, Stream.TEST, 0, 8192)
 

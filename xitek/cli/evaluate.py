@@ -34,7 +34,7 @@ def evaluate(
     dask: options.Dask = None,
 ) -> None:
     """Score rule files against the baselines, over climates, soils and scenarios."""
-    from xitek.folders import free_folder
+    from xitek.storage.folders import free_folder
 
     out = out or free_folder("evaluation", reuse=force)
     with progress_bars() as progress:

@@ -44,7 +44,7 @@ def explore(
     dask: options.Dask = None,
 ) -> None:
     """Learn a strategy, write it as rules, and score them against the baselines."""
-    from xitek.folders import free_folder
+    from xitek.storage.folders import free_folder
 
     names = [Path(name).stem for name in (study, climate, *(weather or [])[:1], soil) if name]
     out = out or free_folder(*names or ["default"], reuse=force)

@@ -40,7 +40,7 @@ def simulate(
     seed: options.Seed = None,
 ) -> None:
     """Try one plan, free of any range or regulation, and print its seasons as CSV."""
-    from xitek.csv_files import write_csv
+    from xitek.storage.tables import write_csv
 
     with progress_bars() as progress:
         table = xitek.simulate(

@@ -24,7 +24,7 @@ ParameterFile = Annotated[
 @app.command()
 def predict(trials: Source, parameters: ParameterFile = None) -> None:
     """Print each plot's stage dates and harvest values as CSV."""
-    from xitek.csv_files import write_csv
+    from xitek.storage.tables import write_csv
     from xitek.trials.variables import DIGITS
 
     prediction = xitek.predict_trials(trials, parameters)
@@ -42,7 +42,7 @@ def score(
     force: Force = False,
 ) -> None:
     """Print the errors by variable and source, and plot observed against simulated."""
-    from xitek.folders import free_folder
+    from xitek.storage.folders import free_folder
 
     result = xitek.score_trials(trials, parameters)
     tell(result.notes)
@@ -74,7 +74,7 @@ def calibrate(
     force: Force = False,
 ) -> None:
     """Fit the model, report its error on trials left out, and write a parameter file."""
-    from xitek.files import check_free_file
+    from xitek.storage.files import check_free_file
 
     check_free_file(out, force)
     names = [name for text in fit for name in text.split(",") if name != "none"] if fit else None
@@ -98,7 +98,7 @@ def calibrate(
 @app.command("parameters")
 def show_parameters(parameters: ParameterFile = None) -> None:
     """Print the model's parameters as CSV, with unit, bounds, status and source."""
-    from xitek.csv_files import write_csv
+    from xitek.storage.tables import write_csv
     from xitek.trials.variables import DIGITS
 
     write_csv(xitek.list_parameters(parameters), sys.stdout, digits=DIGITS)

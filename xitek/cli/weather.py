@@ -22,7 +22,7 @@ Seed = Annotated[int, typer.Option(min=0, help="The same seed gives the same wea
 
 
 def _check_output(out: Path, suffixes: tuple[str, ...], force: bool) -> None:
-    from xitek.files import check_free_file
+    from xitek.storage.files import check_free_file
 
     if out.suffix.lower() not in suffixes:
         raise InputError(f"--out {out}: the name must end in {' or '.join(suffixes)}.")
@@ -102,7 +102,7 @@ def check(
 ) -> None:
     """Print and plot generated years against real ones, for the weather and for wheat yield."""
 
-    from xitek.files import claim_file, free_name
+    from xitek.storage.files import claim_file, free_name
 
     out = out or free_name("weather-check", ".png", reuse=force)
     _check_output(out, (".png", ".svg", ".pdf"), force)

@@ -13,7 +13,7 @@ from weather import WeatherError as WeatherError
 from weather import load_climate as load_climate
 from weather import load_scenario as load_scenario
 from weather import read_weather as read_weather
-from xitek.files import claim_file
+from xitek.storage.files import claim_file
 
 DEFAULT_SEED = 1
 Files = Sequence[str | Path] | str | Path

@@ -7,7 +7,7 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
 from weather.year import MONTH_DAYS, MONTH_OF_DAY, Floats
-from xitek.plotting import ORANGE, plot_style
+from xitek.report.plotting import ORANGE, plot_style
 
 if TYPE_CHECKING:
     from xitek.climates.check import ClimateCheck

@@ -6,9 +6,9 @@ from matplotlib.figure import Figure
 from matplotlib.patheffects import withStroke
 
 import rules
-from xitek.plotting import panels
 from xitek.process import Floats, Policy, Values
 from xitek.report.language import Language
+from xitek.report.plotting import panels
 from xitek.report.style import label_axis
 
 SHOWN_SEASONS = 2500

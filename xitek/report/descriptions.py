@@ -1,8 +1,8 @@
 """Limits, goals, alternatives and the model's error, each in a line of words."""
 
 import crop_model
+from xitek.analyses.alternatives import Alternative
 from xitek.report.language import Language
-from xitek.search.alternatives import Alternative
 from xitek.wheat.calendar import day_month
 from xitek.wheat.goal import Goal, Limit
 

@@ -9,9 +9,10 @@ import crop_model
 import rules
 import weather
 from xitek.estimate import Estimate
+from xitek.extraction.rule_policy import RulePolicy
 from xitek.process import Episodes, Floats, Policy, Values, begin, play
 from xitek.scoring.playing import Played, goal_gain, play_all
-from xitek.wheat import RulePolicy, WheatProcess, fixed_rules
+from xitek.wheat import WheatProcess, fixed_rules
 
 RESPONSE_STEPS = (-4, -3, -2, -1, 1, 2, 3, 4)
 

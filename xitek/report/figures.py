@@ -5,16 +5,16 @@ from dataclasses import replace
 from matplotlib.figure import Figure
 
 from xitek.estimate import Estimate
-from xitek.findings import Evaluation, Exploration, Thorough
+from xitek.extraction.rule_policy import RulePolicy
 from xitek.learning.training import CURVE_BATCHES
-from xitek.plotting import plot_style
 from xitek.process import BATCH, Episodes, Stream
 from xitek.report import diagnostics, grid_plots, sheet_plots
 from xitek.report.decision_maps import decision_maps
 from xitek.report.language import Language
+from xitek.report.plotting import plot_style
+from xitek.results.objects import Evaluation, Exploration, Thorough
 from xitek.scoring.grid import REAL_YEARS
 from xitek.scoring.playing import rewards_eur_ha
-from xitek.wheat import RulePolicy
 
 TYPICAL_SHARE, BAD_SHARE = 0.5, 0.05
 

@@ -8,8 +8,8 @@ import pandas as pd
 from matplotlib.figure import Figure
 from matplotlib.ticker import MaxNLocator
 
-from xitek.plotting import BLUE, VERMILION, panels
 from xitek.report.language import Language
+from xitek.report.plotting import BLUE, VERMILION, panels
 from xitek.report.style import looks
 from xitek.scoring.grid import Scored
 from xitek.scoring.tally import WORST_DECILE

@@ -9,14 +9,14 @@ import numpy as np
 from matplotlib.figure import Figure
 
 import rules
-from xitek.findings import Evaluation, Exploration
-from xitek.plotting import plot_style
+from xitek.extraction.rule_policy import RulePolicy
 from xitek.report import tables
 from xitek.report.descriptions import described_model_error
 from xitek.report.figures import evaluation_figures, exploration_figures
 from xitek.report.language import Language
+from xitek.report.plotting import plot_style
 from xitek.report.style import as_data_url
-from xitek.wheat import RulePolicy
+from xitek.results.objects import Evaluation, Exploration
 
 MOST_CELLS_TABULATED = 60
 

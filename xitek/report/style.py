@@ -11,8 +11,8 @@ from matplotlib.figure import Figure
 from matplotlib.ticker import FuncFormatter, MaxNLocator
 
 import rules
-from xitek.plotting import BLUE, GREEN, GREY, ORANGE, PURPLE, SKY, VERMILION
 from xitek.report.language import Language
+from xitek.report.plotting import BLUE, GREEN, GREY, ORANGE, PURPLE, SKY, VERMILION
 from xitek.wheat.calendar import day_month
 
 _BASELINE_LOOKS = {"practice": (ORANGE, "--"), "fixed": (GREY, ":"), "current_rules": ("k", "-.")}

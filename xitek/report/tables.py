@@ -7,13 +7,13 @@ from dataclasses import dataclass
 import pandas as pd
 
 import crop_model
-from xitek.findings import Exploration
+from xitek.extraction.evidence import OTHER_SEEDS
 from xitek.report.descriptions import described_goal, described_limit
 from xitek.report.language import Language
+from xitek.results.objects import Exploration
 from xitek.scoring.grid import Scored
 from xitek.scoring.playing import goal_gain, meets_limits
 from xitek.scoring.tally import summary_rows
-from xitek.sheet.evidence import OTHER_SEEDS
 from xitek.study.setting import Setting
 from xitek.wheat.calendar import day_month
 

@@ -5,9 +5,9 @@ from collections.abc import Iterator, Mapping, Sequence
 import numpy as np
 
 from xitek.estimate import Estimate
-from xitek.findings import Exploration
 from xitek.report.descriptions import described_limit, described_measure
 from xitek.report.language import Language
+from xitek.results.objects import Exploration
 from xitek.scoring.grid import REAL_YEARS, Scored
 from xitek.scoring.playing import Played, goal_gain, holds, meets_limits
 from xitek.scoring.tally import BASELINES, WORST_DECILE, Tally

@@ -9,9 +9,9 @@ import numpy as np
 import pandas as pd
 
 import weather
-from xitek.parallel import Workers
 from xitek.process import Episodes, Policy, Stream, begin_in
-from xitek.progress import Progress, counted
+from xitek.runtime.parallel import Workers
+from xitek.runtime.progress import Progress, counted
 from xitek.scoring.playing import play_all, play_from
 from xitek.scoring.tables import season_table
 from xitek.scoring.tally import Tally, summary_rows, tallies

@@ -9,12 +9,13 @@ from typing import Any
 import numpy as np
 
 import rules
+from xitek.extraction.rule_policy import RulePolicy
 from xitek.learning import FixedPlan, best_fixed_plan
 from xitek.process import BATCH, Episodes, Policy, Stream, begin, rollout
 from xitek.scoring.playing import play_one, validation_seasons
-from xitek.search.goal_seeking import Sought, Standing, seek_goal, standing_of
+from xitek.search.constraints import Sought, Standing, seek_goal, standing_of
 from xitek.study import Study
-from xitek.wheat import RulePolicy, WheatProcess, fixed_rules, practice_rules
+from xitek.wheat import WheatProcess, fixed_rules, practice_rules
 from xitek.wheat.baselines import Practice
 from xitek.wheat.bounds import DOSES
 from xitek.wheat.goal import Goal

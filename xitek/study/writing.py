@@ -8,7 +8,7 @@ import tomlkit
 from pydantic import BaseModel
 from tomlkit.items import Item, Table
 
-from xitek.files import claim_file
+from xitek.storage.files import claim_file
 from xitek.study.model import Study
 from xitek.study.reading import built_in_names, load_study
 

@@ -11,9 +11,9 @@ from numpy.typing import NDArray
 
 from crop_model import DEFINITIONS, Parameters, save_parameters
 from xitek.errors import InputError
-from xitek.files import claim_file
-from xitek.parallel import open_workers
-from xitek.progress import Progress, Silent, counted
+from xitek.runtime.parallel import open_workers
+from xitek.runtime.progress import Progress, Silent, counted
+from xitek.storage.files import claim_file
 from xitek.trials.data import Trials
 from xitek.trials.fitting import Fit
 from xitek.trials.parameters import FITTED_NAMES, chosen_names

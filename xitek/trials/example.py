@@ -2,7 +2,7 @@
 
 from pathlib import Path
 
-from xitek.files import check_free_file, claim_file
+from xitek.storage.files import check_free_file, claim_file
 
 TEMPLATE = Path(__file__).parent / "template"
 

@@ -8,7 +8,7 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
 
-from xitek.plotting import BLUE, GREEN, GREY, ORANGE, PURPLE, SKY, VERMILION, plot_style
+from xitek.report.plotting import BLUE, GREEN, GREY, ORANGE, PURPLE, SKY, VERMILION, plot_style
 from xitek.trials.variables import MEASURES, STAGES
 
 COLUMNS = 3

@@ -8,8 +8,8 @@ import numpy as np
 import pandas as pd
 
 from crop_model import Parameters
-from xitek.csv_files import write_csv
-from xitek.files import claim_file
+from xitek.storage.files import claim_file
+from xitek.storage.tables import write_csv
 from xitek.trials.data import TRIAL_DAYS, Trials
 from xitek.trials.naive import naive_errors
 from xitek.trials.prediction import open_inputs

@@ -3,6 +3,5 @@
 from xitek.wheat.baselines import fixed_rules, practice_rules
 from xitek.wheat.problem import WheatProblem
 from xitek.wheat.process import Season, WheatProcess
-from xitek.wheat.rule_policy import RulePolicy
 
-__all__ = ["RulePolicy", "Season", "WheatProblem", "WheatProcess", "fixed_rules", "practice_rules"]
+__all__ = ["Season", "WheatProblem", "WheatProcess", "fixed_rules", "practice_rules"]

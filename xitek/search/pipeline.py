@@ -6,17 +6,18 @@ from functools import partial
 from typing import Any
 
 import rules
+from xitek.extraction import add_ranges, extract_sheet, polish_sheet, prune_sheet
+from xitek.extraction.rule_policy import RulePolicy
 from xitek.learning import Diverged, FixedPlan, Learned, QFunction, evaluate_policy_into_q, learn
 from xitek.learning.learners import EVALUATION_EPISODES
-from xitek.parallel import Workers
 from xitek.process import Policy, Process
-from xitek.progress import Progress, Silent, counted
+from xitek.runtime.parallel import Workers
+from xitek.runtime.progress import Progress, Silent, counted
 from xitek.scoring.playing import meets_limits, play_one, rewards_eur_ha, validation_seasons
 from xitek.search.baselines import REFINING_EFFORT, seek_fixed_plan
-from xitek.search.goal_seeking import Sought, seek_goal
-from xitek.sheet import add_ranges, extract_sheet, polish_sheet, prune_sheet
+from xitek.search.constraints import Sought, seek_goal
 from xitek.study.model import Search
-from xitek.wheat import RulePolicy, WheatProblem, WheatProcess, fixed_rules
+from xitek.wheat import WheatProblem, WheatProcess, fixed_rules
 
 
 @dataclass(frozen=True)

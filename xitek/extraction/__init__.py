@@ -1,11 +1,11 @@
 """From what was learned to a sheet that an agronomist can read, check and sign."""
 
 from rules import Finding, RuleError, RuleSheet, format_rules
-from xitek.sheet.evidence import found_again, rule_evidence
-from xitek.sheet.extraction import extract_sheet
-from xitek.sheet.polishing import polish_sheet
-from xitek.sheet.pruning import prune_sheet
-from xitek.sheet.ranges import add_ranges
+from xitek.extraction.evidence import found_again, rule_evidence
+from xitek.extraction.polishing import polish_sheet
+from xitek.extraction.pruning import prune_sheet
+from xitek.extraction.ranges import add_ranges
+from xitek.extraction.sweeps import extract_sheet
 
 __all__ = [
     "Finding",

@@ -10,21 +10,22 @@ import pandas as pd
 
 import rules
 from xitek.errors import InputError
-from xitek.findings import Evaluation
-from xitek.folders import check_free, drafting
-from xitek.parallel import Workers, open_workers
+from xitek.extraction.rule_policy import RulePolicy
 from xitek.process import Policy
-from xitek.progress import Progress, Silent, counted
 from xitek.report.language import Language
-from xitek.saving import appending_seasons, write_evaluation
+from xitek.results.objects import Evaluation
+from xitek.results.writing import appending_seasons, write_evaluation
+from xitek.runtime.parallel import Workers, open_workers
+from xitek.runtime.progress import Progress, Silent, counted
 from xitek.scoring.grid import Cell, cells_of, replay_notes, score_cells, summary_of
 from xitek.scoring.strategies import Strategies, named_sheets
 from xitek.scoring.tables import MAX_ROWS_IN_MEMORY
 from xitek.search.baselines import current_rules, set_baselines
+from xitek.storage.folders import check_free, drafting
 from xitek.study import Study, load_study, study_for_rules
 from xitek.study.options import Paths, listed, with_options
 from xitek.study.setting import Setting, resolve, scenarios_named
-from xitek.wheat import RulePolicy, WheatProblem, WheatProcess
+from xitek.wheat import WheatProblem, WheatProcess
 
 MAX_SEASONS = 100_000_000
 MAX_CELLS = 2000

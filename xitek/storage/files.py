@@ -1,6 +1,8 @@
-"""Files that commands write: never over a user's own unless forced."""
+"""Files that commands write: whole or not at all, and never over a user's own unless forced."""
 
 import itertools
+import os
+import uuid
 from pathlib import Path
 
 from xitek.errors import InputError
@@ -20,6 +22,22 @@ def claim_file(path: str | Path, force: bool) -> Path:
     path = Path(path)
     check_free_file(path, force)
     path.parent.mkdir(parents=True, exist_ok=True)
+    return path
+
+
+def write_file(path: str | Path, content: str | bytes, force: bool = False) -> Path:
+    """Write text as UTF-8, or bytes. If that fails, what had the name is left as it was."""
+    path = claim_file(path, force)
+    target = path.resolve()
+    draft = target.with_name(f".xitek-{uuid.uuid4().hex}")
+    try:
+        with draft.open("xb") as file:
+            file.write(content.encode() if isinstance(content, str) else content)
+            file.flush()
+            os.fsync(file.fileno())
+        draft.replace(target)
+    finally:
+        draft.unlink(missing_ok=True)
     return path
 
 

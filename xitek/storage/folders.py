@@ -13,7 +13,7 @@ from typing import Literal
 from pydantic import BaseModel, ValidationError
 
 from xitek.errors import InputError
-from xitek.files import free_name
+from xitek.storage.files import free_name
 
 FORMAT_VERSION = 1
 MANIFEST = "manifest.json"

@@ -13,8 +13,8 @@ from typing import Any, NamedTuple
 import rules
 from rules import Action, Kind, RuleSheet, Variable
 from xitek.estimate import Estimate
+from xitek.extraction.bench import Bench, seasons_for
 from xitek.process import Process, Stream
-from xitek.sheet.bench import Bench, seasons_for
 
 BUDGET_EUR_HA = 5.0
 LARGEST_LOSS_EUR_HA = 3.0  # for one decision, in the seasons where its rule fires

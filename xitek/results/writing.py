@@ -9,12 +9,12 @@ import pandas as pd
 import crop_model
 import rules
 import weather
-from xitek.csv_files import write_csv
-from xitek.findings import Evaluation, Exploration
-from xitek.folders import write_manifest
 from xitek.learning import save_q_function
-from xitek.results import SearchRecord, q_function_path
+from xitek.results.objects import Evaluation, Exploration
+from xitek.results.opening import SearchRecord, q_function_path
 from xitek.search.baselines import current_rules
+from xitek.storage.folders import write_manifest
+from xitek.storage.tables import write_csv
 from xitek.study import revise
 from xitek.study.setting import CURRENT, Setting
 from xitek.study.writing import study_text

@@ -7,9 +7,9 @@ import numpy as np
 import rules
 from rules import Kind, Variable
 from rules.fitting import Cases, Response
+from xitek.extraction.bench import Bench
 from xitek.learning import QFunction
 from xitek.process import BATCH, Floats
-from xitek.sheet.bench import Bench
 
 # What a condition or a term must earn to be worth reading, as a mean over all seasons.
 PRICE_EUR_HA = 0.3

@@ -8,12 +8,12 @@ from functools import partial
 from typing import Literal
 
 import rules
-from xitek.parallel import Workers
-from xitek.progress import Progress, counted
+from xitek.analyses.behaviour import Behaviour, Candidate, candidate_of
+from xitek.analyses.novelty import other_kinds
+from xitek.runtime.parallel import Workers
+from xitek.runtime.progress import Progress, counted
 from xitek.scoring.playing import validation_seasons
-from xitek.search.behaviour import Behaviour, Candidate, candidate_of
-from xitek.search.design import polish_for_goal, refined
-from xitek.search.novelty import other_kinds
+from xitek.search.pipeline import polish_for_goal, refined
 from xitek.wheat import WheatProcess
 from xitek.wheat.goal import Goal, Limit
 

@@ -9,8 +9,8 @@ import numpy as np
 
 import rules
 from rules import Kind, Printer, Rule, Variable, Vocabulary
+from xitek.api.field_notes import read_observations, rule_that_fires, unusual_values
 from xitek.process import Values
-from xitek.sheet.field_notes import read_observations, rule_that_fires, unusual_values
 from xitek.study import Study, study_for_rules
 from xitek.wheat import WheatProcess
 from xitek.wheat.bounds import bind

@@ -10,16 +10,17 @@ import pandas as pd
 
 import rules
 from xitek.estimate import Estimate
+from xitek.extraction.evidence import OTHER_SEEDS
+from xitek.extraction.rule_policy import RulePolicy
 from xitek.learning import FixedPlan
-from xitek.parallel import Workers
 from xitek.process import BATCH, Episodes, Floats, Policy, Stream
-from xitek.progress import Progress, counted
+from xitek.runtime.parallel import Workers
+from xitek.runtime.progress import Progress, counted
 from xitek.scoring.playing import goal_gain, play_all, rewards_eur_ha
-from xitek.search.design import design_afresh, learn_one
-from xitek.sheet.evidence import OTHER_SEEDS
+from xitek.search.pipeline import design_afresh, learn_one
 from xitek.study.model import Search
 from xitek.study.setting import scenario_name
-from xitek.wheat import RulePolicy, WheatProblem, WheatProcess
+from xitek.wheat import WheatProblem, WheatProcess
 from xitek.wheat.management import Measurement
 
 Result = TypeVar("Result")

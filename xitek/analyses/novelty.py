@@ -11,14 +11,15 @@ from functools import partial
 import numpy as np
 
 import rules
-from xitek.parallel import Workers
+from xitek.analyses.behaviour import Candidate, candidate_of
+from xitek.extraction.rule_policy import RulePolicy
 from xitek.process import BATCH, Episodes, Stage, Stream, Transition, Values
-from xitek.progress import Progress, counted
+from xitek.runtime.parallel import Workers
+from xitek.runtime.progress import Progress, counted
 from xitek.scoring.playing import validation_seasons
-from xitek.search.behaviour import Candidate, candidate_of
-from xitek.search.design import refined
-from xitek.search.goal_seeking import seek_goal
-from xitek.wheat import RulePolicy, Season, WheatProcess
+from xitek.search.constraints import seek_goal
+from xitek.search.pipeline import refined
+from xitek.wheat import Season, WheatProcess
 
 # Under the 3 % promised, since test seasons will differ a little from validation ones.
 AFFORDABLE_SHARE = 0.027

@@ -9,6 +9,7 @@ from numpy.typing import NDArray
 
 import rules
 from rules import RuleSheet
+from xitek.extraction.rule_policy import RulePolicy
 from xitek.process import (
     BATCH,
     Episodes,
@@ -21,7 +22,6 @@ from xitek.process import (
     joined,
     rollout,
 )
-from xitek.wheat import RulePolicy
 
 MAX_BATCHES = 8  # the process keeps this many at hand
 

@@ -13,7 +13,7 @@ from xitek.process import Floats
 from xitek.scoring.grid import Scored
 from xitek.scoring.playing import Played
 from xitek.search.baselines import Baselines
-from xitek.search.design import Learning
+from xitek.search.pipeline import Learning
 from xitek.study.setting import Setting
 from xitek.wheat import WheatProcess
 

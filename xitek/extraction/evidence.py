@@ -11,8 +11,8 @@ from numpy.typing import NDArray
 import rules
 from rules import Action, Kind, Rule, RuleSheet, Variable
 from xitek.estimate import Estimate
+from xitek.extraction.bench import Bench
 from xitek.process import Episodes, Floats, Process, Values
-from xitek.sheet.bench import Bench
 
 AT_EDGE_SHARE = 0.25  # of a rule's seasons, from which a decision is flagged
 AGREEING_SHARE = 0.7  # of a rule's seasons, in which another sheet must decide much the same

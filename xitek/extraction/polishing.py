@@ -9,10 +9,10 @@ import rules
 from rules import Action, RuleSheet, Variable
 from rules.fitting import tune_rules
 from xitek.estimate import Estimate
+from xitek.extraction.bench import Bench, seasons_for
+from xitek.extraction.pruning import plainly_worded
+from xitek.extraction.responses import simulated_cases
 from xitek.process import Process, Stream
-from xitek.sheet.bench import Bench, seasons_for
-from xitek.sheet.pruning import plainly_worded
-from xitek.sheet.responses import simulated_cases
 
 MAX_SWEEPS = 3
 MAX_TRANSFERS = 4

@@ -7,28 +7,29 @@ from pathlib import Path
 import pandas as pd
 
 import rules
+from xitek.analyses.alternatives import MAX_ALTERNATIVES, find_alternatives
+from xitek.analyses.what_if import WhatIf
 from xitek.errors import InputError
-from xitek.findings import Exploration, Thorough
-from xitek.folders import check_free, drafting
+from xitek.extraction import found_again, rule_evidence
+from xitek.extraction.rule_policy import RulePolicy
 from xitek.learning import check_settings, check_stages
-from xitek.parallel import Workers, open_workers
 from xitek.process import Episodes, Policy, Stream
-from xitek.progress import Progress, Silent
 from xitek.report.descriptions import described_alternative
 from xitek.report.language import Language
-from xitek.saving import write_exploration
+from xitek.results.objects import Exploration, Thorough
+from xitek.results.writing import write_exploration
+from xitek.runtime.parallel import Workers, open_workers
+from xitek.runtime.progress import Progress, Silent
 from xitek.scoring.grid import cells_of, replay_notes, score_cells, summary_of
 from xitek.scoring.playing import play_all, validation_seasons
 from xitek.scoring.tables import MAX_ROWS_IN_MEMORY
-from xitek.search.alternatives import MAX_ALTERNATIVES, find_alternatives
 from xitek.search.baselines import Baselines, current_rules, set_baselines
-from xitek.search.design import Learning, extract_for_goal, run_learners, with_ranges
-from xitek.search.what_if import WhatIf
-from xitek.sheet import found_again, rule_evidence
+from xitek.search.pipeline import Learning, extract_for_goal, run_learners, with_ranges
+from xitek.storage.folders import check_free, drafting
 from xitek.study import Study, revise
 from xitek.study.options import Paths, given, listed, with_options
 from xitek.study.setting import Setting, resolve
-from xitek.wheat import RulePolicy, WheatProcess
+from xitek.wheat import WheatProcess
 
 
 def explore(

@@ -9,9 +9,9 @@ import numpy as np
 import rules
 from rules import Action, Kind, RuleSheet, Term
 from xitek.estimate import Estimate
+from xitek.extraction.bench import Bench, seasons_for
+from xitek.extraction.responses import PRICE_EUR_HA
 from xitek.process import Process, Stream, Values
-from xitek.sheet.bench import Bench, seasons_for
-from xitek.sheet.responses import PRICE_EUR_HA
 
 LEAST_EFFORT = 0.25  # on fewer seasons, luck passes for a gain too often
 NEAR_A_BOUND_STEPS = 2

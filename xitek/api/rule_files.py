@@ -5,9 +5,9 @@ from pathlib import Path
 import pandas as pd
 
 import rules
-from xitek.files import check_free_file, claim_file
+from xitek.extraction.evidence import OTHER_SEEDS, rule_evidence
 from xitek.process import Episodes, Stream
-from xitek.sheet.evidence import OTHER_SEEDS, rule_evidence
+from xitek.storage.files import check_free_file, claim_file
 from xitek.study import Study, revise, study_for_rules
 from xitek.wheat import WheatProcess
 

@@ -8,9 +8,10 @@ from typing import Self
 import numpy as np
 
 import rules
+from xitek.extraction.rule_policy import RulePolicy
 from xitek.process import Episodes
 from xitek.scoring.playing import Played, play_one
-from xitek.wheat import RulePolicy, WheatProcess
+from xitek.wheat import WheatProcess
 
 # A change that makes one strategy "another kind". Harvest has no say in how the crop grows.
 MARKED_CHANGE = {

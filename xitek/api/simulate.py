@@ -9,10 +9,10 @@ import pandas as pd
 
 import crop_model
 from weather import DEFAULT_CLIMATE, SEASON_DAYS, Seasons, replay_seasons
+from xitek.api.plans import Applications, Plan, checked_plan, within
 from xitek.errors import InputError
-from xitek.plans import Applications, Plan, checked_plan, within
 from xitek.process import Episodes, Stream
-from xitek.progress import Progress, Silent
+from xitek.runtime.progress import Progress, Silent
 from xitek.scoring.grid import scenario_label
 from xitek.scoring.tables import dates_of
 from xitek.study import Study, revise

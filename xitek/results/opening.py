@@ -8,11 +8,11 @@ from pydantic import BaseModel, ValidationError
 
 import rules
 from xitek.errors import InputError
-from xitek.files import check_free_file, claim_file
-from xitek.folders import read_manifest
 from xitek.learning import QFunction, load_q_function
-from xitek.progress import Progress, Silent
-from xitek.search.design import extract_for_goal, with_ranges
+from xitek.runtime.progress import Progress, Silent
+from xitek.search.pipeline import extract_for_goal, with_ranges
+from xitek.storage.files import check_free_file, claim_file
+from xitek.storage.folders import read_manifest
 from xitek.study import Study, load_study, revise
 from xitek.wheat import WheatProcess
 from xitek.wheat.goal import Incentives

@@ -12,12 +12,12 @@ from typing import Any
 import rules
 from rules import RuleSheet
 from rules.fitting import grow_rules, tune_rules
+from xitek.extraction.bench import Bench, seasons_for
+from xitek.extraction.polishing import move_doses
+from xitek.extraction.pruning import choose, prune_sheet
+from xitek.extraction.responses import learned_cases, simulated_cases
 from xitek.learning import QFunction
 from xitek.process import Process, Stream
-from xitek.sheet.bench import Bench, seasons_for
-from xitek.sheet.polishing import move_doses
-from xitek.sheet.pruning import choose, prune_sheet
-from xitek.sheet.responses import learned_cases, simulated_cases
 
 MAX_SWEEPS = 4
 SKETCH_SHARE = 0.25  # of the training seasons, for the first sweep from each starting point

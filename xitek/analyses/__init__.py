@@ -1,0 +1,1 @@
+"""Analyses around the best rules: alternatives, and what a change would be worth."""

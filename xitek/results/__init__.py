@@ -1,0 +1,1 @@
+"""What `explore` and `evaluate` return, and the folders that hold it."""

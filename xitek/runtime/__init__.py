@@ -1,0 +1,1 @@
+"""Worker processes, and how long jobs report their progress."""
