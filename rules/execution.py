@@ -7,6 +7,7 @@ from typing import TypeAlias
 import numpy as np
 from numpy.typing import NDArray
 
+from rules.errors import RuleError
 from rules.sheet import Action, Condition, Operator, Rule, RuleSheet
 from rules.vocabulary import Kind, Variable, Vocabulary
 
@@ -109,9 +110,11 @@ def action_values(action: Action, vocabulary: Vocabulary, known: Known, count: i
 
 def decide(sheet: RuleSheet, stage: int, known: Known, count: int) -> dict[str, Floats]:
     """A stage's decisions: finite, with doses in whole steps, but not yet held to their ranges."""
-    rules = sheet.stages[stage]
+    rules, words = sheet.stages[stage], sheet.vocabulary.stages[stage]
+    if words.decisions and not rules:
+        raise RuleError(f"stage {words.name} has no rule: complete the sheet before it is played")
     fired = first_match(rules, sheet.vocabulary, known, count)
-    decisions = {d.name: np.empty(count) for d in sheet.vocabulary.stages[stage].decisions}
+    decisions = {d.name: np.empty(count) for d in words.decisions}
     for rank, rule in enumerate(rules):
         fires = fired == rank
         if fires.any():

@@ -69,6 +69,12 @@ class Expressions:
     def known_variable(self, node: Node) -> Variable:
         variable = self.vocabulary.find_variable(self.source(node))
         known = self.vocabulary.known_at(self.stage)
+        owner = self.vocabulary.stage_of(variable)
+        if variable not in known and owner.clock:
+            raise RuleError(
+                f"{variable.name} changes at each visit of stage {owner.name}, and cannot be "
+                f"used here. Use one of: {', '.join(v.name for v in known)}"
+            )
         if variable not in known:
             verb = "decided" if self.vocabulary.is_decision(variable) else "observed"
             raise RuleError(

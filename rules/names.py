@@ -27,6 +27,4 @@ def index_of(typed: str, names: Sequence[str], what: str) -> int:
     folded = [fold(name) for name in names]
     if folded.count(fold(typed)) == 1:
         return folded.index(fold(typed))
-    nearest = difflib.get_close_matches(fold(typed), folded, n=1)
-    guess = f"Did you mean {names[folded.index(nearest[0])]}? " if nearest else ""
-    raise RuleError(f'unknown {what} "{typed[:60]}". {guess}This study has: {", ".join(names)}')
+    raise RuleError(f'unknown {what} "{typed[:60]}"{did_you_mean(typed, names)}')

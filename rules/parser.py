@@ -107,8 +107,12 @@ class _Assembly:
     def close(self, last_line: int) -> None:
         self.stage = None
         for stage, words in enumerate(self.vocabulary.stages):
+            is_left_out = stage not in self.blocks and not self.is_lost
             block = self.blocks.setdefault(stage, _Block(last_line, is_faulty=self.is_lost))
-            if block.rules:
+            if is_left_out and words.optional:
+                message = f"stage {words.name} is left out: practice is followed there"
+                self.findings.append(Finding(last_line, Severity.NOTE, message))
+            elif block.rules:
                 self.findings += check_stage(self.vocabulary, block.rules, not block.is_faulty)
             elif words.decisions and not block.is_faulty:
                 self.fault(

@@ -127,6 +127,8 @@ def format_rules(sheet: RuleSheet, lang: str = "fr") -> str:
     printer = Printer(sheet.vocabulary, lang)
     blocks = [_comment_lines(sheet.heading)] if sheet.heading else []
     for stage, rules in zip(sheet.vocabulary.stages, sheet.stages, strict=True):
+        if stage.optional and not rules:
+            continue
         lines = [f"{printer.words.stage} {stage.name}"]
         for rank, rule in enumerate(rules):
             lines += [*_comment_lines(rule.comment), printer.rule(rule, rank)]

@@ -83,7 +83,10 @@ class Rule:
 
 @dataclass(frozen=True)
 class RuleSheet:
-    """For each stage of the vocabulary, rules of which the first that matches applies."""
+    """For each stage of the vocabulary, rules of which the first that matches applies.
+
+    An optional stage that a file left out has none: see `completed_by`.
+    """
 
     vocabulary: Vocabulary = field(repr=False)
     stages: tuple[tuple[Rule, ...], ...]
@@ -92,6 +95,11 @@ class RuleSheet:
     @property
     def deciding_stages(self) -> list[int]:
         return [index for index, stage in enumerate(self.vocabulary.stages) if stage.decisions]
+
+    def completed_by(self, other: "RuleSheet") -> "RuleSheet":
+        """The sheet with the rules of `other` at each stage that it leaves out."""
+        pairs = zip(self.stages, other.stages, strict=True)
+        return replace(self, stages=tuple(own or given for own, given in pairs))
 
     def with_stage(self, stage: int, rules: Iterable[Rule]) -> "RuleSheet":
         return replace(self, stages=(*self.stages[:stage], tuple(rules), *self.stages[stage + 1 :]))

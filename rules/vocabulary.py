@@ -21,7 +21,9 @@ class Variable:
     """`low` and `high` bound a decision; for an observation they are its usual range.
 
     A date decision with an `anchor` is written as a date, but carried and bounded as a
-    number of days after that anchor.
+    number of days after that anchor. A decision with a `resource`, such as "nitrogen" or
+    "water", is an amount of it: it comes in whole steps, may be a formula, and makes no
+    pass at 0. Amounts are added up or traded only within one resource.
     """
 
     name: str
@@ -32,19 +34,52 @@ class Variable:
     labels: tuple[str, ...] = ()
     unit: str = ""
     anchor: str | None = None
+    resource: str | None = None
     is_dose: bool = False
+
+    def __post_init__(self) -> None:
+        if self.is_dose and self.resource is None:
+            object.__setattr__(self, "resource", "nitrogen")
+        object.__setattr__(self, "is_dose", self.resource is not None)
 
 
 @dataclass(frozen=True)
 class StageVocabulary:
+    """A rule file may leave out an `optional` stage.
+
+    A stage with a `clock` is a repeated one: the clock is its observation of the visit's date.
+    """
+
     name: str
     observations: tuple[Variable, ...]
     decisions: tuple[Variable, ...]
+    optional: bool = False
+    clock: str | None = None
 
 
 @dataclass(frozen=True)
 class Vocabulary:
+    """Each stage once, in the order in which they are first played.
+
+    `order` holds the index of the stage played at each position of the season: by default,
+    each stage once, in turn.
+    """
+
     stages: tuple[StageVocabulary, ...]
+    order: tuple[int, ...] = ()
+
+    def __post_init__(self) -> None:
+        each_once = tuple(range(len(self.stages)))
+        object.__setattr__(self, "order", self.order or each_once)
+        if tuple(dict.fromkeys(self.order)) != each_once:
+            raise ValueError("`order` must play every stage, and first meet them as listed")
+        for index, stage in enumerate(self.stages):
+            if len(self.visits(index)) > 1 and stage.clock is None:
+                raise ValueError(f"stage {stage.name} is repeated: name its `clock`")
+
+    def visits(self, stage: int) -> list[int]:
+        """The positions at which a stage is played."""
+        return [position for position, played in enumerate(self.order) if played == stage]
 
     @cached_property
     def variables(self) -> dict[str, Variable]:
@@ -71,8 +106,12 @@ class Vocabulary:
         return variable in self.stage_of(variable).decisions
 
     def known_at(self, stage: int) -> tuple[Variable, ...]:
-        """What a stage's rules may use: its observations first, then the past, latest first."""
-        past = (v for s in reversed(self.stages[:stage]) for v in (*s.observations, *s.decisions))
+        """What a stage's rules may use: its observations first, then the past, latest first.
+
+        The past is what single stages observed or decided before the stage's first visit.
+        """
+        single = (s for s in reversed(self.stages[:stage]) if s.clock is None)
+        past = (v for s in single for v in (*s.observations, *s.decisions))
         return (*self.stages[stage].observations, *past)
 
     def span(self, variable: Variable) -> tuple[float, float]:

@@ -22,6 +22,14 @@ BATCH = 1024  # episodes played at once: enough to hide Python's overhead, few e
 # An event that has not happened yet will happen later than any date one can test.
 NOT_YET = math.inf
 
+# A key that `observe` may add: 1 in the episodes where the stage is due, 0 in the others.
+DUE = "(due)"
+
+
+def is_due(known: Values, count: int) -> NDArray[np.bool_]:
+    """Where the stage that has just opened is due. Elsewhere, its decisions are ignored."""
+    return known[DUE] > 0 if DUE in known else np.ones(count, np.bool_)
+
 
 def joined(batches: Sequence[Values]) -> Values:
     return {name: np.concatenate([batch[name] for batch in batches]) for name in batches[0]}
@@ -33,12 +41,14 @@ class Continuous:
 
     A decision must stay within them, and learners try it every `step`. For an
     observation they give the usual range: values may fall outside, or be `NOT_YET`.
+    A decision with a `resource` is an amount of it, which may be traded for another of the same.
     """
 
     name: str
     low: float
     high: float
     step: float = 1.0
+    resource: str | None = None
 
     @property
     def level_count(self) -> int:
@@ -72,11 +82,17 @@ Variable: TypeAlias = Continuous | Categorical
 
 @dataclass(frozen=True)
 class Stage:
-    """What is newly observed, then decided. Names are unique over the whole process."""
+    """What is newly observed, then decided. No two stages share a variable's name.
+
+    A repeated stage stands in `Process.stages` once for each visit, and one policy serves them
+    all. Its `clock` names the observation that gives the date of the visit. It sees its own
+    observations and what was known before its first visit; other stages do not see its variables.
+    """
 
     name: str
     observations: tuple[Variable, ...]
     decisions: tuple[Variable, ...]
+    clock: str | None = None
 
     @property
     def grid_size(self) -> int:
@@ -129,13 +145,14 @@ class Process(Protocol[State]):
     """
 
     @property
-    def stages(self) -> tuple[Stage, ...]: ...
+    def stages(self) -> tuple[Stage, ...]:
+        """In order of play. Methods are given a `stage` as its position here."""
 
     def start(self, episodes: Episodes) -> State:
         """The state in which the first stage opens."""
 
     def observe(self, stage: int, state: State) -> Values:
-        """The stage's own observations."""
+        """The stage's own observations, and `DUE` if some episodes skip it."""
 
     def step(self, stage: int, state: State, decisions: Values) -> Transition[State]:
         """Apply the stage's decisions and run until the next stage opens."""
@@ -173,7 +190,9 @@ def play(process: Process[State], position: Position[State], decisions: Values) 
     transition = process.step(position.stage, position.state, decisions)
     stage = position.stage + 1
     observed = process.observe(stage, transition.state) if stage < len(process.stages) else {}
-    known = {**position.known, **transition.applied, **observed}
+    known = {**position.known, **transition.applied}
+    known.pop(DUE, None)
+    known.update(observed)
     return Position(stage, transition.state, known, position.earned + transition.reward)
 
 

@@ -14,7 +14,7 @@ def date(name, low, high, anchor=None):
 
 
 def dose(name, high):
-    return Variable(name, Kind.NUMBER, 0, high, 10, unit="kg N/ha", is_dose=True)
+    return Variable(name, Kind.NUMBER, 0, high, 10, unit="kg N/ha", resource="nitrogen")
 
 
 @pytest.fixture(scope="session")

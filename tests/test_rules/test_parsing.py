@@ -57,8 +57,8 @@ def test_comments_stay_with_their_rule(vocabulary, text_with):
 @pytest.mark.parametrize(
     ("stage", "rules", "line", "cause"),
     [
-        ("N3", "SI IN_N2 < 1 ALORS qt_N3 = 40\nSINON qt_N3 = 0", 2, "Did you mean INN"),
-        ("N3", "SI variete = Apach ALORS qt_N3 = 40\nSINON qt_N3 = 0", 2, "Did you mean Apache"),
+        ("N3", "SI IN_N2 < 1 ALORS qt_N3 = 40\nSINON qt_N3 = 0", 2, "did you mean INN"),
+        ("N3", "SI variete = Apach ALORS qt_N3 = 40\nSINON qt_N3 = 0", 2, "did you mean Apache"),
         ("N3", "TOUJOURS qt_N3 = 40 - verse", 2, "verse is not yet known at stage N3"),
         ("N3", "SI INN < 0,9 ALORS qt_N3 = 40\nSI INN > 0,9 ALORS qt_N3 = 0", 3, "when INN = 0.9"),
         ("N3", "SINON qt_N3 = 0\nSI INN < 0,9 ALORS qt_N3 = 40", 3, "unreachable"),

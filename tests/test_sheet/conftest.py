@@ -9,7 +9,7 @@ from xitek.wheat.vocabulary import stages_of
 
 
 def dose(name):
-    return Variable(name, Kind.NUMBER, 0, 100, 10, is_dose=True)
+    return Variable(name, Kind.NUMBER, 0, 100, 10, resource="nitrogen")
 
 
 VOCABULARY = Vocabulary(

@@ -74,7 +74,7 @@ def test_advice_keeps_to_the_regulation(path):
         ({"INN": 0.9, "J_1cm": "04/10"}, "not plausible"),
         ({"INN": "high"}, "takes a number"),
         ({"INN": float("nan")}, "takes a number"),
-        ({"INNN": 0.9}, "Did you mean INN"),
+        ({"INNN": 0.9}, "did you mean INN"),
         ({"INN": 0.9, "inn": 1}, "twice"),
         ({"INN": 0.9, "verse": 0}, "not yet known"),
     ],

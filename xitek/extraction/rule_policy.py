@@ -11,4 +11,4 @@ class RulePolicy:
     sheet: rules.RuleSheet
 
     def decide(self, stage: int, known: Values, count: int) -> Values:
-        return rules.decide(self.sheet, stage, known, count)
+        return rules.decide(self.sheet, self.sheet.vocabulary.order[stage], known, count)

@@ -8,6 +8,7 @@ import numpy as np
 from xitek.learning.errors import LearningError
 from xitek.learning.grid import check_stages, decisions_at
 from xitek.process import (
+    DUE,
     NOT_YET,
     Categorical,
     Episodes,
@@ -82,7 +83,7 @@ def _checked(
     stage: Stage, source: str, variables: Sequence[Variable], values: Values, count: int
 ) -> list[Floats]:
     names = [variable.name for variable in variables]
-    if set(values) != set(names):
+    if set(values) - {DUE} != set(names):
         raise LearningError(
             f"Stage '{stage.name}': `{source}` gives {sorted(values)}, but the stage declares "
             f"{sorted(names)}."

@@ -21,7 +21,13 @@ def check_stages(stages: Sequence[Stage]) -> None:
     if not stages:
         raise LearningError("The process has no stage.")
     names: set[str] = set()
-    for stage in stages:
+    for stage in dict.fromkeys(stages):
+        clocks = [seen.name for seen in stage.observations if isinstance(seen, Continuous)]
+        if (stage.clock or stages.count(stage) > 1) and stage.clock not in clocks:
+            raise LearningError(
+                f"Stage '{stage.name}' is repeated: give as its `clock` the name of the "
+                "observation that dates each visit."
+            )
         if not stage.decisions:
             raise LearningError(f"Stage '{stage.name}' decides nothing: merge it into another.")
         for variable in stage.observations + stage.decisions:
