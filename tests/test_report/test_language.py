@@ -6,8 +6,8 @@ import pytest
 import xitek
 from xitek.analyses.alternatives import Alternative
 from xitek.analyses.behaviour import Behaviour
+from xitek.language import Language, texts
 from xitek.report.descriptions import described_alternative
-from xitek.report.language import LANGUAGES, Language, texts
 from xitek.wheat.goal import Quantity
 
 
@@ -16,9 +16,8 @@ def blanks(text):
 
 
 def test_every_text_exists_in_both_languages_with_the_same_blanks():
-    for key, versions in texts().items():
-        assert tuple(versions) == LANGUAGES, key
-        assert blanks(versions["en"]) == blanks(versions["fr"]), key
+    for key, text in texts().items():
+        assert blanks(text) == blanks(text.fr), key
 
 
 @pytest.mark.parametrize("study", ["default", "1998"])

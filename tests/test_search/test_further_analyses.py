@@ -4,7 +4,7 @@ import pytest
 import rules
 import xitek
 from xitek.learning import Diverged
-from xitek.search import design
+from xitek.search import pipeline
 from xitek.search.baselines import set_baselines
 
 SMALL = {"effort": 0.05, "seasons": 2000, "learners": ["rollout"], "jobs": 1}
@@ -51,7 +51,7 @@ def test_a_thorough_and_robust_exploration(tmp_path):
 def test_the_run_goes_on_past_a_diverged_learner_and_says_first_when_learning_loses(
     monkeypatch, tmp_path
 ):
-    learn_one = design.learn_one
+    learn_one = pipeline.learn_one
 
     def diverging(name, *arguments):
         if name == "q":
@@ -61,7 +61,7 @@ def test_the_run_goes_on_past_a_diverged_learner_and_says_first_when_learning_lo
     def starved(process, sought, seed, effort):
         return rules.set_decision(sought.strategy.sheet, "qt_N2", 0)
 
-    monkeypatch.setattr(design, "learn_one", diverging)
+    monkeypatch.setattr(pipeline, "learn_one", diverging)
     monkeypatch.setattr("xitek.api.explore.with_ranges", starved)
     practice = tmp_path / "today.txt"
     baselines = set_baselines(xitek.WheatProcess(xitek.load_study().problem()), 1, 0.02)

@@ -11,8 +11,8 @@ import pandas as pd
 import rules
 from xitek.errors import InputError
 from xitek.extraction.rule_policy import RulePolicy
+from xitek.language import Language
 from xitek.process import Policy
-from xitek.report.language import Language
 from xitek.results.objects import Evaluation
 from xitek.results.writing import appending_seasons, write_evaluation
 from xitek.runtime.parallel import Workers, open_workers

@@ -12,10 +12,10 @@ from xitek.analyses.what_if import WhatIf
 from xitek.errors import InputError
 from xitek.extraction import found_again, rule_evidence
 from xitek.extraction.rule_policy import RulePolicy
+from xitek.language import Language
 from xitek.learning import check_settings, check_stages
 from xitek.process import Episodes, Policy, Stream
 from xitek.report.descriptions import described_alternative
-from xitek.report.language import Language
 from xitek.results.objects import Exploration, Thorough
 from xitek.results.writing import write_exploration
 from xitek.runtime.parallel import Workers, open_workers

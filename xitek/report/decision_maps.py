@@ -6,8 +6,8 @@ from matplotlib.figure import Figure
 from matplotlib.patheffects import withStroke
 
 import rules
+from xitek.language import Language
 from xitek.process import Floats, Policy, Values
-from xitek.report.language import Language
 from xitek.report.plotting import panels
 from xitek.report.style import label_axis
 

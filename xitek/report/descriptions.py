@@ -2,7 +2,7 @@
 
 import crop_model
 from xitek.analyses.alternatives import Alternative
-from xitek.report.language import Language
+from xitek.language import Language
 from xitek.wheat.calendar import day_month
 from xitek.wheat.goal import Goal, Limit
 

@@ -6,11 +6,11 @@ from matplotlib.figure import Figure
 
 from xitek.estimate import Estimate
 from xitek.extraction.rule_policy import RulePolicy
+from xitek.language import Language
 from xitek.learning.training import CURVE_BATCHES
 from xitek.process import BATCH, Episodes, Stream
 from xitek.report import diagnostics, grid_plots, sheet_plots
 from xitek.report.decision_maps import decision_maps
-from xitek.report.language import Language
 from xitek.report.plotting import plot_style
 from xitek.results.objects import Evaluation, Exploration, Thorough
 from xitek.scoring.grid import REAL_YEARS

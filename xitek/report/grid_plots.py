@@ -8,7 +8,7 @@ import pandas as pd
 from matplotlib.figure import Figure
 from matplotlib.ticker import MaxNLocator
 
-from xitek.report.language import Language
+from xitek.language import Language
 from xitek.report.plotting import BLUE, VERMILION, panels
 from xitek.report.style import looks
 from xitek.scoring.grid import Scored

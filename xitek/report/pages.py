@@ -10,10 +10,10 @@ from matplotlib.figure import Figure
 
 import rules
 from xitek.extraction.rule_policy import RulePolicy
+from xitek.language import Language
 from xitek.report import tables
 from xitek.report.descriptions import described_model_error
 from xitek.report.figures import evaluation_figures, exploration_figures
-from xitek.report.language import Language
 from xitek.report.plotting import plot_style
 from xitek.report.style import as_data_url
 from xitek.results.objects import Evaluation, Exploration

@@ -2,8 +2,8 @@
 
 import numpy as np
 
+from xitek.language import Language
 from xitek.report.descriptions import described_limit, described_measure
-from xitek.report.language import Language
 from xitek.report.verdict import gains_over_baselines, real_year_lines
 from xitek.results.objects import Evaluation
 from xitek.scoring.playing import holds

@@ -9,10 +9,10 @@ from matplotlib.figure import Figure
 
 import rules
 from xitek.estimate import Estimate
+from xitek.language import Language
 from xitek.learning import Learned
 from xitek.process import Floats
 from xitek.report.diagnostics import Response, SeasonTrace
-from xitek.report.language import Language
 from xitek.report.plotting import BLUE, GREEN, GREY, ORANGE, SKY, VERMILION, panels
 from xitek.report.style import looks
 from xitek.scoring.playing import Played

@@ -11,7 +11,7 @@ from matplotlib.figure import Figure
 from matplotlib.ticker import FuncFormatter, MaxNLocator
 
 import rules
-from xitek.report.language import Language
+from xitek.language import Language
 from xitek.report.plotting import BLUE, GREEN, GREY, ORANGE, PURPLE, SKY, VERMILION
 from xitek.wheat.calendar import day_month
 

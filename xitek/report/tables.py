@@ -8,8 +8,8 @@ import pandas as pd
 
 import crop_model
 from xitek.extraction.evidence import OTHER_SEEDS
+from xitek.language import Language
 from xitek.report.descriptions import described_goal, described_limit
-from xitek.report.language import Language
 from xitek.results.objects import Exploration
 from xitek.scoring.grid import Scored
 from xitek.scoring.playing import goal_gain, meets_limits

@@ -5,8 +5,8 @@ from collections.abc import Iterator, Mapping, Sequence
 import numpy as np
 
 from xitek.estimate import Estimate
+from xitek.language import Language
 from xitek.report.descriptions import described_limit, described_measure
-from xitek.report.language import Language
 from xitek.results.objects import Exploration
 from xitek.scoring.grid import REAL_YEARS, Scored
 from xitek.scoring.playing import Played, goal_gain, holds, meets_limits

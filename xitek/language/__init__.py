@@ -1,11 +1,15 @@
-"""Sentences and numbers in English or French."""
+"""Sentences and numbers in English or French.
+
+Every sentence is a `Note`, an English text that carries its French version. Short ones stand in
+the code that declares them, and the others in the TOML files of this folder, under a key.
+"""
 
 import math
 import tomllib
 from functools import cache
 from importlib import resources
 
-import weather
+from weather import Note
 from xitek.errors import InputError
 from xitek.estimate import Estimate
 
@@ -14,28 +18,30 @@ _NARROW_SPACE = "\u202f"
 
 
 @cache
-def texts() -> dict[str, dict[str, str]]:
-    return tomllib.loads((resources.files("xitek.report") / "texts.toml").read_text("utf-8"))
+def texts() -> dict[str, Note]:
+    files = (file for file in resources.files(__name__).iterdir() if file.name.endswith(".toml"))
+    tables = (tomllib.loads(file.read_text("utf-8")) for file in files)
+    return {key: Note(text["en"], text["fr"]) for table in tables for key, text in table.items()}
 
 
 class Language:
-    """`say("key", name=value)` gives a sentence of texts.toml."""
+    """`say(text, name=value)` fills in a `Note`, or the sentence that has that key."""
 
     def __init__(self, code: str) -> None:
         if code.lower() not in LANGUAGES:
-            raise InputError(f"--lang is {code}: choose {' or '.join(LANGUAGES)}")
+            raise InputError(f"the language is {code}: choose {' or '.join(LANGUAGES)}")
         self.code = code.lower()
 
-    def __call__(self, key: str, /, **values: object) -> str:
-        return texts()[key][self.code].format(**values)
+    def __call__(self, text: str, /, **values: object) -> str:
+        return self.note(text if isinstance(text, Note) else texts()[text]).format(**values)
 
     def note(self, note: str) -> str:
-        return note.fr if self.code == "fr" and isinstance(note, weather.Note) else str(note)
+        return note.fr if self.code == "fr" and isinstance(note, Note) else str(note)
 
     def question(self, asked: str) -> str:
         """A built-in study's question is translated. A user's own stays as it is."""
         ours = (text for key, text in texts().items() if key.startswith("question."))
-        return next((text[self.code] for text in ours if text["en"] == asked), asked)
+        return next((self.note(text) for text in ours if text == asked), asked)
 
     def number(self, value: float, decimals: int | None = 0, signed: bool = False) -> str:
         """With `decimals` None, as many as the value has."""
