@@ -48,14 +48,15 @@ def _unsown(index: int) -> crop_model.Crop:
         (crop_model.VARIETIES["Rubisko"],),
         disease_control=0.8,
     )
-    luck = np.random.default_rng(index).normal(size=(crop_model.LUCK_DRAWS, BATCH))
-    return crop_model.start(forcing, field, crop_model.load_parameters(), luck).advance(SOWING_DAY)
+    rng = np.random.default_rng(index)
+    draws = {name: rng.normal(size=BATCH) for name in crop_model.DRAWS}
+    return crop_model.start(forcing, field, crop_model.load_parameters(), draws).advance(SOWING_DAY)
 
 
 def _yield_q_ha(crop: crop_model.Crop) -> float:
     crop = crop.plan_sowing(SOWING_DAY, 0, 250).plan_harvest(0, 15)
     for day, dose_kg_ha in DOSES_KG_HA.items():
-        crop = crop.plan_nitrogen(day, dose_kg_ha)
+        crop = crop.plan(crop_model.Input.NITROGEN, day, dose_kg_ha)
     return float(crop.advance(weather.SEASON_DAYS).yield_q_ha.mean())
 
 

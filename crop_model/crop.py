@@ -8,12 +8,13 @@ from typing import Self
 import numpy as np
 from numpy.typing import ArrayLike
 
-from crop_model import kernel
+from crop_model.engine import kernel
+from crop_model.engine.lanes import LANES, Block, as_lanes, to_blocks
 from crop_model.errors import ParameterError
 from crop_model.field import Field
 from crop_model.forcing import Forcing
-from crop_model.initial import LUCK_DRAWS, Array, bare_soil, variety_traits
-from crop_model.lanes import LANES, Block, as_lanes, to_blocks
+from crop_model.initial import DRAWS, LUCK, Array, bare_soil, variety_traits
+from crop_model.inputs import Input
 from crop_model.parameters import Parameters
 from crop_model.readings import Readings
 from crop_model.state import ROWS, layer_rows
@@ -23,7 +24,10 @@ class Event(Enum):
     """A moment at which `Crop.advance` can stop."""
 
     EAR_1CM = "ear_1cm_day"
+    SECOND_NODE = "second_node_day"
     FLAG_LEAF = "flag_leaf_day"
+    HEADING = "heading_day"
+    ANTHESIS = "anthesis_day"
     MATURITY = "maturity_day"
     HARVEST = "harvest_day"
 
@@ -36,8 +40,8 @@ class Crop(Readings):
     """
 
     traits: Mapping[str, Array]  # of each variety on offer
-    nitrogen_schedule: Block  # [blocks, entries, day or amount, lanes]
-    irrigation_schedule: Block
+    schedule: Block  # [blocks, entries, day or amount, lanes]
+    scheduled_inputs: tuple[Input, ...]  # of each entry
     planned: Mapping[str, Block]  # rows that the next advance writes in, to copy the states once
 
     def plan_sowing(self, day: ArrayLike, variety_index: ArrayLike, seeds_m2: ArrayLike) -> Self:
@@ -52,16 +56,36 @@ class Crop(Readings):
             **{name: values.astype(np.float32)[index] for name, values in self.traits.items()},
         )
 
+    def plan(self, input: Input, day: ArrayLike, amount: ArrayLike) -> Self:
+        """Apply an input on the first workable day from `day`; water, on that very day.
+
+        An amount of 0 or a day of infinity plans nothing. What is still due at harvest is never
+        applied: `applied` and `passes` tell what was.
+        """
+        amounts = self._spread(f"{input.name.capitalize()} in {input.unit}", amount, input.most)
+        days = np.where(amounts > 0, self._due(day), np.float32(np.inf))
+        if np.isinf(days).all():
+            return self
+        entry = np.stack([days, amounts], axis=1)[:, None]
+        return replace(
+            self,
+            schedule=np.concatenate([self.schedule, entry], axis=1),
+            scheduled_inputs=(*self.scheduled_inputs, input),
+        )
+
+    def without_usual_fungicides(self, seasons: ArrayLike = True) -> Self:
+        """Drop the field's usual programme where `seasons` is true: only planned sprays protect.
+
+        Call it before the crop reaches ear 1 cm.
+        """
+        control = self.planned.get("disease_control", self.states[:, ROWS["disease_control"]])
+        return self._with(disease_control=control * (1 - as_lanes(seasons, self.forcing.seasons)))
+
     def plan_nitrogen(self, day: ArrayLike, dose_kg_ha: ArrayLike) -> Self:
-        """Spread ammonium nitrate on the first workable day from `day`."""
-        doses = self._spread("dose_kg_ha", dose_kg_ha, 2000)
-        return replace(self, nitrogen_schedule=self._extend(self.nitrogen_schedule, day, doses))
+        return self.plan(Input.NITROGEN, day, dose_kg_ha)
 
     def plan_irrigation(self, day: ArrayLike, mm: ArrayLike) -> Self:
-        depths = self._spread("mm", mm, 1000)
-        return replace(
-            self, irrigation_schedule=self._extend(self.irrigation_schedule, day, depths)
-        )
+        return self.plan(Input.WATER, day, mm)
 
     def plan_harvest(self, day: ArrayLike, max_moisture_pct: ArrayLike) -> Self:
         """Combine on the first dry day from `day` with mature grain this dry, or on the last."""
@@ -91,8 +115,8 @@ class Crop(Readings):
         kernel.advance(
             states,
             self.forcing.blocks,
-            self.nitrogen_schedule,
-            self.irrigation_schedule,
+            self.schedule,
+            np.array([ROWS[each.row("due")] for each in self.scheduled_inputs], dtype=np.intp),
             deadlines,
             ROWS[(until or Event.HARVEST).value],
             self.parameters.processes,
@@ -111,10 +135,6 @@ class Crop(Readings):
             raise ParameterError("A day is NaN: give a season day, or infinity for never.")
         return np.asarray(np.maximum(days, self.states[:, ROWS["day"]]))
 
-    def _extend(self, schedule: Block, day: ArrayLike, amounts: Block) -> Block:
-        entry = np.stack([self._due(day), amounts], axis=1)
-        return np.concatenate([schedule, entry[:, None]], axis=1)
-
     def _with(self, **rows: Block) -> Self:
         return replace(self, planned={**self.planned, **rows})
 
@@ -123,7 +143,7 @@ def start(
     forcing: Forcing,
     field: Field | Sequence[Field],
     parameters: Parameters,
-    luck: ArrayLike,
+    draws: Mapping[str, ArrayLike] | ArrayLike,
     *,
     first_day: ArrayLike = 0,
     exact_dates: bool = False,
@@ -134,23 +154,32 @@ def start(
     ----------
     field
         One field, or one per season. The varieties of all of them are then on offer, in order.
-    luck
-        Standard normal draws [LUCK_DRAWS, seasons], which set each season's initial soil,
-        mineralisation, growth and pests. Zeros give the median season.
+    draws
+        Standard normals under names of `DRAWS`, each a scalar or [seasons]. They set a season's
+        initial soil, mineralisation, growth and pests. A missing name is 0, the median season.
     exact_dates
         Do all work on its planned day whatever the weather, as when replaying a trial.
     """
     fields = [field] if isinstance(field, Field) else field
-    draws = np.asarray(luck, dtype=float)
-    if draws.shape != (LUCK_DRAWS, forcing.seasons) or not np.isfinite(draws).all():
-        raise ParameterError(f"luck must be finite, of shape ({LUCK_DRAWS}, {forcing.seasons}).")
+    if not isinstance(draws, Mapping):
+        draws = dict(zip(LUCK, np.asarray(draws), strict=True))
     first_days = np.rint(np.asarray(first_day, dtype=float))
     if not np.all((first_days >= 0) & (first_days < forcing.days)):
         raise ParameterError(f"first_day must lie between 0 and {forcing.days - 1}.")
-    state = bare_soil(forcing, fields, parameters, draws, first_days)
+    state = bare_soil(forcing, fields, parameters, _checked(draws, forcing.seasons), first_days)
     state[ROWS["keeps_exact_dates"]] = exact_dates
     states = to_blocks(state, forcing.seasons)
     varieties = [variety for each in fields for variety in each.varieties]
     nothing = np.empty((len(states), 0, 2, LANES), dtype=np.float32)
     traits = variety_traits(varieties, parameters)
-    return Crop(forcing, parameters, states, traits, nothing, nothing, planned={})
+    return Crop(forcing, parameters, states, traits, nothing, (), planned={})
+
+
+def _checked(draws: Mapping[str, ArrayLike], seasons: int) -> dict[str, Array]:
+    normals = {name: np.asarray(values, dtype=float) for name, values in draws.items()}
+    for name, values in normals.items():
+        if name not in DRAWS:
+            raise ParameterError(f"{name} is not a random draw; use {', '.join(DRAWS)}.")
+        if values.shape not in ((), (seasons,)) or not np.isfinite(values).all():
+            raise ParameterError(f"The draw {name} must be one finite number, or {seasons}.")
+    return {name: normals.get(name, np.zeros(())) for name in DRAWS}

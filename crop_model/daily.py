@@ -22,7 +22,7 @@ TRACED_STATES = (
 )
 # Each daily flux, and the running total whose rise it is.
 TRACED_FLUXES = {
-    "fertiliser_kg_ha": "nitrogen_applied_kg_ha",
+    "fertiliser_kg_ha": "nitrogen_applied",
     "mineralisation_kg_ha": "mineralised_n_kg_ha",
     "immobilisation_kg_ha": "immobilised_n_kg_ha",
     "volatilisation_kg_ha": "volatilised_n_kg_ha",

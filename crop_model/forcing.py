@@ -5,8 +5,8 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
+from crop_model.engine.lanes import LANES, Block, as_lanes, from_blocks
 from crop_model.errors import ParameterError
-from crop_model.lanes import LANES, Block, as_lanes, from_blocks
 from crop_model.state import WEATHER_NAMES
 
 CIVIL_TWILIGHT_DEG = -6.0

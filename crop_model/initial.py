@@ -1,6 +1,6 @@
-"""Turns a field, its luck and its varieties into the numbers that the kernel starts from."""
+"""Turns a field, its random draws and its varieties into the first state of the kernel."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from operator import attrgetter
 from typing import TypeAlias
 
@@ -14,7 +14,8 @@ from crop_model.state import LAYERS, ROWS, STORED_ROWS, layer_rows
 
 Array: TypeAlias = NDArray[np.float64]
 
-LUCK = (
+# What varies between seasons besides the weather. The group `luck` gives each its spread.
+DRAWS = (
     "initial_nitrogen",
     "initial_moisture",
     "mineralisation",
@@ -25,6 +26,7 @@ LUCK = (
     "disease",
     "storms",
 )
+LUCK = DRAWS[:9]
 LUCK_DRAWS = len(LUCK)
 
 LAYER_THICKNESS_CM = 30.0
@@ -36,17 +38,18 @@ TYPICAL_VARIETY = Variety("typical")
 
 
 def bare_soil(
-    forcing: Forcing, fields: Sequence[Field], parameters: Parameters, luck: Array, first_day: Array
+    forcing: Forcing,
+    fields: Sequence[Field],
+    parameters: Parameters,
+    draws: Mapping[str, Array],
+    first_day: Array,
 ) -> NDArray[np.float32]:
     """The state [rows, seasons] before sowing. `fields` holds one field, or one per season."""
 
     def figure(name: str) -> Array:
         return np.array(list(map(attrgetter(name), fields)), dtype=float)
 
-    factor = {
-        name: np.exp(parameters[f"luck.{name}"] * draws)
-        for name, draws in zip(LUCK, luck, strict=True)
-    }
+    factor = {name: np.exp(parameters[f"luck.{name}"] * draws[name]) for name in DRAWS}
     humus_kg_ha = figure("soil.humus_mineralisation_kg_ha")
     residues_kg_ha = parameters["field.residue_release"] * figure(
         "previous_crop.residue_effect_kg_ha"

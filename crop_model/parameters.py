@@ -11,7 +11,7 @@ from typing import Literal, Self, get_type_hints
 import numpy as np
 
 from crop_model.errors import ParameterError
-from crop_model.processes import Processes
+from crop_model.processes.groups import Processes
 
 
 @dataclass(frozen=True)

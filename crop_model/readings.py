@@ -4,9 +4,10 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from crop_model.engine.lanes import Block, from_blocks
 from crop_model.forcing import Forcing
 from crop_model.initial import Array
-from crop_model.lanes import Block, from_blocks
+from crop_model.inputs import Input
 from crop_model.parameters import Parameters
 from crop_model.state import ROWS, layer_rows
 
@@ -38,6 +39,7 @@ class Readings:
     emergence_day = Stored()
     tillering_day = Stored()
     ear_1cm_day = Stored()
+    second_node_day = Stored()
     flag_leaf_day = Stored()
     heading_day = Stored()
     anthesis_day = Stored()
@@ -52,7 +54,6 @@ class Readings:
     nitrogen_index = Stored()
     grain_moisture_pct = Stored()
     lodged_fraction = Stored()
-    nitrogen_applied_kg_ha = Stored()
     leached_n_kg_ha = Stored()
 
     def read(self, name: str) -> Array:
@@ -62,6 +63,18 @@ class Readings:
     def read_layers(self, name: str) -> Array:
         """Any variable of `state.LayerGiven` or `state.LayerState`, as [layers, seasons]."""
         return from_blocks(self.states[:, layer_rows(name)], self.forcing.seasons)
+
+    def applied(self, input: Input) -> Array:
+        """How much has really been applied so far, in the input's unit."""
+        return self.read(input.row("applied"))
+
+    def passes(self, input: Input) -> Array:
+        """The days on which it was applied. Amounts that fall due together make one pass."""
+        return self.read(input.row("passes"))
+
+    @property
+    def nitrogen_applied_kg_ha(self) -> Array:
+        return self.applied(Input.NITROGEN)
 
     @property
     def soil_mineral_n_kg_ha(self) -> Array:

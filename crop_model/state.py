@@ -52,11 +52,26 @@ class State:
 
     day: Real
 
+    # Inputs, each in the unit that `Input` gives it. What is due waits for a workable day.
+    nitrogen_due: Real
+    nitrogen_applied: Real
+    nitrogen_passes: Real
+    water_due: Real
+    water_applied: Real
+    water_passes: Real
+    fungicide_due: Real
+    fungicide_applied: Real
+    fungicide_passes: Real
+    manure_due: Real
+    manure_applied: Real
+    manure_passes: Real
+
     # Development
     sowing_day: Real
     emergence_day: Real
     tillering_day: Real
     ear_1cm_day: Real
+    second_node_day: Real
     flag_leaf_day: Real
     heading_day: Real
     anthesis_day: Real
@@ -95,12 +110,10 @@ class State:
     drained_mm: Real
 
     # Nitrogen
-    nitrogen_due_kg_ha: Real
     surface_fertiliser_kg_ha: Real
     crop_n_kg_ha: Real  # in shoots
     critical_n_kg_ha: Real
     nitrogen_index: Real
-    nitrogen_applied_kg_ha: Real
     seed_n_kg_ha: Real
     mineralised_n_kg_ha: Real
     immobilised_n_kg_ha: Real

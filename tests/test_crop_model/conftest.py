@@ -45,9 +45,12 @@ def bare_field():
             disease_control,
             weed_pressure,
         )
-        luck = np.random.default_rng(0).normal(size=(crop_model.LUCK_DRAWS, count))[:, pick]
+        draws = {
+            name: np.random.default_rng(list(name.encode())).normal(size=count)[pick]
+            for name in crop_model.DRAWS
+        }
         parameters = parameters or crop_model.load_parameters()
-        return crop_model.start(forcing, field, parameters, luck, **options)
+        return crop_model.start(forcing, field, parameters, draws, **options)
 
     return make
 
@@ -61,7 +64,7 @@ def manage():
         doses = {172: side, 207: total - 2 * side, 246: side} if doses is None else doses
         crop = crop.plan_sowing(sowing, variety, seeds).plan_harvest(0, moisture)
         for day, dose in doses.items():
-            crop = crop.plan_nitrogen(day, dose)
+            crop = crop.plan(crop_model.Input.NITROGEN, day, dose)
         return crop
 
     return plan

@@ -4,14 +4,19 @@ import numpy as np
 import pytest
 
 import crop_model
-from crop_model import maths
-from crop_model.atmosphere import reference_et_mm
-from crop_model.canopy import Canopy, intercepted_share, nitrogen_factor, temperature_factor
-from crop_model.crop_nitrogen import critical_n_kg_ha
+from crop_model.engine import maths
 from crop_model.forcing import daylength_h
-from crop_model.phenology import vernalising_value
-from crop_model.soil_nitrogen import immobilised_share, microbial_warmth
-from crop_model.stand import frost_kill
+from crop_model.processes.atmosphere import reference_et_mm
+from crop_model.processes.canopy import (
+    Canopy,
+    intercepted_share,
+    nitrogen_factor,
+    temperature_factor,
+)
+from crop_model.processes.crop_nitrogen import critical_n_kg_ha
+from crop_model.processes.phenology import vernalising_value
+from crop_model.processes.soil_nitrogen import immobilised_share, microbial_warmth
+from crop_model.processes.stand import frost_kill
 
 F = np.float32
 MODEL = crop_model.load_parameters().processes

@@ -8,8 +8,8 @@ import numpy as np
 import pytest
 
 import crop_model
-from crop_model import Event, ParameterError
-from crop_model.lanes import from_blocks
+from crop_model import Event, Input, ParameterError
+from crop_model.engine.lanes import from_blocks
 
 END = 380
 
@@ -28,8 +28,36 @@ def test_resuming_changes_nothing(bare_field, manage):
 
 def test_a_dose_planned_on_the_way_acts_as_one_planned_from_the_start(bare_field, manage):
     early = manage(bare_field(), doses={207: 100}).advance(END)
-    late = manage(bare_field(), doses={}).advance(207).plan_nitrogen(100, 100).advance(END)
+    late = manage(bare_field(), doses={}).advance(207).plan(Input.NITROGEN, 100, 100).advance(END)
     assert np.array_equal(everything(early), everything(late))
+
+
+@pytest.mark.parametrize("input", Input)
+def test_only_what_is_applied_before_harvest_is_counted(bare_field, manage, input):
+    crop = manage(bare_field(count=4), doses={})
+    planned = crop.plan(input, [200, 200, np.inf, 375], [2, 0, 2, 2]).plan(input, 240, [1, 0, 0, 0])
+    last = planned.advance(END)
+    assert last.applied(input).tolist() == [3, 0, 0, 0]
+    assert last.passes(input).tolist() == [2, 0, 0, 0]
+    assert np.array_equal(everything(last)[:, 1:], everything(crop.advance(END))[:, 1:])
+
+
+def test_a_missing_draw_is_the_median_and_an_unknown_one_is_refused(bare_field):
+    crop = bare_field(count=2)
+    field = crop_model.Field(
+        crop_model.SOILS["craie"],
+        crop_model.PREVIOUS_CROPS["ble"],
+        (crop_model.VARIETIES["Apache"],),
+        0.8,
+    )
+
+    def started(draws):
+        return everything(crop_model.start(crop.forcing, field, crop.parameters, draws))
+
+    drawn, median = started({"growth": [0, 1]}), started(dict.fromkeys(crop_model.DRAWS, 0))
+    assert (drawn != median).any(axis=0).tolist() == [False, True]
+    with pytest.raises(ParameterError, match="grwoth is not a random draw"):
+        started({"grwoth": 1})
 
 
 def test_a_batch_equals_its_seasons_run_singly(bare_field, manage):
@@ -40,7 +68,7 @@ def test_a_batch_equals_its_seasons_run_singly(bare_field, manage):
         assert np.array_equal(everything(alone)[:, 0], batch[:, index])
 
 
-@pytest.mark.parametrize("event", [Event.EAR_1CM, Event.FLAG_LEAF, Event.MATURITY])
+@pytest.mark.parametrize("event", list(Event)[:-1])
 def test_a_season_stops_the_morning_after_its_event_and_sees_no_later_weather(
     bare_field, manage, event
 ):
@@ -65,7 +93,7 @@ def test_a_deadline_comes_before_an_event_and_time_never_runs_back(bare_field, m
 def test_branching_leaves_the_trunk_as_it_was(bare_field, manage):
     trunk = manage(bare_field()).advance(200)
     before = everything(trunk)
-    trunk.plan_nitrogen(0, 80).plan_harvest(350, 14).with_soil_mineral_n(5).advance(END)
+    trunk.plan(Input.NITROGEN, 0, 80).plan_harvest(350, 14).with_soil_mineral_n(5).advance(END)
     assert np.array_equal(everything(trunk), before)
 
 
@@ -73,7 +101,7 @@ def test_branching_leaves_the_trunk_as_it_was(bare_field, manage):
 @pytest.mark.parametrize("total", [0, 300])
 def test_water_and_nitrogen_balances_close(bare_field, manage, soil, total):
     first = bare_field(soil=soil, climate="strasbourg")
-    last = manage(first, total).plan_irrigation(260, 40).advance(END)
+    last = manage(first, total).plan(Input.WATER, 260, 40).advance(END)
 
     def total_of(*names):
         return sum(last.read(name) for name in names)
@@ -82,7 +110,7 @@ def test_water_and_nitrogen_balances_close(bare_field, manage, soil, total):
     water_in = first.available_water_mm + last.read("water_received_mm")
     assert water_out == pytest.approx(water_in, abs=0.01)
 
-    supplied = total_of("nitrogen_applied_kg_ha", "mineralised_n_kg_ha", "seed_n_kg_ha")
+    supplied = total_of("nitrogen_applied", "mineralised_n_kg_ha", "seed_n_kg_ha")
     sinks = ("crop", "root", "litter", "leached", "immobilised", "volatilised", "denitrified")
     found = total_of("surface_fertiliser_kg_ha", *(f"{sink}_n_kg_ha" for sink in sinks))
     before, after = (crop.read_layers("mineral_n_kg_ha") for crop in (first, last))
@@ -150,8 +178,8 @@ def test_a_soil_test_resets_the_profile_where_there_is_one(bare_field):
 @pytest.mark.parametrize(
     ("plan", "message"),
     [
-        (lambda crop: crop.plan_nitrogen(200, -10), "dose_kg_ha"),
-        (lambda crop: crop.plan_nitrogen(np.nan, 10), "NaN"),
+        (lambda crop: crop.plan(Input.NITROGEN, 200, -10), "Nitrogen in kg N/ha"),
+        (lambda crop: crop.plan(Input.NITROGEN, np.nan, 10), "NaN"),
         (lambda crop: crop.plan_sowing(44, 1, 250), "variety_index"),
         (lambda crop: crop.plan_sowing(44, 0, 250).advance(150).plan_sowing(160, 0, 250), "sown"),
     ],
@@ -163,14 +191,15 @@ def test_an_impossible_plan_is_refused(bare_field, plan, message):
 
 ONE_SEASON = """
 import numpy as np, crop_model as m
-from crop_model import kernel
+from crop_model.engine import kernel
 day = np.arange(380)[:, None]
 warmth = 11 + 8 * np.cos((day + 45) / 58)
 forcing = m.prepare_forcing(
     warmth - 4, warmth + 4, 6.0 * (day % 3 == 0), warmth, (day[:, 0] + 243) % 365 + 1, 48, 420)
 field = m.Field(m.SOILS["craie"], m.PREVIOUS_CROPS["colza"], (m.VARIETIES["Apache"],), 0.8)
-crop = m.start(forcing, field, m.load_parameters(), np.zeros((m.LUCK_DRAWS, 1)))
-crop = crop.plan_sowing(44, 0, 250).plan_nitrogen(200, 150).plan_harvest(0, 15).advance(380)
+crop = m.start(forcing, field, m.load_parameters(), {})
+crop = crop.plan_sowing(44, 0, 250).plan(m.Input.NITROGEN, 200, 150)
+crop = crop.plan_harvest(0, 15).advance(380)
 print(crop.yield_q_ha[0], sum(kernel._compiled_advance.stats.cache_hits.values()))
 """
 
@@ -195,7 +224,7 @@ def test_an_edited_equation_is_recompiled_and_stays_in_single_precision(tmp_path
     original, cache_hits = run_one_season(tmp_path)
     assert cache_hits == 1
 
-    canopy = tmp_path / "crop_model" / "canopy.py"
+    canopy = tmp_path / "crop_model" / "processes" / "canopy.py"
     source = canopy.read_text(encoding="utf-8")
     canopy.write_text(source.replace("* health", "* health * Real(0.5)"), encoding="utf-8")
     count_doubles = "print(str(kernel._compiled_advance.inspect_llvm()).count('fpext'))"

@@ -4,7 +4,7 @@ set to meet, so passing is not validation."""
 import numpy as np
 import pytest
 
-from crop_model import Event
+from crop_model import Event, Input
 
 END = 380
 
@@ -116,7 +116,7 @@ def test_a_shallow_soil_yields_less_varies_more_and_answers_to_irrigation(bare_f
     assert 55 < shallow.yield_q_ha.mean() < 70
     assert shallow.yield_q_ha.std() > deep.yield_q_ha.std()
     assert shallow.leached_n_kg_ha.mean() > deep.leached_n_kg_ha.mean()
-    watered = planned.plan_irrigation(265, 40).advance(END)
+    watered = planned.plan(Input.WATER, 265, 40).advance(END)
     assert (watered.yield_q_ha.mean() - shallow.yield_q_ha.mean()) / 40 > 0.15
 
 

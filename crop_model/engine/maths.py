@@ -8,7 +8,7 @@ from typing import TypeAlias
 
 import numpy as np
 
-from crop_model.lanes import equation
+from crop_model.engine.lanes import equation
 from crop_model.state import Real
 
 Condition: TypeAlias = bool | np.bool_

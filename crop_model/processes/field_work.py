@@ -2,8 +2,8 @@
 
 from typing import NamedTuple
 
-from crop_model.lanes import equation, process
-from crop_model.maths import ZERO, Condition, first_day, where
+from crop_model.engine.lanes import equation, process
+from crop_model.engine.maths import ONE, ZERO, Condition, first_day, where
 from crop_model.state import Real, Season
 
 
@@ -30,13 +30,46 @@ def sow(season: Season, work: FieldWork) -> None:
     season.sowing_day = first_day(season.sowing_day, sowing, season.day)
 
 
+@equation
+def one_pass(amount: Real) -> Real:
+    return where(amount > ZERO, ONE, ZERO)
+
+
 @process
 def spread_fertiliser(season: Season, work: FieldWork) -> None:
     can_spread = is_workable(season, work.spreading_max_free_water, work)
-    spread_kg_ha = where(can_spread, season.nitrogen_due_kg_ha, ZERO)
-    season.nitrogen_due_kg_ha -= spread_kg_ha
+    spread_kg_ha = where(can_spread, season.nitrogen_due, ZERO)
+    season.nitrogen_due -= spread_kg_ha
+    season.nitrogen_applied += spread_kg_ha
+    season.nitrogen_passes += one_pass(spread_kg_ha)
     season.surface_fertiliser_kg_ha += spread_kg_ha
-    season.nitrogen_applied_kg_ha += spread_kg_ha
+
+
+@process
+def irrigate(season: Season, _work: FieldWork) -> None:
+    """Water is given on its day, whatever the weather."""
+    season.irrigation_mm = season.water_due
+    season.water_due = ZERO
+    season.water_applied += season.irrigation_mm
+    season.water_passes += one_pass(season.irrigation_mm)
+
+
+@process
+def spray_fungicide(season: Season, work: FieldWork) -> None:
+    can_spray = is_workable(season, work.spreading_max_free_water, work)
+    dose = where(can_spray, season.fungicide_due, ZERO)
+    season.fungicide_due -= dose
+    season.fungicide_applied += dose
+    season.fungicide_passes += one_pass(dose)
+
+
+@process
+def spread_manure(season: Season, work: FieldWork) -> None:
+    can_spread = is_workable(season, work.spreading_max_free_water, work)
+    spread_t_ha = where(can_spread, season.manure_due, ZERO)
+    season.manure_due -= spread_t_ha
+    season.manure_applied += spread_t_ha
+    season.manure_passes += one_pass(spread_t_ha)
 
 
 @process

@@ -2,8 +2,8 @@
 
 from typing import NamedTuple
 
-from crop_model.lanes import equation, layer_of, process
-from crop_model.maths import (
+from crop_model.engine.lanes import equation, layer_of, process
+from crop_model.engine.maths import (
     ONE,
     TINY,
     ZERO,

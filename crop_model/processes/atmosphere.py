@@ -2,8 +2,8 @@
 
 from typing import NamedTuple
 
-from crop_model.lanes import equation, process
-from crop_model.maths import HALF, ZERO, maximum, minimum
+from crop_model.engine.lanes import equation, process
+from crop_model.engine.maths import HALF, ZERO, maximum, minimum
 from crop_model.state import Real, Season
 
 MM_PER_MJ_M2 = Real(1 / 2.45)  # latent heat of vaporisation

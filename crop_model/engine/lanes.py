@@ -13,7 +13,7 @@ import numpy as np
 from numba.extending import overload, register_jitable
 from numpy.typing import ArrayLike, NDArray
 
-from crop_model import simd
+from crop_model.engine import simd
 from crop_model.state import ROWS, Layer, Real, Season
 
 # Without the compiler, as when measuring coverage, spare lanes would only cost time.

@@ -2,8 +2,8 @@
 
 from typing import NamedTuple
 
-from crop_model.lanes import equation, layer_of, process
-from crop_model.maths import ONE, TINY, ZERO, exp, log, maximum, minimum, ramp, where
+from crop_model.engine.lanes import equation, layer_of, process
+from crop_model.engine.maths import ONE, TINY, ZERO, exp, log, maximum, minimum, ramp, where
 from crop_model.state import LAYERS, Layer, Real, Season
 
 T_HA_PER_G_M2 = Real(0.01)

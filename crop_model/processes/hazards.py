@@ -5,8 +5,8 @@ These are empirical risks, set to orders of magnitude that advisers report. No t
 
 from typing import NamedTuple
 
-from crop_model.lanes import equation, process
-from crop_model.maths import (
+from crop_model.engine.lanes import equation, process
+from crop_model.engine.maths import (
     ONE,
     ZERO,
     awaited,

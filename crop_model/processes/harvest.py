@@ -2,8 +2,17 @@
 
 from typing import NamedTuple
 
-from crop_model.lanes import equation, process
-from crop_model.maths import ONE, ZERO, first_day, fraction, happened, maximum, updated, where
+from crop_model.engine.lanes import equation, process
+from crop_model.engine.maths import (
+    ONE,
+    ZERO,
+    first_day,
+    fraction,
+    happened,
+    maximum,
+    updated,
+    where,
+)
 from crop_model.state import Real, Season
 
 

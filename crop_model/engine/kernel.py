@@ -10,29 +10,28 @@ from collections.abc import Callable
 from pathlib import Path
 
 import numba
+import numpy as np
+from numpy.typing import NDArray
 
-from crop_model.day import assess_grain, simulate_day
-from crop_model.lanes import (
+from crop_model.engine.lanes import (
     COMPILER_OPTIONS,
     LANES,
     Block,
     aligned_block,
     equation,
-    highest,
     lowest,
     prefetch,
 )
-from crop_model.maths import NOT_YET, ONE, ZERO, happened, maximum, minimum, where
-from crop_model.processes import Processes
+from crop_model.engine.maths import NOT_YET, ONE, ZERO, first_day, happened, maximum, minimum, where
+from crop_model.processes.day import assess_grain, simulate_day
+from crop_model.processes.groups import Processes
 from crop_model.state import GIVEN_ROWS, ROW_NAMES, ROWS, STORED_ROWS, Real
 
 DAY = ROWS["day"]
 HARVEST_DAY = ROWS["harvest_day"]
-NITROGEN_DUE = ROWS["nitrogen_due_kg_ha"]
-IRRIGATION = ROWS["irrigation_mm"]
 
-# Two more rows of the working block. Both hold infinity once a lane has stopped.
-RESUME_DAY, STOP_MORNING = len(ROW_NAMES), len(ROW_NAMES) + 1
+# More rows of the working block. The first two hold infinity once a lane has stopped.
+RESUME_DAY, STOP_MORNING, NEXT_INPUT_DAY = range(len(ROW_NAMES), len(ROW_NAMES) + 3)
 
 
 @equation
@@ -56,21 +55,18 @@ def _stop_morning(block: Block, lane: int, deadline_day: Real, event_row: int) -
 
 
 @equation
-def _period_of(schedule: Block, from_day: Real) -> tuple[Real, Real]:
-    """The first and last days of the entries that are not past in every lane."""
-    first, last = NOT_YET, ZERO
-    for entry in schedule:
-        if highest(entry, 0) >= from_day:
-            first, last = minimum(first, lowest(entry, 0)), maximum(last, highest(entry, 0))
-    return first, last
-
-
-@equation
-def _add_inputs_due(work: Block, row: int, schedule: Block, today: Real) -> None:
+def _add_inputs_due(work: Block, schedule: Block, due_rows: NDArray[np.intp], today: Real) -> Real:
+    """Add today's entries to what is due, and return the next day that has any."""
+    work[NEXT_INPUT_DAY] = NOT_YET
     for entry in range(schedule.shape[0]):
-        for lane in range(LANES):
-            due = schedule[entry, 0, lane] == today
-            work[row, lane] += where(due, schedule[entry, 1, lane], ZERO)
+        row = due_rows[entry]
+        for lane in range(schedule.shape[2]):
+            day, amount = schedule[entry, 0, lane], schedule[entry, 1, lane]
+            work[row, lane] += where(day == today, amount, ZERO)
+        for lane in range(schedule.shape[2]):
+            day = schedule[entry, 0, lane]
+            work[NEXT_INPUT_DAY, lane] = first_day(work[NEXT_INPUT_DAY, lane], day > today, day)
+    return lowest(work, NEXT_INPUT_DAY)
 
 
 @equation
@@ -105,8 +101,8 @@ def _store_stopped(work: Block, stored: Block, deadlines: Block, event_row: int)
 def _advance(
     states: Block,
     weather: Block,
-    nitrogen: Block,
-    irrigation: Block,
+    schedule: Block,
+    due_rows: NDArray[np.intp],
     deadline_days: Block,
     event_row: int,
     parameters: Processes,
@@ -115,8 +111,7 @@ def _advance(
     for index in range(len(states)):
         stored, days, deadlines = states[index], weather[index], deadline_days[index]
         last_resumption = _load(stored, work, deadlines, event_row)
-        first_resumption = today = lowest(work, RESUME_DAY)
-        first_dose, last_dose = _period_of(nitrogen[index], today)
+        first_resumption = next_input_day = today = lowest(work, RESUME_DAY)
         running = happened(today)
         while running:
             if first_resumption < today <= last_resumption:
@@ -125,10 +120,8 @@ def _advance(
                         _copy_lane(stored, work, lane)
             _copy_rows(days[int(today)], work, STORED_ROWS)
             prefetch(days[min(int(today) + 1, len(days) - 1)])
-            work[IRRIGATION] = ZERO
-            _add_inputs_due(work, IRRIGATION, irrigation[index], today)
-            if first_dose <= today <= last_dose:
-                _add_inputs_due(work, NITROGEN_DUE, nitrogen[index], today)
+            if today == next_input_day:
+                next_input_day = _add_inputs_due(work, schedule[index], due_rows, today)
 
             simulate_day(work, today, parameters)
 
@@ -143,7 +136,8 @@ def _compile(function: Callable[..., None]) -> Callable[..., None]:
 
     Numba alone would notice an edit to this file, but not to an equation in another.
     """
-    sources = b"".join(path.read_bytes() for path in sorted(Path(__file__).parent.glob("*.py")))
+    paths = sorted(Path(__file__).parents[1].rglob("*.py"))
+    sources = b"".join(path.read_bytes() for path in paths)
     function.__qualname__ += "_" + hashlib.sha256(sources).hexdigest()[:16]
     options = {"nogil": True, "no_cfunc_wrapper": True, "_nrt": False, **COMPILER_OPTIONS}
     try:
@@ -159,18 +153,18 @@ _compiled_advance = _compile(_advance)
 def advance(
     states: Block,
     weather: Block,
-    nitrogen: Block,
-    irrigation: Block,
+    schedule: Block,
+    due_rows: NDArray[np.intp],
     deadline_days: Block,
     event_row: int,
     parameters: Processes,
 ) -> None:
     """Move `states` [blocks, rows, lanes] on, in place, each to its event or its deadline.
 
-    `weather` is [blocks, days, variable, lanes]. The schedules `nitrogen` and `irrigation` are
-    [blocks, entries, day or amount, lanes].
+    `weather` is [blocks, days, variable, lanes]. `schedule` is [blocks, entries, day or amount,
+    lanes], and `due_rows` [entries] names the row of the state to which each entry adds.
     """
-    work = aligned_block(STOP_MORNING + 1)
+    work = aligned_block(NEXT_INPUT_DAY + 1)
     _compiled_advance(
-        states, weather, nitrogen, irrigation, deadline_days, event_row, parameters, work
+        states, weather, schedule, due_rows, deadline_days, event_row, parameters, work
     )

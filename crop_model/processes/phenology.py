@@ -6,8 +6,18 @@ in STICS. Before and after, plain degree days count.
 
 from typing import NamedTuple
 
-from crop_model.lanes import equation, process
-from crop_model.maths import ONE, ZERO, awaited, first_day, fraction, happened, maximum, ramp, where
+from crop_model.engine.lanes import equation, process
+from crop_model.engine.maths import (
+    ONE,
+    ZERO,
+    awaited,
+    first_day,
+    fraction,
+    happened,
+    maximum,
+    ramp,
+    where,
+)
 from crop_model.state import Real, Season
 
 
@@ -21,6 +31,7 @@ class Phenology(NamedTuple):
     vernalisation_minimum: Real
     base_daylength: Real
     saturating_daylength: Real
+    second_node_elongation: Real
     flag_leaf_elongation: Real
     heading_to_anthesis: Real
     filling_lag: Real
@@ -70,9 +81,11 @@ def elongate(season: Season, phenology: Phenology) -> None:
     season.elongation = ramp(
         season.development, season.ear_1cm_development, season.heading_development
     )
+    two_nodes = season.elongation >= phenology.second_node_elongation
     flag_leaf_out = season.elongation >= phenology.flag_leaf_elongation
     headed = season.development >= season.heading_development
     season.ear_1cm_day = first_day(season.ear_1cm_day, season.elongation > ZERO, season.day)
+    season.second_node_day = first_day(season.second_node_day, two_nodes, season.day)
     season.flag_leaf_day = first_day(season.flag_leaf_day, flag_leaf_out, season.day)
     season.heading_day = first_day(season.heading_day, headed, season.day)
 

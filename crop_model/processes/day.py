@@ -3,7 +3,9 @@
 Each `if` only saves time: a process changes nothing in a season that is outside its period.
 """
 
-from crop_model import (
+from crop_model.engine.lanes import Block, equation, highest, lowest
+from crop_model.engine.maths import ZERO
+from crop_model.processes import (
     atmosphere,
     canopy,
     crop_nitrogen,
@@ -16,9 +18,7 @@ from crop_model import (
     stand,
     water,
 )
-from crop_model.lanes import Block, equation, highest, lowest
-from crop_model.maths import ZERO
-from crop_model.processes import Processes
+from crop_model.processes.groups import Processes
 from crop_model.state import ROWS, Real
 
 EMERGENCE = ROWS["emergence_day"]
@@ -26,15 +26,16 @@ EAR_1CM = ROWS["ear_1cm_day"]
 HEADING = ROWS["heading_day"]
 ANTHESIS = ROWS["anthesis_day"]
 LAST_DAY = ROWS["last_day"]
-NITROGEN_DUE = ROWS["nitrogen_due_kg_ha"]
+NITROGEN_DUE = ROWS["nitrogen_due"]
+FUNGICIDE_DUE = ROWS["fungicide_due"]
+MANURE_DUE = ROWS["manure_due"]
 SURFACE_FERTILISER = ROWS["surface_fertiliser_kg_ha"]
 
 
 @equation
 def simulate_day(block: Block, today: Real, parameters: Processes) -> None:
     atmosphere.feel_weather(block, parameters.atmosphere)
-    if highest(block, NITROGEN_DUE) > ZERO:
-        field_work.spread_fertiliser(block, parameters.field_work)
+    _apply_inputs(block, parameters)
     _develop(block, today, parameters)
     canopy.spread_leaves(block, parameters.canopy)
     canopy.intercept_light(block, parameters.canopy)
@@ -47,6 +48,17 @@ def simulate_day(block: Block, today: Real, parameters: Processes) -> None:
     _build_yield(block, today, parameters)
     if today >= block[LAST_DAY, 0]:
         field_work.clear_field(block, parameters.field_work)
+
+
+@equation
+def _apply_inputs(block: Block, parameters: Processes) -> None:
+    field_work.irrigate(block, parameters.field_work)
+    if highest(block, NITROGEN_DUE) > ZERO:
+        field_work.spread_fertiliser(block, parameters.field_work)
+    if highest(block, FUNGICIDE_DUE) > ZERO:
+        field_work.spray_fungicide(block, parameters.field_work)
+    if highest(block, MANURE_DUE) > ZERO:
+        field_work.spread_manure(block, parameters.field_work)
 
 
 @equation

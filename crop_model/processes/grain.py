@@ -2,8 +2,8 @@
 
 from typing import NamedTuple
 
-from crop_model.lanes import process
-from crop_model.maths import (
+from crop_model.engine.lanes import process
+from crop_model.engine.maths import (
     KG_HA_PER_G_M2,
     ONE,
     ZERO,
