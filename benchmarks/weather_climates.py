@@ -10,6 +10,7 @@ import sys
 from pathlib import Path
 
 import weather
+import xitek
 from weather.climate import BUILT_IN_FOLDER
 
 LONGCHAMP_LATITUDE_DEG = 48.8548
@@ -47,5 +48,5 @@ def fit_all(folder: Path) -> list[weather.Climate]:
 
 if __name__ == "__main__":
     for climate in fit_all(Path(sys.argv[1])):
-        weather.save_climate(climate, BUILT_IN_FOLDER / f"{climate.name}.toml")
+        xitek.save_climate(climate, BUILT_IN_FOLDER / f"{climate.name}.toml", force=True)
         print(climate)

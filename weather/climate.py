@@ -137,7 +137,7 @@ def built_in_climates() -> list[str]:
 
 
 def load_climate(name_or_path: str | Path = DEFAULT_CLIMATE) -> Climate:
-    """A built-in climate, or a file written by `save_climate`."""
+    """A built-in climate, or a file that holds a `climate_toml`."""
     name = str(name_or_path).lower()
     if name in built_in_climates():
         return stored.load(Climate, BUILT_IN_FOLDER / f"{name}.toml")
@@ -154,5 +154,7 @@ def load_climate(name_or_path: str | Path = DEFAULT_CLIMATE) -> Climate:
     return stored.load(Climate, path)
 
 
-def save_climate(climate: Climate, path: Path) -> None:
-    stored.save(climate, path, "An XITEK climate. Lists of twelve run from January to December.")
+def climate_toml(climate: Climate) -> str:
+    return stored.as_toml(
+        climate, "An XITEK climate. Lists of twelve run from January to December."
+    )

@@ -1,7 +1,6 @@
 """A daily record: what weather files hold, in XITEK's units, with nothing invented."""
 
 from dataclasses import dataclass
-from pathlib import Path
 
 import pandas as pd
 
@@ -69,6 +68,6 @@ class Record:
             )
 
 
-def write_weather(record: Record, path: Path) -> None:
-    """Write a tidy CSV that reads back as the same days."""
-    record.days.to_csv(path, date_format="%Y-%m-%d", encoding="utf-8", lineterminator="\n")
+def record_csv(record: Record) -> str:
+    """A tidy CSV that reads back as the same days."""
+    return record.days.to_csv(date_format="%Y-%m-%d", lineterminator="\n")

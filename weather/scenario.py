@@ -113,5 +113,5 @@ def load_scenario(name_or_path: str | Path) -> Scenario:
     return stored.load(Scenario, Path(name_or_path))
 
 
-def save_scenario(scenario: Scenario, path: Path) -> None:
-    stored.save(scenario, path, "An XITEK scenario. Lists run from January to December.")
+def scenario_toml(scenario: Scenario) -> str:
+    return stored.as_toml(scenario, "An XITEK scenario. Lists run from January to December.")

@@ -9,7 +9,7 @@ from pydantic import BaseModel, ConfigDict, PlainSerializer, PlainValidator, Val
 
 from weather.errors import WeatherError
 from weather.notes import Note
-from weather.tables import decode
+from weather.tables import read_text
 
 FORMAT_VERSION = 1
 MAX_BYTES = 1_000_000
@@ -62,8 +62,8 @@ def read_toml_text(path: Path, kind: str, max_bytes: int) -> str:
     """A file that was typed by hand, with spaces and line ends as TOML wants them."""
     if path.stat().st_size > max_bytes:
         raise WeatherError(f"{path} is over {max_bytes // 1000:,} kB: it is not a {kind} file.")
-    text = decode(path.read_bytes(), path).replace("\N{NO-BREAK SPACE}", " ")
-    return "\n".join(text.splitlines())
+    text = read_text(path)
+    return text.replace("\N{NO-BREAK SPACE}", " ")
 
 
 def load(model: type[Model], path: Path) -> Model:
@@ -85,6 +85,6 @@ def load(model: type[Model], path: Path) -> Model:
     return validated(model, {"name": path.stem} | content, str(path))
 
 
-def save(stored: Stored, path: Path, heading: str) -> None:
+def as_toml(stored: Stored, heading: str) -> str:
     content = {"format_version": FORMAT_VERSION} | stored.model_dump(mode="json", exclude_none=True)
-    path.write_text(f"# {heading}\n{tomlkit.dumps(content)}", encoding="utf-8", newline="\n")
+    return f"# {heading}\n{tomlkit.dumps(content)}"

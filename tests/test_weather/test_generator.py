@@ -2,6 +2,7 @@ import numpy as np
 import pytest
 
 import weather
+import xitek
 from weather import Record, WeatherError
 from weather.generator import generate_years
 from weather.year import MONTH_DAYS, daily_curve, extraterrestrial_mj_m2, monthly_mean
@@ -49,7 +50,7 @@ def test_the_daily_curve_keeps_monthly_means():
 @pytest.mark.parametrize("name", weather.built_in_climates())
 def test_a_climate_survives_its_file(tmp_path, name):
     climate = weather.load_climate(name)
-    weather.save_climate(climate, tmp_path / "copy.toml")
+    xitek.save_climate(climate, tmp_path / "copy.toml")
     copy = weather.load_climate(tmp_path / "copy.toml")
     assert copy == climate
     assert "Météo-France à" in copy.description.fr
@@ -67,7 +68,7 @@ def test_a_climate_survives_its_file(tmp_path, name):
 )
 def test_a_damaged_climate_names_its_fault(tmp_path, chartres, old, new, message):
     path = tmp_path / "site.toml"
-    weather.save_climate(chartres, path)
+    xitek.save_climate(chartres, path)
     path.write_text(path.read_text("utf-8").replace(old, new), "utf-8")
     with pytest.raises(WeatherError, match=message):
         weather.load_climate(path)
@@ -99,7 +100,7 @@ def test_a_scenario_shifts_the_same_generated_and_real_seasons(tmp_path, chartre
         np.testing.assert_allclose(then.tmin_c, now.tmin_c + 2, atol=1e-5)
         np.testing.assert_allclose(then.rain_mm, now.rain_mm * np.where(january, 0.5, 1))
         assert (now.co2_ppm, then.co2_ppm) == (382, 600)
-    weather.save_scenario(scenario, tmp_path / "copy.toml")
+    (tmp_path / "copy.toml").write_text(weather.scenario_toml(scenario), encoding="utf-8")
     assert weather.load_scenario(tmp_path / "copy.toml") == scenario
     assert scenario.name == "dry"
 

@@ -44,7 +44,7 @@ def test_radiation_comes_from_sunshine_first_then_from_the_range(tmp_path, days)
     assert "sunshine hours on 1 " in replay.notes[0]
     assert "temperature range on 729 " in replay.notes[1]
 
-    weather.write_weather(Record(days), tmp_path / "stored.csv")
+    (tmp_path / "stored.csv").write_text(weather.record_csv(Record(days)))
     again = weather.replay_seasons(weather.read_weather(tmp_path / "stored.csv", latitude_deg=-20))
     np.testing.assert_array_equal(again.seasons.radiation_mj_m2, replay.seasons.radiation_mj_m2)
 

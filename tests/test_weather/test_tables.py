@@ -7,7 +7,7 @@ import pandas as pd
 import pytest
 
 from weather import WeatherError, read_weather
-from weather.tables import files, parse_dates, parse_numbers, workbooks
+from weather.tables import csv_rows, files, parse_dates, parse_numbers, read_text, workbook_rows
 
 TIDY = "date,tmin,tmax,rain,radiation\n2020-01-31,-1.5,7.5,0,3.25\n2020-02-01,2,9,12.4,\n"
 FRENCH = (
@@ -133,8 +133,8 @@ def test_decimal_and_thousands_marks(cells, expected):
         ("", "not in a weather format"),
         ("date,tmin\n", "no day of weather"),
         (gzip.compress(TIDY.encode())[:-12], "damaged gzip"),
-        (b"\xd0\xcf\x11\xe0 old", "Save it as .xlsx"),
-        (b"PK\x03\x04 cut short", "not a readable .xlsx"),
+        (b"\xd0\xcf\x11\xe0 old", "not a readable workbook"),
+        (b"PK\x03\x04 cut short", "not a readable workbook"),
     ],
 )
 def test_faults_are_named(read, content, message):
@@ -156,8 +156,7 @@ def test_a_workbook_names_the_row_of_its_bad_cell(tmp_path):
 
 
 @pytest.mark.parametrize(
-    ("limit", "message"),
-    [("MAX_ROWS", "lines"), ("MAX_TEXT_BYTES", "unpacked"), ("MAX_LINE_CHARACTERS", "in a line")],
+    ("limit", "message"), [("MAX_ROWS", "lines"), ("MAX_LINE_CHARACTERS", "in a line")]
 )
 def test_text_limits(read, monkeypatch, limit, message):
     monkeypatch.setattr(files, limit, 20)
@@ -165,9 +164,36 @@ def test_text_limits(read, monkeypatch, limit, message):
         read(gzip.compress(10 * TIDY.encode()))
 
 
-def test_a_workbook_is_weighed_before_it_is_opened(tmp_path, monkeypatch):
-    monkeypatch.setattr(workbooks, "MAX_WORKBOOK_BYTES", 1000)
+def test_packed_files_are_weighed_before_they_are_opened(tmp_path):
     with zipfile.ZipFile(tmp_path / "a.xlsx", "w", zipfile.ZIP_DEFLATED) as archive:
         archive.writestr("xl/sharedStrings.xml", "a" * 2000)
-    with pytest.raises(WeatherError, match="over the limit"):
-        read_weather(tmp_path / "a.xlsx")
+    (tmp_path / "a.gz").write_bytes(gzip.compress(b"a" * 2000))
+    for reader, name in ((workbook_rows, "a.xlsx"), (read_text, "a.gz")):
+        with pytest.raises(WeatherError, match="over the limit of 1 kB"):
+            reader(tmp_path / name, max_bytes=1000)
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "cp1252"])
+@pytest.mark.parametrize(
+    "text", ["é", "°C", "À É", "Sidéral", "é;è;à;ç;€;œ\n", "°;°;²;²\n", "1;2\n" * 200 + "août"]
+)
+def test_short_french_texts_come_back_as_typed(tmp_path, text, encoding):
+    (tmp_path / "a").write_bytes(text.replace("\n", "\r\n").encode(encoding))
+    assert read_text(tmp_path / "a") == text
+
+
+@pytest.mark.parametrize(
+    "remarks", [('"gel', "", ""), ('"gel', "", '"sec"'), ('"', '"', ""), ('"gel', "", 'fin"')]
+)
+def test_a_stray_quote_never_swallows_rows(remarks):
+    text = "jour;pluie;note\n" + "".join(f"{day};0;{note}\n" for day, note in enumerate(remarks))
+    with pytest.raises(WeatherError, match="f, line 2: a quote"):
+        list(csv_rows(text, ";", "f"))
+
+
+def test_a_quoted_remark_may_span_lines():
+    rows = csv_rows('jour,pluie,note\n1,0,"gel,\npuis neige, vent"\n2,0,5" de neige\n', ",", "f")
+    assert list(rows)[1:] == [
+        (2, ["1", "0", "gel,\npuis neige, vent"]),
+        (4, ["2", "0", '5" de neige']),
+    ]

@@ -1,6 +1,6 @@
 """Weather files, recognised by their content, into one station's daily record."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from pathlib import Path
 
 import pandas as pd
@@ -13,6 +13,7 @@ from weather.reading.plausibility import check_sheet
 from weather.reading.sheet import Sheet, read_sheet
 from weather.reading.stations import choose_station
 from weather.record import COLUMNS, Record
+from weather.tables import Table
 
 
 def _merged(sheets: list[Sheet], variable: str) -> "pd.Series[float]":
@@ -52,9 +53,8 @@ def _latitude(
     return given_deg, [note]
 
 
-def _source(paths: list[Path], station_name: str) -> str:
-    files = paths[0].name + (f" … {paths[-1].name}" if len(paths) > 1 else "")
-    return f"{files} (station {station_name})" if station_name else files
+def _source(paths: list[Path]) -> str:
+    return paths[0].name + (f" … {paths[-1].name}" if len(paths) > 1 else "")
 
 
 def read_weather(
@@ -70,16 +70,27 @@ def read_weather(
     files = [Path(paths)] if isinstance(paths, str | Path) else [Path(path) for path in paths]
     if not files:
         raise WeatherError("Name at least one weather file.")
+    tables = (table for path in files for table in weather_tables(path))
+    return record_of_tables(tables, _source(files), station, latitude_deg)
+
+
+def record_of_tables(
+    tables: Iterable[Table],
+    source: str,
+    station: str | None = None,
+    latitude_deg: float | None = None,
+) -> Record:
+    """The record of tables that are already found, such as one sheet of a workbook."""
     if latitude_deg is not None and not abs(latitude_deg) <= 90:
         raise WeatherError(f"{latitude_deg:g} is not a latitude. Give decimal degrees, as 48.5.")
-    sheets = [read_sheet(table) for path in files for table in weather_tables(path)]
+    sheets = [read_sheet(table) for table in tables]
     chosen = choose_station(sheets, None if station is None else str(station))
     for sheet in sheets:
         sheet.days = sheet.days[sheet.days["station"].isin([chosen, ""])]
         check_sheet(sheet)
     dates = pd.concat([sheet.days["date"] for sheet in sheets]).drop_duplicates().sort_values()
     if dates.empty:
-        raise WeatherError(f"{files[0]} has a header but no day of weather under it.")
+        raise WeatherError(f"{source} has a header but no day of weather under it.")
     days = pd.DataFrame(
         {variable: _merged(sheets, variable) for variable in (*COLUMNS, "sunshine")},
         index=pd.DatetimeIndex(dates, name="date"),
@@ -96,5 +107,5 @@ def read_weather(
         )
     notes += dict.fromkeys(note for sheet in sheets for note in sheet.notes)
     names = (sheet.station_names[chosen] for sheet in sheets if chosen in sheet.station_names)
-    source = _source(files, next(names, ""))
+    source += f" (station {name})" if (name := next(names, "")) else ""
     return Record(days, latitude_deg, (*notes, *describe_oddities(days)), source)

@@ -12,8 +12,17 @@ from pathlib import Path
 
 from weather.errors import WeatherError
 from weather.reading.headers import has_dates, is_header
-from weather.tables import Row, Table, find_tables, first_lines, is_number, numbered_lines, plain
+from weather.tables import Row, Table, find_tables, is_number, is_workbook, plain, read_text
 from weather.tables.dates import full_year
+
+
+def first_lines(path: Path) -> list[str]:
+    return [] if is_workbook(path) else read_text(path)[:100_000].split("\n")[:300]
+
+
+def _filled_lines(path: Path) -> Iterator[tuple[int, str]]:
+    lines = enumerate(read_text(path).split("\n"), start=1)
+    return ((number, line.rstrip()) for number, line in lines if line.strip())
 
 
 def _stics(path: Path, head: list[str]) -> Table | None:
@@ -24,7 +33,7 @@ def _stics(path: Path, head: list[str]) -> Table | None:
         return None
     header = ["name", "year", "month", "day", "doy", "tmin", "tmax", "radiation", "pet", "rain"]
     header += ["wind", "vapour", "co2"][: len(first) - len(header)]
-    rows = ((number, line.split()) for number, line in numbered_lines(path))
+    rows = ((number, line.split()) for number, line in _filled_lines(path))
     return Table(str(path), header, rows, separator=" ")
 
 
@@ -39,7 +48,7 @@ def _cabo(path: Path, head: list[str]) -> Table | None:
     header = ["number", "year", "doy", light, "tmin", "tmax", "vapour", "wind", "rain"]
     # A status line precedes its day, and some are not marked -999: a day's last line is weather.
     days = {}
-    for number, line in numbered_lines(path):
+    for number, line in _filled_lines(path):
         cells = line.split()
         if not line.startswith("*") and cells != top[0] and cells[0] != "-999":
             days[tuple(cells[:3])] = number, cells
@@ -70,7 +79,7 @@ def _dssat(path: Path, head: list[str]) -> Table | None:
 
     def rows() -> Iterator[Row]:
         names = ""
-        for number, line in numbered_lines(path):
+        for number, line in _filled_lines(path):
             if line.startswith("@"):
                 names = " " + line[1:]
             elif names.split()[:1] == ["DATE"] and line.lstrip()[0] not in "!*$\x1a":
@@ -97,7 +106,7 @@ def _drias(path: Path, head: list[str]) -> Table | None:
     header = [f"{name} ({units.get(name, '')})" for name in re.findall(r"\w+", order[1])]
     rows = (
         (number, re.split(r"\s*;\s*" if ";" in line else r"\s*,\s*|\s+", line.strip(" \t;")))
-        for number, line in numbered_lines(path)
+        for number, line in _filled_lines(path)
         if not line.startswith("#") and "date" not in line.lower()
     )
     above = [[line] for line in comments.splitlines() if line.startswith("latitude")]

@@ -8,7 +8,8 @@ import numpy as np
 import pandas as pd
 
 from weather.errors import WeatherError
-from weather.tables import first_lines, parse_numbers, plain
+from weather.reading.layouts import first_lines
+from weather.tables import parse_numbers, plain
 from weather.year import Floats
 
 # The start of a row's label, or of the heading above it.

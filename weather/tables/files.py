@@ -1,11 +1,9 @@
-"""Lines of a text file, gzipped or not, within stated limits."""
+"""The text of a file, gzipped or not: the one place where bytes become text."""
 
 import gzip
-import io
+import re
 import zlib
 from collections.abc import Iterator
-from contextlib import contextmanager
-from itertools import islice
 from pathlib import Path
 
 import charset_normalizer
@@ -17,11 +15,10 @@ Row = tuple[int, list[str]]  # the line or row number that the user sees, and th
 MAX_ROWS = 5_000_000
 MAX_TEXT_BYTES = 1_000_000_000
 MAX_LINE_CHARACTERS = 100_000
-HEAD_LINES = 300  # a header must start within these
 _CHUNK_BYTES = 1 << 20
 
 
-def _signature(path: Path) -> bytes:
+def signature(path: Path) -> bytes:
     if not path.is_file():
         cause = "is a folder: name the files in it" if path.is_dir() else "does not exist"
         raise WeatherError(f"{path} {cause}.")
@@ -29,72 +26,52 @@ def _signature(path: Path) -> bytes:
         return file.read(4)
 
 
-def is_workbook(path: Path) -> bool:
-    if _signature(path) == b"\xd0\xcf\x11\xe0":
-        raise WeatherError(f"{path} is an old .xls or a locked workbook. Save it as .xlsx or CSV.")
-    return _signature(path) == b"PK\x03\x04"
+def too_large(source: Path | str, limit: str) -> WeatherError:
+    return WeatherError(f"{source} is over the limit of {limit}. Keep only what you need of it.")
 
 
-@contextmanager
-def _unpacked(path: Path) -> Iterator[io.BufferedReader | gzip.GzipFile]:
+def check_size(path: Path, size: int, max_bytes: int) -> None:
+    if size > max_bytes:
+        limit = f"{max_bytes // 10**6:,} MB" if max_bytes >= 10**6 else f"{max_bytes // 1000} kB"
+        raise too_large(path, limit)
+
+
+def _content(path: Path, max_bytes: int) -> bytes:
+    """Measured first, so that an oversized file is refused before any of it is kept in memory."""
+    size = feeds = returns = 0
     try:
-        with gzip.open(path) if _signature(path)[:2] == b"\x1f\x8b" else path.open("rb") as file:
-            yield file
+        with gzip.open(path) if signature(path)[:2] == b"\x1f\x8b" else path.open("rb") as file:
+            while chunk := file.read(_CHUNK_BYTES):
+                size += len(chunk)
+                feeds, returns = feeds + chunk.count(b"\n"), returns + chunk.count(b"\r")
+                check_size(path, size, max_bytes)
+                if max(feeds, returns) > MAX_ROWS:
+                    raise too_large(path, f"{MAX_ROWS:,} lines")
+            file.seek(0)
+            return file.read(size)
     except (EOFError, gzip.BadGzipFile, zlib.error) as error:
         raise WeatherError(f"{path} is a damaged gzip file ({error}). Fetch it again.") from None
 
 
-def _encoding(content: bytes, path: Path) -> str:
-    encodings = ["utf_8", "utf_16", "cp1252"]
-    matches = charset_normalizer.from_bytes(content, cp_isolation=encodings, threshold=100)
-    if not matches:
+def read_text(path: str | Path, max_bytes: int = MAX_TEXT_BYTES) -> str:
+    """A file in UTF-8, UTF-16 or Windows-1252, with every line ending in a line feed."""
+    # Tables are too unlike prose to be scored. With no sample to score, the first encoding that
+    # decodes the whole file is taken.
+    match = charset_normalizer.from_bytes(
+        _content(Path(path), max_bytes),
+        cp_isolation=["utf_8", "utf_16", "cp1252"],
+        steps=1,
+        chunk_size=0,
+        preemptive_behaviour=False,
+    ).best()
+    if match is None:
         raise WeatherError(f"{path} is not a text file that XITEK can read. Save it as UTF-8.")
-    # By order, not by score: tables are too unlike prose, and UTF-8 also decodes as cp1252.
-    return min((match.encoding for match in matches), key=encodings.index)
+    return str(match).replace("\r\n", "\n").replace("\r", "\n")
 
 
-def decode(content: bytes, path: Path) -> str:
-    return content.decode(_encoding(content, path)).removeprefix("\ufeff")
-
-
-def too_large(path: Path, limit: str) -> WeatherError:
-    return WeatherError(f"{path} is over the limit of {limit}. Keep only the rows that you need.")
-
-
-def check_size(path: Path) -> None:
-    """Refuse an oversized text file before any of it is kept in memory."""
-    size = feeds = returns = 0
-    with _unpacked(path) as file:
-        while chunk := file.read(_CHUNK_BYTES):
-            size += len(chunk)
-            feeds, returns = feeds + chunk.count(b"\n"), returns + chunk.count(b"\r")
-            if size > MAX_TEXT_BYTES:
-                raise too_large(path, f"{MAX_TEXT_BYTES // 10**6:,} MB unpacked")
-            if max(feeds, returns) > MAX_ROWS:
-                raise too_large(path, f"{MAX_ROWS:,} lines")
-
-
-def lines(path: Path) -> Iterator[str]:
-    with _unpacked(path) as file:
-        sample = file.read(_CHUNK_BYTES)
-        if len(sample) == _CHUNK_BYTES:
-            sample = sample[: sample.rfind(b"\n")]  # never in the middle of a character
-        file.seek(0)
-        text = io.TextIOWrapper(file, _encoding(sample, path), errors="replace")
-        while line := text.readline(MAX_LINE_CHARACTERS):
-            if len(line) == MAX_LINE_CHARACTERS:
-                raise too_large(path, f"{MAX_LINE_CHARACTERS:,} characters in a line")
-            yield line.removeprefix("\ufeff")
-
-
-def numbered_lines(path: Path) -> Iterator[tuple[int, str]]:
-    """The lines of a text file that are not blank, with their numbers."""
-    check_size(path)
-    for number, line in enumerate(lines(path), start=1):
-        if line.strip():
-            yield number, line.rstrip()
-
-
-def first_lines(path: Path) -> list[str]:
-    """The top of a text file; nothing for a workbook."""
-    return [] if is_workbook(path) else [line.rstrip() for line in islice(lines(path), HEAD_LINES)]
+def numbered_lines(text: str, source: str) -> Iterator[tuple[int, str]]:
+    """Each line of `read_text`, one at a time and with its end, so that the text is not copied."""
+    for number, line in enumerate(re.finditer(r".*\n|.+", text), start=1):
+        if line.end() - line.start() > MAX_LINE_CHARACTERS:
+            raise too_large(source, f"{MAX_LINE_CHARACTERS:,} characters in a line")
+        yield number, line[0]

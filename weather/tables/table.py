@@ -1,6 +1,5 @@
 """Find a table under whatever stands above it."""
 
-import csv
 import sys
 from array import array
 from collections.abc import Callable, Iterator, Mapping
@@ -12,11 +11,12 @@ import numpy as np
 import pandas as pd
 
 from weather.errors import WeatherError
-from weather.tables import files, workbooks
 from weather.tables.cells import is_number
-from weather.tables.files import HEAD_LINES
-from weather.tables.files import Row as Row
+from weather.tables.delimited import csv_rows
+from weather.tables.files import Row, numbered_lines, read_text
+from weather.tables.workbooks import is_workbook, workbook_rows
 
+HEAD_LINES = 300  # a header must start within these
 SEPARATORS = (";", "\t", ",", "|", " ")
 
 
@@ -62,21 +62,10 @@ class Table:
         return cells + [""] * (width - len(cells))
 
 
-def _text_rows(path: Path, separator: str) -> Iterator[Row]:
-    if separator == " ":
-        for number, line in enumerate(files.lines(path), start=1):
-            yield number, line.partition("!")[0].split()
-        return
-    reader = csv.reader(files.lines(path), delimiter=separator, skipinitialspace=True)
-    number = 1
-    try:
-        for cells in reader:
-            if reader.line_num > number + 20:
-                raise csv.Error("a quote is never closed")
-            yield number, cells
-            number = reader.line_num + 1
-    except csv.Error as error:
-        raise WeatherError(f"{path}, line {number}: {error}. Check the quotes there.") from None
+def _text_rows(text: str, separator: str, source: str) -> Iterator[Row]:
+    if separator != " ":
+        return csv_rows(text, separator, source)
+    return ((n, line.partition("!")[0].split()) for n, line in numbered_lines(text, source))
 
 
 def _under_header(
@@ -91,28 +80,28 @@ def _under_header(
     return None
 
 
-def find_tables(path: Path, is_header: Callable[[list[str]], bool]) -> list[Table]:
-    """The table of a text file, or of each sheet, whose header `is_header` accepts; maybe none.
-
-    The separator of a text file is the one that splits a line into such a header.
-    """
-    if files.is_workbook(path):
-        sheets = list(workbooks.sheets(path))
-        found = (
-            _under_header(
-                f"{path}, sheet '{title}'" if len(sheets) > 1 else str(path), rows, is_header
-            )
-            for title, rows in sheets
-        )
-        return [table for table in found if table]
-    files.check_size(path)
+def find_table(text: str, source: str, is_header: Callable[[list[str]], bool]) -> Table | None:
+    """The table of a text. Its separator is the one that splits a line into such a header."""
     faults = []
     for separator in SEPARATORS:
         try:
-            if table := _under_header(str(path), _text_rows(path, separator), is_header, separator):
-                return [table]
+            rows = _text_rows(text, separator, source)
+            if table := _under_header(source, rows, is_header, separator):
+                return table
         except WeatherError as fault:  # quotes may only look wrong with the wrong separator
             faults.append(fault)
     if faults:
         raise faults[0]
-    return []
+    return None
+
+
+def find_tables(path: Path, is_header: Callable[[list[str]], bool]) -> list[Table]:
+    """The table of a text file, or of each sheet, whose header `is_header` accepts; maybe none."""
+    if not is_workbook(path):
+        return [table] if (table := find_table(read_text(path), str(path), is_header)) else []
+    sheets = workbook_rows(path)
+    found = (
+        _under_header(f"{path}, sheet '{title}'" if len(sheets) > 1 else str(path), rows, is_header)
+        for title, rows in sheets.items()
+    )
+    return [table for table in found if table]

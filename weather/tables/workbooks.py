@@ -1,57 +1,52 @@
-"""Rows of a workbook, within stated limits."""
+"""Rows of an .xlsx, .xls or .ods workbook, within stated limits."""
 
 import io
-import warnings
 import zipfile
 from collections.abc import Iterator
-from contextlib import contextmanager
-from itertools import islice
 from pathlib import Path
-from typing import Any
+
+import python_calamine
 
 from weather.errors import WeatherError
-from weather.tables.files import MAX_ROWS, Row, too_large
+from weather.tables.files import Row, check_size, signature
 
-MAX_WORKBOOK_BYTES = 100_000_000
+MAX_WORKBOOK_BYTES = 300_000_000  # unpacked
+_ZIP, _OLD_EXCEL = b"PK\x03\x04", b"\xd0\xcf\x11\xe0"
 
 
-@contextmanager
-def _reading_workbook(path: Path) -> Iterator[None]:
+def is_workbook(path: Path) -> bool:
+    return signature(path) in (_ZIP, _OLD_EXCEL)
+
+
+def _text(value: object) -> str:
+    if isinstance(value, float):
+        return f"{value:.15g}"  # as a spreadsheet shows it: 40, not 40.0
+    return value.value if isinstance(value, python_calamine.CellError) else str(value)
+
+
+def _rows(sheet: python_calamine.CalamineSheet) -> Iterator[Row]:
+    if sheet.start:
+        margin = [""] * sheet.start[1]
+        for number, values in enumerate(sheet.iter_rows(preserve_errors=True), start=1):
+            yield number, [*margin, *map(_text, values)]
+
+
+def workbook_rows(path: Path, max_bytes: int = MAX_WORKBOOK_BYTES) -> dict[str, Iterator[Row]]:
+    """The rows of each visible sheet, by its title. Cells are text; formulas give their result."""
+    check_size(path, path.stat().st_size, max_bytes)
     try:
-        with warnings.catch_warnings(action="ignore"):  # about styles, which are not read
-            yield
-    except WeatherError:
-        raise
-    except Exception as error:  # openpyxl lets through whatever its zip and XML readers raise
+        if signature(path) == _ZIP:
+            with zipfile.ZipFile(path) as archive:
+                check_size(path, sum(part.file_size for part in archive.infolist()), max_bytes)
+        workbook = python_calamine.load_workbook(io.BytesIO(path.read_bytes()))
+        return {
+            sheet.name: _rows(workbook.get_sheet_by_name(sheet.name, load_merged_cells=False))
+            for sheet in workbook.sheets_metadata
+            if sheet.visible == python_calamine.SheetVisibleEnum.Visible
+            and sheet.typ == python_calamine.SheetTypeEnum.WorkSheet
+        }
+    except (python_calamine.CalamineError, zipfile.BadZipFile) as error:
         raise WeatherError(
-            f"{path} is not a readable .xlsx workbook ({error}). Save it again as .xlsx or CSV."
+            f"{path} is not a readable workbook ({error}). If it is an archive, unpack it; "
+            "otherwise save it again as .xlsx or CSV, with no password."
         ) from None
-
-
-def _sheet_rows(sheet: Any, path: Path) -> Iterator[Row]:
-    sheet.reset_dimensions()  # some programs state a wrong size
-    rows = enumerate(sheet.iter_rows(values_only=True), start=1)
-    while True:
-        with _reading_workbook(path):
-            batch = list(islice(rows, 100))
-        if not batch:
-            return
-        for number, values in batch:
-            if number > MAX_ROWS:
-                raise too_large(path, f"{MAX_ROWS:,} rows")
-            yield number, ["" if value is None else str(value) for value in values]
-
-
-def sheets(path: Path) -> Iterator[tuple[str, Iterator[Row]]]:
-    """The title and the rows, as text, of each visible sheet."""
-    import openpyxl  # slow to import, and most files are text
-
-    with _reading_workbook(path):
-        with zipfile.ZipFile(path) as archive:
-            if sum(part.file_size for part in archive.infolist()) > MAX_WORKBOOK_BYTES:
-                raise too_large(path, f"{MAX_WORKBOOK_BYTES // 10**6} MB unpacked for a workbook")
-        content = io.BytesIO(path.read_bytes())
-        workbook = openpyxl.load_workbook(content, read_only=True, data_only=True)
-    for sheet in workbook.worksheets:
-        if sheet.sheet_state == "visible":
-            yield sheet.title, _sheet_rows(sheet, path)

@@ -13,7 +13,7 @@ from weather import WeatherError as WeatherError
 from weather import load_climate as load_climate
 from weather import load_scenario as load_scenario
 from weather import read_weather as read_weather
-from xitek.storage.files import claim_file
+from xitek.storage.files import write_file
 
 DEFAULT_SEED = 1
 Files = Sequence[str | Path] | str | Path
@@ -63,7 +63,7 @@ def fit_climate(
 
 def save_climate(climate: Climate, path: str | Path, *, force: bool = False) -> None:
     """Write a climate as TOML. An existing file is replaced only with `force`."""
-    weather.save_climate(climate, claim_file(path, force))
+    write_file(path, weather.climate_toml(climate), force)
 
 
 def generate_weather(

@@ -7,8 +7,7 @@ import numpy as np
 import pandas as pd
 
 from weather import WeatherError
-from weather.tables import find_tables
-from weather.tables.files import is_workbook
+from weather.tables import find_tables, is_workbook
 from xitek.errors import InputError
 from xitek.trials.data import TRIAL_DAYS, Trials, days_after
 from xitek.trials.plot_weather import attach_weather

@@ -1,0 +1,14 @@
+from .cells import is_number as is_number
+from .cells import parse_numbers as parse_numbers
+from .cells import plain as plain
+from .cells import to_number as to_number
+from .dates import parse_dates as parse_dates
+from .delimited import csv_rows as csv_rows
+from .files import Row as Row
+from .files import numbered_lines as numbered_lines
+from .files import read_text as read_text
+from .table import Table as Table
+from .table import find_table as find_table
+from .table import find_tables as find_tables
+from .workbooks import is_workbook as is_workbook
+from .workbooks import workbook_rows as workbook_rows
