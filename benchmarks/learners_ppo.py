@@ -15,6 +15,7 @@ from typing import Any
 
 import numpy as np
 import torch
+from gymnasium.vector import AutoresetMode
 from learners import STUDIES, Contest, read_results
 from stable_baselines3 import PPO
 from stable_baselines3.common.vec_env import VecEnv, VecNormalize
@@ -93,7 +94,7 @@ def action_of(plan: FixedPlan) -> list[float]:
 
 
 def train(contest: Contest, cpu_seconds: float) -> tuple[PpoPolicy, tuple[CurvePoint, ...]]:
-    environment = ProcessVectorEnv(contest.process, BATCH)
+    environment = ProcessVectorEnv(contest.process, BATCH, autoreset_mode=AutoresetMode.SAME_STEP)
     normaliser = VecNormalize(Batched(environment, contest.seed), gamma=1.0)
     stage_count, spent, curve = len(contest.process.stages), 0.0, []
     model = PPO(

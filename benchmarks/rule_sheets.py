@@ -13,7 +13,7 @@ import pandas as pd
 import rules
 import xitek
 from xitek.estimate import Estimate
-from xitek.extraction.bench import Bench, seasons_for
+from xitek.extraction.evaluator import SheetEvaluator, seasons_for
 
 STUDIES = {
     "default": xitek.load_study(),
@@ -25,7 +25,7 @@ STUDIES = {
 
 def with_linear_n2(process, fixed, seed):
     """The fixed plan with qt_N2 = a − b × N_sol, by a grid search that owes nothing to ours."""
-    training = Bench(process, seasons_for(seed, xitek.Stream.TRAINING, 0.5), fixed)
+    training = SheetEvaluator(process, seasons_for(seed, xitek.Stream.TRAINING, 0.5), fixed)
     stage = process.vocabulary.find_stage("N2")
     (rule,) = fixed.stages[stage]
     usual_n_sol = round(float(np.median(training.known(stage)["N_sol"])))
@@ -71,7 +71,7 @@ def measure(name):
     gains = found.summary.set_index("strategy")["gain_vs_fixed"]
     learned = gains[list(found.learning.learned)]
     seasons = xitek.Episodes(study.seed, xitek.Stream.TEST, 0, study.search.test_seasons)
-    test = Bench(process, seasons, sheet)
+    test = SheetEvaluator(process, seasons, sheet)
     over_formula = Estimate.of(
         -test.gains(with_linear_n2(process, found.baselines.fixed, study.seed))
     )

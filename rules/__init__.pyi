@@ -6,6 +6,7 @@ from .editing import without_ranges as without_ranges
 from .errors import Finding as Finding
 from .errors import RuleError as RuleError
 from .errors import Severity as Severity
+from .errors import refuse_errors as refuse_errors
 from .execution import action_values as action_values
 from .execution import adapts as adapts
 from .execution import decide as decide
@@ -21,8 +22,14 @@ from .names import did_you_mean as did_you_mean
 from .names import fold as fold
 from .parser import Review as Review
 from .parser import parse_rules as parse_rules
+from .parser import review_draft as review_draft
+from .plans import plan_sheet as plan_sheet
+from .printer import LANGUAGES as LANGUAGES
 from .printer import Printer as Printer
 from .printer import format_rules as format_rules
+from .printer import keywords_of as keywords_of
+from .printer import reading_notes as reading_notes
+from .sheet import FORMAT_VERSION as FORMAT_VERSION
 from .sheet import Action as Action
 from .sheet import Condition as Condition
 from .sheet import Operator as Operator
@@ -31,8 +38,13 @@ from .sheet import RuleSheet as RuleSheet
 from .sheet import Term as Term
 from .sheet import constant_action as constant_action
 from .sheet import tidy as tidy
+from .statements import Draft as Draft
+from .statements import Statement as Statement
+from .statements import check_version as check_version
+from .statements import split_text as split_text
 from .vocabulary import NOT_YET as NOT_YET
 from .vocabulary import Kind as Kind
 from .vocabulary import StageVocabulary as StageVocabulary
 from .vocabulary import Variable as Variable
 from .vocabulary import Vocabulary as Vocabulary
+from .wording import as_it_runs as as_it_runs

@@ -1,17 +1,32 @@
 """Faults of rules that parse: cases left out, rules that never fire, values out of range."""
 
+import re
 from collections.abc import Iterator, Sequence
 
 import numpy as np
 
 from rules.coverage import find_coverage
 from rules.errors import Finding, Severity
-from rules.execution import action_values, carried_form, holds, to_step
+from rules.execution import action_values, carried_form, holds
 from rules.printer import Printer
-from rules.sheet import Action, Condition, Operator, Rule, constant_action, tidy
+from rules.sheet import Action, Condition, Operator, Rule, tidy
 from rules.vocabulary import NOT_YET, Kind, Variable, Vocabulary
+from rules.wording import as_it_runs
 
 _Remark = tuple[Severity, str]
+_NUMBER = r"[0-9]+(?:[.,][0-9]+)?"
+_LIKE_A_RANGE = re.compile(rf"[=<>≤≥+]\s*(({_NUMBER})(\s*)[-−–]\s*({_NUMBER}))\s*(?=$|[(\[])")
+
+
+def check_clause(text: str) -> Iterator[str]:
+    """Warn of "40-60", which is meant as a range and runs as a subtraction."""
+    for written, first, space, second in _LIKE_A_RANGE.findall(text):
+        low, high = (float(number.replace(",", ".")) for number in (first, second))
+        if low < high or not space:
+            yield (
+                f"{written} is a subtraction, and gives {low - high:g}. For a range, write "
+                f"dans [{' ; '.join((first, second) if low < high else (second, first))}]"
+            )
 
 
 def check_stage(vocabulary: Vocabulary, rules: Sequence[Rule], is_whole: bool) -> list[Finding]:
@@ -58,19 +73,22 @@ def _check_condition(printer: Printer, condition: Condition) -> Iterator[_Remark
     if variable.kind is Kind.CHOICE or NOT_YET in condition.values:
         return
     low, high = printer.vocabulary.span(variable)
+    text, usual = printer.condition(condition), _usual_range(printer, variable)
     for severity, margin in (Severity.WARNING, (high - low) / 2), (Severity.NOTE, 0.0):
         cases = np.clip(
             [low - margin, *condition.values, high + margin], low - margin, high + margin
         )
         met = holds(condition, variable, cases)
         if (met.all() or not met.any()) and not low <= condition.values[0] <= high:
-            usual = f"{printer.value(variable, low)} to {printer.value(variable, high)}"
-            yield (
-                severity,
-                f"{printer.condition(condition)} {'always' if met.any() else 'never'} holds in "
-                f"the usual range of {variable.name}, {usual}{_unit(variable)}. Check the value",
-            )
+            yield severity, f"{text} {'always' if met.any() else 'never'} holds in {usual}"
             return
+    if variable.unit == "%" and high >= 10 and any(0 < value < 1 for value in condition.values):
+        yield Severity.WARNING, f"{text} reads as a share, but is a percentage in {usual}"
+
+
+def _usual_range(printer: Printer, variable: Variable) -> str:
+    low, high = (printer.value(variable, end) for end in printer.vocabulary.span(variable))
+    return f"the usual range of {variable.name}, {low} to {high}{_unit(variable)}. Check the value"
 
 
 def _unit(variable: Variable) -> str:
@@ -79,26 +97,29 @@ def _unit(variable: Variable) -> str:
 
 def _check_action(printer: Printer, action: Action) -> Iterator[_Remark]:
     decision = printer.vocabulary[action.decision]
-    text = printer.action(action)
+    text = printer.action_as_given(action)
     ends = action.nearly_as_good
     if decision.kind is Kind.CHOICE:
         return
     if ends and not ends[0] <= action.constant <= ends[1]:
         yield Severity.WARNING, f"{text}: the value is outside its brackets. Mend or remove them"
+    for term in action.terms:
+        variable = printer.vocabulary[term.variable]
+        low, high = printer.vocabulary.span(variable)
+        if term.origin and not low - (high - low) <= term.origin <= high + (high - low):
+            origin, usual = printer.value(variable, term.origin), _usual_range(printer, variable)
+            yield Severity.WARNING, f"{text} counts from {origin}, far outside {usual}"
+    if as_it_runs(action, decision) != action:
+        yield Severity.NOTE, f"in the study's steps, {text} runs as {printer.action(action)}"
     lowest, highest = _reach(printer.vocabulary, action)
-    first, last = (constant_action(decision, end) for end in (decision.low, decision.high))
-    allowed = (
-        f"the study's range, {printer.formula(first, first.constant)} to "
-        f"{printer.formula(last, last.constant)}{_unit(decision)}"
-    )
+    allowed = f"the study's range, {' to '.join(printer.ends(decision))}{_unit(decision)}"
     if lowest > decision.high or highest < decision.low:
         yield Severity.WARNING, f"{text} is out of {allowed}: the nearest end would be applied"
     elif lowest < decision.low or highest > decision.high:
         yield Severity.NOTE, f"{text} can leave {allowed}: the nearest end is then applied"
-    elif decision.is_dose and not action.terms:
-        rounded = float(to_step(np.array(action.constant), decision.step))
-        if tidy(rounded) != action.constant:
-            yield Severity.NOTE, f"{text} is rounded to {rounded:g}, in the study's dose step"
+    elif decision.resource and not action.terms and tidy(lowest) != action.constant:
+        severity = Severity.NOTE if lowest else Severity.WARNING
+        yield severity, f"{text} is rounded to {lowest:g}, in the study's steps"
 
 
 def _reach(vocabulary: Vocabulary, action: Action) -> tuple[float, float]:

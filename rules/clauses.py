@@ -168,8 +168,8 @@ def _with_bounds(action: Action, node: Tree[Token], decision: Variable) -> Actio
         bounds[side.type] = tidy(read_number(number) * (sign_of(sign[0]) if sign else 1))
     if bounds and decision.kind is not Kind.NUMBER:
         raise RuleError(f"min and max bound numbers, which {decision.name} is not: remove them")
-    if "SKIP" in bounds and not decision.is_dose:
-        raise RuleError(f"only a dose can be skipped, which {decision.name} is not: use min")
+    if "SKIP" in bounds and not decision.resource:
+        raise RuleError(f"only an amount can be skipped, which {decision.name} is not: use min")
     floor, ceiling = bounds.get("MIN"), bounds.get("MAX")
     is_crossed = floor is not None and ceiling is not None and floor > ceiling
     if is_crossed or len(bounds) < len(node.children):

@@ -60,7 +60,7 @@ def _witnesses(vocabulary: Vocabulary, variable: Variable, thresholds: set[float
     if variable.kind is Kind.DATE:
         days = {day + shift for day in cuts for shift in (-1, 0, 1)}
         return np.array([*sorted(days), NOT_YET])
-    if variable.is_dose:
+    if variable.resource:
         steps = {cut // variable.step + shift for cut in cuts for shift in (-1, 0, 1)}
         values = variable.step * np.array(sorted(steps), dtype=np.float64)
     else:

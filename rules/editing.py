@@ -39,8 +39,8 @@ def without_ranges(sheet: RuleSheet) -> RuleSheet:
 
 def telling_actions(rule: Rule, vocabulary: Vocabulary) -> tuple[Action, ...]:
     """A rule's actions, less the date of a pass that it does not make."""
-    doses = [action for action in rule.actions if vocabulary[action.decision].is_dose]
-    if doses and all(dose.constant == 0 and not dose.terms for dose in doses):
+    amounts = [action for action in rule.actions if vocabulary[action.decision].resource]
+    if amounts and all(amount.constant == 0 and not amount.terms for amount in amounts):
         return tuple(a for a in rule.actions if vocabulary[a.decision].kind is not Kind.DATE)
     return rule.actions
 
@@ -60,14 +60,14 @@ def shorter(
             conditions = rule.conditions[:index] + rule.conditions[index + 1 :]
             yield merged((*above, replace(rule, conditions=conditions), *below))
         for action in rule.actions:
-            for simpler in _simpler_doses(action, vocabulary, known):
+            for simpler in _simpler_amounts(action, vocabulary, known):
                 yield merged((*above, rule.with_action(simpler), *below))
 
 
-def _simpler_doses(action: Action, vocabulary: Vocabulary, known: Known) -> Iterator[Action]:
+def _simpler_amounts(action: Action, vocabulary: Vocabulary, known: Known) -> Iterator[Action]:
     decision = vocabulary[action.decision]
     kinds = {vocabulary[term.variable].kind for term in action.terms}
-    if not decision.is_dose or kinds != {Kind.NUMBER}:
+    if not decision.resource or kinds != {Kind.NUMBER}:
         return
     for dropped in action.terms:
         usual = np.median(known[dropped.variable]) - (dropped.origin or 0)
@@ -94,7 +94,7 @@ def reading_effort(rules: Iterable[Rule], vocabulary: Vocabulary) -> float:
         effort += 0.5 + len(rule.conditions)
         for action in rule.actions:
             decision = vocabulary[action.decision]
-            if decision.is_dose:
+            if decision.resource:
                 effort += len(action.terms)
                 effort += 0.5 * (action.floor not in (None, decision.low))
                 effort += 0.5 * (action.ceiling not in (None, decision.high))

@@ -16,14 +16,8 @@ Mask: TypeAlias = NDArray[np.bool_]
 Known: TypeAlias = Mapping[str, Floats]
 
 _FAR_OFF_DAY = 1e6  # stands for "not yet" in a formula
-_COMPARISONS: dict[Operator, np.ufunc] = {
-    Operator.BELOW: np.less,
-    Operator.AT_MOST: np.less_equal,
-    Operator.ABOVE: np.greater,
-    Operator.AT_LEAST: np.greater_equal,
-    Operator.EQUAL: np.equal,
-    Operator.DIFFERENT: np.not_equal,
-}
+# 0.1 + 0.2 is 0.3 on paper: values closer than this, a tenth of the last printed digit, are equal.
+_HAIR = 1e-7
 
 
 def as_written(variable: Variable, known: Known) -> Floats:
@@ -33,11 +27,22 @@ def as_written(variable: Variable, known: Known) -> Floats:
 
 
 def holds(condition: Condition, variable: Variable, values: Floats) -> Mask:
-    if condition.operator is not Operator.WITHIN:
-        return np.asarray(_COMPARISONS[condition.operator](values, condition.values[0]))
-    if variable.kind is Kind.CHOICE:
+    if variable.kind is Kind.CHOICE and condition.operator is Operator.WITHIN:
         return np.isin(values, condition.values)
-    return (condition.values[0] <= values) & (values <= condition.values[1])
+    low, high = condition.values[0] - _HAIR, condition.values[-1] + _HAIR
+    match condition.operator:
+        case Operator.BELOW:
+            return values < low
+        case Operator.AT_MOST:
+            return values <= high
+        case Operator.ABOVE:
+            return values > high
+        case Operator.AT_LEAST:
+            return values >= low
+        case Operator.DIFFERENT:
+            return (values < low) | (values > high)
+        case _:
+            return (low <= values) & (values <= high)
 
 
 def matches(
@@ -63,7 +68,7 @@ def first_match(
 def carried_form(action: Action, vocabulary: Vocabulary) -> tuple[float, dict[str, float]]:
     """An action's constant and coefficients, over delays instead of anchored dates.
 
-    The anchor cancels out of "J_1cm + 5", which thus holds even when J_1cm is not yet.
+    The anchor cancels out of "anchor + 5", which thus holds even when the anchor is not yet.
     """
     constant = action.constant
     coefficients: defaultdict[str, float] = defaultdict(float)
@@ -102,14 +107,18 @@ def action_values(action: Action, vocabulary: Vocabulary, known: Known, count: i
         values = np.maximum(values, action.floor)
     if action.ceiling is not None:
         values = np.minimum(values, action.ceiling)
-    if decision.is_dose:
-        doses = to_step(values, decision.step)
-        return doses if action.skip_below is None else np.where(doses < action.skip_below, 0, doses)
+    if decision.resource:
+        amounts = to_step(values, decision.step)
+        if action.skip_below is None and not decision.smallest:
+            return amounts
+        return np.where(
+            amounts < max(action.skip_below or 0, decision.smallest) - _HAIR, 0, amounts
+        )
     return to_step(values, 1.0) if decision.kind is Kind.DATE else values
 
 
 def decide(sheet: RuleSheet, stage: int, known: Known, count: int) -> dict[str, Floats]:
-    """A stage's decisions: finite, with doses in whole steps, but not yet held to their ranges."""
+    """A stage's decisions: finite, with amounts in whole steps, but not yet held in range."""
     rules, words = sheet.stages[stage], sheet.vocabulary.stages[stage]
     if words.decisions and not rules:
         raise RuleError(f"stage {words.name} has no rule: complete the sheet before it is played")

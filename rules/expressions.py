@@ -69,11 +69,12 @@ class Expressions:
     def known_variable(self, node: Node) -> Variable:
         variable = self.vocabulary.find_variable(self.source(node))
         known = self.vocabulary.known_at(self.stage)
-        owner = self.vocabulary.stage_of(variable)
-        if variable not in known and owner.clock:
+        if variable not in known and variable.name in self.vocabulary.changing:
+            stages = self.vocabulary.stages
+            owners = (s.name for s in stages if variable in (*s.observations, *s.decisions))
             raise RuleError(
-                f"{variable.name} changes at each visit of stage {owner.name}, and cannot be "
-                f"used here. Use one of: {', '.join(v.name for v in known)}"
+                f"{variable.name} changes during the season, and belongs to stage "
+                f"{' or '.join(owners)}. Here, use one of: {', '.join(v.name for v in known)}"
             )
         if variable not in known:
             verb = "decided" if self.vocabulary.is_decision(variable) else "observed"
@@ -168,7 +169,7 @@ class Expressions:
         return _Sum(terms=(Term(variable.name),))
 
     def _around_origin(self, inner: _Sum) -> _Sum:
-        """Keep "(N_sol - 50)" and "(date_libre - 01/10)" as their writer meant them."""
+        """Keep "(stock - 50)" and "(date - 01/10)" as their writer meant them."""
         if len(inner.terms) != 1:
             return inner
         (term,) = inner.terms

@@ -5,7 +5,7 @@ import unicodedata
 from collections.abc import Iterable
 from dataclasses import dataclass, field, replace
 
-from rules.checks import check_stage
+from rules.checks import check_clause, check_stage
 from rules.clauses import read_rule, subtrees
 from rules.errors import Finding, RuleError, Severity, refuse_errors
 from rules.expressions import Expressions
@@ -82,6 +82,9 @@ class _Assembly:
                 rule, faults = read_rule(node, expressions)
                 for fault in faults:
                     self.fault(line, fault)
+                for clause in (clause for part in subtrees(node) for clause in subtrees(part)):
+                    doubts = check_clause(expressions.source(clause))
+                    self.findings += [Finding(line, Severity.WARNING, doubt) for doubt in doubts]
                 if rule:
                     self.blocks[self.stage].rules.append(replace(rule, comment=comment, line=line))
                     comment = ""

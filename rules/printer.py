@@ -1,12 +1,25 @@
-"""A sheet as text, in French or English. Parsing that text gives the same sheet again."""
+"""A sheet as text, in French or English. Parsed again, that text decides exactly alike."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 from rules.dates import write_date
 from rules.errors import RuleError
-from rules.sheet import DECIMALS, Action, Condition, Operator, Rule, RuleSheet, Term, tidy
+from rules.execution import action_values, adapts
+from rules.sheet import (
+    DECIMALS,
+    Action,
+    Condition,
+    Operator,
+    Rule,
+    RuleSheet,
+    Term,
+    constant_action,
+    tidy,
+)
 from rules.syntax import reads_as_words
 from rules.vocabulary import NOT_YET, Kind, Variable, Vocabulary
+from rules.wording import as_it_runs, reading_note
 
 
 @dataclass(frozen=True)
@@ -42,6 +55,7 @@ class Printer:
 
     def __init__(self, vocabulary: Vocabulary, lang: str = "fr") -> None:
         self.vocabulary = vocabulary
+        self.lang = lang
         self.words = keywords_of(lang)
 
     def number(self, number: float) -> str:
@@ -64,6 +78,9 @@ class Printer:
         return f"{variable.name} {condition.operator.value} {values}"
 
     def action(self, action: Action) -> str:
+        return self.action_as_given(as_it_runs(action, self.vocabulary[action.decision]))
+
+    def action_as_given(self, action: Action) -> str:
         text = f"{action.decision} = {self.formula(action, action.constant)}"
         sides = {self.words.skip: action.skip_below, "min": action.floor, "max": action.ceiling}
         bounds = [f"{side} {self.number(end)}" for side, end in sides.items() if end is not None]
@@ -96,6 +113,27 @@ class Printer:
             return f"{self.default_keyword(rank)} {self.actions(rule)}"
         return f"{self.words.if_} {self.conditions(rule)} {self.words.then} {self.actions(rule)}"
 
+    def ends(self, decision: Variable) -> tuple[str, str]:
+        """A decision's range."""
+        low, high = (constant_action(decision, end) for end in (decision.low, decision.high))
+        return self.formula(low, low.constant), self.formula(high, high.constant)
+
+    def reading_notes(self, rules: Sequence[Rule]) -> list[str]:
+        """How the study rounds and bounds each decision that a stage's rules do not give as is."""
+        actions = (action for rule in rules for action in rule.actions)
+        names = dict.fromkeys(a.decision for a in actions if not self._is_applied_as_is(a))
+        return [
+            reading_note(decision, self.ends(decision), self.number, self.lang)
+            for decision in map(self.vocabulary.__getitem__, names)
+        ]
+
+    def _is_applied_as_is(self, action: Action) -> bool:
+        decision = self.vocabulary[action.decision]
+        if decision.kind is Kind.CHOICE or adapts(action, self.vocabulary):
+            return decision.kind is Kind.CHOICE
+        value = tidy(action_values(action, self.vocabulary, {}, 1)[0])
+        return decision.low <= value <= decision.high and value == action.constant
+
     def _counts_from_a_date(self, action: Action) -> bool:
         weights = (
             term.coefficient
@@ -123,6 +161,12 @@ class Printer:
         return f"{'+' if shift > 0 else ''}{self.number(shift)}"
 
 
+def reading_notes(sheet: RuleSheet, lang: str = "fr") -> list[str]:
+    """What must stand beside the rules, in any format, for them to be worked out by hand."""
+    printer = Printer(sheet.vocabulary, lang)
+    return [note for rules in sheet.stages for note in printer.reading_notes(rules)]
+
+
 def format_rules(sheet: RuleSheet, lang: str = "fr") -> str:
     printer = Printer(sheet.vocabulary, lang)
     blocks = [_comment_lines(sheet.heading)] if sheet.heading else []
@@ -130,6 +174,7 @@ def format_rules(sheet: RuleSheet, lang: str = "fr") -> str:
         if stage.optional and not rules:
             continue
         lines = [f"{printer.words.stage} {stage.name}"]
+        lines += _comment_lines("\n".join(printer.reading_notes(rules)))
         for rank, rule in enumerate(rules):
             lines += [*_comment_lines(rule.comment), printer.rule(rule, rank)]
         blocks.append(lines)

@@ -44,7 +44,7 @@ class Term:
 class Action:
     """decision = constant + terms, held between `floor` and `ceiling`.
 
-    A dose under `skip_below`, once rounded, is not worth a pass and becomes 0.
+    An amount under `skip_below`, once rounded, is not worth a pass and becomes 0.
     `nearly_as_good` informs the reader and changes nothing: it holds the two ends between
     which the constant may move or, for a choice, the labels that may stand in.
     """

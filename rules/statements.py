@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from rules.errors import RuleError
 from rules.sheet import FORMAT_VERSION
 from rules.syntax import MAX_STATEMENT_CHARACTERS
+from rules.wording import READING_NOTE
 
 MAX_TEXT_CHARACTERS = 1_000_000
 _BEFORE_COMMENT = re.compile(r'(?:[^"#]+|"[^"]*"|")*')
@@ -54,7 +55,7 @@ def split_text(text: str, source: str) -> Draft:
         code = code.strip().strip("\ufeff\x1a")
         if version := _VERSION.fullmatch(comment):
             check_version(version[1], source)
-        elif comment:
+        elif comment and not READING_NOTE.fullmatch(comment):
             (comments if statements or code else heading).append(comment)
         if not code:
             continue

@@ -23,7 +23,8 @@ class Variable:
     A date decision with an `anchor` is written as a date, but carried and bounded as a
     number of days after that anchor. A decision with a `resource`, such as "nitrogen" or
     "water", is an amount of it: it comes in whole steps, may be a formula, and makes no
-    pass at 0. Amounts are added up or traded only within one resource.
+    pass at 0. Once rounded, one under `smallest` is 0. Amounts are added up or traded only
+    within one resource.
     """
 
     name: str
@@ -35,6 +36,7 @@ class Variable:
     unit: str = ""
     anchor: str | None = None
     resource: str | None = None
+    smallest: float = 0.0
     is_dose: bool = False
 
     def __post_init__(self) -> None:
@@ -85,6 +87,13 @@ class Vocabulary:
     def variables(self) -> dict[str, Variable]:
         return {v.name: v for stage in self.stages for v in (*stage.observations, *stage.decisions)}
 
+    @cached_property
+    def changing(self) -> set[str]:
+        """Names with several values in a season: a repeated stage's, and those observed again."""
+        listed = [seen.name for stage in self.stages for seen in stage.observations]
+        repeated = (v for s in self.stages if s.clock for v in (*s.observations, *s.decisions))
+        return {name for name in listed if listed.count(name) > 1} | {v.name for v in repeated}
+
     def __getitem__(self, name: str) -> Variable:
         return self.variables[name]
 
@@ -108,11 +117,10 @@ class Vocabulary:
     def known_at(self, stage: int) -> tuple[Variable, ...]:
         """What a stage's rules may use: its observations first, then the past, latest first.
 
-        The past is what single stages observed or decided before the stage's first visit.
+        The past is what came before the stage's first visit, less what is `changing`.
         """
-        single = (s for s in reversed(self.stages[:stage]) if s.clock is None)
-        past = (v for s in single for v in (*s.observations, *s.decisions))
-        return (*self.stages[stage].observations, *past)
+        past = (v for s in reversed(self.stages[:stage]) for v in (*s.observations, *s.decisions))
+        return (*self.stages[stage].observations, *(v for v in past if v.name not in self.changing))
 
     def span(self, variable: Variable) -> tuple[float, float]:
         """A variable's range as rule text sees it: an anchored date is a calendar date."""

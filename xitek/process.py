@@ -4,7 +4,7 @@ Everything is batched: a quantity is one array with one element per episode.
 """
 
 import math
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from enum import IntEnum
 from functools import cached_property
@@ -16,6 +16,7 @@ from numpy.typing import NDArray
 Floats: TypeAlias = NDArray[np.float64]
 Values: TypeAlias = Mapping[str, Floats]
 State = TypeVar("State")
+Made = TypeVar("Made")
 
 BATCH = 1024  # episodes played at once: enough to hide Python's overhead, few enough for the cache
 
@@ -82,11 +83,14 @@ Variable: TypeAlias = Continuous | Categorical
 
 @dataclass(frozen=True)
 class Stage:
-    """What is newly observed, then decided. No two stages share a variable's name.
+    """What is newly observed, then decided. A name means one thing in the whole process.
+
+    An observation that several stages list is taken afresh at each, and only they see it.
 
     A repeated stage stands in `Process.stages` once for each visit, and one policy serves them
-    all. Its `clock` names the observation that gives the date of the visit. It sees its own
-    observations and what was known before its first visit; other stages do not see its variables.
+    all. Its `clock` names the observation that dates a visit, whose `step` is the time between
+    two visits. It sees its own observations and what was known before its first visit; other
+    stages do not see its variables.
     """
 
     name: str
@@ -105,6 +109,21 @@ class Stage:
         return {d.name: axis.ravel() for d, axis in zip(self.decisions, axes, strict=True)}
 
 
+def visits(stages: Sequence[Stage], stage: int) -> list[int]:
+    """Every position of the stage that stands at position `stage`."""
+    return [position for position, other in enumerate(stages) if other == stages[stage]]
+
+
+def first_visits(stages: Sequence[Stage]) -> list[int]:
+    return [position for position, stage in enumerate(stages) if stages.index(stage) == position]
+
+
+def per_stage(stages: Sequence[Stage], make: Callable[[int], Made]) -> list[Made]:
+    """For each position, what `make` gives at the first visit of its stage: visits share it."""
+    made = {position: make(position) for position in first_visits(stages)}
+    return [made[stages.index(stage)] for stage in stages]
+
+
 class Stream(IntEnum):
     """Disjoint random streams: learn on one, choose on the next, report on the last."""
 
@@ -115,7 +134,7 @@ class Stream(IntEnum):
 
 @dataclass(frozen=True)
 class Episodes:
-    """Consecutive episodes of a stream. The luck of each depends on its index, not its batch."""
+    """Consecutive episodes of a stream. The draws of each depend on its index, not its batch."""
 
     seed: int
     stream: Stream
@@ -140,8 +159,8 @@ class Transition(Generic[State]):
 class Process(Protocol[State]):
     """A simulator that can be stopped at each decision.
 
-    `step` never alters the state it is given, and all luck is fixed by `start`.
-    Stepping twice from one state therefore compares two decisions on the same luck.
+    `step` never alters the state it is given, and `start` makes all the random draws.
+    Stepping twice from one state therefore compares two decisions with common random numbers.
     """
 
     @property
@@ -176,6 +195,10 @@ class Position(Generic[State]):
     def count(self) -> int:
         return len(self.earned)
 
+    @property
+    def due(self) -> NDArray[np.bool_]:
+        return is_due(self.known, self.count)
+
 
 def begin(process: Process[State], episodes: Episodes) -> Position[State]:
     return begin_in(process, process.start(episodes), episodes.count)
@@ -203,28 +226,3 @@ def rollout(
     for stage in range(position.stage, len(process.stages) if until is None else until):
         position = play(process, position, policy.decide(stage, position.known, position.count))
     return position
-
-
-class Trail(Generic[State]):
-    """Where a batch stands under a policy as each stage opens. No stage is played twice."""
-
-    def __init__(self, process: Process[State], policy: Policy, episodes: Episodes) -> None:
-        self._process = process
-        self._policy = policy
-        self._positions = [begin(process, episodes)]
-
-    def at(self, stage: int) -> Position[State]:
-        while (reached := len(self._positions)) <= stage:
-            self._positions.append(
-                rollout(self._process, self._policy, self._positions[-1], reached)
-            )
-        return self._positions[stage]
-
-    @property
-    def end(self) -> Position[State]:
-        return self.at(len(self._process.stages))
-
-    def switch(self, policy: Policy, departure: int) -> None:
-        """Follow another policy, which decides alike before the stage `departure`."""
-        self._policy = policy
-        del self._positions[departure + 1 :]

@@ -2,6 +2,6 @@
 
 from rules.fitting.cases import Cases, Response
 from rules.fitting.growth import grow_rules
-from rules.fitting.tuning import tune_rules
+from rules.fitting.tuning import neighbours, tune_rules
 
-__all__ = ["Cases", "Response", "grow_rules", "tune_rules"]
+__all__ = ["Cases", "Response", "grow_rules", "neighbours", "tune_rules"]

@@ -1,4 +1,4 @@
-"""Doses that are linear in what is known, as on a nitrogen balance sheet."""
+"""Amounts that are linear in what is known, as on a balance sheet."""
 
 from dataclasses import replace
 
@@ -88,13 +88,13 @@ def _best_lines(
         [np.interp(doses, response.levels, row) for row in np.eye(len(response.levels))]
     )
     cell_gains = sums[:, 3:] @ shares
-    cell_gains[:, doses < (action.skip_below or 0)] = cell_gains[:, :1]
+    cell_gains[:, doses < max(action.skip_below or 0, decision.smallest)] = cell_gains[:, :1]
 
     span = decision.high - decision.low
     slopes = round_coefficients(
         WEAKEST_TERM * span / values.std(), STRONGEST_TERM * span / values.std()
     )
-    spacing = max(decision.step / 2, FINEST_CONSTANT)
+    spacing = max(decision.step / 2, min(FINEST_CONSTANT, span / 4))
     mean_doses = np.arange(decision.low - span / 2, decision.high + span / 2, spacing)
     constants = to_step(mean_doses - (slopes * values.mean() + others.mean())[:, None], spacing)
     wanted = constants[:, :, None] + (slopes[:, None] * cell_values + cell_others)[:, None, :]

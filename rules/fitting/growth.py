@@ -77,19 +77,17 @@ def _worth(cases: Cases, rules: tuple[Rule, ...]) -> float:
 
 
 def _clues(cases: Cases) -> Iterator[tuple[Variable, float]]:
-    """What rules may use, and its weight. Of past decisions, only doses describe the field."""
+    """What rules may use, and its weight. Of past decisions, only amounts describe the field."""
     vocabulary = cases.vocabulary
     for variable in vocabulary.known_at(cases.stage):
-        if variable.kind is not Kind.CHOICE and (
-            variable.is_dose or not vocabulary.is_decision(variable)
-        ):
+        if variable.resource or not vocabulary.is_decision(variable):
             is_fresh = variable in vocabulary.stages[cases.stage].observations
             yield variable, 1.0 if is_fresh else OLD_NEWS_WEIGHT
 
 
 def _terms(leaf: Cases, rule: Rule, _smallest: float) -> Iterator[_Proposal]:
     for action in rule.actions:
-        if not leaf.vocabulary[action.decision].is_dose or len(action.terms) >= MAX_TERMS:
+        if not leaf.vocabulary[action.decision].resource or len(action.terms) >= MAX_TERMS:
             continue
         used, before = [term.variable for term in action.terms], total_gain(leaf, action)
         for variable, weight in _clues(leaf):
@@ -107,16 +105,15 @@ def _splits(leaf: Cases, rule: Rule, smallest: float) -> Iterator[_Proposal]:
         tables.append(advantage)
     for variable, weight in _clues(leaf):
         values = leaf.known[variable.name]
-        cuts = round_thresholds(variable, values)
-        piece = np.searchsorted(cuts, values, side="right")
-        count_below = np.bincount(piece, minlength=len(cuts) + 1).cumsum()[:-1]
+        cuts, sums_below = _cuts(variable, values)
+        count_below = sums_below(np.ones((leaf.count, 1)))[:-1, 0]
         allowed = np.minimum(count_below, leaf.count - count_below) >= smallest
         if not allowed.any():
             continue
         # By decision: [below or above, threshold, level], what taking that constant would gain.
         sides = []
         for table in tables:
-            running = sum_by_group(table, piece, len(cuts) + 1).cumsum(axis=0)
+            running = sums_below(table)
             sides.append(
                 np.array([running[:-1], running[-1] - running[:-1]])
                 - DEPARTURE_PRICE * leaf.price / 2
@@ -135,6 +132,21 @@ def _splits(leaf: Cases, rule: Rule, smallest: float) -> Iterator[_Proposal]:
         first, second, _ = min(options, key=lambda option: (len(option[0].conditions), option[2]))
         if len(first.conditions) <= MAX_CONDITIONS:
             yield _Proposal(weight * float(gains[cut]), (first, second))
+
+
+def _cuts(variable: Variable, values: Floats) -> tuple[Floats, Callable[[Floats], Floats]]:
+    """Where to split, and how to sum a table's rows below each cut, then over all cases.
+
+    For a choice, each label is a cut, and its own cases are those below it.
+    """
+    if variable.kind is Kind.CHOICE:
+        count = len(variable.labels)
+        return np.arange(count, dtype=np.float64), lambda table: np.vstack(
+            [sum_by_group(table, values.astype(np.intp), count), table.sum(axis=0)]
+        )
+    cuts = round_thresholds(variable, values)
+    piece = np.searchsorted(cuts, values, side="right")
+    return cuts, lambda table: sum_by_group(table, piece, len(cuts) + 1).cumsum(axis=0)
 
 
 def _corners(leaf: Cases, rule: Rule, smallest: float) -> Iterator[_Proposal]:
@@ -163,9 +175,11 @@ def _with_constants(leaf: Cases, rule: Rule, gains_by_decision: list[Floats]) ->
 def _tests(variable: Variable, cut: float) -> tuple[Condition, Condition]:
     """Below the cut, and from it on."""
     below, above = Operator.BELOW, Operator.AT_LEAST
-    if cut == NOT_YET:
+    if variable.kind is Kind.CHOICE:
+        below, above = Operator.EQUAL, Operator.DIFFERENT
+    elif cut == NOT_YET:
         below, above = Operator.DIFFERENT, Operator.EQUAL
-    elif variable.is_dose and cut == variable.step:
+    elif variable.resource and cut == variable.step:
         below, above, cut = Operator.EQUAL, Operator.ABOVE, 0.0
     return Condition(variable.name, below, (cut,)), Condition(variable.name, above, (cut,))
 
@@ -173,6 +187,9 @@ def _tests(variable: Variable, cut: float) -> tuple[Condition, Condition]:
 def _narrowed(rule: Rule, test: Condition) -> Rule:
     """A tighter threshold takes the place of a looser one."""
     kept = (
-        c for c in rule.conditions if (c.variable, c.operator) != (test.variable, test.operator)
+        c
+        for c in rule.conditions
+        if (c.variable, c.operator) != (test.variable, test.operator)
+        or c.operator is Operator.DIFFERENT
     )
     return replace(rule, conditions=(*kept, test))

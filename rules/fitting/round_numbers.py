@@ -38,7 +38,7 @@ def _spacing(variable: Variable, values: Floats) -> float:
 def round_origin(variable: Variable, values: Floats) -> float | None:
     """A round value near the typical one, from which a formula counts.
 
-    An amount that can be nil needs none, as in the balance sheet's "130 - 0.8 * N_sol".
+    An amount that can be nil needs none, as in a balance: "130 - 0.8 * stock".
     """
     if variable.low == 0:
         return None

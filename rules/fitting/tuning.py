@@ -1,21 +1,22 @@
 """The best numbers for rules whose shape is given: decisions, coefficients and thresholds."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
 import numpy as np
 
 from rules.editing import merged, telling_actions
-from rules.execution import as_written, holds, matches
+from rules.execution import Known, adapts, as_written, holds, matches
 from rules.fitting.cases import Cases
 from rules.fitting.doses import total_gain, with_best_steepness, with_bounds, with_term
 from rules.fitting.round_numbers import round_thresholds
 from rules.sheet import Action, Condition, Operator, Rule, constant_action, tidy
-from rules.vocabulary import NOT_YET, Kind
+from rules.vocabulary import NOT_YET, Kind, Vocabulary
 
 MAX_ROUNDS = 3
 # A rule departs from the default rule on a decision only for this share of a condition's price.
 DEPARTURE_PRICE = 0.4
+THRESHOLD_MOVES = (-3, -1, 1, 3)  # in round values
 _ONE_SIDED = (Operator.BELOW, Operator.AT_MOST, Operator.ABOVE, Operator.AT_LEAST)
 
 
@@ -72,7 +73,7 @@ def _tune_actions(cases: Cases, rule: Rule, default: Rule | None) -> Rule:
 
 def _tune_formula(cases: Cases, action: Action) -> Action:
     variables = [cases.vocabulary[term.variable] for term in action.terms]
-    is_linear_dose = cases.vocabulary[action.decision].is_dose and variables
+    is_linear_dose = cases.vocabulary[action.decision].resource and variables
     if not is_linear_dose or any(variable.kind is not Kind.NUMBER for variable in variables):
         return action
     for variable in variables:
@@ -96,3 +97,37 @@ def _tune_thresholds(cases: Cases, rules: Sequence[Rule], rank: int) -> Rule:
             earned = [stakes @ holds(rival, variable, values) for rival in rivals]
             conditions[index] = rivals[np.argmax(earned)]
     return replace(rules[rank], conditions=tuple(conditions))
+
+
+def neighbours(
+    rules: tuple[Rule, ...], vocabulary: Vocabulary, known: Known
+) -> Iterator[tuple[Rule, ...]]:
+    """The rules with one threshold at a nearby round value, or one constant a step away."""
+    for rank, rule in enumerate(rules):
+        for moved in _nearby_rules(
+            rule, vocabulary, known, moves_thresholds=not rules[-1].conditions
+        ):
+            yield merged((*rules[:rank], moved, *rules[rank + 1 :]))
+
+
+def _nearby_rules(
+    rule: Rule, vocabulary: Vocabulary, known: Known, moves_thresholds: bool
+) -> Iterator[Rule]:
+    for index, condition in enumerate(rule.conditions):
+        if moves_thresholds and condition.operator in _ONE_SIDED:
+            variable = vocabulary[condition.variable]
+            cuts = round_thresholds(variable, as_written(variable, known))
+            cuts = np.union1d(cuts[cuts != NOT_YET], condition.values)
+            places = np.searchsorted(cuts, condition.values[0]) + np.array(THRESHOLD_MOVES)
+            for cut in cuts.take(places, mode="clip"):
+                conditions = list(rule.conditions)
+                conditions[index] = replace(condition, values=(tidy(cut),))
+                yield replace(rule, conditions=tuple(conditions))
+    for action in rule.actions:
+        decision = vocabulary[action.decision]
+        for constant in (action.constant - decision.step, action.constant + decision.step):
+            is_allowed = (
+                decision.low <= constant <= decision.high and not 0 < constant < decision.smallest
+            )
+            if is_allowed or adapts(action, vocabulary):
+                yield rule.with_action(replace(action, constant=tidy(constant)))

@@ -19,7 +19,7 @@ def spends_its_state(sound, stage, state, decisions):
     return sound.step(stage, state, decisions)
 
 
-def draws_luck_late(sound, stage, state, decisions):
+def draws_late(sound, stage, state, decisions):
     return Transition({**state, **decisions}, np.random.default_rng().random(64), decisions)
 
 
@@ -49,7 +49,7 @@ def observes_nan(sound, stage, state):
             "validation episodes are the training ones",
         ),
         ("step", spends_its_state, "must leave its state unchanged"),
-        ("step", draws_luck_late, "draw no luck"),
+        ("step", draws_late, "draw nothing"),
         ("step", gives_one_reward, "the reward must be a numpy array"),
         ("step", forgets_decisions, r"`applied` gives \[\]"),
         ("observe", observes_nan, "'forecast' must be finite, or NOT_YET"),

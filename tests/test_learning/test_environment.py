@@ -5,6 +5,8 @@ import numpy as np
 import pytest
 from gymnasium.error import ResetNeeded
 from gymnasium.utils.env_checker import check_env
+from gymnasium.vector import AutoresetMode
+from gymnasium.wrappers.vector import FlattenObservation, NormalizeObservation
 
 from xitek.environment import ProcessEnv, ProcessVectorEnv, wheat_environment
 from xitek.errors import InputError
@@ -40,13 +42,26 @@ def test_plays_the_episodes_of_the_process(shop):
         environment.step(ACTION)
 
 
-def test_the_vector_environment_goes_on_to_the_next_episodes(shop):
-    environment = ProcessVectorEnv(shop(), 3)
+def test_the_last_step_can_open_the_next_episodes(shop):
+    environment = ProcessVectorEnv(shop(), 3, autoreset_mode=AutoresetMode.SAME_STEP)
     opening, _ = environment.reset(seed=7)
     steps = [environment.step(np.tile(ACTION, (3, 1))) for _ in range(4)]
     assert all(step[0] in environment.observation_space for step in steps)
     assert np.array_equal(steps[1][0], opening)  # the first stage observes nothing
     returns = np.concatenate([steps[0][1] + steps[1][1], steps[2][1] + steps[3][1]])
+    assert returns == pytest.approx(expected_returns(shop(), 7, 6))
+
+
+@pytest.mark.filterwarnings("error::UserWarning")
+@pytest.mark.parametrize("wrapper", [NormalizeObservation, FlattenObservation])
+def test_gymnasiums_wrappers_meet_the_episodes_of_the_process(shop, wrapper):
+    environment = wrapper(ProcessVectorEnv(shop(), 3))
+    environment.reset(seed=7)
+    steps = [environment.step(np.tile(ACTION, (3, 1))) for _ in range(5)]
+    assert all(step[0] in environment.observation_space for step in steps)
+    assert [step[2].all() for step in steps] == [False, True, False, False, True]
+    assert not steps[2][1].any()
+    returns = np.concatenate([steps[0][1] + steps[1][1], steps[3][1] + steps[4][1]])
     assert returns == pytest.approx(expected_returns(shop(), 7, 6))
 
 

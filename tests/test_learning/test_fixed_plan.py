@@ -1,8 +1,12 @@
 import numpy as np
 import pytest
 
-from xitek.learning import FixedPlan, LearningError, best_fixed_plan, episode_luck
+from xitek.learning import FixedPlan, LearningError, best_fixed_plan, episode_draws
 from xitek.process import Categorical, Continuous, Stage, Transition
+
+
+def dose(name, resource="nitrogen"):
+    return Continuous(name, 0, 100, 10, resource)
 
 
 class TwoDoses:
@@ -13,12 +17,12 @@ class TwoDoses:
     """
 
     stages = (
-        Stage("early", (), (Categorical("seed", ("a", "b", "c")), Continuous("first", 0, 100, 10))),
-        Stage("late", (), (Continuous("second", 0, 100, 10),)),
+        Stage("early", (), (Categorical("seed", ("a", "b", "c")), dose("first"))),
+        Stage("late", (), (dose("second"),)),
     )
 
     def start(self, episodes):
-        return {"luck": episode_luck(episodes, 1)[0] - 0.5}
+        return {"luck": episode_draws(episodes, 1)[0] - 0.5}
 
     def observe(self, stage, state):
         return {}
@@ -45,6 +49,16 @@ def test_leaves_a_poor_start():
     assert plan.decisions == {"seed": 2, "first": 0, "second": 100}
 
 
+def test_no_amount_is_moved_to_another_resource():
+    """The move that wins above is out of reach once the second amount is water."""
+
+    class Unrelated(TwoDoses):
+        stages = (TwoDoses.stages[0], Stage("late", (), (dose("second", "water"),)))
+
+    start = FixedPlan(Unrelated.stages, {"seed": 2, "first": 100, "second": 0})
+    assert best_fixed_plan(Unrelated(), 0, effort=0.3, start=start) == start
+
+
 @pytest.mark.parametrize("effort", [0, -1, np.nan, 1e9])
 def test_refuses_an_impossible_effort(effort):
     with pytest.raises(LearningError, match="effort"):
@@ -57,7 +71,7 @@ def test_drops_a_pass_that_only_pays_once_a_date_has_moved():
 
         stages = (
             TwoDoses.stages[0],
-            Stage("late", (), (Continuous("day", 1, 10), Continuous("second", 0, 100, 10))),
+            Stage("late", (), (Continuous("day", 1, 10), dose("second"))),
         )
 
         def step(self, stage, state, decisions):

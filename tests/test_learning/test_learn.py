@@ -82,8 +82,8 @@ def test_spends_its_budget(shop, name):
 
 @pytest.mark.parametrize("name", ["q", "rh-published"])
 def test_a_runaway_learner_is_stopped(shop, name):
-    with pytest.raises(Diverged, match=rf"'{name}' diverged.*Lower `step` \(now 50\)"):
-        learn(name, shop(), seed=0, episodes=20_000, settings={"step": 50})
+    with pytest.raises(Diverged, match=rf"'{name}' diverged.*Lower `learning_rate` \(now 50\)"):
+        learn(name, shop(), seed=0, episodes=20_000, settings={"learning_rate": 50})
 
 
 def test_a_reward_that_is_no_number_is_the_fault_of_the_process(shop):
@@ -126,9 +126,9 @@ def test_unsound_stages_are_refused(shop, stages, message):
 @pytest.mark.parametrize(
     ("name", "changes", "message"),
     [
-        ("rolout", {}, "Did you mean 'rollout'"),
-        ("q", {"traces": 1}, "Did you mean 'trace'"),
-        ("q", {"trace": 2}, "trace is 2. Input should be less than or equal to 1"),
+        ("rolout", {}, "did you mean rollout"),
+        ("q", {"trace_decays": 1}, "did you mean trace_decay"),
+        ("q", {"trace_decay": 2}, "trace_decay is 2. Input should be less than or equal to 1"),
         ("cma", {"episodes": "many"}, "episodes is 'many'"),
         ("rollout", {"episodes": 10**12}, "less than or equal to 100000000\\."),
     ],
@@ -136,6 +136,14 @@ def test_unsound_stages_are_refused(shop, stages, message):
 def test_a_bad_setting_is_named(name, changes, message):
     with pytest.raises(LearningError, match=message):
         check_settings(name, changes)
+
+
+def test_settings_keep_the_names_of_the_first_release():
+    former = {"same_luck": False, "wander": 0.1, "step": 0.3, "rho_step": 0.4, "trace": 0.5}
+    chosen = check_settings("r", former)
+    assert not chosen.common_random_numbers
+    assert (chosen.off_policy_share, chosen.learning_rate) == (0.1, 0.3)
+    assert (chosen.rho_learning_rate, chosen.trace_decay) == (0.4, 0.5)
 
 
 def test_a_missing_extra_names_its_install_command(monkeypatch):

@@ -11,7 +11,9 @@ CORRIDOR = ExplicitProcess([Mdp([[[1]]], [[4]]), Mdp([[[1]]], [[8]])], [1])
 
 
 def after_two_episodes(rule, **changes):
-    settings = check_settings("q-published", {"step": 0.5, "rho_step": 0.25, **changes})
+    settings = check_settings(
+        "q-published", {"learning_rate": 0.5, "rho_learning_rate": 0.25, **changes}
+    )
     training = Training(CORRIDOR, seed=0, budget=10**12)  # so that steps do not decay
     start = FixedPlan(CORRIDOR.stages, {"action_1": 0, "action_2": 0})
     learner = TemporalLearner(rule, training, start, settings)

@@ -44,7 +44,7 @@ def test_a_formula_skips_the_doses_that_do_not_pay_for_their_pass(vocabulary, kn
     need = 40 - 100 * (known["INN"] - 0.9) - 0.5 * (known["N_sol"] - 80)
     rules = grow_rules(cases_of(peak_at(need) - 25 * (DOSES > 0)), 5)[-1]
     assert texts(vocabulary, rules) == [
-        "TOUJOURS qt_N3 = 80 - 100 * (INN - 0,9) - 0,5 * N_sol (0 sous 40 ; max 100)"
+        "TOUJOURS qt_N3 = 80 - 100 * (INN - 0,9) - 0,5 * N_sol (0 sous 35 ; max 100)"
     ]
 
 

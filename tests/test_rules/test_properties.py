@@ -15,6 +15,7 @@ from rules import (
     RuleError,
     RuleSheet,
     Term,
+    as_it_runs,
     decide,
     format_rules,
     matches,
@@ -74,8 +75,9 @@ def actions(draw, vocabulary, stage, decision):
         constant = float(draw(st.integers(-20, 20)))
     shifts = sorted(draw(st.just(()) | st.tuples(st.integers(-9, 9), st.integers(-9, 9))))
     ends = tuple(tidy(constant + shift) for shift in shifts)
-    skip_below = draw(st.sampled_from([None, 30.0])) if decision.is_dose else None
-    return Action(decision.name, constant, tuple(terms), floor, ceiling, ends, skip_below)
+    skip_below = draw(st.sampled_from([None, 30.0])) if decision.resource else None
+    action = Action(decision.name, constant, tuple(terms), floor, ceiling, ends, skip_below)
+    return as_it_runs(action, decision)
 
 
 @st.composite
@@ -125,7 +127,7 @@ def test_any_text_runs_or_gets_a_located_error(vocabulary, text_with, text):
             for v in vocabulary.known_at(2)
         }
         assert np.isfinite(list(decide(sheet, 2, known, 2).values())).all()
-        assert parse_rules(format_rules(sheet), vocabulary) == sheet
+        assert format_rules(parse_rules(format_rules(sheet), vocabulary)) == format_rules(sheet)
         return
     assert re.match(r"f, line [1-9]\d*: ", message)
 

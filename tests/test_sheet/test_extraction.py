@@ -6,6 +6,7 @@ import pytest
 
 import rules
 from xitek.extraction import (
+    adaptation_steps,
     add_ranges,
     extract_sheet,
     found_again,
@@ -17,7 +18,7 @@ from xitek.extraction.rule_policy import RulePolicy
 from xitek.learning import best_fixed_plan, evaluate_policy_into_q, learn
 from xitek.process import Episodes, Stream, begin, rollout
 from xitek.study import load_study
-from xitek.wheat import WheatProcess, fixed_rules
+from xitek.wheat import WheatProcess
 
 TEST = Episodes(1, Stream.TEST, 0, 8192)
 
@@ -114,26 +115,71 @@ def test_no_corner_of_the_ranges_loses_over_5_euros(garden, garden_sheet, sharpn
 
 
 def test_evidence_matches_the_arithmetic(garden, garden_sheet):
-    evidence = rule_evidence(garden(), garden_sheet(), replace(TEST, count=8000))
-    drought, otherwise = evidence.iloc[1], evidence.iloc[2]
+    """Without its rule on drought, the best second dose is 40: nearest to 0.7 × 60."""
+    evidence = rule_evidence(garden(), garden_sheet(), replace(TEST, count=8000), "en")
+    formula, drought, otherwise = (evidence.iloc[rank] for rank in range(3))
+    assert drought.weighed_against == "ALWAYS second = 40 AND product = best"
     assert drought.fires_share == pytest.approx(0.3, abs=0.015)
-    assert drought.gain_when_fired_eur_ha == pytest.approx(0.02 * 60**2, abs=1)
-    assert drought.gain_low_eur_ha < 0.3 * 0.02 * 60**2 < drought.gain_high_eur_ha
-    assert drought.gain_high_eur_ha - drought.gain_low_eur_ha == pytest.approx(1.5, abs=0.1)
+    assert drought.gain_when_fired_eur_ha == pytest.approx(0.02 * 40**2, abs=1)
+    assert drought.gain_low_eur_ha < 0.02 * (0.3 * 40**2 + 0.7 * 20**2) < drought.gain_high_eur_ha
+    assert drought.gain_high_eur_ha - drought.gain_low_eur_ha < 1
+    # A uniform error over 100 kg, less one over a step of 10.
+    assert formula.weighed_against == "ALWAYS first = 50"
+    assert formula.gain_eur_ha == pytest.approx(0.02 * (100**2 - 10**2) / 12, abs=0.6)
     assert np.isnan(otherwise.gain_eur_ha)
     assert evidence.at_edge.tolist() == ["", "second min", ""]
 
 
-def test_a_last_rules_formula_is_weighed_against_its_mean():
-    process, seasons = WheatProcess(load_study().problem()), replace(TEST, count=512)
-    plan = {d.name: d.levels[d.level_count // 2] for s in process.stages for d in s.decisions}
-    # date_libre is uniform about day 36.5, so this dose averages 50.
-    formula = rules.Action("qt_N3", 50, (rules.Term("date_libre", 1, origin=36.5),))
-    plain = fixed_rules(process, plan | {"qt_N3": 50})
-    varying = plain.with_rule(3, 0, plain.stages[3][0].with_action(formula))
-    expected = (returns(process, varying, seasons) - returns(process, plain, seasons)).mean()
-    assert rule_evidence(process, varying, seasons).gain_eur_ha[3] == pytest.approx(expected)
-    assert rule_evidence(process, plain, seasons).gain_eur_ha.isna().all()
+def test_striking_a_rule_out_and_setting_its_constant_gives_the_printed_gain(garden, garden_sheet):
+    early = ["IF soil < 20 THEN first = 90", "ELSE first = 95 - soil"]
+    late = [
+        "IF drought >= 0.8 AND gossip < 0.5 THEN second = 0 AND product = fair",
+        "IF drought >= 0.7 THEN second = 10 AND product = best",
+        "ELSE second = 60 AND product = best",
+    ]
+    texts = {"early": early, "late": late}
+    sheet = garden_sheet(**{stage: "\n".join(lines) for stage, lines in texts.items()})
+    seasons = replace(TEST, count=1024)
+    rows = rule_evidence(garden(), sheet, seasons, "en").dropna(subset="gain_eur_ha")
+    assert len(rows) == 4
+    for row in rows.itertuples():
+        lines = texts[row.stage].copy()
+        if row.rule < len(lines):
+            del lines[row.rule - 1]
+        lines[row.rule - 1] = row.weighed_against
+        edited = {stage: "\n".join(own) for stage, own in (texts | {row.stage: lines}).items()}
+        loss = returns(garden(), sheet, seasons) - returns(
+            garden(), garden_sheet(**edited), seasons
+        )
+        assert row.gain_eur_ha == pytest.approx(loss.mean())
+
+
+def test_constants_are_chosen_on_validation_seasons(garden, garden_sheet):
+    class Shifting(garden):
+        def start(self, episodes):
+            state = super().start(episodes)
+            return state | {"soil": state["soil"] * (0.4 if episodes.stream is Stream.TEST else 1)}
+
+    assert rule_evidence(Shifting(), garden_sheet(), TEST).weighed_against[0].endswith("first = 50")
+
+
+def test_a_formula_that_a_constant_equals_is_credited_nothing(garden, garden_sheet):
+    """Like a sowing date that waits for the field: its mean is a poor constant, not its lowest."""
+
+    class Waiting(garden):
+        def step(self, stage, state, decisions):
+            if stage == 0:
+                decisions = {"first": np.maximum(decisions["first"], 100 - state["soil"])}
+            return super().step(stage, state, decisions)
+
+    sheet = garden_sheet("ALWAYS first = 95 - soil")
+    assert rule_evidence(Waiting(), sheet, TEST).gain_eur_ha[0] == pytest.approx(0, abs=0.05)
+
+
+def test_each_stage_is_credited_what_it_gains_over_the_best_constants(garden, garden_sheet):
+    plan = best_fixed_plan(garden(), 1, effort=0.25)
+    steps = adaptation_steps(garden(), garden_sheet(), plan, 1)
+    assert steps == {"late": garden_sheet("ALWAYS first = 50"), "early": garden_sheet()}
 
 
 def test_a_rule_is_found_again_by_what_it_decides(garden, garden_sheet):
@@ -150,7 +196,7 @@ def test_a_rule_is_found_again_by_what_it_decides(garden, garden_sheet):
 def test_wheat_rules_beat_the_fixed_plan_and_print_as_they_run():
     process = WheatProcess(load_study("1998").problem())
     plan = best_fixed_plan(process, 1, effort=0.1)
-    fixed = fixed_rules(process, plan.decisions)
+    fixed = rules.plan_sheet(process.vocabulary, plan.decisions)
     q_function = evaluate_policy_into_q(process, plan, 1, 25_000)
     sheet = add_ranges(process, extract_sheet(process, q_function, fixed, 1, effort=0.1), 1, 0.1)
     seasons = replace(TEST, count=2048)

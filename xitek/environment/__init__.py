@@ -24,14 +24,21 @@ except ImportError:
 class ProcessVectorEnv(VectorEnv[Array, Array, Array]):
     """`count` episodes side by side, far faster than as many single environments.
 
-    They all end on the same step, which also opens the next ones. `reset(seed=...)` goes
-    back to the first episodes of that seed's `stream`.
+    They all end on the same step. The next step ignores its actions and opens the next ones, as
+    Gymnasium's wrappers expect; with `AutoresetMode.SAME_STEP`, the last step itself opens them.
+    `reset(seed=...)` goes back to the first episodes of that seed's `stream`.
     """
 
-    def __init__(self, process: Process[Any], count: int, stream: Stream = Stream.TRAINING) -> None:
+    def __init__(
+        self,
+        process: Process[Any],
+        count: int,
+        stream: Stream = Stream.TRAINING,
+        autoreset_mode: AutoresetMode = AutoresetMode.NEXT_STEP,
+    ) -> None:
         if count < 1:
             raise InputError(f"count is {count}: give at least 1.")
-        self.metadata = {"autoreset_mode": AutoresetMode.SAME_STEP}
+        self.metadata = {"autoreset_mode": AutoresetMode(autoreset_mode)}
         self.process = process
         self.spaces = Spaces(process.stages)
         self.num_envs = count
@@ -48,12 +55,15 @@ class ProcessVectorEnv(VectorEnv[Array, Array, Array]):
         return self._run.open(seed), {}
 
     def step(self, actions: Array) -> tuple[Array, Array, Array, Array, dict[str, Any]]:
+        mode, never = self.metadata["autoreset_mode"], np.zeros(self.num_envs, bool)
+        if self._run.has_ended and mode is AutoresetMode.NEXT_STEP:
+            return self._run.open(None), np.zeros(self.num_envs), never, never.copy(), {}
         observations, rewards, ended = self._run.play(np.asarray(actions))
         terminated, info = np.full(self.num_envs, ended), {}
-        if ended:
+        if ended and mode is AutoresetMode.SAME_STEP:
             info = {"final_obs": observations, "_final_obs": terminated}
             observations = self._run.open(None)
-        return observations, rewards, terminated, np.zeros(self.num_envs, bool), info
+        return observations, rewards, terminated, never, info
 
 
 class ProcessEnv(gymnasium.Env[Array, Array]):
@@ -90,6 +100,10 @@ class _Run:
         self._next = Episodes(0, stream, 0, count)
         self.position: Position[Any] | None = None
 
+    @property
+    def has_ended(self) -> bool:
+        return self.position is not None and self.position.stage == len(self._process.stages)
+
     def open(self, seed: int | None) -> Array:
         episodes = self._next if seed is None else replace(self._next, seed=seed, first=0)
         self._next = replace(episodes, first=episodes.first + episodes.count)
@@ -97,13 +111,13 @@ class _Run:
         return self._spaces.observations(0, self.position.known, episodes.count)
 
     def play(self, actions: Array) -> tuple[Array, Floats, bool]:
-        before, stage_count = self.position, len(self._process.stages)
-        if before is None or before.stage == stage_count:
+        before = self.position
+        if before is None or self.has_ended:
             raise gymnasium.error.ResetNeeded("No episode is under way: call reset().")
         after = play(self._process, before, self._spaces.decisions(before.stage, actions))
         self.position = after
         observations = self._spaces.observations(after.stage, after.known, after.count)
-        return observations, after.earned - before.earned, after.stage == stage_count
+        return observations, after.earned - before.earned, self.has_ended
 
 
 def wheat_environment(

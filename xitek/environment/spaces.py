@@ -1,9 +1,10 @@
 """A process's named values as Gymnasium's vectors.
 
 Gymnasium wants one space for all stages. An observation therefore has a place for every
-variable of the process, 0 until it is known, after a flag for each stage. An action has a place
-for every decision, and a stage reads only its own. Quantities span −1 to 1 over their range;
-a choice has one place for each label, and takes the highest.
+variable of the process, 0 until it is known, after a flag for each stage. A repeated stage has
+one flag, raised at the visits that are due. An action has a place for every decision, and a stage
+reads only its own. Quantities span −1 to 1 over their range; a choice has one place for each
+label, and takes the highest.
 """
 
 from typing import Any, TypeAlias
@@ -15,7 +16,7 @@ from numpy.typing import NDArray
 from xitek.errors import InputError
 from xitek.learning import check_stages
 from xitek.learning.encoding import decisions_from, output_slices, place_count
-from xitek.process import Categorical, Stage, Values
+from xitek.process import Categorical, Stage, Values, first_visits, is_due
 
 Array: TypeAlias = NDArray[Any]
 FARTHEST = 3.0  # observations may leave their usual range; "not yet" is put here
@@ -27,15 +28,18 @@ class Spaces:
     def __init__(self, stages: tuple[Stage, ...]) -> None:
         check_stages(stages)
         self._stages = stages
-        self._variables = [v for stage in stages for v in stage.observations + stage.decisions]
-        whole = Stage("", (), tuple(decision for stage in stages for decision in stage.decisions))
+        self._distinct = [stages[position] for position in first_visits(stages)]
+        named = {v.name: v for s in self._distinct for v in s.observations + s.decisions}
+        self._variables = list(named.values())
+        whole = Stage("", (), tuple(decision for s in self._distinct for decision in s.decisions))
         self.action_places = {decision.name: places for decision, places in output_slices(whole)}
-        size = len(stages) + sum(place_count(variable) for variable in self._variables)
+        size = len(self._distinct) + sum(place_count(variable) for variable in self._variables)
         self.observation = Box(-FARTHEST, FARTHEST, (size,), np.float32)
         self.action = Box(-1, 1, (sum(map(place_count, whole.decisions)),), np.float32)
 
     def observations(self, stage: int, known: Values, count: int) -> Array:
-        columns = [np.full(count, float(index == stage)) for index in range(len(self._stages))]
+        current = self._stages[stage : stage + 1]  # none once the episode has ended
+        columns = [1.0 * is_due(known, count) * (other in current) for other in self._distinct]
         for variable in self._variables:
             if variable.name not in known:
                 columns += [np.zeros(count)] * place_count(variable)

@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Sequence
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -11,13 +11,20 @@ from numpy.typing import NDArray
 import rules
 from rules import Action, Kind, Rule, RuleSheet, Variable
 from xitek.estimate import Estimate
-from xitek.extraction.bench import Bench
-from xitek.process import Episodes, Floats, Process, Values
+from xitek.extraction.constants import adapting_stages, stand_in, validation_beside, with_best_plan
+from xitek.extraction.evaluator import MAX_BATCHES, SheetEvaluator
+from xitek.process import BATCH, Episodes, Floats, Process, Values, joined
 
 AT_EDGE_SHARE = 0.25  # of a rule's seasons, from which a decision is flagged
 AGREEING_SHARE = 0.7  # of a rule's seasons, in which another sheet must decide much the same
 OTHER_SEEDS = 4  # from which rules are learned again
-_GAIN = "gain of the rule"  # no decision has this name
+
+_Place = tuple[int, int]  # a stage, and a rank in it
+
+
+class _Rival(NamedTuple):
+    sheet: RuleSheet
+    text: str
 
 
 def rule_evidence(
@@ -26,71 +33,72 @@ def rule_evidence(
     """A row a rule, in the order of the sheet.
 
     `stage`, `rule` (from 1 in its stage), `text`, and `fires_share` of the seasons.
-    `gain_eur_ha` is what the sheet would lose if the rule were struck out and those below
-    applied, as a mean over all seasons, with its 95 % interval from `gain_low_eur_ha` to
+    `gain_eur_ha` is what the sheet would lose if the rule were struck out and the best constants
+    took its place, as a mean over all seasons, with its 95 % interval from `gain_low_eur_ha` to
     `gain_high_eur_ha`; `gain_when_fired_eur_ha` is the same loss over the rule's own seasons.
-    With no rule below, a formula is weighed against its own mean, and a constant has NaN.
+    `weighed_against` is the rule that holds those constants, or the rules of the best calendar
+    if that does better at a repeated stage. They are chosen on validation seasons. A stage's last
+    rule has a gain only for its formulas, and NaN without one.
     `at_edge` names each decision that is at an end of its allowed range in a quarter of the
-    rule's seasons or more, as in "qt_N2 max 62 %".
+    rule's cases or more, as in "amount max 62 %".
     """
+    printer = rules.Printer(sheet.vocabulary, lang)
     places = [(stage, rank) for stage, held in enumerate(sheet.stages) for rank in range(len(held))]
-    fired: dict[tuple[int, int], list[Values]] = {place: [] for place in places}
-    rivals: dict[tuple[int, int], RuleSheet | None] = {}
+    rivals = _rivals(process, rules.without_ranges(sheet), validation_beside(episodes), printer)
+    by_season: dict[_Place, list[Values]] = {place: [] for place in places}
+    by_case: dict[_Place, list[Values]] = {place: [] for place in places}
     for batch in episodes.batches():
-        bench = Bench(process, batch, sheet)
-        rivals = rivals or {place: _with_mean_decisions(bench, *place) for place in places}
+        test = SheetEvaluator(process, batch, rules.without_ranges(sheet))
         for stage, rank in places:
-            fired[stage, rank].append(_where_fired(bench, stage, rank, rivals[stage, rank]))
-    printer, rows = rules.Printer(sheet.vocabulary, lang), []
+            rival, own = rivals.get((stage, rank)), test.fired(stage) == rank
+            gains = -test.gains(rival.sheet) if rival else np.full(batch.count, math.nan)
+            by_season[stage, rank].append(
+                {"gain": gains, "fires": test.fired_in(stage)[rank] * 1.0}
+            )
+            by_case[stage, rank].append({n: v[own] for n, v in test.applied(stage).items()})
+    rows = []
     for stage, rank in places:
-        seasons = pd.concat(map(pd.DataFrame, fired[stage, rank]))
-        gains = seasons[_GAIN].to_numpy()
-        gain = Estimate.of(np.pad(gains, (0, episodes.count - len(gains))))
-        rule = sheet.stages[stage][rank]
+        gains, fires = joined(by_season[stage, rank]).values()
+        gain, applied = Estimate.of(gains), joined(by_case[stage, rank])
+        rule, rival = sheet.stages[stage][rank], rivals.get((stage, rank))
         names = [action.decision for action in rules.telling_actions(rule, sheet.vocabulary)]
-        edges = [flag for n in names for flag in _edges(sheet.vocabulary[n], seasons[n].to_numpy())]
         rows.append(
             {
                 "stage": sheet.vocabulary.stages[stage].name,
                 "rule": rank + 1,
                 "text": printer.rule(rule, rank),
-                "fires_share": len(gains) / episodes.count,
+                "fires_share": fires.mean(),
                 "gain_eur_ha": gain.mean,
                 "gain_low_eur_ha": gain.mean - gain.margin,
                 "gain_high_eur_ha": gain.mean + gain.margin,
-                "gain_when_fired_eur_ha": gains.mean() if len(gains) else math.nan,
-                "at_edge": ", ".join(edges),
+                "gain_when_fired_eur_ha": gains[fires > 0].mean() if fires.any() else math.nan,
+                "at_edge": ", ".join(
+                    flag for n in names for flag in _edges(sheet.vocabulary[n], applied[n])
+                ),
+                "weighed_against": rival.text if rival else "",
             }
         )
     return pd.DataFrame(rows)
 
 
-def _with_mean_decisions(bench: Bench, stage: int, rank: int) -> RuleSheet | None:
-    """The sheet with a rule's formulas replaced by what they decide on average, if it has any."""
-    sheet, fires = bench.sheet, bench.fired(stage) == rank
-    rule = plain = sheet.stages[stage][rank]
-    for action in rule.actions:
-        decision = sheet.vocabulary[action.decision]
-        if fires.any() and rules.adapts(action, sheet.vocabulary):
-            mean = bench.known(stage + 1)[decision.name][fires].mean()
-            plain = plain.with_action(rules.constant_action(decision, round(mean)))
-    return None if plain is rule else sheet.with_rule(stage, rank, plain)
-
-
-def _where_fired(bench: Bench, stage: int, rank: int, plainer: RuleSheet | None) -> Values:
-    """In the rule's own seasons: its gain, and its decisions as applied."""
-    sheet, fires = bench.sheet, bench.fired(stage) == rank
-    held, known, applied = sheet.stages[stage], bench.known(stage), bench.known(stage + 1)
-    covered = np.zeros(bench.count, dtype=np.bool_)
-    for rule in held[rank + 1 :]:
-        covered |= rules.matches(rule.conditions, sheet.vocabulary, known, bench.count)
-    gains = np.full(bench.count, math.nan)
-    if fires.any() and covered[fires].all():
-        gains = -bench.gains(sheet.with_stage(stage, held[:rank] + held[rank + 1 :]))
-    elif plainer is not None:
-        gains = -bench.gains(plainer)
-    decisions = {action.decision: applied[action.decision][fires] for action in held[rank].actions}
-    return {_GAIN: gains[fires], **decisions}
+def _rivals(
+    process: Process[Any], sheet: RuleSheet, seasons: Episodes, printer: rules.Printer
+) -> dict[_Place, _Rival]:
+    validation, rivals = SheetEvaluator(process, seasons, sheet), {}
+    for stage in adapting_stages(sheet):
+        calendars = []
+        if sheet.vocabulary.stages[stage].clock:
+            others = [other for other in sheet.deciding_stages if other != stage]
+            effort = seasons.count / (BATCH * MAX_BATCHES)
+            calendar = with_best_plan(process, sheet, others, seasons.seed, effort)
+            texts = (printer.rule(rule, rank) for rank, rule in enumerate(calendar.stages[stage]))
+            calendars.append(_Rival(calendar, " / ".join(texts)))
+        for rank in range(len(sheet.stages[stage])):
+            if found := stand_in(validation, stage, rank):
+                rival, heir = found
+                options = [_Rival(rival, printer.rule(rival.stages[stage][heir], heir)), *calendars]
+                rivals[stage, rank] = max(options, key=lambda o: validation.gains(o.sheet).mean())
+    return rivals
 
 
 def _edges(decision: Variable, applied: Floats) -> list[str]:
@@ -113,10 +121,10 @@ def found_again(
     decides much the same in 70 % of the rule's seasons: each decision within one step of the
     rule's, or within the rule's range. Its wording may differ.
     """
-    bench, counts = Bench(process, episodes, sheet), []
+    evaluator, counts = SheetEvaluator(process, episodes, sheet), []
     for stage, held in enumerate(sheet.stages):
-        fired, ours = bench.fired(stage), bench.applied(sheet, stage)
-        theirs = [bench.applied(other, stage) for other in other_sheets]
+        fired, ours = evaluator.fired(stage), evaluator.applied(stage)
+        theirs = [evaluator.applied(stage, other) for other in other_sheets]
         for rank, rule in enumerate(held):
             tested, fires = {condition.variable for condition in rule.conditions}, fired == rank
             counts.append(

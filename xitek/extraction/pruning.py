@@ -9,11 +9,11 @@ import numpy as np
 import rules
 from rules import Action, Kind, RuleSheet, Term
 from xitek.estimate import Estimate
-from xitek.extraction.bench import Bench, seasons_for
+from xitek.extraction.evaluator import SheetEvaluator, seasons_for
 from xitek.extraction.responses import PRICE_EUR_HA
 from xitek.process import Process, Stream, Values
 
-LEAST_EFFORT = 0.25  # on fewer seasons, luck passes for a gain too often
+LEAST_EFFORT = 0.25  # on fewer seasons, noise passes for a gain too often
 NEAR_A_BOUND_STEPS = 2
 
 
@@ -21,7 +21,7 @@ def _length(sheet: RuleSheet) -> float:
     return sum(rules.reading_effort(stage, sheet.vocabulary) for stage in sheet.stages)
 
 
-def choose(validation: Bench, sheets: Sequence[RuleSheet]) -> RuleSheet:
+def choose(validation: SheetEvaluator, sheets: Sequence[RuleSheet]) -> RuleSheet:
     """A longer sheet wins only by a gain that is significant and pays for its length."""
     best, *others = sorted(sheets, key=_length)
     best_gains = validation.gains(best)
@@ -38,14 +38,14 @@ def prune_sheet(
 ) -> RuleSheet:
     """Drop, cheapest first, each rule, condition, term or bound that does not pay, and ranges."""
     seasons = seasons_for(seed, Stream.VALIDATION, max(effort, LEAST_EFFORT))
-    validation = Bench(process, seasons, rules.without_ranges(sheet))
+    validation = SheetEvaluator(process, seasons, rules.without_ranges(sheet))
     # What one stage drops changes what the others' rules earn, so all are judged again.
-    while sum(_drop_one(validation, stage) for stage in sheet.deciding_stages):
+    while sum(_drop_one(validation, stage) for stage in validation.due_stages()):
         pass
     return plainly_worded(validation)
 
 
-def _drop_one(validation: Bench, stage: int) -> bool:
+def _drop_one(validation: SheetEvaluator, stage: int) -> bool:
     sheet, idle = validation.sheet, []
     shorter = rules.shorter(sheet.stages[stage], sheet.vocabulary, validation.known(stage))
     for rival in (sheet.with_stage(stage, held) for held in dict.fromkeys(shorter)):
@@ -57,11 +57,14 @@ def _drop_one(validation: Bench, stage: int) -> bool:
     return bool(idle)
 
 
-def plainly_worded(bench: Bench) -> RuleSheet:
-    """The same decisions in the bench's seasons, in the words that say best what happens."""
-    sheet = bench.sheet
-    for stage in sheet.deciding_stages:
-        fired, after = bench.fired(stage), bench.known(stage + 1)
+def plainly_worded(evaluator: SheetEvaluator) -> RuleSheet:
+    """The same decisions in the evaluator's seasons, in the words that say best what happens."""
+    sheet = evaluator.sheet
+    for stage in evaluator.due_stages():
+        fired, after = (
+            evaluator.fired(stage),
+            {**evaluator.known(stage), **evaluator.applied(stage)},
+        )
         for rank in np.unique(fired):
             rule = sheet.stages[stage][rank]
             own = {name: values[fired == rank] for name, values in after.items()}
@@ -71,7 +74,7 @@ def plainly_worded(bench: Bench) -> RuleSheet:
 
 
 def _plain_date(action: Action, sheet: RuleSheet, seasons: Values) -> Action:
-    """Write "date_semis = date_libre" where the date that a rule names is always already past."""
+    """Name the observed date that the work waits for, where the rule's own is always past."""
     decision = sheet.vocabulary[action.decision]
     if decision.kind is Kind.DATE and decision.anchor is None:
         for seen in sheet.vocabulary.stage_of(decision).observations:
@@ -83,12 +86,12 @@ def _plain_date(action: Action, sheet: RuleSheet, seasons: Values) -> Action:
 def _plain_bounds(action: Action, sheet: RuleSheet, seasons: Values) -> Action:
     """Leave out an end of the range that a formula never comes near."""
     decision = sheet.vocabulary[action.decision]
-    if not decision.is_dose:
+    if not decision.resource:
         return action
-    doses = rules.action_values(action, sheet.vocabulary, seasons, len(seasons[decision.name]))
+    amounts = rules.action_values(action, sheet.vocabulary, seasons, len(seasons[decision.name]))
     room = NEAR_A_BOUND_STEPS * decision.step
-    if action.floor == decision.low and doses.min() > decision.low + room:
+    if action.floor == decision.low and amounts.min() > decision.low + room:
         action = replace(action, floor=None)
-    if action.ceiling == decision.high and doses.max() < decision.high - room:
+    if action.ceiling == decision.high and amounts.max() < decision.high - room:
         action = replace(action, ceiling=None)
-    return action
+    return rules.as_it_runs(action, decision)

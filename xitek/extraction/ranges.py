@@ -1,7 +1,7 @@
 """For each decision, the values that are nearly as good, within one budget for the sheet.
 
 Each decision is first moved on its own, which gives every nearby value a loss. Values then
-join the ranges, cheapest first. Losses add up, and more than add up when doses all move
+join the ranges, cheapest first. Losses add up, and more than add up when amounts all move
 one way, so the worst combination of ends is searched by simulation and held to the budget.
 """
 
@@ -13,7 +13,7 @@ from typing import Any, NamedTuple
 import rules
 from rules import Action, Kind, RuleSheet, Variable
 from xitek.estimate import Estimate
-from xitek.extraction.bench import Bench, seasons_for
+from xitek.extraction.evaluator import SheetEvaluator, seasons_for
 from xitek.process import Process, Stream
 
 BUDGET_EUR_HA = 5.0
@@ -48,16 +48,20 @@ def add_ranges(
 ) -> RuleSheet:
     """The same decisions, with ranges that together cost at most `BUDGET_EUR_HA`.
 
-    `is_allowed` is asked of each value alone, and of the corners with all doses low or high.
+    `is_allowed` is asked of each value alone, and of the corners with all amounts low or high.
     """
     sheet = rules.without_ranges(sheet)
     seasons = seasons_for(seed, Stream.VALIDATION, effort / 2)
-    bench, corner = Bench(process, seasons, sheet), Bench(process, seasons, sheet)
+    evaluator, corner = (
+        SheetEvaluator(process, seasons, sheet),
+        SheetEvaluator(process, seasons, sheet),
+    )
     options = [
         option
         for stage, words in enumerate(sheet.vocabulary.stages)
         for decision in words.decisions
-        for option in _nearby_options(bench, stage, decision)
+        for ranks in _tried_together(sheet, stage)
+        for option in _nearby_options(evaluator, stage, ranks, decision)
         if is_allowed(_with_constants(sheet, {option.place: option.constant}))
     ]
     options.sort(key=lambda option: option.loss_eur_ha)
@@ -65,8 +69,8 @@ def add_ranges(
     def is_over_budget(chosen: list[_Option]) -> bool:
         ends = _ends(sheet, chosen)
         return not all(
-            is_allowed(start) and _keeps_budget(bench, corner, start, ends)
-            for start in _dose_corners(sheet, ends)
+            is_allowed(start) and _keeps_budget(evaluator, corner, start, ends)
+            for start in _amount_corners(sheet, ends)
         )
 
     counts = range(1, len(options) + 1)
@@ -96,28 +100,35 @@ def _with_constants(sheet: RuleSheet, constants: Mapping[_Place, float]) -> Rule
     return sheet
 
 
-def _nearby_options(bench: Bench, stage: int, decision: Variable) -> Iterator[_Option]:
-    """A stage's rules share out the seasons, so one simulation tries a value for each of them."""
-    sheet, fired = bench.sheet, bench.fired(stage)
+def _tried_together(sheet: RuleSheet, stage: int) -> list[list[int]]:
+    """A single stage's rules share out the seasons, so one simulation tries a value for each."""
+    ranks = list(range(len(sheet.stages[stage])))
+    return [[rank] for rank in ranks] if sheet.vocabulary.stages[stage].clock else [ranks]
+
+
+def _nearby_options(
+    evaluator: SheetEvaluator, stage: int, ranks: list[int], decision: Variable
+) -> Iterator[_Option]:
+    sheet, fired, fired_in = evaluator.sheet, evaluator.fired(stage), evaluator.fired_in(stage)
     printed = [
         _Option(_Place(stage, rank, decision.name), action.constant)
-        for rank, rule in enumerate(sheet.stages[stage])
-        for action in rules.telling_actions(rule, sheet.vocabulary)
-        if action.decision == decision.name and (fired == rank).sum() >= FEWEST_SEASONS
+        for rank in ranks
+        for action in rules.telling_actions(sheet.stages[stage][rank], sheet.vocabulary)
+        if action.decision == decision.name and fired_in[rank].sum() >= FEWEST_SEASONS
     ]
     is_choice = decision.kind is Kind.CHOICE
     for way in range(len(decision.labels)) if is_choice else (-1, 1):
-        reached, applied = printed, bench.applied(sheet, stage)[decision.name]
+        reached, applied = printed, evaluator.applied(stage)[decision.name]
         for _ in range(1 if is_choice else MAX_STEPS):
             constants = {o.place: _next_constant(sheet, o.place, o.constant, way) for o in reached}
             rival, before = _with_constants(sheet, constants), applied
-            applied = bench.applied(rival, stage)[decision.name]
+            applied = evaluator.applied(stage, rival)[decision.name]
             moving = [o for o in reached if (applied != before)[fired == o.place.rank].any()]
             if not moving:
                 break
-            losses, reached = -bench.gains(rival), []
+            losses, reached = -evaluator.gains(rival), []
             for place, _, loss_so_far in moving:
-                loss = max(losses[fired == place.rank].mean(), loss_so_far)
+                loss = max(losses[fired_in[place.rank]].mean(), loss_so_far)
                 if loss <= LARGEST_LOSS_EUR_HA:
                     reached.append(_Option(place, constants[place], loss))
             yield from reached
@@ -132,6 +143,8 @@ def _next_constant(sheet: RuleSheet, place: _Place, constant: float, way: int) -
     moved = rules.tidy(constant + way * step)
     if _action(sheet, place).terms != rules.constant_action(decision, 0).terms:
         return moved
+    if 0 < moved < decision.smallest:
+        moved = decision.smallest if way > 0 else 0.0
     return float(min(max(moved, min(decision.low, constant)), max(decision.high, constant)))
 
 
@@ -146,13 +159,13 @@ def _ends(sheet: RuleSheet, chosen: list[_Option]) -> _Ends:
     return ends
 
 
-def _dose_corners(sheet: RuleSheet, ends: _Ends) -> Iterator[RuleSheet]:
-    """All doses low, then all high, with each other decision at the end that loses more."""
+def _amount_corners(sheet: RuleSheet, ends: _Ends) -> Iterator[RuleSheet]:
+    """All amounts low, then all high, with each other decision at the end that loses more."""
     for side in (0, -1):
         constants = {
             place: (
                 pair[side]
-                if sheet.vocabulary[place.decision].is_dose
+                if sheet.vocabulary[place.decision].resource
                 else max(pair, key=lambda end: end.loss_eur_ha)
             ).constant
             for place, pair in ends.items()
@@ -160,11 +173,13 @@ def _dose_corners(sheet: RuleSheet, ends: _Ends) -> Iterator[RuleSheet]:
         yield _with_constants(sheet, constants)
 
 
-def _keeps_budget(bench: Bench, corner: Bench, start: RuleSheet, ends: _Ends) -> bool:
+def _keeps_budget(
+    evaluator: SheetEvaluator, corner: SheetEvaluator, start: RuleSheet, ends: _Ends
+) -> bool:
     """Search from `start` for a corner that loses too much."""
     corner.adopt(start)
     for rounds_left in reversed(range(WORST_CASE_ROUNDS + 1)):
-        loss = Estimate.of(bench.returns() - corner.returns())
+        loss = Estimate.of(evaluator.returns() - corner.returns())
         if loss.mean + loss.margin > BUDGET_EUR_HA:
             return False
         if not rounds_left or not _worsen(corner, ends):
@@ -172,10 +187,15 @@ def _keeps_budget(bench: Bench, corner: Bench, start: RuleSheet, ends: _Ends) ->
     return True
 
 
-def _worsen(corner: Bench, ends: _Ends) -> bool:
+def _worsen(corner: SheetEvaluator, ends: _Ends) -> bool:
     """Send each decision in turn to another end wherever that loses more; say if any moved."""
     before = corner.sheet
-    for stage, name in dict.fromkeys((place.stage, place.decision) for place in ends):
+    groups = [
+        (stage, ranks, name)
+        for stage, name in dict.fromkeys((place.stage, place.decision) for place in ends)
+        for ranks in _tried_together(before, stage)
+    ]
+    for stage, ranks, name in groups:
         others = {
             place: [
                 end.constant
@@ -183,12 +203,12 @@ def _worsen(corner: Bench, ends: _Ends) -> bool:
                 if end.constant != _action(corner.sheet, place).constant
             ]
             for place in ends
-            if place.decision == name
+            if place.decision == name and place.rank in ranks
         }
-        fired = corner.fired(stage)
-        for index in range(max(map(len, others.values()))):
+        fired_in = corner.fired_in(stage)
+        for index in range(max(map(len, others.values()), default=0)):
             constants = {place: rest[index] for place, rest in others.items() if index < len(rest)}
             gains = corner.gains(_with_constants(corner.sheet, constants))
-            worse = {p: c for p, c in constants.items() if gains[fired == p.rank].sum() < 0}
+            worse = {p: c for p, c in constants.items() if gains[fired_in[p.rank]].sum() < 0}
             corner.adopt(_with_constants(corner.sheet, worse))
     return corner.sheet != before

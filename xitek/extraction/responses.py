@@ -1,4 +1,4 @@
-"""What each decision of a stage earns in each season: by a Q-function, or by simulation."""
+"""What each decision of a stage earns in each case: by a Q-function, or by simulation."""
 
 import math
 
@@ -7,63 +7,74 @@ import numpy as np
 import rules
 from rules import Kind, Variable
 from rules.fitting import Cases, Response
-from xitek.extraction.bench import Bench
+from xitek.extraction.evaluator import SheetEvaluator
 from xitek.learning import QFunction
 from xitek.process import BATCH, Floats
 
 # What a condition or a term must earn to be worth reading, as a mean over all seasons.
 PRICE_EUR_HA = 0.3
-MAX_DOSE_LEVELS = 21
-NEIGHBOURS = 2  # levels tried on either side of those in use, for dates and densities
+MAX_LEVELS = 21
+NEIGHBOURS = 2  # levels tried on either side of those in use, except for amounts
 _TIE_BREAK_EUR_HA = 1e-6
 _MAX_Q_CELLS = 4_000_000
 
 
-def learned_cases(bench: Bench, stage: int, q_function: QFunction) -> Cases:
+def learned_cases(evaluator: SheetEvaluator, stage: int, q_function: QFunction) -> Cases:
     """Each level of a decision is valued with the stage's other decisions at their best."""
-    space, known = bench.process.stages[stage], bench.known(stage)
+    visit = evaluator.sheet.vocabulary.order.index(stage)
+    space, known = evaluator.process.stages[visit], evaluator.known(stage)
+    total = len(evaluator.seasons(stage))
     shape = [decision.level_count for decision in space.decisions]
     parts: list[list[Floats]] = [[] for _ in shape]
     rows = min(max(_MAX_Q_CELLS // space.grid_size, 1), BATCH)
-    for first in range(0, bench.count, rows):
+    for first in range(0, total, rows):
         batch = {name: values[first : first + rows] for name, values in known.items()}
-        count = min(rows, bench.count - first)
-        values = q_function.values(stage, batch, count).reshape(count, *shape)
+        count = min(rows, total - first)
+        values = q_function.values(visit, batch, count).reshape(count, *shape)
         for axis, part in enumerate(parts, start=1):
             part.append(values.max(axis=tuple(set(range(1, values.ndim)) - {axis})))
     responses = {
         decision.name: Response(decision.levels, np.concatenate(part))
         for decision, part in zip(space.decisions, parts, strict=True)
     }
-    return Cases(bench.sheet.vocabulary, stage, known, responses, PRICE_EUR_HA * bench.count)
+    return Cases(
+        evaluator.sheet.vocabulary, stage, known, responses, PRICE_EUR_HA * evaluator.count
+    )
 
 
-def simulated_cases(bench: Bench, stage: int) -> Cases:
-    """Each level of a decision is played in every season, with the sheet deciding the rest."""
-    sheet, known = bench.sheet, bench.known(stage)
-    in_use = rules.decide(sheet, stage, known, bench.count)
+def simulated_cases(evaluator: SheetEvaluator, stage: int) -> Cases:
+    """Each level of a decision is played in every case, with the sheet deciding the rest."""
+    sheet, known = evaluator.sheet, evaluator.known(stage)
+    count = len(evaluator.seasons(stage))
+    in_use = rules.decide(sheet, stage, known, count)
     responses = {}
-    for decision in bench.process.stages[stage].decisions:
+    for decision in evaluator.process.stages[sheet.vocabulary.order.index(stage)].decisions:
         name = decision.name
         levels = _levels_to_try(sheet.vocabulary[name], decision.levels, in_use[name])
-        gains = np.zeros((bench.count, len(levels)))
+        gains = np.zeros((count, len(levels)))
         for column, level in enumerate(levels):
             is_in_use = in_use[name] == level
             if not is_in_use.all():
-                gains[:, column] = bench.gains(rules.set_decision(sheet, name, level))
+                gains[:, column] = evaluator.case_gains(
+                    stage, rules.set_decision(sheet, name, level)
+                )
             gains[:, column] += _TIE_BREAK_EUR_HA * is_in_use
         responses[name] = Response(levels, gains)
-    return Cases(sheet.vocabulary, stage, known, responses, PRICE_EUR_HA * bench.count)
+    return Cases(sheet.vocabulary, stage, known, responses, PRICE_EUR_HA * evaluator.count)
+
+
+def spread_levels(levels: Floats) -> Floats:
+    """Levels over the whole range. The first step is kept, as it bears the cost of a pass."""
+    stride = math.ceil(len(levels) / MAX_LEVELS)
+    stride = stride if stride <= 2 else 5 * math.ceil(stride / 5)
+    return np.unique([*levels[:2], *levels[::stride], levels[-1]])
 
 
 def _levels_to_try(decision: Variable, levels: Floats, in_use: Floats) -> Floats:
     if decision.kind is Kind.CHOICE:
         return levels
-    if decision.is_dose:
-        # The first step is kept because it bears the cost of the pass.
-        stride = math.ceil(len(levels) / MAX_DOSE_LEVELS)
-        stride = stride if stride <= 2 else 5 * math.ceil(stride / 5)
-        return np.unique([*levels[:2], *levels[::stride], levels[-1]])
+    if decision.resource:
+        return spread_levels(levels)
     low, high = np.clip([in_use.min(), in_use.max()], decision.low, decision.high)
     reach = NEIGHBOURS * decision.step
     return np.extract((low - reach <= levels) & (levels <= high + reach), levels)

@@ -12,8 +12,8 @@ from typing import Any
 import rules
 from rules import RuleSheet
 from rules.fitting import grow_rules, tune_rules
-from xitek.extraction.bench import Bench, seasons_for
-from xitek.extraction.polishing import move_doses
+from xitek.extraction.evaluator import SheetEvaluator, seasons_for
+from xitek.extraction.polishing import climb, transfer_amounts
 from xitek.extraction.pruning import choose, prune_sheet
 from xitek.extraction.responses import learned_cases, simulated_cases
 from xitek.learning import QFunction
@@ -38,18 +38,20 @@ def extract_sheet(
     `report` is given the share of the work that is done.
     """
     first = rules.without_ranges(start)
-    validation = Bench(process, seasons_for(seed, Stream.VALIDATION, effort), first)
-    sketching = Bench(process, seasons_for(seed, Stream.TRAINING, effort * SKETCH_SHARE), first)
+    validation = SheetEvaluator(process, seasons_for(seed, Stream.VALIDATION, effort), first)
+    sketching = SheetEvaluator(
+        process, seasons_for(seed, Stream.TRAINING, effort * SKETCH_SHARE), first
+    )
     sketches = [_from_q_function(sketching, q_function, max_rules), first]
     report(0.05)
     if effort >= SKETCH_SHARE:  # with less, the sketches would cost as much as the sheet
         sketches = [_sweep(sketching, validation, sketch, max_rules) for sketch in sketches]
     report(0.4)
     sheet = choose(validation, sketches)
-    training = Bench(process, seasons_for(seed, Stream.TRAINING, effort), sheet)
+    training = SheetEvaluator(process, seasons_for(seed, Stream.TRAINING, effort), sheet)
     for _ in range(min(max(round(effort), 1), MAX_SWEEPS)):
         sketching.adopt(sheet)
-        move_doses(sketching)
+        transfer_amounts(sketching)
         sheet = choose(validation, [sheet, sketching.sheet])
         sheet = _sweep(training, validation, sheet, max_rules)
     report(0.9)
@@ -58,16 +60,18 @@ def extract_sheet(
     return sheet
 
 
-def _from_q_function(training: Bench, q_function: QFunction, max_rules: int) -> RuleSheet:
+def _from_q_function(training: SheetEvaluator, q_function: QFunction, max_rules: int) -> RuleSheet:
     """From the first stage on, so that each is fitted on the fields that the rules above leave."""
-    for stage in training.sheet.deciding_stages:
+    for stage in training.due_stages():
         grown = grow_rules(learned_cases(training, stage, q_function), max_rules)[-1]
         training.adopt(training.sheet.with_stage(stage, grown))
     return training.sheet
 
 
-def _sweep(training: Bench, validation: Bench, sheet: RuleSheet, max_rules: int) -> RuleSheet:
-    for stage in reversed(sheet.deciding_stages):
+def _sweep(
+    training: SheetEvaluator, validation: SheetEvaluator, sheet: RuleSheet, max_rules: int
+) -> RuleSheet:
+    for stage in reversed(training.due_stages()):
         training.adopt(sheet)
         validation.adopt(sheet)
         cases, held = simulated_cases(training, stage), sheet.stages[stage]
@@ -77,4 +81,7 @@ def _sweep(training: Bench, validation: Bench, sheet: RuleSheet, max_rules: int)
         sheet = choose(
             validation, [sheet.with_stage(stage, rival) for rival in dict.fromkeys(rivals)]
         )
+        training.adopt(sheet)
+        if climb(training, stage):
+            sheet = choose(validation, [sheet, training.sheet])
     return sheet

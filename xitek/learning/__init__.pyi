@@ -1,6 +1,8 @@
 from .catalogue import LEARNERS as LEARNERS
 from .catalogue import check_settings as check_settings
 from .conformance import check_process as check_process
+from .draws import episode_draws as episode_draws
+from .draws import episode_luck as episode_luck
 from .errors import Diverged as Diverged
 from .errors import LearningError as LearningError
 from .exact import Mdp as Mdp
@@ -12,14 +14,15 @@ from .exact import finite_horizon_values as finite_horizon_values
 from .exact import relative_value_iteration as relative_value_iteration
 from .exact import value_iteration as value_iteration
 from .explicit import ExplicitProcess as ExplicitProcess
-from .fixed import FixedPlan as FixedPlan
-from .fixed import best_fixed_plan as best_fixed_plan
+from .fixed_plan import FixedPlan as FixedPlan
 from .grid import check_stages as check_stages
 from .learners import Learned as Learned
 from .learners import evaluate_policy_into_q as evaluate_policy_into_q
 from .learners import learn as learn
-from .luck import episode_luck as episode_luck
+from .paired import PairedEvaluator as PairedEvaluator
+from .plan_search import best_fixed_plan as best_fixed_plan
 from .q_function import QFunction as QFunction
 from .q_function import load_q_function as load_q_function
+from .q_function import q_function_bytes as q_function_bytes
 from .q_function import save_q_function as save_q_function
 from .training import CurvePoint as CurvePoint

@@ -1,6 +1,7 @@
-"""Simulating several decisions from one state, on the same luck."""
+"""Simulating several decisions from one state, with common random numbers."""
 
-from collections.abc import Iterator
+import math
+from collections.abc import Callable, Iterator
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -9,12 +10,13 @@ from xitek.learning.grid import Indices, decisions_at, deviate, nearest_choice
 from xitek.learning.layout import Axis, axis_over, known_variables
 from xitek.learning.settings import TileSettings, ValueSettings
 from xitek.learning.training import Training
-from xitek.process import Floats, Policy, Position, Values, joined
+from xitek.process import Floats, Policy, Position, Stage, Values, joined, per_stage, visits
 
 
 class Comparison(NamedTuple):
-    """The policy's choice in a batch of states, and what other choices gained over it."""
+    """The policy's choice in the due states of a batch, and what other choices gained over it."""
 
+    batch: int  # counts batches: those that may share their random draws share it
     known: Values
     choice: Indices
     value: Floats  # reward from this stage on
@@ -23,7 +25,12 @@ class Comparison(NamedTuple):
     weights: Floats
 
 
-class Wanderer:
+def off_policy_chance(stages: tuple[Stage, ...], stage: int, settings: ValueSettings) -> float:
+    """Lower at each visit of a repeated stage, or hardly an episode would follow the policy."""
+    return settings.off_policy_share / math.sqrt(len(visits(stages, stage)))
+
+
+class BehaviourPolicy:
     """Follows a policy, but takes another decision in a share of the episodes."""
 
     def __init__(self, training: Training, policy: Policy, settings: ValueSettings) -> None:
@@ -32,29 +39,42 @@ class Wanderer:
         self._settings = settings
 
     def decide(self, stage: int, known: Values, count: int) -> Values:
-        space, rng = self._training.stages[stage], self._training.rng
-        choice = nearest_choice(space, self._policy.decide(stage, known, count), count)
-        tried, _ = deviate(space, choice, self._settings, rng)
-        wanders = rng.random(count) < self._settings.wander
-        return decisions_at(space, np.where(wanders, tried, choice))
+        stages, rng = self._training.stages, self._training.rng
+        choice = nearest_choice(stages[stage], self._policy.decide(stage, known, count), count)
+        tried, _ = deviate(stages[stage], choice, self._settings, rng)
+        explores = rng.random(count) < off_policy_chance(stages, stage, self._settings)
+        return decisions_at(stages[stage], np.where(explores, tried, choice))
 
 
-def survey(training: Training, policy: Policy) -> Values:
-    """Values that every variable takes under `policy`, from a few pilot episodes."""
-    count = training.batch_size(32)
-    return joined([training.rollout(policy, training.begin(count)).known for _ in range(2)])
+def survey(training: Training, policy: Policy) -> list[Values]:
+    """For each stage, the states met under `policy` in a few pilot episodes, at any due visit."""
+    stages, count = training.stages, training.batch_size(32)
+    opened: list[list[Position[Any]]] = [[] for _ in stages]
+    for _ in range(2):
+        position = training.begin(count)
+        for stage, positions in enumerate(opened):
+            positions.append(position)
+            position = training.rollout(policy, position, until=stage + 1)
+
+    def met(stage: int) -> Values:
+        positions = [position for visit in visits(stages, stage) for position in opened[visit]]
+        due = np.concatenate([position.due for position in positions])
+        names = [variable.name for variable in known_variables(stages, stage, memory=True)]
+        known = joined([{name: p.known[name] for name in names} for p in positions])
+        return {name: values[due] for name, values in known.items()} if due.any() else known
+
+    return per_stage(stages, met)
 
 
 def survey_axes(training: Training, policy: Policy, settings: TileSettings) -> list[list[Axis]]:
     """For each stage, bins that cover the states met around `policy`."""
-    met, stages = survey(training, Wanderer(training, policy, settings)), training.stages
     return [
         [
             axis_over(variable, met[variable.name], settings.bins)
-            for variable in known_variables(stages, stage, settings.memory)
+            for variable in known_variables(training.stages, stage, settings.memory)
             if variable.level_count > 1 or len(np.unique(met[variable.name])) > 1
         ]
-        for stage in range(len(stages))
+        for stage, met in enumerate(survey(training, BehaviourPolicy(training, policy, settings)))
     ]
 
 
@@ -77,18 +97,22 @@ def compare(
     """This stage's comparisons for one of `sweeps` sweeps that share the budget."""
     cost = sweeps * sweep_cost(len(training.stages), settings.branches)
     count = training.batch_size(4 * cost)
-    space, wanderer = training.stages[stage], Wanderer(training, policy, settings)
+    space, behaviour = training.stages[stage], BehaviourPolicy(training, policy, settings)
     for _ in range(max(round(training.budget / cost / count), 1)):
-        position = training.rollout(wanderer, training.begin(count), until=stage)
+        position = training.rollout(behaviour, training.begin(count), until=stage)
+        if not (due := position.due).any():
+            continue
         choice = nearest_choice(space, policy.decide(stage, position.known, count), count)
         value = earned_after(training, policy, position, choice)
         draws = [deviate(space, choice, settings, training.rng) for _ in range(settings.branches)]
         tried, weights = (np.array(part) for part in zip(*draws, strict=True))
         gains = np.array([earned_after(training, policy, position, t) - value for t in tried])
-        yield Comparison(position.known, choice, value, tried, gains, weights)
+        known = {name: values[due] for name, values in position.known.items()}
+        arrays: Any = (array[..., due] for array in (choice, value, tried, gains, weights))
+        yield Comparison(training.drawn // count, known, *arrays)
 
 
-class Patchwork:
+class StagewisePolicy:
     """A policy that follows its own policy at each stage."""
 
     def __init__(self, by_stage: list[Policy]) -> None:
@@ -96,3 +120,44 @@ class Patchwork:
 
     def decide(self, stage: int, known: Values, count: int) -> Values:
         return self.by_stage[stage].decide(stage, known, count)
+
+
+def iterate_policy(
+    training: Training,
+    start: Policy,
+    sweeps: int,
+    improve: Callable[[Policy, int, bool], Policy | None],
+) -> Policy:
+    """Policy iteration: each sweep improves every stage, from the last to the first.
+
+    `improve` is given the policy, the stage, and whether this sweep first meets that stage.
+    A repeated stage's new policy is followed from the visit just studied onwards. Given to
+    earlier visits at once, it would let each of them leave the work to the next. One
+    policy must then suit every visit, which may undo an improvement: it stays only if it wins.
+    """
+    stages = training.stages
+    policy = StagewisePolicy([start] * len(stages))
+    for sweep in range(sweeps):
+        if sweep:
+            training.record(policy)
+        before = list(policy.by_stage)
+        for stage in reversed(range(len(stages))):
+            onwards = [visit for visit in visits(stages, stage) if visit >= stage]
+            improved = improve(policy, stage, len(onwards) == 1) or policy.by_stage[onwards[-1]]
+            for visit in onwards:
+                policy.by_stage[visit] = improved
+            if stages[stage].clock and onwards == visits(stages, stage):
+                former = [
+                    (before if i in onwards else policy.by_stage)[i] for i in range(len(stages))
+                ]
+                if _mean_gain(training, policy, StagewisePolicy(former)) < 0:
+                    policy.by_stage = former
+    return policy
+
+
+def _mean_gain(training: Training, policy: Policy, rival: Policy) -> float:
+    positions = [training.begin(training.batch_size(64)) for _ in range(2)]
+    gains = [
+        training.rollout(policy, p).earned - training.rollout(rival, p).earned for p in positions
+    ]
+    return float(np.mean(gains))

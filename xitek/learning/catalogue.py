@@ -1,22 +1,23 @@
 """Every learner by name, with its default settings."""
 
 import dataclasses
-import difflib
 import math
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from functools import partial
 from typing import Any
 
 from pydantic import ValidationError
 
+from rules.names import did_you_mean
 from xitek.learning.errors import LearningError
 from xitek.learning.evolution import learn_by_cma
 from xitek.learning.neural import learn_with_networks, require_scikit_learn
+from xitek.learning.policy_iteration import learn_by_rollouts
 from xitek.learning.reinforce import learn_by_reinforce
-from xitek.learning.rollout import learn_by_rollouts
 from xitek.learning.rule_search import learn_rules
 from xitek.learning.settings import (
+    FORMER_NAMES,
     CmaSettings,
     NeuralSettings,
     ReinforceSettings,
@@ -44,16 +45,16 @@ _rh = partial(learn_temporal, RH_LEARNING)
 _PUBLISHED = TemporalSettings(
     joint=True,
     memory=False,
-    same_luck=False,
-    trace=0,
-    step=0.3,
+    common_random_numbers=False,
+    trace_decay=0,
+    learning_rate=0.3,
     warm_up=0,
     tilings=8,
     bins=12,
     tile_width=0.6,
 )
 _TABLE = TemporalSettings(
-    joint=True, memory=False, tilings=1, bins=4, tile_width=0.001, trace=1, step=0.3
+    joint=True, memory=False, tilings=1, bins=4, tile_width=0.001, trace_decay=1, learning_rate=0.3
 )
 LEARNERS: dict[str, Learner] = {
     "q": Learner("Q-learning on a CMAC", _q, TemporalSettings()),
@@ -75,12 +76,6 @@ LEARNERS: dict[str, Learner] = {
 }
 
 
-def _unknown(kind: str, name: str, names: Iterable[str]) -> str:
-    nearest = difflib.get_close_matches(name.lower(), list(names), n=1)
-    hint = f" Did you mean '{nearest[0]}'?" if nearest else ""
-    return f"no {kind} is called '{name}'.{hint} Choose among {', '.join(names)}."
-
-
 def check_settings(
     name: str,
     changes: Mapping[str, object] | None = None,
@@ -89,14 +84,15 @@ def check_settings(
 ) -> Settings:
     """The settings that `learn` would use, checked without learning."""
     if name not in LEARNERS:
-        raise LearningError(f"Learners: {_unknown('learner', name, LEARNERS)}")
-    defaults, changes = LEARNERS[name].defaults, changes or {}
+        raise LearningError(f"no learner is called '{name}'{did_you_mean(name, LEARNERS)}")
+    defaults = LEARNERS[name].defaults
+    changes = {FORMER_NAMES.get(key, key): value for key, value in (changes or {}).items()}
     if isinstance(defaults, NeuralSettings):
         require_scikit_learn()
     keys = [field.name for field in dataclasses.fields(defaults)]
     for key in changes:
         if key not in keys:
-            raise LearningError(f"Learner '{name}': {_unknown('setting', key, keys)}")
+            raise LearningError(f"Learner '{name}' has no setting '{key}'{did_you_mean(key, keys)}")
     check_effort(effort)
     budget = {} if episodes is None else {"episodes": episodes}
     chosen = _changed(defaults, {**changes, **budget}, f"Learner '{name}'")

@@ -33,17 +33,17 @@ class Cmac:
         table = kernels.cell_values(self.weights, self._tiles) / active_tiles
         return StageValues(self.layout, table)
 
-    def update(self, cells: Indices, targets: Floats, step: float) -> None:
-        """Move every active weight by `step` times the error."""
-        kernels.update(self.weights, self._tiles, cells, targets, step, cells.shape[1])
+    def update(self, cells: Indices, targets: Floats, rate: float) -> None:
+        """Move every active weight by the learning `rate` times the error."""
+        kernels.update(self.weights, self._tiles, cells, targets, rate, cells.shape[1])
 
-    def update_level(self, cells: Indices, targets: Floats, step: float) -> None:
-        """Move only the tiles that ignore the decision, so that luck favours none."""
-        kernels.update(self.weights, self._tiles, cells, targets, step, self._state_groups)
+    def update_level(self, cells: Indices, targets: Floats, rate: float) -> None:
+        """Move only the tiles that ignore the decision, so that noise favours none."""
+        kernels.update(self.weights, self._tiles, cells, targets, rate, self._state_groups)
 
-    def update_pairs(self, tried: Indices, greedy: Indices, gains: Floats, steps: Floats) -> None:
+    def update_pairs(self, tried: Indices, greedy: Indices, gains: Floats, rates: Floats) -> None:
         """Move the difference between two decisions' values towards their paired gain."""
-        kernels.update_pairs(self.weights, self._tiles, tried, greedy, gains, steps)
+        kernels.update_pairs(self.weights, self._tiles, tried, greedy, gains, rates)
 
 
 def _tiling(

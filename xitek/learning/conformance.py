@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
 from xitek.learning.errors import LearningError
 from xitek.learning.grid import check_stages, decisions_at
@@ -18,6 +19,7 @@ from xitek.process import (
     Stream,
     Values,
     Variable,
+    is_due,
 )
 
 COUNT = 64
@@ -34,19 +36,17 @@ def check_process(process: Process[Any], seed: int = 0) -> None:
     late = _play(process, Episodes(seed, Stream.TRAINING, half, half), late_plan)
     if not np.allclose(whole[:, half:], late):
         raise LearningError(
-            "An episode changes with the batch it is played in. In `start`, draw its luck from "
-            "the seed, the stream and its index alone: `episode_luck` does so."
+            "An episode changes with the batch it is played in. In `start`, let its draws follow "
+            "from the seed, the stream and its index alone: `episode_draws` does so."
         )
-    depends_on_luck = not np.allclose(
+    is_random = not np.allclose(
         late, _play(process, Episodes(seed, Stream.TRAINING, 0, half), late_plan)
     )
     for stream in (Stream.VALIDATION, Stream.TEST):
-        if depends_on_luck and np.allclose(
-            whole, _play(process, Episodes(seed, stream, 0, COUNT), plan)
-        ):
+        if is_random and np.allclose(whole, _play(process, Episodes(seed, stream, 0, COUNT), plan)):
             raise LearningError(
                 f"The {stream.name.lower()} episodes are the training ones, so results would "
-                "flatter. In `start`, let the luck depend on `episodes.stream`."
+                "flatter. In `start`, let the draws depend on `episodes.stream`."
             )
 
 
@@ -72,11 +72,26 @@ def _play(process: Process[Any], episodes: Episodes, plan: Sequence[Values]) -> 
         if not np.allclose(outcomes[0], outcomes[2]):
             raise LearningError(
                 f"Stage '{stage.name}': the same decisions from the same state gave two results. "
-                "`step` must leave its state unchanged, and draw no luck: `start` fixes it all."
+                "`step` must leave its state unchanged, and draw nothing: `start` makes every draw."
             )
+        if (skipped := ~is_due(process.observe(index, state), count)).any():
+            _check_ignored(stage, outcomes[0], outcomes[1], skipped)
         record += observed + outcomes[0]
         state = transition.state
     return np.array(record)
+
+
+def _check_ignored(
+    stage: Stage, one: list[Floats], other: list[Floats], skipped: NDArray[np.bool_]
+) -> None:
+    """Each outcome is a reward, the applied decisions, then what the next stage observes."""
+    applied = slice(1, 1 + len(stage.decisions))
+    first, second = (np.delete(outcome, applied, axis=0)[:, skipped] for outcome in (one, other))
+    if not np.allclose(first, second):
+        raise LearningError(
+            f"Stage '{stage.name}': a decision had an effect where the stage was not due. "
+            "Where `observe` gives DUE as 0, `step` must ignore the decisions."
+        )
 
 
 def _checked(

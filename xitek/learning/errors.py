@@ -1,7 +1,9 @@
 """What can go wrong while learning."""
 
+from xitek.errors import InputError
 
-class LearningError(ValueError):
+
+class LearningError(InputError):
     """A learner, a setting, a process or a stored Q-function cannot be used."""
 
 

@@ -1,4 +1,4 @@
-"""Direct search of a linear policy by CMA-ES, each generation on the same luck."""
+"""Direct search of a linear policy by CMA-ES, each generation with common random numbers."""
 
 import warnings
 
@@ -36,7 +36,7 @@ def learn_by_cma(training: Training, start: Policy, settings: CmaSettings) -> Li
         if min(losses) < max(losses):  # a tie gives no direction
             search.tell(candidates, losses)
         centres.append(search.mean[:size].copy())
-        # Each generation meets new luck, so the centre keeps jittering: average its recent path.
+        # Each generation meets new episodes, so the centre jitters: average its recent path.
         recent = centres[int(len(centres) * (1 - AVERAGED_SHARE)) :]
         policy = policy.with_parameters(np.mean(recent, axis=0))
         training.record_if_due(policy)

@@ -6,16 +6,16 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import ArrayLike
 
+from xitek.learning.draws import episode_draws
 from xitek.learning.errors import LearningError
 from xitek.learning.exact import Mdp, backward_induction, check_chained
 from xitek.learning.grid import Indices
-from xitek.learning.luck import episode_luck
 from xitek.process import Categorical, Episodes, Floats, Stage, Transition, Values
 
 
 class ExplicitState(NamedTuple):
     number: Indices
-    luck: Floats
+    draws: Floats
 
 
 class ExplicitProcess:
@@ -47,8 +47,8 @@ class ExplicitProcess:
         return float(self.initial @ backward_induction(self.mdps)[0].values)
 
     def start(self, episodes: Episodes) -> ExplicitState:
-        luck = episode_luck(episodes, len(self.mdps) + 1)
-        return ExplicitState(_draw(self.initial, luck[-1]), luck)
+        draws = episode_draws(episodes, len(self.mdps) + 1)
+        return ExplicitState(_draw(self.initial, draws[-1]), draws)
 
     def observe(self, stage: int, state: ExplicitState) -> Values:
         return {f"state_{stage + 1}": state.number.astype(np.float64)}
@@ -57,15 +57,15 @@ class ExplicitProcess:
         self, stage: int, state: ExplicitState, decisions: Values
     ) -> Transition[ExplicitState]:
         mdp, action = self.mdps[stage], decisions[f"action_{stage + 1}"].astype(np.int64)
-        reached = _draw(mdp.transitions[state.number, action], state.luck[stage])
+        reached = _draw(mdp.transitions[state.number, action], state.draws[stage])
         reward = mdp.rewards[state.number, action, reached]
-        return Transition(ExplicitState(reached, state.luck), reward, decisions)
+        return Transition(ExplicitState(reached, state.draws), reward, decisions)
 
 
 def _numbered(name: str, count: int) -> Categorical:
     return Categorical(name, tuple(str(index) for index in range(count)))
 
 
-def _draw(probabilities: Floats, luck: Floats) -> Indices:
-    drawn: Indices = (probabilities.cumsum(axis=-1)[..., :-1] <= luck[:, None]).sum(axis=1)
+def _draw(probabilities: Floats, draws: Floats) -> Indices:
+    drawn: Indices = (probabilities.cumsum(axis=-1)[..., :-1] <= draws[:, None]).sum(axis=1)
     return drawn

@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 
 from xitek.learning.errors import LearningError
 from xitek.learning.settings import ValueSettings
-from xitek.process import Categorical, Continuous, Floats, Stage, Values, Variable
+from xitek.process import Categorical, Continuous, Floats, Stage, Values, Variable, first_visits
 
 Indices: TypeAlias = NDArray[np.int64]
 
@@ -21,7 +21,8 @@ def check_stages(stages: Sequence[Stage]) -> None:
     if not stages:
         raise LearningError("The process has no stage.")
     names: set[str] = set()
-    for stage in dict.fromkeys(stages):
+    observed: list[Variable] = []
+    for stage in (stages[position] for position in first_visits(stages)):
         clocks = [seen.name for seen in stage.observations if isinstance(seen, Continuous)]
         if (stage.clock or stages.count(stage) > 1) and stage.clock not in clocks:
             raise LearningError(
@@ -31,13 +32,16 @@ def check_stages(stages: Sequence[Stage]) -> None:
         if not stage.decisions:
             raise LearningError(f"Stage '{stage.name}' decides nothing: merge it into another.")
         for variable in stage.observations + stage.decisions:
-            if variable.name in names:
+            if variable.name in names and not (
+                variable in observed and variable in stage.observations
+            ):
                 raise LearningError(
                     f"Stage '{stage.name}': the name '{variable.name}' is already taken. "
-                    "Names must be unique over the whole process."
+                    "Only the same observation, taken again at a later stage, may keep its name."
                 )
             names.add(variable.name)
             _check_variable(stage, variable)
+        observed += stage.observations
         if stage.grid_size > MAX_GRID_SIZE:
             factors = " × ".join(f"{d.level_count:,} {d.name}" for d in stage.decisions)
             raise LearningError(
@@ -87,8 +91,8 @@ def deviate(
 ) -> tuple[Indices, Floats]:
     """Other decisions to try, mostly nearby, and the weight that each comparison deserves.
 
-    Two returns on the same luck differ by more noise the further apart their decisions
-    are, so distant tries weigh less.
+    Two paired returns differ by more noise the further apart their decisions are,
+    so distant tries weigh less.
     """
     count, shape = len(choice), grid_shape(stage)
     movable = [index for index, level_count in enumerate(shape) if level_count > 1] or [0]

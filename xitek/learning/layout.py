@@ -15,7 +15,7 @@ import numpy as np
 from xitek.learning import kernels
 from xitek.learning.errors import LearningError
 from xitek.learning.grid import Indices, grid_shape
-from xitek.process import Categorical, Continuous, Floats, Stage, Values, Variable
+from xitek.process import Categorical, Continuous, Floats, Stage, Values, Variable, first_visits
 
 MAX_CELLS = 4_000_000
 TAIL = 0.002  # share of a variable's values left outside its bins, at each end
@@ -39,9 +39,11 @@ class Group(NamedTuple):
 
 
 def known_variables(stages: Sequence[Stage], stage: int, memory: bool) -> tuple[Variable, ...]:
-    earlier = stages[:stage] if memory else ()
-    remembered = (variable for s in earlier for variable in s.observations + s.decisions)
-    return (*remembered, *stages[stage].observations)
+    """With `memory`, also those that have one value, from before the stage's first visit."""
+    listed = [variable for i in first_visits(stages) for variable in stages[i].observations]
+    earlier = [s for s in stages[: stages.index(stages[stage])] if memory and s.clock is None]
+    past = (v for s in earlier for v in s.observations + s.decisions if listed.count(v) <= 1)
+    return (*past, *stages[stage].observations)
 
 
 def axis_over(variable: Variable, sample: Floats, bins: int) -> Axis:
@@ -61,13 +63,22 @@ def axis_over(variable: Variable, sample: Floats, bins: int) -> Axis:
     return Axis(variable.name, float(low), float(width), bins + (finite.size < sample.size), True)
 
 
-def low_order_groups(axis_count: int, decision_count: int, crossed: int) -> list[Group]:
-    """The state alone, first; then each decision alone, with the state, and with another."""
+def low_order_groups(stage: Stage, known: Sequence[Axis], crossed: int) -> list[Group]:
+    """The state alone, first; then each decision alone, with the state, and with another.
+
+    What a repeated stage observes may mean something else as the season goes on, so its
+    clock also meets each of its other observations.
+    """
+    names, decision_count = [axis.name for axis in known], len(stage.decisions)
     states = [
         axes
         for order in range(crossed + 1)
-        for axes in itertools.combinations(range(axis_count), order)
+        for axes in itertools.combinations(range(len(known)), order)
     ]
+    if stage.clock in names and crossed == 1:
+        clock = names.index(stage.clock)
+        own = (names.index(seen.name) for seen in stage.observations if seen.name in names)
+        states += [(clock, axis) for axis in own if axis != clock]
     return [
         *(Group(axes, ()) for axes in states if len(axes) <= 1),
         *(Group(axes, (decision,)) for decision in range(decision_count) for axes in states),

@@ -6,10 +6,10 @@ from typing import Any
 
 from xitek.learning.catalogue import LEARNERS, check_settings
 from xitek.learning.errors import Diverged
-from xitek.learning.fixed import best_fixed_plan
 from xitek.learning.grid import check_stages
+from xitek.learning.plan_search import best_fixed_plan
+from xitek.learning.policy_iteration import evaluate_by_rollouts
 from xitek.learning.q_function import QFunction
-from xitek.learning.rollout import evaluate_by_rollouts
 from xitek.learning.settings import RolloutSettings, Settings
 from xitek.learning.training import CurvePoint, Training
 from xitek.process import Policy, Process

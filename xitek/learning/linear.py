@@ -7,9 +7,10 @@ import numpy as np
 
 from xitek.learning.branching import survey
 from xitek.learning.encoding import Encoder, decisions_from
+from xitek.learning.layout import known_variables
 from xitek.learning.settings import LinearSettings
 from xitek.learning.training import Training
-from xitek.process import Categorical, Floats, Policy, Stage, Values, Variable
+from xitek.process import Categorical, Floats, Policy, Stage, Values, Variable, first_visits
 
 UNIT = 0.1  # share of a quantity's range that an output of 1 stands for
 
@@ -17,34 +18,36 @@ UNIT = 0.1  # share of a quantity's range that an output of 1 stands for
 @dataclass(frozen=True, eq=False)
 class LinearPolicy:
     stages: tuple[Stage, ...]
-    encoders: tuple[Encoder, ...]
-    weights: tuple[Floats, ...]  # [inputs, outputs] for each stage
+    encoders: dict[int, Encoder]  # by the position of a stage's first visit, like the next
+    weights: dict[int, Floats]  # [inputs, outputs]
 
     @classmethod
     def imitating(cls, training: Training, start: Policy, settings: LinearSettings) -> Self:
         """The policy that ignores its inputs and takes the usual decisions of `start`."""
         stages, met = training.stages, survey(training, start)
-        encoders, weights = [], []
-        for index, stage in enumerate(stages):
-            seen = stages[0 if settings.memory else index : index + 1]
-            encoders.append(Encoder([v for s in seen for v in s.observations], met))
-            count = len(met[stage.decisions[0].name])
-            asked = start.decide(index, met, count)
-            usual = np.concatenate([_usual_outputs(d, asked[d.name]) for d in stage.decisions])
-            weights.append(np.vstack([usual, np.zeros((encoders[-1].width - 1, len(usual)))]))
-        return cls(stages, tuple(encoders), tuple(weights))
+        decided = [decision for stage in stages for decision in stage.decisions]
+        encoders, weights = {}, {}
+        for stage in first_visits(stages):
+            seen = [v for v in known_variables(stages, stage, settings.memory) if v not in decided]
+            encoders[stage] = Encoder(seen, met[stage])
+            count = max(map(len, met[stage].values()), default=1)
+            asked, decisions = start.decide(stage, met[stage], count), stages[stage].decisions
+            usual = np.concatenate([_usual_outputs(d, asked[d.name]) for d in decisions])
+            weights[stage] = np.vstack([usual, np.zeros((encoders[stage].width - 1, len(usual)))])
+        return cls(stages, encoders, weights)
 
     @property
     def parameters(self) -> Floats:
-        return np.concatenate([matrix.ravel() for matrix in self.weights])
+        return np.concatenate([matrix.ravel() for matrix in self.weights.values()])
 
     def with_parameters(self, parameters: Floats) -> Self:
-        parts = np.split(parameters, np.cumsum([matrix.size for matrix in self.weights])[:-1])
-        weights = (part.reshape(old.shape) for part, old in zip(parts, self.weights, strict=True))
-        return replace(self, weights=tuple(weights))
+        ends = np.cumsum([matrix.size for matrix in self.weights.values()])
+        parts = zip(self.weights.items(), np.split(parameters, ends[:-1]), strict=True)
+        return replace(self, weights={stage: new.reshape(old.shape) for (stage, old), new in parts})
 
     def decide(self, stage: int, known: Values, count: int) -> Values:
-        outputs = self.encoders[stage](known, count) @ self.weights[stage]
+        first = self.stages.index(self.stages[stage])
+        outputs = self.encoders[first](known, count) @ self.weights[first]
         return decisions_from(self.stages[stage], outputs * UNIT)
 
 

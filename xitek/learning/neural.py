@@ -10,14 +10,14 @@ from typing import Any
 import numpy as np
 from scipy import linalg
 
-from xitek.learning.branching import Comparison, Patchwork, Wanderer, compare, survey
+from xitek.learning.branching import BehaviourPolicy, Comparison, compare, iterate_policy, survey
 from xitek.learning.encoding import Encoder
 from xitek.learning.errors import Diverged, LearningError
 from xitek.learning.grid import decisions_at
 from xitek.learning.layout import known_variables
 from xitek.learning.settings import NeuralSettings
 from xitek.learning.training import Training
-from xitek.process import Categorical, Floats, Policy, Stage, Values
+from xitek.process import Categorical, Floats, Policy, Stage, Values, per_stage
 
 DEGREE = 3
 RUNAWAY = 1e6  # on gains scaled to 1
@@ -76,7 +76,7 @@ def _fit(
         errors = gains - np.einsum("knc,nc->kn", contrasts, outputs)
         targets = outputs + np.einsum("knc,kn->nc", contrasts, errors) / 2
         if not np.abs(targets).max() < RUNAWAY:
-            raise Diverged(f"its network at stage '{space.name}' ran away. Lower `step`.")
+            raise Diverged(f"its network at stage '{space.name}' ran away. Lower `learning_rate`.")
         outputs = network.partial_fit(inputs, targets).predict(inputs)
     return StageNetwork(space, encoder, curves @ whitening, network)
 
@@ -93,22 +93,24 @@ def require_scikit_learn() -> Any:
 
 def learn_with_networks(training: Training, start: Policy, settings: NeuralSettings) -> Policy:
     regressor, stages = require_scikit_learn(), training.stages
-    met = survey(training, Wanderer(training, start, settings))
-    policy = Patchwork([start] * len(stages))
-    for sweep in range(settings.sweeps):
-        if sweep:
-            training.record(policy)
-        for stage in reversed(range(len(stages))):
-            encoder = Encoder(known_variables(stages, stage, settings.memory), met)
-            comparisons = list(compare(training, policy, stage, settings, settings.sweeps))
-            network = regressor(
-                hidden_layer_sizes=(settings.neurons,),
-                activation="tanh",
-                alpha=settings.penalty,
-                learning_rate_init=settings.step,
-                random_state=np.random.RandomState(training.rng.integers(2**32)),
-            )
-            policy.by_stage[stage] = _fit(
-                stages[stage], encoder, comparisons, network, settings.epochs
-            )
-    return policy
+    met = survey(training, BehaviourPolicy(training, start, settings))
+    gathered: list[list[Comparison]] = per_stage(stages, lambda stage: [])
+
+    def improve(policy: Policy, stage: int, is_new_sweep: bool) -> Policy | None:
+        comparisons = gathered[stage]
+        if is_new_sweep:
+            comparisons.clear()
+        comparisons += compare(training, policy, stage, settings, settings.sweeps)
+        if not comparisons:
+            return None
+        encoder = Encoder(known_variables(stages, stage, settings.memory), met[stage])
+        network = regressor(
+            hidden_layer_sizes=(settings.neurons,),
+            activation="tanh",
+            alpha=settings.penalty,
+            learning_rate_init=settings.learning_rate,
+            random_state=np.random.RandomState(training.rng.integers(2**32)),
+        )
+        return _fit(stages[stage], encoder, comparisons, network, settings.epochs)
+
+    return iterate_policy(training, start, settings.sweeps, improve)

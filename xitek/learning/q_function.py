@@ -1,5 +1,6 @@
 """A learned Q-function, its greedy policy, and its file."""
 
+import io
 import json
 import zipfile
 import zlib
@@ -13,22 +14,25 @@ import numpy as np
 from xitek.learning.errors import LearningError
 from xitek.learning.grid import decisions_at
 from xitek.learning.layout import MAX_CELLS, Axis, Group, Layout, StageValues, known_variables
-from xitek.process import Categorical, Floats, Stage, Values
+from xitek.process import Categorical, Floats, Stage, Values, first_visits, per_stage
 
 FORMAT_VERSION = 1
 
 
 @dataclass(frozen=True, eq=False)
 class QFunction:
-    """The reward still to come after each decision. As a policy, it takes the best one."""
+    """The reward still to come after each decision. As a policy, it takes the best one.
+
+    `by_stage` follows `Process.stages`: the visits of a repeated stage share their values.
+    """
 
     by_stage: tuple[StageValues, ...]
 
     def values(self, stage: int, known: Values, count: int) -> Floats:
         """[count, grid size], in the order of `Stage.grid`.
 
-        Differences between decisions are learned on shared luck, and are far more
-        precise than their common level.
+        Differences between decisions are learned with common random numbers, and are far
+        more precise than their common level.
         """
         return self.by_stage[stage].values(known, count)
 
@@ -45,8 +49,14 @@ def _grid_description(stage: Stage) -> list[list[Any]]:
 
 
 def save_q_function(q_function: QFunction, path: Path) -> None:
-    """Write an npz file: one table a stage, and a JSON header that describes their cells."""
-    layouts = [values.layout for values in q_function.by_stage]
+    Path(path).write_bytes(q_function_bytes(q_function))
+
+
+def q_function_bytes(q_function: QFunction) -> bytes:
+    """An npz file: one table a stage, and a JSON header that describes their cells."""
+    stages = [values.layout.stage for values in q_function.by_stage]
+    distinct = [q_function.by_stage[stage] for stage in first_visits(stages)]
+    layouts = [values.layout for values in distinct]
     header = {
         "format_version": FORMAT_VERSION,
         "stages": [
@@ -54,9 +64,9 @@ def save_q_function(q_function: QFunction, path: Path) -> None:
             for layout in layouts
         ],
     }
-    tables = [values.table for values in q_function.by_stage]
-    with Path(path).open("wb") as file:
-        np.savez_compressed(file, *tables, header=json.dumps(header, default=float))
+    file, tables = io.BytesIO(), [values.table for values in distinct]
+    np.savez_compressed(file, *tables, header=json.dumps(header, default=float))
+    return file.getvalue()
 
 
 def load_q_function(path: Path, stages: Sequence[Stage]) -> QFunction:
@@ -84,12 +94,14 @@ def _read(arrays: Any, stages: Sequence[Stage]) -> QFunction:
             f"written in format {header['format_version']}, and this XITEK reads up to "
             f"{FORMAT_VERSION}. Upgrade XITEK."
         )
-    if [stored["grid"] for stored in header["stages"]] != [_grid_description(s) for s in stages]:
+    firsts = first_visits(stages)
+    if [s["grid"] for s in header["stages"]] != [_grid_description(stages[i]) for i in firsts]:
         raise LearningError(
             "learned on other stages, decisions or ranges. Use the study it was learned on."
         )
-    by_stage = []
-    for index, stored in enumerate(header["stages"]):
+
+    def read_stage(index: int) -> StageValues:
+        stored = header["stages"][firsts.index(index)]
         axes = [Axis(*axis) for axis in stored["axes"]]
         names = {variable.name for variable in known_variables(stages, index, memory=True)}
         if missing := [axis.name for axis in axes if axis.name not in names]:
@@ -99,8 +111,9 @@ def _read(arrays: Any, stages: Sequence[Stage]) -> QFunction:
             )
         groups = [Group(tuple(known), tuple(decided)) for known, decided in stored["groups"]]
         layout = Layout(stages[index], axes, groups)
-        table = arrays[f"arr_{index}"].astype(np.float64)
+        table = arrays[f"arr_{firsts.index(index)}"].astype(np.float64)
         if table.shape != (layout.size,) or any(axis.bins < 1 for axis in axes):
             raise ValueError("a table does not match its header")
-        by_stage.append(StageValues(layout, table))
-    return QFunction(tuple(by_stage))
+        return StageValues(layout, table)
+
+    return QFunction(tuple(per_stage(stages, read_stage)))

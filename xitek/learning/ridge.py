@@ -20,7 +20,7 @@ from xitek.learning.layout import Layout, StageValues
 from xitek.process import Floats
 
 FOLDS = 4
-LEVEL_WEIGHT = 0.002  # of an unpaired return, which carries all the luck, against a paired gain
+LEVEL_WEIGHT = 0.002  # of an unpaired return, which carries all the noise, against a paired gain
 ALWAYS_KEPT = 0.2  # strength above which a direction is fitted whatever `features` allows
 MAX_FEATURES = 2500
 MAX_DIRECTIONS = 48  # of one ordered variable
@@ -92,17 +92,14 @@ class Ridge:
         self._moment = np.zeros((FOLDS, sum(widths)))
         self._penalties = np.ones(len(widths))
         self._origin: float | None = None
-
-    def blank(self) -> StageValues:
-        return StageValues(self.layout, np.zeros(self.layout.size))
+        self.values = StageValues(layout, np.zeros(layout.size))
 
     def forget(self, retention: float) -> None:
         self._gram *= retention
         self._moment *= retention
 
-    def add(self, comparison: Comparison, fold: int) -> None:
-        """Episodes that may share their luck must share their `fold`."""
-        layout = self.layout
+    def add(self, comparison: Comparison) -> None:
+        layout, fold = self.layout, comparison.batch
         if self._origin is None:
             self._origin = float(comparison.value.mean())
         rows = layout.rows(layout.bins(comparison.known, len(comparison.choice)))
@@ -124,7 +121,10 @@ class Ridge:
         places: Indices = self._first_places + (cells - self.layout.firsts) * np.diff(self._edges)
         return places
 
-    def fit(self) -> StageValues:
+    def fit(self) -> None:
+        """Set `values`, which stay blank until the stage has been due."""
+        if self._origin is None:
+            return
         gram, moment = self._gram.sum(axis=0), self._moment.sum(axis=0)
         # Sums of single-precision products are only so exact: keep the system well posed.
         floor = 1e-5 * np.diag(gram) + 1e-6
@@ -138,12 +138,12 @@ class Ridge:
         parts = np.split(weights, self._edges[1:-1])
         table = np.concatenate([b @ part for b, part in zip(self._bases, parts, strict=True)])
         table[0] += self._origin
-        return StageValues(self.layout, table)
+        self.values = StageValues(self.layout, table)
 
     def _update_penalties(self, weights: Floats, determined: Floats, information: Floats) -> None:
         """MacKay's rule, with the noise read from how much the folds disagree.
 
-        Branches from one state share their luck, and a process may repeat its episodes:
+        Branches from one state share their draws, and a process may repeat its episodes:
         the residuals alone would understate the noise several times over.
         """
         pulls = self._moment - self._gram @ weights

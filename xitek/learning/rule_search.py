@@ -4,17 +4,17 @@ A stage's candidate decisions are each simulated on the same episodes. Rules are
 top of the list one by one, each the box of observations and the decision that add the most.
 """
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import NamedTuple
 
 import numpy as np
 
-from xitek.learning.branching import Patchwork, earned_after
+from xitek.learning.branching import earned_after, iterate_policy
 from xitek.learning.grid import Indices, decisions_at, grid_shape, nearest_choice, other_levels
 from xitek.learning.layout import known_variables
 from xitek.learning.settings import RuleSearchSettings
 from xitek.learning.training import Training
-from xitek.process import Categorical, Floats, Policy, Stage, Values, Variable, joined
+from xitek.process import Categorical, Floats, Policy, Stage, Values, Variable, joined, per_stage
 
 CUTS = np.linspace(0.1, 0.9, 9)  # quantiles at which a condition may cut a quantity
 SIGNIFICANCE = 3.0  # standard errors; high, as each rule is the best of many tried
@@ -52,38 +52,47 @@ class RuleList:
         return decisions_at(self.space, choice)
 
 
+@dataclass
+class _Trials:
+    """What a stage's candidate decisions earned in its due states, during one sweep."""
+
+    candidates: Indices = field(default_factory=lambda: np.empty(0, np.int64))
+    known: list[Values] = field(default_factory=list)
+    returns: list[Floats] = field(default_factory=list)  # each [candidates, episodes]
+
+
 def learn_rules(training: Training, start: Policy, settings: RuleSearchSettings) -> Policy:
     stages = training.stages
-    policy = Patchwork([start] * len(stages))
     tries = [min(settings.candidates, stage.grid_size) for stage in stages]
     sweep_cost = sum(i + n * (len(stages) - i) for i, n in enumerate(tries)) / len(stages)
     count = training.batch_size(4 * settings.sweeps * sweep_cost)
     batches = max(round(training.budget / (settings.sweeps * sweep_cost * count)), 1)
-    for sweep in range(settings.sweeps):
-        if sweep:
-            training.record(policy)
-        for stage in reversed(range(len(stages))):
-            variables = known_variables(stages, stage, settings.memory)
-            known, returns, candidates = [], [], None
-            for _ in range(batches):
-                position = training.rollout(policy, training.begin(count), until=stage)
-                if candidates is None:
-                    decided = policy.decide(stage, position.known, count)
-                    taken = nearest_choice(stages[stage], decided, count)
-                    candidates = _candidates(stages[stage], taken, tries[stage], training.rng)
-                known.append(position.known)
-                returns.append(
-                    [
-                        earned_after(training, policy, position, np.full(count, c))
-                        for c in candidates
-                    ]
-                )
-            assert candidates is not None
-            met = joined(known)
-            rules = _grow(_intervals(variables, met), met, np.hstack(returns), settings)
-            chosen = (BoxRule(rule.conditions, int(candidates[rule.choice])) for rule in rules)
-            policy.by_stage[stage] = RuleList(stages[stage], tuple(chosen))
-    return policy
+    gathered = per_stage(stages, lambda stage: _Trials())
+
+    def improve(policy: Policy, stage: int, is_new_sweep: bool) -> Policy | None:
+        space, trials = stages[stage], gathered[stage]
+        variables = known_variables(stages, stage, settings.memory)
+        if is_new_sweep:
+            trials.known, trials.returns = [], []
+        for _ in range(batches):
+            position = training.rollout(policy, training.begin(count), until=stage)
+            if not (due := position.due).any():
+                continue
+            if not trials.returns:
+                taken = nearest_choice(space, policy.decide(stage, position.known, count), count)
+                trials.candidates = _candidates(space, taken[due], tries[stage], training.rng)
+            choices = (np.full(count, candidate) for candidate in trials.candidates)
+            returns = np.array([earned_after(training, policy, position, c) for c in choices])
+            trials.known.append({v.name: position.known[v.name][due] for v in variables})
+            trials.returns.append(returns[:, due])
+        if not trials.returns:
+            return None
+        met = joined(trials.known)
+        rules = _grow(_intervals(variables, met), met, np.hstack(trials.returns), settings)
+        chosen = (BoxRule(rule.conditions, int(trials.candidates[rule.choice])) for rule in rules)
+        return RuleList(space, tuple(chosen))
+
+    return iterate_policy(training, start, settings.sweeps, improve)
 
 
 def _candidates(stage: Stage, taken: Indices, count: int, rng: np.random.Generator) -> Indices:

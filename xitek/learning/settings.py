@@ -11,6 +11,14 @@ DEFAULT_LEARNERS = ("q", "r", "rh", "rollout")
 MAX_EPISODES = 100_000_000
 MAX_KEPT_EPISODES = 20_000_000  # for a learner that holds a sweep's episodes in memory
 MAX_EFFORT = 100
+# As release 0.1.0 named them, in its manual and in the studies that it stored.
+FORMER_NAMES = {
+    "same_luck": "common_random_numbers",
+    "wander": "off_policy_share",
+    "step": "learning_rate",
+    "rho_step": "rho_learning_rate",
+    "trace": "trace_decay",
+}
 
 Share: TypeAlias = Annotated[float, Field(ge=0, le=1)]
 PositiveShare: TypeAlias = Annotated[float, Field(gt=0, le=1)]
@@ -39,13 +47,13 @@ class ValueSettings(Settings):
     memory: bool = True
     """Whether the state also holds the observations and decisions of earlier stages."""
     branches: Annotated[int, Field(ge=1, le=64)] = 6
-    """Other decisions tried from each state, on the same luck as the policy's own."""
+    """Other decisions tried from each state, on the same random draws as the policy's own."""
     reach: PositiveShare = 0.2
     """Typical distance of a tried decision from the policy's, as a share of its range."""
     exploration: Share = 0.2
-    """Share of tried decisions drawn anywhere on the grid; ε without `same_luck`."""
-    wander: Share = 0.3
-    """Chance that a stage is left by a tried decision, so that later ones learn to adapt."""
+    """Share of tried decisions drawn anywhere on the grid; ε without `common_random_numbers`."""
+    off_policy_share: Share = 0.3
+    """Chance that the behaviour policy takes a tried decision, so that later stages adapt."""
 
 
 @dataclass(frozen=True, config=CHECKED)
@@ -72,13 +80,13 @@ class TemporalSettings(TileSettings):
     """Shifted copies of each partition. With one, the CMAC is a plain table."""
     joint: bool = False
     """Whether each tile spans all the state and all the decisions, as on the slides."""
-    same_luck: bool = True
-    """Whether an error is measured against the greedy decision's on the same luck."""
-    trace: Share = 1.0
+    common_random_numbers: bool = True
+    """Whether an error is measured against the greedy decision's on the same draws."""
+    trace_decay: Share = 1.0
     """λ: 0 trusts the next stage's value, as on the slides; 1 waits for the whole return."""
-    step: Positive = 0.2
+    learning_rate: Positive = 0.2
     """α at first. It falls to 0 as the square of the budget left."""
-    rho_step: PositiveShare = 0.2
+    rho_learning_rate: PositiveShare = 0.2
     """β at first, applied to the mean error of a batch. It falls like α."""
     warm_up: Share = 0.2
     """Share of the budget during which the starting policy stands in for the greedy one."""
@@ -111,8 +119,8 @@ class NeuralSettings(ValueSettings):
     """Size of the one hidden layer."""
     epochs: Annotated[int, Field(ge=1, le=1000)] = 20
     """Passes over a sweep's comparisons."""
-    step: Positive = 0.005
-    """Adam's learning rate."""
+    learning_rate: Positive = 0.005
+    """Of Adam."""
     penalty: Positive = 2.0
     """On the squared weights of the network."""
 
@@ -142,7 +150,7 @@ class CmaSettings(LinearSettings):
 class ReinforceSettings(LinearSettings):
     """Policy gradient. `spread` is also the temperature of the softmax."""
 
-    step: Positive = 0.05
+    learning_rate: Positive = 0.05
     """Usual change of a parameter at first, in tenths of a range. It falls linearly to 0."""
 
 
