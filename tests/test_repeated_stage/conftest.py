@@ -157,10 +157,3 @@ def orchard():
 @pytest.fixture(scope="session")
 def calendar(orchard):
     return best_fixed_plan(orchard, seed=1)
-
-
-@pytest.fixture(scope="session")
-def share_of_best(orchard, calendar):
-    """What a policy gains over the fixed plan, as a share of what the optimal one gains."""
-    fixed = orchard.value_of(calendar)
-    return lambda policy: (orchard.value_of(policy) - fixed) / (orchard.optimum - fixed)

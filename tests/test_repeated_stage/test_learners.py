@@ -17,6 +17,7 @@ from xitek.learning import (
     load_q_function,
     q_function_bytes,
 )
+from xitek.learning.branching import StagewisePolicy
 from xitek.process import DUE, Episodes, Stream, begin, rollout
 
 
@@ -31,6 +32,22 @@ def test_no_calendar_beats_the_fixed_plan(orchard, calendar):
 def test_comes_within_one_percent_of_the_optimum(orchard, calendar, name):
     learned = learn(name, orchard, 1, episodes=100_000, start=calendar)
     assert orchard.value_of(learned.policy) > 0.99 * orchard.optimum
+
+
+@pytest.mark.parametrize(
+    "name",
+    [
+        "rule-search",
+        "reinforce",
+        "cma",
+        "q-published",
+        pytest.param("neural", marks=pytest.mark.slow),
+    ],
+)
+def test_the_other_learners_improve_on_the_calendar_at_the_repeated_stage(orchard, calendar, name):
+    learned = learn(name, orchard, 1, episodes=200_000, start=calendar).policy
+    watering = StagewisePolicy([learned if stage.clock else calendar for stage in orchard.stages])
+    assert orchard.value_of(watering) > orchard.value_of(calendar) + 0.5
 
 
 @pytest.mark.parametrize("name", ["q", "r", "rollout"])

@@ -107,6 +107,10 @@ def compare(
         draws = [deviate(space, choice, settings, training.rng) for _ in range(settings.branches)]
         tried, weights = (np.array(part) for part in zip(*draws, strict=True))
         gains = np.array([earned_after(training, policy, position, t) - value for t in tried])
+        # Once a quota is spent, all decisions are alike. Such states are common at a repeated
+        # stage, and would blur the differences that matter elsewhere.
+        if space.clock and not (due := due & gains.any(axis=0)).any():
+            continue
         known = {name: values[due] for name, values in position.known.items()}
         arrays: Any = (array[..., due] for array in (choice, value, tried, gains, weights))
         yield Comparison(training.drawn // count, known, *arrays)

@@ -158,6 +158,8 @@ class TemporalLearner:
                 branch = self._follow(situation, tried)
                 gains = self._target(branch, settings.trace_decay) - greedy_target
                 tried_cells = layout.cells(situation.rows, tried)
+                if layout.stage.clock:  # as in `compare`: past a quota, decisions are all alike
+                    weights *= np.abs(gains) > 1e-9 * np.abs(greedy_target).max()
                 cmac.update_pairs(tried_cells, greedy_cells, gains, alpha * weights * due)
             explores = rng.random() < off_policy_chance(self.training.stages, stage, settings)
             steps = (branch if explores else steps)[1:]
