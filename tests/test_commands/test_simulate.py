@@ -1,4 +1,5 @@
 import io
+from types import SimpleNamespace
 
 import numpy as np
 import pandas as pd
@@ -32,6 +33,24 @@ def test_every_dose_shows_in_the_daily_output_of_a_poor_soil():
         spread = season.fertiliser_kg_ha[season.fertiliser_kg_ha > 0]
         assert list(spread) == pytest.approx([40, 100, 40])
     assert (simulate(nitrogen=DOSES, **trial).yield_q_ha > simulate(**trial).yield_q_ha + 5).all()
+
+
+def test_water_is_paid_for():
+    trial = {"nitrogen": DOSES, "irrigation": {"10/05": 40, "25/05": 40}, "seasons": 5}
+    free = xitek.revise(prices={"water_eur_mm": 0, "irrigation_pass_eur_ha": 0})
+    cost = simulate(study=free, **trial).margin_eur_ha - simulate(**trial).margin_eur_ha
+    assert list(cost) == pytest.approx([80 * 1.4 + 2 * 18] * 5)
+
+
+def test_what_is_due_after_the_harvest_is_neither_applied_nor_charged():
+    notes = []
+    progress = SimpleNamespace(note=notes.append, advance=lambda *_: None)
+    trial = {"sowing": "15/09", "climate": "toulouse", "scenario": "tracc-2100", "seasons": 20}
+    late = simulate(nitrogen={"30/06": 100}, irrigation={"31/08": 30}, progress=progress, **trial)
+    is_cut = late.date_recolte.str.endswith("/06") & (late.date_recolte != "30/06")
+    assert is_cut.sum() > 5
+    pd.testing.assert_frame_equal(late[is_cut], simulate(**trial)[is_cut])
+    assert any("nitrogen was due after the harvest" in note for note in notes)
 
 
 @pytest.fixture
@@ -72,13 +91,13 @@ def test_a_real_year_is_the_same_whichever_others_are_asked(yearly_files):
 @pytest.mark.parametrize(
     ("options", "message"),
     [
-        ({"sowing": "10/15"}, "--sowing"),
-        ({"sowing": "15/08"}, "--sowing"),
-        ({"density": float("nan")}, "--density"),
+        ({"sowing": "10/15"}, "sowing"),
+        ({"sowing": "15/08"}, "sowing"),
+        ({"density": float("nan")}, "density"),
         ({"variety": "Apach"}, "did you mean Apache"),
-        ({"nitrogen": {"20/02": -40}}, "--nitrogen on 20/02"),
-        ({"seasons": 10**9}, "--seasons"),
-        ({"years": (2000, 2001)}, "--weather"),
+        ({"nitrogen": {"20/02": -40}}, "nitrogen on 20/02"),
+        ({"seasons": 10**9}, "seasons"),
+        ({"years": (2000, 2001)}, "daily weather"),
     ],
 )
 def test_bad_options_are_named(options, message):

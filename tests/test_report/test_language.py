@@ -1,5 +1,4 @@
 import string
-from typing import get_args
 
 import pytest
 
@@ -8,7 +7,6 @@ from xitek.analyses.alternatives import Alternative
 from xitek.analyses.behaviour import Behaviour
 from xitek.language import Language, texts
 from xitek.report.descriptions import described_alternative
-from xitek.wheat.goal import Quantity
 
 
 def blanks(text):
@@ -18,17 +16,6 @@ def blanks(text):
 def test_every_text_exists_in_both_languages_with_the_same_blanks():
     for key, text in texts().items():
         assert blanks(text) == blanks(text.fr), key
-
-
-@pytest.mark.parametrize("study", ["default", "1998"])
-def test_every_stage_variable_and_quantity_is_explained(study):
-    vocabulary = xitek.WheatProcess(xitek.load_study(study).problem()).vocabulary
-    keys = {
-        *(f"stage.{stage.name}" for stage in vocabulary.stages),
-        *(f"variable.{name}" for name in vocabulary.variables),
-        *(f"quantity.{name}" for name in get_args(Quantity)),
-    }
-    assert keys <= texts().keys()
 
 
 def test_built_in_questions_are_translated_and_a_users_own_is_kept():
@@ -47,11 +34,13 @@ def test_numbers_follow_the_language():
     ("changes", "line"),
     [
         ({}, "The same as the rules: nothing leaner was found."),
-        ({"qt_N1": 0, "date_N1": 150}, "No N1 dose."),
+        ({"qt_N1": 0}, "No N1 dose."),
         ({"densite": 150}, "150 seeds/m² (−100)."),
     ],
 )
 def test_an_alternative_is_described_by_what_it_changes(changes, line):
     means = {"densite": 250, "date_N1": 180, "qt_N1": 40}
-    own, best = Behaviour(means | changes, "Apache"), Behaviour(means, "Apache")
+    stages = xitek.WheatProcess(xitek.load_study().problem()).declared
+    traits = {d.variable.name: d.trait for stage in stages for d in stage.decisions}
+    own, best = Behaviour(traits, means | changes, {}), Behaviour(traits, means, {})
     assert described_alternative(Alternative("front", None, own, best), Language("en")) == line

@@ -4,6 +4,7 @@ import xitek
 from xitek import InputError, load_study, revise
 from xitek.study import study_for_rules
 from xitek.study.reading import MAX_STUDY_BYTES, built_in_names
+from xitek.study.setting import resolve
 
 OWN = """\
 question = "Blé après pois, à Épernon"
@@ -93,6 +94,10 @@ def test_a_study_reads_the_same_however_it_was_saved(tmp_path, text, encoding):
         ),
         ("[search]\ntest_seasons = 1_000_000_000", "search.test_seasons"),
         ("[search]\nepisodes = 1_000_000_000_000", "search.episodes"),
+        ("", "is empty"),
+        ("# to do\n", "is empty"),
+        ('[[goal.limits]]\nquantity = "protein"\nat_least = 11', "did you mean protein_pct"),
+        ('[[goal.limits]]\nquantity = "irrigation_mm"\nat_least = 30', "stages.irrigation"),
         ("format_version = 2", "upgrade XITEK"),
         pytest.param("#" * (MAX_STUDY_BYTES + 1), "not a study file", id="oversized"),
     ],
@@ -100,6 +105,26 @@ def test_a_study_reads_the_same_however_it_was_saved(tmp_path, text, encoding):
 def test_a_mistake_is_named_by_its_place(tmp_path, text, message):
     with pytest.raises(InputError, match=message):
         study_from(tmp_path, text).problem()
+
+
+@pytest.mark.parametrize(
+    ("text", "question"),
+    [
+        ("[prices]\nwheat_eur_t = 19", "Is prices.wheat_eur_t really 19 €/t?"),
+        ("[prices]\nnitrogen_eur_kg = 0.12", "prices.nitrogen_eur_kg"),
+        ("[field]\nyield_objective_q_ha = 8.5", "field.yield_objective_q_ha"),
+        ("[measurement_error]\nplants_pct = 0.1", "measurement_error.plants_pct"),
+        ('[[goal.limits]]\nquantity = "yield_q_ha"\nat_least = 9', "(yield_q_ha) really 9 q/ha?"),
+    ],
+)
+def test_a_slip_of_unit_is_questioned(tmp_path, text, question):
+    (note,) = resolve(study_from(tmp_path, text)).notes
+    assert question in note
+
+
+@pytest.mark.parametrize("name", built_in_names())
+def test_no_built_in_study_is_questioned(name):
+    assert resolve(load_study(name)).notes == ()
 
 
 def test_paths_are_relative_to_the_study_file(tmp_path):

@@ -1,23 +1,7 @@
 import numpy as np
 import pytest
 
-from xitek.wheat.economics import Prices
 from xitek.wheat.goal import Goal, Incentives, Limit
-
-
-@pytest.mark.parametrize(
-    ("protein_pct", "feed_share", "price_eur_t"),
-    [(11.5, 0, 190), (10.5, 0, 186), (14, 0, 194), (11.5, 1, 170)],
-)
-def test_grain_is_paid_on_the_protein_scale(protein_pct, feed_share, price_eur_t):
-    assert Prices().sales_eur_ha(80, protein_pct, feed_share) == pytest.approx(8 * price_eur_t)
-
-
-def test_costs():
-    prices = Prices()
-    assert prices.seed_cost_eur_ha(250, 40) == pytest.approx(100 * 0.7)  # 100 kg of seed
-    assert prices.dose_cost_eur_ha(np.array([0, 50])) == pytest.approx([0, 70])
-    assert prices.drying_eur_ha(80, np.array([14, 17])) == pytest.approx([0, 8 * 2 * 3.5])
 
 
 def test_charges():

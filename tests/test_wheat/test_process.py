@@ -4,15 +4,15 @@ import pickle
 import numpy as np
 import pytest
 
-import rules
+import crop_model
 import weather
 from xitek import Episodes, RulePolicy, Stream, WheatProcess, begin, check_process, revise, rollout
-from xitek.process import begin_in, play
+from xitek.process import play
 from xitek.scoring.playing import play_one
-from xitek.wheat import fixed_rules, practice_rules
-from xitek.wheat.baselines import Practice
+from xitek.wheat import fixed_rules
 from xitek.wheat.calendar import season_day
-from xitek.wheat.luck import draw_luck, draw_weather
+from xitek.wheat.farm import Farm
+from xitek.wheat.sources import Continued, Generated, Replayed
 
 SEASONS = Episodes(1, Stream.TEST, 0, 128)
 PLAN = {
@@ -26,6 +26,7 @@ PLAN = {
     "qt_N3": 40,
     "humidite_recolte": 16,
     "date_recolte": 14,
+    "qt_eau": 20,
 }
 
 
@@ -37,9 +38,16 @@ def policy_of(process, **changes):
     return RulePolicy(fixed_rules(process, PLAN | changes))
 
 
-def opening_under(process, skies):
-    luck = draw_luck(SEASONS, process.problem.ranges.date_libre)
-    return begin_in(process, process.start_on(skies, luck), SEASONS.count)
+def under(process, source):
+    return WheatProcess(dataclasses.replace(process.problem, source=source))
+
+
+def skies_of(process, episodes=SEASONS):
+    return Generated().weather(process.problem.climate, [None], episodes)
+
+
+def replayed(skies):
+    return Replayed(weather.Replay(skies, tuple(range(SEASONS.count)), ()))
 
 
 @pytest.mark.parametrize("study", ["default", "1998"])
@@ -64,14 +72,19 @@ def test_1998_has_its_own_stages_and_spaces():
 
 
 @pytest.mark.parametrize(
-    ("study", "stage"), [*(("default", s) for s in range(5)), *(("1998", s) for s in range(4))]
+    ("study", "stage"),
+    [
+        *(("default", s) for s in range(5)),
+        *(("1998", s) for s in range(4)),
+        *((revise(stages={"irrigation": True}), s) for s in (3, 5, 10)),
+    ],
 )
 def test_weather_after_a_decision_changes_nothing_that_it_saw(study, stage):
     process = process_of(study)
-    policy, skies = policy_of(process), draw_weather(process.problem, SEASONS)
-    before = rollout(process, policy, opening_under(process, skies), until=stage)
+    policy, skies = policy_of(process), skies_of(process)
+    before = rollout(process, policy, begin(process, SEASONS), until=stage)
 
-    other = draw_weather(process.problem, dataclasses.replace(SEASONS, seed=2))
+    other = skies_of(process, dataclasses.replace(SEASONS, seed=2))
     is_future = np.arange(weather.SEASON_DAYS)[:, None] >= before.state.crop.day
     spliced = dataclasses.replace(
         skies,
@@ -80,7 +93,7 @@ def test_weather_after_a_decision_changes_nothing_that_it_saw(study, stage):
             for name in ("tmin_c", "tmax_c", "rain_mm", "radiation_mj_m2")
         },
     )
-    after = rollout(process, policy, opening_under(process, spliced), until=stage)
+    after = rollout(process, policy, begin(under(process, replayed(spliced)), SEASONS), until=stage)
 
     np.testing.assert_equal(dict(after.known), dict(before.known))
     ends = [rollout(process, policy, position).earned for position in (before, after)]
@@ -159,12 +172,29 @@ def test_a_pickled_process_leaves_its_bank_behind():
     assert len(pickle.dumps(process)) < 200_000
 
 
-def test_practice_is_the_balance_sheet():
-    """90 q after rapeseed with a reliquat of 50: 270 + 30 − 20 − 50 − 40 − 20 = 170."""
-    soil = {"based_on": "limon-profond", "humus_mineralisation_kg_ha": 40, "residual_n_kg_ha": 30}
-    process = process_of(field={"soil": soil, "varieties": ["Apache"]})
-    sheet = practice_rules(process, Practice(PLAN, target_yield_q_ha=90))
-    known = {"reliquat": np.array([50.0, 70.0]), "INN": np.array([0.95, 0.95])}
-    for stage in (1, 2, 3):
-        known |= rules.decide(sheet, stage, known, 2)
-    assert [list(known[f"qt_N{n}"]) for n in (1, 2, 3)] == [[40, 0], [90, 110], [40, 40]]
+def test_a_continued_season_is_real_until_today_and_generated_from_then_on():
+    process, today = process_of(), season_day("20/03")
+    real = skies_of(process, Episodes(9, Stream.TEST, 0, 1))
+    rain_mm = Continued(real, today).weather(process.problem.climate, [None], SEASONS).rain_mm
+    assert (rain_mm[:today] == real.rain_mm[:today]).all()
+    assert (rain_mm[today:] == skies_of(process).rain_mm[today:]).all()
+    continued = under(process, Continued(real, today))
+    assert play_one(continued, policy_of(process), SEASONS).score_eur_ha.std() > 0
+
+
+def test_seasons_fall_on_fields_by_area_and_are_those_of_their_own_field():
+    alone = [process_of(field={"soil": soil}) for soil in ("craie", "boulbene")]
+    farm = Farm(tuple(process.problem.field for process in alone), (30, 10))
+    both = WheatProcess(dataclasses.replace(alone[0].problem, farm=farm))
+    seasons = Episodes(1, Stream.TEST, 0, 1024)
+    index = both.start(seasons).field_index
+    assert index.mean() == pytest.approx(0.25, abs=0.04)
+    scores = [play_one(p, policy_of(both), seasons).score_eur_ha for p in (both, *alone)]
+    assert list(scores[0]) == list(np.choose(index, scores[1:]))
+
+
+def test_one_more_draw_in_the_model_moves_no_other(monkeypatch):
+    process = process_of()
+    before = process.problem.bare_fields(SEASONS).crop.soil_mineral_n_kg_ha
+    monkeypatch.setattr(crop_model, "DRAWS", tuple(reversed(crop_model.DRAWS)))
+    assert list(process.problem.bare_fields(SEASONS).crop.soil_mineral_n_kg_ha) == list(before)

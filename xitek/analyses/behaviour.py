@@ -1,6 +1,7 @@
 """How a strategy grows the crop, on average, and how far that is from another's way."""
 
 import math
+from collections import defaultdict
 from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Self
@@ -12,57 +13,58 @@ from xitek.extraction.rule_policy import RulePolicy
 from xitek.process import Episodes
 from xitek.scoring.playing import Played, play_one
 from xitek.wheat import WheatProcess
-
-# A change that makes one strategy "another kind". Harvest has no say in how the crop grows.
-MARKED_CHANGE = {
-    "date_semis": 25.0,
-    "densite": 100.0,
-    "date_N1": 50.0,
-    "date_N2": 35.0,
-    "qt_N1": 80.0,
-    "qt_N2": 80.0,
-    "qt_N3": 80.0,
-    "nitrogen_kg_ha": 30.0,
-    "nitrogen_passes": 1.0,
-    "leached_n_kg_ha": 8.0,
-}
-_LEVERS = ("variete", "date_semis", "densite", "nitrogen_passes")
+from xitek.wheat.stages import Trait
 
 
 @dataclass(frozen=True)
 class Behaviour:
-    """Mean decisions and nitrogen use, and the variety sown most often."""
+    """For each trait, the mean of its figure or the label that is chosen most often."""
 
-    means: dict[str, float]
-    variety: str
+    traits: Mapping[str, Trait]
+    means: Mapping[str, float]
+    labels: Mapping[str, str]
 
     @classmethod
-    def of(cls, played: Played, vocabulary: rules.Vocabulary) -> Self:
-        columns = {**played.known, **played.outcomes}
-        commonest = np.bincount(played.known["variete"].astype(np.intp)).argmax()
-        return cls(
-            {name: float(columns[name].mean()) for name in MARKED_CHANGE if name in columns},
-            vocabulary["variete"].labels[commonest],
-        )
+    def of(cls, played: Played, process: WheatProcess) -> Self:
+        traits, means, labels = {}, {}, {}
+        for decision in (d for stage in process.declared for d in stage.decisions):
+            name, values = decision.variable.name, played.known[decision.variable.name]
+            if decision.trait is None:
+                continue
+            traits[name] = decision.trait
+            if decision.variable.labels:
+                commonest = np.bincount(values.astype(np.intp)).argmax()
+                labels[name] = decision.variable.labels[commonest]
+            elif decision.dates is None or played.known[decision.dates].any():
+                means[name] = float(values.mean())  # the date of no dose means nothing
+        for name, outcome in process.problem.reported_outcomes.items():
+            if outcome.trait is not None:
+                traits[name], means[name] = outcome.trait, float(played.outcomes[name].mean())
+        return cls(traits, means, labels)
 
     def departures(self, reference: Self) -> dict[str, float]:
         """Signed differences, in units of a marked change."""
         return {
-            "variete": float(self.variety != reference.variety),
-            **{n: (mean - reference.means[n]) / MARKED_CHANGE[n] for n, mean in self.means.items()},
+            **{name: float(own != reference.labels[name]) for name, own in self.labels.items()},
+            **{
+                name: (mean - reference.means.get(name, mean)) / self.traits[name].marked_change
+                for name, mean in self.means.items()
+            },
         }
 
     def distance(self, other: Self, reference: Self) -> float:
-        """The largest difference on one lever, so that piling up changes earns no novelty."""
-        own, theirs = self._levers(reference), other._levers(reference)
-        return max(abs(a - b) for a, b in zip(own, theirs, strict=True))
+        """The largest difference on one idea, so that piling up changes earns no novelty."""
+        own, theirs = self._ideas(reference), other._ideas(reference)
+        return max(abs(own[idea] - theirs[idea]) for idea in own)
 
-    def _levers(self, reference: Self) -> list[float]:
-        """All other varieties count as one idea, and so do all other ways to split the dose."""
-        departures = self.departures(reference)
-        split = max((abs(size) for name, size in departures.items() if "_N" in name), default=0)
-        sizes = [*(departures.get(name, 0.0) for name in _LEVERS), split]
-        return [math.copysign(min(abs(size), 1), size) for size in sizes]
+    def _ideas(self, reference: Self) -> dict[str, float]:
+        """All other labels count as one idea, and so do all changes to traits that share one."""
+        departures, sizes = self.departures(reference), defaultdict(list)
+        for name, trait in self.traits.items():
+            if trait.idea:
+                sizes[trait.idea].append(departures.get(name, 0.0))
+        largest = {i: s[0] if len(s) == 1 else max(map(abs, s)) for i, s in sizes.items()}
+        return {idea: math.copysign(min(abs(size), 1), size) for idea, size in largest.items()}
 
 
 @dataclass(frozen=True)
@@ -78,4 +80,4 @@ def candidate_of(
 ) -> Candidate:
     played = play_one(process, RulePolicy(sheet), seasons)
     margin_eur_ha = float(played.outcomes["margin_eur_ha"].mean())
-    return Candidate(pins, sheet, Behaviour.of(played, process.vocabulary), margin_eur_ha)
+    return Candidate(pins, sheet, Behaviour.of(played, process), margin_eur_ha)

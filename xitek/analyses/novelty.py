@@ -59,7 +59,7 @@ def other_kinds(
 
 
 def _children(process: WheatProcess, parent: Candidate, seasons: Episodes) -> Iterator[Candidate]:
-    for stage in process.stages[:-1]:
+    for stage in dict.fromkeys(process.stages[:-1]):
         for decision in stage.decisions:
             for level in decision.levels if decision.name not in parent.pins else ():
                 pins = {**parent.pins, decision.name: float(level)}

@@ -1,9 +1,10 @@
 """Analyses that learn or simulate again under a change: what limits cost and tests are worth."""
 
+import math
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
-from typing import TypeVar, get_args
+from typing import TypeVar
 
 import numpy as np
 import pandas as pd
@@ -16,12 +17,12 @@ from xitek.learning import FixedPlan
 from xitek.process import BATCH, Episodes, Floats, Policy, Stream
 from xitek.runtime.parallel import Workers
 from xitek.runtime.progress import Progress, counted
-from xitek.scoring.playing import goal_gain, play_all, rewards_eur_ha
+from xitek.scoring.playing import goal_gain, play_all, play_one, rewards_eur_ha, validation_seasons
+from xitek.search.constraints import standing_of
 from xitek.search.pipeline import design_afresh, learn_one
-from xitek.study.model import Search
-from xitek.study.setting import scenario_name
+from xitek.study.resolving import scenario_name
+from xitek.study.sections import Search
 from xitek.wheat import WheatProblem, WheatProcess
-from xitek.wheat.management import Measurement
 
 Result = TypeVar("Result")
 
@@ -43,29 +44,31 @@ class WhatIf:
     def _test_seasons(self) -> Episodes:
         return Episodes(self.seed, Stream.TEST, 0, self.search.test_seasons)
 
-    def limit_costs(self) -> list[Estimate]:
-        """For each limit, what rules learned without it would gain on the goal."""
+    def limit_costs(self) -> list[Estimate | None]:
+        """For each limit, what lifting it would gain on the goal.
+
+        None if another limit is out of reach: the search then weighs a shortfall, not euros.
+        """
         problem = self.process.problem
         limits = problem.goal.limits
-        lifted = [
-            replace(
-                problem,
-                goal=problem.goal.model_copy(update={"limits": limits[:i] + limits[i + 1 :]}),
-            )
-            for i in range(len(limits))
-        ]
-        return self._gains_of_learning_for(lifted, "Costing the limits")
+        others = (limits[:rank] + limits[rank + 1 :] for rank in range(len(limits)))
+        goals = (problem.goal.model_copy(update={"limits": kept}) for kept in others)
+        return self._gains_of_learning_for(
+            [replace(problem, goal=goal) for goal in goals], "Costing the limits"
+        )
 
     def scenario_gains(self) -> pd.DataFrame:
         """What rules learned for each scenario alone would gain there over the robust ones."""
         problem = self.process.problem
         alone = [replace(problem, scenarios=(scenario,)) for scenario in problem.scenarios]
         gains = self._gains_of_learning_for(alone, "Learning for each scenario")
-        return _table("scenario", map(scenario_name, problem.scenarios), "gain_eur_ha", gains)
+        known = [gain or Estimate(math.nan, math.nan) for gain in gains]
+        return _table("scenario", map(scenario_name, problem.scenarios), "gain_eur_ha", known)
 
     def observation_worth(self, policy: Policy, start: FixedPlan) -> pd.DataFrame:
         """What `policy` earns over one learned in the same way without each observation."""
-        names = [n for n in get_args(Measurement) if n in self.process.vocabulary.variables]
+        optional = (name for lever in self.process.problem.levers for name in lever.measurements)
+        names = [name for name in optional if name in self.process.vocabulary.variables]
         seasons = self._test_seasons
         tasks = [
             partial(_rewards_without, name, self.process, start, self.search, seasons)
@@ -91,7 +94,9 @@ class WhatIf:
         ]
         return self._run(tasks, "Learning from other seeds")
 
-    def _gains_of_learning_for(self, problems: Sequence[WheatProblem], step: str) -> list[Estimate]:
+    def _gains_of_learning_for(
+        self, problems: Sequence[WheatProblem], step: str
+    ) -> list[Estimate | None]:
         tasks = [
             partial(_gain_of_learning_for, problem, self.sheet, self.search, self._test_seasons)
             for problem in problems
@@ -120,8 +125,16 @@ def _goal_gain(
 
 def _gain_of_learning_for(
     problem: WheatProblem, sheet: rules.RuleSheet, search: Search, seasons: Episodes
-) -> Estimate:
-    return _goal_gain(problem, design_afresh(problem, search, seasons.seed), sheet, seasons)
+) -> Estimate | None:
+    """The sheet in hand stays a candidate, so a search that ends worse gains nothing."""
+    process, validation = WheatProcess(problem), validation_seasons(seasons.seed, search.effort)
+    standings = {
+        each: standing_of(play_one(process, RulePolicy(each), validation), problem.goal)
+        for each in (sheet, design_afresh(problem, search, seasons.seed))
+    }
+    if not all(standing.meets_limits for standing in standings.values()):
+        return None
+    return _goal_gain(problem, max(standings, key=standings.__getitem__), sheet, seasons)
 
 
 def _gain_under_draw(
@@ -135,9 +148,7 @@ def _gain_under_draw(
 def _rewards_without(
     name: str, process: WheatProcess, start: FixedPlan, search: Search, seasons: Episodes
 ) -> Floats:
-    stages = process.problem.stages
-    kept = tuple(observation for observation in stages.observations if observation != name)
-    problem = replace(process.problem, stages=stages.model_copy(update={"observations": kept}))
+    problem = replace(process.problem, unmeasured=process.problem.unmeasured | {name})
     blinded = WheatProcess(problem, process.incentives)
     learned = learn_one(search.learners[0], blinded, start, search, seasons.seed)
     return rewards_eur_ha(blinded, learned.policy, seasons)

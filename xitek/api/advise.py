@@ -1,11 +1,9 @@
 """Today's decision for one field, from a rule file and what has been observed."""
 
 import math
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, replace
 from pathlib import Path
-
-import numpy as np
 
 import rules
 from rules import Kind, Printer, Rule, Variable, Vocabulary
@@ -14,7 +12,7 @@ from xitek.process import Values
 from xitek.study import Study, study_for_rules
 from xitek.wheat import WheatProcess
 from xitek.wheat.bounds import bind
-from xitek.wheat.management import Regulation
+from xitek.wheat.stages import Decision, Resource, WheatStage
 
 
 @dataclass(frozen=True)
@@ -56,27 +54,32 @@ def _shown(value: float | str) -> str:
 def advise(
     path: str | Path,
     stage: str,
-    observations: Mapping[str, float | str],
+    observations: Mapping[str, object],
     *,
     study: Study | str | Path | None = None,
 ) -> Advice:
     """Apply a rule file to one field, as in `advise("rules.txt", "N3", {"INN": 0.85})`.
 
-    `observations` may also hold earlier decisions. Dates are "day/month", or "not yet".
+    `observations` may also hold earlier decisions. Dates are "day/month", "not yet" or date
+    objects. None and NaN stand for what was not observed.
     """
     study = study_for_rules(path, study)
-    problem = study.problem()
-    sheet = rules.read_rules(path, WheatProcess(problem).vocabulary)
+    process = WheatProcess(study.problem())
+    sheet = rules.read_rules(path, process.vocabulary)
     vocabulary, index = sheet.vocabulary, sheet.vocabulary.find_stage(stage)
     known = read_observations(vocabulary, index, observations)
     rank = rule_that_fires(sheet, index, known)
     rule, words = sheet.stages[index][rank], vocabulary.stages[index]
+    declared = process.declared[index]
+
+    def spent(resource: Resource) -> float:
+        return sum(
+            known[v.name][0] for v in _earlier(declared, vocabulary, resource) if v.name in known
+        )
 
     def decided(by: Rule) -> tuple[Values, Values]:
         asked = rules.decide(sheet.with_stage(index, [by]), index, known, 1)
-        bound = bind(words, asked, {"date_libre": np.zeros(1), **known}, problem.regulation)
-        # A farmer, unlike the simulation, may already be past the cap on the total.
-        return asked, {name: np.maximum(value, 0) for name, value in bound.applied.items()}
+        return asked, bind(declared, asked, known, spent).applied
 
     def shown(name: str, values: Values) -> float | str:
         return _for_the_farmer(vocabulary, vocabulary[name], values[name][0], known)
@@ -88,13 +91,15 @@ def advise(
         values = tuple(dict.fromkeys(shown(action.decision, decided(end)[1]) for end in ends))
         if len(values) > 1:
             ranges[action.decision] = values
-    notes = [
-        f"The rule gives {name} = {_shown(shown(name, asked))}, "
-        f"which {_obstacle(vocabulary[name], asked[name][0])} does not allow."
-        for name in applied
-        if applied[name][0] != asked[name][0]
-    ]
-    notes += _caveats(vocabulary, index, known, applied, problem.regulation)
+    notes = []
+    for decision in declared.decisions:
+        name = decision.variable.name
+        if applied[name][0] != asked[name][0]:
+            notes.append(
+                f"The rule gives {name} = {_shown(shown(name, asked))}, "
+                f"which {_obstacle(decision, asked[name][0])} does not allow."
+            )
+        notes += _caveats(declared, vocabulary, decision, known, applied[name][0])
     notes += unusual_values(vocabulary, known)
     return Advice(
         study=study.name,
@@ -121,27 +126,34 @@ def _for_the_farmer(
     return Printer(vocabulary, "en").value(decision, day)
 
 
-def _obstacle(decision: Variable, asked: float) -> str:
-    if not decision.low <= asked <= decision.high:
+def _obstacle(decision: Decision, asked: float) -> str:
+    if not decision.variable.low <= asked <= decision.variable.high:
         return "the study's range or the regulation"
-    return "the cap on total nitrogen" if decision.is_dose else "date_libre"
+    if decision.resource:
+        return f"the cap on total {decision.resource.name}"
+    return str(decision.not_before)
+
+
+def _earlier(stage: WheatStage, vocabulary: Vocabulary, resource: Resource) -> list[Variable]:
+    """What adds up to the amount of a resource that is already given."""
+    totals = [seen.variable for seen in stage.observations if seen.totals == resource]
+    past = vocabulary.known_at(vocabulary.find_stage(stage.name))[::-1]
+    return totals or [variable for variable in past if variable.resource == resource.name]
 
 
 def _caveats(
-    vocabulary: Vocabulary, stage: int, known: Values, applied: Values, regulation: Regulation
-) -> list[str]:
+    stage: WheatStage, vocabulary: Vocabulary, decision: Decision, known: Values, value: float
+) -> Iterator[str]:
     """What was not typed in, and could still hold a decision back."""
-    notes = []
-    if "date_semis" in applied and "date_libre" not in known:
-        notes.append("If the field is not free by then, sow on date_libre.")
-    earlier = [variable for variable in vocabulary.known_at(stage)[::-1] if variable.is_dose]
-    untold = [dose.name for dose in earlier if dose.name not in known]
-    today_kg_ha = sum(values[0] for name, values in applied.items() if vocabulary[name].is_dose)
-    at_most_kg_ha = sum(known[d.name][0] if d.name in known else d.high for d in earlier)
-    if untold and today_kg_ha and at_most_kg_ha + today_kg_ha > regulation.max_total_kg_ha:
-        notes.append(
-            f"This holds if at most {regulation.max_total_kg_ha - today_kg_ha:g} kg N/ha is "
-            f"already spread, as the total is capped at {regulation.max_total_kg_ha:g}. "
-            f"Give {' and '.join(untold)} to have it checked."
-        )
-    return notes
+    if (awaited := decision.not_before) and awaited not in known:
+        yield f"If {awaited} is later than that, wait for it."
+    if (resource := decision.resource) and value:
+        earlier = _earlier(stage, vocabulary, resource)
+        untold = [variable.name for variable in earlier if variable.name not in known]
+        at_most = sum(known[v.name][0] if v.name in known else v.high for v in earlier)
+        if untold and at_most + value > resource.max_total:
+            yield (
+                f"This holds if at most {resource.max_total - value:g} {resource.unit} is "
+                f"already spread, as the total is capped at {resource.max_total:g}. "
+                f"Give {' and '.join(untold)} to have it checked."
+            )

@@ -1,6 +1,8 @@
 """What a user types about one field, and whether it is enough for the rules to decide."""
 
+import datetime
 import math
+import numbers
 from collections.abc import Mapping
 
 import numpy as np
@@ -24,22 +26,19 @@ class MissingObservationsError(InputError):
         self.needed = needed
 
 
-def read_observations(
-    vocabulary: Vocabulary, stage: int, typed: Mapping[str, float | str]
-) -> Values:
+def read_observations(vocabulary: Vocabulary, stage: int, typed: Mapping[str, object]) -> Values:
     known: dict[str, Floats] = {}
     for name, written in typed.items():
         variable = vocabulary.find_variable(name)
+        if (text := _as_typed(variable, written)) is None:
+            continue
         if variable not in vocabulary.known_at(stage):
             raise InputError(
                 f"{variable.name} is not yet known at stage {vocabulary.stages[stage].name}: "
-                "leave it out, or check --stage"
+                "leave it out, or check the stage"
             )
         if variable.name in known:
             raise InputError(f"{variable.name} is given twice: keep one")
-        text = (
-            written if isinstance(written, str) else np.format_float_positional(written, trim="-")
-        )
         value = rules.parse_value(text, variable, vocabulary)
         if not _is_plausible(vocabulary, variable, value):
             raise InputError(
@@ -55,6 +54,21 @@ def read_observations(
                 )
             known[name] = known[name] - known[anchor]
     return known
+
+
+def _as_typed(variable: Variable, value: object) -> str | None:
+    """A value from Python or a table as a user would type it, or None if it is missing."""
+    if isinstance(value, np.datetime64):
+        value = value.astype("datetime64[D]").item()
+    if value is None or str(value) in ("nan", "NaT", "<NA>", ""):
+        return None
+    if isinstance(value, str):
+        return value
+    if isinstance(value, datetime.date) and variable.kind is Kind.DATE:
+        return f"{value:%d/%m}"
+    if isinstance(value, numbers.Real) and not isinstance(value, bool):
+        return np.format_float_positional(float(value), trim="-")
+    raise InputError(f"{variable.name} = {value!r} cannot be read: give {_FORMS[variable.kind]}")
 
 
 def _is_plausible(vocabulary: Vocabulary, variable: Variable, value: float) -> bool:

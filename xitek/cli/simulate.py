@@ -19,7 +19,8 @@ def simulate(
         list[str] | None, Option(metavar="20/02=40", help="A dose in kg N/ha; repeatable.")
     ] = None,
     irrigation: Annotated[
-        list[str] | None, Option(metavar="20/05=30", help="Water in mm; repeatable.")
+        list[str] | None,
+        Option(metavar="20/05=30", help="Water in mm, at the study's price; repeatable."),
     ] = None,
     harvest_moisture: Annotated[float, Option(help="Combine at this moisture, in %.")] = 15,
     study: options.StudyOption = None,

@@ -1,48 +1,76 @@
 """Each decision over its two main observations, with the printed rules drawn on top."""
 
+from collections.abc import Iterator
+
 import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.patheffects import withStroke
 
 import rules
+from xitek.extraction.rule_policy import RulePolicy
 from xitek.language import Language
-from xitek.process import Floats, Policy, Values
+from xitek.process import Episodes, Floats, Policy, Values, begin, is_due, joined, rollout
 from xitek.report.plotting import panels
 from xitek.report.style import label_axis
+from xitek.wheat import WheatProcess
+from xitek.wheat.stages import Decision
 
-SHOWN_SEASONS = 2500
 GRID_POINTS = 120
 _HALO = [withStroke(linewidth=2.5, foreground="white")]
 
 
 def decision_maps(
-    sheet: rules.RuleSheet, learned: Policy, seen: Values, say: Language
+    process: WheatProcess, sheet: rules.RuleSheet, learned: Policy, seasons: Episodes, say: Language
 ) -> Figure | None:
     """Dots are seasons met by the rules, coloured by what the learned policy would do there."""
-    known = {name: values[:SHOWN_SEASONS] for name, values in seen.items()}
-    count = len(known["variete"])
     maps = []
-    for stage, words in enumerate(sheet.vocabulary.stages):
-        wished = _after_date_libre(learned.decide(stage, known, count), known)
-        for decision in words.decisions:
-            varies = np.ptp(wished[decision.name]) or np.ptp(known[decision.name])
-            if varies and (axes := _main_observations(sheet, stage, known, wished[decision.name])):
-                maps.append((stage, decision, axes, wished[decision.name]))
+    for stage, (known, decided) in enumerate(_cases(process, sheet, learned, seasons)):
+        for decision in process.declared[stage].decisions:
+            name = decision.variable.name
+            if not len(wished := _held_back(decision, decided[name], known)):
+                continue
+            ruled = _held_back(
+                decision, rules.decide(sheet, stage, known, len(wished))[name], known
+            )
+            varies = np.ptp(wished) or np.ptp(ruled)
+            if varies and (axes := _main_observations(sheet, stage, known, wished)):
+                maps.append((stage, decision, axes, known, wished))
     if not maps:
         return None
     figure, plots = panels(len(maps), 2, 2.9)
-    for plot, (stage, decision, axes, values) in zip(plots, maps, strict=True):
-        _draw_seasons(plot, decision, axes, known, values, say)
+    for plot, (stage, decision, axes, known, wished) in zip(plots, maps, strict=True):
+        _draw_seasons(plot, decision.variable, axes, known, wished, say)
         _draw_rules(plot, sheet, stage, decision, axes, known)
-        plot.set_title(f"{sheet.vocabulary.stages[stage].name} – {decision.name}")
+        plot.set_title(f"{sheet.vocabulary.stages[stage].name} – {decision.variable.name}")
     return figure
 
 
-def _after_date_libre(decisions: Values, known: Values) -> Values:
-    if "date_semis" not in decisions:
-        return decisions
-    return {**decisions, "date_semis": np.maximum(decisions["date_semis"], known["date_libre"])}
+def _cases(
+    process: WheatProcess, sheet: rules.RuleSheet, learned: Policy, seasons: Episodes
+) -> Iterator[tuple[Values, Values]]:
+    """For each stage, over the visits that are due: what is known, and what `learned` decides."""
+    vocabulary, policy = sheet.vocabulary, RulePolicy(sheet)
+    positions = [begin(process, seasons)]
+    for until in range(1, len(process.stages)):
+        positions.append(rollout(process, policy, positions[-1], until))
+    for stage in range(len(vocabulary.stages)):
+        known, decided = [], []
+        for visit in (positions[index] for index in vocabulary.visits(stage)):
+            due = is_due(visit.known, visit.count)
+            decisions = learned.decide(visit.stage, visit.known, visit.count)
+            known.append({v.name: visit.known[v.name][due] for v in vocabulary.known_at(stage)})
+            decided.append({name: values[due] for name, values in decisions.items()})
+        step = max(len(known) // 2, 1)  # keeps the dots of a repeated stage as few as the others'
+        yield _thinned(joined(known), step), _thinned(joined(decided), step)
+
+
+def _thinned(values: Values, step: int) -> Values:
+    return {name: each[::step] for name, each in values.items()}
+
+
+def _held_back(decision: Decision, values: Floats, known: Values) -> Floats:
+    return np.maximum(values, known[decision.not_before]) if decision.not_before else values
 
 
 def _main_observations(
@@ -104,17 +132,18 @@ def _draw_rules(
     plot: Axes,
     sheet: rules.RuleSheet,
     stage: int,
-    decision: rules.Variable,
+    declared: Decision,
     axes: list[rules.Variable],
     known: Values,
 ) -> None:
     """What the rules decide, with every variable off the map at its median."""
+    decision = declared.variable
     limits = [plot.get_xlim(), plot.get_ylim()][: len(axes)]
     mesh = np.meshgrid(*(np.linspace(low, high, GRID_POINTS) for low, high in limits))
     count = mesh[0].size
     cases = {n: np.full(count, np.quantile(v, 0.5, method="lower")) for n, v in known.items()}
     cases |= {axis.name: values.ravel() for axis, values in zip(axes, mesh, strict=True)}
-    decided = _after_date_libre(rules.decide(sheet, stage, cases, count), cases)[decision.name]
+    decided = _held_back(declared, rules.decide(sheet, stage, cases, count)[decision.name], cases)
     decided = np.clip(decided, decision.low, decision.high)
     if len(axes) == 1:
         plot.plot(mesh[0], decided, color="black", drawstyle="steps-mid")

@@ -4,16 +4,25 @@ import crop_model
 from xitek.analyses.alternatives import Alternative
 from xitek.language import Language
 from xitek.wheat.calendar import day_month
-from xitek.wheat.goal import Goal, Limit
+from xitek.wheat.goal import QUANTITIES, Goal, Limit
 
 NOTABLE_DEPARTURE = 0.2
 MOST_DEPARTURES = 4
 
 
+def capitalised(text: str) -> str:
+    return text[:1].upper() + text[1:]
+
+
+def described_quantity(name: str, say: Language) -> str:
+    label, usual = QUANTITIES[name]
+    return f"{say(label)} ({usual.unit})" if usual.unit else say(label)
+
+
 def described_limit(limit: Limit, say: Language) -> str:
     bound = say(
         "limit.at_least" if limit.sign > 0 else "limit.at_most",
-        quantity=say(f"quantity.{limit.quantity}"),
+        quantity=described_quantity(limit.quantity, say),
         bound=say.number(limit.bound, None),
     )
     if limit.share_of_years is None:
@@ -53,33 +62,24 @@ def described_alternative(alternative: Alternative, say: Language) -> str:
     """Its largest departures from the best rules."""
     own, best = alternative.behaviour, alternative.reference
     sizes = {name: abs(size) for name, size in own.departures(best).items()}
-    for stage in ("N1", "N2"):
-        if own.means.get(f"qt_{stage}") == 0:  # the date of no dose means nothing
-            del sizes[f"date_{stage}"]
     if not any(sizes.values()):
         return say("departure.none")
     ranked = sorted(sizes, key=sizes.__getitem__, reverse=True)
     notable = [name for name in ranked if sizes[name] >= NOTABLE_DEPARTURE] or ranked[:1]
 
     def departure(name: str) -> str:
-        if name == "variete":
-            return say("departure.variete", own=own.variety, best=best.variety)
-        value, change = own.means[name], own.means[name] - best.means[name]
-        if name.startswith("qt_"):
-            key = "departure.dose" if value else "departure.no_dose"
-        else:
-            key = f"departure.{name}"
-        decimals = 1 if name == "nitrogen_passes" else 0
+        trait = own.traits[name]
+        if name in own.labels:
+            return say(trait.phrase, own=own.labels[name], best=best.labels[name])
+        value, decimals = own.means[name], int(trait.marked_change < 5)
         return say(
-            key,
-            stage=name.removeprefix("qt_"),
+            trait.phrase if value else trait.phrase_at_zero or trait.phrase,
             date=day_month(value),
             value=say.number(value, decimals),
-            change=say.number(change, decimals, signed=True),
+            change=say.number(value - best.means[name], decimals, signed=True),
         )
 
-    line = say("separator").join(map(departure, notable[:MOST_DEPARTURES]))
-    return f"{line[0].upper()}{line[1:]}."
+    return capitalised(say("separator").join(map(departure, notable[:MOST_DEPARTURES]))) + "."
 
 
 def described_model_error(parameters: crop_model.Parameters, say: Language) -> str:

@@ -75,7 +75,9 @@ def gain_by_stage(
         hybrid = hybrid.with_stage(rank, sheet.stages[rank])
     steps = {"fixed": fixed, "": hybrid}
     for rank in reversed(adapting):
-        steps[process.stages[rank].name] = hybrid = hybrid.with_stage(rank, sheet.stages[rank])
+        steps[sheet.vocabulary.stages[rank].name] = hybrid = hybrid.with_stage(
+            rank, sheet.stages[rank]
+        )
     results = play_all(process, {name: RulePolicy(s) for name, s in steps.items()}, seasons)
     values = [process.problem.goal.value_eur_ha(p.score_eur_ha) for p in results.values()]
     return dict(zip(list(steps)[1:], map(Estimate.of, np.diff(values, axis=0)), strict=True))
@@ -117,8 +119,8 @@ def season_trace(
     position = begin(process, replace(seasons, first=seasons.first + index, count=1))
     daily: dict[str, Floats] = {}
     for stage in range(len(process.stages)):
-        decisions = rules.decide(sheet, stage, position.known, 1)
-        planned = process.plan(stage, position.state, decisions).crop
+        decisions = RulePolicy(sheet).decide(stage, position.known, 1)
+        planned = process.plan(stage, position.state, decisions).state.crop
         position = play(process, position, decisions)
         for name, days in crop_model.trace(planned, position.state.crop.day).items():
             series = daily.setdefault(name, np.full(weather.SEASON_DAYS, np.nan))

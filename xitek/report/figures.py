@@ -29,9 +29,8 @@ def exploration_figures(exploration: Exploration) -> dict[str, Figure]:
         say("stage.adapting", name=name) if name else say("stage.usual"): gain
         for name, gain in diagnostics.gain_by_stage(process, sheet, fixed, own, seasons).items()
     }
-    responses = diagnostics.responses(
-        process, sheet, replace(seasons, count=min(seasons.count, 2 * BATCH))
-    )
+    few = replace(seasons, count=min(seasons.count, 2 * BATCH))
+    responses = diagnostics.responses(process, sheet, few)
     traces = {
         title: diagnostics.season_trace(process, sheet, own, seasons, share)
         for title, share in (("daily.typical", TYPICAL_SHARE), ("daily.bad", BAD_SHARE))
@@ -40,7 +39,7 @@ def exploration_figures(exploration: Exploration) -> dict[str, Figure]:
     figures = {
         "gain_by_stage": sheet_plots.bars(by_stage, say("axis.gain_vs_fixed"), say),
         "distributions": sheet_plots.distributions(played, say),
-        "decision_maps": decision_maps(sheet, exploration.learning.policy, own.known, say),
+        "decision_maps": decision_maps(process, sheet, exploration.learning.policy, few, say),
         "responses": sheet_plots.response_curves(responses, say) if responses else None,
         "day_by_day": sheet_plots.seasons_day_by_day(traces, say),
         "real_years": grid_plots.real_years(real, say) if len(real) else None,

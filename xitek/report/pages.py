@@ -47,7 +47,8 @@ def exploration_page(exploration: Exploration) -> str:
         exploration_figures(exploration),
         {"practice": baselines.practice, "fixed": baselines.fixed},
         stages=tables.rule_rows(exploration.evidence, say),
-        variables=_variables_of(exploration.rules),
+        stage_labels={stage.name: say(stage.label) for stage in exploration.process.declared},
+        variables=_glossary(exploration, say),
         chosen=exploration.learning.chosen,
         alternatives=tables.alternatives(exploration, say),
         trust=trust,
@@ -64,10 +65,15 @@ def evaluation_page(evaluation: Evaluation) -> str:
     )
 
 
-def _variables_of(sheet: rules.RuleSheet) -> list[str]:
-    used = {name for stage in sheet.stages for rule in stage for name in rule.variables}
-    vocabulary = sheet.vocabulary
-    return [n for n, v in vocabulary.variables.items() if n in used or vocabulary.is_decision(v)]
+def _glossary(exploration: Exploration, say: Language) -> dict[str, str]:
+    """What each name in the rules means."""
+    used = {name for stage in exploration.rules.stages for rule in stage for name in rule.variables}
+    return {
+        each.variable.name: say(each.label)
+        for stage in exploration.process.declared
+        for each in (*stage.observations, *stage.decisions)
+        if each in stage.decisions or each.variable.name in used
+    }
 
 
 @plot_style()

@@ -4,7 +4,13 @@ import numpy as np
 
 from xitek.language import Language
 from xitek.report.descriptions import described_limit, described_measure
-from xitek.report.verdict import gains_over_baselines, real_year_lines
+from xitek.report.verdict import (
+    co2_lines,
+    gains_over_baselines,
+    overridden_lines,
+    real_year_lines,
+    suspect_lines,
+)
 from xitek.results.objects import Evaluation
 from xitek.scoring.playing import holds
 from xitek.wheat.goal import Limit
@@ -30,6 +36,7 @@ def evaluation_verdict(evaluation: Evaluation) -> list[str]:
     lines = [say(headline, name=ranked[0], **first.cell.labels)]
     if goal.worst_share < 1:
         lines.append(say("ranking.worst_share", share=say.percent(goal.worst_share)))
+    margins = {name: tally.figures["margin_eur_ha"].mean for name, tally in cell.items()}
     for rank, name in enumerate(files):
         score = say.number(cell[name].figures["score_eur_ha"].mean)
         line = say(
@@ -48,7 +55,9 @@ def evaluation_verdict(evaluation: Evaluation) -> list[str]:
                 limit=described_limit(limit, say),
                 measured=described_measure(limit, measured, say),
             )
-        lines.append(line)
+        gains = {baseline: gain.estimate for baseline, gain in cell[name].gains.items()}
+        warnings = suspect_lines(gains, margins, say) + overridden_lines(cell[name].overridden, say)
+        lines.append(" ".join([line, *warnings]))
     generated = [scored for scored in evaluation.grid if scored.cell.replay is None]
     for name in files if len(generated) > 1 else ():
         regrets = [scored.tallies[name].regret_eur_ha for scored in generated]
@@ -57,4 +66,5 @@ def evaluation_verdict(evaluation: Evaluation) -> list[str]:
         lines.append(say(key, name=name, regret=say.number(max(regrets), 1), **worst))
     seasons = say.number(cell["fixed"].gains["fixed"].count)
     real = [f"{n} – {line}" for n in files for line in real_year_lines(evaluation.grid, n, say)]
-    return [*lines, *real, say("verdict.caveat", seasons=seasons)]
+    co2 = co2_lines(evaluation.grid, files[0], evaluation.setting.study.seed, say)
+    return [*lines, *co2, *real, say("verdict.caveat", seasons=seasons)]

@@ -12,6 +12,7 @@ from xitek.estimate import Estimate
 from xitek.language import Language
 from xitek.learning import Learned
 from xitek.process import Floats
+from xitek.report.descriptions import capitalised, described_quantity
 from xitek.report.diagnostics import Response, SeasonTrace
 from xitek.report.plotting import BLUE, GREEN, GREY, ORANGE, SKY, VERMILION, panels
 from xitek.report.style import looks
@@ -151,7 +152,9 @@ def alternatives_map(played: Mapping[str, Played], say: Language) -> Figure:
             plot.scatter(*place, marker=marker, color=colour, s=size, label=label)
             plot.annotate(number, place, xytext=(5, 3), textcoords="offset points")
             labelled.add(kind)
-        plot.set(xlabel=say(f"column.{column}"), ylabel=say("column.margin_eur_ha"))
+        plot.set(
+            xlabel=capitalised(described_quantity(column, say)), ylabel=say("column.margin_eur_ha")
+        )
         plot.margins(0.1)
         plot.locator_params(nbins=6)
         plot.grid(alpha=0.3)

@@ -9,24 +9,17 @@ import pandas as pd
 import crop_model
 from xitek.extraction.evidence import OTHER_SEEDS
 from xitek.language import Language
-from xitek.report.descriptions import described_goal, described_limit
+from xitek.report.descriptions import (
+    capitalised,
+    described_goal,
+    described_limit,
+    described_quantity,
+)
 from xitek.results.objects import Exploration
 from xitek.scoring.grid import Scored
 from xitek.scoring.playing import goal_gain, meets_limits
 from xitek.scoring.tally import summary_rows
 from xitek.study.setting import Setting
-from xitek.wheat.calendar import day_month
-
-_DECIMALS = {
-    "score_eur_ha": 0,
-    "margin_eur_ha": 0,
-    "margin_p10_eur_ha": 0,
-    "yield_q_ha": 1,
-    "protein_pct": 1,
-    "nitrogen_kg_ha": 0,
-    "residual_n_kg_ha": 0,
-    "leached_n_kg_ha": 1,
-}
 
 
 @dataclass(frozen=True)
@@ -53,9 +46,12 @@ def comparison(scored: Scored, say: Language) -> Table:
         if goal.worst_share < 1:
             title = say("column.goal_eur_ha", share=say.percent(goal.worst_share))
             cells[title] = say.number(row["goal_eur_ha"])
-        for column, decimals in _DECIMALS.items():
-            if is_charged or column != "score_eur_ha":
-                cells[say(f"column.{column}")] = say.number(row[column], decimals)
+        for column in ("score_eur_ha", "margin_eur_ha", "margin_p10_eur_ha")[not is_charged :]:
+            cells[say(f"column.{column}")] = say.number(row[column])
+        for column, outcome in scored.cell.problem.reported_outcomes.items():
+            if outcome.decimals is not None:
+                title = capitalised(described_quantity(column, say))
+                cells[title] = say.number(row[column], outcome.decimals)
         for rank, limit in enumerate(goal.limits, start=1):
             measured = row[f"limit_{rank}"]
             cells[say("column.limit", rank=rank)] = (
@@ -112,9 +108,10 @@ def alternatives(exploration: Exploration, say: Language) -> Table:
             say("column.description"): description,
             say("column.gain_vs_rules"): say.plus_minus(gain.mean, gain.se),
         }
-        for column in ("nitrogen_kg_ha", "leached_n_kg_ha", "protein_pct"):
-            mean = played.outcomes[column].mean()
-            cells[say(f"column.{column}")] = say.number(mean, _DECIMALS[column])
+        for column, outcome in exploration.setting.problem.reported_outcomes.items():
+            if outcome.headline:
+                title = capitalised(described_quantity(column, say))
+                cells[title] = say.number(played.outcomes[column].mean(), outcome.decimals)
         if goal.limits:
             cells[say("column.meets_limits")] = say("yes" if meets_limits(played, goal) else "no")
         return cells
@@ -126,10 +123,6 @@ def assumptions(setting: Setting, grid: Sequence[Scored], say: Language) -> dict
     problem, study = setting.problem, setting.study
     climates = {s.cell.problem.climate.name: s.cell.problem.climate for s in grid}
     soils = {s.cell.problem.field.soil: None for s in grid}
-    regulation = problem.regulation
-
-    def figures(section: Mapping[str, float]) -> dict[str, str]:
-        return {key: say.number(value, None) for key, value in section.items()}
 
     def soil(own: crop_model.Soil) -> str:
         return say("assumed.soil", name=own.name, water=say.number(own.available_water_mm))
@@ -146,14 +139,14 @@ def assumptions(setting: Setting, grid: Sequence[Scored], say: Language) -> dict
             control=say.percent(problem.field.disease_control),
         ),
         say("assumed.goal"): described_goal(problem.goal, say),
-        say("assumed.prices"): say("assumed.prices_text", **figures(problem.prices.model_dump())),
-        say("assumed.regulation"): say(
-            "assumed.regulation_text",
-            spreading_from=day_month(regulation.spreading_from),
-            **figures(regulation.model_dump(exclude={"spreading_from"})),
+        say("assumed.prices"): capitalised(
+            say("assumed.prices_text", prices=problem.described("prices", say))
+        ),
+        say("assumed.regulation"): capitalised(
+            say("assumed.regulation_text", regulation=problem.described("regulation", say))
         ),
         say("assumed.errors"): say(
-            "assumed.errors_text", **figures(problem.measurement_error.model_dump())
+            "assumed.errors_text", errors=problem.described("measurement_error", say)
         ),
         say("assumed.seed"): str(study.seed),
     }

@@ -6,16 +6,19 @@ import numpy as np
 
 from xitek.estimate import Estimate
 from xitek.language import Language
-from xitek.report.descriptions import described_limit, described_measure
+from xitek.report.descriptions import capitalised, described_limit, described_measure
 from xitek.results.objects import Exploration
+from xitek.scoring.co2 import co2_effects
 from xitek.scoring.grid import REAL_YEARS, Scored
 from xitek.scoring.playing import Played, goal_gain, holds, meets_limits
 from xitek.scoring.tally import BASELINES, WORST_DECILE, Tally
-from xitek.study.setting import scenario_name
+from xitek.study.resolving import scenario_name
+from xitek.wheat import WheatProblem
 from xitek.wheat.goal import Goal
 
 # Well past the 1–3 % that adapting to observations is expected to earn.
 SUSPECT_GAIN_SHARE = 0.05
+OFTEN_OVERRIDDEN_SHARE = 0.05
 
 
 def exploration_verdict(exploration: Exploration) -> list[str]:
@@ -25,7 +28,8 @@ def exploration_verdict(exploration: Exploration) -> list[str]:
     goal = problem.goal
     order = [name for name in ("practice", "fixed", "current_rules") if name in played]
     gains = {name: goal_gain(played["rules"], played[name], goal) for name in order}
-    lines = [_headline(played, gains, goal, say)]
+    margins = {name: played[name].outcomes["margin_eur_ha"].mean() for name in order}
+    lines = [_headline(played, gains, goal, say), *suspect_lines(gains, margins, say)]
     if problem.scenarios != (None,):
         lines.append(
             say("verdict.scenarios", names=", ".join(map(scenario_name, problem.scenarios)))
@@ -33,24 +37,23 @@ def exploration_verdict(exploration: Exploration) -> list[str]:
     if goal.worst_share < 1:
         lines.append(say("verdict.worst_share", share=say.percent(goal.worst_share)))
     for name, gain in gains.items():
-        margin = abs(played[name].outcomes["margin_eur_ha"].mean())
         line = say(
             "verdict.gain",
             baseline=say(f"baseline.{name}"),
             gain=say.number(gain.mean, 1, signed=True),
             interval=say.interval(gain),
-            share=say.percent(abs(gain.mean) / margin, 1),
+            share=say.percent(abs(gain.mean / margins[name]), 1),
         )
         if not meets_limits(played[name], goal):
             line += f" {say('verdict.baseline_breaks_limit')}"
         lines.append(line)
-    margin = abs(played["rules"].outcomes["margin_eur_ha"].mean())
-    if min(gains["fixed"].mean, gains["practice"].mean) > SUSPECT_GAIN_SHARE * margin:
-        lines.append(say("verdict.suspect"))
+    overridden = {name: changed.mean() for name, changed in played["rules"].changed.items()}
     return [
         *lines,
         *_limit_lines(played["rules"], goal, exploration.limit_costs_eur_ha, say),
-        *_season_lines(played["rules"], played["practice"], say),
+        *overridden_lines(overridden, say),
+        *_season_lines(played["rules"], played["practice"], problem, say),
+        *co2_lines(exploration.grid, "rules", exploration.setting.study.seed, say),
         *real_year_lines(exploration.grid, "rules", say),
         say("verdict.caveat", seasons=say.number(len(played["rules"].score_eur_ha))),
     ]
@@ -76,22 +79,66 @@ def _headline(
     )
 
 
+def suspect_lines(
+    gains: Mapping[str, Estimate], margins_eur_ha: Mapping[str, float], say: Language
+) -> list[str]:
+    """A warning if the gain over either of XITEK's own baselines is too good to be true."""
+    names = [
+        say(f"baseline.{name}")
+        for name in ("practice", "fixed")
+        if gains[name].mean > SUSPECT_GAIN_SHARE * abs(margins_eur_ha[name])
+    ]
+    return [say("verdict.suspect", baselines=say("and").join(names))] if names else []
+
+
+def overridden_lines(shares: Mapping[str, float], say: Language) -> list[str]:
+    """`shares` are those of the seasons in which a bound changed each decision."""
+    often = [
+        say("verdict.overridden_in", name=name, share=say.percent(share))
+        for name, share in shares.items()
+        if share >= OFTEN_OVERRIDDEN_SHARE
+    ]
+    return [say("verdict.overridden", decisions=say("separator").join(often))] if often else []
+
+
+def co2_lines(grid: Sequence[Scored], name: str, seed: int, say: Language) -> list[str]:
+    return [
+        say(
+            "verdict.co2",
+            scenario=effect.scenario,
+            change=say.number(effect.change_q_ha, 1, signed=True),
+            by_co2=say.number(effect.by_co2_q_ha, 1, signed=True),
+            without=say.number(effect.change_q_ha - effect.by_co2_q_ha, 1, signed=True),
+        )
+        for effect in co2_effects(grid, name, seed)
+    ]
+
+
 def _limit_lines(
-    played: Played, goal: Goal, costs: Sequence[Estimate], say: Language
+    played: Played, goal: Goal, costs: Sequence[Estimate | None], say: Language
 ) -> Iterator[str]:
     for limit, cost in zip(goal.limits, costs, strict=True):
         measured = Estimate.of(limit.measure(played.outcomes))
-        yield say(
+        standing = say(
             "verdict.limit_holds" if holds(limit, measured) else "verdict.limit_fails",
             limit=described_limit(limit, say),
             measured=described_measure(limit, measured.mean, say),
-            cost=say.number(cost.mean, 1),
-            interval=say.interval(cost),
         )
+        if cost is None:
+            price = say("verdict.limit_uncosted")
+        elif cost.exceeds(0):
+            price = say(
+                "verdict.limit_cost", cost=say.number(cost.mean, 1), interval=say.interval(cost)
+            )
+        else:
+            price = say("verdict.limit_free")
+        yield f"{standing} {price}"
 
 
-def _season_lines(own: Played, practice: Played, say: Language) -> Iterator[str]:
-    def pair(column: str, unit: str, decimals: int, share: float | None = None) -> str:
+def _season_lines(
+    own: Played, practice: Played, problem: WheatProblem, say: Language
+) -> Iterator[str]:
+    def pair(column: str, unit: str, decimals: int | None, share: float | None = None) -> str:
         samples = (played.outcomes[column] for played in (own, practice))
         ours, theirs = (s.mean() if share is None else np.quantile(s, share) for s in samples)
         figures = {"own": say.number(ours, decimals), "other": say.number(theirs, decimals)}
@@ -102,13 +149,12 @@ def _season_lines(own: Played, practice: Played, say: Language) -> Iterator[str]
         mean=pair("margin_eur_ha", "€/ha", 0),
         low=pair("margin_eur_ha", "€/ha", 0, WORST_DECILE),
     )
-    yield say(
-        "verdict.agronomy",
-        grain=pair("yield_q_ha", "q/ha", 1),
-        protein=pair("protein_pct", "%", 1),
-        nitrogen=pair("nitrogen_kg_ha", "kg N/ha", 0),
-        leached=pair("leached_n_kg_ha", "kg N/ha", 1),
+    figures = (
+        f"{say(outcome.label)} {pair(name, outcome.usual.unit, outcome.decimals)}"
+        for name, outcome in problem.reported_outcomes.items()
+        if outcome.headline
     )
+    yield capitalised(say("separator").join(figures)) + "."
     if (failed := own.outcomes["crop_failed"].mean()) >= 0.001:
         yield say("verdict.failures", share=say.percent(failed, 1))
 

@@ -5,19 +5,19 @@ from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import partial
 
-import numpy as np
 import pandas as pd
 
 import weather
-from xitek.process import Episodes, Policy, Stream, begin_in
+from xitek.process import Episodes, Policy, Stream
 from xitek.runtime.parallel import Workers
 from xitek.runtime.progress import Progress, counted
-from xitek.scoring.playing import play_all, play_from
+from xitek.scoring.playing import play_all
 from xitek.scoring.tables import season_table
 from xitek.scoring.tally import Tally, summary_rows, tallies
-from xitek.study.setting import Setting, scenario_name
+from xitek.study.resolving import scenario_name
+from xitek.study.setting import Setting
 from xitek.wheat import WheatProblem, WheatProcess
-from xitek.wheat.luck import luck_of_years
+from xitek.wheat.sources import Replayed
 
 REAL_YEARS = "real-years"
 
@@ -27,11 +27,14 @@ SEASONS_A_TASK = 4096
 
 @dataclass(frozen=True)
 class Cell:
-    """Strategies that meet the same seasons: generated ones, or the real years of `replay`."""
+    """Strategies that meet the same seasons: generated ones, or real years."""
 
     problem: WheatProblem
-    replay: weather.Replay | None = None
     strategies: Mapping[str, Policy] = field(default_factory=dict)
+
+    @property
+    def replay(self) -> weather.Replay | None:
+        return self.problem.source.replay if isinstance(self.problem.source, Replayed) else None
 
     @property
     def labels(self) -> dict[str, str]:
@@ -64,7 +67,7 @@ def cells_of(setting: Setting, scenarios: Sequence[weather.Scenario | None]) -> 
     if setting.record is not None:
         for problem, change in zip(problems, changes, strict=True):
             replay = weather.replay_seasons(setting.record, problem.climate, change)
-            cells.append(Cell(problem, replay))
+            cells.append(Cell(replace(problem, source=Replayed(replay))))
     return cells
 
 
@@ -112,14 +115,7 @@ def _score_share(
     cell: Cell, episodes: Episodes, per_season: bool
 ) -> tuple[dict[str, Tally], pd.DataFrame | None]:
     process = WheatProcess(cell.problem)
-    if cell.replay is None:
-        played = play_all(process, cell.strategies, episodes)
-        names = np.arange(episodes.first, episodes.first + episodes.count)
-    else:
-        years = cell.replay.harvest_years
-        luck = luck_of_years(episodes.seed, years, cell.problem.ranges.date_libre)
-        opening = begin_in(process, process.start_on(cell.replay.seasons, luck), len(years))
-        played = {n: play_from(process, policy, opening) for n, policy in cell.strategies.items()}
-        names = np.array(years)
+    played = play_all(process, cell.strategies, episodes)
+    names = cell.problem.source.numbers(episodes)
     table = season_table(played, process.vocabulary, cell.labels, names) if per_season else None
     return tallies(played, cell.problem.goal), table

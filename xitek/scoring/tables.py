@@ -21,7 +21,9 @@ def season_table(
     labels: Mapping[str, str],
     seasons: NDArray[np.int64],
 ) -> pd.DataFrame:
-    variables = [v for stage in vocabulary.stages for v in (*stage.observations, *stage.decisions)]
+    """A repeated stage has no column: its amounts are added up among the outcomes."""
+    single = [stage for stage in vocabulary.stages if stage.clock is None]
+    variables = [v for stage in single for v in (*stage.observations, *stage.decisions)]
 
     def readable(variable: rules.Variable, played: Played) -> NDArray[Any]:
         values = played.known[variable.name]

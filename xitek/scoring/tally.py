@@ -69,6 +69,17 @@ class Tally:
         """How far the mean score falls short of the cell's best."""
         return abs(min(gain.mean for gain in self.gains.values()))
 
+    @property
+    def overridden(self) -> dict[str, float]:
+        """The share of seasons in which a range or the regulation changed each decision."""
+        shares = {
+            name.removeprefix("bounded_"): own.mean
+            for name, own in self.figures.items()
+            if name.startswith("bounded_")
+        }
+        del shares["share"]
+        return shares
+
     def goal_eur_ha(self, goal: Goal) -> float:
         if goal.worst_share == 1:
             return self.figures["score_eur_ha"].mean

@@ -4,24 +4,24 @@ import itertools
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from pathlib import Path
-from typing import Any
 
 import numpy as np
 
 import rules
 from xitek.extraction.rule_policy import RulePolicy
 from xitek.learning import FixedPlan, best_fixed_plan
-from xitek.process import BATCH, Episodes, Policy, Stream, begin, rollout
+from xitek.process import BATCH, Categorical, Continuous, Episodes, Policy, Stream, begin, rollout
 from xitek.scoring.playing import play_one, validation_seasons
 from xitek.search.constraints import Sought, Standing, seek_goal, standing_of
 from xitek.study import Study
 from xitek.wheat import WheatProcess, fixed_rules, practice_rules
-from xitek.wheat.baselines import Practice
-from xitek.wheat.bounds import DOSES
+from xitek.wheat.baselines import Practices, usual_practices
 from xitek.wheat.goal import Goal
+from xitek.wheat.practice import History, Plan
 
 REFINING_EFFORT = 0.3
 TIGHTENING_SWEEPS = 3
+PRACTICE_SWEEPS = 2
 
 
 @dataclass(frozen=True)
@@ -37,9 +37,9 @@ class Baselines:
 
 def set_baselines(process: WheatProcess, seed: int, effort: float = 1.0) -> Baselines:
     plan = seek_fixed_plan(process, seed, effort)
-    practice = _best_practice(process, Practice(plan.strategy.decisions), seed, effort)
-    fixed = fixed_rules(process, plan.strategy.decisions)
-    return Baselines(plan, fixed, practice_rules(process, practice))
+    decisions = plan.strategy.decisions
+    practice = practice_rules(process, decisions, _best_practices(process, decisions, seed, effort))
+    return Baselines(plan, fixed_rules(process, decisions), practice)
 
 
 def current_rules(study: Study, process: WheatProcess) -> dict[str, RulePolicy]:
@@ -77,60 +77,48 @@ def _tightened(
 
 
 def _neighbours(plan: FixedPlan) -> Iterator[FixedPlan]:
-    """Any variety, with one dose moved to one of its four nearest levels."""
-    variables = {variable.name: variable for stage in plan.stages for variable in stage.decisions}
+    """Any choice among labels, with one amount moved to one of its four nearest levels."""
+    variables = [v for stage in plan.stages if stage.clock is None for v in stage.decisions]
+    choices = [
+        {v.name: float(i)} for v in variables if isinstance(v, Categorical) for i in v.levels
+    ]
     moves: list[dict[str, float]] = [{}]
-    for name in (name for name in DOSES if name in variables):
-        levels = variables[name].levels
-        nearest = levels[np.argsort(np.abs(levels - plan.decisions[name]), kind="stable")]
-        moves += [{name: float(level)} for level in nearest[1:5]]
-    for variety, move in itertools.product(variables["variete"].levels, moves):
-        yield replace(plan, decisions={**plan.decisions, "variete": float(variety), **move})
+    for amount in (v for v in variables if isinstance(v, Continuous) and v.resource):
+        levels = amount.levels
+        nearest = levels[np.argsort(np.abs(levels - plan.decisions[amount.name]), kind="stable")]
+        moves += [{amount.name: float(level)} for level in nearest[1:5]]
+    for choice, move in itertools.product(choices, moves):
+        yield replace(plan, decisions={**plan.decisions, **choice, **move})
 
 
-def _best_practice(process: WheatProcess, practice: Practice, seed: int, effort: float) -> Practice:
-    """Try each choice that the method leaves open, one at a time, and keep what does better."""
-    goal = process.problem.goal
-    seasons = validation_seasons(seed, effort)
+def _best_practices(process: WheatProcess, plan: Plan, seed: int, effort: float) -> Practices:
+    """Try each choice that advisers leave open, one at a time, and keep what does better."""
+    goal, seasons = process.problem.goal, validation_seasons(seed, effort)
+    standings: dict[rules.RuleSheet, Standing] = {}
 
-    def standing(candidate: Practice) -> Standing:
-        policy = RulePolicy(practice_rules(process, candidate))
-        return standing_of(play_one(process, policy, seasons), goal)
+    def standing(candidate: Practices) -> Standing:
+        sheet = replace(practice_rules(process, plan, candidate), heading="")
+        if sheet not in standings:
+            standings[sheet] = standing_of(play_one(process, RulePolicy(sheet), seasons), goal)
+        return standings[sheet]
 
-    for _ in range(3):  # the target yield and the dose that it calls for settle together
-        practice = _with_field_history(process, practice, seed)
-    choices: dict[str, Any] = dict.fromkeys(
-        ["aims_at_protein", "usual_dates", "usual_sowing", "corrects_by_inn"], (True, False)
-    )
-    sweeps = 1
-    if goal != Goal():
-        sweeps = 2
-        choices |= {
-            "adjustment_kg_ha": sorted(range(-160, 101, 10), key=abs),
-            "last_dose_kg_ha": (40, 60, 80),
-        }
-    if goal.limits:
-        choices["skipped_stage"] = (None, *process.problem.stages.nitrogen)
-    best = standing(practice)
-    for name, options in [*choices.items()] * sweeps:
+    best = _informed(process, plan, usual_practices(process, plan), seed)
+    choices = [
+        (lever, name, options)
+        for lever, practice in best.items()
+        for name, options in practice.choices(goal != Goal(), bool(goal.limits)).items()
+    ]
+    for lever, name, options in choices * PRACTICE_SWEEPS:
         for option in options:
-            candidate = replace(practice, **{name: option})
-            if candidate != practice and (found := standing(candidate)) > best:
-                practice, best = candidate, found
-    return practice
+            candidate = {**best, lever: replace(best[lever], **{name: option})}
+            if standing(candidate) > standing(best):
+                best = candidate
+    return best
 
 
-def _with_field_history(process: WheatProcess, practice: Practice, seed: int) -> Practice:
-    """What the farmer's records would show after years of this practice."""
-    policy = RulePolicy(practice_rules(process, practice))
+def _informed(process: WheatProcess, plan: Plan, practices: Practices, seed: int) -> Practices:
+    """Each practice, knowing what the field's records would show after years of them."""
     opening = begin(process, Episodes(seed, Stream.TRAINING, 0, BATCH))
-    spring = rollout(process, policy, opening, until=1)
-    end = rollout(process, policy, spring)
-    yields_q_ha = np.sort(end.state.crop.yield_q_ha)
-    return replace(
-        practice,
-        # The mean of five years without the best and the worst.
-        target_yield_q_ha=round(float(yields_q_ha[BATCH // 5 : -(BATCH // 5)].mean())),
-        usual_reliquat_kg_ha=float(spring.state.crop.soil_mineral_n_kg_ha.mean()),
-        usual_n_sol_kg_ha=float(np.mean(end.known.get("N_sol", 0.0))),
-    )
+    end = rollout(process, RulePolicy(practice_rules(process, plan, practices)), opening)
+    history = History(opening.state, end.state.itinerary, end.known)
+    return {lever: practice.informed_by(history) for lever, practice in practices.items()}

@@ -71,7 +71,7 @@ def seek_goal(
             # Of equals, the last has the incentives that were refined most.
             return max(reversed(tried), key=lambda sought: sought.standing)
         prices = [price.updated(played.outcomes) for price in prices]
-        edge = goal.worst_share_edge_eur_ha(played.score_eur_ha) if goal.worst_share < 1 else None
+        edge = goal.value_at_risk_eur_ha(played.score_eur_ha) if goal.worst_share < 1 else None
         incentives = Incentives(edge, tuple((price.limit, price.euros) for price in prices))
         strategy = improve(process.with_incentives(incentives), strategy)
 

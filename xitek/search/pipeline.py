@@ -16,7 +16,7 @@ from xitek.runtime.progress import Progress, Silent, counted
 from xitek.scoring.playing import meets_limits, play_one, rewards_eur_ha, validation_seasons
 from xitek.search.baselines import REFINING_EFFORT, seek_fixed_plan
 from xitek.search.constraints import Sought, seek_goal
-from xitek.study.model import Search
+from xitek.study.sections import Search
 from xitek.wheat import WheatProblem, WheatProcess, fixed_rules
 
 

@@ -8,10 +8,9 @@ from pydantic import TypeAdapter, ValidationError
 from pydantic_core import ErrorDetails
 
 import crop_model
-from rules.names import fold
+from rules.names import did_you_mean, fold
 from xitek.errors import InputError
-from xitek.study.mistakes import nearest
-from xitek.study.model import Described, FieldSection
+from xitek.study.sections import Described, FieldSection
 
 Thing = TypeVar("Thing", crop_model.Soil, crop_model.PreviousCrop, crop_model.Variety)
 
@@ -37,7 +36,7 @@ def described(description: Described, built_in: Mapping[str, Thing], key: str) -
         for name, thing in built_in.items():
             if fold(name) == fold(description):
                 return thing
-        raise InputError(f"{key}: {description} is unknown{nearest(description, built_in)}")
+        raise InputError(f"{key}: {description} is unknown{did_you_mean(description, built_in)}")
     kind = type(next(iter(built_in.values())))
     figures = {name.lower(): value for name, value in description.items()}
     if "based_on" in figures:
@@ -45,7 +44,7 @@ def described(description: Described, built_in: Mapping[str, Thing], key: str) -
         figures = {**base, "name": f"{base['name']} modified", **figures}
     known = [field.name for field in dataclasses.fields(kind)]
     for name in figures.keys() - set(known):
-        raise InputError(f"unknown key {key}.{name}{nearest(name, known)}")
+        raise InputError(f"unknown key {key}.{name}{did_you_mean(name, known)}")
     try:
         return TypeAdapter(kind).validate_python(figures)
     except ValidationError as error:

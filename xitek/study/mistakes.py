@@ -1,20 +1,11 @@
-"""What is wrong with a study's key, and its mend, in the user's words."""
-
-import difflib
-from collections.abc import Iterable
+"""What is wrong with a study's key, and its remedy, in the user's words."""
 
 from pydantic import BaseModel
 from pydantic_core import ErrorDetails
 
+from rules.names import did_you_mean
 from xitek.study.model import Study
 from xitek.wheat.goal import Limit
-
-
-def nearest(name: str, known: Iterable[str]) -> str:
-    """The end of a message about an unknown name."""
-    names = list(known)
-    close = difflib.get_close_matches(name, names, n=1)
-    return f": did you mean {close[0]}?" if close else f": choose among {', '.join(names)}"
 
 
 def section_model(model: type[BaseModel], key: str) -> type[BaseModel] | None:
@@ -26,7 +17,7 @@ def explained(problem: ErrorDetails) -> str:
     place = problem["loc"]
     key = "".join(f"[{p + 1}]" if isinstance(p, int) else f".{p}" for p in place).lstrip(".")
     if problem["type"] == "extra_forbidden":
-        return f"unknown key {key}{_mend_for_unknown(place)}"
+        return f"unknown key {key}{_remedy_for_unknown(place)}"
     cause = problem["msg"].removeprefix("Value error, ").replace("Input should", "it should")
     if not place:
         return cause
@@ -37,7 +28,7 @@ def explained(problem: ErrorDetails) -> str:
     return f"{key} = {problem['input']!r}: {cause}"
 
 
-def _mend_for_unknown(place: tuple[int | str, ...]) -> str:
+def _remedy_for_unknown(place: tuple[int | str, ...]) -> str:
     name = str(place[-1])
     for section in Study.model_fields:
         model = section_model(Study, section)
@@ -46,4 +37,4 @@ def _mend_for_unknown(place: tuple[int | str, ...]) -> str:
     if len(place) > 1 and name in Study.model_fields:
         return ": it belongs at the top of the file, before any [section]"
     model = Limit if "limits" in place[:-1] else section_model(Study, str(place[0])) or Study
-    return nearest(name, model.model_fields)
+    return did_you_mean(name, model.model_fields)

@@ -9,10 +9,11 @@ import tomlkit
 from pydantic import BaseModel, ValidationError
 from tomlkit.exceptions import TOMLKitError
 
+from rules.names import did_you_mean
 from weather import WeatherError
 from weather.stored import read_toml_text
 from xitek.errors import InputError
-from xitek.study.mistakes import explained, nearest, section_model
+from xitek.study.mistakes import explained, section_model
 from xitek.study.model import FORMAT_VERSION, Study
 
 MAX_STUDY_BYTES = 200_000
@@ -38,7 +39,7 @@ def load_study(study: Study | str | Path | None = None) -> Study:
     if (path / "study.toml").is_file():
         return load_study(path / "study.toml")
     raise InputError(
-        f"{name} is neither a study file nor a built-in study{nearest(name, built_in_names())}"
+        f"{name} is neither a study file nor a built-in study{did_you_mean(name, built_in_names())}"
     )
 
 
@@ -75,6 +76,8 @@ def _parsed(text: str, name: str, source: str) -> Study:
             f"{source}: {error}. In TOML, decimals take a point (1.2), names and dates take "
             'straight quotes ("15/10"), and paths take / between folders'
         ) from None
+    if not content:
+        raise InputError(f"{source} is empty: it gives none of the keys of a study. Was it saved?")
     stored = content.get("format_version")
     if isinstance(stored, int) and stored > FORMAT_VERSION:
         raise InputError(

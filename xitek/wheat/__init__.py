@@ -1,7 +1,8 @@
-"""The wheat process: stages, observations, prices, regulation and baselines."""
+"""The wheat process: its levers, seasons, goal and baselines."""
 
 from xitek.wheat.baselines import fixed_rules, practice_rules
 from xitek.wheat.problem import WheatProblem
-from xitek.wheat.process import Season, WheatProcess
+from xitek.wheat.process import WheatProcess
+from xitek.wheat.season import Season
 
 __all__ = ["Season", "WheatProblem", "WheatProcess", "fixed_rules", "practice_rules"]

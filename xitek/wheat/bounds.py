@@ -1,5 +1,6 @@
-"""The study's ranges, dose step and regulation, which bind every strategy alike."""
+"""The study's ranges, steps and regulation, which bind every strategy alike."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
 
 import numpy as np
@@ -7,9 +8,8 @@ import numpy as np
 import rules
 from rules.execution import to_step
 from xitek.process import Values
-from xitek.wheat.management import Regulation, whole_steps
-
-DOSES = ("qt_N1", "qt_N2", "qt_N3")
+from xitek.wheat.itinerary import Figure
+from xitek.wheat.stages import Resource, WheatStage
 
 
 @dataclass(frozen=True)
@@ -21,23 +21,23 @@ class Bound:
 
 
 def bind(
-    stage: rules.StageVocabulary, decisions: Values, known: Values, regulation: Regulation
+    stage: WheatStage, decisions: Values, seen: Values, spent: Callable[[Resource], Figure]
 ) -> Bound:
-    """Bring decisions within bounds. Of `known`, only date_libre and earlier doses count."""
+    """`seen` holds the dates that decisions wait for, and `spent` gives earlier amounts."""
     applied, changed = {}, {}
-    for variable in stage.decisions:
+    for decision in stage.decisions:
+        variable, resource = decision.variable, decision.resource
         asked = np.asarray(decisions[variable.name], dtype=np.float64)
         if np.isnan(asked).any():
             raise ValueError(f"the policy gave no value for {variable.name}")
-        if variable.is_dose or variable.kind is not rules.Kind.NUMBER:
-            asked = to_step(asked, variable.step if variable.is_dose else 1)
+        if resource or variable.kind is not rules.Kind.NUMBER:
+            asked = to_step(asked, resource.step if resource else 1)
         value = np.clip(asked, variable.low, variable.high)
-        if variable.is_dose:
-            spread_kg_ha = sum(known.get(name, 0.0) for name in DOSES if name < variable.name)
-            cap_kg_ha = whole_steps(regulation.max_total_kg_ha, int(variable.step))
-            value = np.minimum(value, cap_kg_ha - spread_kg_ha)
+        if resource:
+            left = resource.whole_steps(resource.max_total) - spent(resource)
+            value = np.minimum(value, np.maximum(left, 0))
         changed[variable.name] = (value != asked).astype(np.float64)
-        if variable.name == "date_semis":  # waiting for the field is no fault of the strategy
-            value = np.maximum(value, known["date_libre"])
+        if decision.not_before in seen:  # waiting for the field is no fault of the strategy
+            value = np.maximum(value, seen[decision.not_before])
         applied[variable.name] = value
     return Bound(applied, changed)

@@ -1,35 +1,32 @@
 """What a study aims at, and how that aim becomes a reward that learners can average."""
 
 from dataclasses import dataclass
-from typing import Literal, Self, TypeVar
+from typing import Annotated, Self, TypeVar
 
 import numpy as np
 from pydantic import Field, model_validator
 
 from xitek.process import Floats, Values
-from xitek.wheat.section import Euros, Section, Share
+from xitek.wheat.keys import Euros, Section, Share, Usual, one_of
+from xitek.wheat.levers import LEVERS
+from xitek.wheat.outcomes import MARGIN, MARGIN_LABEL, USUAL_MARGIN, outcomes_of
 
 # Mass of N2O per mass of its N, times its 100-year warming potential, in tonnes.
 CO2E_T_PER_KG_N2O_N = 44 / 28 * 273 / 1000
 
 Measured = TypeVar("Measured", float, Floats)
 
-Quantity = Literal[
-    "margin_eur_ha",
-    "yield_q_ha",
-    "protein_pct",
-    "nitrogen_kg_ha",
-    "nitrogen_passes",
-    "residual_n_kg_ha",
-    "leached_n_kg_ha",
-    "n2o_n_kg_ha",
-]
+# What a limit may bound, with its label and the bounds that are usual.
+QUANTITIES = {
+    MARGIN: (MARGIN_LABEL, USUAL_MARGIN),
+    **{name: (outcome.label, outcome.usual) for name, outcome in outcomes_of(LEVERS).items()},
+}
 
 
 class Limit(Section):
     """A bound on a season column: on its mean, or to hold in a share of the years."""
 
-    quantity: Quantity
+    quantity: Annotated[str, one_of(QUANTITIES)]
     at_least: float | None = None
     at_most: float | None = None
     share_of_years: Share | None = None
@@ -69,40 +66,45 @@ class Goal(Section):
     """Score = margin − charges. Strategies maximise its mean over the worst share of years."""
 
     worst_share: float = Field(default=1.0, ge=0.05, le=1)
-    """1 is the plain mean; 0.2 is the mean of the worst year in five."""
-    leached_n_eur_kg: Euros = 0
+    """The CVaR level: 1 is the plain mean; 0.2 is the mean of the worst year in five."""
+    leached_n_eur_kg: Annotated[Euros, Usual(0.1, 50, "€/kg N")] = 0
     """Charge on N leached during the season and the following winter."""
-    residual_n_eur_kg: Euros = 0
+    residual_n_eur_kg: Annotated[Euros, Usual(0.1, 50, "€/kg N")] = 0
     """Charge on mineral N left at harvest above the allowance."""
     residual_n_allowance_kg_ha: float = Field(default=30, ge=0)
     """Residual N that is free of that charge."""
-    n2o_eur_t_co2e: Euros = 0
+    n2o_eur_t_co2e: Annotated[Euros, Usual(5, 1000, "€/t")] = 0
     """Charge on nitrous oxide, per tonne of CO₂ equivalent."""
     limits: tuple[Limit, ...] = Field(default=(), max_length=6)
     """Such as [{quantity = "protein_pct", at_least = 11.5, share_of_years = 0.8}].
     Without share_of_years a limit is on the mean."""
 
     def charges_eur_ha(self, outcomes: Values) -> Floats:
-        excess_kg_ha = np.maximum(outcomes["residual_n_kg_ha"] - self.residual_n_allowance_kg_ha, 0)
+        leached_kg_ha, residual_kg_ha, n2o_n_kg_ha = (
+            outcomes.get(name, np.zeros(1))  # a problem without the nitrogen lever has none
+            for name in ("leached_n_kg_ha", "residual_n_kg_ha", "n2o_n_kg_ha")
+        )
         return (
-            self.leached_n_eur_kg * outcomes["leached_n_kg_ha"]
-            + self.residual_n_eur_kg * excess_kg_ha
-            + self.n2o_eur_t_co2e * CO2E_T_PER_KG_N2O_N * outcomes["n2o_n_kg_ha"]
+            self.leached_n_eur_kg * leached_kg_ha
+            + self.residual_n_eur_kg
+            * np.maximum(residual_kg_ha - self.residual_n_allowance_kg_ha, 0)
+            + self.n2o_eur_t_co2e * CO2E_T_PER_KG_N2O_N * n2o_n_kg_ha
         )
 
-    def worst_share_edge_eur_ha(self, score_eur_ha: Floats) -> float:
+    def value_at_risk_eur_ha(self, score_eur_ha: Floats) -> float:
         return float(np.quantile(score_eur_ha, self.worst_share))
 
     def value_eur_ha(self, score_eur_ha: Floats, edge_eur_ha: float | None = None) -> Floats:
-        """Per season, a figure whose mean is the mean score of the worst share of years.
+        """Per season, a figure whose mean is the CVaR: the mean score of the worst share of years.
 
-        That holds when the edge is the quantile of that share, which is the default.
-        Any other edge gives less, so the edge and the strategy can be improved in turn.
+        That holds when the edge is the value at risk, the quantile of that share, which is the
+        default. Any other edge gives less (Rockafellar and Uryasev, 2000), so the edge and the
+        strategy can be improved in turn.
         """
         if self.worst_share == 1:
             return score_eur_ha
         if edge_eur_ha is None:
-            edge_eur_ha = self.worst_share_edge_eur_ha(score_eur_ha)
+            edge_eur_ha = self.value_at_risk_eur_ha(score_eur_ha)
         return edge_eur_ha - np.maximum(edge_eur_ha - score_eur_ha, 0) / self.worst_share
 
 

@@ -1,60 +1,67 @@
-"""The figures of a season, from the crop and what was spent on it."""
+"""The figures of a season, from the crop and the work done on it."""
 
-from dataclasses import dataclass, replace
-from typing import Self
+from collections.abc import Sequence
 
 import numpy as np
 
-import crop_model
+from crop_model import Crop
+from weather import Note
 from xitek.process import Floats, Values
-from xitek.wheat.economics import Prices
-from xitek.wheat.goal import Goal
+from xitek.wheat.farm import Farm
+from xitek.wheat.itinerary import Itinerary
+from xitek.wheat.keys import Usual
+from xitek.wheat.lever import Lever, Outcome
+
+MARGIN = "margin_eur_ha"
+MARGIN_LABEL, USUAL_MARGIN = Note("margin", "marge"), Usual(20, 4000, "€/ha")
+
+OF_THE_GRAIN = (
+    Outcome(
+        "yield_q_ha",
+        Note("yield", "rendement"),
+        Usual(20, 160, "q/ha"),
+        lambda crop, work: crop.yield_q_ha,
+        decimals=1,
+        headline=True,
+    ),
+    Outcome(
+        "protein_pct",
+        Note("protein", "protéines"),
+        Usual(7, 18, "%"),
+        # Unripe grain must not meet a protein limit.
+        lambda crop, work: crop.protein_pct * (crop.yield_q_ha > 0),
+        decimals=1,
+        headline=True,
+    ),
+)
 
 
-@dataclass(frozen=True)
-class Inputs:
-    """What has been committed to the crop so far."""
-
-    cost_eur_ha: Floats
-    nitrogen_kg_ha: Floats
-    passes: Floats
-
-    @classmethod
-    def none(cls, count: int) -> Self:
-        return cls(np.zeros(count), np.zeros(count), np.zeros(count))
-
-    def with_sowing(self, seeds_m2: Floats, grain_weight_g: Floats, prices: Prices) -> Self:
-        cost = prices.seed_cost_eur_ha(seeds_m2, grain_weight_g) + prices.crop_protection_eur_ha
-        return replace(self, cost_eur_ha=self.cost_eur_ha + cost)
-
-    def with_dose(self, dose_kg_ha: Floats, prices: Prices) -> Self:
-        return replace(
-            self,
-            cost_eur_ha=self.cost_eur_ha + prices.dose_cost_eur_ha(dose_kg_ha),
-            nitrogen_kg_ha=self.nitrogen_kg_ha + dose_kg_ha,
-            passes=self.passes + (dose_kg_ha > 0),
-        )
+def outcomes_of(levers: Sequence[Lever | type[Lever]]) -> dict[str, Outcome]:
+    declared = (*OF_THE_GRAIN, *(outcome for lever in levers for outcome in lever.outcomes))
+    return {outcome.name: outcome for outcome in declared}
 
 
-def season_outcomes(crop: crop_model.Crop, inputs: Inputs, prices: Prices, goal: Goal) -> Values:
-    """The columns of a season. A standing crop is valued as if it came in whole and dry."""
-    yield_q_ha = crop.yield_q_ha
-    protein_pct = crop.protein_pct * (yield_q_ha > 0)  # unripe grain must not meet a protein limit
-    harvested = np.isfinite(crop.harvest_day)
-    margin_eur_ha = (
-        prices.sales_eur_ha(yield_q_ha, protein_pct, crop.feed_grade)
-        - prices.drying_eur_ha(yield_q_ha, crop.grain_moisture_pct) * harvested
-        - inputs.cost_eur_ha
-    )
-    outcomes = {
-        "margin_eur_ha": margin_eur_ha,
-        "yield_q_ha": yield_q_ha,
-        "protein_pct": protein_pct,
-        "nitrogen_kg_ha": inputs.nitrogen_kg_ha,
-        "residual_n_kg_ha": crop.soil_mineral_n_kg_ha,
-        "leached_n_kg_ha": crop.leached_n_kg_ha + crop.next_winter_leaching_kg_ha,
-        "n2o_n_kg_ha": crop.n2o_n_kg_ha,
-        "nitrogen_passes": inputs.passes,
-        "crop_failed": (yield_q_ha <= 0).astype(np.float64),
+def season_figures(crop: Crop, planned: Itinerary, levers: Sequence[Lever], farm: Farm) -> Values:
+    """The margin and every outcome. Only the work that was carried out is counted and paid."""
+    work, zeros = planned.carried_out(crop), np.zeros_like(crop.day)
+    gains = (lever.income_eur_ha(crop) - lever.cost_eur_ha(work, farm) for lever in levers)
+    figures = {name: zeros + each.read(crop, work) for name, each in outcomes_of(levers).items()}
+    return {
+        MARGIN: sum(gains, zeros),
+        **figures,
+        "crop_failed": zeros + (figures["yield_q_ha"] <= 0),
     }
-    return {"score_eur_ha": margin_eur_ha - goal.charges_eur_ha(outcomes), **outcomes}
+
+
+def stage_days(crop: Crop) -> dict[str, Floats]:
+    """The day on which each stage was reached, under its name in tables."""
+    days = {
+        "date_semis": crop.sowing_day,
+        "J_levee": crop.emergence_day,
+        "J_tallage": crop.tillering_day,
+        "J_1cm": crop.ear_1cm_day,
+        "J_epiaison": crop.heading_day,
+        "J_maturite": crop.maturity_day,
+        "date_recolte": crop.harvest_day,
+    }
+    return {name: np.floor(day) for name, day in days.items()}

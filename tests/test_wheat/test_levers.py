@@ -1,0 +1,63 @@
+"""What must hold of every lever, and of the code around them."""
+
+import re
+import string
+from dataclasses import replace
+from pathlib import Path
+
+import pytest
+
+import xitek
+from xitek.wheat.conformance import check_lever
+from xitek.wheat.levers import LEVERS
+from xitek.wheat.levers.irrigation import Irrigation
+
+
+def with_every_lever():
+    switches = {k: True for k, on in xitek.load_study().stages if isinstance(on, bool)}
+    return xitek.revise(stages=switches).problem()
+
+
+@pytest.mark.parametrize("kind", LEVERS)
+def test_every_lever_conforms(kind):
+    problem = with_every_lever()
+    check_lever(problem, kind.among(problem.levers))
+
+
+class Meddling(Irrigation):
+    """It charges for a pass even when nothing is applied."""
+
+    def cost_eur_ha(self, work, farm):
+        return 5.0
+
+
+def test_the_check_finds_a_lever_that_changes_results_at_zero():
+    problem, lever = xitek.load_study().problem(), Meddling(irrigation=True)
+    others = tuple(each for each in problem.levers if not isinstance(each, Irrigation))
+    with pytest.raises(AssertionError, match="at zero"):
+        check_lever(replace(problem, levers=(*others, lever)), lever)
+
+
+def test_every_label_is_in_both_languages_with_the_same_blanks():
+    process = xitek.WheatProcess(with_every_lever())
+    for lever, stage in zip(process.levers, process.declared, strict=True):
+        assert stage.label.fr != stage.label
+        traits = [each.trait for each in (*stage.decisions, *lever.outcomes) if each.trait]
+        for text in (*lever.wording.values(), *(trait.phrase for trait in traits)):
+            blanks = [
+                {name for _, name, *_ in string.Formatter().parse(t)} for t in (text, text.fr)
+            ]
+            assert text.fr != text
+            assert blanks[0] - {None} == blanks[1] - {None}
+
+
+def test_no_code_outside_the_wheat_package_names_a_stage_or_a_variable():
+    vocabulary = xitek.WheatProcess(with_every_lever()).vocabulary
+    # `irrigation` is also an option of `simulate` and an input of trials.
+    names = {*vocabulary.variables, *(stage.name for stage in vocabulary.stages)} - {"irrigation"}
+    quoted = re.compile("|".join(f'(?<!")"{name}"' for name in names))
+    root = Path(xitek.__file__).parent
+    for path in [*root.rglob("*.py"), *(root.parent / "rules").rglob("*.py")]:
+        if not {"wheat", "trials"} & set(path.relative_to(root.parent).parts):
+            code = re.sub(r'""".*?"""', "", path.read_text("utf-8"), flags=re.DOTALL)
+            assert not quoted.findall(code), path

@@ -1,0 +1,131 @@
+"""The tables of a study file."""
+
+from collections.abc import Callable
+from typing import TYPE_CHECKING, Annotated, Any, TypeVar
+
+from pydantic import Field, create_model
+
+from xitek.learning.settings import DEFAULT_LEARNERS, MAX_EFFORT, MAX_EPISODES
+from xitek.wheat.keys import Section, one_of
+from xitek.wheat.levers import LEVERS
+
+MAX_EXPLORE_SEASONS = 200_000
+
+Name = Annotated[str, Field(min_length=1)]
+Described = str | dict[str, Any]
+
+
+Keyed = TypeVar("Keyed", bound=Section)
+
+MEASUREMENTS = tuple(name for lever in LEVERS for name in lever.measurements)
+
+
+class Keys(Section):
+    """A table to which levers add their keys."""
+
+    if TYPE_CHECKING:
+
+        def __getattr__(self, key: str) -> Any: ...
+
+
+def _with_keys_of_levers(table: str) -> Callable[[type[Keyed]], type[Keyed]]:
+    def extended(base: type[Keyed]) -> type[Keyed]:
+        keys: dict[str, Any] = {}
+        for lever in LEVERS:
+            for key in (key for key, home in lever.tables().items() if home == table):
+                if key in keys or key in base.model_fields:
+                    raise TypeError(f"{table}.{key} is declared twice")
+                keys[key] = lever.model_fields[key].annotation, lever.model_fields[key]
+        return create_model(
+            base.__name__, __base__=base, __doc__=base.__doc__, __module__=__name__, **keys
+        )
+
+    return extended
+
+
+class WeatherSection(Section):
+    """Where seasons come from. Paths are relative to this file."""
+
+    climate: Name | None = None
+    """A name from `xitek weather list`, or a fitted file. Without it the climate is fitted
+    on `files`, and without them it is chartres."""
+    files: tuple[Name, ...] = ()
+    """Daily weather. Its real years are replayed beside the generated ones."""
+    latitude: float | None = Field(default=None, ge=-66, le=66)
+    """Degrees north, if the files do not give it."""
+    station: Name | None = None
+    """Number or name, if the files hold several."""
+    scenarios: tuple[Name, ...] = Field(default=(), max_length=20)
+    """Learn one strategy across these: "current", "tracc-2050", or files of monthly changes."""
+
+
+@_with_keys_of_levers("field")
+class FieldSection(Keys):
+    """A soil, previous crop or variety is a built-in name, or a table of your own figures
+    such as {based_on = "limon-profond", name = "my field", ...}."""
+
+    soil: Described = "limon-profond"
+    """limon-profond, argilo-calcaire-superficiel, craie, boulbene or terrefort."""
+    previous_crop: Described = "colza"
+    """Such as colza, pois, betterave, ble or mais-grain."""
+    varieties: tuple[Described, ...] = Field(
+        default=("Apache", "Rubisko", "LG Absalon", "Chevignon", "KWS Extase"),
+        min_length=1,
+        max_length=20,
+    )
+    """Those among which strategies choose."""
+    disease_control: float = Field(default=0.8, ge=0, le=1)
+    """Share of foliar disease that the protection programme controls."""
+    weed_pressure: float = Field(default=1, ge=0, le=20)
+    """Grass weeds, relative to an ordinary field."""
+    parameters: Name | None = None
+    """A file from `xitek trials calibrate`, in place of the shipped model parameters."""
+
+
+@_with_keys_of_levers("stages")
+class Stages(Keys):
+    """The season's decisions. Sowing and harvest are always stages."""
+
+    observations: tuple[Annotated[str, one_of(MEASUREMENTS)], ...] = MEASUREMENTS
+    """Which of these are measured. The dates that open stages are always known."""
+
+    @property
+    def unmeasured(self) -> frozenset[str]:
+        return frozenset(MEASUREMENTS) - set(self.observations)
+
+
+@_with_keys_of_levers("ranges")
+class Ranges(Keys):
+    """Each is [lowest, highest]; equal ends fix a decision. They bind every strategy alike."""
+
+
+@_with_keys_of_levers("regulation")
+class Regulation(Keys):
+    """Plausible figures, not a region's legal text. Write inf for no cap."""
+
+
+@_with_keys_of_levers("measurement_error")
+class MeasurementNoise(Keys):
+    """Standard deviations of what is observed around the truth."""
+
+
+@_with_keys_of_levers("prices")
+class Prices(Keys):
+    """The margin is the grain sold, less its drying and what was spent on the crop."""
+
+
+class Search(Section):
+    """How strategies are searched and scored."""
+
+    learners: tuple[str, ...] = Field(default=DEFAULT_LEARNERS, min_length=1)
+    """Rules come from the one that does best on validation seasons."""
+    effort: float = Field(default=1, ge=0.01, le=MAX_EFFORT)
+    """Multiplies the budget of every search."""
+    episodes: int | None = Field(default=None, ge=1, le=MAX_EPISODES)
+    """Each learner's budget, in place of its default."""
+    max_rules: int = Field(default=5, ge=1, le=20)
+    """At most this many rules a stage."""
+    test_seasons: int = Field(default=20_000, ge=2, le=MAX_EXPLORE_SEASONS)
+    """Seasons behind the reported figures. Nothing is chosen on them."""
+    settings: dict[str, dict[str, Any]] = Field(default={})
+    """A learner's own settings, under its name."""

@@ -1,0 +1,37 @@
+"""Common random numbers: all that chance decides in a season, apart from its weather."""
+
+import zlib
+from dataclasses import dataclass, field
+
+import numpy as np
+from numpy.typing import NDArray
+from scipy.special import ndtr
+
+from xitek.process import Floats, Stream
+
+_BLOCK = 1024
+_APART_FROM_WEATHER = 0x4C55434B  # keeps these draws off the generator's streams
+
+
+@dataclass(frozen=True, eq=False)
+class Draws:
+    """A draw depends on its name and on its season's number alone.
+
+    Every strategy therefore meets the same draws, and using one more moves no other.
+    """
+
+    seed: int
+    stream: Stream
+    numbers: NDArray[np.int64]
+    _drawn: dict[str, Floats] = field(default_factory=dict)
+
+    def normal(self, name: str) -> Floats:
+        if name not in self._drawn:
+            key = [_APART_FROM_WEATHER, self.seed, self.stream, zlib.crc32(name.encode())]
+            blocks, block_of = np.unique(self.numbers // _BLOCK, return_inverse=True)
+            normals = [np.random.default_rng([*key, b]).standard_normal(_BLOCK) for b in blocks]
+            self._drawn[name] = np.array(normals)[block_of, self.numbers % _BLOCK]
+        return self._drawn[name]
+
+    def uniform(self, name: str) -> Floats:
+        return np.asarray(ndtr(self.normal(name)))

@@ -1,0 +1,96 @@
+"""The keys of a study: their types, the table that holds each, and what is usual for it."""
+
+from collections.abc import Collection, Iterator
+from dataclasses import dataclass
+from typing import Annotated, TypeVar
+
+from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Field, PlainSerializer
+
+from rules.names import did_you_mean
+from weather import Note
+from xitek.wheat.calendar import day_month, season_day
+
+Bound = TypeVar("Bound", bound=float)
+Key = TypeVar("Key")
+
+
+class Section(BaseModel):
+    """A set of keys. Each attribute's docstring is its comment in the study file."""
+
+    model_config = ConfigDict(
+        extra="forbid",
+        frozen=True,
+        allow_inf_nan=False,
+        use_attribute_docstrings=True,
+    )
+
+
+@dataclass(frozen=True)
+class Table:
+    """Marks the table of the study file under which a lever's key is written."""
+
+    name: str
+
+
+InField = Annotated[Key, Table("field")]
+InStages = Annotated[Key, Table("stages")]
+InRanges = Annotated[Key, Table("ranges")]
+InRegulation = Annotated[Key, Table("regulation")]
+InMeasurementError = Annotated[Key, Table("measurement_error")]
+InPrices = Annotated[Key, Table("prices")]
+
+
+@dataclass(frozen=True)
+class Usual:
+    """Outside this range a value is allowed, but is more likely a slip of unit. Zero never is."""
+
+    low: float
+    high: float
+    unit: str
+
+    def doubts(self, key: str, value: float) -> Iterator[Note]:
+        if value and not self.low <= value <= self.high:
+            low, high = f"{self.low:g}", f"{self.high:g}"
+            yield Note(
+                f"Is {key} really {value:g} {self.unit}? It is usually {low} to {high}: "
+                "check its unit.",
+                f"{key} vaut-il vraiment {value:g} {self.unit} ? D'ordinaire, c'est {low} à "
+                f"{high} : vérifier l'unité.",
+            )
+
+
+def doubts(section: BaseModel, place: str) -> Iterator[Note]:
+    """A question for each key of the section whose value is not usual."""
+    for key, field in type(section).model_fields.items():
+        value = getattr(section, key)
+        for usual in field.metadata:
+            if isinstance(usual, Usual) and value not in (None, float("inf")):
+                yield from usual.doubts(f"{place}.{key}", value)
+
+
+def one_of(names: Collection[str]) -> AfterValidator:
+    """For a name among those that the levers declare."""
+
+    def known(name: str) -> str:
+        if name not in names:
+            raise ValueError(f"it is unknown{did_you_mean(name, names)}")
+        return name
+
+    return AfterValidator(known)
+
+
+def _ordered(ends: tuple[Bound, Bound]) -> tuple[Bound, Bound]:
+    if ends[0] > ends[1]:
+        raise ValueError("the range ends before it starts: write the earlier or lower end first")
+    return ends
+
+
+Date = Annotated[
+    int, BeforeValidator(lambda text: season_day(str(text))), PlainSerializer(day_month)
+]
+Range = Annotated[tuple[Bound, Bound], AfterValidator(_ordered)]
+Delay = Annotated[int, Field(ge=0, le=60)]
+Cap = Annotated[float, Field(ge=0, allow_inf_nan=True)]
+Euros = Annotated[float, Field(ge=0, le=5000)]
+Share = Annotated[float, Field(gt=0, le=1)]
+Percent = Annotated[float, Field(ge=0, le=100), Usual(1, 50, "%")]

@@ -1,0 +1,9 @@
+"""The ways of acting on the crop. To add one, write its module and list it here."""
+
+from xitek.wheat.lever import Lever
+from xitek.wheat.levers.harvest import Harvest
+from xitek.wheat.levers.irrigation import Irrigation
+from xitek.wheat.levers.nitrogen import Nitrogen
+from xitek.wheat.levers.sowing import Sowing
+
+LEVERS: tuple[type[Lever], ...] = (Sowing, Nitrogen, Irrigation, Harvest)

@@ -1,0 +1,215 @@
+"""Irrigation: a weekly look at the soil from the second node to the milky grain, under a quota."""
+
+import math
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from typing import Annotated, Any, ClassVar
+
+import numpy as np
+from numpy.typing import NDArray
+from pydantic import Field
+
+from crop_model import Crop, Event, Input
+from weather import Note
+from xitek.process import Floats, Values
+from xitek.wheat.calendar import season_day
+from xitek.wheat.farm import Farm
+from xitek.wheat.itinerary import Application, Figure, Itinerary
+from xitek.wheat.keys import (
+    Cap,
+    Euros,
+    InMeasurementError,
+    InPrices,
+    InRanges,
+    InRegulation,
+    InStages,
+    Percent,
+    Range,
+    Usual,
+)
+from xitek.wheat.lever import Lever, Outcome, Reach
+from xitek.wheat.practice import Clauses, Plan, Practice
+from xitek.wheat.season import Season
+from xitek.wheat.stages import (
+    Decision,
+    Observation,
+    Opening,
+    Resource,
+    Trait,
+    Visits,
+    WheatStage,
+    number,
+)
+from xitek.wheat.what_if import typed_applications
+
+STEP_MM = 10
+LAST_TURN_DAYS_AFTER_HEADING = 25  # as advised on shallow soils
+FLOWERING_TO_MILKY_GRAIN_DAYS = 12
+LONG_AGO_DAYS = 60
+
+
+@dataclass(frozen=True)
+class SoilWaterTrigger(Practice):
+    """A turn whenever so much of the soil's reserve is spent, from a given stage on."""
+
+    deficit_pct: int = 60
+    from_stage: int = 32
+    turn_mm: int = 30
+
+    def choices(self, has_charges: bool, has_limits: bool) -> Mapping[str, Sequence[Any]]:
+        # With few turns, advisers keep them for the flag leaf and later. Some soils need none.
+        return {
+            "deficit_pct": (40, 50, 60, 70, 80, 90),
+            "from_stage": (32, 39, 55),
+            "turn_mm": (0, 20, 30, 40),
+        }
+
+    def rules(self, clauses: Clauses) -> Iterator[str]:
+        if self.turn_mm:
+            when = f"deficit >= {self.deficit_pct}"
+            when += f" ET stade >= {self.from_stage}" if self.from_stage > 32 else ""
+            yield f"SI {when} ALORS {clauses.actions(qt_eau=self.turn_mm)}"
+        yield f"SINON {clauses.actions(qt_eau=0)}"
+
+
+class Irrigation(Lever):
+    irrigation: InStages[bool] = False
+    """Decide each week, from the second node to 25 days after heading, whether to irrigate."""
+    qt_eau: InRanges[Range[Annotated[int, Field(ge=0, le=100, multiple_of=STEP_MM)]]] = (0, 40)
+    """One turn of irrigation, in mm."""
+    water_quota_mm: InRegulation[Annotated[Cap, Usual(10, 400, "mm")]] = math.inf
+    """Cap on the season's irrigation: the turn that would pass it is cut. 1 mm is 10 m³/ha."""
+    deficit_pct: InMeasurementError[Percent] = 8
+    """On deficit, in points."""
+    water_eur_mm: InPrices[Annotated[Euros, Usual(0.4, 8, "€/mm")]] = 1.4
+    """Water and pumping, for 1 mm on a hectare."""
+    irrigation_pass_eur_ha: InPrices[Annotated[Euros, Usual(2, 80, "€/ha")]] = 18
+    """Setting up one turn of irrigation."""
+
+    outcomes: ClassVar = (
+        Outcome(
+            "irrigation_mm",
+            Note("irrigation"),
+            Usual(5, 400, "mm"),
+            lambda crop, work: work.total(Input.WATER),
+            headline=True,
+            trait=Trait(
+                30,
+                Note("{value} mm of water ({change})", "{value} mm d'eau ({change})"),
+                idea="water",
+            ),
+        ),
+    )
+    wording: ClassVar = {
+        "prices": Note(
+            "water {water_eur_mm} €/mm and {irrigation_pass_eur_ha} €/ha a turn",
+            "eau {water_eur_mm} €/mm et {irrigation_pass_eur_ha} €/ha par tour",
+        ),
+        "regulation": Note(
+            "at most {water_quota_mm} mm of water", "au plus {water_quota_mm} mm d'eau"
+        ),
+        "measurement_error": Note(
+            "water deficit {deficit_pct} points", "déficit hydrique {deficit_pct} points"
+        ),
+    }
+
+    @property
+    def is_on(self) -> bool:
+        return self.irrigation
+
+    def stages(self, farm: Farm) -> Sequence[WheatStage]:
+        water = Resource("water", Input.WATER, "mm", STEP_MM, self.water_quota_mm)
+        reserves_mm = np.array([field.soil.available_water_mm for field in farm.fields])
+
+        def deficit_pct(season: Season) -> Floats:
+            left = season.crop.available_water_mm / reserves_mm[season.field_index]
+            return 100 * np.maximum(1 - left, 0)
+
+        visits = Visits("jour", 7, season_day("27/03"), season_day("20/06"), _can_use_water)
+        observations = (
+            visits.today,
+            Observation(
+                number("deficit", 0, 100, 5, "%"),
+                Note(
+                    "share of the soil's available water that is spent, %",
+                    "part de la RU consommée, %",
+                ),
+                deficit_pct,
+                sd=self.deficit_pct,
+            ),
+            Observation(
+                number("stade", 32, 75, 1),
+                Note(
+                    "Zadoks stage: 32 second node, 39 flag leaf, 55 heading, 65 flowering, "
+                    "75 milky grain",
+                    "stade Zadoks : 32 deux nœuds, 39 dernière feuille, 55 épiaison, 65 floraison, "
+                    "75 grain laiteux",
+                ),
+                lambda season: _zadoks_stage(season.crop),
+            ),
+            Observation(
+                number("cumul_eau", 0, min(self.water_quota_mm, 150), STEP_MM, "mm"),
+                Note("irrigation so far, mm", "irrigation déjà apportée, mm"),
+                lambda season: season.itinerary.total(Input.WATER),
+                totals=water,
+            ),
+            Observation(
+                number("jours_sans_eau", 0, LONG_AGO_DAYS, 7),
+                Note(
+                    "days since the last turn, 60 at most",
+                    "jours depuis le dernier tour, 60 au plus",
+                ),
+                lambda season: np.minimum(
+                    season.crop.day - season.itinerary.last_day(Input.WATER), LONG_AGO_DAYS
+                ),
+            ),
+        )
+        label = Note("turn of irrigation, mm", "tour d'eau, mm")
+        stage = WheatStage(
+            "irrigation",
+            Note(
+                "each week from the second node to 25 days after heading",
+                "chaque semaine de deux nœuds à 25 jours après l'épiaison",
+            ),
+            Opening(season_day("10/04"), season_day("31/05"), Event.SECOND_NODE),
+            observations,
+            (Decision(water.amount("qt_eau", *self.qt_eau), label, resource=water),),
+            _irrigate,
+            visits,
+            optional=True,
+        )
+        return [stage]
+
+    def cost_eur_ha(self, work: Itinerary, farm: Farm) -> Figure:
+        turns_eur_ha = self.irrigation_pass_eur_ha * work.passes(Input.WATER)
+        return self.water_eur_mm * work.total(Input.WATER) + turns_eur_ha
+
+    def practice(self, farm: Farm, plan: Plan) -> Practice:
+        return SoilWaterTrigger()
+
+    def what_if(self, options: Mapping[str, Any]) -> Sequence[Application]:
+        return typed_applications("irrigation", options["irrigation"], Input.WATER, "31/08", 200)
+
+    def contradictions(self, levers: Sequence[Lever]) -> Iterator[str]:
+        if self.qt_eau[0] > self.water_quota_mm:
+            yield "ranges.qt_eau starts above regulation.water_quota_mm: move one of them"
+
+    def reach(self) -> Mapping[str, Reach]:
+        most_mm = self.water_quota_mm if self.irrigation and self.qt_eau[1] else 0
+        keys = "stages.irrigation, ranges.qt_eau and regulation.water_quota_mm"
+        return {"irrigation_mm": Reach(0, most_mm, keys)}
+
+
+def _irrigate(decided: Values, season: Season) -> Application:
+    return Application(Input.WATER, season.crop.day, decided["qt_eau"])
+
+
+def _can_use_water(crop: Crop) -> NDArray[np.bool_]:
+    is_late = crop.day > crop.heading_day + LAST_TURN_DAYS_AFTER_HEADING
+    return np.isfinite(crop.second_node_day) & ~is_late & np.isinf(crop.maturity_day)
+
+
+def _zadoks_stage(crop: Crop) -> Floats:
+    milky_day = crop.anthesis_day + FLOWERING_TO_MILKY_GRAIN_DAYS
+    days = [milky_day, crop.anthesis_day, crop.heading_day, crop.flag_leaf_day]
+    return np.select([day < crop.day for day in days], [75.0, 65.0, 55.0, 39.0], 32.0)

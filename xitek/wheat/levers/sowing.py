@@ -1,0 +1,149 @@
+"""Sowing: its day, the variety and the density."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from typing import Annotated, Any, ClassVar, Literal
+
+import numpy as np
+from pydantic import Field
+
+from rules import Kind, Variable
+from weather import Note
+from xitek.process import Floats, Values
+from xitek.wheat.calendar import day_month, season_day
+from xitek.wheat.draws import Draws
+from xitek.wheat.farm import Farm
+from xitek.wheat.itinerary import Figure, Itinerary, Seeding
+from xitek.wheat.keys import Date, Euros, InPrices, InRanges, InStages, Range, Usual
+from xitek.wheat.lever import Lever
+from xitek.wheat.practice import Clauses, Plan, Practice
+from xitek.wheat.season import Season
+from xitek.wheat.stages import Decision, Observation, Opening, Trait, WheatStage, number
+from xitek.wheat.what_if import typed_day, within
+
+LAST_SOWING = "31/01"
+USUAL_SOWING = "15/10"
+USUAL_SEEDS_M2 = (("20/10", 250), ("10/11", 320), ("31/08", 400))  # when sown by that day
+
+
+@dataclass(frozen=True)
+class SowingPractice(Practice):
+    """The fixed plan's sowing, or the usual one: mid-October, and denser when late."""
+
+    is_usual: bool = False
+
+    def choices(self, has_charges: bool, has_limits: bool) -> Mapping[str, Sequence[Any]]:
+        return {"is_usual": (True, False)}
+
+    def rules(self, clauses: Clauses) -> Iterator[str]:
+        if not self.is_usual:
+            yield from super().rules(clauses)
+            return
+        (free,) = clauses.stage.observations
+        day = season_day(USUAL_SOWING)
+        planned = clauses.within_range("date_semis", day) if "date_semis" in clauses.plan else 0
+        for last, seeds_m2 in USUAL_SEEDS_M2:
+            actions = clauses.actions(date_semis=day, densite=seeds_m2)
+            if season_day(last) >= max(free.high, planned):
+                yield f"SINON {actions}"
+                return
+            if season_day(last) >= max(free.low, planned):
+                yield f"SI date_libre <= {last} ALORS {actions}"
+
+
+class Sowing(Lever):
+    sowing: InStages[Literal["date_semis", "date_libre"]] = "date_semis"
+    """"date_semis" decides the day; "date_libre" sows as soon as the field is free."""
+    date_libre: InRanges[Range[Date]] = (season_day("20/09"), season_day("25/10"))
+    """The first day the field could be sown falls anywhere in this range."""
+    date_semis: InRanges[Range[Date]] = (season_day("20/09"), season_day("15/12"))
+    """Planned sowing day; never before date_libre."""
+    densite: InRanges[Range[Annotated[int, Field(ge=20, le=1000)]]] = (100, 450)
+    """Seeds/m²."""
+    seed_eur_kg: InPrices[Annotated[float, Field(ge=0, le=50), Usual(0.1, 3, "€/kg")]] = 0.7
+    """Seed."""
+    crop_protection_eur_ha: InPrices[Annotated[Euros, Usual(10, 600, "€/ha")]] = 150
+    """One fixed programme."""
+
+    wording: ClassVar = {
+        "prices": Note(
+            "seed {seed_eur_kg} €/kg; crop protection {crop_protection_eur_ha} €/ha",
+            "semence {seed_eur_kg} €/kg ; protection {crop_protection_eur_ha} €/ha",
+        )
+    }
+
+    @property
+    def last_day(self) -> int:
+        return self.date_semis[1] if self.sowing == "date_semis" else self.date_libre[1]
+
+    def stages(self, farm: Farm) -> Sequence[WheatStage]:
+        names = tuple(variety.name for variety in farm.varieties)
+        free = Observation(
+            Variable("date_libre", Kind.DATE, *self.date_libre, 1),
+            Note("first day the field is free", "premier jour où la parcelle est libre"),
+            lambda season: self._free_day(season.draws),
+        )
+        day = Decision(
+            Variable("date_semis", Kind.DATE, *self.date_semis, 5),
+            Note("sowing day, never before date_libre", "jour du semis, jamais avant date_libre"),
+            Trait(
+                25,
+                Note("sown around {date} ({change} days)", "semis vers le {date} ({change} jours)"),
+                idea="sowing day",
+            ),
+            not_before="date_libre",
+        )
+        variety = Decision(
+            Variable("variete", Kind.CHOICE, 0, len(names) - 1, 1, labels=names),
+            Note("variety", "variété"),
+            Trait(1, Note("{own} instead of {best}", "{own} au lieu de {best}"), idea="variety"),
+        )
+        density = Decision(
+            number("densite", *self.densite, 25, "/m²"),
+            Note("seeds/m²", "grains/m²"),
+            Trait(
+                100,
+                Note("{value} seeds/m² ({change})", "{value} grains/m² ({change})"),
+                idea="density",
+            ),
+        )
+        label = Note(
+            "the first day the field could be sown",
+            "le premier jour où la parcelle peut être semée",
+        )
+        decisions = (day, variety, density) if self.sowing == "date_semis" else (variety, density)
+        return [WheatStage("semis", label, Opening(0, self._free_day), (free,), decisions, _sow)]
+
+    def _free_day(self, draws: Draws) -> Floats:
+        first, last = self.date_libre
+        return np.minimum(first + np.floor(draws.uniform("date_libre") * (last - first + 1)), last)
+
+    def cost_eur_ha(self, work: Itinerary, farm: Farm) -> Figure:
+        weights_g = np.array([variety.thousand_grain_weight_g for variety in farm.varieties])
+        seeds_kg_ha = (s.seeds_m2 * weights_g[s.variety_index] / 100 for s in work.of_kind(Seeding))
+        return sum((self.seed_eur_kg * kg + self.crop_protection_eur_ha for kg in seeds_kg_ha), 0.0)
+
+    def practice(self, farm: Farm, plan: Plan) -> Practice:
+        return SowingPractice()
+
+    def what_if(self, options: Mapping[str, Any]) -> Sequence[Seeding]:
+        day = typed_day("sowing", options["sowing"], "30/04")
+        return [Seeding(day, 0, within("density", options["density"], 1, 2000))]
+
+    def contradictions(self, levers: Sequence[Lever]) -> Iterator[str]:
+        for key, (_, last) in {
+            "date_libre": self.date_libre,
+            "date_semis": self.date_semis,
+        }.items():
+            if last > season_day(LAST_SOWING):
+                yield f"ranges.{key} must lie between 01/09 and {LAST_SOWING}"
+        if self.date_libre[1] > self.last_day:
+            yield (
+                f"ranges.date_libre frees the field as late as {day_month(self.date_libre[1])}, "
+                f"after ranges.date_semis ends on {day_month(self.last_day)}: move one of them"
+            )
+
+
+def _sow(decided: Values, season: Season) -> Seeding:
+    day = decided.get("date_semis", season.crop.day)
+    return Seeding(day, decided["variete"].astype(np.intp), decided["densite"])

@@ -1,0 +1,107 @@
+"""Where seasons come from: the generator, real years, or a real season continued."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from typing import Any, Protocol
+
+import numpy as np
+from numpy.typing import NDArray
+
+import crop_model
+import weather
+from xitek.process import Episodes
+
+Scenarios = Sequence[weather.Scenario | None]
+
+_DAILY = ("tmin_c", "tmax_c", "rain_mm", "radiation_mj_m2")
+
+
+class SeasonSource(Protocol):
+    def numbers(self, episodes: Episodes) -> NDArray[np.int64]:
+        """What names each season in tables, and keys its random draws."""
+
+    def weather(
+        self, climate: weather.Climate, scenarios: Scenarios, episodes: Episodes
+    ) -> weather.Seasons: ...
+
+
+@dataclass(frozen=True)
+class Generated:
+    """Season i is under scenario i modulo their number, with `co2_ppm` if that is given."""
+
+    co2_ppm: float | None = None
+
+    def numbers(self, episodes: Episodes) -> NDArray[np.int64]:
+        return episodes.first + np.arange(episodes.count)
+
+    def weather(
+        self, climate: weather.Climate, scenarios: Scenarios, episodes: Episodes
+    ) -> weather.Seasons:
+        seed, stream, first, count = episodes.seed, episodes.stream, episodes.first, episodes.count
+        seasons, *others = versions = [
+            weather.generate_seasons(climate, seed, stream, first, count, scenario)
+            for scenario in scenarios
+        ]
+        if others:
+            turn = self.numbers(episodes) % len(versions)
+            mixed: dict[str, Any] = {
+                name: np.choose(turn, [getattr(version, name) for version in versions])
+                for name in (*_DAILY, "co2_ppm")
+            }
+            seasons = replace(seasons, **mixed)
+        return seasons if self.co2_ppm is None else replace(seasons, co2_ppm=self.co2_ppm)
+
+
+@dataclass(frozen=True)
+class Replayed:
+    """Real years in turn. Each keeps its draws, whichever other years are replayed."""
+
+    replay: weather.Replay
+
+    def numbers(self, episodes: Episodes) -> NDArray[np.int64]:
+        return np.array(self.replay.harvest_years)[self._ranks(episodes)]
+
+    def weather(
+        self, climate: weather.Climate, scenarios: Scenarios, episodes: Episodes
+    ) -> weather.Seasons:
+        seasons, ranks = self.replay.seasons, self._ranks(episodes)
+        chosen: dict[str, Any] = {name: getattr(seasons, name)[:, ranks] for name in _DAILY}
+        co2_ppm = np.broadcast_to(seasons.co2_ppm, len(self.replay.harvest_years))[ranks]
+        return replace(seasons, **chosen | {"co2_ppm": co2_ppm})
+
+    def _ranks(self, episodes: Episodes) -> NDArray[np.int64]:
+        return (episodes.first + np.arange(episodes.count)) % len(self.replay.harvest_years)
+
+
+@dataclass(frozen=True)
+class Continued:
+    """One real season before the day `today`, and generated weather from that day on."""
+
+    real: weather.Seasons
+    today: int
+
+    def numbers(self, episodes: Episodes) -> NDArray[np.int64]:
+        return Generated().numbers(episodes)
+
+    def weather(
+        self, climate: weather.Climate, scenarios: Scenarios, episodes: Episodes
+    ) -> weather.Seasons:
+        generated = Generated(self.real.co2_ppm).weather(climate, scenarios, episodes)
+        is_past = np.arange(weather.SEASON_DAYS)[:, None] < self.today
+        spliced: dict[str, Any] = {
+            name: np.where(is_past, getattr(self.real, name), getattr(generated, name))
+            for name in _DAILY
+        }
+        return replace(generated, **spliced)
+
+
+def forcing_of(seasons: weather.Seasons) -> crop_model.Forcing:
+    return crop_model.prepare_forcing(
+        seasons.tmin_c,
+        seasons.tmax_c,
+        seasons.rain_mm,
+        seasons.radiation_mj_m2,
+        weather.DAY_OF_YEAR,
+        seasons.latitude_deg,
+        seasons.co2_ppm,
+    )

@@ -1,0 +1,41 @@
+"""The dates and amounts of a plan that a user types, with each mistake named by its option."""
+
+from collections.abc import Iterable, Mapping
+
+from crop_model import Input
+from xitek.errors import InputError
+from xitek.wheat.calendar import season_day
+from xitek.wheat.itinerary import Application
+
+MAX_APPLICATIONS = 50
+ByDate = Mapping[str, float] | Iterable[tuple[str, float]]
+
+
+def within(option: str, value: float, low: float, high: float) -> float:
+    if not low <= value <= high:
+        raise InputError(f"{option} is {value:g}: give {low:,} to {high:,}")
+    return value
+
+
+def typed_day(option: str, date: str, last: str) -> int:
+    try:
+        day = season_day(date)
+    except ValueError as error:
+        raise InputError(f"{option}: {error}") from None
+    if day > season_day(last):
+        raise InputError(f"{option} is on {date}: give a day/month from 01/09 to {last}")
+    return day
+
+
+def typed_applications(
+    option: str, by_date: ByDate, input: Input, last: str, most: float
+) -> list[Application]:
+    pairs = list(by_date.items() if isinstance(by_date, Mapping) else by_date)
+    if len(pairs) > MAX_APPLICATIONS:
+        raise InputError(f"{option} is given {len(pairs)} times: at most {MAX_APPLICATIONS}")
+    return [
+        Application(
+            input, typed_day(option, date, last), within(f"{option} on {date}", amount, 0, most)
+        )
+        for date, amount in pairs
+    ]
