@@ -37,12 +37,6 @@ class Variable:
     anchor: str | None = None
     resource: str | None = None
     smallest: float = 0.0
-    is_dose: bool = False
-
-    def __post_init__(self) -> None:
-        if self.is_dose and self.resource is None:
-            object.__setattr__(self, "resource", "nitrogen")
-        object.__setattr__(self, "is_dose", self.resource is not None)
 
 
 @dataclass(frozen=True)

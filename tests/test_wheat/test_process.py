@@ -6,10 +6,10 @@ import pytest
 
 import crop_model
 import weather
+from rules import plan_sheet
 from xitek import Episodes, RulePolicy, Stream, WheatProcess, begin, check_process, revise, rollout
 from xitek.process import play
 from xitek.scoring.playing import play_one
-from xitek.wheat import fixed_rules
 from xitek.wheat.calendar import season_day
 from xitek.wheat.farm import Farm
 from xitek.wheat.sources import Continued, Generated, Replayed
@@ -35,7 +35,7 @@ def process_of(study="default", **changes):
 
 
 def policy_of(process, **changes):
-    return RulePolicy(fixed_rules(process, PLAN | changes))
+    return RulePolicy(plan_sheet(process.vocabulary, PLAN | changes))
 
 
 def under(process, source):

@@ -1,6 +1,6 @@
 """Simulations that explain a rule sheet. They are shown, and nothing is chosen on them."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -9,10 +9,12 @@ import crop_model
 import rules
 import weather
 from xitek.estimate import Estimate
+from xitek.extraction import adaptation_steps
 from xitek.extraction.rule_policy import RulePolicy
+from xitek.learning import FixedPlan
 from xitek.process import Episodes, Floats, Policy, Values, begin, play
 from xitek.scoring.playing import Played, goal_gain, play_all
-from xitek.wheat import WheatProcess, fixed_rules
+from xitek.wheat import WheatProcess
 
 RESPONSE_STEPS = (-4, -3, -2, -1, 1, 2, 3, 4)
 
@@ -52,45 +54,14 @@ class _Nudged:
 
 
 def gain_by_stage(
-    process: WheatProcess,
-    sheet: rules.RuleSheet,
-    fixed: rules.RuleSheet,
-    played: Played,
-    seasons: Episodes,
+    process: WheatProcess, sheet: rules.RuleSheet, plan: FixedPlan, seasons: Episodes, effort: float
 ) -> dict[str, Estimate]:
-    """From the fixed plan to the rules, in steps that add up to the whole gain.
-
-    The first step, under the key "", takes the rules' median decisions in every season. Each
-    later one lets one more stage follow its rules, from the last stage back: an early dose
-    that varies only pays if the later ones make up for it.
-    """
-    usual = {
-        decision.name: _usual(decision, played.known[decision.name])
-        for stage in sheet.vocabulary.stages
-        for decision in stage.decisions
-    }
-    hybrid = fixed_rules(process, usual)
-    adapting = [rank for rank, held in enumerate(sheet.stages) if _adapts(sheet.vocabulary, held)]
-    for rank in set(range(len(sheet.stages))) - set(adapting):
-        hybrid = hybrid.with_stage(rank, sheet.stages[rank])
-    steps = {"fixed": fixed, "": hybrid}
-    for rank in reversed(adapting):
-        steps[sheet.vocabulary.stages[rank].name] = hybrid = hybrid.with_stage(
-            rank, sheet.stages[rank]
-        )
-    results = play_all(process, {name: RulePolicy(s) for name, s in steps.items()}, seasons)
+    """From the fixed plan to the rules, a stage at a time, in steps that add up to the gain."""
+    steps = adaptation_steps(process, sheet, plan, seasons.seed, effort)
+    policies: dict[str, Policy] = {"": plan, **{n: RulePolicy(s) for n, s in steps.items()}}
+    results = play_all(process, policies, seasons)
     values = [process.problem.goal.value_eur_ha(p.score_eur_ha) for p in results.values()]
-    return dict(zip(list(steps)[1:], map(Estimate.of, np.diff(values, axis=0)), strict=True))
-
-
-def _adapts(vocabulary: rules.Vocabulary, held: Sequence[rules.Rule]) -> bool:
-    return len(held) > 1 or any(rules.adapts(action, vocabulary) for action in held[0].actions)
-
-
-def _usual(decision: rules.Variable, applied: Floats) -> float:
-    if decision.kind is rules.Kind.CHOICE:
-        return float(np.bincount(applied.astype(np.intp)).argmax())
-    return float(np.quantile(applied, 0.5, method="lower"))
+    return dict(zip(steps, map(Estimate.of, np.diff(values, axis=0)), strict=True))
 
 
 def responses(process: WheatProcess, sheet: rules.RuleSheet, seasons: Episodes) -> list[Response]:

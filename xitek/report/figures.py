@@ -24,11 +24,9 @@ def exploration_figures(exploration: Exploration) -> dict[str, Figure]:
     say, process, sheet = Language(exploration.lang), exploration.process, exploration.rules
     study, played = exploration.setting.study, exploration.played
     seasons = Episodes(study.seed, Stream.TEST, 0, study.search.test_seasons)
-    fixed, own = exploration.baselines.fixed, played["rules"]
-    by_stage = {
-        say("stage.adapting", name=name) if name else say("stage.usual"): gain
-        for name, gain in diagnostics.gain_by_stage(process, sheet, fixed, own, seasons).items()
-    }
+    plan, own = exploration.baselines.plan.strategy, played["rules"]
+    gains = diagnostics.gain_by_stage(process, sheet, plan, seasons, study.search.effort)
+    by_stage = {say("stage.adapting", name=name): gain for name, gain in gains.items()}
     few = replace(seasons, count=min(seasons.count, 2 * BATCH))
     responses = diagnostics.responses(process, sheet, few)
     traces = {
@@ -37,7 +35,9 @@ def exploration_figures(exploration: Exploration) -> dict[str, Figure]:
     }
     real = exploration.seasons[exploration.seasons["scenario"] == REAL_YEARS]
     figures = {
-        "gain_by_stage": sheet_plots.bars(by_stage, say("axis.gain_vs_fixed"), say),
+        "gain_by_stage": sheet_plots.bars(by_stage, say("axis.gain_vs_fixed"), say)
+        if gains
+        else None,
         "distributions": sheet_plots.distributions(played, say),
         "decision_maps": decision_maps(process, sheet, exploration.learning.policy, few, say),
         "responses": sheet_plots.response_curves(responses, say) if responses else None,

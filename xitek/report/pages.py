@@ -49,6 +49,7 @@ def exploration_page(exploration: Exploration) -> str:
         stages=tables.rule_rows(exploration.evidence, say),
         stage_labels={stage.name: say(stage.label) for stage in exploration.process.declared},
         variables=_glossary(exploration, say),
+        reading_notes=rules.reading_notes(exploration.rules, say.code),
         chosen=exploration.learning.chosen,
         alternatives=tables.alternatives(exploration, say),
         trust=trust,

@@ -14,7 +14,7 @@ from xitek.process import BATCH, Categorical, Continuous, Episodes, Policy, Stre
 from xitek.scoring.playing import play_one, validation_seasons
 from xitek.search.constraints import Sought, Standing, seek_goal, standing_of
 from xitek.study import Study
-from xitek.wheat import WheatProcess, fixed_rules, practice_rules
+from xitek.wheat import WheatProcess, practice_rules
 from xitek.wheat.baselines import Practices, usual_practices
 from xitek.wheat.goal import Goal
 from xitek.wheat.practice import History, Plan
@@ -39,7 +39,11 @@ def set_baselines(process: WheatProcess, seed: int, effort: float = 1.0) -> Base
     plan = seek_fixed_plan(process, seed, effort)
     decisions = plan.strategy.decisions
     practice = practice_rules(process, decisions, _best_practices(process, decisions, seed, effort))
-    return Baselines(plan, fixed_rules(process, decisions), practice)
+    return Baselines(plan, fixed_rules(process, plan.strategy), practice)
+
+
+def fixed_rules(process: WheatProcess, plan: FixedPlan) -> rules.RuleSheet:
+    return rules.plan_sheet(process.vocabulary, plan.decisions, plan.calendars)
 
 
 def current_rules(study: Study, process: WheatProcess) -> dict[str, RulePolicy]:

@@ -14,10 +14,10 @@ from xitek.process import Policy, Process
 from xitek.runtime.parallel import Workers
 from xitek.runtime.progress import Progress, Silent, counted
 from xitek.scoring.playing import meets_limits, play_one, rewards_eur_ha, validation_seasons
-from xitek.search.baselines import REFINING_EFFORT, seek_fixed_plan
+from xitek.search.baselines import REFINING_EFFORT, fixed_rules, seek_fixed_plan
 from xitek.search.constraints import Sought, seek_goal
 from xitek.study.sections import Search
-from xitek.wheat import WheatProblem, WheatProcess, fixed_rules
+from xitek.wheat import WheatProblem, WheatProcess
 
 
 @dataclass(frozen=True)
@@ -125,7 +125,7 @@ def design_afresh(problem: WheatProblem, search: Search, seed: int) -> rules.Rul
     plan = seek_fixed_plan(process, seed, search.effort)
     process = process.with_incentives(plan.incentives)
     learning = run_learners(process, plan.strategy, search, seed, Workers(1), Silent())
-    fixed = fixed_rules(process, plan.strategy.decisions)
+    fixed = fixed_rules(process, plan.strategy)
     sought = extract_for_goal(process, learning.q_function, fixed, search, seed, Silent())
     return sought.strategy.sheet
 

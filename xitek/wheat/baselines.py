@@ -1,4 +1,4 @@
-"""The two baselines, written in the rule language: a fixed plan, and what advisers recommend."""
+"""What advisers recommend, gathered from the levers and written in the rule language."""
 
 from collections.abc import Mapping
 from dataclasses import replace
@@ -9,16 +9,6 @@ from xitek.wheat.practice import Clauses, Plan, Practice
 from xitek.wheat.process import WheatProcess
 
 Practices = Mapping[type[Lever], Practice]
-
-
-def fixed_rules(process: WheatProcess, plan: Plan) -> rules.RuleSheet:
-    def always(stage: rules.StageVocabulary) -> rules.Rule:
-        return rules.Rule(
-            (), tuple(rules.constant_action(v, plan[v.name]) for v in stage.decisions)
-        )
-
-    vocabulary = process.vocabulary
-    return rules.RuleSheet(vocabulary, tuple((always(stage),) for stage in vocabulary.stages))
 
 
 def usual_practices(process: WheatProcess, plan: Plan) -> Practices:

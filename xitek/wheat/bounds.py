@@ -36,6 +36,7 @@ def bind(
         if resource:
             left = resource.whole_steps(resource.max_total) - spent(resource)
             value = np.minimum(value, np.maximum(left, 0))
+            value = np.where(value < variable.smallest, 0.0, value)
         changed[variable.name] = (value != asked).astype(np.float64)
         if decision.not_before in seen:  # waiting for the field is no fault of the strategy
             value = np.maximum(value, seen[decision.not_before])

@@ -33,7 +33,9 @@ def check_lever(problem: WheatProblem, lever: Lever) -> None:
     others = tuple(each for each in problem.levers if each is not lever)
     without = _played(WheatProcess(replace(problem, levers=others)), {})
     at_zero = _played(process, dict.fromkeys(amounts, 0.0))
-    pairs = [(without.known, at_zero.known), (without.state.outcomes, at_zero.state.outcomes)]
+    # Which visit of a repeated stage comes last depends on the stages around it.
+    seen = {n: v for n, v in without.known.items() if n not in process.vocabulary.changing}
+    pairs = [(seen, at_zero.known), (without.state.outcomes, at_zero.state.outcomes)]
     for expected, found in pairs:
         for name, values in expected.items():
             np.testing.assert_allclose(found[name], values, err_msg=f"{name} changes at zero")
