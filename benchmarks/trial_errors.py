@@ -1,20 +1,20 @@
 """Calibrate the shipped model on the reference trials, and measure its errors.
 
-Run: python benchmarks/trial_errors.py FOLDER_OF_TRIALS [JOBS]
+Run: python benchmarks/trial_errors.py FOLDER_OF_TRIALS [--quick] [--jobs N]
 
 It rewrites the fitted values in crop_model/parameters.toml, the errors in crop_model/accuracy.toml
 and the table that ends docs/crop-model.md. Run it after any change to an equation, a prior or an
-assumed value.
+assumed value. With --quick it skips the cross-validation, and leaves accuracy.toml as it is.
 """
 
-import sys
+import argparse
 import tomllib
 from pathlib import Path
 
 import tomlkit
 
-from xitek.trials import Score, calibrate_trials
-from xitek.trials.parameters import FITTED_NAMES
+from xitek.trials import Parameters, Score, calibrate_trials, read_trials
+from xitek.trials.choices import FITTED_NAMES
 
 PACKAGE = Path(__file__).parents[1] / "crop_model"
 PARAMETERS = PACKAGE / "parameters.toml"
@@ -49,17 +49,25 @@ def write_parameter_table() -> None:
     PAGE.write_text(prose + TABLE_MARK + "\n".join(lines) + "\n", encoding="utf-8")
 
 
-def main(folder: str, jobs: int | None) -> None:
-    shipped = calibrate_trials(folder, terms=False, from_priors=True, jobs=jobs)
-    with_terms = calibrate_trials(folder, from_priors=True, jobs=jobs)
-
+def write_shipped_values(parameters: Parameters) -> None:
     table = tomlkit.parse(PARAMETERS.read_text(encoding="utf-8"))
     for full_name in FITTED_NAMES:
         group, name = full_name.split(".")
-        table[group][name]["value"] = shipped.parameters[full_name]
+        table[group][name]["value"] = parameters[full_name]
     PARAMETERS.write_text(tomlkit.dumps(table), encoding="utf-8")
     write_parameter_table()
 
+
+def main(folder: str, quick: bool, jobs: int | None) -> None:
+    options = {"from_priors": True, "jobs": jobs} | ({"folds": 0} if quick else {})
+    trials = read_trials(folder)
+    shipped = calibrate_trials(trials, terms=False, **options)
+    write_shipped_values(shipped.parameters)
+    print(shipped)
+    if quick:
+        return
+
+    with_terms = calibrate_trials(trials, **options)
     pairs = shipped.fitted.pairs
     accuracy = {
         "plots": pairs["plot"].nunique(),
@@ -69,13 +77,12 @@ def main(folder: str, jobs: int | None) -> None:
         "unseen_with_terms": headline(with_terms.cross_validated),
     }
     (PACKAGE / "accuracy.toml").write_text(HEADING + tomlkit.dumps(accuracy), encoding="utf-8")
-    for title, score in (
-        ("As shipped, on the plots fitted", shipped.fitted),
-        ("As shipped, cross-validated", shipped.cross_validated),
-        ("With site and variety terms, cross-validated", with_terms.cross_validated),
-    ):
-        print(f"\n{title}\n{score.errors.round(2).to_string(index=False)}")
+    print(f"\nWith site and variety terms, cross-validated\n{with_terms.cross_validated}")
 
 
 if __name__ == "__main__":
-    main(sys.argv[1], int(sys.argv[2]) if len(sys.argv) > 2 else None)
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("folder")
+    parser.add_argument("--quick", action="store_true")
+    parser.add_argument("--jobs", type=int)
+    main(**vars(parser.parse_args()))

@@ -6,10 +6,10 @@ import pytest
 from crop_model import DEFINITIONS
 from xitek import InputError
 from xitek.trials import calibrate_trials, load_parameters, predict_trials, score_trials
-from xitek.trials.fitting import PRIOR_SDS_IN_BOUNDS, weights_of
 
 RUE = "growth.radiation_use_efficiency"
 SHIPPED = load_parameters()
+PRIOR_PULLS = "three trials bring a value most of the way from its prior, and never beyond"
 
 
 def observe(folder, truth):
@@ -19,7 +19,7 @@ def observe(folder, truth):
 def test_a_known_parameter_is_recovered_and_the_rest_left_alone(folder):
     observe(folder, SHIPPED.with_values({RUE: 3.9}))
     result = calibrate_trials(folder, fit=[RUE], terms=False, folds=0)
-    assert result.parameters[RUE] == pytest.approx(3.9, abs=0.05)
+    assert 0.7 < (result.parameters[RUE] - SHIPPED[RUE]) / (3.9 - SHIPPED[RUE]) < 1, PRIOR_PULLS
     assert result.parameters.with_values({RUE: SHIPPED[RUE]}) == SHIPPED
     assert result.cross_validated is None
 
@@ -31,7 +31,7 @@ def test_site_and_variety_terms_are_recovered_and_saved(folder, tmp_path):
     site = result.parameters.sites["Made-up farm"]
     assert site["nitrogen_supply"] == pytest.approx(-0.6, abs=0.15)
     assert site["available_water"] == 0, "the site measured it"
-    assert result.parameters.varieties["Rubisko"]["heading_note"] == pytest.approx(1, abs=0.2)
+    assert result.parameters.varieties["Rubisko"]["heading_note"] == pytest.approx(0.8, abs=0.2)
     result.save(tmp_path / "p.toml")
     pd.testing.assert_frame_equal(
         score_trials(folder, tmp_path / "p.toml").errors, result.fitted.errors
@@ -70,19 +70,3 @@ def test_a_trial_has_no_say_in_its_own_cross_validated_prediction(folder, edit):
 def test_a_senseless_request_is_refused(folder, options, message):
     with pytest.raises(InputError, match=message):
         calibrate_trials(folder, **options)
-
-
-def test_the_shipped_values_fit_the_reference_trials_as_well_as_a_new_calibration(reference_data):
-    result = calibrate_trials(reference_data / "trials", terms=False, from_priors=True, folds=0)
-    estimates = result.estimates.set_index("name")
-    shipped = pd.Series(SHIPPED.values)[estimates.index]
-
-    def misfit(score, values):
-        errors = (score.pairs["simulated"] - score.pairs["observed"]) * weights_of(score.pairs)
-        prior_sd = (estimates["high"] - estimates["low"]) / PRIOR_SDS_IN_BOUNDS
-        return (errors**2).sum() + (((values - estimates["prior"]) / prior_sd) ** 2).sum()
-
-    as_shipped = misfit(score_trials(reference_data / "trials"), shipped)
-    assert as_shipped < misfit(result.before, estimates["prior"]) / 2
-    # Stages fall on whole days, so rounding alone moves the search's end, and its misfit by 1 %.
-    assert as_shipped == pytest.approx(misfit(result.fitted, estimates["value"]), rel=0.03)

@@ -1,4 +1,4 @@
-"""Fit the model to trials, and measure its error on trials left out of the fit."""
+"""Fit the model to trials, and measure its error on years left out of the fit."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -14,12 +14,13 @@ from xitek.errors import InputError
 from xitek.runtime.parallel import open_workers
 from xitek.runtime.progress import Progress, Silent, counted
 from xitek.storage.files import claim_file
+from xitek.trials.choices import FITTED_NAMES
 from xitek.trials.data import Trials
-from xitek.trials.fitting import Fit
-from xitek.trials.parameters import FITTED_NAMES, chosen_names
+from xitek.trials.fitting import Fit, Penalties
+from xitek.trials.parameters import chosen_names
 from xitek.trials.prediction import open_inputs
 from xitek.trials.replay import Floats, replay_observations
-from xitek.trials.scoring import Score, as_text, score_of, simulated
+from xitek.trials.scoring import Score, as_text, score_of
 
 DEFAULT_FOLDS = 10
 MAX_TERM_OWNERS = 300
@@ -27,7 +28,7 @@ MAX_TERM_OWNERS = 300
 
 @dataclass(frozen=True, eq=False)
 class Calibration:
-    """Fitted parameters, with the errors before the fit, after it, and on unseen trials.
+    """Fitted parameters, with the errors before the fit, after it, and on unseen years.
 
     `cross_validated` is the figure to quote. It is None where there is a single trial.
     `estimates` has a row per unknown: its prior, value, approximate SD and bounds.
@@ -50,11 +51,14 @@ class Calibration:
             unseen = self.cross_validated.errors[["rmse", "bias", "mae", "naive_unseen_rmse"]]
             errors = errors.join(unseen.rename(columns=lambda name: f"{name}_cv"))
             errors = errors.rename(columns={"naive_unseen_rmse_cv": "naive_rmse_cv"})
-            title = "Errors (_cv: cross-validated by whole trial, the figure to quote)"
+            title = "Errors (_cv: cross-validated the figure to quote)"
         estimates = moved.to_string(index=False, float_format="{:.4g}".format)
-        return (
+        text = (
             f"Estimates\n{estimates if len(moved) else 'None moved.'}\n\n{title}\n{as_text(errors)}"
         )
+        if self.cross_validated:
+            return text + self.cross_validated.decisions_as_text("Cross-validated. ")
+        return text + self.fitted.decisions_as_text("As fitted. ")
 
     def save(self, path: str | Path, force: bool = False) -> None:
         """Write a parameter file, for `--parameters` or for a study to name."""
@@ -74,6 +78,7 @@ def calibrate_trials(
     terms: bool = True,
     from_priors: bool = False,
     folds: int = DEFAULT_FOLDS,
+    penalties: Penalties | None = None,
     jobs: int | None = None,
     progress: Progress | None = None,
 ) -> Calibration:
@@ -91,7 +96,10 @@ def calibrate_trials(
     from_priors
         Start from the values that the shipped model had before it met any trial.
     folds
-        Groups of whole trials to leave out in turn; 0 skips the cross-validation.
+        Groups of whole years to leave out in turn; 0 skips the cross-validation.
+    penalties
+        What else is known, such as the response expected of a typical field: a function of the
+        parameters that gives an array of errors, in SDs, whose squares join the misfit.
     """
     if folds < 0 or folds == 1:
         raise InputError(f"folds is {folds}: give 2 or more, or 0 for no cross-validation.")
@@ -106,42 +114,48 @@ def calibrate_trials(
         )
     replay, table = replay_observations(trials)
     replay.check_season_is_covered(centre)
-    problem = Fit(replay, table, centre, names, terms)
+    problem = Fit(replay, table, centre, names, terms, penalties)
     if not problem.unknowns:
         raise InputError("There is nothing to fit: name some parameters, or allow terms.")
 
-    left_out = _folds(table, folds)
+    unit = "harvest_year" if table["harvest_year"].nunique() > 1 else "trial"
+    left_out = _folds(table[unit], folds)
     subsets = [np.ones(len(table), dtype=bool), *(~rows for rows in left_out)]
     with open_workers(jobs if left_out else 1) as workers:
         solving = workers.run(partial(problem.solve, used) for used in subsets)
         (z, spread), *others = counted(solving, len(subsets), "Calibrating", progress or Silent())
     unseen = np.empty(len(table))
     for rows, (fold_z, _) in zip(left_out, others, strict=True):
-        unseen[rows] = simulated(replay, problem.parameters(fold_z))[rows]
+        unseen[rows] = replay.simulated(problem.parameters(problem.rounded(fold_z)))[rows]
 
     if folds and not left_out:
         notes += ("A single trial cannot be cross-validated, so the fitted errors are flattering.",)
+    if left_out and unit == "trial":
+        notes += (
+            "These trials share one year, so whole trials are left out in turn. The error in "
+            "another year may be larger.",
+        )
     if left_out and not from_priors:
         notes += (
             "The cross-validation is fair only if the starting values were not fitted on these "
-            "trials. If they were, add --from-priors.",
+            "trials. If they were, start from the priors.",
         )
-    fitted = problem.parameters(z)
+    fitted = problem.parameters(problem.rounded(z))
     return Calibration(
         fitted,
         _estimates(problem, z, spread),
-        before=score_of(table, simulated(replay, centre)),
-        fitted=score_of(table, simulated(replay, fitted)),
+        before=score_of(table, replay.simulated(centre)),
+        fitted=score_of(table, replay.simulated(fitted)),
         cross_validated=score_of(table, unseen) if left_out else None,
         notes=notes,
     )
 
 
-def _folds(table: pd.DataFrame, count: int) -> list[NDArray[np.bool_]]:
-    """The rows of each fold. Trials are dealt out in turn, so each source is spread over all."""
-    trials = table.sort_values(["source", "trial"])["trial"].unique()
-    count = min(count, len(trials)) if len(trials) > 1 else 0
-    return [table["trial"].isin(trials[fold::count]).to_numpy() for fold in range(count)]
+def _folds(units: "pd.Series[int] | pd.Series[str]", count: int) -> list[NDArray[np.bool_]]:
+    """The rows of each fold. Years are dealt out in turn, so each period is spread over all."""
+    ranks, distinct = pd.factorize(units, sort=True)
+    count = min(count, len(distinct)) if len(distinct) > 1 else 0
+    return [ranks % count == fold for fold in range(count)]
 
 
 def _estimates(problem: Fit, z: Floats, spread: Floats) -> pd.DataFrame:
@@ -149,10 +163,10 @@ def _estimates(problem: Fit, z: Floats, spread: Floats) -> pd.DataFrame:
         {
             "name": f"{each.kind}.{each.owner}.{each.name}" if each.owner else each.name,
             "prior": each.prior,
-            "value": each.value(distance),
+            "value": value,
             "sd": each.sd * width,
             "low": each.low,
             "high": each.high,
         }
-        for each, distance, width in zip(problem.unknowns, z, spread, strict=True)
+        for each, value, width in zip(problem.unknowns, problem.rounded(z), spread, strict=True)
     )

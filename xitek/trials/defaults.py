@@ -6,9 +6,20 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
-from crop_model import PREVIOUS_CROPS, VARIETIES, Field, Parameters, PreviousCrop, Soil, Variety
+from crop_model import (
+    DEFINITIONS,
+    PREVIOUS_CROPS,
+    VARIETIES,
+    Field,
+    Parameters,
+    PreviousCrop,
+    Soil,
+    Variety,
+)
 from xitek.trials.sheets import key
 
+# The only parameters that a plot's field may depend on.
+PARAMETER_NAMES = tuple(name for name in DEFINITIONS if name.startswith("trial_defaults."))
 DEFAULTS = {
     "seeds_per_m2": 330.0,
     "soil_depth_cm": 130.0,
@@ -33,7 +44,7 @@ CROP_NAMES = {
     "betterave": "beet sugar_beet sugarbeet betteraves betterave_sucriere",
     "pomme-de-terre": "potato potatoes pommes_de_terre",
     "ble": "wheat winter_wheat ble_tendre ble_dur durum_wheat",
-    "orge": "barley winter_barley spring_barley escourgeon",
+    "orge": "barley winter_barley spring_barley summer_barley escourgeon",
     "avoine": "oat oats winter_oats",
     "mais-grain": "maize corn grain_maize mais",
     "mais-fourrage": "forage_maize silage_maize mais_ensilage",
@@ -127,7 +138,7 @@ def conditions_of(plots: pd.DataFrame) -> list[Conditions]:
         wilting_pct.fillna(3 + 0.55 * clay_pct).clip(1, 40),
         clay_pct,
         soil["organic_n_pct"].fillna(DEFAULTS["organic_n_pct"]),
-        [_CROPS.get(key(name), UNKNOWN_CROP) for name in plots["previous_crop"]],
+        [previous_crop_of(name) for name in plots["previous_crop"]],
         [
             _VARIETIES[key(name)].name if key(name) in _VARIETIES else name
             for name in plots["variety"]
@@ -136,6 +147,10 @@ def conditions_of(plots: pd.DataFrame) -> list[Conditions]:
         plots["latitude"],
     )
     return [Conditions(*figures) for figures in zip(*columns, strict=True)]
+
+
+def previous_crop_of(name: str) -> PreviousCrop:
+    return _CROPS.get(key(name), UNKNOWN_CROP)
 
 
 def seeds_m2(plots: pd.DataFrame) -> "pd.Series[float]":
@@ -163,6 +178,7 @@ def stated_defaults(plots: pd.DataFrame) -> Iterator[str]:
         "the soil is like that of its trial's or site's other plots": (
             soil.notna() & plots[soil.columns].isna()
         ).any(axis=1),
+        "the crop had a usual fungicide programme": plots["has_usual_fungicides"],
         "mineral N at sowing follows the soil and previous crop": plots["mineral_n_kg_ha"].isna(),
     }
     for assumption, lacking in unknown.items():

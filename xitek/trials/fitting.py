@@ -1,35 +1,26 @@
 """Penalised least squares: the parameters and terms that best explain some observations."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, replace
 
 import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
-from scipy.optimize import lsq_linear
+from scipy.optimize import least_squares
 
 from crop_model import DEFINITIONS, TERM_BOUNDS, Parameters
+from xitek.trials.choices import PRIOR_SDS_IN_BOUNDS, TERM_SDS
 from xitek.trials.replay import Floats, Replay
-from xitek.trials.scoring import simulated
-from xitek.trials.variables import MEASURES, VARIABLES
+from xitek.trials.weights import weighing
 
-PRIOR_SDS_IN_BOUNDS = 6
-TERM_SDS = {
-    "varieties": {"heading_note": 1.0, "ear_1cm": 0.1, "protein_note": 1.2, "vigour": 0.04},
-    "sites": {"nitrogen_supply": 0.4, "available_water": 0.25, "growth": 0.07},
-}
-# Plots of one trial share its weather and its mishaps, so they are worth less than their number.
-WITHIN_TRIAL_CORRELATION = 0.15
-FULL_SOURCE = 10  # independent observations of a variable, past which a source is weighed down
-# What a trial's plots have in common is mostly that season's mishaps. Terms would mistake it for
-# a trait of the site or variety, so a fit with terms keeps only this share of a trial's mean error.
-SEASON_ERROR_KEPT = 0.5
+Penalties = Callable[[Parameters], Floats]
 
-# Stages fall on whole days, so the misfit is a staircase on which a line search stalls. Slopes are
-# taken over wide steps instead, and Gauss-Newton moves shrink on a fixed schedule.
-SLOPE_STEP_SDS = 0.3
-MOVE_SHARES = (0.7, 0.9, 0.9, 0.8, 0.7, 0.6, 0.5, 0.4, 0.3, 0.2)
-MAX_MOVE_SDS = 1.5
+# The model moves by whole days, so its answers have small steps. Slopes are taken over a span that
+# is wide against those steps, and against the rounding of single precision.
+SLOPE_STEP_SDS = 0.1
+MISFIT_TOLERANCE = 2e-4  # the search ends on a move that gains less than this share
+MOVE_TOLERANCE = 1e-3
+MAX_MOVES = 30
 SIGNIFICANT_DIGITS = 4
 
 
@@ -46,24 +37,11 @@ class Unknown:
     high: float
 
     def value(self, z: float) -> float:
-        rounded = float(f"{self.prior + self.sd * z:.{SIGNIFICANT_DIGITS}g}")
-        return float(min(max(rounded, self.low), self.high))
-
-
-def weights_of(table: pd.DataFrame) -> Floats:
-    """1 / expected error, lowered within a large trial, and within a source with many trials."""
-    variables = [VARIABLES[name] for name in table["variable"]]
-    error = np.array([variable.absolute_error for variable in variables], dtype=float)
-    error += [variable.relative_error for variable in variables] * table["observed"].to_numpy()
-    alike = table.groupby(["trial", "variable"])["plot"].transform("size")
-    worth = 1 / (1 + WITHIN_TRIAL_CORRELATION * (alike - 1))
-    source_worth = worth.groupby([table["variable"], table["source"]]).transform("sum")
-    balance = 1 / np.sqrt(np.maximum(source_worth / FULL_SOURCE, 1))
-    return np.asarray(np.sqrt(worth * balance) / error)
+        return float(min(max(self.prior + self.sd * z, self.low), self.high))
 
 
 class Fit:
-    """Minimises Σ (weight × error)² + Σ z², where z counts prior SDs from `centre`."""
+    """Minimises Σ weighted residuals² + Σ penalties² + Σ z². z is in prior SDs from `centre`."""
 
     def __init__(
         self,
@@ -72,8 +50,10 @@ class Fit:
         centre: Parameters,
         names: Sequence[str],
         terms: bool,
+        penalties: Penalties | None = None,
     ) -> None:
         self.replay, self.table, self.centre = replay, table, centre
+        self._terms, self._penalties = terms, penalties
         self.unknowns: list[Unknown] = []
         for name in names:
             low, high = DEFINITIONS[name].bounds
@@ -82,47 +62,63 @@ class Fit:
         # An observation has one site and one variety, so one run can move a term of them all.
         self._moved_together = [[index] for index in range(len(names))]
         self._owners = {"varieties": np.array(replay.varieties), "sites": np.array(replay.sites)}
-        self._alike = table.groupby(["trial", "variable"]).ngroup().to_numpy()
-        self._discount = (
-            table["variable"].isin(MEASURES).to_numpy() * (1 - SEASON_ERROR_KEPT) * terms
-        )
         if terms:
             self._add_terms("varieties")
             self._add_terms("sites")
         self._lowest = np.array([(each.low - each.prior) / each.sd for each in self.unknowns])
         self._highest = np.array([(each.high - each.prior) / each.sd for each in self.unknowns])
 
-    def parameters(self, z: Floats) -> Parameters:
+    def rounded(self, z: Floats) -> list[float]:
+        """The unknowns' values as a file gives them. One that has not moved keeps every digit."""
+        return [
+            float(np.clip(float(f"{each.value(move):.{SIGNIFICANT_DIGITS}g}"), each.low, each.high))
+            if move
+            else each.prior
+            for each, move in zip(self.unknowns, z, strict=True)
+        ]
+
+    def parameters(self, estimates: Sequence[float]) -> Parameters:
         values = dict(self.centre.values)
         terms = {
             kind: {owner: dict(own) for owner, own in getattr(self.centre, kind).items()}
             for kind in TERM_SDS
         }
-        for unknown, distance in zip(self.unknowns, z, strict=True):
+        for unknown, value in zip(self.unknowns, estimates, strict=True):
             if unknown.kind == "parameter":
-                values[unknown.name] = unknown.value(distance)
+                values[unknown.name] = value
             else:
                 own = terms[unknown.kind].setdefault(unknown.owner, {})
-                own[unknown.name] = unknown.value(distance)
-        return Parameters(values, terms["varieties"], terms["sites"])
+                own[unknown.name] = value
+        return replace(
+            self.centre, values=values, varieties=terms["varieties"], sites=terms["sites"]
+        )
 
     def solve(self, used: NDArray[np.bool_]) -> tuple[Floats, Floats]:
         """The best z on the rows used, and its approximate standard deviations."""
-        weights = np.zeros(len(self.table))
-        weights[used] = weights_of(self.table[used])
-        path = [np.zeros(len(self.unknowns))]
-        for share in MOVE_SHARES:
-            z = path[-1]
-            slopes = self._slopes(z, weights)
-            room = (
-                np.maximum(self._lowest - z, -MAX_MOVE_SDS),
-                np.minimum(self._highest - z, MAX_MOVE_SDS),
-            )
-            move = lsq_linear(slopes, -self._residuals(z, weights), bounds=room).x
-            move[~slopes[: len(weights)].any(axis=0) & (z == 0)] = 0  # nothing measured bears on it
-            path.append(z + share * move)
-        best = min(path, key=lambda z: float(np.sum(self._residuals(z, weights) ** 2)))
-        return best, np.sqrt(np.diag(np.linalg.inv(slopes.T @ slopes)))
+        weights = weighing(self.table[used], self._terms)
+        observed = self.table["observed"].to_numpy()
+
+        def residuals(z: Floats) -> Floats:
+            answers, penalties = self._run(z)
+            return np.concatenate([weights @ (answers - observed)[used], penalties, z])
+
+        def slopes(z: Floats) -> Floats:
+            of_answers, of_penalties = self._slopes(z)
+            return np.vstack([weights @ of_answers[used], of_penalties, np.eye(len(z))])
+
+        found = least_squares(
+            residuals,
+            np.zeros(len(self.unknowns)),
+            slopes,
+            # A start on a bound would be nudged inside, and the first moves then be as small.
+            bounds=(self._lowest - MOVE_TOLERANCE, self._highest + MOVE_TOLERANCE),
+            ftol=MISFIT_TOLERANCE,
+            xtol=MOVE_TOLERANCE,
+            max_nfev=MAX_MOVES,
+        )
+        jacobian = np.asarray(found.jac)
+        is_measured = jacobian[: -len(found.x)].any(axis=0) | (abs(found.x) > MOVE_TOLERANCE)
+        return found.x * is_measured, np.sqrt(np.diag(np.linalg.inv(jacobian.T @ jacobian)))
 
     def _add_terms(self, kind: str) -> None:
         owners = sorted(set(self._owners[kind].tolist()) - {""})
@@ -135,28 +131,24 @@ class Fit:
             ]
             self._moved_together.append(list(range(first, len(self.unknowns))))
 
-    def _simulated(self, z: Floats) -> Floats:
-        return simulated(self.replay, self.parameters(z))
+    def _run(self, z: Floats) -> tuple[Floats, Floats]:
+        parameters = self.parameters(list(map(Unknown.value, self.unknowns, z)))
+        penalties = self._penalties(parameters) if self._penalties else np.empty(0)
+        return self.replay.simulated(parameters), penalties
 
-    def _weighed(self, errors: Floats, weights: Floats) -> Floats:
-        weighed = errors * weights
-        trial_means = np.bincount(self._alike, weighed) / np.bincount(self._alike)
-        return np.asarray(weighed - self._discount * trial_means[self._alike])
-
-    def _residuals(self, z: Floats, weights: Floats) -> Floats:
-        errors = self._simulated(z) - self.table["observed"].to_numpy()
-        return np.concatenate([self._weighed(errors, weights), z])
-
-    def _slopes(self, z: Floats, weights: Floats) -> Floats:
-        columns = np.zeros((len(weights), len(z)))
+    def _slopes(self, z: Floats) -> tuple[Floats, Floats]:
+        """Of the answers and of the penalties, by central differences."""
+        of_answers = np.zeros((len(self.table), len(z)))
+        of_penalties = np.zeros((len(self._run(z)[1]), len(z)))
         for group in self._moved_together:
             below, above = z.copy(), z.copy()
             below[group] = np.maximum(z - SLOPE_STEP_SDS, self._lowest)[group]
             above[group] = np.minimum(z + SLOPE_STEP_SDS, self._highest)[group]
-            change = self._simulated(above) - self._simulated(below)
+            answers, penalties = map(np.subtract, self._run(above), self._run(below))
             for index in group:
-                unknown = self.unknowns[index]
+                unknown, span = self.unknowns[index], above[index] - below[index]
                 own = self._owners[unknown.kind] == unknown.owner if unknown.owner else True
-                slope = change * own / (above[index] - below[index])
-                columns[:, index] = self._weighed(slope, weights)
-        return np.vstack([columns, np.eye(len(z))])
+                of_answers[:, index] = answers * own / span
+                if not unknown.owner:
+                    of_penalties[:, index] = penalties / span
+        return of_answers, of_penalties

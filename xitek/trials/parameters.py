@@ -10,8 +10,6 @@ from crop_model import DEFINITIONS, load_parameters
 from xitek.errors import InputError
 from xitek.trials.sheets import nearest
 
-FITTED_NAMES = tuple(name for name, entry in DEFINITIONS.items() if entry.status == "fitted")
-
 
 def list_parameters(path: str | Path | None = None) -> pd.DataFrame:
     """Every parameter, with its value in the file if one is named."""

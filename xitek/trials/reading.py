@@ -12,14 +12,14 @@ from xitek.errors import InputError
 from xitek.trials.data import TRIAL_DAYS, Trials, days_after
 from xitek.trials.plot_weather import attach_weather
 from xitek.trials.sheets import Sheet, key, nearest
-from xitek.trials.variables import GRAIN_VARIABLES, MEASURES, STAGES, VARIABLES, YIELD
+from xitek.trials.variables import GRAIN_VARIABLES, INPUTS, MEASURES, STAGES, VARIABLES, YIELD
 
 MAX_PLOTS = 10_000
 MAX_APPLICATIONS_PER_PLOT = 200
 LAST_SOWING_MONTH = 4
-SUFFIXES = (".csv", ".tsv", ".txt", ".xlsx", ".gz")
+SUFFIXES = (".csv", ".tsv", ".txt", ".xlsx", ".xls", ".ods", ".gz")
 
-PLOT_TEXTS = ("trial", "source", "site", "weather", "variety", "previous_crop", "notes")
+PLOT_TEXTS = ("trial", "source", "site", "weather", "variety", "previous_crop", "group", "notes")
 PLOT_NUMBERS = {
     "latitude": (25, 66),
     "seeds_per_m2": (20, 1500),
@@ -31,10 +31,12 @@ PLOT_NUMBERS = {
     "organic_n_pct": (0.01, 0.6),
     "mineral_n_kg_ha": (0, 600),
 }
-PLOT_COLUMNS = ("plot", "sowing_date", "start_date", *PLOT_TEXTS, *PLOT_NUMBERS)
+PLOT_COLUMNS = ("plot", "sowing_date", "start_date", "fungicide", *PLOT_TEXTS, *PLOT_NUMBERS)
 APPLICATION_COLUMNS = ("plot", "date", "input", "amount")
 OBSERVATION_COLUMNS = ("plot", "date", "variable", "value")
-MAX_AMOUNTS = {"nitrogen": (500, "kg N/ha"), "irrigation": (200, "mm")}
+MAX_AMOUNTS = {"nitrogen": 500, "irrigation": 200, "fungicide": 3, "manure": 150}
+YES = ("yes", "y", "true", "1", "oui", "o", "vrai")
+NO = ("no", "n", "false", "0", "non", "faux", "none", "aucun")
 
 
 def read_trials(path: str | Path) -> Trials:
@@ -73,6 +75,8 @@ def _read(path: Path) -> Trials:
     plots = _plots(plot_sheet)
     observations = _observations(measured, plots)
     applications = _applications(spread, plots, observations)
+    sprayed = applications["plot"][applications["input"] == "fungicide"]
+    plots["has_usual_fungicides"] = plots["protected"] & ~plots.index.isin(sprayed)
     plots, weather, notes = attach_weather(plots, path)
     for sheet in (plot_sheet, spread, measured):
         if sheet.ignored:
@@ -113,6 +117,9 @@ def _plots(sheet: Sheet) -> pd.DataFrame:
     plots["sowing_date"] = sowing = sheet.dates("sowing_date")
     plots["start_date"] = sheet.dates("start_date").fillna(sowing)
     plots["place"] = sheet.places()
+    fungicide = sheet.text("fungicide").map(key)
+    sheet.refuse(~fungicide.isin(["", *YES, *NO]), "fungicide", "should be yes, no or empty.")
+    plots["protected"] = ~fungicide.isin(NO)
 
     sheet.refuse(plots["plot"] == "", "plot", "should name the plot.")
     sheet.refuse(
@@ -149,7 +156,7 @@ def _plots(sheet: Sheet) -> pd.DataFrame:
     plots["site"] = plots["site"].mask(plots["site"] == "", plots["weather"])
     site_season = plots["site"] + " " + harvest_year.astype(str)
     plots["trial"] = plots["trial"].mask(plots["trial"] == "", site_season)
-    for name in ("trial", "source", "site", "variety"):
+    for name in ("trial", "source", "site", "variety", "group"):
         plots[name] = _one_spelling(plots[name])
     return plots.set_index("plot")
 
@@ -209,9 +216,15 @@ def _applications(sheet: Sheet, plots: pd.DataFrame, observations: pd.DataFrame)
     rows["amount"] = amount = sheet.numbers("amount")
     sheet.refuse(amount.isna(), "amount", "should give the amount. Remove the row if it is none.")
     sheet.refuse(rows["date"].isna() & (amount > 0), "date", "should give the day of spreading.")
-    for name, (most, unit) in MAX_AMOUNTS.items():
+    for name, most in MAX_AMOUNTS.items():
+        unit = INPUTS[name].unit
         outside = (rows["input"] == name) & ~amount.between(0, most)
         sheet.refuse(outside, "amount", f"is not between 0 and {most} {unit}. Check its unit.")
+    sheet.refuse(
+        (rows["input"] == "fungicide") & (amount > 0) & ~rows["plot"].map(plots["protected"]),
+        "input",
+        "is for a plot whose column 'fungicide' says no. Correct one of the two.",
+    )
     harvests = observations[observations["at_harvest"] & (observations["variable"] == YIELD)]
     harvest_day = rows["plot"].map(harvests.groupby("plot")["day"].max()).astype(float)
     sheet.refuse(rows["day"] > harvest_day, "date", "is after this plot's harvest. Correct it.")

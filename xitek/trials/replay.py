@@ -1,18 +1,21 @@
 """Run the model on the plots as they were managed, and read what was measured there."""
 
+from dataclasses import replace
+
 import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
 import crop_model
-from crop_model import Crop, Parameters
+from crop_model import Crop, Field, Parameters
 from weather.seasons import DAY_INDEX
 from weather.warming import CO2_PPM, at_middle_of
 from weather.year import YEAR_DAYS
 from xitek.errors import InputError
 from xitek.trials import defaults
 from xitek.trials.data import TRIAL_DAYS, Trials, days_after
-from xitek.trials.variables import STAGES, VARIABLES, YIELD
+from xitek.trials.treatments import treatments_of
+from xitek.trials.variables import INPUTS, STAGES, VARIABLES, YIELD
 
 Floats = NDArray[np.float64]
 
@@ -20,6 +23,11 @@ DAY_OF_YEAR = (DAY_INDEX[0] + np.arange(TRIAL_DAYS)) % YEAR_DAYS + 1
 MATURITY_TO_HARVEST_DAYS = 30
 AT_MATURITY = np.inf
 MAX_SIMULATIONS = 30_000
+SITE_TERM_OF_DRAW = {
+    "initial_nitrogen": "nitrogen_supply",
+    "mineralisation": "nitrogen_supply",
+    "growth": "growth",
+}
 
 
 class Replay:
@@ -56,6 +64,7 @@ class Replay:
             plots["latitude"].to_numpy(),
             co2_ppm,
         )
+        self._site_of_lane = pd.factorize(plots["site"].to_numpy())
         self._first_day = plots["first_day"].to_numpy()
         self._sowing_day = days_after(plots["sowing_date"], plots["day_zero"]).to_numpy()
         self._seeds_m2 = defaults.seeds_m2(plots).to_numpy()
@@ -63,8 +72,9 @@ class Replay:
         tested = plots["mineral_n_kg_ha"].notna().to_numpy() & (test_day <= self._stop_day)
         self._soil_test_day = np.where(tested, test_day, 0)
         self._soil_test_kg_ha = np.where(tested, plots["mineral_n_kg_ha"], np.nan)
-        self._doses = self._schedule("nitrogen")
-        self._waterings = self._schedule("irrigation")
+        self._last_fields: tuple[Parameters, list[Field]] | None = None
+        self._has_usual_fungicides = plots["has_usual_fungicides"].to_numpy()
+        self._work = [(kind, *nth) for name, kind in INPUTS.items() for nth in self._schedule(name)]
 
     def answers(self, parameters: Parameters) -> Floats:
         """The model's value for each question. A stage is its day, or infinity if never reached."""
@@ -79,6 +89,10 @@ class Replay:
                 )
             values[rows] = reading[self._lane_of_question[rows]]
         return values
+
+    def simulated(self, parameters: Parameters) -> Floats:
+        """The same, but a stage never reached counts as the season's last day, a large error."""
+        return np.nan_to_num(self.answers(parameters), posinf=TRIAL_DAYS)
 
     def check_season_is_covered(self, parameters: Parameters) -> None:
         """Refuse a plot whose weather ends too soon, or whose work falls outside its season."""
@@ -100,37 +114,38 @@ class Replay:
                 raise InputError(f"{row['place']}: {row['date']:%Y-%m-%d} is {cause}. Check it.")
 
     def _run(self, parameters: Parameters) -> Crop:
-        fields = {each: each.field(parameters) for each in set(self.conditions)}
         crop = crop_model.start(
             self._forcing,
-            [fields[each] for each in self.conditions],
+            self._fields(parameters),
             parameters,
-            self._site_luck(parameters),
+            self._site_draws(parameters),
             first_day=self._first_day,
             exact_dates=True,
-        )
+        ).without_usual_fungicides(~self._has_usual_fungicides)
         crop = crop.plan_sowing(self._sowing_day, np.arange(len(self.conditions)), self._seeds_m2)
-        for day, dose_kg_ha in self._doses:
-            crop = crop.plan_nitrogen(day, dose_kg_ha)
-        for day, mm in self._waterings:
-            crop = crop.plan_irrigation(day, mm)
+        for kind, day, amount in self._work:
+            crop = crop.plan(kind, day, amount)
         crop = crop.plan_harvest(np.where(self._stop_day < AT_MATURITY, np.inf, 0), 100)
         crop = crop.advance(self._soil_test_day).with_soil_mineral_n(self._soil_test_kg_ha)
         return crop.advance(self._stop_day)
 
-    def _site_luck(self, parameters: Parameters) -> Floats:
-        """A site's terms act as luck that it has every year."""
-        luck = np.zeros((crop_model.LUCK_DRAWS, len(self.conditions)))
-        for draw, term in (
-            ("initial_nitrogen", "nitrogen_supply"),
-            ("mineralisation", "nitrogen_supply"),
-            ("growth", "growth"),
-        ):
-            log_factors = np.array(
-                [parameters.term("sites", each.site, term) for each in self.conditions]
-            )
-            luck[crop_model.LUCK.index(draw)] = log_factors / parameters[f"luck.{draw}"]
-        return luck
+    def _fields(self, parameters: Parameters) -> list[Field]:
+        """Each lane's field. Making them takes longer than the seasons, so the last are kept."""
+        values = {name: parameters[name] for name in defaults.PARAMETER_NAMES}
+        bearing = replace(parameters, values=values, varieties={})
+        if self._last_fields is None or self._last_fields[0] != bearing:
+            fields = {each: each.field(bearing) for each in set(self.conditions)}
+            self._last_fields = bearing, [fields[each] for each in self.conditions]
+        return self._last_fields[1]
+
+    def _site_draws(self, parameters: Parameters) -> dict[str, Floats]:
+        """A site's terms act as hidden draws that it has every year. All others are median."""
+        lanes, sites = self._site_of_lane
+        return {
+            draw: np.array([parameters.term("sites", site, term) for site in sites])[lanes]
+            / parameters[f"luck.{draw}"]
+            for draw, term in SITE_TERM_OF_DRAW.items()
+        }
 
     def _schedule(self, name: str) -> list[tuple[Floats, Floats]]:
         """(day, amount) in every lane, for each plot's first application, its second…"""
@@ -148,9 +163,7 @@ def replay_observations(trials: Trials) -> tuple[Replay, pd.DataFrame]:
         raise InputError("These trials have no observations to compare with: add observations.csv.")
     is_stage = rows["variable"].isin(STAGES)
     questions = rows.assign(day=rows["day"].mask(is_stage | rows["at_harvest"]))
-    nitrogen = trials.applications[trials.applications["input"] == "nitrogen"]
-    table = rows[["plot", "date", "variable"]].join(trials.plots[["trial", "source"]], on="plot")
-    table["nitrogen_kg_ha"] = table["plot"].map(nitrogen.groupby("plot")["amount"].sum()).fillna(0)
+    table = rows[["plot", "date", "variable"]].join(treatments_of(trials), on="plot")
     table["at_harvest"] = rows["at_harvest"]
     table["observed"] = rows["value"].mask(is_stage, rows["day"])
     return Replay(trials, questions), table

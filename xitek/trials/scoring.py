@@ -1,6 +1,8 @@
 """The model's errors on measured plots, beside those of a curve that knows only the N dose."""
 
+import io
 from dataclasses import dataclass
+from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -8,18 +10,21 @@ import numpy as np
 import pandas as pd
 
 from crop_model import Parameters
-from xitek.storage.files import claim_file
+from xitek.storage.files import check_free_file, write_file
 from xitek.storage.tables import write_csv
-from xitek.trials.data import TRIAL_DAYS, Trials
+from xitek.trials import decisions
+from xitek.trials.curves import NITROGEN_EUR_KG, WHEAT_EUR_T
+from xitek.trials.data import Trials
 from xitek.trials.naive import naive_errors
 from xitek.trials.prediction import open_inputs
-from xitek.trials.replay import Floats, Replay, replay_observations
+from xitek.trials.replay import Floats, replay_observations
 from xitek.trials.variables import DIGITS, STAGES, VARIABLES
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
 
-SAVED_FILES = ("errors.csv", "pairs.csv", "observed_vs_simulated.png")
+SAVED_TABLES = ("errors", "pairs", "best_rates", "best_rate_errors", "contrasts", "contrast_errors")
+SAVED_IMAGE = "observed_vs_simulated.png"
 ALL_SOURCES = "all"
 ALL_STAGES = "all_stages"
 
@@ -37,8 +42,41 @@ class Score:
     pairs: pd.DataFrame
     notes: tuple[str, ...] = ()
 
+    @cached_property
+    def best_rates(self) -> pd.DataFrame:
+        """The best rate of nitrogen of each series, observed and simulated, in kg N/ha."""
+        return decisions.best_rates(self.pairs)
+
+    @cached_property
+    def best_rate_errors(self) -> pd.DataFrame:
+        """By curve, source and group, with what following the model earns over one flat rate."""
+        return decisions.best_rate_errors(self.best_rates)
+
+    @cached_property
+    def contrasts(self) -> pd.DataFrame:
+        """Each trial's response to fungicide, irrigation, a second wheat and manure (dry t/ha)."""
+        return decisions.contrasts(self.pairs)
+
+    @cached_property
+    def contrast_errors(self) -> pd.DataFrame:
+        """By contrast, source and level of nitrogen, with how well trials and years are ranked."""
+        return decisions.contrast_errors(self.contrasts)
+
     def __str__(self) -> str:
-        return as_text(self.errors)
+        return as_text(self.errors) + self.decisions_as_text()
+
+    def decisions_as_text(self, prefix: str = "") -> str:
+        """The errors on best rates and on contrasts, where the trials have any."""
+        rates = (
+            f"Best rate of nitrogen, kg N/ha, at {WHEAT_EUR_T:g} €/t and {NITROGEN_EUR_KG:g} €/kg "
+            "(gain: from following the model, over the best flat rate)"
+        )
+        contrasts = "Paired contrasts, t/ha of dry grain (ranked: Spearman's correlation)"
+        return "".join(
+            f"\n\n{prefix}{title}\n{as_text(table)}"
+            for title, table in ((rates, self.best_rate_errors), (contrasts, self.contrast_errors))
+            if len(table)
+        )
 
     def plot(self) -> "Figure":
         """Observed against simulated, one panel a variable."""
@@ -47,12 +85,19 @@ class Score:
         return observed_against_simulated(self.pairs)
 
     def save(self, folder: str | Path, force: bool = False) -> Path:
-        """Write errors.csv, pairs.csv and observed_vs_simulated.png."""
+        """Write each table that has rows as CSV, under its name, and the plot."""
         folder = Path(folder)
-        errors, pairs, image = (claim_file(folder / name, force) for name in SAVED_FILES)
-        self.plot().savefig(image, dpi=130)
-        write_csv(self.errors, errors, digits=DIGITS)
-        write_csv(self.pairs, pairs, digits=DIGITS)
+        tables = {f"{name}.csv": getattr(self, name) for name in SAVED_TABLES}
+        for name in (*tables, SAVED_IMAGE):
+            check_free_file(folder / name, force)
+        image = io.BytesIO()
+        self.plot().savefig(image, format="png", dpi=130)
+        write_file(folder / SAVED_IMAGE, image.getvalue(), force)
+        for name, table in tables.items():
+            if len(table) or (folder / name).exists():
+                text = io.StringIO()
+                write_csv(table, text, digits=DIGITS)
+                write_file(folder / name, text.getvalue(), force)
         return folder
 
 
@@ -67,12 +112,7 @@ def score_trials(
     trials, parameters, notes = open_inputs(trials, parameters)
     replay, table = replay_observations(trials)
     replay.check_season_is_covered(parameters)
-    return score_of(table, simulated(replay, parameters), notes)
-
-
-def simulated(replay: Replay, parameters: Parameters) -> Floats:
-    """A stage that is never reached counts as the season's last day, a large error."""
-    return np.nan_to_num(replay.answers(parameters), posinf=TRIAL_DAYS)
+    return score_of(table, replay.simulated(parameters), notes)
 
 
 def score_of(table: pd.DataFrame, values: Floats, notes: tuple[str, ...] = ()) -> Score:

@@ -1,6 +1,8 @@
-"""What a trial may measure, and how each measurement is read from the model."""
+"""What a trial may apply and measure, and how each measurement is read from the model."""
 
 from dataclasses import dataclass
+
+from crop_model import Input
 
 
 @dataclass(frozen=True)
@@ -11,45 +13,45 @@ class Variable:
     scale: float  # from the reading's unit to this one
     plausible: tuple[float, float]
     usual_mistake: str
-    # The error expected of a good model, which weighs the variable in a calibration.
-    absolute_error: float
-    relative_error: float = 0.0
 
 
 DIGITS = 5  # significant, in the tables that are written
+
+INPUTS = {
+    "nitrogen": Input.NITROGEN,
+    "irrigation": Input.WATER,
+    "fungicide": Input.FUNGICIDE,
+    "manure": Input.MANURE,
+}
 
 YIELD = "grain_yield_dry_t_ha"
 PROTEIN = "protein_pct"
 GRAIN_VARIABLES = (YIELD, PROTEIN, "grain_n_kg_ha", "grains_per_m2")
 
 MEASURES = {
-    YIELD: Variable(
-        "Dry yield", "t/ha", "dry_yield_t_ha", 1, (0, 18), "is it in q/ha or kg/ha?", 0.6
-    ),
+    YIELD: Variable("Dry yield", "t/ha", "dry_yield_t_ha", 1, (0, 18), "is it in q/ha or kg/ha?"),
     PROTEIN: Variable(
-        "Protein", "%", "protein_pct", 1, (4, 25), "is it nitrogen, a fraction or g/kg?", 0.9
+        "Protein", "%", "protein_pct", 1, (4, 25), "is it nitrogen, a fraction or g/kg?"
     ),
     "grain_n_kg_ha": Variable(
-        "Grain nitrogen", "kg/ha", "grain_n_kg_ha", 1, (0, 450), "is it in g/ha?", 15, 0.08
+        "Grain nitrogen", "kg/ha", "grain_n_kg_ha", 1, (0, 450), "is it in g/ha?"
     ),
     "crop_n_kg_ha": Variable(
-        "Crop nitrogen", "kg/ha", "crop_n_kg_ha", 1, (0, 600), "is it in g/ha?", 6, 0.12
+        "Crop nitrogen", "kg/ha", "crop_n_kg_ha", 1, (0, 600), "is it in g/ha?"
     ),
     "biomass_t_ha": Variable(
-        "Biomass", "t/ha", "biomass_g_m2", 0.01, (0, 35), "is it in g/m² or kg/ha?", 0.25, 0.1
+        "Biomass", "t/ha", "biomass_g_m2", 0.01, (0, 35), "is it in g/m² or kg/ha?"
     ),
     "grains_per_m2": Variable(
-        "Grains", "/m²", "grains_m2", 1, (200, 50_000), "is it in thousands, or per ear?", 2500
+        "Grains", "/m²", "grains_m2", 1, (200, 50_000), "is it in thousands, or per ear?"
     ),
-    "lai": Variable(
-        "Leaf area index", "m²/m²", "lai", 1, (0, 12), "is it a cover in %?", 0.2, 0.15
-    ),
+    "lai": Variable("Leaf area index", "m²/m²", "lai", 1, (0, 12), "is it a cover in %?"),
     "soil_mineral_n_kg_ha": Variable(
-        "Soil mineral nitrogen", "kg/ha", "soil_mineral_n_kg_ha", 1, (0, 1000), "is it nitrate?", 20
+        "Soil mineral nitrogen", "kg/ha", "soil_mineral_n_kg_ha", 1, (0, 1000), "is it nitrate?"
     ),
 }
 STAGES = {
-    name: Variable(label, "days", f"{name}_day", 1, (0, 400), "", 3)
+    name: Variable(label, "days", f"{name}_day", 1, (0, 400), "")
     for name, label in {
         "emergence": "Emergence",
         "ear_1cm": "Ear at 1 cm",
