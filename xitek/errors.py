@@ -2,4 +2,9 @@
 
 
 class InputError(ValueError):
-    """A study, an option or a folder cannot be used. The message says where, why and the mend."""
+    """Something that the user gave cannot be used. The message gives place, cause and remedy.
+
+    `WeatherError`, `RuleError`, `ParameterError` and `LearningError` are kinds of it.
+    """
+
+    __slots__ = ()  # keeps the layout of ValueError, which the standalone errors start from

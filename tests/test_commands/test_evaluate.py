@@ -100,7 +100,8 @@ def test_dask_gives_the_same_bytes_even_when_a_worker_dies(alone, tmp_path):
 
 
 def test_a_scheduler_that_has_stopped_is_a_clear_error(tmp_path, monkeypatch):
-    monkeypatch.setattr("xitek.runtime.parallel.SCHEDULER_TIMEOUT_S", 0.5)
+    monkeypatch.setattr("xitek.runtime.cluster.SCHEDULER_TIMEOUT_S", 0.5)
+    monkeypatch.setattr("xitek.runtime.cluster.WORKER_TIMEOUT_S", 0.5)
     with LocalCluster(host="127.0.0.1", n_workers=0, dashboard_address=None) as cluster:
         address = cluster.scheduler_address
         with pytest.raises(InputError, match="has no worker"):
@@ -141,11 +142,11 @@ def test_ctrl_c_stops_the_workers_and_leaves_no_folder(tmp_path):
 @pytest.mark.parametrize(
     ("options", "message"),
     [
-        ({"seasons": 10**12}, "--seasons"),
+        ({"seasons": 10**12}, "seasons is"),
         ({"seasons": 10**7, "per_season": True}, "give `out`"),
         ({"soils": ["craie", "Craie"]}, "two cells"),
-        ({"jobs": 0}, "--jobs"),
-        ({"lang": "de"}, "--lang"),
+        ({"jobs": 0}, "jobs is"),
+        ({"lang": "de"}, "the language is"),
     ],
 )
 def test_bad_options_are_refused_before_any_work(options, message):

@@ -120,8 +120,8 @@ def test_a_browser_draws_every_figure_within_the_page(explored, tmp_path):
     [
         ("explore misspelt.toml", "misspelt.toml: unknown key prices.weat"),
         ("explore --learner sarsa", "sarsa"),
-        ("explore --seasons 200000 --alternatives 20", "lower --seasons"),
-        ("explore --out taken", "taken already exists"),
+        ("explore --seasons 200000 --alternatives 20", "explore on fewer seasons"),
+        ("explore --out taken", "taken already exists: choose another name\nHint: --force"),
         ("explore --learner rule-search --effort 100", "at effort 100: episodes is 60000000"),
         ("explore --weather absent.csv", "absent.csv"),
         ("evaluate bad.txt", "line 2"),

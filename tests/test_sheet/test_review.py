@@ -121,7 +121,7 @@ def test_the_workbook_has_evidence_and_runs_again(path):
 
 
 def test_export_never_overwrites_without_force(path):
-    with pytest.raises(InputError, match="--force"):
+    with pytest.raises(InputError, match="already exists"):
         xitek.export_rules(path, path, lang="en")
     assert path.read_text(encoding="utf-8") == RULES
     xitek.export_rules(path, path, lang="en", force=True)

@@ -75,7 +75,7 @@ def evaluate(
     language, progress = Language(lang), progress or Silent()
     seasons = study.search.test_seasons if seasons is None else seasons
     if not 2 <= seasons <= MAX_SEASONS:
-        raise InputError(f"--seasons is {seasons}: give 2 to {MAX_SEASONS:,}")
+        raise InputError(f"seasons is {seasons}: give 2 to {MAX_SEASONS:,}")
     if not 1 <= len(strategies if isinstance(strategies, Mapping) else files) <= MAX_RULE_FILES:
         raise InputError(f"give 1 to {MAX_RULE_FILES} rule files")
     if out is not None:
@@ -121,7 +121,7 @@ def evaluate(
         tables: list[pd.DataFrame] = []
         evaluation = scored(tables.append)
         return replace(evaluation, seasons=pd.concat(tables, ignore_index=True) if tables else None)
-    with drafting(Path(out), "evaluate", force) as draft:
+    with drafting(Path(out), "evaluate", force, progress.note) as draft:
         evaluation = scored(appending_seasons(draft))
         write_evaluation(evaluation, draft)
     return evaluation

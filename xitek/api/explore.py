@@ -91,7 +91,7 @@ def explore(
     )
     language, progress = Language(lang), progress or Silent()
     if not 0 <= alternatives <= MAX_ALTERNATIVES:
-        raise InputError(f"--alternatives is {alternatives}: give 0 to {MAX_ALTERNATIVES}")
+        raise InputError(f"alternatives is {alternatives}: give 0 to {MAX_ALTERNATIVES}")
     search = study.search
     for name, changes in search.settings.items():
         check_settings(name, changes)
@@ -104,7 +104,7 @@ def explore(
         exploration = _explore(setting, language, alternatives, thorough, workers, progress)
     if out is not None:
         progress.advance("Writing the report", 0)
-        with drafting(Path(out), "explore", force) as draft:
+        with drafting(Path(out), "explore", force, progress.note) as draft:
             write_exploration(exploration, draft)
         progress.advance("Writing the report", 1)
     return exploration
@@ -128,7 +128,7 @@ def _explore(
     if search.test_seasons * generated * strategy_count > MAX_ROWS_IN_MEMORY:
         raise InputError(
             f"seasons × scenarios × strategies is over {MAX_ROWS_IN_MEMORY:,} rows of seasons.csv: "
-            "lower --seasons here, and score the rules on more with `xitek evaluate`"
+            "explore on fewer seasons, then evaluate the rules on more"
         )
     notes = tuple(dict.fromkeys((*setting.notes, *replay_notes(cells))))
     for note in notes:

@@ -4,16 +4,45 @@ import io
 import signal
 import sys
 import warnings
-from typing import Annotated
+from typing import Annotated, Any
 
 import typer
+from typer.core import TyperGroup
 
 from xitek.cli import advise, evaluate, explore, init, rules, simulate, trials, weather
 from xitek.cli.console import notes
+from xitek.cli.hints import with_hints
+from xitek.errors import InputError
 
-PACKAGES = ("xitek", "crop_model", "rules", "weather")
+
+class _Commands(TyperGroup):
+    """Ends on a user's mistake with one message. Any other error keeps its traceback."""
+
+    def parse_args(self, ctx: Any, args: list[str]) -> list[str]:
+        command: Any = self
+        for word in ["", *args[:2]]:
+            command = getattr(command, "commands", {}).get(word, command)
+            for parameter in command.get_params(ctx):
+                if getattr(parameter, "is_flag", False):
+                    parameter.metavar = ""  # or help shows <bool>, as if it took a value
+        self.flags = {flag for parameter in command.params for flag in parameter.opts}
+        return super().parse_args(ctx, args)
+
+    def invoke(self, ctx: Any) -> Any:
+        try:
+            return super().invoke(ctx)
+        except BrokenPipeError:  # as under `| head`, which typer ends quietly
+            raise
+        except OSError as error:
+            message = f"{error.filename}: {error.strerror}" if error.filename else str(error)
+        except InputError as error:
+            message = with_hints(str(error), self.flags)
+        notes.print(f"Error: {message}")
+        raise typer.Exit(2)
+
 
 app = typer.Typer(
+    cls=_Commands,
     help="Explore winter wheat strategies, and read them as short SI…ALORS rules.",
     no_args_is_help=True,
     add_completion=False,
@@ -49,17 +78,4 @@ def main() -> None:
         sys.stdout.reconfigure(encoding="utf-8")  # what is piped is a file, on Windows too
     signal.signal(signal.SIGTERM, signal.default_int_handler)  # to clean up as after Ctrl-C
     warnings.filterwarnings("ignore", module="joblib")  # it counts the tasks that were cancelled
-    try:
-        app()
-    except OSError as error:
-        _refuse(f"{error.filename}: {error.strerror}" if error.filename else str(error))
-    except ValueError as error:
-        # Our own errors are users' mistakes. Any other is ours, and keeps its traceback.
-        if type(error).__module__.partition(".")[0] not in PACKAGES:
-            raise
-        _refuse(str(error))
-
-
-def _refuse(message: str) -> None:
-    notes.print(f"Error: {message}")
-    sys.exit(2)
+    app()

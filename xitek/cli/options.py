@@ -8,7 +8,7 @@ from typer import Argument, Option
 
 from xitek.errors import InputError
 
-RuleFile = Annotated[Path, Argument(help="A rule file: .txt, .csv, .json or .xlsx.")]
+RuleFile = Annotated[Path, Argument(help="A rule file: text, CSV, JSON or a workbook.")]
 StudyOption = Annotated[str | None, Option("--study", help="A study file or a built-in name.")]
 Out = Annotated[Path | None, Option(help="Folder to write. By default a new xitek-… folder here.")]
 Force = Annotated[bool, Option("--force", help="Replace what has that name already.")]
@@ -18,6 +18,10 @@ Weather = Annotated[
 ]
 Latitude = Annotated[float | None, Option(help="Degrees north, if the weather does not say.")]
 Station = Annotated[str | None, Option(help="Number or name, if the weather holds several.")]
+Columns = Annotated[
+    list[str] | None,
+    Option("--column", help='What a weather column holds: "strahl=radiation (J/cm2)"; repeatable.'),
+]
 Soil = Annotated[str | None, Option(help="Such as limon-profond, craie or boulbene.")]
 Seed = Annotated[int | None, Option(help="By default the study's, which is 1.")]
 Lang = Annotated[str, Option(help="Of the verdict and the report: en or fr.")]

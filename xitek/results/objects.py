@@ -1,58 +1,18 @@
 """What `explore` and `evaluate` return. In Jupyter, both display as their report."""
 
 import html
-from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
-import pandas as pd
+from rules import format_rules
+from xitek.report import findings
+from xitek.report.findings import Thorough as Thorough
 
-from rules import RuleSheet, format_rules
-from xitek.estimate import Estimate
-from xitek.process import Floats
-from xitek.scoring.grid import Scored
-from xitek.scoring.playing import Played
-from xitek.search.baselines import Baselines
-from xitek.search.pipeline import Learning
-from xitek.study.setting import Setting
-from xitek.wheat import WheatProcess
-
-if TYPE_CHECKING:
+if TYPE_CHECKING:  # the report is imported on use, as matplotlib is slow to load
     from matplotlib.figure import Figure
 
 
-@dataclass(frozen=True, eq=False)
-class Thorough:
-    """The analyses that learn many times."""
-
-    observation_worth: pd.DataFrame
-    gains_under_uncertainty_eur_ha: Floats
-    scenario_gains: pd.DataFrame | None
-
-
-@dataclass(frozen=True, eq=False, repr=False)
-class Exploration:
-    """`summary` and `seasons` are the tables of summary.csv and seasons.csv.
-
-    `played` holds the rules, the baselines and the alternatives on the test seasons of the
-    study's own climate, or of its scenarios taken in turn. The verdict rests on those.
-    """
-
-    setting: Setting
-    lang: str
-    process: WheatProcess
-    baselines: Baselines
-    learning: Learning
-    rules: RuleSheet
-    alternatives: Mapping[str, RuleSheet]
-    evidence: pd.DataFrame
-    grid: Sequence[Scored]
-    summary: pd.DataFrame
-    seasons: pd.DataFrame
-    played: Mapping[str, Played]
-    limit_costs_eur_ha: Sequence[Estimate]
-    thorough: Thorough | None
-    notes: tuple[str, ...]
+class Exploration(findings.Exploration):
+    """What `explore` found, with its verdict and its report."""
 
     @property
     def rules_text(self) -> str:
@@ -82,17 +42,8 @@ class Exploration:
         return _framed(self.report_html())
 
 
-@dataclass(frozen=True, eq=False, repr=False)
-class Evaluation:
-    """`seasons` is None unless asked for, and also when it went straight to a folder."""
-
-    setting: Setting
-    lang: str
-    sheets: Mapping[str, RuleSheet]
-    grid: Sequence[Scored]
-    summary: pd.DataFrame
-    seasons: pd.DataFrame | None
-    notes: tuple[str, ...]
+class Evaluation(findings.Evaluation):
+    """What `evaluate` found, with its verdict and its report."""
 
     @property
     def verdict(self) -> list[str]:

@@ -12,7 +12,7 @@ from xitek.learning import QFunction, load_q_function
 from xitek.runtime.progress import Progress, Silent
 from xitek.search.pipeline import extract_for_goal, with_ranges
 from xitek.storage.files import check_free_file, claim_file
-from xitek.storage.folders import read_manifest
+from xitek.storage.manifest import read_manifest
 from xitek.study import Study, load_study, revise
 from xitek.wheat import WheatProcess
 from xitek.wheat.goal import Incentives
@@ -98,7 +98,7 @@ def extract_rules(
         (Path(folder) / name).resolve() for name in read_manifest(Path(folder)).files
     }:
         raise InputError(
-            f"{out} is one of the results, which would no longer agree: choose another --out"
+            f"{out} is one of the results, which would no longer agree: choose another name"
         )
     rules.check_export(out, "fr")
     check_free_file(out, force)

@@ -13,7 +13,6 @@ from xitek.learning import save_q_function
 from xitek.results.objects import Evaluation, Exploration
 from xitek.results.opening import SearchRecord, q_function_path
 from xitek.search.baselines import current_rules
-from xitek.storage.folders import write_manifest
 from xitek.storage.tables import write_csv
 from xitek.study import revise
 from xitek.study.setting import CURRENT, Setting
@@ -52,12 +51,10 @@ def write_exploration(exploration: Exploration, folder: Path) -> None:
     for name, table in tables.items():
         _append(table, folder / f"{name}.csv")
     _write_summary_and_report(exploration, folder)
-    write_manifest(folder, "explore")
 
 
 def write_evaluation(evaluation: Evaluation, folder: Path) -> None:
     _write_summary_and_report(evaluation, folder)
-    write_manifest(folder, "evaluate")
 
 
 def appending_seasons(folder: Path) -> Callable[[pd.DataFrame], None]:

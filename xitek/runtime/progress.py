@@ -1,5 +1,6 @@
 """How long jobs tell their caller what they are doing."""
 
+import logging
 from collections.abc import Iterable, Iterator
 from typing import Protocol, TypeVar
 
@@ -19,6 +20,13 @@ class Silent:
 
     def note(self, text: str) -> None:
         pass
+
+
+class Logged(Silent):
+    """For callers who follow no progress: Python prints a logged warning on standard error."""
+
+    def note(self, text: str) -> None:
+        logging.getLogger("xitek").warning(text)
 
 
 def counted(items: Iterable[Item], total: int, step: str, progress: Progress) -> Iterator[Item]:

@@ -2,19 +2,55 @@
 
 import itertools
 import os
+import shutil
 import uuid
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 
 from xitek.errors import InputError
 
+DRAFT_PREFIX = ".xitek-"
+
+
+def draft_in(folder: Path) -> Path:
+    """A hidden name. `tempfile` would make a result private to its owner."""
+    return folder / f"{DRAFT_PREFIX}{uuid.uuid4().hex}"
+
+
+@contextmanager
+def writing_to(path: Path) -> Iterator[None]:
+    """A full disk or a missing permission is told under the user's name for it, not a draft's."""
+    try:
+        yield
+    except OSError as error:
+        raise InputError(
+            f"{path} cannot be written ({error.strerror or error}): "
+            "close it if it is open, make room, or choose another name"
+        ) from None
+
+
+def nearest_folder(path: Path) -> Path:
+    """`path`, or what exists of the way to it, once it is known to take new files."""
+    folder = next(parent for parent in (path, *path.parents) if parent.exists())
+    if not folder.is_dir():
+        raise InputError(f"{folder} is a file, where a folder is needed: choose another name")
+    probe = draft_in(folder)
+    probe.touch()
+    probe.unlink()
+    return folder
+
 
 def check_free_file(path: Path, force: bool) -> None:
-    if path.is_dir():
-        raise InputError(f"{path} is a folder: give the name of a file")
-    if path.exists() and not force:
-        raise InputError(f"{path} already exists: choose another name, or add --force")
-    if blocking := next((parent for parent in path.parents if parent.is_file()), None):
-        raise InputError(f"{blocking} is a file, where a folder is needed: choose another name")
+    """To call before long work, so that none is lost to a file that cannot be written."""
+    with writing_to(path):
+        if path.is_dir():
+            raise InputError(f"{path} is a folder: give the name of a file")
+        if path.exists() and not force:
+            raise InputError(f"{path} already exists: choose another name")
+        if path.exists() and not path.is_file():
+            raise InputError(f"{path} is not an ordinary file: choose another name")
+        nearest_folder(path.resolve().parent)
 
 
 def claim_file(path: str | Path, force: bool) -> Path:
@@ -27,17 +63,22 @@ def claim_file(path: str | Path, force: bool) -> Path:
 
 def write_file(path: str | Path, content: str | bytes, force: bool = False) -> Path:
     """Write text as UTF-8, or bytes. If that fails, what had the name is left as it was."""
-    path = claim_file(path, force)
+    path = Path(path)
+    check_free_file(path, force)
     target = path.resolve()
-    draft = target.with_name(f".xitek-{uuid.uuid4().hex}")
-    try:
-        with draft.open("xb") as file:
-            file.write(content.encode() if isinstance(content, str) else content)
-            file.flush()
-            os.fsync(file.fileno())
-        draft.replace(target)
-    finally:
-        draft.unlink(missing_ok=True)
+    draft = draft_in(target.parent)
+    with writing_to(path):
+        target.parent.mkdir(parents=True, exist_ok=True)
+        try:
+            with draft.open("xb") as file:
+                file.write(content.encode() if isinstance(content, str) else content)
+                file.flush()
+                os.fsync(file.fileno())
+            if target.exists():
+                shutil.copymode(target, draft)
+            draft.replace(target)
+        finally:
+            draft.unlink(missing_ok=True)
     return path
 
 

@@ -1,64 +1,20 @@
 """Result folders that appear whole or not at all, and never at the cost of a user's files."""
 
-import itertools
 import re
 import shutil
-import tempfile
-from collections.abc import Iterator
-from contextlib import contextmanager
-from importlib.metadata import version
+import time
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
 from pathlib import Path
-from typing import Literal
-
-from pydantic import BaseModel, ValidationError
 
 from xitek.errors import InputError
-from xitek.storage.files import free_name
+from xitek.storage.digests import file_digest
+from xitek.storage.files import DRAFT_PREFIX, draft_in, free_name, nearest_folder, writing_to
+from xitek.storage.manifest import MANIFEST, Command, files_of, read_manifest, write_manifest
 
-FORMAT_VERSION = 1
-MANIFEST = "manifest.json"
-
-Command = Literal["explore", "evaluate"]
-
-
-class _Versioned(BaseModel):
-    format_version: int
-
-
-class Manifest(_Versioned):
-    """What wrote a folder, and which of its files are XITEK's own."""
-
-    xitek_version: str
-    command: Command
-    files: list[str]
-
-
-def read_manifest(folder: Path) -> Manifest:
-    path = folder / MANIFEST
-    if not path.is_file():
-        raise InputError(f"{folder} has no {MANIFEST}: name a folder that XITEK wrote")
-    try:
-        stored = _Versioned.model_validate_json(path.read_bytes()).format_version
-        if stored > FORMAT_VERSION:
-            raise InputError(
-                f"{folder} has format version {stored}, and this XITEK reads up to "
-                f"{FORMAT_VERSION}: upgrade XITEK"
-            )
-        return Manifest.model_validate_json(path.read_bytes())
-    except ValidationError as error:
-        raise InputError(
-            f"{path} is damaged ({error.errors()[0]['msg']}): restore it, or run the study again"
-        ) from None
-
-
-def write_manifest(draft: Path, command: Command) -> None:
-    manifest = Manifest(
-        format_version=FORMAT_VERSION,
-        xitek_version=version("xitek"),
-        command=command,
-        files=sorted(_files(draft)),
-    )
-    (draft / MANIFEST).write_text(manifest.model_dump_json(indent=2) + "\n", encoding="utf-8")
+ABANDONED_AFTER_S = 7 * 86_400
+STUDY = "study.toml"
+_NAMED_BY_STUDY = re.compile(r"(climate|parameters|scenario-\d+)\.toml|weather\.csv")
 
 
 def free_folder(*words: str, reuse: bool = False) -> Path:
@@ -68,51 +24,81 @@ def free_folder(*words: str, reuse: bool = False) -> Path:
 
 
 def check_free(folder: Path, command: Command, force: bool) -> None:
-    if folder.exists() and not folder.is_dir():
-        raise InputError(f"{folder} is a file: give --out the name of a folder")
-    if not folder.exists() or not any(folder.iterdir()):
-        return
+    """To call before the work, so that none is lost to a folder that cannot be written."""
+    with writing_to(folder):
+        nearest_folder(folder)
+        if all(path.name.startswith(DRAFT_PREFIX) for path in folder.glob("*")):
+            return
     if not force:
-        raise InputError(f"{folder} already exists: choose another --out, or add --force")
+        raise InputError(f"{folder} already exists: choose another name")
     if (folder / MANIFEST).exists() and read_manifest(folder).command != command:
         raise InputError(
-            f"{folder} holds the results of another command, which `xitek {command}` would "
-            "destroy: choose another --out"
+            f"{folder} holds the results of another command, which would be destroyed: "
+            "choose another name"
         )
 
 
 @contextmanager
-def drafting(folder: Path, command: Command, force: bool) -> Iterator[Path]:
+def drafting(
+    folder: Path, command: Command, force: bool, tell: Callable[[str], None]
+) -> Iterator[Path]:
     """A hidden folder to fill, which takes the place of `folder` if all goes well."""
     check_free(folder, command, force)
-    folder = folder.resolve()
-    home = next(path for path in (folder, *folder.parents) if path.exists())
-    with tempfile.TemporaryDirectory(prefix=".xitek-", dir=home) as scratch:
-        draft = Path(scratch) / "draft"
+    with writing_to(folder):
+        home = nearest_folder(folder)
+        _remove_abandoned_drafts(home)
+        draft = draft_in(home.resolve())
         draft.mkdir()
-        yield draft
-        if not folder.exists():
-            folder.parent.mkdir(parents=True, exist_ok=True)
-            draft.rename(folder)
-            return
-        if any(path != Path(scratch) for path in folder.iterdir()):
-            check_free(folder, command, force)  # another run may have finished meanwhile
-        _replace_results(folder, draft)
+        try:
+            yield draft
+            write_manifest(draft, command)
+            if folder.exists():
+                check_free(folder, command, force)  # another run may have finished meanwhile
+                _replace_results(folder, draft, tell)
+            else:
+                _move(draft, folder)
+        finally:
+            shutil.rmtree(draft, ignore_errors=True)
 
 
-def _replace_results(folder: Path, draft: Path) -> None:
-    """Swap the earlier run's files for the new. A user's own are kept, renamed if need be."""
-    earlier = read_manifest(folder).files if (folder / MANIFEST).exists() else []
-    for name in set(earlier) & _files(folder):
-        (folder / name).unlink()
-    for name in _files(draft):
+def _remove_abandoned_drafts(home: Path) -> None:
+    """A run that was killed leaves its draft. A younger one may belong to a run under way."""
+    for draft in home.glob(DRAFT_PREFIX + 32 * "[0-9a-f]"):
+        with suppress(OSError):
+            last_write = max(path.stat().st_mtime for path in (draft, *draft.glob("*")))
+            if time.time() - last_write > ABANDONED_AFTER_S:
+                shutil.rmtree(draft)
+
+
+def _replace_results(folder: Path, draft: Path, tell: Callable[[str], None]) -> None:
+    """Only what is known to be as XITEK wrote it is deleted."""
+    new = read_manifest(draft).digests
+    if (folder / MANIFEST).exists():
+        earlier = read_manifest(folder)
+        present = set(earlier.files) & files_of(folder)
+        edited = {name for name in present if earlier.is_changed(folder, name)}
+        # Under another name, an edited study would take the new run's climate for its own.
+        strands_study = STUDY in edited and any(
+            earlier.digests.get(name) != new.get(name)
+            for name in filter(_NAMED_BY_STUDY.fullmatch, present)
+        )
+        if strands_study or not earlier.digests:
+            kept = free_name(str(folder / "earlier"))
+            for name in [*present, MANIFEST]:
+                _move(folder / name, kept / name)
+            tell(f"The earlier run, with any edits, is kept in {kept}.")
+        else:
+            for name in present - edited:
+                (folder / name).unlink()
+    for name, digest in new.items():
         target = folder / name
-        target.parent.mkdir(exist_ok=True)
-        if target.exists() and name != MANIFEST:
-            target.rename(free_name(f"{target.with_suffix('')}-yours", target.suffix))
-        shutil.move(draft / name, target)
+        if target.exists() and (target.is_dir() or file_digest(target) != digest):
+            kept = target.rename(free_name(f"{target.with_suffix('')}-yours", target.suffix))
+            tell(f"Your {name} is kept as {kept}.")
+        _move(draft / name, target)
+    _move(draft / MANIFEST, folder / MANIFEST)
 
 
-def _files(folder: Path) -> set[str]:
-    paths = itertools.chain(folder.glob("*"), folder.glob("*/*"))
-    return {path.relative_to(folder).as_posix() for path in paths if path.is_file()}
+def _move(source: Path, target: Path) -> None:
+    target.parent.mkdir(parents=True, exist_ok=True)
+    source.replace(target)

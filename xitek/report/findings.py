@@ -1,0 +1,63 @@
+"""What `explore` and `evaluate` found, as the plain data that reports are made from."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+
+import pandas as pd
+
+from rules import RuleSheet
+from xitek.estimate import Estimate
+from xitek.process import Floats
+from xitek.scoring.grid import Scored
+from xitek.scoring.playing import Played
+from xitek.search.baselines import Baselines
+from xitek.search.pipeline import Learning
+from xitek.study.setting import Setting
+from xitek.wheat import WheatProcess
+
+
+@dataclass(frozen=True, eq=False)
+class Thorough:
+    """The analyses that learn many times."""
+
+    observation_worth: pd.DataFrame
+    gains_under_uncertainty_eur_ha: Floats
+    scenario_gains: pd.DataFrame | None
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Exploration:
+    """`summary` and `seasons` are the tables of summary.csv and seasons.csv.
+
+    `played` holds the rules, the baselines and the alternatives on the test seasons of the
+    study's own climate, or of its scenarios taken in turn. The verdict rests on those.
+    """
+
+    setting: Setting
+    lang: str
+    process: WheatProcess
+    baselines: Baselines
+    learning: Learning
+    rules: RuleSheet
+    alternatives: Mapping[str, RuleSheet]
+    evidence: pd.DataFrame
+    grid: Sequence[Scored]
+    summary: pd.DataFrame
+    seasons: pd.DataFrame
+    played: Mapping[str, Played]
+    limit_costs_eur_ha: Sequence[Estimate | None]
+    thorough: Thorough | None
+    notes: tuple[str, ...]
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Evaluation:
+    """`seasons` is None unless asked for, and also when it went straight to a folder."""
+
+    setting: Setting
+    lang: str
+    sheets: Mapping[str, RuleSheet]
+    grid: Sequence[Scored]
+    summary: pd.DataFrame
+    seasons: pd.DataFrame | None
+    notes: tuple[str, ...]

@@ -1,0 +1,115 @@
+"""Tasks on a Dask cluster, whose workers must run this very XITEK."""
+
+import pickle
+from collections import deque
+from collections.abc import Callable, Generator, Iterable, Iterator
+from concurrent.futures import CancelledError
+from contextlib import contextmanager, suppress
+from dataclasses import dataclass
+from importlib.metadata import version
+from itertools import islice
+from typing import Any, TypeVar
+
+from xitek.errors import InputError
+from xitek.storage.digests import build_digest
+
+Result = TypeVar("Result")
+
+SCHEDULER_TIMEOUT_S = 5
+WORKER_TIMEOUT_S = 30  # leaves a worker that died the time to be restarted
+TASKS_A_THREAD = 3
+
+
+def _runner() -> Callable[[bytes | None], list[Any]]:
+    """A nested function travels whole, so that it runs where XITEK is another or is absent."""
+    ours = build_digest()
+
+    def run_if_same_xitek(task: bytes | None) -> list[Any]:
+        try:
+            from xitek.storage.digests import build_digest as theirs
+        except ImportError:
+            return []
+        return [task and pickle.loads(task)()] if theirs() == ours else []
+
+    return run_if_same_xitek
+
+
+@dataclass(frozen=True)
+class Cluster:
+    client: Any
+    address: str
+
+    def run(self, tasks: Iterable[Callable[[], Result]]) -> Generator[Result, None, None]:
+        """Each task checks its own worker, as one may join at any time."""
+        import cloudpickle
+
+        run = _runner()
+        futures = (self.client.submit(run, cloudpickle.dumps(task), pure=False) for task in tasks)
+        with self._answering():
+            pending = deque(islice(futures, TASKS_A_THREAD * self._threads()))
+            while pending:
+                result: Result = self._result(pending.popleft())
+                pending.extend(islice(futures, 1))
+                yield result
+
+    def check(self) -> None:
+        with self._answering():
+            self._threads()
+            for worker, answer in self.client.run(_runner(), None).items():
+                if not answer:
+                    raise self._other_xitek(f"the Dask worker {worker}")
+
+    def _result(self, future: Any) -> Any:
+        while True:
+            with suppress(TimeoutError):
+                if answer := future.result(timeout=SCHEDULER_TIMEOUT_S):
+                    return answer[0]
+                raise self._other_xitek("a Dask worker that joined")
+            self._threads()
+
+    def _threads(self) -> int:
+        try:
+            self.client.wait_for_workers(1, timeout=WORKER_TIMEOUT_S)
+        except TimeoutError:
+            raise InputError(
+                f"the Dask scheduler at {self.address} has no worker: "
+                f"run `dask worker {self.address}`, then start again"
+            ) from None
+        return max(sum(self.client.nthreads().values()), 1)
+
+    def _other_xitek(self, worker: str) -> InputError:
+        return InputError(
+            f"{worker} has another XITEK than this one ({version('xitek')}, build "
+            f"{build_digest()}), or none, and would give other figures: install the same there"
+        )
+
+    @contextmanager
+    def _answering(self) -> Iterator[None]:
+        from distributed import KilledWorker
+
+        try:
+            yield
+        except (OSError, CancelledError, KilledWorker) as error:
+            raise InputError(
+                f"the Dask cluster at {self.address} gave up ({error}): "
+                "check its scheduler and its workers' memory, then start again"
+            ) from None
+
+
+@contextmanager
+def open_cluster(address: str) -> Iterator[Cluster]:
+    try:
+        from distributed import Client
+    except ImportError:
+        raise InputError('dask needs its extra: pip install "xitek[dask]"') from None
+    try:
+        client = Client(address, timeout=SCHEDULER_TIMEOUT_S)  # type: ignore[no-untyped-call]
+    except (OSError, ValueError) as error:
+        raise InputError(
+            f"no Dask scheduler answers at {address} ({error}): "
+            "start one with `dask scheduler`, and give the address that it prints"
+        ) from None
+    with client:
+        cluster = Cluster(client, address)
+        cluster.check()
+        yield cluster

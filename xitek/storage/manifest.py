@@ -1,0 +1,80 @@
+"""What wrote a results folder, and whether its files are still as they were written."""
+
+import json
+from importlib.metadata import version
+from pathlib import Path
+from typing import Literal
+
+from pydantic import BaseModel
+
+from xitek.errors import InputError
+from xitek.storage.digests import file_digest, model_digest
+from xitek.storage.files import write_file
+from xitek.storage.versions import Content, migrated
+
+MANIFEST = "manifest.json"
+
+Command = Literal["explore", "evaluate"]
+
+
+def _without_digests(content: Content) -> Content:
+    return content | {"model_digest": None, "digests": {}}
+
+
+_MIGRATIONS = [_without_digests]
+
+
+class Manifest(BaseModel):
+    """`files` are XITEK's own. Format 1 kept no digest, of them or of the model."""
+
+    format_version: int = len(_MIGRATIONS) + 1
+    xitek_version: str
+    model_digest: str | None
+    command: Command
+    files: list[str]
+    digests: dict[str, str]
+
+    @property
+    def is_of_this_model(self) -> bool:
+        return self.model_digest == model_digest()
+
+    def is_changed(self, folder: Path, name: str) -> bool:
+        """Whether a file is there and is known to differ from what was written."""
+        path = folder / name
+        return name in self.digests and path.is_file() and file_digest(path) != self.digests[name]
+
+
+def damaged(path: Path) -> InputError:
+    return InputError(
+        f"{path} is missing, cut short or changed: restore it, or run the study again"
+    )
+
+
+def read_manifest(folder: Path) -> Manifest:
+    path = folder / MANIFEST
+    if not path.is_file():
+        raise InputError(f"{folder} has no {MANIFEST}: name a folder that XITEK wrote")
+    try:
+        content = dict(json.loads(path.read_bytes()))
+        return Manifest.model_validate(migrated(content, _MIGRATIONS, str(folder)))
+    except InputError:
+        raise
+    except (OSError, ValueError, TypeError, RecursionError):
+        raise damaged(path) from None
+
+
+def write_manifest(folder: Path, command: Command) -> None:
+    names = sorted(files_of(folder))
+    manifest = Manifest(
+        xitek_version=version("xitek"),
+        model_digest=model_digest(),
+        command=command,
+        files=names,
+        digests={name: file_digest(folder / name) for name in names},
+    )
+    write_file(folder / MANIFEST, manifest.model_dump_json(indent=2) + "\n")
+
+
+def files_of(folder: Path) -> set[str]:
+    paths = [*folder.glob("*"), *folder.glob("*/*")]
+    return {path.relative_to(folder).as_posix() for path in paths if path.is_file()}

@@ -1,0 +1,26 @@
+"""Stored formats, brought up to date as they are read. The file itself is never rewritten."""
+
+from collections.abc import Callable, Sequence
+from typing import Any
+
+from xitek.errors import InputError
+
+Content = dict[str, Any]
+
+
+def migrated(
+    content: Content, steps: Sequence[Callable[[Content], Content]], source: str
+) -> Content:
+    """`steps` lead from format 1 to 2, from 2 to 3, and so on. No stated format means today's."""
+    latest = len(steps) + 1
+    stored = content.get("format_version", latest)
+    if type(stored) is not int or stored < 1:
+        raise InputError(f"{source}: format_version is {stored!r}: write a whole number from 1")
+    if stored > latest:
+        raise InputError(
+            f"{source} has format version {stored}, and this XITEK reads up to {latest}: "
+            "upgrade XITEK"
+        )
+    for step in steps[stored - 1 :]:
+        content = step(content)
+    return content | {"format_version": latest}
