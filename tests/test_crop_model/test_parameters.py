@@ -29,7 +29,7 @@ def test_the_manual_lists_the_shipped_values():
 
 def test_every_parameter_is_used():
     root = Path(crop_model.__file__).parents[1]
-    files = [*root.glob("crop_model/**/*.py"), root / "xitek" / "trials" / "defaults.py"]
+    files = [*root.glob("crop_model/**/*.py"), *root.glob("xitek/trials/*.py")]
     source = "".join(path.read_text(encoding="utf-8") for path in files)
     unused = [name for name in DEFINITIONS if not re.search(rf'[."]{name.split(".")[1]}\b', source)]
     assert not unused

@@ -36,7 +36,7 @@ def test_site_and_variety_terms_are_recovered_and_saved(folder, tmp_path):
     pd.testing.assert_frame_equal(
         score_trials(folder, tmp_path / "p.toml").errors, result.fitted.errors
     )
-    with pytest.raises(InputError, match="force"):
+    with pytest.raises(InputError, match="already exists"):
         result.save(tmp_path / "p.toml")
 
 

@@ -16,7 +16,7 @@ MIN_RANKED = 3
 CONTRASTS = {
     "fungicide": ("protected", False),
     "irrigation": ("irrigation_mm", 0),
-    "second_wheat": ("wheat_in_a_row", 1),
+    "second_wheat": ("wheat_number", 1),
     "manure": ("manure_t_ha", 0),
 }
 SIDES = ["observed", "simulated"]
@@ -95,7 +95,7 @@ def contrasts(pairs: pd.DataFrame) -> pd.DataFrame:
     tables = []
     for name, (factor, control) in CONTRASTS.items():
         differing, is_treated = {factor}, cells[factor] != control
-        if factor == "wheat_in_a_row":
+        if factor == "wheat_number":
             differing, is_treated = {factor, "previous_crop"}, cells[factor] == 2
         paired = cells[is_treated].merge(
             cells[cells[factor] == control],

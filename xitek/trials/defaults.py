@@ -1,39 +1,25 @@
 """From what a trial recorded to the model's field, with a stated default for all the rest."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 import pandas as pd
 
-from crop_model import (
-    DEFINITIONS,
-    PREVIOUS_CROPS,
-    VARIETIES,
-    Field,
-    Parameters,
-    PreviousCrop,
-    Soil,
-    Variety,
-)
+from crop_model import DEFINITIONS, PREVIOUS_CROPS, Field, Parameters, PreviousCrop, Soil
 from xitek.trials.sheets import key
+from xitek.trials.varieties import catalogue_spelling, is_built_in, variety_of
 
 # The only parameters that a plot's field may depend on.
 PARAMETER_NAMES = tuple(name for name in DEFINITIONS if name.startswith("trial_defaults."))
-DEFAULTS = {
-    "seeds_per_m2": 330.0,
-    "soil_depth_cm": 130.0,
-    "clay_pct": 18.0,
-    "organic_n_pct": 0.12,
-}
-AVAILABLE_MM_PER_CM = 1.6
+DEFAULTS = {"seeds_per_m2": 330.0, "clay_pct": 18.0, "organic_n_pct": 0.12}
+# A soil is a sand up to the first figure and a loam from the second, and in between it is a mix.
+SAND_AND_LOAM_CLAY_PCT = (5.0, 14.0)
+SAND_AND_LOAM_DEPTH_CM = (90.0, 130.0)
+USUAL_AVAILABLE_MM_PER_CM = 1.6
 DISEASE_CONTROL = 0.85
 RESIDUAL_N_KG_HA = 30.0
 ESTABLISHMENT = 0.8  # plants counted per seed sown
-CURRENT_VARIETIES_YEAR = 2020
-OLDEST_VARIETIES_YEAR = 1970
-PARIS_BASIN_LATITUDE_DEG = 48.0
-TYPICAL_HEADING_NOTE = 6.5
 
 UNKNOWN_CROP = PreviousCrop("unknown")
 CROP_NAMES = {
@@ -54,7 +40,6 @@ CROP_NAMES = {
 _CROPS = {key(name): crop for name, crop in PREVIOUS_CROPS.items()} | {
     alias: PREVIOUS_CROPS[name] for name, aliases in CROP_NAMES.items() for alias in aliases.split()
 }
-_VARIETIES = {key(name): variety for name, variety in VARIETIES.items()}
 
 
 @dataclass(frozen=True)
@@ -63,86 +48,88 @@ class Conditions:
 
     site: str
     depth_cm: float
-    available_water_mm: float
-    water_is_measured: bool
+    available_water_mm: float | None
     wilting_point_pct: float
     clay_pct: float
     organic_n_pct: float
     previous_crop: PreviousCrop
+    wheat_number: int
     variety: str
     harvest_year: int
     latitude_deg: float
 
     def field(self, parameters: Parameters) -> Field:
-        return Field(
-            self._soil(parameters),
-            self.previous_crop,
-            (self._variety(parameters),),
-            DISEASE_CONTROL,
-        )
+        variety = variety_of(self.variety, self.harvest_year, self.latitude_deg, parameters)
+        previous_crop = self.previous_crop
+        if self.wheat_number > 2:
+            risk = parameters["trial_defaults.later_wheat_risk"]
+            previous_crop = replace(previous_crop, take_all_risk=risk)
+        return Field(self._soil(parameters), previous_crop, (variety,), DISEASE_CONTROL)
 
     def _soil(self, parameters: Parameters) -> Soil:
-        """Humus mineralises in proportion to the organic nitrogen that clay does not protect.
-
-        An exhausted soil also grows less, whatever it is fed.
-        """
-        protected_pct = parameters["trial_defaults.protected_n_per_clay"] * self.clay_pct
-        decomposable_pct = max(self.organic_n_pct - protected_pct, 0)
-        humus_kg_ha = (
-            parameters["trial_defaults.base_mineralisation"]
-            + parameters["trial_defaults.mineralisation_per_organic_n"] * decomposable_pct
-        )
-        lack = max(1 - self.organic_n_pct / parameters["trial_defaults.sufficient_organic_n"], 0)
-        fertility_pct = 100 * (1 - parameters["trial_defaults.poor_soil_loss"] * lack)
-        water_mm = self.available_water_mm
-        if not self.water_is_measured:
-            water_mm *= np.exp(parameters.term("sites", self.site, "available_water"))
         return Soil(
             self.site,
             depth_cm=self.depth_cm,
-            available_water_mm=min(max(water_mm, 15), 3.5 * self.depth_cm, 450),
-            humus_mineralisation_kg_ha=min(humus_kg_ha, 200),
+            available_water_mm=min(max(self._water_mm(parameters), 15), 3.5 * self.depth_cm, 450),
+            humus_mineralisation_kg_ha=min(self._mineralisation_kg_ha(parameters), 200),
             residual_n_kg_ha=RESIDUAL_N_KG_HA,
             wilting_point_pct=self.wilting_point_pct,
-            fertility_pct=fertility_pct,
+            drainage_rate=max(
+                np.exp(-parameters["trial_defaults.slow_drainage_per_clay"] * self.clay_pct), 0.1
+            ),
+            fertility_pct=max(self._fertility_pct(parameters), 40),
         )
 
-    def _variety(self, parameters: Parameters) -> Variety:
-        """A variety that is not built in is typical of its time and place."""
-        if self.variety in VARIETIES:
-            return VARIETIES[self.variety]
-        year = min(max(self.harvest_year, OLDEST_VARIETIES_YEAR), CURRENT_VARIETIES_YEAR)
-        lag = parameters["trial_defaults.breeding_progress"] * (CURRENT_VARIETIES_YEAR - year)
-        north_deg = min(max(self.latitude_deg - PARIS_BASIN_LATITUDE_DEG, -4), 6)
-        lateness = parameters["trial_defaults.lateness_with_latitude"] * north_deg
-        return Variety(
-            self.variety,
-            heading_note=TYPICAL_HEADING_NOTE - lateness,
-            protein_note=parameters["trial_defaults.protein_note"],
-            vigour_pct=100 * np.exp(-lag),
+    @property
+    def _sandiness(self) -> float:
+        return float(np.interp(self.clay_pct, SAND_AND_LOAM_CLAY_PCT, (1, 0)))
+
+    def _water_mm(self, parameters: Parameters) -> float:
+        if self.available_water_mm is not None:
+            return self.available_water_mm
+        sand, loam = (
+            parameters["trial_defaults.sand_water"],
+            parameters["trial_defaults.loam_water"],
+        )
+        of_site = np.exp(parameters.term("sites", self.site, "available_water"))
+        return float(self.depth_cm * (loam + (sand - loam) * self._sandiness) * of_site)
+
+    def _mineralisation_kg_ha(self, parameters: Parameters) -> float:
+        """Humus mineralises in proportion to the organic nitrogen that clay does not protect."""
+        protected_pct = parameters["trial_defaults.protected_n_per_clay"] * self.clay_pct
+        decomposable_pct = max(self.organic_n_pct - protected_pct, 0)
+        return (
+            parameters["trial_defaults.base_mineralisation"]
+            + parameters["trial_defaults.mineralisation_per_organic_n"] * decomposable_pct
+        )
+
+    def _fertility_pct(self, parameters: Parameters) -> float:
+        """A sand or an exhausted soil grows less, whatever it is given."""
+        lack = max(1 - self.organic_n_pct / parameters["trial_defaults.sufficient_organic_n"], 0)
+        exhaustion = parameters["trial_defaults.poor_soil_loss"] * lack
+        return (
+            100 * (1 - exhaustion) * (1 - parameters["trial_defaults.sand_loss"] * self._sandiness)
         )
 
 
 def conditions_of(plots: pd.DataFrame) -> list[Conditions]:
     soil = _shared_within_sites(plots)
-    depth_cm = soil["soil_depth_cm"].fillna(soil["available_water_mm"] / AVAILABLE_MM_PER_CM)
-    depth_cm = depth_cm.fillna(DEFAULTS["soil_depth_cm"]).clip(20, 250)
-    water_mm = soil["available_water_mm"].fillna(AVAILABLE_MM_PER_CM * depth_cm)
     clay_pct = soil["clay_pct"].fillna(DEFAULTS["clay_pct"])
+    usual_depth_cm = np.interp(clay_pct, SAND_AND_LOAM_CLAY_PCT, SAND_AND_LOAM_DEPTH_CM)
+    depth_cm = soil["soil_depth_cm"].fillna(soil["available_water_mm"] / USUAL_AVAILABLE_MM_PER_CM)
+    depth_cm = depth_cm.fillna(pd.Series(usual_depth_cm, plots.index)).clip(20, 250)
+    water_mm = soil["available_water_mm"].fillna(USUAL_AVAILABLE_MM_PER_CM * depth_cm)
     wilting_pct = 10 * (soil["field_capacity_mm"] - water_mm) / depth_cm
     columns = (
         plots["site"],
         depth_cm,
-        water_mm,
-        soil["available_water_mm"].notna(),
+        [None if np.isnan(mm) else mm for mm in soil["available_water_mm"]],
         wilting_pct.fillna(3 + 0.55 * clay_pct).clip(1, 40),
         clay_pct,
         soil["organic_n_pct"].fillna(DEFAULTS["organic_n_pct"]),
-        [previous_crop_of(name) for name in plots["previous_crop"]],
-        [
-            _VARIETIES[key(name)].name if key(name) in _VARIETIES else name
-            for name in plots["variety"]
-        ],
+        map(previous_crop_of, plots["previous_crop"]),
+        plots["wheat_number"],
+        map(catalogue_spelling, plots["variety"]),
         plots["harvest_year"],
         plots["latitude"],
     )
@@ -166,12 +153,13 @@ def stated_defaults(plots: pd.DataFrame) -> Iterator[str]:
         f"the seed rate is {DEFAULTS['seeds_per_m2']:g}/m²": (
             plots["seeds_per_m2"].isna() & plots["plants_per_m2"].isna()
         ),
-        f"the soil is {DEFAULTS['soil_depth_cm']:g} cm deep": (
-            soil["soil_depth_cm"].isna() & soil["available_water_mm"].isna()
+        "the soil is {:g} cm deep if it is a sand, and {:g} cm if not".format(
+            *SAND_AND_LOAM_DEPTH_CM
+        ): soil["soil_depth_cm"].isna() & soil["available_water_mm"].isna(),
+        f"the soil holds {USUAL_AVAILABLE_MM_PER_CM:g} mm of available water a cm": (
+            soil["soil_depth_cm"].isna() & soil["available_water_mm"].notna()
         ),
-        f"the soil holds {AVAILABLE_MM_PER_CM:g} mm of available water a cm": (
-            soil["soil_depth_cm"].isna() | soil["available_water_mm"].isna()
-        ),
+        "the available water follows clay and depth": soil["available_water_mm"].isna(),
         "the wilting point follows clay": soil["field_capacity_mm"].isna(),
         f"clay is {DEFAULTS['clay_pct']:g} %": soil["clay_pct"].isna(),
         f"organic N is {DEFAULTS['organic_n_pct']:g} %": soil["organic_n_pct"].isna(),
@@ -184,15 +172,19 @@ def stated_defaults(plots: pd.DataFrame) -> Iterator[str]:
     for assumption, lacking in unknown.items():
         if lacking.any():
             yield f"Assumed for {lacking.sum()} plots: {assumption}."
-    for column, known, assumption in (
+    for column, is_known, assumption in (
         (
             "variety",
-            _VARIETIES,
+            is_built_in,
             "Varieties taken as typical of their time and place, but for fitted terms",
         ),
-        ("previous_crop", _CROPS, "Previous crops taken to have no effect"),
+        (
+            "previous_crop",
+            lambda name: key(name) in _CROPS,
+            "Previous crops taken to have no effect",
+        ),
     ):
-        if names := [name for name in plots[column].unique() if key(name) not in known]:
+        if names := [name for name in plots[column].unique() if not is_known(name)]:
             yield f"{assumption}: {', '.join(name or '(not given)' for name in names)}."
 
 

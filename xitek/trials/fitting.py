@@ -6,21 +6,18 @@ from dataclasses import dataclass, replace
 import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
-from scipy.optimize import least_squares
 
 from crop_model import DEFINITIONS, TERM_BOUNDS, Parameters
 from xitek.trials.choices import PRIOR_SDS_IN_BOUNDS, TERM_SDS
+from xitek.trials.defaults import PARAMETER_NAMES
 from xitek.trials.replay import Floats, Replay
+from xitek.trials.search import least_misfit
 from xitek.trials.weights import weighing
 
 Penalties = Callable[[Parameters], Floats]
 
-# The model moves by whole days, so its answers have small steps. Slopes are taken over a span that
-# is wide against those steps, and against the rounding of single precision.
+# Slopes are taken over a span that is wide against the rounding of single precision.
 SLOPE_STEP_SDS = 0.1
-MISFIT_TOLERANCE = 2e-4  # the search ends on a move that gains less than this share
-MOVE_TOLERANCE = 1e-3
-MAX_MOVES = 30
 SIGNIFICANT_DIGITS = 4
 
 
@@ -67,6 +64,7 @@ class Fit:
             self._add_terms("sites")
         self._lowest = np.array([(each.low - each.prior) / each.sd for each in self.unknowns])
         self._highest = np.array([(each.high - each.prior) / each.sd for each in self.unknowns])
+        self._first_slopes = self._slopes(np.zeros(len(self.unknowns)))  # the same for every fold
 
     def rounded(self, z: Floats) -> list[float]:
         """The unknowns' values as a file gives them. One that has not moved keeps every digit."""
@@ -99,26 +97,13 @@ class Fit:
         observed = self.table["observed"].to_numpy()
 
         def residuals(z: Floats) -> Floats:
-            answers, penalties = self._run(z)
-            return np.concatenate([weights @ (answers - observed)[used], penalties, z])
+            return np.concatenate([weights @ (self._answers(z) - observed)[used], self._penalty(z)])
 
         def slopes(z: Floats) -> Floats:
-            of_answers, of_penalties = self._slopes(z)
-            return np.vstack([weights @ of_answers[used], of_penalties, np.eye(len(z))])
+            of_answers, of_penalties = self._slopes(z) if z.any() else self._first_slopes
+            return np.vstack([weights @ of_answers[used], of_penalties])
 
-        found = least_squares(
-            residuals,
-            np.zeros(len(self.unknowns)),
-            slopes,
-            # A start on a bound would be nudged inside, and the first moves then be as small.
-            bounds=(self._lowest - MOVE_TOLERANCE, self._highest + MOVE_TOLERANCE),
-            ftol=MISFIT_TOLERANCE,
-            xtol=MOVE_TOLERANCE,
-            max_nfev=MAX_MOVES,
-        )
-        jacobian = np.asarray(found.jac)
-        is_measured = jacobian[: -len(found.x)].any(axis=0) | (abs(found.x) > MOVE_TOLERANCE)
-        return found.x * is_measured, np.sqrt(np.diag(np.linalg.inv(jacobian.T @ jacobian)))
+        return least_misfit(residuals, slopes, self._lowest, self._highest)
 
     def _add_terms(self, kind: str) -> None:
         owners = sorted(set(self._owners[kind].tolist()) - {""})
@@ -131,24 +116,32 @@ class Fit:
             ]
             self._moved_together.append(list(range(first, len(self.unknowns))))
 
-    def _run(self, z: Floats) -> tuple[Floats, Floats]:
-        parameters = self.parameters(list(map(Unknown.value, self.unknowns, z)))
-        penalties = self._penalties(parameters) if self._penalties else np.empty(0)
-        return self.replay.simulated(parameters), penalties
+    def _at(self, z: Floats) -> Parameters:
+        return self.parameters(list(map(Unknown.value, self.unknowns, z)))
+
+    def _answers(self, z: Floats) -> Floats:
+        return self.replay.simulated(self._at(z))
+
+    def _penalty(self, z: Floats) -> Floats:
+        return self._penalties(self._at(z)) if self._penalties else np.empty(0)
 
     def _slopes(self, z: Floats) -> tuple[Floats, Floats]:
-        """Of the answers and of the penalties, by central differences."""
-        of_answers = np.zeros((len(self.table), len(z)))
-        of_penalties = np.zeros((len(self._run(z)[1]), len(z)))
+        """Of the answers and of the penalties, by a step towards the middle of the bounds."""
+        answers, penalties = self._answers(z), self._penalty(z)
+        of_answers, of_penalties = (
+            np.zeros((len(answers), len(z))),
+            np.zeros((len(penalties), len(z))),
+        )
+        steps = np.where(z < (self._lowest + self._highest) / 2, SLOPE_STEP_SDS, -SLOPE_STEP_SDS)
         for group in self._moved_together:
-            below, above = z.copy(), z.copy()
-            below[group] = np.maximum(z - SLOPE_STEP_SDS, self._lowest)[group]
-            above[group] = np.minimum(z + SLOPE_STEP_SDS, self._highest)[group]
-            answers, penalties = map(np.subtract, self._run(above), self._run(below))
+            moved = z.copy()
+            moved[group] += steps[group]
+            change = self._answers(moved) - answers
             for index in group:
-                unknown, span = self.unknowns[index], above[index] - below[index]
+                unknown = self.unknowns[index]
                 own = self._owners[unknown.kind] == unknown.owner if unknown.owner else True
-                of_answers[:, index] = answers * own / span
-                if not unknown.owner:
-                    of_penalties[:, index] = penalties / span
+                of_answers[:, index] = change * own / steps[index]
+                # Terms and the defaults of trials say nothing of any other field.
+                if not unknown.owner and unknown.name not in PARAMETER_NAMES:
+                    of_penalties[:, index] = (self._penalty(moved) - penalties) / steps[index]
         return of_answers, of_penalties

@@ -12,6 +12,7 @@ from xitek.errors import InputError
 from xitek.trials.data import TRIAL_DAYS, Trials, days_after
 from xitek.trials.plot_weather import attach_weather
 from xitek.trials.sheets import Sheet, key, nearest
+from xitek.trials.treatments import wheat_numbers
 from xitek.trials.variables import GRAIN_VARIABLES, INPUTS, MEASURES, STAGES, VARIABLES, YIELD
 
 MAX_PLOTS = 10_000
@@ -30,6 +31,7 @@ PLOT_NUMBERS = {
     "clay_pct": (1, 90),
     "organic_n_pct": (0.01, 0.6),
     "mineral_n_kg_ha": (0, 600),
+    "wheat_number": (1, 300),
 }
 PLOT_COLUMNS = ("plot", "sowing_date", "start_date", "fungicide", *PLOT_TEXTS, *PLOT_NUMBERS)
 APPLICATION_COLUMNS = ("plot", "date", "input", "amount")
@@ -158,6 +160,9 @@ def _plots(sheet: Sheet) -> pd.DataFrame:
     plots["trial"] = plots["trial"].mask(plots["trial"] == "", site_season)
     for name in ("trial", "source", "site", "variety", "group"):
         plots[name] = _one_spelling(plots[name])
+    plots["wheat_number"] = wheat_numbers(plots)
+    is_unnamed_wheat = (plots["wheat_number"] > 1) & (plots["previous_crop"] == "")
+    plots["previous_crop"] = plots["previous_crop"].mask(is_unnamed_wheat, "wheat")
     return plots.set_index("plot")
 
 

@@ -1,5 +1,6 @@
 """Run the model on the plots as they were managed, and read what was measured there."""
 
+from collections.abc import Iterator
 from dataclasses import replace
 
 import numpy as np
@@ -16,12 +17,14 @@ from xitek.trials import defaults
 from xitek.trials.data import TRIAL_DAYS, Trials, days_after
 from xitek.trials.treatments import treatments_of
 from xitek.trials.variables import INPUTS, STAGES, VARIABLES, YIELD
+from xitek.wheat.itinerary import Application, Combining, Itinerary, Seeding
 
 Floats = NDArray[np.float64]
 
 DAY_OF_YEAR = (DAY_INDEX[0] + np.arange(TRIAL_DAYS)) % YEAR_DAYS + 1
 MATURITY_TO_HARVEST_DAYS = 30
 AT_MATURITY = np.inf
+ANY_MOISTURE_PCT = 100
 MAX_SIMULATIONS = 30_000
 SITE_TERM_OF_DRAW = {
     "initial_nitrogen": "nitrogen_supply",
@@ -66,15 +69,18 @@ class Replay:
         )
         self._site_of_lane = pd.factorize(plots["site"].to_numpy())
         self._first_day = plots["first_day"].to_numpy()
-        self._sowing_day = days_after(plots["sowing_date"], plots["day_zero"]).to_numpy()
-        self._seeds_m2 = defaults.seeds_m2(plots).to_numpy()
+        sowing_day = days_after(plots["sowing_date"], plots["day_zero"]).to_numpy(float)
         test_day = days_after(plots["start_date"], plots["day_zero"]).to_numpy()
         tested = plots["mineral_n_kg_ha"].notna().to_numpy() & (test_day <= self._stop_day)
         self._soil_test_day = np.where(tested, test_day, 0)
         self._soil_test_kg_ha = np.where(tested, plots["mineral_n_kg_ha"], np.nan)
         self._last_fields: tuple[Parameters, list[Field]] | None = None
         self._has_usual_fungicides = plots["has_usual_fungicides"].to_numpy()
-        self._work = [(kind, *nth) for name, kind in INPUTS.items() for nth in self._schedule(name)]
+        seeding = Seeding(
+            sowing_day, np.arange(len(plots)), defaults.seeds_m2(plots).to_numpy(float)
+        )
+        combining = Combining(np.where(self._stop_day < AT_MATURITY, np.inf, 0), ANY_MOISTURE_PCT)
+        self._itinerary = Itinerary((seeding, *self._applications(), combining))
 
     def answers(self, parameters: Parameters) -> Floats:
         """The model's value for each question. A stage is its day, or infinity if never reached."""
@@ -122,10 +128,7 @@ class Replay:
             first_day=self._first_day,
             exact_dates=True,
         ).without_usual_fungicides(~self._has_usual_fungicides)
-        crop = crop.plan_sowing(self._sowing_day, np.arange(len(self.conditions)), self._seeds_m2)
-        for kind, day, amount in self._work:
-            crop = crop.plan(kind, day, amount)
-        crop = crop.plan_harvest(np.where(self._stop_day < AT_MATURITY, np.inf, 0), 100)
+        crop = self._itinerary.planned(crop)
         crop = crop.advance(self._soil_test_day).with_soil_mineral_n(self._soil_test_kg_ha)
         return crop.advance(self._stop_day)
 
@@ -147,13 +150,15 @@ class Replay:
             for draw, term in SITE_TERM_OF_DRAW.items()
         }
 
-    def _schedule(self, name: str) -> list[tuple[Floats, Floats]]:
-        """(day, amount) in every lane, for each plot's first application, its second…"""
-        rows = self.trials.applications[self.trials.applications["input"] == name]
-        rows = rows.sort_values(["day", "amount"]).set_index("plot")[["day", "amount"]]
-        ranks = rows.groupby("plot").cumcount().to_numpy()
-        entries = (nth.reindex(self._plots.index, fill_value=0.0) for _, nth in rows.groupby(ranks))
-        return [(entry["day"].to_numpy(), entry["amount"].to_numpy()) for entry in entries]
+    def _applications(self) -> Iterator[Application]:
+        """Each plot's first application of an input, then its second…, in every lane."""
+        rows = self.trials.applications.sort_values(["day", "amount"]).set_index("plot")
+        rows = rows.assign(rank=rows.groupby(["plot", "input"]).cumcount())
+        for (name, _), nth in rows.groupby(["input", "rank"]):
+            lanes = nth[["day", "amount"]].reindex(self._plots.index, fill_value=0.0)
+            yield Application(
+                INPUTS[str(name)], lanes["day"].to_numpy(), lanes["amount"].to_numpy()
+            )
 
 
 def replay_observations(trials: Trials) -> tuple[Replay, pd.DataFrame]:

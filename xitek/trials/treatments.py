@@ -8,6 +8,7 @@ from xitek.trials.sheets import key
 
 SAME_SOWING_DAYS = 7
 SECOND_WHEAT_GROUP = "second_wheat"
+CONTINUOUS_WHEAT_GROUP = "continuous"
 TOTALS = {"nitrogen": "nitrogen_kg_ha", "irrigation": "irrigation_mm", "manure": "manure_t_ha"}
 # Plots that share these, and their group, lie on one curve of response to nitrogen.
 FACTORS = (
@@ -16,7 +17,7 @@ FACTORS = (
     "sowing",
     "seeds_per_m2",
     "previous_crop",
-    "wheat_in_a_row",
+    "wheat_number",
     "protected",
     "irrigation_mm",
     "manure_t_ha",
@@ -30,7 +31,7 @@ def treatments_of(trials: Trials) -> pd.DataFrame:
         sowing=_sowings(plots),
         seeds_per_m2=plots["seeds_per_m2"].fillna(0),
         previous_crop=plots["previous_crop"].map(key),
-        wheat_in_a_row=_wheat_in_a_row(plots),
+        wheat_number=plots["wheat_number"],
     )
     for name, column in TOTALS.items():
         spread = trials.applications[trials.applications["input"] == name]
@@ -45,9 +46,16 @@ def _sowings(plots: pd.DataFrame) -> "pd.Series[int]":
     return is_new.astype(int).groupby(plots["trial"]).cumsum()
 
 
-def _wheat_in_a_row(plots: pd.DataFrame) -> "pd.Series[int]":
-    """1, 2, or 3 for any later wheat: one after wheat, outside its trial's second wheats."""
+def wheat_numbers(plots: pd.DataFrame) -> "pd.Series[int]":
+    """1 for a first wheat, 2 for a second, and 3 for any later one.
+
+    Where the column is empty, a wheat after wheat is a second, unless its group is called
+    continuous or its trial keeps the second wheats in a group of their own.
+    """
     after_wheat = plots["previous_crop"].map(lambda name: previous_crop_of(name).name == "ble")
-    is_named = plots["group"].map(key) == SECOND_WHEAT_GROUP
-    is_later = after_wheat & ~is_named & is_named.groupby(plots["trial"]).transform("any")
-    return 1 + (after_wheat | is_named).astype(int) + is_later.astype(int)
+    group = plots["group"].map(key)
+    is_second = group == SECOND_WHEAT_GROUP
+    is_apart = ~is_second & is_second.groupby(plots["trial"]).transform("any")
+    is_later = after_wheat & (is_apart | (group == CONTINUOUS_WHEAT_GROUP))
+    inferred = 1 + (after_wheat | is_second).astype(int) + is_later.astype(int)
+    return plots["wheat_number"].clip(upper=3).fillna(inferred).astype(int)

@@ -1,0 +1,59 @@
+"""Bounded least squares for a model whose slopes are dear: each costs a run for every unknown."""
+
+from collections.abc import Callable
+
+import numpy as np
+from scipy.linalg import cholesky, solve_triangular
+from scipy.optimize import lsq_linear
+
+from xitek.trials.replay import Floats
+
+MAX_ROUNDS = 12
+STEPS_IN_A_ROUND = 8
+FIRST_DAMPING = 3.0
+# The search ends on a round that lowers the misfit by less than this much, plus this share of it.
+NEGLIGIBLE_GAIN = (0.05, 0.002)
+NEGLIGIBLE_STEP = 1e-3
+
+
+def least_misfit(
+    residuals: Callable[[Floats], Floats],
+    slopes: Callable[[Floats], Floats],
+    lowest: Floats,
+    highest: Floats,
+) -> tuple[Floats, Floats]:
+    """The z that minimises Σ residuals² + Σ z² from z = 0, and its approximate SDs.
+
+    This is the method of Levenberg and Marquardt. Slopes are measured once a round, and between
+    steps they are only corrected by what the last step showed (Broyden's update).
+    """
+    z = np.zeros(len(lowest))
+    errors = residuals(z)
+    misfit = errors @ errors
+    for _ in range(MAX_ROUNDS):
+        measured = jacobian = slopes(z)
+        misfit_before, damping = misfit, FIRST_DAMPING
+        for _ in range(STEPS_IN_A_ROUND):
+            step = _damped_step(jacobian, errors, z, damping, (lowest - z, highest - z))
+            if np.abs(step).max() < NEGLIGIBLE_STEP:
+                break
+            tried = residuals(z + step)
+            jacobian = jacobian + np.outer(tried - errors - jacobian @ step, step) / (step @ step)
+            tried_misfit = tried @ tried + (z + step) @ (z + step)
+            if tried_misfit < misfit:
+                z, errors, misfit, damping = z + step, tried, tried_misfit, damping / 2
+            else:
+                damping *= 5
+        if misfit_before - misfit < NEGLIGIBLE_GAIN[0] + NEGLIGIBLE_GAIN[1] * misfit:
+            break
+    covariance = np.linalg.inv(measured.T @ measured + np.eye(len(z)))
+    return np.where(np.abs(z) < NEGLIGIBLE_STEP, 0.0, z), np.sqrt(np.diag(covariance))
+
+
+def _damped_step(
+    jacobian: Floats, errors: Floats, z: Floats, damping: float, bounds: tuple[Floats, Floats]
+) -> Floats:
+    """The best step if the model were linear, solved on the small triangle of normal equations."""
+    triangle = cholesky(jacobian.T @ jacobian + (1 + damping) * np.eye(len(z)))
+    target = solve_triangular(triangle, -(jacobian.T @ errors + z), trans="T")
+    return np.asarray(lsq_linear(triangle, target, bounds, method="bvls").x)
