@@ -9,6 +9,7 @@ from .generator import generate_record as generate_record
 from .generator import generate_seasons as generate_seasons
 from .normals import fit_normals as fit_normals
 from .notes import Note as Note
+from .quality import quality_control as quality_control
 from .reading import read_weather as read_weather
 from .reading.normals import is_normals_sheet as is_normals_sheet
 from .record import Record as Record

@@ -1,7 +1,8 @@
 """A climate: the parameters of the weather generator for one site and one period."""
 
+from collections.abc import Mapping
 from pathlib import Path
-from typing import Annotated, Self
+from typing import Annotated, Any, Self
 
 import numpy as np
 from pydantic import Field, model_validator
@@ -136,8 +137,10 @@ def built_in_climates() -> list[str]:
     return sorted(path.stem for path in BUILT_IN_FOLDER.glob("*.toml"))
 
 
-def load_climate(name_or_path: str | Path = DEFAULT_CLIMATE) -> Climate:
-    """A built-in climate, or a file that holds a `climate_toml`."""
+def load_climate(name_or_path: str | Path | Mapping[str, Any] = DEFAULT_CLIMATE) -> Climate:
+    """A built-in climate, a file that holds a `climate_toml`, or the table of such a file."""
+    if isinstance(name_or_path, Mapping):
+        return stored.from_table(Climate, name_or_path, "weather.climate")
     name = str(name_or_path).lower()
     if name in built_in_climates():
         return stored.load(Climate, BUILT_IN_FOLDER / f"{name}.toml")
@@ -147,10 +150,8 @@ def load_climate(name_or_path: str | Path = DEFAULT_CLIMATE) -> Climate:
             f"No climate is named '{name_or_path}', and there is no such file. "
             f"The built-in climates are {', '.join(built_in_climates())}."
         )
-    if path.suffix.lower() in (".csv", ".xlsx", ".gz", ".data"):
-        raise WeatherError(
-            f"{path} is not a fitted climate. Make one with: xitek weather fit FILE --out site.toml"
-        )
+    if path.suffix.lower() in (".csv", ".xlsx", ".xls", ".ods", ".gz", ".data"):
+        raise WeatherError(f"{path} holds weather, not a climate. Fit a climate on it first.")
     return stored.load(Climate, path)
 
 

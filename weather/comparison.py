@@ -7,6 +7,7 @@ import numpy as np
 from weather.climate import Climate
 from weather.errors import WeatherError
 from weather.generator import generate_years
+from weather.quality import quality_control
 from weather.real_years import count_whole_years, real_years
 from weather.record import Record
 from weather.variability import (
@@ -118,7 +119,7 @@ def compare(
     climate: Climate, record: Record, seed: int, years: tuple[int, int] | None = None
 ) -> Comparison:
     """Over `years`; else over the climate's own, or all the record's if few are shared."""
-    record.require("tmin", "tmax", "rain")
+    record = quality_control(record, record.latitude_deg or climate.latitude_deg)
     if years:
         record.check_years(years)
     else:

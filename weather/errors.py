@@ -2,4 +2,4 @@
 
 
 class WeatherError(ValueError):
-    """A weather file, climate or scenario cannot be used. The message gives the cause and mend."""
+    """A weather file, climate or scenario cannot be used. The message gives cause and remedy."""

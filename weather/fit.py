@@ -15,12 +15,11 @@ from weather.climate import (
     made_consistent,
 )
 from weather.errors import WeatherError
-from weather.gaps import as_years
 from weather.notes import Note
-from weather.oddities import describe_artefacts, trusted_days
 from weather.persistence import FIRST_GUESS, fit_persistence
+from weather.quality import quality_control
 from weather.real_years import count_whole_years, last_years, real_years
-from weather.record import COLUMNS, Record
+from weather.record import Record
 from weather.stored import validated
 from weather.variability import WHOLE_YEAR, as_variables, is_wet, window_means
 from weather.warming import CO2_PPM, at_middle_of
@@ -30,7 +29,6 @@ from weather.year import (
     Floats,
     daily_curve,
     extraterrestrial_mj_m2,
-    monthly_mean,
 )
 
 MIN_YEARS = 8
@@ -118,28 +116,14 @@ def _describe_days(years: Floats, latitude_deg: float) -> tuple[dict[str, Floats
     return monthly, departures, trends
 
 
-def _check_length(record: Record, first_year: int, last_year: int) -> None:
-    days = record.days[record.dates.year.isin(range(first_year, last_year + 1))]
-    count = count_whole_years(
-        as_years(trusted_days(days)[list(COLUMNS[:3])], first_year, last_year)
-    )
-    if count < MIN_YEARS:
-        artefacts = "".join(f"{note} " for note in describe_artefacts(days))
+def _check_length(record: Record, columns: Floats, first_year: int, last_year: int) -> None:
+    if (count := count_whole_years(columns[:3])) < MIN_YEARS:
+        faults = "".join(f"{note} " for note in record.faults)
         raise WeatherError(
             f"{record.source} is too short to fit a climate: {MIN_YEARS} years with tmin, tmax and "
-            f"rain on most days are needed, and {first_year}–{last_year} has {count}. {artefacts}"
-            "Use a built-in climate (xitek weather list), or make one from the nearest "
-            "Météo-France sheet of normals: xitek weather fit FICHECLIM_<station>.data"
-        )
-
-
-def _check_radiation(record: Record, years: Floats, latitude_deg: float) -> None:
-    top_mj_m2 = monthly_mean(extraterrestrial_mj_m2(latitude_deg))
-    clearness = _monthly_means(years[RADIATION]) / top_mj_m2
-    if clearness.max() > 0.9:
-        raise WeatherError(
-            f"{record.source}: radiation in month {clearness.argmax() + 1} is more than the sun "
-            f"gives at latitude {latitude_deg:g}°. Check the latitude and the radiation's unit."
+            f"rain on most days are needed, and {first_year}–{last_year} has {count}. {faults}"
+            "Use a built-in climate, or fit one on the nearest Météo-France sheet of normals "
+            "(FICHECLIM_<station>.data)."
         )
 
 
@@ -176,20 +160,19 @@ def fit_climate(record: Record, name: str, years: tuple[int, int] | None = None)
 
     It stands for the mean of those years; their warming trend is not counted as variability.
     """
-    record.require("tmin", "tmax", "rain")
+    record = quality_control(record)
     if years:
         record.check_years(years)
     first_year, last_year = years or last_years(record)
-    _check_length(record, first_year, last_year)
     latitude_deg = record.require_latitude_deg()
     columns, notes = real_years(record, latitude_deg, (first_year, last_year))
+    _check_length(record, columns, first_year, last_year)
     variables = as_variables(columns)
     if empty := [m + 1 for m, days in enumerate(_by_month(columns.sum(axis=0))) if days.size < 60]:
         raise WeatherError(
             f"{record.source} has almost no complete day in month {empty[0]}. "
             "A climate needs all twelve months: add the missing weather."
         )
-    _check_radiation(record, variables, latitude_deg)
     monthly, departures, trends = _describe_days(variables, latitude_deg)
 
     notes += _notes_on_fit(columns, first_year, last_year, trends)
@@ -200,7 +183,7 @@ def fit_climate(record: Record, name: str, years: tuple[int, int] | None = None)
         "first_year": first_year,
         "last_year": last_year,
         "co2_ppm": round(at_middle_of(first_year, last_year, CO2_PPM)),
-        "notes": notes,
+        "notes": [*record.faults, *notes],
         "monthly": {key: values.round(3).tolist() for key, values in monthly.items()},
         "correlations": _correlations(departures),
         "persistence": FIRST_GUESS,

@@ -1,10 +1,10 @@
-"""The calendar years of a record that can be trusted, for a fit or a comparison."""
+"""The calendar years of a record for a fit or a comparison."""
 
 import numpy as np
 
 from weather.gaps import as_years, with_radiation
 from weather.notes import Note
-from weather.oddities import stray_days, trusted_days
+from weather.quality import stray_days
 from weather.record import Record
 from weather.year import Floats
 
@@ -22,9 +22,9 @@ def last_years(record: Record) -> tuple[int, int]:
 def real_years(
     record: Record, latitude_deg: float, years: tuple[int, int]
 ) -> tuple[Floats, list[Note]]:
-    """[(tmin, tmax, rain, radiation), day, year] of trusted days, and notes on radiation."""
-    days = trusted_days(record.days[record.dates.year.isin(range(years[0], years[1] + 1))])
-    days, notes = with_radiation(Record(days), latitude_deg)
+    """[(tmin, tmax, rain, radiation), day, year] after quality control, and notes on radiation."""
+    kept = record.dates.year.isin(range(years[0], years[1] + 1)) & ~stray_days(record.days)
+    days, notes = with_radiation(Record(record.days[kept]), latitude_deg)
     columns = as_years(days, *years)
     swapped = columns[0] > columns[1]
     columns[:2] = np.where(swapped, columns[1::-1], columns[:2])

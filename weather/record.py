@@ -7,9 +7,15 @@ import pandas as pd
 from weather.errors import WeatherError
 from weather.notes import Note
 from weather.warming import CO2_PPM, at_middle_of
-from weather.year import MAX_LATITUDE_DEG
 
 COLUMNS = ("tmin", "tmax", "rain", "radiation")
+FRENCH = {
+    "tmin": "tmin",
+    "tmax": "tmax",
+    "rain": "pluie",
+    "radiation": "rayonnement",
+    "sunshine": "insolation",
+}
 
 
 @dataclass(frozen=True, eq=False)
@@ -24,6 +30,8 @@ class Record:
     latitude_deg: float | None = None
     notes: tuple[Note, ...] = ()
     source: str = "the weather record"
+    unused_columns: tuple[str, ...] = ()
+    faults: tuple[Note, ...] = ()  # those of the notes that come from quality control
 
     @property
     def dates(self) -> pd.DatetimeIndex:
@@ -43,19 +51,21 @@ class Record:
 
     def require(self, *columns: str) -> None:
         if absent := [column for column in columns if self.days[column].isna().all()]:
+            remedy = "Add the column, or the file that holds it."
+            if self.unused_columns:
+                remedy = (
+                    f"Columns not used: {', '.join(self.unused_columns)}. Say what a column "
+                    f"holds, as 'NAME={absent[0]}', or add the file that has it."
+                )
             raise WeatherError(
-                f"{self.source} has no {' and no '.join(absent)}. Simulating wheat needs tmin, "
-                "tmax and rain: add the column, or the file that holds it."
+                f"{self.source} has no {' and no '.join(absent)}. Simulating wheat needs daily "
+                f"tmin, tmax and rain. {remedy}"
             )
 
     def require_latitude_deg(self) -> float:
         if self.latitude_deg is None:
             raise WeatherError(
-                f"{self.source} does not give its latitude. Add --latitude, as 48.5."
-            )
-        if abs(self.latitude_deg) > MAX_LATITUDE_DEG:
-            raise WeatherError(
-                f"Latitude {self.latitude_deg:g}° is beyond the polar circle. Check --latitude."
+                f"{self.source} does not give its position: the latitude is needed, as 48.5."
             )
         return self.latitude_deg
 

@@ -9,12 +9,14 @@ from weather.climate import Climate
 from weather.errors import WeatherError
 from weather.gaps import MAX_FILLED_DAYS, as_years, fill_short_gaps, with_radiation
 from weather.notes import Note, days_of, spans
-from weather.record import Record
+from weather.quality import quality_control
+from weather.record import COLUMNS, Record
 from weather.scenario import Scenario, co2_ppm, shift_weather
 from weather.seasons import DAY_INDEX, SEASON_DAYS, Seasons
 from weather.year import YEAR_DAYS
 
 _CUT = Note("the record covers only part of the season", "la campagne est incomplète")
+_FAULTY = Note("quality control found faulty weather", "la météo est défectueuse")
 _LONG_GAP = Note(
     f"a gap is longer than {MAX_FILLED_DAYS} days", f"une lacune dépasse {MAX_FILLED_DAYS} jours"
 )
@@ -38,12 +40,15 @@ def replay_seasons(
     The latitude, the CO₂ and the period from which a scenario counts are the climate's if one is
     given, else the record's.
     """
-    record.require("tmin", "tmax", "rain")
+    checked = quality_control(
+        record, record.latitude_deg or (climate.latitude_deg if climate else None)
+    )
     if harvest_years:
         record.check_years(harvest_years)
     first_year, last_year = record.first_year - 1, record.last_year + 1
     latitude_deg = climate.latitude_deg if climate else record.require_latitude_deg()
-    days, notes = with_radiation(record, latitude_deg)
+    days, estimated = with_radiation(checked, latitude_deg)
+    notes = [*(note for note in checked.faults if note not in record.notes), *estimated]
     # All days end to end, from 1 January of the year before the record starts.
     known = as_years(days, first_year, last_year).T.reshape(-1, days.shape[1])
     filled = fill_short_gaps(pd.DataFrame(known, columns=days.columns)).to_numpy()
@@ -53,7 +58,9 @@ def replay_seasons(
     sowing_rows = (harvests - 1 - first_year) * YEAR_DAYS + DAY_INDEX[0]
     rows = sowing_rows + np.arange(SEASON_DAYS)[:, None]
 
-    has_value = np.asarray(~np.isnan(known).all(axis=1))
+    as_read = as_years(record.days[list(COLUMNS[:3])], first_year, last_year).T.reshape(-1, 3)
+    has_value = np.asarray(~np.isnan(as_read).all(axis=1))
+    is_faulty = (np.isnan(filled[:, :3]) & ~np.isnan(as_read))[rows[:YEAR_DAYS]].any(axis=(0, 2))
     first_row, last_row = np.flatnonzero(has_value)[[0, -1]]
     whole = ~np.isnan(filled[rows[:YEAR_DAYS]]).any(axis=(0, 2))
     # Wheat is almost always cut by September, so its second September may be missing.
@@ -64,6 +71,7 @@ def replay_seasons(
         raise WeatherError(
             f"{record.source} holds no whole season. One runs from 1 September to 31 August, "
             f"with no gap over {MAX_FILLED_DAYS} days: add the missing weather."
+            + "".join(f" {note}" for note in checked.faults)
         )
     if count := np.isnan(known[np.unique(rows[:, whole])]).any(axis=1).sum():
         notes.append(
@@ -81,7 +89,8 @@ def replay_seasons(
         )
     for left_out, reason in (
         (cut & has_value[rows[:YEAR_DAYS]].any(axis=0), _CUT),
-        (~whole & ~cut, _LONG_GAP),
+        (~whole & ~cut & ~is_faulty, _LONG_GAP),
+        (~whole & ~cut & is_faulty, _FAULTY),
     ):
         if years := spans(harvests[left_out].tolist()):
             notes.append(

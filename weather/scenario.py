@@ -1,7 +1,8 @@
 """Climate scenarios: monthly changes applied to generated and real weather alike."""
 
+from collections.abc import Mapping
 from pathlib import Path
-from typing import Annotated, Self
+from typing import Annotated, Any, Self
 
 import numpy as np
 from numpy.typing import NDArray
@@ -9,6 +10,7 @@ from pydantic import BeforeValidator, Field, model_validator
 
 from weather import stored
 from weather.errors import WeatherError
+from weather.notes import Note
 from weather.warming import CO2_PPM, WARMING_C, Period, at_middle_of
 from weather.year import MONTH_OF_DAY, Floats, daily_curve
 
@@ -17,6 +19,7 @@ from weather.year import MONTH_OF_DAY, Floats, daily_curve
 PATTERN_WARMING_C = WARMING_C[2100] - WARMING_C[1990.5]
 SUMMER_EXTRA_WARMING_C = 1.0
 WINTER_RAIN_PCT, SUMMER_RAIN_PCT = 15.0, -20.0
+MOST_LIKELY_CHANGE_C = 7
 
 
 def _by_month(value: object) -> object:
@@ -49,6 +52,43 @@ class Scenario(stored.Stored):
         if self.name in ("current", "real-years"):
             raise ValueError(f"results already use the name '{self.name}'; set another `name`")
         return self
+
+    @property
+    def doubts(self) -> tuple[Note, ...]:
+        """Questions about values that are allowed, but are more likely slips."""
+        asked = {}
+        for key in ("rain_change_pct", "radiation_change_pct"):
+            changes = np.array(getattr(self, key))
+            if np.abs(changes).max() < 2 and (changes % 1).any():
+                asked[key] = Note(
+                    "is in per cent, and changes almost nothing. Is it a fraction or a ratio? "
+                    "A fifth less is -20.",
+                    "est en pour cent et ne change presque rien. Est-ce une fraction ou un "
+                    "rapport ? Un cinquième de moins s'écrit -20.",
+                )
+            elif changes.min() >= 50:
+                asked[key] = Note(
+                    "adds half or more in every month. Is it a share of normal? 80 % of normal "
+                    "is -20.",
+                    "ajoute moitié ou plus chaque mois. Est-ce une part de la normale ? 80 % de "
+                    "la normale s'écrit -20.",
+                )
+        if abs(np.mean(self.temperature_change_c)) > MOST_LIKELY_CHANGE_C:
+            asked["temperature_change_c"] = Note(
+                f"is over {MOST_LIKELY_CHANGE_C} °C. Is it a temperature rather than a change?",
+                f"dépasse {MOST_LIKELY_CHANGE_C} °C. Est-ce une température et non un écart ?",
+            )
+        if self.warming_level_c is not None and self.warming_level_c < WARMING_C[2005.5]:
+            asked["warming_level_c"] = Note(
+                "counts from pre-industrial times, so it is cooler than 1991–2020. Did you mean "
+                "temperature_change_c?",
+                "se compte depuis l'ère préindustrielle : c'est plus froid que 1991–2020. "
+                "Vouliez-vous temperature_change_c ?",
+            )
+        return tuple(
+            Note(f"Scenario {self.name}: {key} {doubt}", f"Scénario {self.name} : {key} {doubt.fr}")
+            for key, doubt in asked.items()
+        )
 
     def warming_c(self, climate: Period) -> float:
         """How much warmer than the climate's own period the year is, on average."""
@@ -101,8 +141,10 @@ def co2_ppm(climate: Period, scenario: Scenario | None) -> float:
     return climate.co2_ppm if scenario is None or scenario.co2_ppm is None else scenario.co2_ppm
 
 
-def load_scenario(name_or_path: str | Path) -> Scenario:
-    """A built-in scenario, or a TOML file of monthly changes."""
+def load_scenario(name_or_path: str | Path | Mapping[str, Any]) -> Scenario:
+    """A built-in scenario, a TOML file of monthly changes, or the table of such a file."""
+    if isinstance(name_or_path, Mapping):
+        return stored.from_table(Scenario, name_or_path, "weather.scenarios")
     if built_in := BUILT_IN_SCENARIOS.get(str(name_or_path).lower()):
         return built_in
     if not Path(name_or_path).is_file():

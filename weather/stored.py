@@ -1,8 +1,9 @@
 """Climates and scenarios as TOML files, validated on reading."""
 
 import tomllib
+from collections.abc import Callable, Mapping
 from pathlib import Path
-from typing import Annotated, Any, TypeVar
+from typing import Annotated, Any, ClassVar, TypeVar
 
 import tomlkit
 from pydantic import BaseModel, ConfigDict, PlainSerializer, PlainValidator, ValidationError
@@ -11,7 +12,6 @@ from weather.errors import WeatherError
 from weather.notes import Note
 from weather.tables import read_text
 
-FORMAT_VERSION = 1
 MAX_BYTES = 1_000_000
 
 
@@ -33,6 +33,8 @@ Text = Annotated[
 
 class Stored(BaseModel):
     model_config = ConfigDict(frozen=True, extra="forbid", allow_inf_nan=False)
+    # From format 1 to 2, from 2 to 3, and so on: adding one is what raises the format's version.
+    migrations: ClassVar[tuple[Callable[[dict[str, Any]], dict[str, Any]], ...]] = ()
 
 
 Model = TypeVar("Model", bound=Stored)
@@ -69,22 +71,33 @@ def read_toml_text(path: Path, kind: str, max_bytes: int) -> str:
 def load(model: type[Model], path: Path) -> Model:
     """Read a file; its stem is the name unless it gives one."""
     kind = model.__name__.lower()
-    text = read_toml_text(path, kind, MAX_BYTES)
     try:
-        content = tomllib.loads(text)
+        content = tomllib.loads(read_toml_text(path, kind, MAX_BYTES))
     except tomllib.TOMLDecodeError as error:
         raise WeatherError(f"{path} is not a {kind} file in TOML: {error}.") from None
-    version = content.pop("format_version", FORMAT_VERSION)
-    if str(version) != str(FORMAT_VERSION):
-        raise WeatherError(
-            f"{path} has format version {version!r}, and this XITEK reads version "
-            f"{FORMAT_VERSION}. Upgrade XITEK."
-        )
-    if not content:
+    if not content.keys() - {"format_version"}:
         raise WeatherError(f"{path} is empty: it gives none of the keys of a {kind}.")
-    return validated(model, {"name": path.stem} | content, str(path))
+    return from_table(model, {"name": path.stem} | content, str(path))
+
+
+def from_table(model: type[Model], table: Mapping[str, Any], source: str) -> Model:
+    """Build a model from the content of a file of this format, or of any earlier one."""
+    content = dict(table)
+    latest = len(model.migrations) + 1
+    version = content.pop("format_version", latest)
+    if type(version) is not int or version < 1:
+        raise WeatherError(f"{source}: format_version is {version!r}. Write a whole number from 1.")
+    if version > latest:
+        raise WeatherError(
+            f"{source} has format version {version}, and this XITEK reads up to version {latest}. "
+            "Upgrade XITEK."
+        )
+    for migration in model.migrations[version - 1 :]:
+        content = migration(content)
+    return validated(model, content, source)
 
 
 def as_toml(stored: Stored, heading: str) -> str:
-    content = {"format_version": FORMAT_VERSION} | stored.model_dump(mode="json", exclude_none=True)
+    content = {"format_version": len(stored.migrations) + 1}
+    content |= stored.model_dump(mode="json", exclude_none=True)
     return f"# {heading}\n{tomlkit.dumps(content)}"

@@ -43,12 +43,6 @@ def test_a_storm_is_kept_and_dated(read, days):
     assert "2001-11-12 (411 mm)" in record.notes[0]
 
 
-def test_an_impossible_value_is_refused_with_its_line(read, days):
-    days.loc["2001-01-05", "tmax"] = 999.9
-    with pytest.raises(WeatherError, match=r"line 6, column 'tmax': 999\.9 °C is impossible"):
-        read(days.loc["2001"])
-
-
 def test_swapped_temperatures_are_refused(read, days):
     with pytest.raises(WeatherError, match="swapped"):
         read(days.loc["2001"].rename(columns={"tmin": "tmax", "tmax": "tmin"}))

@@ -102,7 +102,7 @@ def test_scattered_gaps_do_not_bias_the_fit(days):
     ("spoil", "message"),
     [
         (lambda days: Record(days.loc[:"2004"], 48), "too short.*FICHECLIM"),
-        (lambda days: Record(days), "--latitude"),
+        (lambda days: Record(days), "latitude is needed"),
         (lambda days: Record(days, -48), "Check the latitude"),
         (lambda days: Record(days[days.index.month != 8], 48), "month 8"),
     ],

@@ -68,12 +68,6 @@ def test_an_unpadded_date_is_settled_by_the_row_above_or_refused(read):
         read(header + row)
 
 
-@pytest.mark.parametrize("column", ["temperature_2m (°C)", "precipitation (mm)"])
-def test_hourly_values_are_refused(read, column):
-    with pytest.raises(WeatherError, match="hourly"):
-        read(f"time,{column}\n" + "".join(f"2021-03-01T0{hour}:00,0\n" for hour in range(9)))
-
-
 def test_nasa_radiation_without_its_header_is_not_guessed(read):
     with pytest.raises(WeatherError, match="kWh"):
         read(FORMATS["nasapower"].partition("-END HEADER-")[2])
@@ -104,6 +98,6 @@ def test_meteo_france_files_make_one_series(department, station):
 
 @pytest.mark.parametrize("station", [None, "Orly", "200"])
 def test_stations_are_listed_with_their_coverage(department, station):
-    listed = r"(?s)--station.*02002001 AILLEURS +2021-03-01 +2021-03-01 +0 +0 +1 +0"
+    listed = r"(?s)Choose a station.*02002001 AILLEURS +2021-03-01 +2021-03-01 +0 +0 +1 +0"
     with pytest.raises(WeatherError, match=listed):
         read_weather(department, station)

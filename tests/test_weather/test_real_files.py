@@ -27,9 +27,23 @@ def test_every_format_gives_the_expected_totals(formats):
         np.testing.assert_allclose(days.rain.sum(min_count=1), row.total_rain, atol=0.01)
 
 
-def test_the_hourly_export_is_refused(formats):
-    with pytest.raises(weather.WeatherError, match="hourly"):
-        weather.read_weather(formats / "openmeteo" / "open-meteo-48.82N2.29E43m.csv")
+def test_the_hourly_export_gives_daily_extremes(formats):
+    path = formats / "openmeteo" / "open-meteo-48.82N2.29E43m.csv"
+    hours = pd.read_csv(path, skiprows=3, index_col=0, parse_dates=True).squeeze()
+    expected = hours.resample("D").agg(["min", "max"])
+    np.testing.assert_allclose(weather.read_weather(path).days[["tmin", "tmax"]], expected)
+
+
+def test_no_real_series_loses_a_day_of_temperature_or_rain(reference_data):
+    """The droughts of 1976 and 2003 are among them."""
+    series = reference_data / "weather" / "series"
+    paths = [*series.glob("*_*.csv"), *(reference_data / "regions" / "weather").glob("*.csv")]
+    assert len(paths) > 10
+    for path in paths:
+        record = weather.read_weather(path, latitude_deg=48)
+        lost = record.days.count() - weather.quality_control(record).days.count()
+        assert lost.drop("radiation").sum() == 0, path
+        assert lost["radiation"] <= 2, path
 
 
 @pytest.mark.parametrize(

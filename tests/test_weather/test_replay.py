@@ -36,17 +36,18 @@ def test_a_record_may_end_on_31_august(days):
 
 
 def test_radiation_comes_from_sunshine_first_then_from_the_range(tmp_path, days):
-    days = days.loc["2001":"2002"].assign(radiation=np.nan, sunshine=np.nan, tmin=4.0, tmax=20.0)
+    days = days.loc["2001":"2002"].assign(radiation=np.nan, sunshine=np.nan, tmax=days.tmin + 16)
     days.loc["2001-09-03", "sunshine"] = 0
-    replay = weather.replay_seasons(Record(days, -20))
-    assert replay.seasons.radiation_mj_m2[2, 0] == pytest.approx(0.25 * 32.2, abs=0.05)
-    assert replay.seasons.radiation_mj_m2[367, 0] == pytest.approx(0.15 * 4 * 32.2, abs=0.05)
+    replay = weather.replay_seasons(Record(days, 48))
+    top_mj_m2 = extraterrestrial_mj_m2(48)[245]
+    assert replay.seasons.radiation_mj_m2[2, 0] == pytest.approx(0.25 * top_mj_m2)
+    assert replay.seasons.radiation_mj_m2[367, 0] == pytest.approx(0.15 * 4 * top_mj_m2)
     assert "sunshine hours on 1 " in replay.notes[0]
     assert "temperature range on 729 " in replay.notes[1]
 
     (tmp_path / "stored.csv").write_text(weather.record_csv(Record(days)))
-    again = weather.replay_seasons(weather.read_weather(tmp_path / "stored.csv", latitude_deg=-20))
-    np.testing.assert_array_equal(again.seasons.radiation_mj_m2, replay.seasons.radiation_mj_m2)
+    again = weather.replay_seasons(weather.read_weather(tmp_path / "stored.csv", latitude_deg=48))
+    np.testing.assert_allclose(again.seasons.radiation_mj_m2, replay.seasons.radiation_mj_m2, 1e-6)
 
 
 def test_estimated_radiation_follows_the_station_s_own_days(days):
@@ -61,7 +62,7 @@ def test_estimated_radiation_follows_the_station_s_own_days(days):
     ("spoil", "message"),
     [
         (lambda days: Record(days.loc["2001"], 48), "no whole season"),
-        (lambda days: Record(days), "--latitude"),
+        (lambda days: Record(days), "latitude is needed"),
         (lambda days: Record(days.assign(rain=np.nan), 48), "has no rain"),
     ],
 )

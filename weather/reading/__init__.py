@@ -7,13 +7,18 @@ import pandas as pd
 
 from weather.errors import WeatherError
 from weather.notes import Note
-from weather.oddities import describe_oddities
+from weather.quality import with_quality_notes
+from weather.reading.headers import Told, keys_of, parse_columns
 from weather.reading.layouts import weather_tables
-from weather.reading.plausibility import check_sheet
+from weather.reading.naming import full_names
+from weather.reading.plausibility import check_days, check_running_totals
 from weather.reading.sheet import Sheet, read_sheet
 from weather.reading.stations import choose_station
+from weather.reading.subdaily import sum_into_days
 from weather.record import COLUMNS, Record
 from weather.tables import Table
+
+DECIMALS = 4
 
 
 def _merged(sheets: list[Sheet], variable: str) -> "pd.Series[float]":
@@ -22,6 +27,7 @@ def _merged(sheets: list[Sheet], variable: str) -> "pd.Series[float]":
     if not having:
         return pd.Series(index=pd.DatetimeIndex([], dtype="datetime64[s]"), dtype=float)
     values = pd.concat({index: days[["date", variable]] for index, days in having.items()})
+    values[variable] = values[variable].round(DECIMALS) + 0.0  # adding zero turns -0.0 into 0.0
     values = values.dropna().drop_duplicates()
     if (repeated := values["date"].duplicated()).any():
         day = values["date"][repeated].iloc[0]
@@ -61,17 +67,59 @@ def read_weather(
     paths: Sequence[str | Path] | str | Path,
     station: str | None = None,
     latitude_deg: float | None = None,
+    columns: Sequence[str] | str | None = None,
 ) -> Record:
     """Read files that together make one series, such as one a year or one a group of variables.
 
-    `station` is a number or a name, for files that hold several. `latitude_deg` is needed only
-    to fit or replay, and only where the files do not give it.
+    Parameters
+    ----------
+    station
+        A number or a name, for files that hold several.
+    latitude_deg
+        Needed only to fit or replay, and only where the files do not give it.
+    columns
+        What the columns that XITEK does not know hold, each as "strahl=radiation (J/cm2)".
     """
     files = [Path(paths)] if isinstance(paths, str | Path) else [Path(path) for path in paths]
     if not files:
         raise WeatherError("Name at least one weather file.")
-    tables = (table for path in files for table in weather_tables(path))
-    return record_of_tables(tables, _source(files), station, latitude_deg)
+    told = parse_columns([columns] if isinstance(columns, str) else columns or ())
+    tables = (table for path in files for table in weather_tables(path, told))
+    return record_of_tables(tables, _source(files), station, latitude_deg, told)
+
+
+def _sheets(tables: Iterable[Table], told: Told, source: str) -> list[Sheet]:
+    sheets = []
+    known: dict[str, str] = {}
+    for table in tables:
+        names = full_names(table, told)
+        known |= {key: name for place, name in enumerate(names) for key in keys_of(place, name)}
+        sheets.append(read_sheet(table, names, told))
+    if absent := [name for name in told if name not in known]:
+        listed = ", ".join(filter(None, dict.fromkeys(known.values())))
+        raise WeatherError(f"{source} has no column '{absent[0]}'. Its columns are: {listed}.")
+    return sheets
+
+
+def _days(sheets: list[Sheet], station: str, source: str) -> tuple[pd.DataFrame, list[Note]]:
+    for sheet in sheets:
+        sheet.days = sheet.days[sheet.days["station"].isin([station, ""])]
+        check_running_totals(sheet)
+    sheets = [sheet for sheet in sheets if len(sheet.days)]
+    if not sheets:
+        raise WeatherError(f"{source} has a header but no day of weather under it.")
+    if sub_daily := [sheet for sheet in sheets if sheet.is_sub_daily]:
+        sheets = [*(sheet for sheet in sheets if not sheet.is_sub_daily), sum_into_days(sub_daily)]
+    for sheet in sheets:
+        check_days(sheet)
+    dates = pd.concat([sheet.days["date"] for sheet in sheets]).drop_duplicates().sort_values()
+    days = pd.DataFrame(
+        {variable: _merged(sheets, variable) for variable in (*COLUMNS, "sunshine")},
+        index=pd.DatetimeIndex(dates, name="date"),
+    )
+    if days["sunshine"].isna().all():
+        del days["sunshine"]
+    return days, list(dict.fromkeys(note for sheet in sheets for note in sheet.notes))
 
 
 def record_of_tables(
@@ -79,25 +127,15 @@ def record_of_tables(
     source: str,
     station: str | None = None,
     latitude_deg: float | None = None,
+    told: Told | None = None,
 ) -> Record:
     """The record of tables that are already found, such as one sheet of a workbook."""
     if latitude_deg is not None and not abs(latitude_deg) <= 90:
         raise WeatherError(f"{latitude_deg:g} is not a latitude. Give decimal degrees, as 48.5.")
-    sheets = [read_sheet(table) for table in tables]
+    sheets = _sheets(tables, told or {}, source)
     chosen = choose_station(sheets, None if station is None else str(station))
-    for sheet in sheets:
-        sheet.days = sheet.days[sheet.days["station"].isin([chosen, ""])]
-        check_sheet(sheet)
-    dates = pd.concat([sheet.days["date"] for sheet in sheets]).drop_duplicates().sort_values()
-    if dates.empty:
-        raise WeatherError(f"{source} has a header but no day of weather under it.")
-    days = pd.DataFrame(
-        {variable: _merged(sheets, variable) for variable in (*COLUMNS, "sunshine")},
-        index=pd.DatetimeIndex(dates, name="date"),
-    )
-    if days["sunshine"].isna().all():
-        del days["sunshine"]
-    latitude_deg, notes = _latitude(sheets, chosen, latitude_deg)
+    days, notes = _days(sheets, chosen, source)
+    latitude_deg, on_latitude = _latitude(sheets, chosen, latitude_deg)
     if station is not None and not chosen:
         notes.append(
             Note(
@@ -105,7 +143,10 @@ def record_of_tables(
                 f"Les fichiers ne nomment aucune station : « {station} » est sans effet.",
             )
         )
-    notes += dict.fromkeys(note for sheet in sheets for note in sheet.notes)
     names = (sheet.station_names[chosen] for sheet in sheets if chosen in sheet.station_names)
     source += f" (station {name})" if (name := next(names, "")) else ""
-    return Record(days, latitude_deg, (*notes, *describe_oddities(days)), source)
+    unused = tuple(dict.fromkeys(name for sheet in sheets for name in sheet.unused))
+    record = Record(days, latitude_deg, (*on_latitude, *notes), source, unused)
+    if not any(sheet.headers for sheet in sheets):
+        record.require(*COLUMNS[:3])
+    return with_quality_notes(record)

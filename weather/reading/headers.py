@@ -1,13 +1,15 @@
-"""What a column's name means, in French, in English and in the known formats."""
+"""What a column's name means: in French, in English, in the known formats, or as the user says."""
 
 import re
+from collections.abc import Iterable, Mapping
+from functools import lru_cache
 from typing import NamedTuple
 
 from weather.errors import WeatherError
-from weather.reading.units import TEMPERATURE_UNITS, UNITS
+from weather.reading.units import UNITS, known_unit
 from weather.tables import plain
 
-MEASURES = ("tmin", "tmax", "rain", "snow", "radiation", "sunshine")
+MEASURES = ("tmin", "tmax", "temperature", "rain", "liquid", "snow", "radiation", "sunshine")
 
 
 class Name(NamedTuple):
@@ -17,51 +19,75 @@ class Name(NamedTuple):
 
 
 # A dot stands for an accented letter, which some encodings lose.
-_T = "(t|te?mp|temp.?ratures?|tair|airt|tas|t2m|2mt)"
-_MIN, _MAX = "(mini?|minim(al|ale|ales|um|a)|low)", "(maxi?|maxim(al|ale|ales|um|a)|high)"
+_T = "(t|te?mp|temp.?ratures?|ta|tair|airt[cf]?|tas|t2m|2mt)"
+_MIN, _MAX = "(mini?|minim(al|ale|ales|um|a)|low?)", "(maxi?|maxim(al|ale|ales|um|a)|hi(gh)?)"
 # Where a table has two names for one role, the first listed is read.
 NAMES = (
-    Name("date", r"dates?(mesure|observation|obs|relev.?|time|heure|utc)?|aaaammjj|yyyymmdd"),
-    Name("date", r"time|timestamp|horodatage|journ.?e"),
+    Name(
+        "date", r"(iso|de|local)?dates?(mesure|observation|obs|relev.?|time|heure)?(utc|locale?)?"
+    ),
+    Name("date", r"aaaammjj(hh(mn)?)?|yyyymmdd|(mess)?datum|yeardoy"),
+    Name("date", r"timestamp|horodatage|horodate|journ.?e"),
+    Name("time", r"(time|heures?|hours?|hr|hh|hhmm)(utc|tu|locale?)?"),
+    Name("minute", r"minutes?"),
     Name("year", r"year|yr|yyyy|an|ann.?e|aaaa"),
     Name("month", r"month|mo|mois"),
     Name("day", r"days?|dy|jours?|dd|jj|dom|daymonth|jourmois"),
     Name("doy", r"doy|yday|jday|dayyear|julian(day)?|jul|jourjulien|jourann.?e|quanti.?me"),
-    Name("station", r"numposte|(id|num|numero|code)(station|poste)|(station|location)(id|code)"),
-    Name("station", r"station|poste|site|idpoint|point"),
+    Name("station", r"numposte|(id|num|numero|code)(station|poste)|(stations?|location)(id|code)"),
+    Name("station", r"station|poste|site|idpoint|point|staid|stn"),
     Name("station_name", r"nomusuel|nom(station|poste)|stationname"),
     Name("latitude", r"lat|latitude"),
     Name("lambert_x", r"lambx"),
     Name("lambert_y", r"lamby"),
-    Name("tmin", rf"{_T}{_MIN}(adjust)?|{_MIN}{_T}|tn|tmn|tinfhq?"),
+    Name("tmin", rf"{_T}{_MIN}(adjust)?|{_MIN}{_T}|tnk?|tmn|tinfhq?"),
     Name("tmin", _MIN),
-    Name("tmax", rf"{_T}{_MAX}(adjust)?|{_MAX}{_T}|tx|tmx|tsuphq?"),
+    Name("tmax", rf"{_T}{_MAX}(adjust)?|{_MAX}{_T}|txk?|tmx|tsuphq?"),
     Name("tmax", _MAX),
-    Name("rain", r"pr.?cip(itations?)?|prec|prcp|rr|prectot(corr)?|pr(tot)?(adjust)?|ppt"),
+    Name("temperature", r"airt[cf]?|tair|t2m"),
+    Name("temperature", rf"{_T}(s.?che)?|tm|tmoy|tmean|tavg"),
+    Name("rain", r"pr.?cip(itations?)?|prec|prcp|rr1?|prectot(corr)?|pr(tot)?(adjust)?|ppt|rsk"),
     Name("rain", r"rain(fall)?|pluies?|pluvio(m.?trie)?"),
-    Name("rain", r"preliqq?"),
     Name("rain", r"p"),
+    Name("liquid", r"preliqq?"),
     Name("snow", r"preneiq?"),
-    Name("radiation", r"glot|ssiq?", "J/cm2"),
+    Name("radiation", r"glot|ssiq?|fgstrahl", "J/cm2"),
     Name("radiation", r"irrad", "kJ/m2"),
     Name("radiation", r"(ir)?radiations?|rayonnement|irradiance|s?radn?|rg|rs|ray|rglob?|ghi"),
-    Name("radiation", r"allskysfcswdwn|rsds(adjust)?"),
-    Name("sunshine", r"inst", "min"),
-    Name("sunshine", r"sun(shine)?|insolation|ensoleillement|sunh"),
+    Name("radiation", r"allskysfcswdwn|rsds(adjust)?|globrad|ssrd|slr(mj|kj)"),
+    Name("radiation", r"slrk?w"),
+    Name("sunshine", r"inst|tsun", "min"),
+    Name("sunshine", r"sun(shine)?|insolation|ensoleillement|sunh(ours)?|sdk|sdstrahl"),
+    Name("day_length", r"dayl", "s"),
 )
+# Names that mean something else elsewhere, under a column that tells the format: Météo-France's
+# hourly files, ECA&D, the DWD's rain gauges and the KNMI.
+_IN_FORMAT = {
+    "aaaammjjhh": ("GLO=radiation (J/cm2)", "INS=sunshine (min)"),
+    "souid": ("QQ=radiation", "SS=sunshine"),
+    "rsf": ("RS=rain",),
+    "# stn": ("RH=rain (0.1 mm)", "Q=radiation (J/cm2)", "SQ=sunshine (0.1 h)"),
+}
 _FILLER = re.compile(
-    r"de|du|des|d|la|l|en|in|of|the|a|at|air|daily|journali.?re?s?|quotidien(ne)?s?|2m|24h|sum"
-    r"|totale?s?|cumul|somme|hauteur|amount|sous|abri|globale?|solar|solaire|shortwave|incoming"
-    r"|dur.?e|duration"
+    r"de|du|des|d|la|l|en|et|in|of|the|a|at|air|daily|journali.?re?s?|quotidien(ne)?s?|2m|24h|sum"
+    r"|tot|totale?s?|cumul|somme|hauteur|amount|sous|abri|globale?|solar|solaire|shortwave|incoming"
+    r"|dur.?e|duration|avg|average|mean|moy(en(ne)?)?|out(door|side)?|ext(.?rieure?)?|hc|horaire|1h"
 )
-_ASIDE = re.compile(r"[(\[].*[)\]]")
-_OTHER_LEVEL = re.compile(r"\b(sol|soil|grass|gazon|par|net)\b|%")
+_ASIDE = re.compile(r"[(\[]((?:[^()\[\]]|\([^()]*\))*)[)\]]")
+_OTHER_LEVEL = re.compile(r"\b(sol|soil|grass|gazon|par|net|inside|indoor|int.?rieure?)\b|%")
+_LIGHT = {"radiation", "sunshine"}
 
 
 class Column(NamedTuple):
+    rank: int  # of its name, or below zero if the user gave its role
     place: int
     header: str
-    unit: str  # as the file states it; empty if it does not
+    role: str
+    units: tuple[str, ...]  # as the file states them, remarks included
+    usual_unit: str = ""
+
+
+Told = Mapping[str, tuple[str, tuple[str, ...]]]  # by column name or number: its role and unit
 
 
 def _name(words: list[str]) -> Name | None:
@@ -69,65 +95,108 @@ def _name(words: list[str]) -> Name | None:
     return next((name for name in NAMES if re.fullmatch(name.pattern, joined)), None)
 
 
-def _meaning(header: str) -> tuple[Name, str] | None:
-    """The name and the unit in 'Tmin (°C)', 'rain_mm' or 'Rayonnement global en J/cm²'."""
+def _name_and_units(header: str) -> tuple[Name | None, tuple[str, ...]]:
+    """From 'Tmin (°C)', 'rain_mm' or 'Rayonnement global en J/cm²'."""
     text = plain(header[:200])
-    aside = _ASIDE.search(text)
-    if not re.search("[a-z]", text) or _OTHER_LEVEL.search(re.sub("par (jour|m)", "", text)):
-        return None
-    bare = _ASIDE.sub(" ", text)
+    # Temperature (min) is a minimum, whereas Sunshine (min) is in minutes.
+    text = re.sub(
+        rf"[(\[]({_MAX}|{_MIN if text[:1] == 't' or 'temp' in text else 'x^'})[)\]]", r" \1", text
+    )
+    units, bare = tuple(filter(None, _ASIDE.findall(text))), _ASIDE.sub(" ", text)
+    if _OTHER_LEVEL.search(re.sub("par (jour|m)", "", text)):
+        return None, units
     words = list(re.finditer(r"[a-z0-9]+", bare))
-    for count in range(min(len(words), 8), 0, -1):
+    for count in range(1, min(len(words), 8) + 1):
         name = _name([word[0] for word in words[:count]])
         rest = bare[words[count - 1].end() :].strip(" _-,.:/") if count < len(words) else ""
-        if name and (not rest or any(u.is_all_of(rest) for u in UNITS.get(name.role, ()))):
-            return name, rest or (aside[0][1:-1] if aside else name.unit)
-    # 'T (°C) min' is found above; 'T°C min' has its unit in the middle.
-    celsius = TEMPERATURE_UNITS[-1]
-    name = _name([word[0] for word in words if not celsius.is_all_of(word[0])]) or _name(
-        [re.sub("^tc", "t", word[0]) for word in words]
-    )
-    return (name, "C") if name and name.role in ("tmin", "tmax") else None
+        if name and not rest:
+            return name, units
+        if name and any(
+            known_unit(r, rest) for r in (_LIGHT if name.role in _LIGHT else [name.role])
+        ):
+            return name, (rest, *units)
+    # 'T°C min' has its unit in the middle.
+    middle = [word[0] for word in words if known_unit("tmin", word[0])]
+    name = _name([re.sub("^tc", "t", word[0]) for word in words if word[0] not in middle])
+    return (name if name and name.role in ("tmin", "tmax") else None), (*middle, *units)
 
 
-def _roles(header: list[str]) -> set[str]:
-    return {meaning[0].role for cell in header[:500] if (meaning := _meaning(cell))}
+@lru_cache(maxsize=4096)
+def _meaning(header: str) -> Column | None:
+    """The stated unit has the last word: 'Rayonnement (h)' is sunshine."""
+    name, units = _name_and_units(header)
+    if name is None:
+        return None
+    role = name.role
+    if role not in ("sunshine", "day_length"):
+        units = tuple(unit for unit in units if unit != "s")  # Pluie(s)
+    fitting = {other for other in UNITS for unit in units if known_unit(other, unit)}
+    if role in UNITS and fitting and role not in fitting:
+        if role not in _LIGHT or not fitting & _LIGHT:
+            return None
+        (role,) = fitting & _LIGHT
+    return Column(NAMES.index(name), 0, header, role, units, name.unit * (role == name.role))
 
 
-def has_dates(header: list[str]) -> bool:
-    roles = _roles(header)
-    return "date" in roles or "day" in roles or {"year", "doy"} <= roles
+def _key(name: str) -> str:
+    return plain(name.strip("\"'# ")) or name.strip().casefold()
 
 
-def is_header(header: list[str]) -> bool:
-    return has_dates(header) and not _roles(header).isdisjoint(MEASURES)
+def keys_of(place: int, header: str) -> tuple[str, ...]:
+    """What a user may call a column: its name, with or without its unit, or its number."""
+    return _key(header), _key(_ASIDE.sub("", header)), str(place + 1)
 
 
-def find_columns(header: list[str], source: str) -> dict[str, Column]:
-    """The column to read for each role that the table has."""
-    found: dict[str, list[tuple[int, Column]]] = {}
-    for place, cell in enumerate(header):
-        if meaning := _meaning(cell):
-            name, unit = meaning
-            found.setdefault(name.role, []).append((NAMES.index(name), Column(place, cell, unit)))
-    columns = {}
-    for role, candidates in found.items():
-        (rank, best), *others = sorted(candidates)
-        if others and others[0][0] == rank and role in MEASURES:
+def parse_columns(entries: Iterable[str]) -> Told:
+    """From entries such as 'strahl=radiation (J/cm2)'."""
+    told = {}
+    for entry in entries:
+        name, _, holds = entry.rpartition("=")
+        meant, units = _name_and_units(holds)
+        role = meant.role if meant else "ignore" if plain(holds) == "ignore" else ""
+        if not name.strip() or not role:
             raise WeatherError(
-                f"{source}: both '{best.header}' and '{others[0][1].header}' could be the {role}. "
-                "Remove or rename one of these columns."
+                f"'{entry}' does not say what a column holds. Write its name or number, then = and "
+                "one of date, time, year, month, day, doy, station, tmin, tmax, temperature, rain, "
+                "radiation, sunshine or ignore, as in 'strahl=radiation (J/cm2)'."
             )
-        columns[role] = best
-    if "year" in columns and "day" in columns and "month" not in columns:
-        columns.setdefault("doy", columns.pop("day"))
-    if "date" in columns:
-        wanted = {"date"}
-    elif {"year", "month", "day"} <= columns.keys():
-        wanted = {"year", "month", "day"}
-    elif {"year", "doy"} <= columns.keys():
-        wanted = {"year", "doy"}
-    else:
-        columns["date"], wanted = columns["day"], {"date"}
-    unused = {"date", "year", "month", "day", "doy"} - wanted
-    return {role: column for role, column in columns.items() if role not in unused}
+        if unknown := [unit for unit in units if not known_unit(role, unit)]:
+            raise WeatherError(f"'{entry}': the unit '{unknown[0]}' is not known for {role}.")
+        told[_key(name)] = role, units
+    return told
+
+
+def find_columns(header: list[str], told: Told) -> dict[str, list[Column]]:
+    """For each role, the columns that could have it, the likeliest first."""
+    usual = (entry for cell in header for entry in _IN_FORMAT.get(cell.lower(), ()))
+    told = {**parse_columns(usual), **told}
+    columns = []
+    for place, cell in enumerate(header[:500]):
+        if said := next((told[key] for key in keys_of(place, cell) if key in told), None):
+            columns.append(Column(-1, place, cell, said[0], said[1] or _name_and_units(cell)[1]))
+        elif column := _meaning(cell):
+            columns.append(column._replace(place=place))
+    found: dict[str, list[Column]] = {}
+    for column in sorted(columns):
+        found.setdefault(column.role, []).append(column)
+    return found
+
+
+def dating(roles: Iterable[str]) -> dict[str, str]:
+    """The roles that date a row, each with the part of the date that it gives; maybe none."""
+    for needed, parts in (
+        (("date",), ("date",)),
+        (("year", "month", "day"), ("year", "month", "day")),
+        (("year", "doy"), ("year", "doy")),
+        (("year", "day"), ("year", "doy")),
+        (("day",), ("date",)),
+        (("time",), ("date",)),
+    ):
+        if set(needed) <= set(roles):
+            return dict(zip(needed, parts, strict=True))
+    return {}
+
+
+def is_header(header: list[str], told: Told | None = None) -> bool:
+    roles = find_columns(header, told or {}).keys()
+    return bool(dating(roles)) and not roles.isdisjoint(MEASURES)

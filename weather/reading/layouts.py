@@ -7,25 +7,33 @@ names in `headers` and what `preamble` finds above the header.
 import re
 from collections.abc import Iterator
 from datetime import date, timedelta
-from itertools import pairwise
+from functools import partial
+from itertools import islice, pairwise
 from pathlib import Path
 
 from weather.errors import WeatherError
-from weather.reading.headers import has_dates, is_header
-from weather.tables import Row, Table, find_tables, is_number, is_workbook, plain, read_text
+from weather.reading.headers import Told, is_header
+from weather.reading.naming import named_tables
+from weather.tables import (
+    Row,
+    Table,
+    find_table,
+    find_tables,
+    is_number,
+    is_workbook,
+    numbered_lines,
+    plain,
+    read_text,
+)
 from weather.tables.dates import full_year
+from weather.tables.table import HEAD_LINES
 
 
-def first_lines(path: Path) -> list[str]:
-    return [] if is_workbook(path) else read_text(path)[:100_000].split("\n")[:300]
+def _filled_lines(text: str, source: str) -> Iterator[tuple[int, str]]:
+    return ((n, line.rstrip()) for n, line in numbered_lines(text, source) if line.strip())
 
 
-def _filled_lines(path: Path) -> Iterator[tuple[int, str]]:
-    lines = enumerate(read_text(path).split("\n"), start=1)
-    return ((number, line.rstrip()) for number, line in lines if line.strip())
-
-
-def _stics(path: Path, head: list[str]) -> Table | None:
+def _stics(text: str, source: str, head: list[str]) -> Table | None:
     first = next((line.split() for line in head if line.strip()), [])
     if not 11 <= len(first) <= 13 or not all(map(is_number, first[1:])):
         return None
@@ -33,11 +41,11 @@ def _stics(path: Path, head: list[str]) -> Table | None:
         return None
     header = ["name", "year", "month", "day", "doy", "tmin", "tmax", "radiation", "pet", "rain"]
     header += ["wind", "vapour", "co2"][: len(first) - len(header)]
-    rows = ((number, line.split()) for number, line in _filled_lines(path))
-    return Table(str(path), header, rows, separator=" ")
+    rows = ((number, line.split()) for number, line in _filled_lines(text, source))
+    return Table(source, header, rows, separator=" ")
 
 
-def _cabo(path: Path, head: list[str]) -> Table | None:
+def _cabo(text: str, source: str, head: list[str]) -> Table | None:
     top = [line.split() for line in head if line.strip() and not line.startswith("*")][:2]
     if [*map(len, top)] != [5, 9] or not all(map(is_number, top[0] + top[1])):
         return None
@@ -48,11 +56,11 @@ def _cabo(path: Path, head: list[str]) -> Table | None:
     header = ["number", "year", "doy", light, "tmin", "tmax", "vapour", "wind", "rain"]
     # A status line precedes its day, and some are not marked -999: a day's last line is weather.
     days = {}
-    for number, line in _filled_lines(path):
+    for number, line in _filled_lines(text, source):
         cells = line.split()
         if not line.startswith("*") and cells != top[0] and cells[0] != "-999":
             days[tuple(cells[:3])] = number, cells
-    return Table(str(path), header, iter(days.values()), [[f"latitude = {latitude}"]], " ")
+    return Table(source, header, iter(days.values()), [[f"latitude = {latitude}"]], " ")
 
 
 def _under(names: str, line: str) -> list[str]:
@@ -63,7 +71,7 @@ def _under(names: str, line: str) -> list[str]:
     return [line[start:end].strip() for start, end in zip([0, *ends], ends, strict=False)]
 
 
-def _dssat(path: Path, head: list[str]) -> Table | None:
+def _dssat(text: str, source: str, head: list[str]) -> Table | None:
     if not any(re.match(r"@\s*DATE\s", line) for line in head):
         return None
     head = [line for line in head if line.strip() and not line.startswith("!")]
@@ -73,26 +81,25 @@ def _dssat(path: Path, head: list[str]) -> Table | None:
         if re.match(r"@\s*INSI", names)
         for name, value in zip(names[1:].split(), _under(" " + names[1:], values), strict=True)
     ]
-    header = ["SRAD", "TMAX", "TMIN", "RAIN", "SUNH"]
-    names = next(line for line in head if re.match(r"@\s*DATE\s", line))[1:].split()
-    header = [name for name in header if name in names]
+    header = next(line for line in head if re.match(r"@\s*DATE\s", line))[1:].split()[1:]
 
     def rows() -> Iterator[Row]:
         names = ""
-        for number, line in _filled_lines(path):
+        for number, line in _filled_lines(text, source):
             if line.startswith("@"):
                 names = " " + line[1:]
             elif names.split()[:1] == ["DATE"] and line.lstrip()[0] not in "!*$\x1a":
+                line = re.sub(r"(?<=[\d.])[A-Za-z](?![A-Za-z])", " ", line)  # flags, as in 16.0E
                 cells = dict(zip(names.split(), _under(names, line), strict=True))
                 year, doy = cells["DATE"][:-3], cells["DATE"][-3:]
                 year = str(full_year(year)) if year.isdecimal() else year
                 yield number, [year, doy, *(cells.get(name, "") for name in header)]
 
     units = [f"{name} (h)" if name == "SUNH" else name for name in header]
-    return Table(str(path), ["year", "doy", *units], rows(), site)
+    return Table(source, ["year", "doy", *units], rows(), site)
 
 
-def _drias(path: Path, head: list[str]) -> Table | None:
+def _drias(text: str, source: str, head: list[str]) -> Table | None:
     comments = "\n".join(plain(line.lstrip("# ")) for line in head if line.startswith("#"))
     order = re.search(r"format de la ligne.*\n+(.+)", comments)
     if "drias" not in comments or not order:
@@ -106,11 +113,11 @@ def _drias(path: Path, head: list[str]) -> Table | None:
     header = [f"{name} ({units.get(name, '')})" for name in re.findall(r"\w+", order[1])]
     rows = (
         (number, re.split(r"\s*;\s*" if ";" in line else r"\s*,\s*|\s+", line.strip(" \t;")))
-        for number, line in _filled_lines(path)
+        for number, line in _filled_lines(text, source)
         if not line.startswith("#") and "date" not in line.lower()
     )
     above = [[line] for line in comments.splitlines() if line.startswith("latitude")]
-    return Table(str(path), header, rows, above, " ") if is_header(header) else None
+    return Table(source, header, rows, above, " ") if is_header(header) else None
 
 
 def _spellings(day: date) -> set[str]:
@@ -146,32 +153,22 @@ def _with_padded_dates(table: Table) -> Table:
     return table
 
 
-def hourly_error(source: str) -> WeatherError:
-    return WeatherError(
-        f"{source} holds hourly values, and XITEK needs one row a day. Export daily values: "
-        "minimum and maximum temperature, precipitation sum and radiation sum."
-    )
-
-
-def weather_tables(path: Path) -> list[Table]:
-    """The daily tables of a file, recognised by its content."""
-    head = first_lines(path)
+def weather_tables(path: Path, told: Told) -> list[Table]:
+    """The weather tables of a file, recognised by its content."""
+    source = str(path)
+    if is_workbook(path):
+        return named_tables(partial(find_tables, path), source, told)
+    text = read_text(path)
+    head = [line.rstrip() for _, line in islice(numbered_lines(text, source), HEAD_LINES)]
     for layout in (_stics, _cabo, _dssat, _drias):
-        if table := layout(path, head):
+        if table := layout(text, source, head):
             return [table]
-    if tables := find_tables(path, is_header):
-        return [_with_padded_dates(table) for table in tables]
-    text = "\n".join(head)
-    if re.search(r"\dT0?1:00|AAAAMMJJHH", text):
-        raise hourly_error(str(path))
-    if "FICHE CLIMATOLOGIQUE" in text:
+    if "FICHE CLIMATOLOGIQUE" in "".join(head[:5]):
         raise WeatherError(
-            f"{path} is a sheet of monthly normals, not a daily record. Make a climate from it "
-            "alone: xitek weather fit FILE --out site.toml, then use --climate site.toml."
+            f"{path} is a sheet of monthly normals, not a daily record. Fit a climate on it "
+            "alone, and use that climate."
         )
-    dated = find_tables(path, lambda cells: len(cells) > 1 and has_dates(cells))
-    seen = f" Its columns are: {', '.join(dated[0].header)[:300]}." if dated else ""
-    raise WeatherError(
-        f"{path} is not in a weather format that XITEK knows: no header names a date and a weather "
-        f"variable.{seen} Name the columns date, tmin, tmax, rain and radiation."
+    tables = named_tables(
+        lambda accepts: [*filter(None, [find_table(text, source, accepts)])], source, told
     )
+    return [_with_padded_dates(table) for table in tables]

@@ -8,8 +8,7 @@ import numpy as np
 import pandas as pd
 
 from weather.errors import WeatherError
-from weather.reading.layouts import first_lines
-from weather.tables import parse_numbers, plain
+from weather.tables import is_workbook, parse_numbers, plain, read_text
 from weather.year import Floats
 
 # The start of a row's label, or of the heading above it.
@@ -21,6 +20,7 @@ _ROWS = {
     "duree d'insolation": "sunshine",
     "rr >= 1 mm": "rain days",
 }
+MAX_BYTES = 1_000_000
 DAY_COUNT = re.compile(r"(t[nx]) ([<>])= (-?\d+) ?c")
 
 
@@ -34,12 +34,12 @@ class Normals:
 
 
 def is_normals_sheet(path: Path) -> bool:
-    return "fiche climatologique" in plain(" ".join(first_lines(path)[:5]))
+    is_small_text = not is_workbook(path) and path.stat().st_size <= MAX_BYTES
+    return is_small_text and "fiche climatologique" in plain(read_text(path)[:500])
 
 
 def read_normals(path: Path) -> Normals:
-    lines = first_lines(path)
-    text = "\n".join(lines)
+    text = read_text(path, MAX_BYTES)
     period = re.search(r"Statistiques\s+(\d{4})\s*-\s*(\d{4})", text)
     place = re.search(
         r'^"?(.+?)\s+Indicatif\s*:\s*(\d+).*?lat\s*:\s*(\d+)\D(\d+)\D(\d+)"*([NS])', text, re.M
@@ -51,7 +51,7 @@ def read_normals(path: Path) -> Normals:
         )
     rows: dict[str, Floats] = {}
     heading = ""
-    for number, line in enumerate(lines, start=1):
+    for number, line in enumerate(text.split("\n"), start=1):
         label, *cells = (cell.strip() for cell in line.split(";"))
         label = plain(label)
         if not any(cells):

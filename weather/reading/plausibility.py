@@ -1,70 +1,117 @@
-"""Refuse values that cannot be weather, and name the unit that would explain them."""
+"""Refuse a column that as a whole cannot be daily weather, and name the units that would fit.
+
+A column that is sound in part is read, and quality control deals with the rest.
+"""
 
 import pandas as pd
 
 from weather.errors import WeatherError
-from weather.reading.sheet import Sheet
+from weather.faults import Values, clearness_index, find_faults
+from weather.quality import USUAL_LATITUDE_DEG
+from weather.reading.sheet import CEILINGS, Sheet
+from weather.reading.units import OWN_UNITS, known_unit
 
-# Beyond anything measured on Earth.
-POSSIBLE = {
-    "tmin": (-90, 45, "°C"),
-    "tmax": (-90, 60, "°C"),
-    "rain": (0, 2000, "mm"),
-    "radiation": (0, 50, "MJ/m²"),
-    "sunshine": (0, 24, "h"),
+_OTHER_UNITS = {
+    "tmin": ("K", "°F", "1/10 °C"),
+    "tmax": ("K", "°F", "1/10 °C"),
+    "rain": ("1/10 mm", "inch", "cm", "m", "kg/m2/s"),
+    "radiation": ("W/m2", "1/10 MJ/m2", "J/cm2", "kJ/m2", "J/m2", "kWh/m2", "Wh/m2"),
+    "sunshine": ("1/10 h", "min", "s"),
 }
-MIN_DAYS_FOR_A_MEAN = 200
 
 
-def _likely_unit(
-    variable: str, header: str, values: "pd.Series[float]", months: "pd.Series[int]"
-) -> str:
-    """Another unit that the column as a whole seems to be in; empty if it seems right."""
-    high, ceiling = values.quantile(0.9, interpolation="lower"), POSSIBLE[variable][1]
-    if variable in ("tmin", "tmax") and high > ceiling - 12:
-        if values.between(200, 335).mean() > 0.98 and values.std() < 15:
-            return "K"
-        return "°F" if high < 110 and values.std() < 25 else "1/10 °C"
-    if variable == "radiation" and high > ceiling - 12:
-        larger = ((450, "W/m2) or (1/10 MJ/m2"), (4000, "J/cm2"), (40_000, "kJ/m2"))
-        return next((unit for limit, unit in larger if high < limit), "J/m2")
+def _is_too_high(values: Values) -> bool:
+    variable = str(values.name)
+    if variable == "rain":
+        return len(values) >= 90 and values.mean() > 12
+    margin = 0 if variable == "sunshine" else 12
+    return bool(values.quantile(0.9, interpolation="lower") > CEILINGS[variable] - margin)
+
+
+def _is_too_low(values: Values, header: str) -> bool:
+    above_zero = values[values > 0]
+    if above_zero.nunique() < 2:
+        return False
+    if values.name == "rain":
+        is_long = len(values) >= 200 and len(above_zero) > 30
+        return (is_long and above_zero.mean() < 0.7) or (len(above_zero) > 4 and values.max() < 0.1)
     # NASA POWER gives kWh or MJ under one name; elsewhere only a dark summer betrays kWh.
-    could_tell = months.between(4, 8).sum() >= 20 or "allsky" in header.lower()
-    if variable == "radiation" and could_tell and values.nunique() > 1:
-        return "kWh/m2" if values.quantile(0.98) < 10.5 else ""
-    if variable == "sunshine" and high > ceiling:
-        return "min" if high <= 1440 else "s"
-    if variable == "rain" and len(values) >= MIN_DAYS_FOR_A_MEAN:
-        if values.mean() > 12:
-            return "1/10 mm"
-        if (values > 0).sum() > 30 and values[values > 0].mean() < 0.7:
-            return "inch) or (cm"
-    return ""
+    summer_days = pd.DatetimeIndex(above_zero.index).month.isin(range(4, 9)).sum()
+    could_tell = summer_days >= 20 or "allsky" in header.lower()
+    return bool(values.name == "radiation" and could_tell and values.quantile(0.98) < 11.5)
 
 
-def _check_values(sheet: Sheet, variable: str) -> None:
-    values = sheet.days[variable].dropna()
-    if values.empty:
+def _faulty_share(values: Values) -> float:
+    values = values[values != 0] if values.name == "radiation" else values
+    faulty = sum(fault.days.sum() for fault in find_faults(values, USUAL_LATITUDE_DEG))
+    return float(faulty / max(len(values), 1))
+
+
+def _is_typical(values: Values, unit: str) -> bool:
+    """Whether values converted from this unit are those of a place where wheat grows."""
+    match values.name:
+        case "rain":
+            return bool(0.7 < values.mean() < 6)
+        case "radiation":
+            low = 0.4 if len(values) > 30 else 0.1
+            return bool(low < clearness_index(values, USUAL_LATITUDE_DEG).quantile(0.9) < 0.95)
+        case "sunshine":
+            return bool(values.max() > 2)
+    # Degrees Fahrenheit and kelvins, taken for tenths, would vary too little from day to day.
+    is_lively = len(values) < 10 or values.diff().abs().mean() > 1
+    return bool(values.min() > -45 and (is_lively or unit != "1/10 °C"))
+
+
+def _fitting_units(values: Values) -> list[str]:
+    fitting = []
+    for name in _OTHER_UNITS[str(values.name)]:
+        unit = known_unit(str(values.name), name)
+        assert unit is not None
+        converted = (values - unit.zero) * unit.scale
+        if _is_typical(converted, name) and _faulty_share(converted) < 0.1:
+            fitting.append(name)
+    return fitting
+
+
+def _check_unit(sheet: Sheet, variable: str) -> None:
+    values = sheet.days.groupby("date")[variable].first().dropna()
+    header, is_stated = sheet.headers[variable], variable in sheet.stated_units
+    if values.empty or not (
+        _is_too_high(values) or (not is_stated and _is_too_low(values, header))
+    ):
         return
-    header, (low, high, unit) = sheet.headers[variable], POSSIBLE[variable]
-    likely = _likely_unit(variable, header, values, sheet.days["date"][values.index].dt.month)
-    is_stated = variable in sheet.stated_units
-    if likely and not (is_stated and values.between(low, high).all()):
-        raise WeatherError(
-            f"{sheet.source}, column '{header}': values from {values.min():g} to {values.max():g} "
-            f"do not look like daily {unit}. The likely unit is {likely.replace(') or (', ' or ')}"
-            f": state the right one in the header, as '{variable} ({likely.partition(')')[0]})'."
+    fitting = [] if is_stated else _fitting_units(values)
+    if not fitting and (_faulty_share(values) < 0.75 or not _is_too_high(values)):
+        return
+    advice = "No one unit explains them: check the unit, and that it is the same throughout."
+    if fitting:
+        unit = fitting[0] if len(fitting) == 1 else "UNIT"
+        advice = (
+            f"The likely unit is {' or '.join(fitting)}: check it with whoever made the file. "
+            f"Say what a column holds, as '{header}={variable} ({unit})', or head it so."
         )
-    if (impossible := ~values.between(low, high)).any():
-        line, value = next(iter(values[impossible].items()))
-        raise WeatherError(
-            f"{sheet.source}, line {line}, column '{header}': {value:g} {unit} is "
-            "impossible. Correct it, or empty the cell if the value is missing."
-        )
+    raise WeatherError(
+        f"{sheet.source}, column '{header}': values from {values.min():g} to {values.max():g} "
+        f"do not look like daily {OWN_UNITS[variable]}. {advice}"
+    )
+
+
+def check_running_totals(sheet: Sheet) -> None:
+    """An amount falls as often as it rises; a running total falls only when it is reset."""
+    for variable in sheet.headers.keys() & {"rain", "radiation", "sunshine"}:
+        values = sheet.days.sort_values("date")[variable].dropna()
+        changes = values.diff()[values.shift() > 0]
+        falls, rises = (changes < 0).sum(), (changes > 0).sum()
+        if len(changes) >= 20 and falls < min(0.2 * len(changes), rises / 1.5):
+            raise WeatherError(
+                f"{sheet.source}, column '{sheet.headers[variable]}' looks like a running total: "
+                f"it rises {rises} times and falls {falls}. Export the amount of each row instead."
+            )
 
 
 def _check_order(sheet: Sheet) -> None:
     both = sheet.days.dropna(subset=["tmin", "tmax"])
+    both = both[both["tmin"] < CEILINGS["tmin"] - 12]  # higher, it is in another unit
     swapped = (both["tmin"] > both["tmax"]).groupby(both["date"].dt.year)
     years = swapped.mean().index[(swapped.mean() > 0.5) & (swapped.size() >= min(len(both), 20))]
     if len(years):
@@ -74,13 +121,16 @@ def _check_order(sheet: Sheet) -> None:
         )
 
 
-def check_sheet(sheet: Sheet) -> None:
+def check_days(sheet: Sheet) -> None:
     steps = sheet.days["date"].drop_duplicates().sort_values().diff().dt.days.dropna()
     if len(steps) >= 10 and steps.min() >= 7:
         raise WeatherError(
             f"{sheet.source} has a row every {steps.median():.0f} days. XITEK needs daily weather."
         )
     for variable in sheet.headers:
-        _check_values(sheet, variable)
+        _check_unit(sheet, variable)
     if {"tmin", "tmax"} <= sheet.headers.keys():
         _check_order(sheet)
+
+
+check_sheet = check_days  # until trials use record_of_tables

@@ -1,15 +1,22 @@
 """What a file says above its header: where the station is, and the units of its columns."""
 
+import html
 import re
 from itertools import pairwise
 
 import numpy as np
 
+from weather.reading.units import UNITS, known_unit
 from weather.tables import is_number, plain, to_number
 
 _LATITUDE = re.compile(
     r"\blat(?:itude)?\b[\s:=]*(-?\d{1,2}(?:[.,]\d+)?)(?!\d)"
     r"(?:\s*°\s*(\d\d?)\s*['’′](?:\s*[\d.]+\s*\")?)?\s*°?\s*(s\b)?"
+)
+# Two labels, then two numbers.
+_LATITUDE_FIRST = re.compile(r"\blat(itude)?\W+(et |and )?lon(g|gitude)?\b\)?")
+_LONGITUDE_FIRST = re.compile(
+    r"\blon(g|gitude)?\W+(et |and )?lat(itude)?\b[^\d-]*(-?\d+([.,]\d+)?[^\d-]*)?"
 )
 
 
@@ -31,7 +38,8 @@ def _written_latitude_deg(above: list[list[str]], separator: str) -> float | Non
     if separator == ",":  # which has cut any decimal comma in two
         above = [re.split(r"(?<!\d),|,(?!\d+(?:,|$))", ",".join(cells)) for cells in above]
     for line in _lines(above):
-        if found := _LATITUDE.search(line.lower()):
+        line = _LONGITUDE_FIRST.sub("lat ", _LATITUDE_FIRST.sub("lat", line.lower()))
+        if found := _LATITUDE.search(line):
             degrees = float(found[1].replace(",", "."))
             degrees += np.copysign(int(found[2] or 0) / 60, degrees)
             return float(-abs(degrees) if found[3] else degrees)
@@ -44,10 +52,16 @@ def latitude_deg(above: list[list[str]], separator: str) -> float | None:
 
 
 def legend_unit(above: list[list[str]], header: str) -> str:
-    """From a legend such as 'RG:RAYONNEMENT GLOBAL (JOULES/CM2)'."""
+    """From a legend such as 'RG:RAYONNEMENT GLOBAL (JOULES/CM2)' or '24-28 TX : … in 0.1 C'."""
     name = "[ _]".join(map(re.escape, re.split("[ _]", header)))
-    legend = re.compile(rf"[#\s]*{name}[:\s].*\(([^()]+)\)", re.IGNORECASE)
-    return next((found[1] for line in _lines(above) if (found := legend.fullmatch(line))), "")
+    legend = re.compile(rf"[#\s]*(?:\d+-\d+ )?{name}[:\s](.*)", re.IGNORECASE)
+    for line in _lines(above) if header else ():
+        if found := legend.fullmatch(html.unescape(line)):
+            said = [*re.findall(r"\(([^()]+)\)", found[1]), *re.findall(r" [ie]n (.+)", found[1])]
+            known = (text for text in said if any(known_unit(role, text) for role in UNITS))
+            if unit := next(known, said[-1] if found[1].endswith(")") and said else ""):
+                return str(unit)
+    return ""
 
 
 def missing_code(above: list[list[str]]) -> float | None:

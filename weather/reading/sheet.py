@@ -1,7 +1,7 @@
 """One table of text into dated values in XITEK's units."""
 
 import re
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 import numpy as np
 import pandas as pd
@@ -9,13 +9,18 @@ import pandas as pd
 from weather.errors import WeatherError
 from weather.notes import Note
 from weather.reading import preamble
-from weather.reading.headers import MEASURES, Column, find_columns
-from weather.reading.layouts import hourly_error
-from weather.reading.units import find_unit
+from weather.reading.headers import MEASURES, Column, Told, dating, find_columns
+from weather.reading.units import Unit, known_unit, stated_unit
+from weather.record import FRENCH
 from weather.tables import Table, is_number, parse_dates, parse_numbers, plain, to_number
+from weather.tables.dates import parse_hours, split_times
 
-DECIMALS = 4
-_UNIT_IN_CELL = re.compile(r"(?<=\d)\s*(mm|°C|°F|MJ/m[2²]|J/cm[2²])$")
+# Beyond anything measured on Earth in a day, except for rain, where 99.9 is likelier a code.
+CEILINGS = {"tmin": 45, "tmax": 60, "temperature": 60, "radiation": 50, "sunshine": 24, "rain": 98}
+BRIGHTEST_MJ_M2_DAY = 130  # 1,500 W/m², for a few minutes
+_CODES = (99, 99.9, 99.99, 999, 999.9, 999.99, 6999, 7999, 9999, 9999.9, 99999, 32767)
+_TRACE = r"^(t|tr\.?|traces?|ip|< ?0[.,][012]\d?)$"
+_UNIT_IN_CELL = re.compile(r"(?<=\d)\s*(mm|in|°C|°F|M?J/c?m[2²]|[wW]/m[2²]|h)$")
 _SUMMARY = re.compile(r"\b(tota(l|ux)|somme|sum|cumul|moy(enne)?|mean|average|m(in|ax)(i|imum)?)\b")
 
 
@@ -23,53 +28,63 @@ _SUMMARY = re.compile(r"\b(tota(l|ux)|somme|sum|cumul|moy(enne)?|mean|average|m(
 class Sheet:
     source: str
     days: pd.DataFrame  # by line number: date, station and the variables that the table has
-    headers: dict[str, str]  # by variable
-    stated_units: set[str]  # the variables whose unit the file gives
+    is_sub_daily: bool  # its dates then hold the time of day
     station_names: dict[str, str]
     latitudes_deg: dict[str, float]  # by station, which is "" where the table names none
-    notes: list[Note]
+    headers: dict[str, str] = field(default_factory=dict)  # by variable
+    stated_units: set[str] = field(default_factory=set)  # the variables whose unit is given
+    rates: set[str] = field(default_factory=set)  # those in W/m² or the like
+    unused: list[str] = field(default_factory=list)  # the other columns
+    notes: list[Note] = field(default_factory=list)
 
 
 def _has(cells: "pd.Series[str]", pattern: str | re.Pattern[str]) -> "pd.Series[bool]":
     return cells.isin([cell for cell in cells.unique() if re.search(pattern, plain(cell))])
 
 
-def _weather_rows(cells: pd.DataFrame, dating: list[str], measures: list[str]) -> pd.DataFrame:
+def _weather_rows(cells: pd.DataFrame, parts: list[str], source: str) -> pd.DataFrame:
     """Leave out rows of units, remarks and totals."""
     if "station" in cells:
         cells = cells[~_has(cells["station"], f"^{_SUMMARY.pattern}$")]
-    first = cells[dating[0]]
-    odd = cells[~_has(first, r"^'?\d") | _has(first, _SUMMARY)]
-    has_values = odd[measures].map(is_number).any(axis=1)
-    is_remark = ~has_values | _has(odd[dating[0]], _SUMMARY) | _has(odd[dating[0]], "^#")
+    first = cells[parts[0]]
+    is_odd = ~_has(first, r"^'?\d") | _has(first, _SUMMARY)
+    odd = cells[is_odd]
+    for line, row in odd[(~is_odd).cummax()[is_odd]].filter([*parts, *MEASURES]).iterrows():
+        roles = find_columns(list(row), {})
+        if dating(roles) and any(
+            role != row.index[roles[role][0].place] for role in roles.keys() & MEASURES
+        ):
+            raise WeatherError(
+                f"{source}, line {line}: another table starts here, with other columns. "
+                "Put it in a file of its own."
+            )
+    has_values = odd.filter(MEASURES).map(is_number).any(axis=1)
+    is_remark = ~has_values | _has(odd[parts[0]], _SUMMARY) | _has(odd[parts[0]], "^#")
     dated = cells.index[first != ""]
-    is_footer = (odd[dating] == "").all(axis=1) & (
-        odd.index > (dated[-1] if len(dated) else np.inf)
-    )
+    is_footer = (odd[parts] == "").all(axis=1) & (odd.index > (dated[-1] if len(dated) else np.inf))
     return cells.drop(odd.index[is_remark | is_footer]) if len(odd) else cells
 
 
 def _dates(
-    cells: pd.DataFrame, dating: list[str], headers: str, source: str
+    cells: pd.DataFrame, parts: list[str], headers: str, source: str
 ) -> "pd.Series[pd.Timestamp]":
-    if (undated := (cells[dating] == "").any(axis=1)).any():
+    if (undated := (cells[parts] == "").any(axis=1)).any():
         raise WeatherError(
             f"{source}, line {undated.idxmax()}: this row has no date in '{headers}'. "
             "Give it one, or remove the row."
         )
-    if dating == ["date"]:
-        text = cells["date"]
-    else:
-        year, *rest = (cells[part].str.replace(r"[.,]0*$", "", regex=True) for part in dating)
-        text = (
-            year + rest[0].str.zfill(3) if "doy" in dating else year + "-" + rest[0] + "-" + rest[1]
-        )
-        if (short := year.str.len() != 4).any():
-            raise WeatherError(f"{source}, line {short.idxmax()}: write the year with four digits.")
-    dates = parse_dates(text.rename(headers), source)
-    if text.nunique() > 2 * dates.nunique():
-        raise hourly_error(source)
-    return dates
+    if parts == ["date"]:
+        return parse_dates(cells["date"].rename(headers), source)
+    year, *rest = (
+        cells[part].map({cell: re.sub(r"[.,]0*$", "", cell) for cell in cells[part].unique()})
+        for part in parts
+    )
+    if year.empty:
+        return parse_dates(year, source)
+    if (short := year.str.len() != 4).any():
+        raise WeatherError(f"{source}, line {short.idxmax()}: write the year with four digits.")
+    text = year + rest[0].str.zfill(3) if "doy" in parts else year + "-" + rest[0] + "-" + rest[1]
+    return parse_dates(text.rename(headers), source)
 
 
 def station_key(text: str) -> str:
@@ -110,60 +125,157 @@ def _sites(
 
 
 def _values(
-    table: Table, column: Column, role: str, cells: "pd.Series[str]", below_header: str
-) -> tuple["pd.Series[float]", bool]:
-    """A column in XITEK's unit, and whether the file states its own."""
-    where = f"{table.source}, column '{column.header}'"
+    sheet: Sheet, table: Table, column: Column, cells: "pd.Series[str]"
+) -> "pd.Series[float]":
+    """A column in XITEK's unit. What is learnt about it is added to the sheet."""
+    role, header = column.role, column.header
+    variable = "rain" if role in ("liquid", "snow") else role
     in_cells = {found[1] for cell in cells.unique() if (found := _UNIT_IN_CELL.search(cell))}
     if len(in_cells) == 1:
         cells = cells.str.replace(_UNIT_IN_CELL, "", regex=True)
-    statements = (
-        *in_cells,
-        below_header,
-        preamble.legend_unit(table.above, column.header),
-        column.unit,
+    statements = column.units if column.rank < 0 < len(column.units) else (*in_cells, *column.units)
+    unit = stated_unit(role, statements, f"{table.source}, column '{header}'")
+    if unit := unit or known_unit(role, column.usual_unit):
+        sheet.stated_units.add(variable)
+    elif role == "radiation" and sheet.is_sub_daily:
+        unit = known_unit(role, "W/m2")
+        sheet.notes.append(Note(f"'{header}' is taken as W/m².", f"« {header} » est lu en W/m²."))
+    unit = unit or Unit("")
+    if unit.is_rate:
+        sheet.rates.add(variable)
+    if variable == "rain" and (traces := _has(cells, _TRACE)).any():
+        cells, count = cells.mask(traces, "0"), traces.sum()
+        sheet.notes.append(
+            Note(
+                f"Traces of rain count as 0 mm: {count}.", f"Traces de pluie comptées 0 : {count}."
+            )
+        )
+    written = parse_numbers(cells.rename(header), table.source)
+    values = (written - unit.zero) * unit.scale
+
+    is_code = (written < 0) & (written.abs() % 100 >= 99)  # -99, -999, -999.9 and the like
+    if unit.scale == 0.1 and variable != "rain":
+        is_code &= values < -50  # -99 is -9.9 °C, and -199 is -19.9 °C
+    values = values.mask(is_code | (written == preamble.missing_code(table.above)))
+    is_bright = role == "radiation" and sheet.is_sub_daily
+    is_code = written.isin(_CODES) & (
+        values > (BRIGHTEST_MJ_M2_DAY if is_bright else CEILINGS.get(variable, np.inf))
     )
-    units = (find_unit(role, text.strip("()[] "), where) for text in statements)
-    unit = next(filter(None, units), None)
-    values = parse_numbers(cells.rename(column.header), table.source)
-    is_code = (values < 0) & (values.abs() % 100 >= 99)  # -99, -999, -999.9 and the like
-    if unit and unit.scale == 0.1:
-        is_code &= values != -99  # which is -9.9 °C
-    values = values.mask(is_code | (values == preamble.missing_code(table.above)))
-    return ((values - unit.zero) * unit.scale if unit else values), unit is not None
+    if variable == "rain" and (written == 99).sum() < 3:
+        is_code &= written != 99  # a storm
+    if is_code.any():
+        code, count, day = (
+            written[is_code].iloc[0],
+            is_code.sum(),
+            sheet.days["date"][is_code].min(),
+        )
+        sheet.notes.append(
+            Note(
+                f"In '{header}', {code:g} is taken as a code for a missing value: {count} in all, "
+                f"first on {day.date()}.",
+                f"Dans « {header} », {code:g} est lu comme un code de valeur manquante : {count} "
+                f"en tout, dès le {day.date()}.",
+            )
+        )
+    # Models round rain to just below zero, and a pyranometer reads below zero at night.
+    floor = {"rain": -0.11, "sunshine": -0.11, "radiation": -np.inf}.get(variable, 0)
+    return values.mask(is_code).mask(values.between(floor, 0), 0.0)
 
 
-def read_sheet(table: Table) -> Sheet:
-    columns = find_columns(table.header, table.source)
-    if "radiation" in columns and preamble.has_sunshine(table.above):
-        columns["sunshine"] = columns.pop("radiation")._replace(unit="h")
-    measures = [role for role in MEASURES if role in columns]
-    dating: list[str] = [
-        role for role in ("date", "year", "month", "day", "doy") if role in columns
-    ]
-    all_cells = table.read({role: column.place for role, column in columns.items()})
-    cells = _weather_rows(all_cells, dating, measures)
-    units_row = all_cells.iloc[:1].drop(cells.index[:1], errors="ignore")
-    del all_cells
+def _chosen(sheet: Sheet, candidates: list[Column]) -> Column:
+    best, *others = candidates
+    if others and others[0].rank == best.rank:
+        raise WeatherError(
+            f"{sheet.source}: both '{best.header}' and '{others[0].header}' could be the "
+            f"{best.role}. Say what a column holds, as '{best.place + 1}={best.role}' for the "
+            f"first or '{others[0].place + 1}={best.role}' for the second."
+        )
+    if others and best.rank >= 0 and best.role in FRENCH:
+        sheet.notes.append(
+            Note(
+                f"The {best.role} is read from '{best.header}', not from '{others[0].header}'.",
+                f"La colonne « {best.header} » est lue, et non « {others[0].header} ».",
+            )
+        )
+    return best
 
+
+def _add_variables(
+    sheet: Sheet, values: dict[str, "pd.Series[float]"], used: dict[str, Column]
+) -> None:
+    """Make the variables of a record from the measures of a table."""
+    if "liquid" in values:  # snow adds to liquid rain, never to a total
+        both = values["liquid"] + values.get("snow", 0)
+        values["rain"] = values.get("rain", both).fillna(both)
+    if "day_length" in values and "radiation" in sheet.rates:  # Daymet's mean is over daylight
+        values["radiation"] *= values["day_length"] / 24
+    for variable, stand_in in (
+        ("tmin", "temperature"),
+        ("tmax", "temperature"),
+        ("rain", "liquid"),
+    ):
+        if stand_in in values:
+            values[variable] = values.get(variable, values[stand_in]).fillna(values[stand_in])
+            used.setdefault(variable, used[stand_in])
+    if "temperature" in sheet.stated_units:
+        sheet.stated_units |= {"tmin", "tmax"}
+    for variable in FRENCH:
+        if variable in values:
+            sheet.days[variable], sheet.headers[variable] = values[variable], used[variable].header
+    rain = sheet.headers.get("rain", "")
+    if "snow" not in values and re.match("preliq|rain_sum", plain(rain)):
+        sheet.notes.append(Note(f"{rain} leaves out snow.", f"{rain} ne compte pas la neige."))
+
+
+def read_sheet(table: Table, names: list[str] | None = None, told: Told | None = None) -> Sheet:
+    """`names` are the columns' names in full, with what other lines add to the header."""
+    names = names or table.header
+    found = find_columns(names, told or {})
+    if "radiation" in found and preamble.has_sunshine(table.above):
+        column = found.pop("radiation")[0]
+        found["sunshine"] = [column._replace(role="sunshine", units=(), usual_unit="h")]
+    roles = dating(found)
+    parts = list(roles.values())
+    used = {part: found[role][0] for role, part in roles.items()}
+    aside = {"ignore", "date", "year", "month", "day", "doy", *roles}
+    used |= {role: columns[0] for role, columns in found.items() if role not in aside}
+    cells = table.read({role: column.place for role, column in used.items()})
+    hours = pd.Series(np.nan, cells.index)
+    if "date" in cells:
+        cells["date"], hours = split_times(cells["date"])
+    cells = _weather_rows(cells, parts, table.source)
+    if "time" in cells:
+        hours = parse_hours(cells["time"]).fillna(hours)
+    hours = hours[cells.index].fillna(0)
+    if "minute" in cells:
+        hours += parse_numbers(cells["minute"], table.source).fillna(0) / 60
+
+    dates = _dates(cells, parts, ", ".join(used[part].header for part in parts), table.source)
+    times = dates + pd.to_timedelta((60 * hours).round(), unit="min")
     stations = _stations(cells)
     keys = {station: station_key(station) for station in stations.unique()}
-    date_headers = ", ".join(columns[role].header for role in dating)
-    days = pd.DataFrame({"date": _dates(cells, dating, date_headers, table.source)})
-    days["station"] = stations.astype("category").map(keys).astype("category")
-    stated_units = set()
-    for role in measures:
-        below_header = "".join(units_row[role])
-        days[role], is_stated = _values(table, columns[role], role, cells[role], below_header)
-        if is_stated:
-            stated_units.add(role)
-    notes = []
-    if "snow" in days:
-        days["rain"] = days.get("rain", np.nan) + days.pop("snow")
-    elif "rain" in columns and re.match("preliq|rain_sum", plain(columns["rain"].header)):
-        header = columns["rain"].header
-        notes.append(Note(f"{header} leaves out snow.", f"{header} ne compte pas la neige."))
-    variables = [role for role in measures if role in days]
-    days[variables] = days[variables].round(DECIMALS) + 0.0  # adding zero turns -0.0 into 0.0
-    headers = {role: columns[role].header for role in variables}
-    return Sheet(table.source, days, headers, stated_units, *_sites(table, cells, stations), notes)
+    days = pd.DataFrame({"date": times, "station": stations.map(keys).astype("category")})
+    is_sub_daily = len(days.drop_duplicates()) > 1.5 * len(
+        days.assign(date=dates).drop_duplicates()
+    )
+    days["date"] = times if is_sub_daily else dates
+    sheet = Sheet(table.source, days, is_sub_daily, *_sites(table, cells, stations))
+
+    # A daily mean tells nothing of the extremes, nor does snow alone of the rain.
+    if not is_sub_daily:
+        used.pop("temperature", None)
+    if "liquid" not in used:
+        used.pop("snow", None)
+    values = {
+        role: _values(sheet, table, _chosen(sheet, found[role]), cells[role])
+        for role in (*MEASURES, "day_length")
+        if role in used
+    }
+    _add_variables(sheet, values, used)
+    sheet.rates &= sheet.headers.keys()
+    read = {column.place for column in (*used.values(), *found.get("ignore", ()))}
+    flags = {f"{mark}{name}" for name in names for mark in ("Q", "Q_")}
+    sheet.unused = [
+        name for place, name in enumerate(names) if name and place not in read and name not in flags
+    ]
+    return sheet

@@ -18,7 +18,10 @@ def coverage(sheets: list[Sheet]) -> pd.DataFrame:
     variables = [*COLUMNS, "sunshine"]
     parts = []
     for sheet in sheets:
-        by_station = sheet.days.groupby("station", observed=True)
+        days = sheet.days.assign(date=sheet.days["date"].dt.normalize())
+        if sheet.is_sub_daily:
+            days = days.groupby(["station", "date"], observed=True, as_index=False).first()
+        by_station = days.groupby("station", observed=True)
         part = by_station[list(sheet.headers)].count().reindex(columns=variables, fill_value=0)
         part = part.assign(first=by_station["date"].min(), last=by_station["date"].max())
         parts.append(part.set_axis(part.index.astype(str)))
@@ -44,7 +47,7 @@ def choose_station(sheets: list[Sheet], asked: str | None) -> str:
     table = coverage(sheets)
     more = f"\n…and {len(table) - MAX_LISTED} more." if len(table) > MAX_LISTED else ""
     raise WeatherError(
-        f"{problem} Choose one with --station, by number or name. Days with each variable:\n"
+        f"{problem} Choose a station, by number or name. Days with each variable:\n"
         f"{table.head(MAX_LISTED).to_string()}{more}"
     )
 

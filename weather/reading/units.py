@@ -1,4 +1,4 @@
-"""Units that files state, and their conversion to °C, mm, MJ/m² a day and hours."""
+"""Units that files state, and their conversion to °C, mm, MJ/m² and hours."""
 
 import re
 from typing import NamedTuple
@@ -6,75 +6,86 @@ from typing import NamedTuple
 from weather.errors import WeatherError
 from weather.tables import plain
 
-_TENTHS = re.compile(r"1/10 ?(e|eme|th)?\b|0[.,]1|tenths?|dixi.?mes?")
-_FILLER = re.compile(r"\b(de|of|en|in(?= .)|par|per|d(?=')|carre)\b")
-_A_DAY = "(d|day|j|jr|jour|24h)?1?"
-
-
-def _squeezed(unit: str) -> str:
-    """'MJ m-2 d-1' and 'MJ/m²/day' as 'mjm2d1' and 'mjm2day'."""
-    return re.sub(r"[^a-z0-9]", "", _FILLER.sub("", plain(unit).replace("_", " ")))
+# Météo-France writes 'mm et 1/10' for one decimal.
+_TENTHS = re.compile(r"(?<!et )1/10 ?(e|eme|th)?\b|0[.,]1(?!\d)|tenths?|dixi.?mes?")
+_FILLER = re.compile(r"\b(de|of|en|in(?= (?!tot|sum).)|par|per|d(?=')|carre|tot|sum|avg|et 1/10)\b")
 
 
 class Unit(NamedTuple):
     pattern: str
     scale: float = 1.0
     zero: float = 0.0  # subtracted before scaling
-
-    def is_all_of(self, text: str) -> bool:
-        return bool(re.fullmatch(f"({self.pattern}){_A_DAY}", _squeezed(_TENTHS.sub("", text))))
+    is_rate: bool = False  # the result is then an amount a day, whatever the file's time step
 
 
 _DEGREES = "(o|deg|degr.?e?s?)?"
-TEMPERATURE_UNITS = (
+_TEMPERATURE = (
     Unit(f"{_DEGREES}(f|fahrenheit)", 5 / 9, zero=32),
     Unit(f"{_DEGREES}(k|kelvins?)", zero=273.15),
-    Unit(f"{_DEGREES}(c|celsius)|deg|degr.?e?s?"),
+    Unit(f"{_DEGREES}(c|celsius)|c?deg|degr.?e?s?"),
 )
-_WATER_UNITS = (
+_WATER = (
     Unit("mm|millim.?t(re|er)s?|(kg|l)m2"),
-    Unit("(kgm2|mm)s", 86400),
+    Unit("(kgm2|mm)s", 86400, is_rate=True),
+    Unit("mm(h|hr|hour|heure)", 24, is_rate=True),
     Unit("in|inch|inches|pouces?", 25.4),
     Unit("cm", 10),
-    Unit("m", 1000),
+    Unit("m|met(re|er)s?", 1000),
 )
+_DURATION = (
+    Unit("h|hrs?|(kjm2dayor)?hours?|heures?"),
+    Unit("mn|min|minutes?", 1 / 60),
+    Unit("s|sec|seconde?s?", 1 / 3600),
+)
+_AN_HOUR = "(h|hr|hour)?"
 UNITS = {
-    "tmin": TEMPERATURE_UNITS,
-    "tmax": TEMPERATURE_UNITS,
-    "rain": _WATER_UNITS,
-    "snow": _WATER_UNITS,
+    **dict.fromkeys(("tmin", "tmax", "temperature"), _TEMPERATURE),
+    **dict.fromkeys(("rain", "liquid", "snow"), _WATER),
     "radiation": (
-        Unit("(mj|megajoules?)(m2?)?"),
+        Unit(f"(mj|megajoules?)(m2?)?{_AN_HOUR}"),
         Unit("kj(m2?)?(dayorhours)?", 1e-3),
-        Unit("(j|joules?)cm2?", 0.01),
+        Unit(f"(j|joules?)cm2?{_AN_HOUR}", 0.01),
         Unit("(j|joules?)m2?", 1e-6),
-        Unit("(w|watts?)m2?", 0.0864),
+        Unit("(w|watts?)(m2?)?", 0.0864, is_rate=True),
+        Unit("kw(m2?)?", 86.4, is_rate=True),
         Unit("kwhr?(m2?)?", 3.6),
         Unit("whr?(m2?)?", 3.6e-3),
         Unit("calcm2?|ly|langleys?", 0.04184),
     ),
-    "sunshine": (
-        Unit("h|hrs?|(kjm2dayor)?hours?|heures?"),
-        Unit("mn|min|minutes?", 1 / 60),
-        Unit("s|sec|seconde?s?", 1 / 3600),
-    ),
+    "sunshine": _DURATION,
+    "day_length": _DURATION,
+    # What shows that a column is something else than its name suggests: P (hPa) is not rain.
+    "other": (Unit("[hk]?pa|m?bar|mb|mmhg|inhg|k?lu?x|[mk]?v|hhmm|kmh|mph|o[ck]tas?|nb|count"),),
 }
-_EXPECTED = {"radiation": "MJ/m2", "sunshine": "h", "tmin": "°C", "tmax": "°C"}
+OWN_UNITS = {"tmin": "°C", "tmax": "°C", "rain": "mm", "radiation": "MJ/m²", "sunshine": "h"}
 
 
-def find_unit(role: str, stated: str, where: str) -> Unit | None:
-    """The conversion for a stated unit; None if what is stated is a remark, not a unit."""
-    scale = 0.1 if _TENTHS.search(plain(stated)) else 1.0
-    # The unit may share its brackets with a remark: (mm, 6h to 6h).
-    for text in (stated, *re.split(r"[,;] |\) ?\(", stated)):
-        for unit in UNITS[role]:
-            if unit.is_all_of(plain(text)):
-                return unit._replace(scale=unit.scale * scale)
-    if not _squeezed(_TENTHS.sub("", plain(stated))):
-        return Unit("", scale) if scale != 1 else None
-    if re.search(r"[/^*]|10|-\d", stated):
+def known_unit(role: str, stated: str) -> Unit | None:
+    """The conversion for 'MJ m-2 d-1' or '0.1 mm', which may stand beside a remark."""
+    stated = plain(stated).replace("_", " ")
+    scale = 0.1 if _TENTHS.search(stated) else 1.0
+    for text in (stated, *re.split(r"[,;] ", stated)):
+        squeezed = re.sub(r"[^a-z0-9]", "", _FILLER.sub("", _TENTHS.sub("", text)))
+        for unit in UNITS.get(role, ()):
+            if found := re.fullmatch(f"({unit.pattern})(?P<day>d|day|j|jr|jour|24h)?1?", squeezed):
+                is_rate = unit.is_rate or bool(found["day"])
+                return unit._replace(scale=unit.scale * scale, is_rate=is_rate)
+    is_tenths_alone = scale != 1 and not re.search(r"\w", _TENTHS.sub("", stated))
+    return Unit("", scale) if is_tenths_alone and role != "other" else None
+
+
+def stated_unit(role: str, statements: tuple[str, ...], where: str) -> Unit | None:
+    """The unit on which a column's statements agree; None if they are only remarks."""
+    units = {text: unit for text in statements if (unit := known_unit(role, text))}
+    if len({(unit.scale, unit.zero) for unit in units.values()}) > 1:
         raise WeatherError(
-            f"{where}: the unit '{stated}' is not known. "
-            f"Convert the column to {_EXPECTED.get(role, 'mm')}, and say so in its header."
+            f"{where}: the file gives two units, {' and '.join(units)}. "
+            "Say what a column holds, with the right one."
         )
-    return None
+    for text in () if units else statements:
+        if re.search(r"[/^*]|10|-\d", text) or any(known_unit(other, text) for other in UNITS):
+            raise WeatherError(
+                f"{where}: the unit '{text}' is not known for {role}. "
+                f"Convert the column to {OWN_UNITS.get(role, 'a usual unit')}, and say so."
+            )
+    return next(iter(units.values()), None)

@@ -2,24 +2,29 @@
 
 import contextlib
 import re
+import sys
 from datetime import date, timedelta
 
 import numpy as np
 import pandas as pd
 
-from weather.tables.cells import fault_at, plain
+from weather.tables.cells import fault_at, is_number, plain, to_number
 
 LAST_TWO_DIGIT_YEAR = 2035  # 36 is 1936
 FIRST_YEAR = 1700
 _SPREADSHEET_DAY_ZERO = date(1899, 12, 30)
-_MONTHS = [
+MONTHS = [
     re.compile(name)
     for name in (
         *("jan", "fe?[bv]", "mar", "a[pv]r", "ma[iy]", "jui?n"),
         *("jul|juil", "aug|ao", "sep", "oct", "nov", "de?c"),
     )
 ]
-_TIME = re.compile(r"(t| |, )\d{1,2}[:h]\d\d(:\d\d(\.\d+)?)? ?([ap]m)? ?(z|utc|[+-]\d\d:?\d\d)?$")
+_TIME = re.compile(
+    r"(?:^|(?<=\d)[T_-]|,? +(?:à |a |- )?)(\d\d?)[:h](\d\d)?(?::(\d\d(?:\.\d+)?))? ?(?:([ap])m?)?"
+    r" ?(?:z|utc|gmt|ces?t|[+-]\d\d(?::?\d\d)?)?$",
+    re.IGNORECASE,
+)
 # A leading 'mar' is mardi before a whole date, and otherwise March.
 _WEEKDAY = re.compile(
     r"^(mon|tue|wed|thu|fri|sat|sun|lun|mardi|mer|jeu|ven|sam|dim"
@@ -65,14 +70,44 @@ def _from_parts(parts: list[str], order: str) -> date:
     day, month, year = (parts[order.index(letter)] for letter in "dmy")
     if len(year) not in (2, 4) or len(day) > 2:
         raise ValueError(year)
-    names = (number for number, name in enumerate(_MONTHS, start=1) if name.match(month))
+    names = (number for number, name in enumerate(MONTHS, start=1) if name.match(month))
     return date(full_year(year), int(month[:3]) if month.isdigit() else next(names, 0), int(day))
 
 
+def _date_and_hour(cell: str) -> tuple[str, float]:
+    if found := _TIME.search(cell):
+        hour, minute, second, half = found.groups("0")
+        hours = int(hour) if half == "0" else int(hour) % 12 + 12 * (half in "pP")
+        return cell[: found.start()], hours + int(minute) / 60 + float(second) / 3600
+    if found := re.fullmatch(r"(\d{8})T?(\d\d)(\d\d)?(\d\d)?", cell):
+        return found[1], int(found[2]) + int(found[3] or 0) / 60
+    if found := re.fullmatch(r"(\d{5,8})[.,](\d+)", cell):  # a spreadsheet's day and its fraction
+        return found[1], 24 * float(f"0.{found[2]}")
+    return cell, np.nan
+
+
+def split_times(cells: "pd.Series[str]") -> tuple["pd.Series[str]", "pd.Series[float]"]:
+    """The text of the dates, and the hours since midnight as written: NaN where there are none."""
+    codes, distinct = pd.factorize(cells)
+    days, hours = np.empty(len(distinct), object), np.empty(len(distinct))
+    for index, (day, hour) in enumerate(map(_date_and_hour, distinct.to_numpy())):
+        days[index], hours[index] = sys.intern(day), hour
+    return pd.Series(days[codes], cells.index, object), pd.Series(hours[codes], cells.index)
+
+
+def parse_hours(cells: "pd.Series[str]") -> "pd.Series[float]":
+    """A column of times of day: 13:30, 13h30, 1:30 PM, 13.5, 1330 or a spreadsheet's 0.5625."""
+    numbers = cells.map({cell: to_number(cell) for cell in cells.unique() if is_number(cell)})
+    numbers = numbers.astype(float)
+    if numbers.max() > 24:
+        numbers = numbers // 100 + numbers % 100 / 60
+    return split_times(cells)[1].fillna(numbers * (24 if numbers.max() <= 1 else 1))
+
+
 def _parts(cell: str) -> list[str]:
-    text = _WEEKDAY.sub("", _TIME.sub("", plain(cell)))
-    if whole := re.fullmatch(r"(\d{5,8})[.,]\d+", text):
-        return [whole[1]]
+    text = _WEEKDAY.sub("", plain(_date_and_hour(cell)[0]))
+    if re.fullmatch(r"\d{4}-\d{3}", text):  # a year and its day
+        return [text.replace("-", "")]
     return re.findall(r"\d+|[a-z]+", re.sub(r"(?<=\d)(er|st|nd|rd|th)\b", "", text))
 
 

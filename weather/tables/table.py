@@ -1,9 +1,11 @@
 """Find a table under whatever stands above it."""
 
+import re
 import sys
 from array import array
+from collections import Counter
 from collections.abc import Callable, Iterator, Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from itertools import islice
 from pathlib import Path
 
@@ -18,6 +20,8 @@ from weather.tables.workbooks import is_workbook, workbook_rows
 
 HEAD_LINES = 300  # a header must start within these
 SEPARATORS = (";", "\t", ",", "|", " ")
+_DECIMAL_COMMAS = "If its numbers have decimal commas, use points, or semicolons between columns."
+_SPLIT_NUMBER = re.compile(r", ?-?\d+,\d+(,|$)")
 
 
 @dataclass(eq=False)
@@ -27,6 +31,7 @@ class Table:
     rows: Iterator[Row]  # can be read once
     above: list[list[str]] = field(default_factory=list)
     separator: str = ""  # none in a workbook
+    head: list[str] = field(default_factory=list)  # a text's lines, down to the header
 
     def read(self, columns: Mapping[str, int]) -> pd.DataFrame:
         """The cells as text, indexed by line number, of the columns given as {name: position}.
@@ -38,7 +43,7 @@ class Table:
         titles = [self.header[place] for place in places]
         numbers = array("q")
         kept: list[str] = []
-        for number, cells in self.rows:
+        for number, cells in self._unshifted(width, places) if self.separator == "," else self.rows:
             if len(cells) != width:
                 cells = self._fitted(number, cells, width)
             # Few cells differ, so sharing equal ones keeps millions of rows in little memory.
@@ -49,15 +54,45 @@ class Table:
         grid = np.array(kept, dtype=object).reshape(-1, len(places))
         return pd.DataFrame(grid, np.array(numbers), list(columns), dtype=object, copy=False)
 
+    def _unshifted(self, width: int, places: list[int]) -> Iterator[Row]:
+        """The rows, checked for a decimal comma that pushes values into a spare last column."""
+        shapes: Counter[tuple[int, int]] = Counter()  # cells, and cells up to the last filled one
+        suspects: dict[tuple[int, int], int] = {}
+        for number, cells in self.rows:
+            yield number, cells
+            filled = len(cells)
+            while filled and not cells[filled - 1].strip():
+                filled -= 1
+            if filled > 1 and not cells[0].startswith("#"):
+                shape = len(cells), filled
+                shapes[shape] += 1
+                if (
+                    shape not in suspects
+                    and _SPLIT_NUMBER.search(",".join(cells))
+                    and is_number(cells[filled - 1])
+                ):
+                    suspects[shape] = number
+        for (count, filled), number in suspects.items():
+            usual, usual_filled = max(shapes, key=lambda shape: (shapes[shape], -shape[0]))
+            # Rows typed by hand may rightly stop short of a last column that is often empty.
+            is_optional = (
+                count <= width
+                and filled - 1 in places
+                and 5 * shapes[count, filled] > shapes.total()
+            )
+            if count > usual and filled > usual_filled and not is_optional:
+                raise WeatherError(
+                    f"{self.source}, line {number}: {count} values, where most rows have {usual}. "
+                    f"{_DECIMAL_COMMAS} Otherwise, give every row the same number of commas."
+                )
+
     def _fitted(self, number: int, cells: list[str], width: int) -> list[str]:
         overflows = self.separator and any(map(is_number, cells[width:]))
         has_hole = self.separator == " " and len(cells) < width and any(map(is_number, cells[1:]))
         if (overflows or has_hole) and not cells[0].startswith("#"):
-            mend = "Give each column one value."
-            if self.separator == ",":
-                mend = "If its numbers have decimal commas, separate the columns with semicolons."
+            remedy = _DECIMAL_COMMAS if self.separator == "," else "Give each column one value."
             raise WeatherError(
-                f"{self.source}, line {number}: {len(cells)} values for {width} columns. {mend}"
+                f"{self.source}, line {number}: {len(cells)} values for {width} columns. {remedy}"
             )
         return cells + [""] * (width - len(cells))
 
@@ -87,7 +122,8 @@ def find_table(text: str, source: str, is_header: Callable[[list[str]], bool]) -
         try:
             rows = _text_rows(text, separator, source)
             if table := _under_header(source, rows, is_header, separator):
-                return table
+                lines = islice(numbered_lines(text, source), len(table.above) + 1)
+                return replace(table, head=[line for _, line in lines])
         except WeatherError as fault:  # quotes may only look wrong with the wrong separator
             faults.append(fault)
     if faults:

@@ -1,0 +1,173 @@
+"""Tests for faulty values, one variable at a time. Each takes the values that exist, by date.
+
+The thresholds are ours. They lie beyond anything in some 600 years of sound European series,
+the droughts of 1976 and 2003 included.
+"""
+
+from collections.abc import Callable, Iterator
+from typing import NamedTuple, TypeAlias
+
+import numpy as np
+import pandas as pd
+
+from weather.notes import Note
+from weather.year import YEAR_DAYS, day_index, day_length_h, extraterrestrial_mj_m2
+
+Values: TypeAlias = "pd.Series[float]"
+Mask: TypeAlias = "pd.Series[bool]"
+
+STUCK_DAYS = {"tmin": 10, "tmax": 10, "rain": 30, "radiation": 10, "sunshine": 40}
+CEILINGS_C = {"tmin": (24, 35), "tmax": (32, 50)}  # in midwinter and in midsummer
+MIDSUMMER_DAY = 200
+COLDEST_C = -55
+SPIKE_C = 22  # from the median of the days around
+JUMP_C = 18  # from the day before and from the day after
+MOST_RAIN_MM = 1000
+LONGEST_SHELTER_DAYS = 150
+# What the clearness index is multiplied by when the radiation is in another unit.
+RADIATION_UNITS = {"kWh/m²": 1 / 3.6, "W/m²": 1 / 0.0864, "J/cm²": 100, "kJ/m²": 1000}
+
+
+class Fault(NamedTuple):
+    days: Mask
+    symptom: Note  # follows the variable's name
+    is_other_unit: bool = False
+
+
+def in_runs(mask: Mask, min_days: float) -> Mask:
+    return mask & (mask.groupby((~mask).cumsum()).transform("sum") >= min_days)
+
+
+def _stretches(mask: Mask, gap_days: int, min_count: int) -> Mask:
+    """From the first to the last of at least `min_count` marked days that follow closely."""
+    joined = ~in_runs(~mask, gap_days) & mask.cummax() & mask[::-1].cummax()[::-1]
+    return joined & (mask.groupby((~joined).cumsum()).transform("sum") >= min_count)
+
+
+def _stuck(values: Values, variable: str) -> Fault:
+    run = (values != values.shift()).cumsum()
+    is_stuck = run.groupby(run).transform("size") >= STUCK_DAYS[variable]
+    symptom = Note("is constant, as from a stuck sensor", "est constante (capteur bloqué)")
+    return Fault(is_stuck & (values > 0) if variable == "rain" else is_stuck, symptom)
+
+
+def _in_unit(unit: str) -> Note:
+    return Note(f"seems to change unit, to {unit}", f"semble changer d'unité ({unit})")
+
+
+_IMPOSSIBLE = Note("holds impossible values", "contient des valeurs impossibles")
+
+
+def _temperature_faults(values: Values, _: float) -> Iterator[Fault]:
+    variable = str(values.name)
+    yield _stuck(values, variable)
+    day = day_index(pd.DatetimeIndex(values.index))
+    summer = (1 + np.cos(2 * np.pi * (day - MIDSUMMER_DAY) / YEAR_DAYS)) / 2
+    too_warm = values > np.interp(summer, (0, 1), CEILINGS_C[variable])
+    other = _stretches(too_warm, gap_days=20, min_count=15)
+    unit = "K" if values[other].min() > 220 else "°F" if values[other].max() < 115 else "1/10 °C"
+    yield Fault(other, _in_unit(unit), is_other_unit=True)
+    departure_c = (values - values.rolling("21D", center=True).median()).abs()
+    # A cold wave takes days to come or to go, and its frost must be kept.
+    is_sudden = np.minimum(values.diff().abs(), values.diff(-1).abs()) > JUMP_C
+    is_spike = departure_c > np.where(is_sudden, SPIKE_C, 1.5 * SPIKE_C)
+    yield Fault(too_warm | (values < COLDEST_C) | is_spike, _IMPOSSIBLE)
+
+
+def blocked_gauge(rain_mm: Values) -> Mask:
+    """Spells without rain in which the station would usually count 30 days of it.
+
+    The second level finds a gauge that only trickles, and inches or centimetres.
+    """
+    blocked = pd.Series(False, rain_mm.index)
+    for level_mm, shortest_days, longest_days in ((0.0, 60, 150), (0.2, 75, 180), (3, 150, 220)):
+        is_dry = rain_mm[~blocked] <= level_mm
+        wet_share = (~is_dry[~in_runs(is_dry, shortest_days)]).mean()
+        days = np.clip(30 / wet_share, shortest_days, longest_days) if wet_share > 0 else 150
+        blocked |= in_runs(is_dry, days).reindex(blocked.index, fill_value=False)
+    return blocked
+
+
+def _rain_faults(values: Values, _: float) -> Iterator[Fault]:
+    yield _stuck(values, "rain")
+    yield Fault(~values.between(0, MOST_RAIN_MM), _IMPOSSIBLE)
+    repeats = values == values.shift()
+    running = _stretches(repeats & (values >= 5), gap_days=20, min_count=8)
+    running |= repeats & (values >= 50)
+    # A total starts to build up before its first repeat, and goes on after its last.
+    climb = (~(values >= values.shift()) | (values.shift() == 0)).cumsum()
+    yield Fault(
+        running.groupby(climb).transform("any"),
+        Note(
+            "repeats its amounts, as a running total or a code would",
+            "répète ses valeurs, comme un cumul ou un code",
+        ),
+    )
+    # In tenths, an ordinary wet day passes for a downpour.
+    downpours = _stretches(values >= 40, gap_days=45, min_count=15)
+    stretch = (~downpours).cumsum()
+    tenths = downpours & (values.where(downpours).groupby(stretch).transform("mean") > 11)
+    yield Fault(tenths, _in_unit("1/10 mm"), is_other_unit=True)
+    yield Fault(blocked_gauge(values), BLOCKED_GAUGE)
+
+
+BLOCKED_GAUGE = Note(
+    "is nil or nearly so, as from a blocked gauge", "est nulle ou presque (pluviomètre bouché)"
+)
+
+
+def clearness_index(radiation_mj_m2: Values, latitude_deg: float) -> Values:
+    """Radiation over that at the top of the atmosphere: 0.75 on a clear day, 0.15 on a dull one."""
+    day = day_index(pd.DatetimeIndex(radiation_mj_m2.index))
+    return radiation_mj_m2 / np.maximum(extraterrestrial_mj_m2(latitude_deg)[day], 1)
+
+
+def _radiation_faults(values: Values, latitude_deg: float) -> Iterator[Fault]:
+    clearness = clearness_index(values, latitude_deg)
+    dead = Note("is nil or nearly so, as from a dead sensor", "est nulle ou presque (capteur mort)")
+    yield Fault(values <= 0, dead)
+    yield _stuck(values, "radiation")
+    yield Fault(in_runs(clearness[values > 0] < 0.06, 7), dead)
+    dim = clearness[values > 0] < 0.24
+    bright = _stretches(clearness > 1, gap_days=10, min_count=5)
+    for stretch in (in_runs(dim, 90), in_runs(bright, 90)):
+        ratio = clearness[stretch[stretch].index].median() / 0.45
+        for unit, scale in RADIATION_UNITS.items():
+            if 0.6 < ratio / scale < 1.6:
+                yield Fault(stretch, _in_unit(unit), is_other_unit=True)
+    yield Fault(
+        in_runs(dim, 30),
+        Note("is too low, as from a covered sensor", "est trop faible (capteur masqué)"),
+    )
+    yield Fault(
+        bright | (clearness > 1),
+        Note("is more than the sun gives", "dépasse ce que donne le soleil"),
+    )
+
+
+def _sunshine_faults(values: Values, latitude_deg: float) -> Iterator[Fault]:
+    yield _stuck(values, "sunshine")
+    longest_h = day_length_h(latitude_deg)[day_index(pd.DatetimeIndex(values.index))] + 2
+    yield Fault((values < 0) | (values > longest_h), _IMPOSSIBLE)
+
+
+_TESTS: dict[str, Callable[[Values, float], Iterator[Fault]]] = {
+    "tmin": _temperature_faults,
+    "tmax": _temperature_faults,
+    "rain": _rain_faults,
+    "radiation": _radiation_faults,
+    "sunshine": _sunshine_faults,
+}
+
+
+def find_faults(values: Values, latitude_deg: float) -> Iterator[Fault]:
+    """The faults of a series that is named after its variable. A day has one at most."""
+    values = values.dropna()
+    found = pd.Series(False, values.index)
+    if values.empty:
+        return
+    for fault in _TESTS[str(values.name)](values, latitude_deg):
+        days = fault.days.reindex(values.index, fill_value=False) & ~found
+        if days.any():
+            found |= days
+            yield fault._replace(days=days)

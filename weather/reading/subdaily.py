@@ -1,0 +1,76 @@
+"""Records made every few minutes or hours, summed into days."""
+
+from dataclasses import replace
+
+import numpy as np
+import pandas as pd
+
+from weather.errors import WeatherError
+from weather.notes import Note, days_of
+from weather.reading.sheet import Sheet
+
+MIN_COVERAGE = 0.9  # of a day's records, which leaves room for the hour lost to summer time
+MAX_STEP_H = 3  # with fewer readings, the extremes of temperature are missed
+_DAY = pd.Timedelta(days=1)
+_HOW = {"tmin": "min", "tmax": "max", "rain": "sum", "radiation": "sum", "sunshine": "sum"}
+
+
+def _amounts(sheet: Sheet) -> pd.DataFrame:
+    """Each record with its time step [days], and its rates as amounts over that step."""
+    records = sheet.days.drop_duplicates().sort_values("date")
+    if (twice := records["date"].duplicated()).mean() > 0.02:  # more than summer time explains
+        raise WeatherError(
+            f"{sheet.source}, line {twice.idxmax()}: this time already has other values. "
+            "Keep one row for each time, from one station."
+        )
+    # A station's step may be set anew, so it is the usual one of the records around.
+    gaps = (pd.to_timedelta(records["date"].diff()) / _DAY).mask(twice)
+    records["step"] = gaps.rolling(201, center=True, min_periods=1).median()
+    for variable in sheet.rates:
+        records[variable] *= records["step"]
+    return records
+
+
+def _daily(records: pd.DataFrame, variable: str, day: "pd.Series[pd.Timestamp]") -> pd.DataFrame:
+    """The variable by day, and the share of the day that its records cover."""
+    known = records[["date", variable, "step"]].dropna().drop_duplicates(["date", variable])
+    if variable in ("radiation", "sunshine") and len(known) > 1:
+        # Light changes smoothly, so a lost record is shared between its two neighbours.
+        spacing = np.gradient(((known["date"] - known["date"].iloc[0]) / _DAY).to_numpy())
+        known[variable] *= (spacing / known["step"]).where(lambda steps: steps < 3, 1)
+    if variable in ("tmin", "tmax"):
+        known = known[known["step"] <= MAX_STEP_H / 24 + 1e-6]
+    return known.groupby(day).agg(value=(variable, _HOW[variable]), coverage=("step", "sum"))
+
+
+def sum_into_days(sheets: list[Sheet]) -> Sheet:
+    """One sheet of days from one station's sheets, which may overlap or meet within a day."""
+    records = pd.concat(map(_amounts, sheets), ignore_index=True).sort_values("date")
+    day = records["date"].dt.normalize()
+    first, last = (records["date"] == day).iloc[[0, -1]]
+    if last and not first:  # a logger dates each interval by its end
+        day = (records["date"] - pd.Timedelta(seconds=1)).dt.normalize()
+    days = pd.DataFrame(index=pd.DatetimeIndex(day.unique(), name="date").as_unit("s"))
+    is_short = pd.Series(False, days.index)
+    headers = {variable: name for sheet in sheets for variable, name in sheet.headers.items()}
+    for variable in headers:
+        daily = _daily(records, variable, day).reindex(days.index)
+        days[variable] = daily["value"].where(daily["coverage"] >= MIN_COVERAGE)
+        is_short |= daily["coverage"] < MIN_COVERAGE
+    minutes = f"{records['step'].median() * 24 * 60:.0f}"
+    en, fr = f"Records every {minutes} minutes are summed into days.", ""
+    if is_short.any():
+        count, start = days_of(is_short.sum()), days.index[is_short][0].date()
+        en += f" A value is missing where over a tenth of them are: {count}, first on {start}."
+        fr = f" Une valeur manque s'il en manque plus d'un dixième : {count.fr}, dès le {start}."
+    note = Note(en, f"Les relevés de {minutes} minutes sont cumulés par jour.{fr}")
+    # A day is known by the line of its first record.
+    lines = pd.concat([sheet.days["date"] for sheet in sheets])
+    first_lines = lines.index.to_series(index=lines.dt.normalize()).groupby(level=0).min()
+    return replace(
+        sheets[0],
+        days=days.reset_index().set_axis(first_lines.reindex(days.index, method="nearest")),
+        headers=headers,
+        stated_units=set().union(*(sheet.stated_units for sheet in sheets)),
+        notes=[*(note for sheet in sheets for note in sheet.notes), note],
+    )
