@@ -15,7 +15,7 @@ import weather
 from weather.generator import generate_years
 from weather.reading.normals import read_normals
 from weather.year import monthly_mean
-from xitek.climates.check import check_climate
+from xitek import check_climate
 
 
 def against_series(folder: Path) -> pd.DataFrame:

@@ -3,6 +3,9 @@ from .climate import Climate as Climate
 from .climate import built_in_climates as built_in_climates
 from .climate import climate_toml as climate_toml
 from .climate import load_climate as load_climate
+from .continuation import SeasonToDate as SeasonToDate
+from .continuation import continue_season as continue_season
+from .continuation import season_to_date as season_to_date
 from .errors import WeatherError as WeatherError
 from .fit import fit_climate as fit_climate
 from .generator import generate_record as generate_record

@@ -6,7 +6,7 @@ import numpy as np
 from scipy import special
 
 from weather.climate import WET_DAY_MM, Monthly
-from weather.kernel import MAX_SCORE, SCORE_BINS, SHOWER_LUCK_VARIANCE
+from weather.kernel import MAX_SCORE, SCORE_BINS, SHOWER_FACTOR_VARIANCE
 from weather.year import (
     MONTH_DAYS,
     MONTH_OF_DAY,
@@ -18,9 +18,9 @@ from weather.year import (
 
 CLEAR_SKY_FRACTION = 0.78  # of extraterrestrial radiation, on the clearest days
 _EDGES = np.linspace(-MAX_SCORE, MAX_SCORE, SCORE_BINS + 1)
-_SCORES = (_EDGES[:-1] + _EDGES[1:]) / 2
-_PERCENTILES = special.ndtr(_SCORES)
-_CHANCES = np.diff(special.ndtr(np.r_[-np.inf, _EDGES[1:-1], np.inf]))
+SCORES = (_EDGES[:-1] + _EDGES[1:]) / 2
+_PERCENTILES = special.ndtr(SCORES)
+CHANCES = np.diff(special.ndtr(np.r_[-np.inf, _EDGES[1:-1], np.inf]))
 
 
 def _column(monthly: tuple[float, ...]) -> Floats:
@@ -28,12 +28,12 @@ def _column(monthly: tuple[float, ...]) -> Floats:
 
 
 def _mean(table: Floats) -> Floats:
-    return np.asarray(table @ _CHANCES)[:, None]
+    return np.asarray(table @ CHANCES)[:, None]
 
 
 def _temperature_anomalies_c(monthly: Monthly) -> Floats:
     """A shifted lognormal: winters have a tail of cold days, summers one of hot days."""
-    bent = _SCORES * special.exprel(_column(monthly.temperature_skewness) / 3 * _SCORES)
+    bent = SCORES * special.exprel(_column(monthly.temperature_skewness) / 3 * SCORES)
     bent -= _mean(bent)
     return np.asarray(bent * _column(monthly.temperature_sd_c) / np.sqrt(_mean(bent**2)))
 
@@ -43,8 +43,8 @@ def _rain_mm(monthly: Monthly) -> Floats:
     wet_fraction = _column(monthly.wet_day_fraction)
     rank_among_wet = 1 - (1 - _PERCENTILES) / wet_fraction
     wet = rank_among_wet > 0
-    # The luck of the showers, drawn later, brings the rest of the variance.
-    variance = (1 + _column(monthly.wet_day_rain_cv) ** 2) / (1 + SHOWER_LUCK_VARIANCE) - 1
+    # The shower factor, drawn later, brings the rest of the variance.
+    variance = (1 + _column(monthly.wet_day_rain_cv) ** 2) / (1 + SHOWER_FACTOR_VARIANCE) - 1
     shape = 1 / np.maximum(variance, 0.05)
     excess = special.gammaincinv(shape, np.where(wet, rank_among_wet, 0))
     mean_mm = _column(monthly.rain_mm) / MONTH_DAYS[:, None]

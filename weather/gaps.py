@@ -34,7 +34,9 @@ ANGSTROM = Relation(Note("sunshine hours", "la durée d'insolation"), 0.25, 0.50
 HARGREAVES = Relation(Note("the temperature range", "l'amplitude thermique"), 0.0, 0.15)
 
 
-def with_radiation(record: Record, latitude_deg: float) -> tuple[pd.DataFrame, list[Note]]:
+def with_radiation(
+    record: Record, latitude_deg: float, since: pd.Timestamp | None = None
+) -> tuple[pd.DataFrame, list[Note]]:
     """The four variables, with radiation estimated from sunshine, else from the temperature range.
 
     Each relation is fitted on the station's own days where a year of them has both terms.
@@ -50,7 +52,11 @@ def with_radiation(record: Record, latitude_deg: float) -> tuple[pd.DataFrame, l
         (ANGSTROM, relative_sunshine),
         (HARGREAVES, range_root),
     ):
-        wanted = days["radiation"].isna() & predictor.notna()
+        wanted = (
+            days["radiation"].isna()
+            & predictor.notna()
+            & (days.index >= (since or days.index.min()))
+        )
         if not wanted.any():
             continue
         both = measured.notna() & predictor.notna()
@@ -94,3 +100,11 @@ def fill_short_gaps(days: pd.DataFrame) -> pd.DataFrame:
         gap_days = missing.groupby((~missing).cumsum()).transform("sum")
         filled[column] = days[column].fillna(estimates[column].where(gap_days <= MAX_FILLED_DAYS))
     return filled
+
+
+def describe_filling(count: int) -> list[Note]:
+    note = Note(
+        f"Gaps of up to {MAX_FILLED_DAYS} days are filled, on {days_of(count)} in all.",
+        f"Lacunes de {MAX_FILLED_DAYS} jours au plus comblées : {days_of(count).fr}.",
+    )
+    return [note] if count else []

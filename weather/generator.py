@@ -1,6 +1,7 @@
 """Draw weather from a climate."""
 
 from functools import lru_cache
+from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -23,13 +24,20 @@ FIRST_GENERATED_YEAR = 2001
 MAX_GENERATED_YEARS = 5000
 
 
+class Memories(NamedTuple):
+    """The normal distribution of the four spell memories, then of the four season memories."""
+
+    mean: Floats
+    covariance: Floats
+
+
 def _memory_correlation(retention: Floats, other: Floats) -> Floats:
     """Between two memories that are fed by the same shocks."""
     return np.asarray(np.sqrt((1 - retention**2) * (1 - other**2)) / (1 - retention * other))
 
 
 @lru_cache(maxsize=32)
-def _tables(climate: Climate) -> kernel.Tables:
+def climate_tables(climate: Climate) -> kernel.Tables:
     memories = climate.persistence.memories()
     retention = np.array([(memory.spell_retention, SEASON_RETENTION) for memory in memories])
     by_period = np.array([(memory.spell_weight, memory.season_weight) for memory in memories])
@@ -59,23 +67,53 @@ def _tables(climate: Climate) -> kernel.Tables:
     )
 
 
-def _draw(climate: Climate, days: NDArray[np.int64], count: int, *key: int) -> Float32:
+def _first_memories(
+    tables: kernel.Tables, day: int, normals: Float32, start: Memories | None
+) -> Float32:
+    """Without a `start`, from their long-run distribution, so the first day is like any other."""
+    if start:
+        variances, axes = np.linalg.eigh(start.covariance)
+        root = axes * np.sqrt(np.maximum(variances, 0)) @ axes.T
+        memories = start.mean[:, None] + root @ normals.reshape(8, -1)
+        return np.asarray(memories.reshape(normals.shape), np.float32)
+    memories = tables.mixing[MONTH_OF_DAY[day]] @ normals
+    shared = _memory_correlation(tables.retention[:, :1], tables.retention[:, 1:])
+    memories[1] = shared * memories[0] + np.sqrt(np.maximum(1 - shared**2, 0)) * memories[1]
+    return np.asarray(memories, np.float32)
+
+
+def _draw(
+    climate: Climate, days: NDArray[np.int64], count: int, *key: int, start: Memories | None = None
+) -> Float32:
     """[(tmin, tmax, rain, radiation), day, count] independent runs over these days of the year."""
     if min(key) < 0:
         raise WeatherError(f"A seed cannot be negative, and {min(key)} is. Use 0 or more.")
-    tables = _tables(climate)
+    tables = climate_tables(climate)
     bits = np.random.SFC64(np.random.SeedSequence(key[0], spawn_key=key[1:]))
-    # Memories start from their long-run distribution, so the first day is like any other.
     normals = np.random.Generator(bits).standard_normal((2, 4, count), dtype=np.float32)
-    memories = tables.mixing[MONTH_OF_DAY[days[0]]] @ normals
-    shared = _memory_correlation(tables.retention[:, :1], tables.retention[:, 1:])
-    memories[1] = shared * memories[0] + np.sqrt(np.maximum(1 - shared**2, 0)) * memories[1]
+    memories = _first_memories(tables, days[0], normals, start)
     # Each 64-bit number is cut into four draws, far cheaper than drawing normals.
     size = days.size * kernel.DRAWS_A_DAY * count
     draws = bits.random_raw(size // 4 + 1).view(np.uint16)[:size].reshape(days.size, -1, count)
     weather = np.empty((4, days.size, count), np.float32)
     kernel.generate(tables, days.astype(np.int64), draws, memories, weather)
     return weather
+
+
+def draw_seasons(
+    climate: Climate,
+    days: NDArray[np.int64],
+    key: tuple[int, ...],
+    first: int,
+    out: Float32,
+    start: Memories | None = None,
+) -> None:
+    """Fill `out` [(tmin, tmax, rain, radiation), day, season] from the season numbered `first`."""
+    end = first + out.shape[-1]
+    for edge in range(first - first % BLOCK, end, BLOCK):
+        block = _draw(climate, days, BLOCK, *map(int, key), edge // BLOCK, start=start)
+        low, high = max(edge, first), min(edge + BLOCK, end)
+        out[..., low - first : high - first] = block[..., low - edge : high - edge]
 
 
 def generate_seasons(
@@ -91,10 +129,7 @@ def generate_seasons(
     A scenario shifts these very seasons, so differences between scenarios are paired.
     """
     weather = np.empty((4, DAY_INDEX.size, count), np.float32)
-    for start in range(first - first % BLOCK, first + count, BLOCK):
-        block = _draw(climate, DAY_INDEX, BLOCK, seed, int(stream), start // BLOCK)
-        low, high = max(start, first), min(start + BLOCK, first + count)
-        weather[..., low - first : high - first] = block[..., low - start : high - start]
+    draw_seasons(climate, DAY_INDEX, (seed, stream), first, weather)
     shift_weather(weather, DAY_INDEX, climate, scenario)
     tmin_c, tmax_c, rain_mm, radiation = weather
     return Seasons(

@@ -15,8 +15,8 @@ from numpy.typing import NDArray
 
 Float32 = NDArray[np.float32]
 
-DRAWS_A_DAY = 5  # a shock for each variable, and the luck of the showers
-SHOWER_LUCK_VARIANCE = 0.8  # of 3u², for u uniform
+DRAWS_A_DAY = 5  # a shock for each variable, and the shower factor
+SHOWER_FACTOR_VARIANCE = 0.8  # of 3u², for u uniform
 SHOCK_BITS = 12
 SCORE_BINS = 1024
 MAX_SCORE = 4.5
@@ -88,12 +88,12 @@ def _look_up_weather(
 
 @njit(error_model="numpy")
 def _scatter_showers(draws: NDArray[np.uint16], wet_day_mm: np.float32, rain_mm: Float32) -> None:
-    """Amounts persist less than wet weather does: scale each by a luck of mean 1."""
+    """Amounts persist less than wet weather does: scale each by a random factor of mean 1."""
     for season in range(rain_mm.size):
         uniform = np.float32(draws[season]) * np.float32(2.0**-16)
         trace_mm = min(rain_mm[season], wet_day_mm)
-        luck = np.float32(3) * uniform * uniform
-        rain_mm[season] = trace_mm + (rain_mm[season] - trace_mm) * luck
+        factor = np.float32(3) * uniform * uniform
+        rain_mm[season] = trace_mm + (rain_mm[season] - trace_mm) * factor
 
 
 @njit(error_model="numpy")

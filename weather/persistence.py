@@ -17,7 +17,9 @@ from weather.variability import Variability, as_variables, measure, with_gaps_of
 from weather.year import MONTH_OF_DAY, Floats
 
 ROUNDS = 40
-AVERAGED_ROUNDS = 16  # each round draws new years, so the last rounds average out their luck
+AVERAGED_ROUNDS = (
+    16  # each round draws new years, so the last rounds average out the sampling noise
+)
 YEARS_A_ROUND = 512
 
 

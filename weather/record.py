@@ -1,6 +1,7 @@
 """A daily record: what weather files hold, in XITEK's units, with nothing invented."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from datetime import date
 
 import pandas as pd
 
@@ -48,6 +49,16 @@ class Record:
     @property
     def co2_ppm(self) -> float:
         return round(at_middle_of(self.first_year, self.last_year, CO2_PPM))
+
+    def until(self, last_day: date) -> "Record":
+        """The record as it stood on that day. Notes are dropped, as they may tell of later days."""
+        days = self.days[self.dates <= pd.Timestamp(last_day)]
+        if days.empty:
+            raise WeatherError(
+                f"{self.source} starts on {self.dates[0].date()}, after {last_day}. "
+                "Check the date, or add the earlier weather."
+            )
+        return replace(self, days=days, notes=(), faults=())
 
     def require(self, *columns: str) -> None:
         if absent := [column for column in columns if self.days[column].isna().all()]:

@@ -7,8 +7,14 @@ import pandas as pd
 
 from weather.climate import Climate
 from weather.errors import WeatherError
-from weather.gaps import MAX_FILLED_DAYS, as_years, fill_short_gaps, with_radiation
-from weather.notes import Note, days_of, spans
+from weather.gaps import (
+    MAX_FILLED_DAYS,
+    as_years,
+    describe_filling,
+    fill_short_gaps,
+    with_radiation,
+)
+from weather.notes import Note, spans
 from weather.quality import quality_control
 from weather.record import COLUMNS, Record
 from weather.scenario import Scenario, co2_ppm, shift_weather
@@ -73,13 +79,7 @@ def replay_seasons(
             f"with no gap over {MAX_FILLED_DAYS} days: add the missing weather."
             + "".join(f" {note}" for note in checked.faults)
         )
-    if count := np.isnan(known[np.unique(rows[:, whole])]).any(axis=1).sum():
-        notes.append(
-            Note(
-                f"Gaps of up to {MAX_FILLED_DAYS} days are filled, on {days_of(count)} in all.",
-                f"Lacunes de {MAX_FILLED_DAYS} jours au plus comblées : {days_of(count).fr}.",
-            )
-        )
+    notes += describe_filling(np.isnan(known[np.unique(rows[:, whole])]).any(axis=1).sum())
     if years := spans(harvests[padded].tolist()):
         notes.append(
             Note(

@@ -5,9 +5,8 @@ import pytest
 from typer.testing import CliRunner
 
 import weather
+from xitek import check_climate, generate_weather
 from xitek.cli.weather import app
-from xitek.climates import generate_weather
-from xitek.climates.check import check_climate
 
 
 def run(*arguments):
@@ -20,7 +19,7 @@ def test_generate_fit_and_check(tmp_path, monkeypatch):
     run("fit", "days.csv", "--latitude", 47.3, "--years", "2002-2011", "--out", "farm.toml")
     climate = weather.load_climate("farm.toml")
     assert (climate.name, climate.first_year, climate.last_year) == ("farm", 2002, 2011)
-    with pytest.raises(ValueError, match="--force"):
+    with pytest.raises(ValueError, match="already exists"):
         run("fit", "days.csv", "--out", "farm.toml")
     assert weather.load_climate("farm.toml") == climate
 

@@ -1,5 +1,6 @@
 """`xitek weather`: read weather files, and fit, generate, check and list climates."""
 
+import io
 import sys
 from pathlib import Path
 from typing import Annotated
@@ -8,7 +9,7 @@ import typer
 
 import xitek
 from xitek.cli.console import notes, tell
-from xitek.cli.options import Force, Latitude, Station, year_range
+from xitek.cli.options import Columns, Force, Latitude, Station, year_range
 from xitek.errors import InputError
 
 app = typer.Typer(
@@ -30,10 +31,12 @@ def _check_output(out: Path, suffixes: tuple[str, ...], force: bool) -> None:
 
 
 @app.command()
-def read(files: Files, station: Station = None, latitude: Latitude = None) -> None:
+def read(
+    files: Files, station: Station = None, latitude: Latitude = None, columns: Columns = None
+) -> None:
     """Print what the files hold as CSV: date, tmin, tmax (°C), rain (mm), radiation (MJ/m²)."""
 
-    record = xitek.read_weather(files, station, latitude)
+    record = xitek.read_weather(files, station, latitude, columns)
     first, last = record.dates[[0, -1]].date
     where = "" if record.latitude_deg is None else f", at latitude {record.latitude_deg:g}°"
     tell([f"{record.source}: {len(record.days)} days, {first} to {last}{where}.", *record.notes])
@@ -50,6 +53,7 @@ def fit(
     out: Annotated[Path, typer.Option(help="The climate file to write.")] = Path("climate.toml"),
     station: Station = None,
     latitude: Latitude = None,
+    columns: Columns = None,
     years: Years = None,
     like: Annotated[
         str | None, typer.Option(help="The climate that lends its daily structure to normals.")
@@ -64,6 +68,7 @@ def fit(
         name=out.stem,
         latitude_deg=latitude,
         station=station,
+        columns=columns,
         years=year_range(years),
         like=like,
     )
@@ -81,7 +86,9 @@ def generate(
     """Print generated daily weather as CSV. Its dates are only labels."""
 
     loaded = xitek.load_climate(climate)
-    days = xitek.generate_weather(loaded, years, seed=seed, scenario=scenario)
+    change = None if scenario is None else xitek.load_scenario(scenario)
+    days = xitek.generate_weather(loaded, years, seed=seed, scenario=change)
+    tell(change.doubts if change else ())
     notes.print(f"Drawn from {loaded.description}{f', under {scenario}' if scenario else ''}.")
     days.to_csv(sys.stdout, lineterminator="\n")
 
@@ -95,6 +102,7 @@ def check(
     ] = None,
     station: Station = None,
     latitude: Latitude = None,
+    columns: Columns = None,
     years: Years = None,
     soil: Annotated[str, typer.Option(help="The soil of the wheat yields.")] = "limon-profond",
     seed: Seed = 1,
@@ -102,7 +110,7 @@ def check(
 ) -> None:
     """Print and plot generated years against real ones, for the weather and for wheat yield."""
 
-    from xitek.storage.files import claim_file, free_name
+    from xitek.storage.files import free_name, write_file
 
     out = out or free_name("weather-check", ".png", reuse=force)
     _check_output(out, (".png", ".svg", ".pdf"), force)
@@ -110,6 +118,7 @@ def check(
         climate,
         files,
         station=station,
+        columns=columns,
         latitude_deg=latitude,
         years=year_range(years),
         soil=soil,
@@ -117,7 +126,9 @@ def check(
     )
     tell(result.notes)
     typer.echo(result)
-    result.plot().savefig(claim_file(out, force), dpi=110)
+    picture = io.BytesIO()
+    result.plot().savefig(picture, format=out.suffix[1:].lower(), dpi=110)
+    write_file(out, picture.getvalue(), force)
     notes.print(f"Wrote {out}.")
 
 

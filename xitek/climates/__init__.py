@@ -29,6 +29,7 @@ def fit_climate(
     name: str | None = None,
     latitude_deg: float | None = None,
     station: str | None = None,
+    columns: Sequence[str] | str | None = None,
     years: tuple[int, int] | None = None,
     like: Climate | str | Path | None = None,
 ) -> Climate:
@@ -36,6 +37,8 @@ def fit_climate(
 
     Parameters
     ----------
+    columns
+        What unknown columns hold, each as "strahl=radiation (J/cm2)".
     years
         The first and last year of daily weather to use; by default its last 30.
     like
@@ -53,12 +56,13 @@ def fit_climate(
                 )
             donor = None if like is None else as_climate(like)
             return weather.fit_normals(paths[0], name or paths[0].stem, donor)
-        record = read_weather(paths, station, latitude_deg)
+        record = read_weather(paths, station, latitude_deg, columns)
         name = name or paths[0].stem
     if like is not None:
-        raise WeatherError("--like is for a sheet of normals. Leave it out for daily weather.")
+        raise WeatherError("like is for a sheet of normals. Leave it out for daily weather.")
     climate = weather.fit_climate(record, name, years)
-    return climate.model_copy(update={"notes": record.notes + climate.notes})
+    on_reading = (note for note in record.notes if note not in record.faults)
+    return climate.model_copy(update={"notes": (*on_reading, *climate.notes)})
 
 
 def save_climate(climate: Climate, path: str | Path, *, force: bool = False) -> None:

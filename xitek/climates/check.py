@@ -1,5 +1,6 @@
 """Set a climate's generated years beside real ones: the weather, and the wheat that it grows."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -12,7 +13,7 @@ import weather
 from weather import comparison
 from weather.year import Floats
 from xitek.climates import DEFAULT_SEED, Files, as_climate
-from xitek.wheat.luck import forcing_of
+from xitek.wheat.sources import forcing_of
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
@@ -81,6 +82,7 @@ def check_climate(
     *,
     station: str | None = None,
     latitude_deg: float | None = None,
+    columns: Sequence[str] | str | None = None,
     years: tuple[int, int] | None = None,
     soil: str = "limon-profond",
     seed: int = DEFAULT_SEED,
@@ -91,7 +93,7 @@ def check_climate(
         raise weather.WeatherError(f"No soil is named '{soil}': use {', '.join(crop_model.SOILS)}.")
     record = files
     if not isinstance(record, weather.Record):
-        record = weather.read_weather(record, station, latitude_deg)
+        record = weather.read_weather(record, station, latitude_deg, columns)
     compared = comparison.compare(climate, record, seed, years)
     real = comparison.yearly_quantities(compared.real)
     generated = comparison.yearly_quantities(compared.generated)

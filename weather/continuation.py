@@ -1,0 +1,110 @@
+"""A real season up to today, continued by the generator from today's state of the weather."""
+
+from dataclasses import dataclass
+from datetime import date
+
+import numpy as np
+import pandas as pd
+
+from weather.climate import Climate
+from weather.conditioning import memories_after
+from weather.errors import WeatherError
+from weather.gaps import MAX_FILLED_DAYS, describe_filling, fill_short_gaps, with_radiation
+from weather.generator import Memories, draw_seasons
+from weather.notes import Note, days_of
+from weather.quality import quality_control
+from weather.record import COLUMNS, FRENCH, Record
+from weather.seasons import DAY_INDEX, FIRST_MONTH, Seasons
+from weather.year import Floats, day_index, is_leap_day
+
+CONDITIONING_DAYS = 180  # four times the generator's longest memory
+
+
+@dataclass(frozen=True, eq=False)
+class SeasonToDate:
+    """What is known of a season. Days are counted from 1 September, which is day 0."""
+
+    climate: Climate
+    harvest_year: int
+    today: int
+    real: Floats  # [(tmin, tmax, rain, radiation), day] to the last real day; NaN in long gaps
+    memories: Memories  # the generator's, after that day
+    notes: tuple[Note, ...]
+
+
+def _describe_missing(season: pd.DataFrame, today: date) -> list[Note]:
+    notes = []
+    last = season.index[-1].date()
+    if (late_days := (today - last).days) > 1:
+        notes.append(
+            Note(
+                f"The weather stops on {last}, {late_days} days before {today}. The days since are "
+                "generated, not real: add them to the file.",
+                f"La météo s'arrête le {last}, {late_days} jours avant le {today}. Les jours "
+                "suivants sont simulés, et non réels : ajoutez-les au fichier.",
+            )
+        )
+    is_missing = season.isna()
+    if len(gaps := season.index[is_missing.any(axis=1)]):
+        variables = season.columns[is_missing.any()]
+        count, first, last = days_of(len(gaps)), gaps[0].date(), gaps[-1].date()
+        notes.append(
+            Note(
+                f"The season lacks sound {', '.join(variables)} on {count}, from {first} to "
+                f"{last}. Gaps over {MAX_FILLED_DAYS} days are generated, not real.",
+                f"Il manque {', '.join(variables.map(FRENCH))} sur {count.fr}, du {first} au "
+                f"{last}. Les lacunes de plus de {MAX_FILLED_DAYS} jours sont simulées.",
+            )
+        )
+    return notes
+
+
+def season_to_date(record: Record, today: date, climate: Climate) -> SeasonToDate:
+    """The season that holds `today`. Days after it are not looked at, even by quality control."""
+    today = pd.Timestamp(today).date()
+    harvest_year = today.year + (today.month >= FIRST_MONTH)
+    start = pd.Timestamp(harvest_year - 1, FIRST_MONTH, 1)
+    checked = quality_control(record.until(today), record.latitude_deg or climate.latitude_deg)
+    last = checked.days[["tmin", "tmax"]].dropna().index.max()
+    if not last >= start:
+        raise WeatherError(
+            f"{record.source} has no weather between {start.date()} and {today}: it runs from "
+            f"{record.dates[0].date()} to {record.dates[-1].date()}. Add this season's days."
+        )
+    dates = pd.date_range(start - pd.Timedelta(days=CONDITIONING_DAYS), last)
+    dates = dates[~is_leap_day(dates)]
+    days, estimated = with_radiation(checked, climate.latitude_deg, since=start)
+    known = days.reindex(dates)
+    season = fill_short_gaps(known)[dates >= start]
+    recent = checked.days[list(COLUMNS)].reindex(dates[-CONDITIONING_DAYS:])
+    notes = (
+        *checked.faults,
+        *estimated,
+        *describe_filling((known.isna() & season.notna()).any(axis=1).sum()),
+        *_describe_missing(season, today),
+    )
+    return SeasonToDate(
+        climate,
+        harvest_year,
+        today=int(np.argmax(day_index(pd.DatetimeIndex([today])) == DAY_INDEX)),
+        real=season.to_numpy(np.float32).T,
+        memories=memories_after(climate, recent),
+        notes=notes,
+    )
+
+
+def continue_season(
+    so_far: SeasonToDate, seed: int, stream: int, first: int, count: int
+) -> Seasons:
+    """Continuations `first` to `first + count`. Each depends only on (seed, stream, index)."""
+    climate, real = so_far.climate, so_far.real[..., None]
+    real_days = real.shape[1]
+    weather = np.empty((4, DAY_INDEX.size, count), np.float32)
+    past, future = weather[:, :real_days], weather[:, real_days:]
+    draw_seasons(climate, DAY_INDEX[real_days:], (seed, stream), first, future, so_far.memories)
+    if np.isnan(real).any():
+        draw_seasons(climate, DAY_INDEX[:real_days], (seed, stream, 0), first, past)
+    np.copyto(past, real, where=~np.isnan(real))
+    past[:2].sort(axis=0)  # a filled tmin may overtake that day's measured tmax
+    tmin_c, tmax_c, rain_mm, radiation = weather
+    return Seasons(tmin_c, tmax_c, rain_mm, radiation, climate.latitude_deg, climate.co2_ppm)
