@@ -3,7 +3,7 @@
 Run: python benchmarks/trial_errors.py FOLDER_OF_TRIALS [--quick] [--jobs N]
 
 It rewrites the fitted values in crop_model/parameters.toml, the errors in crop_model/accuracy.toml
-and the table that ends docs/crop-model.md. Run it after any change to an equation, a prior or an
+and the table that ends docs/parameters.md. Run it after any change to an equation, a prior or an
 assumed value. With --quick it skips the cross-validation, and leaves accuracy.toml as it is.
 """
 
@@ -18,7 +18,7 @@ from xitek.trials.choices import FITTED_NAMES
 
 PACKAGE = Path(__file__).parents[1] / "crop_model"
 PARAMETERS = PACKAGE / "parameters.toml"
-PAGE = PACKAGE.parent / "docs" / "crop-model.md"
+PAGE = PACKAGE.parent / "docs" / "parameters.md"
 TABLE_MARK = "<!-- benchmarks/trial_errors.py writes what follows. -->\n"
 TABLE_HEADER = "| Name | Value | Unit | Bounds | Status | Meaning | Source |\n" + "|---" * 7 + "|"
 HEADING = "# Written by benchmarks/trial_errors.py. accuracy.py says what each table means.\n"

@@ -1,4 +1,5 @@
 from .accuracy import shipped_accuracy as shipped_accuracy
+from .climate import winter_surplus_mm as winter_surplus_mm
 from .crop import Crop as Crop
 from .crop import Event as Event
 from .crop import start as start
@@ -16,6 +17,8 @@ from .forcing import prepare_forcing as prepare_forcing
 from .initial import DRAWS as DRAWS
 from .initial import LUCK as LUCK
 from .initial import LUCK_DRAWS as LUCK_DRAWS
+from .inputs import MINERAL_FERTILISERS as MINERAL_FERTILISERS
+from .inputs import ORGANIC_FERTILISERS as ORGANIC_FERTILISERS
 from .inputs import Input as Input
 from .parameter_files import load_parameters as load_parameters
 from .parameter_files import save_parameters as save_parameters

@@ -42,7 +42,7 @@ class Crop(Readings):
     traits: Mapping[str, Array]  # of each variety on offer
     schedule: Block  # [blocks, entries, day or amount, lanes]
     scheduled_inputs: tuple[Input, ...]  # of each entry
-    planned: Mapping[str, Block]  # rows that the next advance writes in, to copy the states once
+    planned: Mapping[str, Block | np.float32]  # rows that the next advance writes in
 
     def plan_sowing(self, day: ArrayLike, variety_index: ArrayLike, seeds_m2: ArrayLike) -> Self:
         """Sow on the first workable day from `day`."""
@@ -100,8 +100,59 @@ class Crop(Readings):
         blocks = to_blocks(np.nan_to_num(scale, nan=1.0), self.forcing.seasons)
         states = self.states.copy()
         states[:, layer_rows("mineral_n_kg_ha")] *= blocks[:, None]
-        states[:, ROWS["surface_fertiliser_kg_ha"]] *= blocks
+        for name in ("surface_fertiliser_kg_ha", "surface_ammonia_source_kg_ha"):
+            states[:, ROWS[name]] *= blocks
         return replace(self, states=states)
+
+    def with_nitrogen_index(self, inn: ArrayLike) -> Self:
+        """Scale the shoots' nitrogen to match an INN measured today, except where that is NaN."""
+        simulated = self.nitrogen_index
+        scale = np.where(simulated > 0, np.asarray(inn) / np.maximum(simulated, 1e-6), 1.0)
+        blocks = self._spread(
+            "INN against the simulated one", np.nan_to_num(scale, nan=1.0), np.inf
+        )
+        states = self.states.copy()
+        for name in ("crop_n_kg_ha", "nitrogen_index"):
+            states[:, ROWS[name]] *= blocks
+        return replace(self, states=states)
+
+    def with_observed_stage(self, stage: Event, day: ArrayLike) -> Self:
+        """Set the variety's earliness so that a stage falls on `day`, except where that is NaN.
+
+        The stage is ear 1 cm, second node, flag leaf or heading. Call it once sowing is planned,
+        and before advancing to that stage. No day passes, and no weather after `day` is used.
+        A season that is past ear 1 cm keeps that date, and its stems grow faster or slower.
+        """
+        ways = {
+            Event.EAR_1CM: 0.0,
+            Event.SECOND_NODE: self.parameters["phenology.second_node_elongation"],
+            Event.FLAG_LEAF: self.parameters["phenology.flag_leaf_elongation"],
+            Event.HEADING: 1.0,
+        }
+        if stage not in ways:
+            raise ParameterError("Only stages from ear 1 cm to heading can correct development.")
+        days = np.broadcast_to(np.asarray(day, dtype=float), self.forcing.seasons)
+        seen = ~np.isnan(days)
+        if np.isfinite(self.read(stage.value)[seen]).any():
+            raise ParameterError(
+                "The crop is already past that stage: correct it before advancing."
+            )
+
+        planned = self.advance(self.day)
+        ear_1cm, heading = planned.read("ear_1cm_development"), planned.read("heading_development")
+        never_heading = planned._with(heading_development=np.float32(1e6))
+        morning = never_heading.advance(np.where(seen, days, 0))
+        evening = morning.advance(np.where(seen, days + 1, 0))
+        reached = (morning.read("development") + evening.read("development")) / 2
+        kept = np.where(np.isfinite(self.ear_1cm_day), ear_1cm, 0.0)
+        if (seen & (reached <= kept)).any():
+            raise ParameterError("That stage is dated too early: the crop has not yet developed.")
+        expected = ear_1cm + ways[stage] * (heading - ear_1cm)
+        stretch = np.divide(reached - kept, expected - kept, out=np.ones(len(days)), where=seen)
+        return planned._with(
+            ear_1cm_development=to_blocks(kept + stretch * (ear_1cm - kept), len(days)),
+            heading_development=to_blocks(kept + stretch * (heading - kept), len(days)),
+        )
 
     def advance(self, deadline_day: ArrayLike, until: Event | None = None) -> Self:
         """Run each season to the morning after its event or harvest, or that of its deadline.
@@ -116,7 +167,7 @@ class Crop(Readings):
             states,
             self.forcing.blocks,
             self.schedule,
-            np.array([ROWS[each.row("due")] for each in self.scheduled_inputs], dtype=np.intp),
+            np.array([ROWS["due"] + each.ledger for each in self.scheduled_inputs], dtype=np.intp),
             deadlines,
             ROWS[(until or Event.HARVEST).value],
             self.parameters.processes,
@@ -135,7 +186,7 @@ class Crop(Readings):
             raise ParameterError("A day is NaN: give a season day, or infinity for never.")
         return np.asarray(np.maximum(days, self.states[:, ROWS["day"]]))
 
-    def _with(self, **rows: Block) -> Self:
+    def _with(self, **rows: Block | np.float32) -> Self:
         return replace(self, planned={**self.planned, **rows})
 
 
@@ -147,6 +198,7 @@ def start(
     *,
     first_day: ArrayLike = 0,
     exact_dates: bool = False,
+    next_winter_surplus_mm: ArrayLike | None = None,
 ) -> Crop:
     """Bare soil on the morning of `first_day`.
 
@@ -159,6 +211,9 @@ def start(
         initial soil, mineralisation, growth and pests. A missing name is 0, the median season.
     exact_dates
         Do all work on its planned day whatever the weather, as when replaying a trial.
+    next_winter_surplus_mm
+        The climate's mean of `winter_surplus_mm`, from which leaching after harvest is worked out.
+        By default each season's own winter stands for the next.
     """
     fields = [field] if isinstance(field, Field) else field
     if not isinstance(draws, Mapping):
@@ -172,7 +227,9 @@ def start(
     varieties = [variety for each in fields for variety in each.varieties]
     nothing = np.empty((len(states), 0, 2, LANES), dtype=np.float32)
     traits = variety_traits(varieties, parameters)
-    return Crop(forcing, parameters, states, traits, nothing, (), planned={})
+    return Crop(
+        forcing, parameters, states, next_winter_surplus_mm, traits, nothing, (), planned={}
+    )
 
 
 def _checked(draws: Mapping[str, ArrayLike], seasons: int) -> dict[str, Array]:

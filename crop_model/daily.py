@@ -22,7 +22,6 @@ TRACED_STATES = (
 )
 # Each daily flux, and the running total whose rise it is.
 TRACED_FLUXES = {
-    "fertiliser_kg_ha": "nitrogen_applied",
     "mineralisation_kg_ha": "mineralised_n_kg_ha",
     "immobilisation_kg_ha": "immobilised_n_kg_ha",
     "volatilisation_kg_ha": "volatilised_n_kg_ha",
@@ -42,7 +41,7 @@ def trace(crop: Crop, deadline_day: ArrayLike) -> dict[str, Array]:
     """
     last_morning = int(min(np.max(np.asarray(deadline_day)), crop.forcing.days))
     soil = ("soil_mineral_n_kg_ha", "available_water_mm")
-    names = (*TRACED_WEATHER, *TRACED_STATES, *soil, *TRACED_FLUXES)
+    names = (*TRACED_WEATHER, *TRACED_STATES, *soil, "fertiliser_kg_ha", *TRACED_FLUXES)
     daily = {name: np.full((last_morning, crop.forcing.seasons), np.nan) for name in names}
     morning = crop
     for day in range(int(crop.day.min()), last_morning):
@@ -50,7 +49,9 @@ def trace(crop: Crop, deadline_day: ArrayLike) -> dict[str, Array]:
         moved = evening.day > morning.day
         values = {name: crop.forcing.read(name, day) for name in TRACED_WEATHER}
         values |= {name: evening.read(name) for name in TRACED_STATES}
+        values["nitrogen_index"] = evening.nitrogen_index
         values |= {name: getattr(evening, name) for name in soil}
+        values["fertiliser_kg_ha"] = evening.nitrogen_applied_kg_ha - morning.nitrogen_applied_kg_ha
         for flux, total in TRACED_FLUXES.items():
             values[flux] = evening.read(total) - morning.read(total)
         for name, value in values.items():

@@ -41,6 +41,7 @@ class Soil:
     drainage_rate: float = _within(0.02, 1, default=0.5)  # share of excess water gone in a day
     # Growth with ample water and nitrogen, against a trial plot on a good soil.
     fertility_pct: float = _within(40, 130, default=92.0)
+    ph: float = _within(4, 9.5, default=7.0)  # of the topsoil; 8 or more on chalk and limestone
 
     def __post_init__(self) -> None:
         _check_ranges(self, f"Soil {self.name!r}")
@@ -65,6 +66,7 @@ class Variety:
     thousand_grain_weight_g: float = _within(25, 70, default=45.0)
     n_need_kg_q: float = _within(2, 4.5, default=3.0)  # b
     n_need_quality_kg_q: float = _within(2, 4.5, default=3.0)  # bq, aiming at 11.5 % protein
+    fusarium_note: float = _within(1, 9, default=5.0)  # high is resistant
 
     def __post_init__(self) -> None:
         _check_ranges(self, f"Variety {self.name!r}")
@@ -78,6 +80,7 @@ class PreviousCrop:
     residue_effect_kg_ha: float = _within(-60, 100, default=0.0)  # Mr
     mineral_n_left_kg_ha: float = _within(0, 300, default=35.0)  # on 1 September, in a deep loam
     take_all_risk: float = _within(0, 3, default=0.0)  # 1 for a second wheat
+    fusarium_risk: float = _within(0, 10, default=1.0)  # 3 or 4 after maize
 
     def __post_init__(self) -> None:
         _check_ranges(self, f"Previous crop {self.name!r}")
@@ -90,8 +93,10 @@ class Field:
     soil: Soil
     previous_crop: PreviousCrop
     varieties: tuple[Variety, ...]
-    disease_control: float = _within(0, 1)  # share of foliar disease that fungicides prevent
+    disease_control: float = _within(0, 1)  # share of foliar loss that usual fungicides prevent
     weed_pressure: float = _within(0, 20, default=1.0)  # 3 to 5 in a blackgrass field
+    cover_crop_effect_kg_ha: float = _within(0, 100, default=0.0)  # MrCi
+    irrigation_nitrate_mg_l: float = _within(0, 300, default=0.0)
 
     def __post_init__(self) -> None:
         _check_ranges(self, "Field")

@@ -19,6 +19,7 @@ class Forcing:
     blocks: Block  # [blocks, days, variable, lanes]
     seasons: int
     co2_ppm: NDArray[np.float64]
+    warming_c: NDArray[np.float64]
 
     @property
     def days(self) -> int:
@@ -49,8 +50,12 @@ def prepare_forcing(
     day_of_year: ArrayLike,
     latitude_deg: ArrayLike,
     co2_ppm: ArrayLike,
+    warming_c: ArrayLike = 0.0,
 ) -> Forcing:
-    """Lay out weather given as [days, seasons]. Latitude and CO₂ are scalars or [seasons]."""
+    """Lay out weather given as [days, seasons]. The last three are scalars or [seasons].
+
+    `warming_c` is the warming that a scenario has already added to these temperatures.
+    """
     measured = [np.asarray(values) for values in (tmin_c, tmax_c, rain_mm, radiation_mj_m2)]
     shape = measured[0].shape
     if len(shape) != 2 or 0 in shape or any(values.shape != shape for values in measured):
@@ -62,4 +67,5 @@ def prepare_forcing(
         if not np.isfinite(values).all():
             raise ParameterError(f"{WEATHER_NAMES[row]} has missing values: fill them first.")
         blocks[:, :, row] = as_lanes(values, seasons)
-    return Forcing(blocks, seasons, np.broadcast_to(np.asarray(co2_ppm, dtype=float), seasons))
+    co2, warming = (np.broadcast_to(np.asarray(x, float), seasons) for x in (co2_ppm, warming_c))
+    return Forcing(blocks, seasons, co2, warming)

@@ -7,6 +7,7 @@ from typing import TypeAlias
 import numpy as np
 from numpy.typing import NDArray
 
+from crop_model.climate import air_dryness
 from crop_model.field import Field, Variety
 from crop_model.forcing import Forcing
 from crop_model.parameters import Parameters
@@ -25,6 +26,9 @@ DRAWS = (
     "take_all",
     "disease",
     "storms",
+    "fusarium",
+    "immobilisation",
+    "nitrogen_need",
 )
 LUCK = DRAWS[:9]
 LUCK_DRAWS = len(LUCK)
@@ -34,6 +38,8 @@ SOWING_DEPTH_CM = 3.0
 REFERENCE_CO2_PPM = 420.0
 INITIAL_NITROGEN_SHARES = np.array([[0.5], [0.25], [0.15], [0.1]])
 LEAST_NET_MINERALISATION = 0.25  # of Mh: buried straw cannot lock up all that humus releases
+AMMONIA_LOSS_BY_PH = ((5.5, 8.5), (0.0, 2.0))  # a straight line, as in STICS, and 1 at pH 7
+N_KG_HA_MM_PER_NITRATE_MG_L = 0.01 * 14 / 62
 TYPICAL_VARIETY = Variety("typical")
 
 
@@ -51,8 +57,8 @@ def bare_soil(
 
     factor = {name: np.exp(parameters[f"luck.{name}"] * draws[name]) for name in DRAWS}
     humus_kg_ha = figure("soil.humus_mineralisation_kg_ha")
-    residues_kg_ha = parameters["field.residue_release"] * figure(
-        "previous_crop.residue_effect_kg_ha"
+    residues_kg_ha = parameters["field.residue_release"] * (
+        figure("previous_crop.residue_effect_kg_ha") + figure("cover_crop_effect_kg_ha")
     )
     released_kg_ha = np.maximum(
         humus_kg_ha + residues_kg_ha, LEAST_NET_MINERALISATION * humus_kg_ha
@@ -67,18 +73,25 @@ def bare_soil(
             released_kg_ha * factor["mineralisation"] / parameters["field.normalised_days"]
         ),
         "growth_potential": figure("soil.fertility_pct") / 100 * co2_gain * factor["growth"],
+        "alkalinity": np.interp(figure("soil.ph"), *AMMONIA_LOSS_BY_PH),
+        "irrigation_n_kg_ha_mm": figure("irrigation_nitrate_mg_l") * N_KG_HA_MM_PER_NITRATE_MG_L,
+        "air_dryness": air_dryness(forcing, parameters),
+        "nitrogen_need": factor["nitrogen_need"],
+        "immobilisation_factor": factor["immobilisation"],
         "weed_pressure": figure("weed_pressure") * factor["weeds"],
         "aphid_pressure": factor["aphids"],
         "take_all_pressure": figure("previous_crop.take_all_risk") * factor["take_all"],
         "disease_pressure": factor["disease"],
         "disease_control": figure("disease_control"),
+        "fusarium_inoculum": figure("previous_crop.fusarium_risk"),
+        "fusarium_pressure": factor["fusarium"],
         "storm_exposure": factor["storms"],
         "root_depth_cm": SOWING_DEPTH_CM,
         "shoots_per_plant": 1.0,
         "unscorched_share": 1.0,
         "water_satisfaction": 1.0,
         "attainable_weight_share": 1.0,
-        "fertile_ear_share": 1.0,
+        "fertile_share": 1.0,
         "grain_moisture_pct": parameters["ripening.green_moisture"],
         **variety_traits([TYPICAL_VARIETY], parameters),
     }
@@ -145,4 +158,5 @@ def variety_traits(varieties: Sequence[Variety], parameters: Parameters) -> dict
         "protein_aptitude": 1 + parameters["variety.protein_note_effect"] * note("protein_note"),
         "lodging_susceptibility": falling_with("lodging_note", "lodging_note_effect"),
         "disease_susceptibility": falling_with("disease_note", "disease_note_effect"),
+        "fusarium_susceptibility": falling_with("fusarium_note", "fusarium_note_effect"),
     }

@@ -4,18 +4,21 @@ from enum import Enum
 
 
 class Input(Enum):
-    """An input, with its unit and the most that one pass may bring.
+    """An input, with its place among the state's ledgers, its unit and the most in one pass."""
 
-    The state has three rows for each: `<name>_due`, `<name>_applied` and `<name>_passes`.
-    """
+    NITROGEN = (0, "kg N/ha", 2000.0)  # ammonium nitrate
+    UREA = (1, "kg N/ha", 2000.0)
+    SOLUTION = (2, "kg N/ha", 2000.0)  # urea and ammonium nitrate in water
+    SLURRY = (3, "m³/ha", 500.0)  # from pigs
+    MANURE = (4, "t/ha", 500.0)  # from cattle, fresh
+    COMPOST = (5, "t/ha", 500.0)  # of green waste
+    FUNGICIDE = (6, "label doses", 10.0)
+    REGULATOR = (7, "label doses", 10.0)
+    WATER = (8, "mm", 1000.0)
 
-    NITROGEN = ("kg N/ha", 2000.0)  # as ammonium nitrate
-    WATER = ("mm", 1000.0)
-    FUNGICIDE = ("label doses", 10.0)
-    MANURE = ("t/ha", 500.0)  # fresh farmyard manure
+    def __init__(self, ledger: int, unit: str, most: float) -> None:
+        self.ledger, self.unit, self.most = ledger, unit, most
 
-    def __init__(self, unit: str, most: float) -> None:
-        self.unit, self.most = unit, most
 
-    def row(self, kind: str) -> str:
-        return f"{self.name.lower()}_{kind}"
+MINERAL_FERTILISERS = (Input.NITROGEN, Input.UREA, Input.SOLUTION)
+ORGANIC_FERTILISERS = (Input.SLURRY, Input.MANURE, Input.COMPOST)

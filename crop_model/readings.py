@@ -3,17 +3,22 @@
 from dataclasses import dataclass
 
 import numpy as np
+from numpy.typing import ArrayLike
 
+from crop_model.climate import winter_surplus_mm
 from crop_model.engine.lanes import Block, from_blocks
 from crop_model.forcing import Forcing
 from crop_model.initial import Array
-from crop_model.inputs import Input
+from crop_model.inputs import MINERAL_FERTILISERS, ORGANIC_FERTILISERS, Input
 from crop_model.parameters import Parameters
 from crop_model.state import ROWS, layer_rows
 
 MARKET_MOISTURE = 0.15
 PROTEIN_PER_NITROGEN = 5.7
 SOIL_TEST_DEPTH_CM = 90.0
+LOG_RISK_PER_FUSARIUM_CLASS = 0.35
+# Five equally likely winters, in standard deviations from the mean.
+WINTERS = np.array([[-1.4], [-0.53], [0.0], [0.53], [1.4]])
 
 
 class Stored:
@@ -33,6 +38,7 @@ class Readings:
     forcing: Forcing
     parameters: Parameters
     states: Block
+    next_winter_surplus_mm: ArrayLike | None
 
     day = Stored()
     sowing_day = Stored()
@@ -51,14 +57,20 @@ class Readings:
     grains_m2 = Stored()
     crop_n_kg_ha = Stored()
     grain_n_kg_ha = Stored()
-    nitrogen_index = Stored()
     grain_moisture_pct = Stored()
+    diseased_share = Stored()  # of the upper leaves' area
+    fusarium_share = Stored()  # of the grain
     lodged_fraction = Stored()
     leached_n_kg_ha = Stored()
 
     def read(self, name: str) -> Array:
-        """Any variable of `state.Given` or `state.State`, as [seasons]."""
-        return from_blocks(self.states[:, ROWS[name]], self.forcing.seasons)
+        """Any variable of `state.Given` or `state.State`, as [seasons]. Days are whole."""
+        values = from_blocks(self.states[:, ROWS[name]], self.forcing.seasons)
+        return np.ceil(values) if name.endswith("_day") else values
+
+    def stage_time(self, stage: str) -> Array:
+        """The date of a stage such as "heading", with its fraction: midday is the whole number."""
+        return from_blocks(self.states[:, ROWS[f"{stage}_day"]], self.forcing.seasons) + 0.5
 
     def read_layers(self, name: str) -> Array:
         """Any variable of `state.LayerGiven` or `state.LayerState`, as [layers, seasons]."""
@@ -66,15 +78,62 @@ class Readings:
 
     def applied(self, input: Input) -> Array:
         """How much has really been applied so far, in the input's unit."""
-        return self.read(input.row("applied"))
+        return from_blocks(self.states[:, ROWS["applied"] + input.ledger], self.forcing.seasons)
 
     def passes(self, input: Input) -> Array:
         """The days on which it was applied. Amounts that fall due together make one pass."""
-        return self.read(input.row("passes"))
+        return from_blocks(self.states[:, ROWS["passes"] + input.ledger], self.forcing.seasons)
 
     @property
     def nitrogen_applied_kg_ha(self) -> Array:
-        return self.applied(Input.NITROGEN)
+        """Mineral fertiliser, in all its forms."""
+        return np.asarray(sum(map(self.applied, MINERAL_FERTILISERS)))
+
+    @property
+    def organic_n_applied_kg_ha(self) -> Array:
+        """All the nitrogen of slurry, manure and compost, of which the crop gets only a part."""
+        return np.asarray(
+            sum(
+                self.applied(each) * self.parameters[f"organic.{each.name.lower()}_nitrogen"]
+                for each in ORGANIC_FERTILISERS
+            )
+        )
+
+    @property
+    def irrigation_n_kg_ha(self) -> Array:
+        return self.applied(Input.WATER) * self.read("irrigation_n_kg_ha_mm")
+
+    @property
+    def nitrogen_index(self) -> Array:
+        """INN as a laboratory finds it, against the published curve and not the season's need."""
+        return self.read("nitrogen_index") * self.read("nitrogen_need")
+
+    @property
+    def disease_incidence(self) -> Array:
+        """Share of third leaves from the top on which a scout finds a lesion (ours)."""
+        return 1 - np.exp(-self.diseased_share / self.parameters["disease.visible_severity"])
+
+    @property
+    def lodging_risk(self) -> Array:
+        """Odds of lodging that can be judged from ear 1 cm to flag leaf, against a typical crop's.
+
+        They follow the variety, the stand and its nitrogen, and leave out regulators and storms.
+        """
+        feeding = self.parameters["accidents.lodging_nitrogen_effect"] * self.read(
+            "nitrogen_excess"
+        )
+        return self.read("lodging_susceptibility") * self.read("stem_weakness") * np.exp(feeding)
+
+    @property
+    def fusarium_class(self) -> Array:
+        """The risk of DON known before any rain, from 1 to 7, in the manner of the Arvalis grid."""
+        risk = self.read("fusarium_inoculum") * self.read("fusarium_susceptibility")
+        return np.clip(np.rint(2 + np.log(risk + 1e-6) / LOG_RISK_PER_FUSARIUM_CLASS), 1, 7)
+
+    @property
+    def don_ug_kg(self) -> Array:
+        """The toxin deoxynivalenol in the grain, in proportion to fusarium (ours)."""
+        return self.parameters["quality.toxin_in_blighted_grain"] * self.fusarium_share
 
     @property
     def soil_mineral_n_kg_ha(self) -> Array:
@@ -109,32 +168,40 @@ class Readings:
 
     @property
     def feed_grade(self) -> Array:
-        """Chance that the lot is sold as feed: weathered by rain, or too shrivelled."""
+        """Chance of a downgrade to feed: weathered, shrivelled or over the DON limit (ours)."""
         rain = self.read("rain_on_ripe_grain_mm") / self.parameters["quality.downgrading_rain"]
         full_g_m2 = np.maximum(self.grains_m2 * self.read("max_grain_weight_g"), 1e-6)
         weight = self.read("grain_g_m2") / full_g_m2 / self.parameters["quality.shrivelled_weight"]
         unweathered = 1 / (1 + rain**4)
         plump = weight**16 / (1 + weight**16)
-        return np.where(np.isfinite(self.maturity_day), 1 - unweathered * plump, 0.0)
+        wholesome = 1 / (1 + (self.don_ug_kg / self.parameters["quality.toxin_limit"]) ** 4)
+        return np.where(np.isfinite(self.maturity_day), 1 - unweathered * plump * wholesome, 0.0)
 
     @property
     def next_winter_leaching_kg_ha(self) -> Array:
-        """Today's mineral nitrogen that a typical winter would leach from a bare soil.
+        """Today's mineral nitrogen that the climate's winters would leach, on average.
 
         Burns's formula for nitrate spread through the profile: exp(−½ water held / drainage).
         """
         capacity_mm = self.read_layers("capacity_mm").sum(axis=0)
         held_mm = capacity_mm + self.read_layers("bound_water_mm").sum(axis=0)
         refill_mm = self.parameters["losses.harvest_deficit"] * capacity_mm
-        drainage_mm = np.maximum(self.parameters["losses.winter_surplus"] - refill_mm, 1.0)
-        return np.asarray(self.soil_mineral_n_kg_ha * np.exp(-held_mm / (2 * drainage_mm)))
+        surplus_mm = self.next_winter_surplus_mm
+        if surplus_mm is None:
+            surplus_mm = winter_surplus_mm(self.forcing, self.parameters)
+        else:
+            surplus_mm = np.asarray(surplus_mm) + self.parameters["losses.surplus_spread"] * WINTERS
+        drainage_mm = np.atleast_2d(np.maximum(surplus_mm - refill_mm, 1.0))
+        share = np.exp(-held_mm / (2 * drainage_mm)).mean(axis=0)
+        return np.asarray(self.soil_mineral_n_kg_ha * share)
 
     @property
     def n2o_n_kg_ha(self) -> Array:
-        """N₂O by direct and indirect emission factors, next winter's leaching included."""
+        """N₂O by the emission factors of IPCC (2019), next winter's leaching included."""
         leached_kg_ha = self.leached_n_kg_ha + self.next_winter_leaching_kg_ha
+        applied_kg_ha = self.nitrogen_applied_kg_ha + self.organic_n_applied_kg_ha
         return (
-            self.parameters["losses.direct_n2o"] * self.nitrogen_applied_kg_ha
+            self.parameters["losses.direct_n2o"] * applied_kg_ha
             + self.parameters["losses.leached_n2o"] * leached_kg_ha
             + self.parameters["losses.volatilised_n2o"] * self.read("volatilised_n_kg_ha")
         )

@@ -1,12 +1,15 @@
 """Everything known about one season on one day: what is given, what changes, and the day's rates.
 
 Each name is one row of float32 numbers, with a column per season. Days count from the first
-day of the weather, and an event that has not happened yet is on day infinity.
+day of the weather, and an event that has not happened yet is on day infinity. Stages fall on
+fractions of days: see `processes/stages.py`.
 """
 
 from typing import TypeAlias
 
 import numpy as np
+
+from crop_model.inputs import Input
 
 Real: TypeAlias = np.float32
 
@@ -25,15 +28,22 @@ class Given:
     planned_harvest_day: Real
     harvest_moisture_pct: Real
 
-    # The field and its luck
+    # The field, its climate and its random draws
     drainage_rate: Real
     potential_mineralisation_kg_ha: Real
+    alkalinity: Real  # loss of ammonia, against that from a neutral soil
+    irrigation_n_kg_ha_mm: Real
+    air_dryness: Real
     growth_potential: Real
+    nitrogen_need: Real  # against the critical dilution curve
+    immobilisation_factor: Real
     weed_pressure: Real
     aphid_pressure: Real
     take_all_pressure: Real
     disease_pressure: Real
     disease_control: Real
+    fusarium_inoculum: Real  # from the previous crop
+    fusarium_pressure: Real
     storm_exposure: Real
 
     # The variety
@@ -45,26 +55,13 @@ class Given:
     protein_aptitude: Real
     lodging_susceptibility: Real
     disease_susceptibility: Real
+    fusarium_susceptibility: Real
 
 
 class State:
     """What is carried from one day to the next."""
 
     day: Real
-
-    # Inputs, each in the unit that `Input` gives it. What is due waits for a workable day.
-    nitrogen_due: Real
-    nitrogen_applied: Real
-    nitrogen_passes: Real
-    water_due: Real
-    water_applied: Real
-    water_passes: Real
-    fungicide_due: Real
-    fungicide_applied: Real
-    fungicide_passes: Real
-    manure_due: Real
-    manure_applied: Real
-    manure_passes: Real
 
     # Development
     sowing_day: Real
@@ -83,21 +80,24 @@ class State:
     vernalisation_days: Real
     development: Real  # degree days slowed by short days and want of cold
     elongation: Real  # 0 at ear 1 cm, 1 at heading
+    grain_set: Real  # 0 at anthesis, 1 when grains start to fill
     filling: Real  # 0 when grains start to fill, 1 at maturity
 
     # Stand and canopy
     plants_m2: Real
+    snow_cm: Real
     shoots_per_plant: Real
     stand_vigour: Real
     biomass_g_m2: Real
     recent_growth_g_m2: Real
     formed_lai: Real
     unscorched_share: Real
-    lai: Real
+    lai: Real  # green
     soil_shading: Real  # the most light ever intercepted: dead leaves still shade the soil
 
     # Water
     root_depth_cm: Real
+    root_damage: Real  # share of growth lost to past waterlogging
     rooted_capacity_mm: Real
     surface_deficit_mm: Real
     free_water_mm: Real
@@ -111,6 +111,8 @@ class State:
 
     # Nitrogen
     surface_fertiliser_kg_ha: Real
+    surface_ammonia_source_kg_ha: Real  # the ammonium nitrate that would lose as much ammonia
+    manure_n_kg_ha: Real  # organic, and still to be released
     crop_n_kg_ha: Real  # in shoots
     critical_n_kg_ha: Real
     nitrogen_index: Real
@@ -127,7 +129,7 @@ class State:
     ear_growth_g_m2: Real
     deficiency_degree_days: Real
     grains_m2: Real
-    anthesis_biomass_g_m2: Real
+    filling_growth_g_m2: Real
     attainable_weight_share: Real
     grain_g_m2: Real
     grain_n_kg_ha: Real
@@ -139,12 +141,19 @@ class State:
     # Hazards
     aphid_days: Real
     autumn_degree_days: Real
+    wet_autumn_degree_days: Real
     pest_loss: Real
-    infection: Real
-    diseased_share: Real
-    fertile_ear_share: Real
-    lushness: Real  # nitrogen index, less 1, as it stood at flag leaf
+    leaf_fungicide: Real  # label doses left
+    ear_fungicide: Real
+    latent_share: Real  # of the upper leaves, as are the next three
+    sporulating_share: Real
+    lesion_share: Real  # sporulating or dead, were there no usual programme
+    diseased_share: Real  # the same, under the field's usual programme
+    fusarium_share: Real  # of the grain
+    fertile_share: Real  # of the florets
+    nitrogen_excess: Real  # nitrogen index, less 1, as it stood at flag leaf
     stem_weakness: Real
+    regulator_dose: Real
     lodged_fraction: Real
 
 
@@ -162,8 +171,15 @@ class Rates:
     tmean_c: Real
     degree_days: Real
     reference_et_mm: Real
+    trafficable: Real  # 1 if a tractor can go out
     irrigation_mm: Real
-    microbial_warmth: Real
+    development_rate: Real
+    surface_wetness: Real
+    microbial_activity: Real
+    leaf_protection: Real
+    leaf_cure: Real
+    ear_protection: Real
+    leaf_area: Real  # index, lesions included
     green_share: Real
     interception: Real
     growth_g_m2: Real
@@ -198,13 +214,22 @@ class Layer(LayerGiven, LayerState, LayerRates):
     """One of the LAYERS slices of soil, numbered from the surface."""
 
 
+class Ledger:
+    """The account of one `Input`, in its own unit."""
+
+    due: Real  # and waiting for a workable day
+    applied: Real
+    passes: Real
+
+
 def _rows(season: type, layer: type) -> list[str]:
     return [*season.__annotations__, *(n for n in layer.__annotations__ for _ in range(LAYERS))]
 
 
 WEATHER_NAMES = tuple(Weather.__annotations__)
 _GIVEN = _rows(Given, LayerGiven)
-_STORED = _GIVEN + _rows(State, LayerState)
+_LEDGERS = [name for name in Ledger.__annotations__ for _ in Input]
+_STORED = _GIVEN + _rows(State, LayerState) + _LEDGERS
 ROW_NAMES = (*_STORED, *WEATHER_NAMES, *_rows(Rates, LayerRates))
 
 GIVEN_ROWS, STORED_ROWS = len(_GIVEN), len(_STORED)

@@ -14,7 +14,7 @@ from numba.extending import overload, register_jitable
 from numpy.typing import ArrayLike, NDArray
 
 from crop_model.engine import simd
-from crop_model.state import ROWS, Layer, Real, Season
+from crop_model.state import ROWS, Layer, Ledger, Real, Season
 
 # Without the compiler, as when measuring coverage, spare lanes would only cost time.
 LANES = 1 if cast(Any, numba.config).DISABLE_JIT else 64
@@ -93,6 +93,11 @@ def season_at(block: Block, lane: int) -> Season:
 @_compiled_as(lambda season, index: _record_at(season, index * _ROW_BYTES))
 def layer_of(season: Season, index: int) -> Layer:
     return cast(Layer, _Lane(cast(_Lane, season).column[index:]))
+
+
+@_compiled_as(lambda season, index: _record_at(season, index * _ROW_BYTES))
+def ledger_of(season: Season, index: int) -> Ledger:
+    return cast(Ledger, layer_of(season, index))
 
 
 @_compiled_as(lambda block, row: _lowest_at(block, row * _ROW_BYTES))

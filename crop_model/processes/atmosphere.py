@@ -1,4 +1,4 @@
-"""What the crop feels of the day's weather: warmth and evaporative demand."""
+"""What the day's weather amounts to: thermal time and evaporative demand."""
 
 from typing import NamedTuple
 
@@ -23,8 +23,11 @@ def reference_et_mm(tmean_c: Real, radiation_mj_m2: Real, air: Atmosphere) -> Re
 
 
 @process
-def feel_weather(season: Season, air: Atmosphere) -> None:
+def derive_weather(season: Season, air: Atmosphere) -> None:
+    """Degree days above 0 °C, as in STICS, and reference evapotranspiration."""
     tmean_c = HALF * (season.tmin_c + season.tmax_c)
     season.tmean_c = tmean_c
     season.degree_days = minimum(maximum(tmean_c, ZERO), air.max_development_temperature)
-    season.reference_et_mm = reference_et_mm(tmean_c, season.radiation_mj_m2, air)
+    season.reference_et_mm = season.air_dryness * reference_et_mm(
+        tmean_c, season.radiation_mj_m2, air
+    )

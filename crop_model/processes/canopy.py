@@ -7,16 +7,14 @@ from crop_model.engine.maths import (
     ONE,
     TINY,
     ZERO,
-    awaited,
     exp,
     fraction,
     maximum,
     minimum,
     ramp,
     stored,
-    updated,
-    where,
 )
+from crop_model.processes.stages import after
 from crop_model.state import Real, Season
 
 
@@ -41,7 +39,8 @@ class Growth(NamedTuple):
     lethal_temperature: Real
     nitrogen_sensitivity: Real
     drought_tolerance: Real
-    waterlogging_sensitivity: Real
+    night_respiration: Real
+    cool_night: Real
     lodging_sensitivity: Real
     max_juvenile_plant_mass: Real
     memory: Real
@@ -55,7 +54,7 @@ def intercepted_share(lai: Real, canopy: Canopy) -> Real:
 
 @equation
 def green_share(filling: Real, nitrogen_index: Real, canopy: Canopy) -> Real:
-    """Leaves yellow as grains fill, and sooner in a crop that is short of nitrogen."""
+    """Leaves yellow as grains fill, and sooner in a crop that is short of nitrogen (ours)."""
     shortage = maximum(canopy.max_useful_nitrogen_index - nitrogen_index, ZERO)
     return fraction((ONE - filling) / (canopy.senescence_span + canopy.stay_green * shortage))
 
@@ -66,32 +65,34 @@ def spread_leaves(season: Season, canopy: Canopy) -> None:
     useful_n_kg_ha = minimum(
         season.crop_n_kg_ha, canopy.max_useful_nitrogen_index * season.critical_n_kg_ha
     )
-    season.formed_lai = updated(
-        season.formed_lai,
-        awaited(season.anthesis_day),
-        canopy.leaf_area_per_nitrogen * useful_n_kg_ha,
-    )
+    built_lai = canopy.leaf_area_per_nitrogen * useful_n_kg_ha / season.nitrogen_need
+    building = ONE - after(season.anthesis_day, season)
+    season.formed_lai += building * (built_lai - season.formed_lai)
     scorch = canopy.drought_scorch * (ONE - season.water_satisfaction) * season.degree_days
     season.unscorched_share *= ONE - scorch * season.elongation
     season.green_share = green_share(season.filling, season.nitrogen_index, canopy)
-    season.lai = season.formed_lai * season.unscorched_share * season.green_share
+    season.leaf_area = season.formed_lai * season.unscorched_share * season.green_share
 
 
 @process
 def intercept_light(season: Season, canopy: Canopy) -> None:
-    season.interception = intercepted_share(season.lai, canopy)
-    season.soil_shading = stored(maximum(season.soil_shading, season.interception))
+    """The light that green leaf catches. What falls on a lesion is lost (after WHEATPEST)."""
+    shading = intercepted_share(season.leaf_area, canopy)
+    season.soil_shading = stored(maximum(season.soil_shading, shading))
+    season.interception = shading * (ONE - season.diseased_share)
+    season.lai = season.leaf_area * (ONE - season.diseased_share)
 
 
 @equation
 def usable_par_mj_m2(radiation_mj_m2: Real, growth: Growth) -> Real:
-    """Photosynthetically active radiation, discounted because leaves saturate on bright days."""
+    """Photosynthetically active radiation, discounted as leaves saturate on bright days (ours)."""
     par_mj_m2 = growth.par_share * radiation_mj_m2
     return par_mj_m2 / (ONE + growth.light_saturation * par_mj_m2)
 
 
 @equation
 def temperature_factor(tmean_c: Real, growth: Growth) -> Real:
+    """A trapezium, as in STICS."""
     return minimum(
         ramp(tmean_c, ZERO, growth.optimum_temperature),
         ramp(tmean_c, growth.lethal_temperature, growth.warm_temperature),
@@ -100,17 +101,21 @@ def temperature_factor(tmean_c: Real, growth: Growth) -> Real:
 
 @equation
 def nitrogen_factor(nitrogen_index: Real, growth: Growth) -> Real:
-    """A mild shortage mostly costs leaf area; a severe one slows photosynthesis too."""
+    """A mild shortage mostly costs leaf area; a severe one slows photosynthesis too (ours)."""
     shortage = maximum(ONE - nitrogen_index, ZERO)
     return fraction(ONE - growth.nitrogen_sensitivity * shortage * shortage)
 
 
 @equation
-def water_factor(season: Season, growth: Growth) -> Real:
-    """Closing stomata cost less growth than transpiration. Drowned roots cost growth too."""
-    satisfaction = season.water_satisfaction
-    drought = satisfaction * (ONE + growth.drought_tolerance * (ONE - satisfaction))
-    return drought * (ONE - growth.waterlogging_sensitivity * season.waterlogging)
+def water_factor(satisfaction: Real, growth: Growth) -> Real:
+    """Closing stomata cost less growth than transpiration (ours)."""
+    return satisfaction * (ONE + growth.drought_tolerance * (ONE - satisfaction))
+
+
+@equation
+def night_factor(tmin_c: Real, growth: Growth) -> Real:
+    """Respiration burns more of the day's sugar in a warm night (ours)."""
+    return fraction(ONE - growth.night_respiration * (tmin_c - growth.cool_night))
 
 
 @equation
@@ -119,26 +124,24 @@ def stage_factor(season: Season, growth: Growth) -> Real:
     room = ONE - season.biomass_g_m2 / (season.plants_m2 * growth.max_juvenile_plant_mass + TINY)
     juvenile = growth.juvenile_efficiency * fraction(room)
     vigour = season.variety_vigour * season.stand_vigour * season.growth_potential
-    adult = vigour * where(season.filling > ZERO, growth.filling_efficiency, ONE)
-    return where(season.ear_1cm_day < season.day, adult, juvenile)
+    ageing = ONE + season.grain_set * (growth.filling_efficiency - ONE)
+    adult = vigour * ageing * (ONE - season.pest_loss) * (ONE - season.root_damage)
+    return juvenile + after(season.ear_1cm_day, season) * (adult - juvenile)
 
 
 @process
 def grow(season: Season, growth: Growth) -> None:
-    health = (
-        (ONE - season.pest_loss)
-        * (ONE - season.diseased_share)
-        * (ONE - growth.lodging_sensitivity * season.lodged_fraction)
-    )
+    """Shoot growth is efficiency × light caught (Monteith, 1977), less each stress in turn."""
     season.growth_g_m2 = (
         growth.radiation_use_efficiency
         * usable_par_mj_m2(season.radiation_mj_m2, growth)
         * season.interception
         * temperature_factor(season.tmean_c, growth)
+        * night_factor(season.tmin_c, growth)
         * nitrogen_factor(season.nitrogen_index, growth)
-        * water_factor(season, growth)
+        * water_factor(season.water_satisfaction, growth)
         * stage_factor(season, growth)
-        * health
+        * (ONE - growth.lodging_sensitivity * season.lodged_fraction)
     )
     season.biomass_g_m2 += season.growth_g_m2
     season.recent_growth_g_m2 += (season.growth_g_m2 - season.recent_growth_g_m2) / growth.memory

@@ -3,7 +3,16 @@
 from typing import NamedTuple
 
 from crop_model.engine.lanes import equation, layer_of, process
-from crop_model.engine.maths import ONE, TINY, ZERO, exp, log, maximum, minimum, ramp, where
+from crop_model.engine.maths import (
+    ONE,
+    TINY,
+    ZERO,
+    exp,
+    log,
+    maximum,
+    minimum,
+    ramp,
+)
 from crop_model.state import LAYERS, Layer, Real, Season
 
 T_HA_PER_G_M2 = Real(0.01)
@@ -34,8 +43,9 @@ def critical_n_kg_ha(biomass_g_m2: Real, crop: CropNitrogen) -> Real:
 
 
 @process
-def dilute_nitrogen(season: Season, crop: CropNitrogen) -> None:
-    season.critical_n_kg_ha = critical_n_kg_ha(season.biomass_g_m2, crop)
+def assess_critical_nitrogen(season: Season, crop: CropNitrogen) -> None:
+    """The critical nitrogen of today's biomass: the curve of Justes, times the season's need."""
+    season.critical_n_kg_ha = season.nitrogen_need * critical_n_kg_ha(season.biomass_g_m2, crop)
 
 
 @equation
@@ -47,7 +57,8 @@ def reachable_n_kg_ha(layer: Layer, crop: CropNitrogen) -> Real:
 
 
 @process
-def reach_nitrogen(season: Season, crop: CropNitrogen) -> None:
+def assess_nitrogen_supply(season: Season, crop: CropNitrogen) -> None:
+    """What each layer offers to the roots (ours)."""
     for index in range(LAYERS):
         layer = layer_of(season, index)
         layer.reachable_n_kg_ha = reachable_n_kg_ha(layer, crop)
@@ -61,13 +72,13 @@ def demand_kg_ha(season: Season, crop: CropNitrogen) -> Real:
     )
     ceiling_kg_ha = max_index * season.protein_aptitude * season.critical_n_kg_ha
     gap_kg_ha = maximum(ceiling_kg_ha - season.crop_n_kg_ha, ZERO)
-    activity = season.green_share * where(season.filling > ZERO, crop.filling_uptake, ONE)
+    activity = season.green_share * (ONE + season.grain_set * (crop.filling_uptake - ONE))
     return minimum(crop.refill_rate * gap_kg_ha, crop.max_uptake) * season.degree_days * activity
 
 
 @process
 def take_up_nitrogen(season: Season, crop: CropNitrogen) -> None:
-    """Uptake = demand × supply / (supply + half saturation + demand), so it exceeds neither."""
+    """Uptake = demand × supply / (supply + half saturation + demand), below both (ours)."""
     supply_kg_ha = ZERO
     for index in range(LAYERS):
         supply_kg_ha += layer_of(season, index).reachable_n_kg_ha

@@ -4,15 +4,19 @@ Each `if` only saves time: a process changes nothing in a season that is outside
 """
 
 from crop_model.engine.lanes import Block, equation, highest, lowest
-from crop_model.engine.maths import ZERO
+from crop_model.engine.maths import ONE, ZERO, Condition, maximum
+from crop_model.inputs import MINERAL_FERTILISERS, ORGANIC_FERTILISERS, Input
 from crop_model.processes import (
+    accidents,
     atmosphere,
     canopy,
     crop_nitrogen,
+    disease,
+    fertiliser,
     field_work,
     grain,
     harvest,
-    hazards,
+    pests,
     phenology,
     soil_nitrogen,
     stand,
@@ -25,16 +29,24 @@ EMERGENCE = ROWS["emergence_day"]
 EAR_1CM = ROWS["ear_1cm_day"]
 HEADING = ROWS["heading_day"]
 ANTHESIS = ROWS["anthesis_day"]
+GRAIN_SET = ROWS["grain_set"]
 LAST_DAY = ROWS["last_day"]
-NITROGEN_DUE = ROWS["nitrogen_due"]
-FUNGICIDE_DUE = ROWS["fungicide_due"]
-MANURE_DUE = ROWS["manure_due"]
+DUE = ROWS["due"]
 SURFACE_FERTILISER = ROWS["surface_fertiliser_kg_ha"]
+MINERAL = tuple(each.ledger for each in MINERAL_FERTILISERS)
+ORGANIC = tuple(each.ledger for each in ORGANIC_FERTILISERS)
+SPRAYS = (Input.FUNGICIDE.ledger, Input.REGULATOR.ledger)
+
+
+@equation
+def _not_all_past(block: Block, stage_row: int, today: Real) -> Condition:
+    """Whether some of today comes before the stage, in some season."""
+    return today < highest(block, stage_row) + ONE
 
 
 @equation
 def simulate_day(block: Block, today: Real, parameters: Processes) -> None:
-    atmosphere.feel_weather(block, parameters.atmosphere)
+    atmosphere.derive_weather(block, parameters.atmosphere)
     _apply_inputs(block, parameters)
     _develop(block, today, parameters)
     canopy.spread_leaves(block, parameters.canopy)
@@ -42,8 +54,8 @@ def simulate_day(block: Block, today: Real, parameters: Processes) -> None:
     _move_water(block, today, parameters)
     _move_soil_nitrogen(block, parameters)
     canopy.grow(block, parameters.growth)
-    crop_nitrogen.dilute_nitrogen(block, parameters.crop_nitrogen)
-    crop_nitrogen.reach_nitrogen(block, parameters.crop_nitrogen)
+    crop_nitrogen.assess_critical_nitrogen(block, parameters.crop_nitrogen)
+    crop_nitrogen.assess_nitrogen_supply(block, parameters.crop_nitrogen)
     crop_nitrogen.take_up_nitrogen(block, parameters.crop_nitrogen)
     _build_yield(block, today, parameters)
     if today >= block[LAST_DAY, 0]:
@@ -51,51 +63,71 @@ def simulate_day(block: Block, today: Real, parameters: Processes) -> None:
 
 
 @equation
+def _is_due(block: Block, inputs: tuple[int, ...]) -> Condition:
+    most = ZERO
+    for ledger in inputs:
+        most = maximum(most, highest(block, DUE + ledger))
+    return most > ZERO
+
+
+@equation
 def _apply_inputs(block: Block, parameters: Processes) -> None:
     field_work.irrigate(block, parameters.field_work)
-    if highest(block, NITROGEN_DUE) > ZERO:
-        field_work.spread_fertiliser(block, parameters.field_work)
-    if highest(block, FUNGICIDE_DUE) > ZERO:
-        field_work.spray_fungicide(block, parameters.field_work)
-    if highest(block, MANURE_DUE) > ZERO:
-        field_work.spread_manure(block, parameters.field_work)
+    mineral, organic, sprays = (
+        _is_due(block, MINERAL),
+        _is_due(block, ORGANIC),
+        _is_due(block, SPRAYS),
+    )
+    if mineral or organic or sprays:
+        field_work.assess_trafficability(block, parameters.field_work)
+    if mineral:
+        fertiliser.spread_mineral(block, parameters.fertiliser)
+    if organic:
+        fertiliser.spread_organic(block, parameters.organic)
+    if sprays:
+        field_work.spray(block, parameters.field_work)
 
 
 @equation
 def _develop(block: Block, today: Real, parameters: Processes) -> None:
-    seeds_waiting = today <= highest(block, EMERGENCE)
+    seeds_waiting = today < highest(block, EMERGENCE) + ONE + ONE
     if seeds_waiting:
         field_work.sow(block, parameters.field_work)
         stand.bury_seeds(block, parameters.stand)
         phenology.germinate(block, parameters.phenology)
-    if today <= highest(block, HEADING):
+    if _not_all_past(block, HEADING, today):
         phenology.develop(block, parameters.phenology)
         phenology.elongate(block, parameters.phenology)
     if today >= lowest(block, HEADING):
         phenology.flower_and_mature(block, parameters.phenology)
-    if today <= highest(block, EAR_1CM):
+    if _not_all_past(block, EAR_1CM, today):
         phenology.start_tillering(block, parameters.phenology)
         stand.overwinter(block, parameters.stand)
         stand.tiller(block, parameters.stand)
     if seeds_waiting:
         stand.emerge(block, parameters.stand)
+    if today >= lowest(block, EAR_1CM) and _not_all_past(block, EAR_1CM, today):
+        stand.finish_tillering(block, parameters.stand)
+        pests.set_pest_loss(block, parameters.pests)
+        accidents.form_stem_bases(block, parameters.accidents)
 
 
 @equation
 def _move_water(block: Block, today: Real, parameters: Processes) -> None:
     water.infiltrate(block, parameters.water)
     water.percolate(block, parameters.water)
-    if today <= highest(block, ANTHESIS):
+    if _not_all_past(block, ANTHESIS, today):
         water.deepen_roots(block, parameters.water)
-    water.feel_drought(block, parameters.water)
+    water.drown_roots(block, parameters.roots)
+    water.assess_water_stress(block, parameters.water)
     water.transpire(block, parameters.water)
 
 
 @equation
 def _move_soil_nitrogen(block: Block, parameters: Processes) -> None:
     if highest(block, SURFACE_FERTILISER) > ZERO:
-        soil_nitrogen.dissolve_fertiliser(block, parameters.fertiliser)
-    soil_nitrogen.warm_microbes(block, parameters.soil_nitrogen)
+        fertiliser.dissolve(block, parameters.fertiliser)
+    soil_nitrogen.assess_microbial_activity(block, parameters.soil_nitrogen)
     soil_nitrogen.mineralise(block, parameters.soil_nitrogen)
     soil_nitrogen.leach(block, parameters.soil_nitrogen)
 
@@ -103,17 +135,20 @@ def _move_soil_nitrogen(block: Block, parameters: Processes) -> None:
 @equation
 def _build_yield(block: Block, today: Real, parameters: Processes) -> None:
     if today < parameters.pests.autumn_end:
-        hazards.catch_pests(block, parameters.pests)
+        pests.accumulate_autumn_exposure(block, parameters.pests)
     if today >= lowest(block, EAR_1CM):
-        if today <= highest(block, EAR_1CM):
-            stand.finish_tillering(block, parameters.stand)
-            hazards.suffer_pests(block, parameters.pests)
-            hazards.form_stem_bases(block, parameters.accidents)
-        hazards.suffer_spring_frost(block, parameters.accidents)
-        hazards.suffer_disease(block, parameters.disease)
-        grain.set_grains(block, parameters.grain_set)
+        if _not_all_past(block, ANTHESIS, today):
+            accidents.lengthen_stems(block, parameters.accidents)
+            accidents.freeze_ears(block, parameters.accidents)
+        disease.decay_fungicide(block, parameters.fungicide)
+        disease.infect_leaves(block, parameters.disease)
+        disease.grow_lesions(block, parameters.disease)
+        if lowest(block, GRAIN_SET) < ONE:
+            grain.set_grains(block, parameters.grain_set)
+            grain.sterilise_florets(block, parameters.grain_set)
     if today >= lowest(block, HEADING):
-        hazards.lodge(block, parameters.accidents)
+        disease.infect_ears(block, parameters.fusarium)
+        accidents.lodge(block, parameters.accidents)
         grain.fill_grains(block, parameters.grain_filling)
         harvest.ripen_and_harvest(block, parameters.ripening)
 

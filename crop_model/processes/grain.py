@@ -7,16 +7,16 @@ from crop_model.engine.maths import (
     KG_HA_PER_G_M2,
     ONE,
     ZERO,
-    awaited,
     colimited,
     fraction,
-    happened,
     maximum,
     minimum,
-    updated,
-    where,
+    ramp,
 )
+from crop_model.processes.stages import after, between
 from crop_model.state import Real, Season
+
+EAR_ONSET_SPAN = Real(0.05)  # of elongation: the shoots of a field do not all start together
 
 
 class GrainSet(NamedTuple):
@@ -25,6 +25,10 @@ class GrainSet(NamedTuple):
     max_capacity: Real
     deficiency_threshold: Real
     deficiency_sensitivity: Real
+    dull_day: Real
+    dull_sterility: Real
+    flowering_rain: Real
+    rain_sterility: Real
 
 
 class GrainFilling(NamedTuple):
@@ -42,16 +46,34 @@ def set_grains(season: Season, grain: GrainSet) -> None:
 
     After Jeuffroy and Bouchard (1999).
     """
-    setting = (season.elongation > grain.ear_growth_onset) & (season.filling == ZERO)
-    season.ear_growth_g_m2 += where(setting, season.growth_g_m2, ZERO)
-    elongating = happened(season.ear_1cm_day) & awaited(season.anthesis_day)
+    onset = ramp(
+        season.elongation,
+        grain.ear_growth_onset - EAR_ONSET_SPAN,
+        grain.ear_growth_onset + EAR_ONSET_SPAN,
+    )
+    season.ear_growth_g_m2 += onset * (ONE - season.grain_set) * season.growth_g_m2
+    elongating = between(season.ear_1cm_day, season.anthesis_day, season)
     deficiency = maximum(grain.deficiency_threshold - season.nitrogen_index, ZERO)
-    season.deficiency_degree_days += where(elongating, deficiency * season.degree_days, ZERO)
+    season.deficiency_degree_days += elongating * deficiency * season.degree_days
+
+
+@process
+def sterilise_florets(season: Season, grain: GrainSet) -> None:
+    """Florets abort on dull days from meiosis to grain set, and in heavy rain at flowering.
+
+    The causes are those that Nóia Júnior et al. (2023) found for 2016. The equation is ours.
+    """
+    unset = ONE - season.grain_set
+    dullness = ramp(season.radiation_mj_m2, grain.dull_day, ZERO)
+    starved = grain.dull_sterility * dullness * after(season.flag_leaf_day, season)
+    downpour = ramp(season.rain_mm, ZERO, grain.flowering_rain)
+    washed = grain.rain_sterility * downpour * after(season.heading_day, season)
+    season.fertile_share *= ONE - unset * (starved + washed)
 
 
 @process
 def count_grains(season: Season, grain: GrainSet) -> None:
-    """Grain number follows growth while ears form, less the toll of hunger and frost."""
+    """Grain number follows growth while ears form (after STICS), less hunger and sterility."""
     capacity_g_m2 = (
         colimited(
             grain.capacity_per_ear_growth * season.ear_growth_g_m2,
@@ -60,7 +82,7 @@ def count_grains(season: Season, grain: GrainSet) -> None:
             * season.growth_potential
             * season.stand_vigour,
         )
-        * season.fertile_ear_share
+        * season.fertile_share
         / (ONE + grain.deficiency_sensitivity * season.deficiency_degree_days)
     )
     season.grains_m2 = capacity_g_m2 / season.max_grain_weight_g
@@ -68,29 +90,26 @@ def count_grains(season: Season, grain: GrainSet) -> None:
 
 @process
 def fill_grains(season: Season, grain: GrainFilling) -> None:
-    """Growth after anthesis goes to the grains, and hot afternoons shrivel them."""
-    season.anthesis_biomass_g_m2 = updated(
-        season.anthesis_biomass_g_m2, season.anthesis_day == season.day, season.biomass_g_m2
-    )
-    filling_now = (season.filling > ZERO) & (season.filling < ONE)
+    """Growth after anthesis goes to the grains, and hot afternoons shrivel them (after Arvalis)."""
+    season.filling_growth_g_m2 += after(season.anthesis_day, season) * season.growth_g_m2
+    filling_now = season.grain_set * (ONE - after(season.maturity_day, season))
     heat = fraction(grain.heat_sensitivity * (season.tmax_c - grain.heat_threshold))
-    season.attainable_weight_share *= ONE - where(filling_now, heat, ZERO)
+    season.attainable_weight_share *= ONE - filling_now * heat
 
 
 @process
 def weigh_grains(season: Season, grain: GrainFilling) -> None:
-    """Grain mass is limited both by what the grains can hold and by what the crop can supply."""
+    """Grain mass is limited by what the grains can hold and by what the crop can supply (ours)."""
     grain_weight_g = season.max_grain_weight_g * season.attainable_weight_share * season.filling
-    new_growth_g_m2 = maximum(season.biomass_g_m2 - season.anthesis_biomass_g_m2, ZERO)
     reserves_g_m2 = grain.stem_reserves * season.ear_growth_g_m2 * season.filling
-    season.grain_g_m2 = colimited(
-        season.grains_m2 * grain_weight_g, new_growth_g_m2 + reserves_g_m2
-    )
+    supply_g_m2 = season.filling_growth_g_m2 + reserves_g_m2
+    sound = ONE - season.fusarium_share
+    season.grain_g_m2 = sound * colimited(season.grains_m2 * grain_weight_g, supply_g_m2)
 
 
 @process
 def move_nitrogen_to_grains(season: Season, grain: GrainFilling) -> None:
-    """Grains take most of the nitrogen that straw does not need, up to what they can hold."""
+    """Grains take most of the nitrogen that straw can spare, up to what they can hold (ours)."""
     straw_kg_ha = (season.biomass_g_m2 - season.grain_g_m2) * KG_HA_PER_G_M2
     mobile_kg_ha = maximum(season.crop_n_kg_ha - grain.straw_nitrogen * straw_kg_ha, ZERO)
     moved_share = minimum(grain.remobilisation * season.protein_aptitude, ONE) * season.filling

@@ -2,17 +2,20 @@
 
 from typing import NamedTuple
 
+from crop_model.processes.accidents import Accidents
 from crop_model.processes.atmosphere import Atmosphere
 from crop_model.processes.canopy import Canopy, Growth
 from crop_model.processes.crop_nitrogen import CropNitrogen
+from crop_model.processes.disease import Disease, Fungicide, Fusarium
+from crop_model.processes.fertiliser import Fertiliser, Organic
 from crop_model.processes.field_work import FieldWork
 from crop_model.processes.grain import GrainFilling, GrainSet
 from crop_model.processes.harvest import Ripening
-from crop_model.processes.hazards import Accidents, Disease, Pests
+from crop_model.processes.pests import Pests
 from crop_model.processes.phenology import Phenology
-from crop_model.processes.soil_nitrogen import Fertiliser, SoilNitrogen
+from crop_model.processes.soil_nitrogen import SoilNitrogen
 from crop_model.processes.stand import Stand
-from crop_model.processes.water import Water
+from crop_model.processes.water import Roots, Water
 
 
 class Processes(NamedTuple):
@@ -24,10 +27,14 @@ class Processes(NamedTuple):
     stand: Stand
     canopy: Canopy
     water: Water
+    roots: Roots
     fertiliser: Fertiliser
+    organic: Organic
     soil_nitrogen: SoilNitrogen
     pests: Pests
     disease: Disease
+    fungicide: Fungicide
+    fusarium: Fusarium
     accidents: Accidents
     growth: Growth
     crop_nitrogen: CropNitrogen

@@ -11,13 +11,14 @@ from crop_model.engine.maths import (
     ONE,
     ZERO,
     awaited,
-    first_day,
     fraction,
-    happened,
     maximum,
+    minimum,
     ramp,
+    stored,
     where,
 )
+from crop_model.processes.stages import after, between, dated
 from crop_model.state import Real, Season
 
 
@@ -41,14 +42,14 @@ class Phenology(NamedTuple):
 
 @equation
 def vernalising_value(tmean_c: Real, phenology: Phenology) -> Real:
-    """Share of a fully vernalising day: a parabola around the best temperature."""
+    """Share of a fully vernalising day: a parabola around the best temperature (STICS)."""
     distance = (tmean_c - phenology.vernalisation_optimum) / phenology.vernalisation_half_range
     return maximum(ONE - distance * distance, ZERO)
 
 
 @equation
 def development_rate(season: Season, phenology: Phenology) -> Real:
-    """Degree days × vernalisation factor × photoperiod factor."""
+    """Degree days × vernalisation factor × photoperiod factor (STICS)."""
     vernalised = ramp(
         season.vernalisation_days, phenology.vernalisation_minimum, season.vernalisation_need_days
     )
@@ -58,54 +59,66 @@ def development_rate(season: Season, phenology: Phenology) -> Real:
 
 @process
 def germinate(season: Season, phenology: Phenology) -> None:
+    """Seeds emerge after a sum of degree days, which a dry seedbed slows (after STICS)."""
     in_the_ground = (season.sowing_day < season.day) & awaited(season.emergence_day)
     moisture = ramp(season.topsoil_moisture, ZERO, phenology.moist_seedbed)
     germination = season.degree_days * maximum(moisture, phenology.dry_seedbed_rate)
     season.germination_degree_days += where(in_the_ground, germination, ZERO)
-    germinated = season.germination_degree_days >= phenology.emergence
-    season.emergence_day = first_day(season.emergence_day, germinated, season.day)
+    excess = season.germination_degree_days - phenology.emergence
+    season.emergence_day = dated(season.emergence_day, excess, germination, season)
 
 
 @process
 def develop(season: Season, phenology: Phenology) -> None:
-    """Cold counts from sowing, and development from emergence. Both end at heading."""
+    """Cold counts from sowing, and development from emergence, until heading (STICS)."""
     unheaded = awaited(season.heading_day)
     sown = unheaded & (season.sowing_day < season.day)
-    emerged = unheaded & (season.emergence_day < season.day)
     season.vernalisation_days += where(sown, vernalising_value(season.tmean_c, phenology), ZERO)
-    season.development += where(emerged, development_rate(season, phenology), ZERO)
+    season.development_rate = development_rate(season, phenology)
+    developing = where(unheaded, after(season.emergence_day, season), ZERO)
+    season.development += developing * season.development_rate
 
 
 @process
 def elongate(season: Season, phenology: Phenology) -> None:
-    season.elongation = ramp(
-        season.development, season.ear_1cm_development, season.heading_development
+    """Ear 1 cm and heading come at the variety's sums of development, as in STICS. Second node and
+    flag leaf come at fixed shares of the way between them (ours)."""
+    span = season.heading_development - season.ear_1cm_development
+    way = (season.development - season.ear_1cm_development) / span
+    gain = season.development_rate / span
+    season.elongation = fraction(way)
+    season.ear_1cm_day = dated(season.ear_1cm_day, way, gain, season)
+    season.second_node_day = dated(
+        season.second_node_day, way - phenology.second_node_elongation, gain, season
     )
-    two_nodes = season.elongation >= phenology.second_node_elongation
-    flag_leaf_out = season.elongation >= phenology.flag_leaf_elongation
-    headed = season.development >= season.heading_development
-    season.ear_1cm_day = first_day(season.ear_1cm_day, season.elongation > ZERO, season.day)
-    season.second_node_day = first_day(season.second_node_day, two_nodes, season.day)
-    season.flag_leaf_day = first_day(season.flag_leaf_day, flag_leaf_out, season.day)
-    season.heading_day = first_day(season.heading_day, headed, season.day)
+    season.flag_leaf_day = dated(
+        season.flag_leaf_day, way - phenology.flag_leaf_elongation, gain, season
+    )
+    season.heading_day = dated(season.heading_day, way - ONE, gain, season)
 
 
 @process
 def start_tillering(season: Season, phenology: Phenology) -> None:
-    vegetative = (season.emergence_day < season.day) & (season.day <= season.ear_1cm_day)
-    season.vegetative_degree_days += where(vegetative, season.degree_days, ZERO)
-    due = (season.vegetative_degree_days >= phenology.tillering) | happened(season.ear_1cm_day)
-    season.tillering_day = first_day(season.tillering_day, due, season.day)
+    """Tillering starts a sum of degree days after emergence, or at ear 1 cm if sooner (ours)."""
+    vegetative = between(season.emergence_day, season.ear_1cm_day, season)
+    season.vegetative_degree_days += vegetative * season.degree_days
+    excess = season.vegetative_degree_days - phenology.tillering
+    tillering_day = dated(season.tillering_day, excess, season.degree_days, season)
+    season.tillering_day = stored(minimum(tillering_day, season.ear_1cm_day))
 
 
 @process
 def flower_and_mature(season: Season, phenology: Phenology) -> None:
-    # A crop short of water runs warmer than the air, and ripens sooner.
-    hastening = ONE + phenology.drought_hastening * (ONE - season.water_satisfaction)
-    ripening = season.degree_days * where(happened(season.anthesis_day), hastening, ONE)
-    season.degree_days_since_heading += where(season.heading_day < season.day, ripening, ZERO)
+    """Anthesis, filling and maturity follow heading by sums of degree days (STICS).
+
+    A crop short of water runs warmer than the air, and ripens sooner (ours).
+    """
+    hastening = phenology.drought_hastening * (ONE - season.water_satisfaction)
+    gain = season.degree_days * (ONE + hastening * after(season.anthesis_day, season))
+    season.degree_days_since_heading += after(season.heading_day, season) * gain
     since_anthesis = season.degree_days_since_heading - phenology.heading_to_anthesis
-    filling_span = phenology.anthesis_to_maturity - phenology.filling_lag
-    season.filling = fraction((since_anthesis - phenology.filling_lag) / filling_span)
-    season.anthesis_day = first_day(season.anthesis_day, since_anthesis >= ZERO, season.day)
-    season.maturity_day = first_day(season.maturity_day, season.filling >= ONE, season.day)
+    since_maturity = since_anthesis - phenology.anthesis_to_maturity
+    season.filling = ramp(since_anthesis, phenology.filling_lag, phenology.anthesis_to_maturity)
+    season.grain_set = ramp(since_anthesis, ZERO, phenology.filling_lag)
+    season.anthesis_day = dated(season.anthesis_day, since_anthesis, gain, season)
+    season.maturity_day = dated(season.maturity_day, since_maturity, gain, season)

@@ -1,18 +1,15 @@
-"""Mineral nitrogen in the soil: what fertiliser and humus bring, and what is lost."""
+"""Mineral nitrogen in the soil: what humus and manure bring, and what is lost."""
 
 from typing import NamedTuple
 
 from crop_model.engine.lanes import equation, layer_of, process
-from crop_model.engine.maths import ONE, ZERO, exp, fraction
+from crop_model.engine.maths import (
+    ONE,
+    ZERO,
+    exp,
+    fraction,
+)
 from crop_model.state import LAYERS, Real, Season
-
-
-class Fertiliser(NamedTuple):
-    dissolving_rain: Real
-    dissolution_by_dew: Real
-    volatilisation: Real
-    idle_crop_immobilisation: Real
-    competing_growth: Real
 
 
 class SoilNitrogen(NamedTuple):
@@ -20,32 +17,9 @@ class SoilNitrogen(NamedTuple):
     warmth_offset: Real
     warmth_slope: Real
     dry_soil_activity: Real
+    manure_decay: Real
     denitrification: Real
     nitrate_mobility: Real
-
-
-@equation
-def immobilised_share(growth_g_m2: Real, fertiliser: Fertiliser) -> Real:
-    """Microbes take more of a dressing when the crop is growing slowly (after Limaux, 1999)."""
-    return fertiliser.idle_crop_immobilisation / (ONE + growth_g_m2 / fertiliser.competing_growth)
-
-
-@process
-def dissolve_fertiliser(season: Season, fertiliser: Fertiliser) -> None:
-    """Granules lie on the surface, losing ammonia, until rain washes them in."""
-    volatilised_kg_ha = (
-        season.surface_fertiliser_kg_ha * fertiliser.volatilisation * season.degree_days
-    )
-    lying_kg_ha = season.surface_fertiliser_kg_ha - volatilised_kg_ha
-    wetting = (season.rain_mm + season.irrigation_mm) / fertiliser.dissolving_rain
-    dew = fertiliser.dissolution_by_dew * season.topsoil_moisture
-    dissolved_kg_ha = lying_kg_ha * fraction(wetting + dew)
-    immobilised_kg_ha = dissolved_kg_ha * immobilised_share(season.recent_growth_g_m2, fertiliser)
-
-    season.surface_fertiliser_kg_ha = lying_kg_ha - dissolved_kg_ha
-    layer_of(season, 0).mineral_n_kg_ha += dissolved_kg_ha - immobilised_kg_ha
-    season.volatilised_n_kg_ha += volatilised_kg_ha
-    season.immobilised_n_kg_ha += immobilised_kg_ha
 
 
 @equation
@@ -55,19 +29,23 @@ def microbial_warmth(tmean_c: Real, soil: SoilNitrogen) -> Real:
 
 
 @process
-def warm_microbes(season: Season, soil: SoilNitrogen) -> None:
-    season.microbial_warmth = microbial_warmth(season.tmean_c, soil)
+def assess_microbial_activity(season: Season, soil: SoilNitrogen) -> None:
+    """The effects of temperature and moisture on mineralisation multiply (STICS)."""
+    moisture = soil.dry_soil_activity + (ONE - soil.dry_soil_activity) * season.topsoil_moisture
+    season.microbial_activity = microbial_warmth(season.tmean_c, soil) * moisture
 
 
 @process
 def mineralise(season: Season, soil: SoilNitrogen) -> None:
-    """Microbes release nitrogen from humus and residues, and denitrify a waterlogged topsoil."""
+    """Microbes release nitrogen from humus, residues and manure, at rates that follow their
+    activity (after STICS), and denitrify a waterlogged topsoil (after NEMIS)."""
     topsoil = layer_of(season, 0)
-    warmth = season.microbial_warmth
-    moisture = soil.dry_soil_activity + (ONE - soil.dry_soil_activity) * season.topsoil_moisture
-    mineralised_kg_ha = season.potential_mineralisation_kg_ha * warmth * moisture
+    activity = season.microbial_activity
+    from_manure_kg_ha = season.manure_n_kg_ha * soil.manure_decay * activity
+    season.manure_n_kg_ha -= from_manure_kg_ha
+    mineralised_kg_ha = season.potential_mineralisation_kg_ha * activity + from_manure_kg_ha
     denitrified_kg_ha = topsoil.mineral_n_kg_ha * fraction(
-        soil.denitrification * warmth * season.waterlogging
+        soil.denitrification * activity * season.waterlogging
     )
     topsoil.mineral_n_kg_ha += mineralised_kg_ha - denitrified_kg_ha
     season.mineralised_n_kg_ha += mineralised_kg_ha
@@ -76,7 +54,7 @@ def mineralise(season: Season, soil: SoilNitrogen) -> None:
 
 @process
 def leach(season: Season, soil: SoilNitrogen) -> None:
-    """Each layer is a mixing cell: the water that leaves it has the layer's concentration."""
+    """Each layer is a mixing cell: the water that leaves it has its concentration (Burns, 1974)."""
     carried_kg_ha = ZERO
     for index in range(LAYERS):
         layer = layer_of(season, index)

@@ -7,14 +7,17 @@ from crop_model.engine.maths import (
     KG_HA_PER_G_M2,
     ONE,
     ZERO,
-    awaited,
     fraction,
-    happened,
+    maximum,
+    minimum,
     ramp,
     updated,
     where,
 )
+from crop_model.processes.stages import after, between, is_today
 from crop_model.state import Real, Season
+
+DEEP_SNOW_CM = Real(15.0)  # more insulates no better; 1 mm of water makes 1 cm of snow
 
 
 class Stand(NamedTuple):
@@ -23,32 +26,41 @@ class Stand(NamedTuple):
     winter_loss: Real
     waterlogging_loss: Real
     crowding_density: Real
-    seedling_frost_onset: Real
-    hardened_frost_onset: Real
+    seedling_crown_limit: Real
+    hardened_crown_limit: Real
     hardening_days: Real
+    snow_melt: Real
     frost_lethal_range: Real
     seedling_mass: Real
     seedling_nitrogen: Real
     tiller_interval: Real
     starved_index: Real
     half_stand: Real
-    full_vegetative_time: Real
-    short_season_loss: Real
+    full_vegetative_days: Real
+    short_winter_loss: Real
 
 
 @equation
-def frost_kill(tmin_c: Real, cold_days: Real, stand: Stand) -> Real:
-    """Share of plants that a night kills. Weeks of cold harden them."""
+def crown_temperature_c(air_c: Real, snow_cm: Real) -> Real:
+    """Soil and snow shelter the crown from a frost (CERES-Wheat; Ritchie, 1991)."""
+    lacking_cm = DEEP_SNOW_CM - minimum(snow_cm, DEEP_SNOW_CM)
+    return Real(2.0) + air_c * (Real(0.4) + Real(0.0018) * lacking_cm * lacking_cm)
+
+
+@equation
+def frost_kill(crown_c: Real, cold_days: Real, stand: Stand) -> Real:
+    """Share of plants that a night kills. Weeks of cold harden them (ours)."""
     hardened = ramp(cold_days, ZERO, stand.hardening_days)
-    onset_c = stand.seedling_frost_onset + hardened * (
-        stand.hardened_frost_onset - stand.seedling_frost_onset
+    limit_c = stand.seedling_crown_limit + hardened * (
+        stand.hardened_crown_limit - stand.seedling_crown_limit
     )
-    severity = fraction((onset_c - tmin_c) / stand.frost_lethal_range)
+    severity = fraction((limit_c - crown_c) / stand.frost_lethal_range)
     return severity * severity
 
 
 @process
 def bury_seeds(season: Season, stand: Stand) -> None:
+    """On the day of sowing, the viable seeds less those that crowding will kill (ours)."""
     viable_m2 = season.seeds_m2 * stand.germination
     seedlings_m2 = viable_m2 / (ONE + viable_m2 / stand.crowding_density)
     season.plants_m2 = updated(season.plants_m2, season.sowing_day == season.day, seedlings_m2)
@@ -56,16 +68,22 @@ def bury_seeds(season: Season, stand: Stand) -> None:
 
 @process
 def overwinter(season: Season, stand: Stand) -> None:
-    """Seeds die each day that they wait in the ground, so a cold or wet seedbed costs plants."""
-    emerged = happened(season.emergence_day)
-    wintering = awaited(season.ear_1cm_day)
-    frozen = where(
-        emerged & wintering, frost_kill(season.tmin_c, season.vernalisation_days, stand), ZERO
-    )
-    attrition = where(emerged, stand.winter_loss, stand.seed_loss) * (
+    """Seeds die each day that they wait in the ground, and plants of wet and frost (ours).
+
+    Snow falls on a freezing day and melts by degree days. It only insulates: its water reaches
+    the soil at once.
+    """
+    fallen_cm = where(season.tmean_c < ZERO, season.rain_mm, ZERO)
+    lying_cm = maximum(season.snow_cm + fallen_cm - stand.snow_melt * season.degree_days, ZERO)
+    season.snow_cm = where(season.day < season.ear_1cm_day, lying_cm, ZERO)
+    crown_c = crown_temperature_c(season.tmin_c, season.snow_cm)
+    wintering = between(season.emergence_day, season.ear_1cm_day, season)
+    frozen = wintering * frost_kill(crown_c, season.vernalisation_days, stand)
+    buried = ONE - after(season.emergence_day, season)
+    attrition = (buried * stand.seed_loss + wintering * stand.winter_loss) * (
         ONE + stand.waterlogging_loss * season.waterlogging
     )
-    season.plants_m2 *= (ONE - where(wintering, attrition, ZERO)) * (ONE - frozen)
+    season.plants_m2 *= (ONE - attrition) * (ONE - frozen)
     season.biomass_g_m2 -= season.biomass_g_m2 * frozen
     dead_n_kg_ha = season.crop_n_kg_ha * frozen
     season.crop_n_kg_ha -= dead_n_kg_ha
@@ -74,8 +92,9 @@ def overwinter(season: Season, stand: Stand) -> None:
 
 @process
 def emerge(season: Season, stand: Stand) -> None:
-    emerging = season.emergence_day == season.day
-    seedlings_g_m2 = where(emerging, season.plants_m2 * stand.seedling_mass, ZERO)
+    """Seedlings come up over one day, with the mass and nitrogen that the seed gives (ours)."""
+    emerging = between(season.emergence_day, season.emergence_day + ONE, season)
+    seedlings_g_m2 = emerging * season.plants_m2 * stand.seedling_mass
     seed_n_kg_ha = seedlings_g_m2 * KG_HA_PER_G_M2 * stand.seedling_nitrogen
     season.biomass_g_m2 += seedlings_g_m2
     season.crop_n_kg_ha += seed_n_kg_ha
@@ -84,20 +103,23 @@ def emerge(season: Season, stand: Stand) -> None:
 
 @process
 def tiller(season: Season, stand: Stand) -> None:
+    """Until ear 1 cm a plant adds shoots with warmth, unless it is starved (ours)."""
     fed = ramp(season.nitrogen_index, stand.starved_index, ONE)
-    new_shoots = fed * season.degree_days / stand.tiller_interval
-    season.shoots_per_plant += where(awaited(season.ear_1cm_day), new_shoots, ZERO)
+    tillering = between(season.emergence_day, season.ear_1cm_day, season)
+    season.shoots_per_plant += tillering * fed * season.degree_days / stand.tiller_interval
 
 
 @process
 def finish_tillering(season: Season, stand: Stand) -> None:
-    """On the day of ear 1 cm, fix how well the stand will use the spring.
+    """At ear 1 cm, how well the stand will use the spring (ours).
 
-    Few plants make up for it by tillering, given time and nitrogen. Late-sown plants also
-    have fewer leaves, roots and spikelets, which no seed rate makes up for.
+    Few plants make up for it by tillering, given time and nitrogen. Plants that were sown late,
+    or hurried by a mild winter, have fewer roots and spikelets, which no seed rate makes up for.
     """
     shoots_m2 = season.plants_m2 * season.shoots_per_plant
     fullness = shoots_m2 / (shoots_m2 + stand.half_stand)
-    time_lacking = fraction(ONE - season.vegetative_degree_days / stand.full_vegetative_time)
-    vigour = fullness * (ONE - stand.short_season_loss * time_lacking * time_lacking)
-    season.stand_vigour = updated(season.stand_vigour, season.ear_1cm_day == season.day, vigour)
+    vegetative_days = season.ear_1cm_day - season.sowing_day
+    lacking = fraction(ONE - vegetative_days / stand.full_vegetative_days)
+    vigour = fullness * (ONE - stand.short_winter_loss * lacking)
+    today = is_today(season.ear_1cm_day, season)
+    season.stand_vigour = updated(season.stand_vigour, today, vigour)

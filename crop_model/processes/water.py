@@ -2,19 +2,17 @@
 
 from typing import NamedTuple
 
-from crop_model.engine.lanes import equation, layer_of, process
+from crop_model.engine.lanes import layer_of, process
 from crop_model.engine.maths import (
     ONE,
     TINY,
     ZERO,
-    awaited,
     fraction,
-    happened,
     maximum,
     minimum,
     ramp,
-    where,
 )
+from crop_model.processes.stages import after, between
 from crop_model.state import LAYERS, Real, Season
 
 
@@ -27,20 +25,28 @@ class Water(NamedTuple):
     stress_threshold: Real
 
 
-@equation
-def soil_evaporation_mm(season: Season, water: Water) -> Real:
-    """Unshaded soil evaporates freely, then ever less as its surface dries (as in FAO-56)."""
-    wetness = ramp(season.surface_deficit_mm, water.total_evaporable, water.readily_evaporable)
-    return season.reference_et_mm * (ONE - season.soil_shading) * wetness
+class Roots(NamedTuple):
+    anoxic_water: Real
+    seedling_damage: Real
+    winter_damage: Real
+    spring_damage: Real
+    most_damage: Real
 
 
 @process
 def infiltrate(season: Season, water: Water) -> None:
-    """The topsoil takes in rain and gives up vapour. What it cannot hold takes days to leave."""
+    """The topsoil takes in rain. What it cannot hold takes days to leave (as in CERES).
+
+    Unshaded soil evaporates freely, then ever less as its surface dries (as in FAO-56).
+    """
     received_mm = season.rain_mm + season.irrigation_mm
     topsoil = layer_of(season, 0)
     held_mm = topsoil.water_mm + received_mm
-    evaporation_mm = minimum(soil_evaporation_mm(season, water), held_mm)
+    season.surface_wetness = ramp(
+        season.surface_deficit_mm, water.total_evaporable, water.readily_evaporable
+    )
+    demand_mm = season.reference_et_mm * (ONE - season.soil_shading)
+    evaporation_mm = minimum(demand_mm * season.surface_wetness, held_mm)
     held_mm -= evaporation_mm
     excess_mm = maximum(held_mm - topsoil.capacity_mm, ZERO)
     season.free_water_mm = minimum(excess_mm * (ONE - season.drainage_rate), water.air_capacity)
@@ -56,7 +62,7 @@ def infiltrate(season: Season, water: Water) -> None:
 
 @process
 def percolate(season: Season, water: Water) -> None:
-    """Water fills each deeper layer in turn."""
+    """Water fills each deeper layer in turn: a tipping bucket, as in STICS."""
     topsoil = layer_of(season, 0)
     season.waterlogging = season.free_water_mm / water.air_capacity
     season.topsoil_moisture = minimum(topsoil.water_mm / topsoil.capacity_mm, ONE)
@@ -71,8 +77,9 @@ def percolate(season: Season, water: Water) -> None:
 
 @process
 def deepen_roots(season: Season, water: Water) -> None:
-    descending = happened(season.emergence_day) & awaited(season.anthesis_day)
-    season.root_depth_cm += where(descending, water.root_descent * season.degree_days, ZERO)
+    """The root front descends with degree days from emergence to anthesis (STICS)."""
+    descending = between(season.emergence_day, season.anthesis_day, season)
+    season.root_depth_cm += descending * water.root_descent * season.degree_days
     capacity_mm = TINY
     for index in range(LAYERS):
         layer = layer_of(season, index)
@@ -83,8 +90,27 @@ def deepen_roots(season: Season, water: Water) -> None:
 
 
 @process
-def feel_drought(season: Season, water: Water) -> None:
-    """Roots meet the canopy's demand until the soil that they have reached is mostly dry."""
+def drown_roots(season: Season, roots: Roots) -> None:
+    """Roots die for want of oxygen in a waterlogged topsoil, the faster as it is warm (ours).
+
+    The crop never makes up for it.
+    """
+    anoxia = season.free_water_mm / (season.free_water_mm + roots.anoxic_water)
+    seedling = between(season.sowing_day, season.tillering_day, season)
+    winter = between(season.tillering_day, season.ear_1cm_day, season)
+    spring = after(season.ear_1cm_day, season)
+    rate = (
+        seedling * roots.seedling_damage
+        + winter * roots.winter_damage
+        + spring * roots.spring_damage
+    )
+    lost = fraction(rate * anoxia * season.degree_days)
+    season.root_damage += lost * (roots.most_damage - season.root_damage)
+
+
+@process
+def assess_water_stress(season: Season, water: Water) -> None:
+    """Roots meet the canopy's demand until the soil within their reach is mostly dry (FAO-56)."""
     reached_mm = ZERO
     for index in range(LAYERS):
         layer = layer_of(season, index)
@@ -95,7 +121,7 @@ def feel_drought(season: Season, water: Water) -> None:
 
 @process
 def transpire(season: Season, water: Water) -> None:
-    """Each layer gives in proportion to its water and to the roots' grip on it."""
+    """Each layer gives in proportion to its water and to the roots' grip on it (ours)."""
     pull_mm = ZERO
     for index in range(LAYERS):
         layer = layer_of(season, index)

@@ -14,8 +14,9 @@ from crop_model.processes.canopy import (
     temperature_factor,
 )
 from crop_model.processes.crop_nitrogen import critical_n_kg_ha
+from crop_model.processes.fertiliser import immobilisation_odds
 from crop_model.processes.phenology import vernalising_value
-from crop_model.processes.soil_nitrogen import immobilised_share, microbial_warmth
+from crop_model.processes.soil_nitrogen import microbial_warmth
 from crop_model.processes.stand import frost_kill
 
 F = np.float32
@@ -94,5 +95,5 @@ def test_growth_stops_in_frost_and_gains_nothing_from_luxury_nitrogen():
 
 
 def test_a_growing_crop_leaves_less_fertiliser_to_microbes():
-    idle, busy = (immobilised_share(F(growth), MODEL.fertiliser) for growth in (0, 20))
+    idle, busy = (immobilisation_odds(F(growth), MODEL.fertiliser) for growth in (0, 20))
     assert busy < idle / 3

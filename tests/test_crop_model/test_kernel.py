@@ -110,7 +110,7 @@ def test_water_and_nitrogen_balances_close(bare_field, manage, soil, total):
     water_in = first.available_water_mm + last.read("water_received_mm")
     assert water_out == pytest.approx(water_in, abs=0.01)
 
-    supplied = total_of("nitrogen_applied", "mineralised_n_kg_ha", "seed_n_kg_ha")
+    supplied = last.nitrogen_applied_kg_ha + total_of("mineralised_n_kg_ha", "seed_n_kg_ha")
     sinks = ("crop", "root", "litter", "leached", "immobilised", "volatilised", "denitrified")
     found = total_of("surface_fertiliser_kg_ha", *(f"{sink}_n_kg_ha" for sink in sinks))
     before, after = (crop.read_layers("mineral_n_kg_ha") for crop in (first, last))
@@ -169,12 +169,6 @@ def test_extreme_weather_gives_finite_results(bare_field, manage, name, value, s
     assert crop.yield_q_ha.any() == (seeds > 0)
 
 
-def test_a_soil_test_resets_the_profile_where_there_is_one(bare_field):
-    crop = bare_field(count=2).advance(100)
-    tested = crop.with_soil_mineral_n([75, np.nan]).soil_mineral_n_kg_ha
-    assert tested == pytest.approx([75, crop.soil_mineral_n_kg_ha[1]])
-
-
 @pytest.mark.parametrize(
     ("plan", "message"),
     [
@@ -226,7 +220,10 @@ def test_an_edited_equation_is_recompiled_and_stays_in_single_precision(tmp_path
 
     canopy = tmp_path / "crop_model" / "processes" / "canopy.py"
     source = canopy.read_text(encoding="utf-8")
-    canopy.write_text(source.replace("* health", "* health * Real(0.5)"), encoding="utf-8")
+    canopy.write_text(
+        source.replace("* season.interception", "* season.interception * Real(0.5)"),
+        encoding="utf-8",
+    )
     count_doubles = "print(str(kernel._compiled_advance.inspect_llvm()).count('fpext'))"
     edited, cache_hits, doubles = run_one_season(tmp_path, ONE_SEASON + count_doubles)
     assert edited < 0.8 * original

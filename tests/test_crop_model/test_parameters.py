@@ -22,7 +22,7 @@ def test_every_parameter_is_described_and_within_its_bounds():
 
 
 def test_the_manual_lists_the_shipped_values():
-    page = (Path(__file__).parents[2] / "docs" / "crop-model.md").read_text(encoding="utf-8")
+    page = (Path(__file__).parents[2] / "docs" / "parameters.md").read_text(encoding="utf-8")
     for name, entry in DEFINITIONS.items():
         assert f"| `{name.split('.')[1]}` | {entry.value:g} | {entry.unit} |" in page
 

@@ -1,6 +1,9 @@
 """An agronomist's question, with every name and file resolved."""
 
 from dataclasses import dataclass, field, replace
+from functools import cached_property
+
+import numpy as np
 
 import crop_model
 import weather
@@ -15,6 +18,8 @@ from xitek.wheat.outcomes import MARGIN, outcomes_of, season_figures
 from xitek.wheat.season import Season
 from xitek.wheat.sources import Generated, SeasonSource, forcing_of
 from xitek.wheat.stages import WheatStage
+
+WINTERS_AVERAGED = 256
 
 
 @dataclass(frozen=True)
@@ -67,8 +72,21 @@ class WheatProblem:
             fields[0] if len(fields) == 1 else [fields[each] for each in index],
             self.parameters,
             {name: draws.normal(f"the field's {name}") for name in crop_model.DRAWS},
+            next_winter_surplus_mm=np.take(self._winter_surplus_mm, draws.numbers, mode="wrap"),
         )
         return Season(crop, draws, index)
+
+    @cached_property
+    def _winter_surplus_mm(self) -> list[float]:
+        """The climate's mean under each scenario, from which leaching after harvest follows."""
+        winters = (
+            weather.generate_seasons(self.climate, 0, 0, 0, WINTERS_AVERAGED, scenario)
+            for scenario in self.scenarios
+        )
+        return [
+            float(crop_model.winter_surplus_mm(forcing_of(each), self.parameters).mean())
+            for each in winters
+        ]
 
     def outcomes(self, crop: crop_model.Crop, planned: Itinerary) -> Values:
         """The columns of a season."""

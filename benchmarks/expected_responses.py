@@ -1,0 +1,201 @@
+"""What agronomists expect of French fields, which no trial here measures, and what the model gives.
+
+Run: python benchmarks/expected_responses.py [PARAMETER_FILE]
+
+The shipped values are fitted to stay within these ranges, so meeting them is not validation.
+Unless stated: a deep loam at Chartres after rapeseed, Rubisko sown on 15 October at 250 seeds/m²,
+180 kg N in three passes, and the usual fungicides.
+"""
+
+import sys
+from functools import cache
+
+import numpy as np
+import pandas as pd
+from usual_plan import (
+    DISEASE_CONTROL,
+    HARVEST_MOISTURE_PCT,
+    SEEDS_M2,
+    SOWING_DAY,
+    antithetic_draws,
+)
+
+import crop_model
+import weather
+import xitek
+from crop_model import Crop, Event, Input, Parameters
+
+SEED = 2  # the tests hold the model to the same ranges on other seasons
+END = weather.SEASON_DAYS
+USUAL_DOSES = {172: 40, 207: 100, 246: 40}
+SPRAYS = {Event.SECOND_NODE: 0.6, Event.FLAG_LEAF: 0.8, Event.ANTHESIS: 0.6}
+SHALLOW_SOIL = "argilo-calcaire-superficiel"
+
+# A response's name, its value, and the lowest and highest expected.
+Response = tuple[str, float, float, float]
+
+
+@cache
+def _seasons(climate: str, count: int) -> tuple[crop_model.Forcing, dict[str, np.ndarray]]:
+    seasons = weather.generate_seasons(weather.load_climate(climate), SEED, 0, 0, count)
+    days = (seasons.tmin_c, seasons.tmax_c, seasons.rain_mm, seasons.radiation_mj_m2)
+    forcing = crop_model.prepare_forcing(*days, weather.DAY_OF_YEAR, seasons.latitude_deg, 420)
+    return forcing, antithetic_draws(count)
+
+
+class Experiment:
+    """One field, on which any plan meets the same seasons."""
+
+    def __init__(
+        self,
+        parameters: Parameters,
+        count: int,
+        climate: str = "chartres",
+        soil: str = "limon-profond",
+        previous_crop: str = "colza",
+    ) -> None:
+        varieties = tuple(crop_model.VARIETIES[name] for name in ("Rubisko", "LG Absalon"))
+        soil_and_crop = crop_model.SOILS[soil], crop_model.PREVIOUS_CROPS[previous_crop]
+        field = crop_model.Field(*soil_and_crop, varieties, DISEASE_CONTROL)
+        forcing, draws = _seasons(climate, count)
+        self.bare = crop_model.start(forcing, field, parameters, draws)
+
+    def plan(self, total=180, doses=None, sowing=SOWING_DAY, seeds=SEEDS_M2, variety=0) -> Crop:
+        crop = self.bare.plan_sowing(sowing, variety, seeds).plan_harvest(0, HARVEST_MOISTURE_PCT)
+        side = min(40, total / 4)
+        usual = dict(zip(USUAL_DOSES, (side, total - 2 * side, side), strict=True))
+        for day, dose in (doses or usual).items():
+            crop = crop.plan(Input.NITROGEN, day, dose)
+        return crop
+
+    def harvest(self, *total, **plan) -> Crop:
+        return self.plan(*total, **plan).advance(END)
+
+    def q(self, *total, **plan) -> float:
+        return self.harvest(*total, **plan).yield_q_ha.mean()
+
+
+def _cv_pct(crop: Crop) -> float:
+    return 100 * crop.yield_q_ha.std() / crop.yield_q_ha.mean()
+
+
+def nitrogen(loam: Experiment) -> list[Response]:
+    crops = {total: loam.harvest(total) for total in (0, 140, 180, 220, 300, 400)}
+    q, protein, left = (
+        {total: getattr(crop, name).mean() for total, crop in crops.items()}
+        for name in ("yield_q_ha", "protein_pct", "soil_mineral_n_kg_ha")
+    )
+    recovered = [
+        (crops[180].crop_n_kg_ha - less.crop_n_kg_ha).mean() / 40
+        for less in (loam.harvest(doses={**USUAL_DOSES, d: n - 40}) for d, n in USUAL_DOSES.items())
+    ]
+    two_passes = loam.harvest(doses={172: 60, 207: 120})
+    return [
+        ("Yield with no nitrogen, q/ha", q[0], 42, 60),
+        ("Yield, q/ha", q[180], 85, 98),
+        ("Its coefficient of variation, %", _cv_pct(crops[180]), 8, 14),
+        ("From 140 to 180 kg N, q/ha", q[180] - q[140], 2.8, 5),
+        ("From 180 to 220 kg N, q/ha", q[220] - q[180], 0.8, 2.4),
+        ("From 220 to 400 kg N, q/ha", q[400] - q[220], -9, -2),
+        ("Protein with no nitrogen, %", protein[0], 7.8, 9.2),
+        ("Protein, %", protein[180], 11.1, 12),
+        ("Protein from 140 to 180 kg N", protein[180] - protein[140], 0.5, 0.9),
+        ("Protein from 180 to 220 kg N", protein[220] - protein[180], 0.45, 0.85),
+        ("Protein from a third pass", protein[180] - two_passes.protein_pct.mean(), 0.15, 0.5),
+        ("Soil N at harvest with no nitrogen, kg/ha", left[0], 21, 40),
+        ("Its rise to 140 kg N", left[140] - left[0], -3, 3),
+        ("Its rise from 220 to 300 kg N, a kg", (left[300] - left[220]) / 80, 0.27, 0.65),
+        ("Recovery of a dose at tillering", recovered[0], 0.42, 0.6),
+        ("At ear 1 cm", recovered[1], 0.63, 0.8),
+        ("At flag leaf", recovered[2], 0.75, 0.94),
+        ("All 180 kg on 15 December, q/ha", loam.q(doses={105: 180}) - q[180], -20, -8),
+        ("All at ear 1 cm, q/ha", loam.q(doses={207: 180}) - q[180], -1.6, 0.5),
+        ("All at flag leaf, q/ha", loam.q(doses={246: 180}) - q[180], -22, -7),
+        ("Lodged area, %", 100 * crops[180].lodged_fraction.mean(), 2, 10),
+    ]
+
+
+def sowing(loam: Experiment) -> list[Response]:
+    usual = loam.q()
+    winter = loam.plan().advance(153)
+    flag_leaf = winter.advance(END, Event.FLAG_LEAF)
+    last = flag_leaf.advance(END)
+    reliquat = winter.soil_mineral_n_kg_ha
+    return [
+        ("Sown on 15 September, % of yield", 100 * loam.q(sowing=14) / usual, 85, 97),
+        ("On 25 October", 100 * loam.q(sowing=54) / usual, 97, 99.7),
+        ("On 25 November at 350 seeds", 100 * loam.q(sowing=85, seeds=350) / usual, 80, 93),
+        ("At 100 seeds", 100 * loam.q(seeds=100) / usual, 86, 96),
+        ("Soil N on 1 February, kg/ha", reliquat.mean(), 42, 58),
+        ("INN at flag leaf", flag_leaf.nitrogen_index.mean(), 0.87, 1.05),
+        ("Leaf area index at flag leaf", flag_leaf.lai.mean(), 4, 7),
+        ("Ear 1 cm, days after 1 March", last.stage_time("ear_1cm").mean() - 181, 17, 33),
+        ("Heading, days after 1 May", last.stage_time("heading").mean() - 242, 12, 24),
+        ("Harvest, days after 1 July", last.harvest_day.mean() - 303, 14, 28),
+    ]
+
+
+def disease(loam: Experiment) -> list[Response]:
+    usual = loam.harvest()
+    bare = loam.plan().without_usual_fungicides().advance(190)
+    untreated = bare.advance(END).yield_q_ha
+
+    def gain(*stages: Event) -> float:
+        crop = bare
+        for stage in stages:
+            crop = crop.plan(Input.FUNGICIDE, usual.read(stage.value) + 1, SPRAYS[stage])
+        return (crop.advance(END).yield_q_ha - untreated).mean()
+
+    loss = usual.yield_q_ha - untreated
+    resistant = loam.plan(variety=1).without_usual_fungicides().advance(END).yield_q_ha.mean()
+    t1, t2, t3 = SPRAYS
+    one, three = gain(t2), gain(t1, t2, t3)
+    return [
+        ("Lost with no fungicide, q/ha", loss.mean(), 13, 19),
+        ("Its coefficient of variation, %", 100 * loss.std() / loss.mean(), 45, 70),
+        (
+            "The share that LG Absalon loses",
+            (loam.q(variety=1) - resistant) / loss.mean(),
+            0.5,
+            0.77,
+        ),
+        ("One spray at flag leaf, q/ha", one, 7, 12),
+        ("Another at second node, q/ha", gain(t1, t2) - one, 1.2, 3.5),
+        ("Three sprays, against the usual programme", three / loss.mean(), 0.85, 1.1),
+        ("Grain lost to fusarium, %", 100 * usual.fusarium_share.mean(), 0.5, 3),
+    ]
+
+
+def other_fields(parameters: Parameters, count: int, loam: Experiment) -> list[Response]:
+    shallow = Experiment(parameters, count, soil=SHALLOW_SOIL)
+    fed = shallow.harvest()
+    watered = shallow.plan().plan(Input.WATER, 265, 40).advance(END)
+    second_wheat = Experiment(parameters, count, previous_crop="ble").q(220)
+    return [
+        ("A second wheat given 220 kg N, % of yield", 100 * second_wheat / loam.q(), 83, 93),
+        ("Shallow soil: yield with no nitrogen, q/ha", shallow.q(0), 25, 38),
+        ("Shallow soil: yield, q/ha", fed.yield_q_ha.mean(), 57, 70),
+        ("Shallow soil: its coefficient of variation, %", _cv_pct(fed), 15, 22),
+        (
+            "Shallow soil: q/ha a mm in late May",
+            (watered.yield_q_ha - fed.yield_q_ha).mean() / 40,
+            0.17,
+            0.26,
+        ),
+    ]
+
+
+def responses(parameters: Parameters, count: int) -> list[Response]:
+    loam = Experiment(parameters, count)
+    return [*nitrogen(loam), *sowing(loam), *disease(loam), *other_fields(parameters, count, loam)]
+
+
+def table(parameters: Parameters) -> pd.DataFrame:
+    rows = pd.DataFrame(responses(parameters, 2048), columns=["response", "model", "low", "high"])
+    return rows.assign(
+        missed=np.where(rows["model"].between(rows["low"], rows["high"]), "", "missed")
+    )
+
+
+if __name__ == "__main__":
+    print(table(xitek.load_parameters(*sys.argv[1:])).round(2).to_string(index=False))
