@@ -14,6 +14,7 @@ from weather.generator import Memories, draw_seasons
 from weather.notes import Note, days_of
 from weather.quality import quality_control
 from weather.record import COLUMNS, FRENCH, Record
+from weather.scenario import as_seasons
 from weather.seasons import DAY_INDEX, FIRST_MONTH, Seasons
 from weather.year import Floats, day_index, is_leap_day
 
@@ -106,5 +107,4 @@ def continue_season(
         draw_seasons(climate, DAY_INDEX[:real_days], (seed, stream, 0), first, past)
     np.copyto(past, real, where=~np.isnan(real))
     past[:2].sort(axis=0)  # a filled tmin may overtake that day's measured tmax
-    tmin_c, tmax_c, rain_mm, radiation = weather
-    return Seasons(tmin_c, tmax_c, rain_mm, radiation, climate.latitude_deg, climate.co2_ppm)
+    return as_seasons(weather, climate.latitude_deg, climate, None)

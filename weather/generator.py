@@ -13,7 +13,7 @@ from weather.climate import PERIOD_OF_MONTH, WET_DAY_MM, Climate, made_consisten
 from weather.errors import WeatherError
 from weather.kernel import Float32
 from weather.record import COLUMNS, Record
-from weather.scenario import Scenario, co2_ppm, shift_weather
+from weather.scenario import Scenario, as_seasons, shift_weather
 from weather.seasons import DAY_INDEX, Seasons
 from weather.year import MONTH_OF_DAY, YEAR_DAYS, Floats, day_index
 
@@ -130,11 +130,7 @@ def generate_seasons(
     """
     weather = np.empty((4, DAY_INDEX.size, count), np.float32)
     draw_seasons(climate, DAY_INDEX, (seed, stream), first, weather)
-    shift_weather(weather, DAY_INDEX, climate, scenario)
-    tmin_c, tmax_c, rain_mm, radiation = weather
-    return Seasons(
-        tmin_c, tmax_c, rain_mm, radiation, climate.latitude_deg, co2_ppm(climate, scenario)
-    )
+    return as_seasons(weather, climate.latitude_deg, climate, scenario)
 
 
 def generate_years(climate: Climate, count: int, seed: int) -> Float32:

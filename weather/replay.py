@@ -17,7 +17,7 @@ from weather.gaps import (
 from weather.notes import Note, spans
 from weather.quality import quality_control
 from weather.record import COLUMNS, Record
-from weather.scenario import Scenario, co2_ppm, shift_weather
+from weather.scenario import Scenario, as_seasons
 from weather.seasons import DAY_INDEX, SEASON_DAYS, Seasons
 from weather.year import YEAR_DAYS
 
@@ -102,9 +102,5 @@ def replay_seasons(
 
     weather = np.ascontiguousarray(filled[rows[:, whole]].transpose(2, 0, 1), dtype=np.float32)
     weather[:2].sort(axis=0)  # a filled tmin may overtake that day's measured tmax
-    shift_weather(weather, DAY_INDEX, climate or record, scenario)
-    tmin_c, tmax_c, rain_mm, radiation = weather
-    seasons = Seasons(
-        tmin_c, tmax_c, rain_mm, radiation, latitude_deg, co2_ppm(climate or record, scenario)
-    )
+    seasons = as_seasons(weather, latitude_deg, climate or record, scenario)
     return Replay(seasons, tuple(harvests[whole].tolist()), tuple(notes))

@@ -11,6 +11,7 @@ from pydantic import BeforeValidator, Field, model_validator
 from weather import stored
 from weather.errors import WeatherError
 from weather.notes import Note
+from weather.seasons import DAY_INDEX, Seasons
 from weather.warming import CO2_PPM, WARMING_C, Period, at_middle_of
 from weather.year import MONTH_OF_DAY, Floats, daily_curve
 
@@ -137,8 +138,15 @@ def shift_weather(
     weather[3] *= radiation_ratio[month, None].astype(np.float32)
 
 
-def co2_ppm(climate: Period, scenario: Scenario | None) -> float:
-    return climate.co2_ppm if scenario is None or scenario.co2_ppm is None else scenario.co2_ppm
+def as_seasons(
+    weather: NDArray[np.float32], latitude_deg: float, climate: Period, scenario: Scenario | None
+) -> Seasons:
+    """[(tmin, tmax, rain, radiation), day, season] under a scenario, which is applied in place."""
+    shift_weather(weather, DAY_INDEX, climate, scenario)
+    co2_ppm = (scenario and scenario.co2_ppm) or climate.co2_ppm
+    warming_c = scenario.warming_c(climate) if scenario else 0.0
+    tmin_c, tmax_c, rain_mm, radiation = weather
+    return Seasons(tmin_c, tmax_c, rain_mm, radiation, latitude_deg, co2_ppm, warming_c)
 
 
 def load_scenario(name_or_path: str | Path | Mapping[str, Any]) -> Scenario:

@@ -23,3 +23,4 @@ class Seasons:
     radiation_mj_m2: NDArray[np.float32]
     latitude_deg: float
     co2_ppm: float
+    warming_c: float = 0.0  # what a scenario added, on average over the year

@@ -100,6 +100,7 @@ def test_a_scenario_shifts_the_same_generated_and_real_seasons(tmp_path, chartre
         np.testing.assert_allclose(then.tmin_c, now.tmin_c + 2, atol=1e-5)
         np.testing.assert_allclose(then.rain_mm, now.rain_mm * np.where(january, 0.5, 1))
         assert (now.co2_ppm, then.co2_ppm) == (382, 600)
+        assert (now.warming_c, then.warming_c) == (0, 2)
     (tmp_path / "copy.toml").write_text(weather.scenario_toml(scenario), encoding="utf-8")
     assert weather.load_scenario(tmp_path / "copy.toml") == scenario
     assert scenario.name == "dry"

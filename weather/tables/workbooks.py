@@ -28,7 +28,7 @@ def _rows(sheet: python_calamine.CalamineSheet) -> Iterator[Row]:
     if sheet.start:
         margin = [""] * sheet.start[1]
         for number, values in enumerate(sheet.iter_rows(preserve_errors=True), start=1):
-            yield number, [*margin, *map(_text, values)]
+            yield number, [*margin, *(_text(value) for value in values)]
 
 
 def workbook_rows(path: Path, max_bytes: int = MAX_WORKBOOK_BYTES) -> dict[str, Iterator[Row]]:
