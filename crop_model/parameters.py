@@ -55,6 +55,7 @@ class Parameters:
     values: Mapping[str, float]
     varieties: Terms = field(default_factory=dict)
     sites: Terms = field(default_factory=dict)
+    notes: tuple[str, ...] = field(default=(), compare=False)  # for the user, on the file read
 
     def __getitem__(self, name: str) -> float:
         return self.values[name]

@@ -101,6 +101,7 @@ def show_parameters(parameters: ParameterFile = None) -> None:
     from xitek.storage.tables import write_csv
     from xitek.trials.variables import DIGITS
 
+    tell(xitek.load_parameters(parameters).notes)
     write_csv(xitek.list_parameters(parameters), sys.stdout, digits=DIGITS)
 
 

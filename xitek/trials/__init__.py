@@ -1,6 +1,7 @@
 """Compare the wheat model with measured field trials, and calibrate it on them."""
 
-from crop_model import ParameterError, Parameters, load_parameters
+from crop_model import ParameterError, Parameters
+from xitek.storage.parameters import load_parameters
 from xitek.trials.calibration import Calibration, calibrate_trials
 from xitek.trials.data import Trials
 from xitek.trials.example import write_trials_template

@@ -9,11 +9,12 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from crop_model import DEFINITIONS, Parameters, save_parameters
+from crop_model import DEFINITIONS, Parameters
 from xitek.errors import InputError
 from xitek.runtime.parallel import open_workers
 from xitek.runtime.progress import Progress, Silent, counted
-from xitek.storage.files import claim_file
+from xitek.storage.files import write_file
+from xitek.storage.parameters import parameters_toml
 from xitek.trials.choices import FITTED_NAMES
 from xitek.trials.data import Trials
 from xitek.trials.fitting import Fit, Penalties
@@ -51,7 +52,7 @@ class Calibration:
             unseen = self.cross_validated.errors[["rmse", "bias", "mae", "naive_unseen_rmse"]]
             errors = errors.join(unseen.rename(columns=lambda name: f"{name}_cv"))
             errors = errors.rename(columns={"naive_unseen_rmse_cv": "naive_rmse_cv"})
-            title = "Errors (_cv: cross-validated the figure to quote)"
+            title = "Errors (_cv: cross-validated, the figure to quote)"
         estimates = moved.to_string(index=False, float_format="{:.4g}".format)
         text = (
             f"Estimates\n{estimates if len(moved) else 'None moved.'}\n\n{title}\n{as_text(errors)}"
@@ -67,7 +68,7 @@ class Calibration:
             "Wheat model parameters, written by `xitek trials calibrate`.\n"
             f"Fitted on {pairs['plot'].nunique()} plots in {pairs['trial'].nunique()} trials."
         )
-        save_parameters(self.parameters, claim_file(path, force), heading)
+        write_file(path, parameters_toml(self.parameters, heading), force)
 
 
 def calibrate_trials(

@@ -2,7 +2,7 @@
 
 from pathlib import Path
 
-from xitek.storage.files import check_free_file, claim_file
+from xitek.storage.files import check_free_file, write_file
 
 TEMPLATE = Path(__file__).parent / "template"
 
@@ -14,5 +14,5 @@ def write_trials_template(folder: str | Path, force: bool = False) -> Path:
     for target in targets:
         check_free_file(target, force)
     for source, target in zip(sources, targets, strict=True):
-        claim_file(target, force).write_bytes(source.read_bytes())
+        write_file(target, source.read_bytes(), force)
     return Path(folder)

@@ -6,14 +6,15 @@ from pathlib import Path
 
 import pandas as pd
 
-from crop_model import DEFINITIONS, load_parameters
+from crop_model import DEFINITIONS
 from xitek.errors import InputError
+from xitek.storage.parameters import load_parameters
 from xitek.trials.sheets import nearest
 
 
 def list_parameters(path: str | Path | None = None) -> pd.DataFrame:
     """Every parameter, with its value in the file if one is named."""
-    parameters = load_parameters(None if path is None else Path(path))
+    parameters = load_parameters(path)
     return pd.DataFrame(
         {
             "name": name,

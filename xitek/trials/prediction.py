@@ -1,16 +1,19 @@
 """What the model expects of each plot."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
 
 import numpy as np
 import pandas as pd
 
-from crop_model import Parameters, load_parameters
+from crop_model import Parameters
+from xitek.storage.parameters import MISSPELLING_LIKENESS, load_parameters
 from xitek.trials.data import Trials
 from xitek.trials.defaults import stated_defaults
 from xitek.trials.reading import read_trials
 from xitek.trials.replay import Replay
+from xitek.trials.sheets import nearest
 from xitek.trials.variables import MEASURES, STAGES
 
 HARVEST_VALUES = tuple(name for name in MEASURES if name != "lai")
@@ -29,15 +32,25 @@ def open_inputs(
 ) -> tuple[Trials, Parameters, tuple[str, ...]]:
     """Trials and parameters, read if they are paths, with the notes that their user should see."""
     if not isinstance(parameters, Parameters):
-        parameters = load_parameters(None if parameters is None else Path(parameters))
+        parameters = load_parameters(parameters)
     if not isinstance(trials, Trials):
         trials = read_trials(trials)
-    notes = [*trials.notes, *stated_defaults(trials.plots)]
-    fitted = {site.casefold() for site in parameters.sites}
-    new_sites = [site for site in trials.plots["site"].unique() if site.casefold() not in fitted]
-    if parameters.sites and new_sites:
-        notes.append(f"Sites with no fitted terms, taken as typical: {', '.join(new_sites)}.")
-    return trials, parameters, tuple(notes)
+    notes = (*parameters.notes, *trials.notes, *stated_defaults(trials.plots))
+    return trials, parameters, (*notes, *_unmatched_terms(trials.plots, parameters))
+
+
+def _unmatched_terms(plots: pd.DataFrame, parameters: Parameters) -> Iterator[str]:
+    for kind, column in (("varieties", "variety"), ("sites", "site")):
+        fitted = {owner.casefold(): owner for owner in getattr(parameters, kind)}
+        names = {name.casefold(): name for name in plots[column].unique() if name}
+        new = {folded: name for folded, name in names.items() if folded not in fitted}
+        if fitted and new:
+            yield f"{kind.capitalize()} with no fitted terms: {', '.join(new.values())}."
+        for unused in sorted(fitted.keys() - names):
+            if near := nearest(unused, new, MISSPELLING_LIKENESS):
+                yield (
+                    f"No plot uses the terms of {kind}.{fitted[unused]}. Did you mean {new[near]}?"
+                )
 
 
 def predict_trials(

@@ -69,16 +69,15 @@ class Replay:
         )
         self._site_of_lane = pd.factorize(plots["site"].to_numpy())
         self._first_day = plots["first_day"].to_numpy()
-        sowing_day = days_after(plots["sowing_date"], plots["day_zero"]).to_numpy(float)
+        sowing_day = np.asarray(days_after(plots["sowing_date"], plots["day_zero"]), dtype=float)
         test_day = days_after(plots["start_date"], plots["day_zero"]).to_numpy()
         tested = plots["mineral_n_kg_ha"].notna().to_numpy() & (test_day <= self._stop_day)
         self._soil_test_day = np.where(tested, test_day, 0)
         self._soil_test_kg_ha = np.where(tested, plots["mineral_n_kg_ha"], np.nan)
         self._last_fields: tuple[Parameters, list[Field]] | None = None
         self._has_usual_fungicides = plots["has_usual_fungicides"].to_numpy()
-        seeding = Seeding(
-            sowing_day, np.arange(len(plots)), defaults.seeds_m2(plots).to_numpy(float)
-        )
+        seeds_m2 = np.asarray(defaults.seeds_m2(plots), dtype=float)
+        seeding = Seeding(sowing_day, np.arange(len(plots)), seeds_m2)
         combining = Combining(np.where(self._stop_day < AT_MATURITY, np.inf, 0), ANY_MOISTURE_PCT)
         self._itinerary = Itinerary((seeding, *self._applications(), combining))
 

@@ -1,0 +1,212 @@
+"""Files that override the shipped parameters of the model, as a calibration writes them."""
+
+import difflib
+import tomllib
+from collections.abc import Iterator
+from dataclasses import replace
+from functools import cache, partial
+from importlib.resources import files
+from pathlib import Path
+from typing import NamedTuple
+
+import tomlkit
+
+import crop_model
+from crop_model import DEFINITIONS, TERM_BOUNDS, VARIETIES, ParameterError, Parameters
+from crop_model.parameters import Terms, check_names, checked_number
+from rules.names import fold
+from weather.stored import read_toml_text
+from xitek.storage.versions import Content, migrated
+
+FORMAT_VERSION = 2
+MAX_FILE_BYTES = 5_000_000
+MISSPELLING_LIKENESS = 0.8
+# Parameters of format 1 that have another name today, and the same meaning.
+RENAMED: dict[str, str] = {}
+
+
+def load_parameters(path: str | Path | None = None) -> Parameters:
+    """The shipped parameters, overridden by those that the file gives. Show its `notes`."""
+    if path is None:
+        return crop_model.load_parameters()
+    if not Path(path).is_file():
+        raise ParameterError(f"{path}: there is no such file. A calibration on trials writes one.")
+    try:
+        table = tomllib.loads(read_toml_text(Path(path), "parameter", MAX_FILE_BYTES))
+    except tomllib.TOMLDecodeError as error:
+        raise ParameterError(f"{path}: this is not valid TOML: {error}.") from None
+    if not table.keys() - {"format_version"}:
+        raise ParameterError(
+            f"{path}: it holds no parameter. Write `name = value` under a [group]."
+        )
+    return parameters_from_table(table, str(path))
+
+
+def parameters_from_table(table: Content, source: str) -> Parameters:
+    """The same from a file's content. `source` names it in messages."""
+    notes: list[str] = []
+    try:
+        content = _flat(table)
+        if "format_version" not in content:  # typed by hand, for this release or an earlier one
+            content = _without_retired(content, notes)
+        content = migrated(content, [partial(_from_format_1, notes=notes)], source)
+        del content["format_version"]
+        varieties, sites = (_terms(kind, content.pop(kind, {})) for kind in ("varieties", "sites"))
+        parameters = crop_model.load_parameters().with_values(content)
+    except ParameterError as error:
+        raise ParameterError(f"{source}: {error}") from None
+    notes += _misspelt_varieties(varieties)
+    sourced = tuple(f"{source}: {note}" for note in notes)
+    return replace(parameters, varieties=varieties, sites=sites, notes=sourced)
+
+
+def parameters_table(parameters: Parameters) -> Content:
+    """Only what differs from the shipped model, for a file that carries its parameters along."""
+    table: Content = {"format_version": FORMAT_VERSION}
+    for full_name, definition in DEFINITIONS.items():
+        if parameters[full_name] != definition.value:
+            group, name = full_name.split(".")
+            table.setdefault(group, {})[name] = parameters[full_name]
+    return table | _term_tables(parameters)
+
+
+def parameters_toml(parameters: Parameters, heading: str = "") -> str:
+    """A parameter file with every value, each beside its meaning and unit."""
+    document = tomlkit.document()
+    for line in heading.splitlines():
+        document.add(tomlkit.comment(line))
+    document["format_version"] = FORMAT_VERSION
+    for full_name, definition in DEFINITIONS.items():
+        group, name = full_name.split(".")
+        value = tomlkit.item(parameters[full_name])
+        value.comment(f"{definition.meaning} [{definition.unit}]")
+        document.setdefault(group, tomlkit.table())[name] = value
+    document.update(_term_tables(parameters))
+    return tomlkit.dumps(document)
+
+
+def _term_tables(parameters: Parameters) -> Content:
+    return {
+        kind: {owner: dict(values) for owner, values in terms.items()}
+        for kind in TERM_BOUNDS
+        if (terms := getattr(parameters, kind))
+    }
+
+
+def _flat(table: Content) -> Content:
+    """Values under their full names. The version and the terms stay as they are."""
+    content = {key: table[key] for key in ("format_version", *TERM_BOUNDS) if key in table}
+    return content | {
+        f"{group}.{name}": entry.get("value") if isinstance(entry, dict) else entry
+        for group, entries in table.items()
+        if group not in content
+        for name, entry in _table(group, entries).items()
+    }
+
+
+def _table(name: str, entries: object) -> Content:
+    if not isinstance(entries, dict):
+        raise ParameterError(f"{name} stands alone; write each value under its [group] heading.")
+    return entries
+
+
+def _terms(kind: str, owners: object) -> Terms:
+    limits = TERM_BOUNDS[kind]
+    terms = {}
+    for owner, entries in _table(kind, owners).items():
+        place = f"{kind}.{owner}"
+        given = _table(place, entries)
+        check_names((f"{place}.{name}" for name in given), (f"{place}.{name}" for name in limits))
+        terms[owner] = {
+            name: checked_number(f"{place}.{name}", value, -limits[name], limits[name])
+            for name, value in given.items()
+        }
+    return terms
+
+
+def _misspelt_varieties(terms: Terms) -> Iterator[str]:
+    """A name that is far from every built-in one is that of a trial's or a study's own variety."""
+    built_in = {fold(name): name for name in VARIETIES}
+    for name in terms:
+        for near in difflib.get_close_matches(fold(name), built_in, 1, MISSPELLING_LIKENESS):
+            if name.casefold() != built_in[near].casefold():
+                yield (
+                    f"varieties.{name} is not a built-in variety, so its terms do not apply to "
+                    f"{built_in[near]}. Did you mean {built_in[near]}?"
+                )
+
+
+class _Shipped(NamedTuple):
+    value: float
+    unit: str
+    low: float
+    high: float
+
+
+@cache
+def _shipped_in_format_1() -> dict[str, _Shipped]:
+    text = files(__package__).joinpath("parameters_of_format_1.toml").read_text(encoding="utf-8")
+    return {name: _Shipped(*entry) for name, entry in _flat(tomllib.loads(text)).items()}
+
+
+def _name_today(old_name: str) -> str | None:
+    """None for a retired parameter. One that has changed its unit has changed its meaning."""
+    name = RENAMED.get(old_name, old_name)
+    is_kept = (
+        name in DEFINITIONS and DEFINITIONS[name].unit == _shipped_in_format_1()[old_name].unit
+    )
+    return name if is_kept else None
+
+
+def _without_retired(content: Content, notes: list[str]) -> Content:
+    """Names of format 1 are brought up to date, unless they are also names of today."""
+    old = [name for name in content if name in _shipped_in_format_1() and name not in DEFINITIONS]
+    return _renamed(content, old, notes)
+
+
+def _renamed(content: Content, old_names: list[str], notes: list[str]) -> Content:
+    today = {name: _name_today(name) for name in old_names}
+    retired = [name for name in old_names if not today[name]]
+    if changed := [name for name in retired if content[name] != _shipped_in_format_1()[name].value]:
+        notes.append(f"the model no longer has {', '.join(changed)}: your values are not used.")
+    if unchanged := [name for name in retired if name not in changed]:
+        notes.append(f"these retired parameters were left as shipped: {', '.join(unchanged)}.")
+    return {
+        today.get(name) or name: value for name, value in content.items() if name not in retired
+    }
+
+
+def _from_format_1(content: Content, notes: list[str]) -> Content:
+    """What the user changed is kept, and what was left as shipped follows today's model."""
+    shipped = _shipped_in_format_1()
+    own = {
+        name: value
+        for name, value in content.items()
+        if not (name in shipped and value == shipped[name].value and _name_today(name))
+    }
+    old_names = [name for name in own if name in shipped]
+    own |= {name: _within_todays_bounds(name, own[name], notes) for name in old_names}
+    own = _renamed(own, old_names, notes)
+    changed = [name for name in own if name in DEFINITIONS]
+    if changed or own.keys() & TERM_BOUNDS:
+        kept = ", ".join(
+            [*changed, *(f"the terms of {kind}" for kind in TERM_BOUNDS if kind in own)]
+        )
+        notes.append(
+            f"these values were set for the model of XITEK 0.1.0, and are kept: {kept}. The "
+            "equations have changed since, so calibrate again if they came from trials."
+        )
+    return own
+
+
+def _within_todays_bounds(old_name: str, value: object, notes: list[str]) -> float:
+    """A value that was allowed then must not stop the file from opening now."""
+    then = _shipped_in_format_1()[old_name]
+    allowed = checked_number(old_name, value, then.low, then.high)
+    if not (name := _name_today(old_name)):
+        return allowed
+    low, high = DEFINITIONS[name].bounds
+    nearest = min(max(allowed, low), high)
+    if nearest != allowed:
+        notes.append(f"{name} is {allowed:g}, outside today's bounds, so {nearest:g} is used.")
+    return nearest
