@@ -109,11 +109,9 @@ def action_values(action: Action, vocabulary: Vocabulary, known: Known, count: i
         values = np.minimum(values, action.ceiling)
     if decision.resource:
         amounts = to_step(values, decision.step)
-        if action.skip_below is None and not decision.smallest:
+        if action.skip_below is None:
             return amounts
-        return np.where(
-            amounts < max(action.skip_below or 0, decision.smallest) - _HAIR, 0, amounts
-        )
+        return np.where(amounts < action.skip_below - _HAIR, 0, amounts)
     return to_step(values, 1.0) if decision.kind is Kind.DATE else values
 
 

@@ -2,7 +2,7 @@
 
 import difflib
 import unicodedata
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 
 from rules.errors import RuleError
 
@@ -20,11 +20,16 @@ def did_you_mean(typed: str, known: Iterable[str]) -> str:
     return f": choose among {', '.join(names.values())}"
 
 
-def index_of(typed: str, names: Sequence[str], what: str) -> int:
-    """Which of `names` was typed. An unknown one is refused, suggesting the nearest."""
+def index_of(
+    typed: str, names: Sequence[str], what: str, hints: Mapping[str, str] | None = None
+) -> int:
+    """Which of `names` was typed. An unknown one is refused with its hint, or the nearest name."""
     if typed in names:
         return names.index(typed)
     folded = [fold(name) for name in names]
     if folded.count(fold(typed)) == 1:
         return folded.index(fold(typed))
+    for name, hint in (hints or {}).items():
+        if fold(name) == fold(typed):
+            raise RuleError(f"this study has no {name}: {hint}")
     raise RuleError(f'unknown {what} "{typed[:60]}"{did_you_mean(typed, names)}')

@@ -1,7 +1,8 @@
 """The words a study gives to rules: its stages, and what each observes and decides."""
 
 import math
-from dataclasses import dataclass
+from collections.abc import Mapping
+from dataclasses import dataclass, field
 from enum import Enum
 from functools import cached_property
 
@@ -23,8 +24,14 @@ class Variable:
     A date decision with an `anchor` is written as a date, but carried and bounded as a
     number of days after that anchor. A decision with a `resource`, such as "nitrogen" or
     "water", is an amount of it: it comes in whole steps, may be a formula, and makes no
-    pass at 0. Once rounded, one under `smallest` is 0. Amounts are added up or traded only
-    within one resource.
+    pass at 0. Amounts are added up or traded only within one resource. A decision that `dates`
+    an amount only accompanies it, as its date or its form does, and means nothing at 0.
+
+    An observation may be the season's recommended total of the resource `budget`, in whole
+    steps, or what has been given so far of the resource that it `totals`.
+
+    Two fields bind searches and leave a user's rules free: no search proposes an amount between
+    0 and `smallest`, the least that is worth a pass, nor an observation that is not `searched`.
     """
 
     name: str
@@ -37,6 +44,10 @@ class Variable:
     anchor: str | None = None
     resource: str | None = None
     smallest: float = 0.0
+    searched: bool = True
+    budget: str | None = None
+    totals: str | None = None
+    dates: str | None = None
 
 
 @dataclass(frozen=True)
@@ -58,11 +69,13 @@ class Vocabulary:
     """Each stage once, in the order in which they are first played.
 
     `order` holds the index of the stage played at each position of the season: by default,
-    each stage once, in turn.
+    each stage once, in turn. For a stage or a variable that this study lacks and another could
+    have, `hints` says how to get it.
     """
 
     stages: tuple[StageVocabulary, ...]
     order: tuple[int, ...] = ()
+    hints: Mapping[str, str] = field(default_factory=dict, compare=False)
 
     def __post_init__(self) -> None:
         each_once = tuple(range(len(self.stages)))
@@ -92,11 +105,11 @@ class Vocabulary:
         return self.variables[name]
 
     def find_stage(self, typed: str) -> int:
-        return index_of(typed, [stage.name for stage in self.stages], "stage")
+        return index_of(typed, [stage.name for stage in self.stages], "stage", self.hints)
 
     def find_variable(self, typed: str) -> Variable:
         names = list(self.variables)
-        return self[names[index_of(typed, names, "name")]]
+        return self[names[index_of(typed, names, "name", self.hints)]]
 
     def stage_index(self, variable: Variable) -> int:
         stages = enumerate(self.stages)

@@ -16,14 +16,12 @@ _NOTES = {
         "opening": "Pour calculer {} : ",
         "step": "arrondir à {} près (la moitié vers le haut), puis ",
         "day": "arrondir au jour, puis ",
-        "smallest": "compter 0 sous {}, puis ",
         "range": "tenir entre {} et {}.",
     },
     "en": {
         "opening": "To work out {}: ",
         "step": "round to the nearest {} (halves go up), then ",
         "day": "round to the day, then ",
-        "smallest": "count 0 below {}, then ",
         "range": "hold between {} and {}.",
     },
 }
@@ -43,8 +41,6 @@ def reading_note(
     note = words["opening"].format(decision.name)
     if decision.resource:
         note += words["step"].format(number(decision.step))
-    if decision.smallest > decision.step:
-        note += words["smallest"].format(number(decision.smallest))
     return note + words["day"] * (decision.kind is Kind.DATE) + words["range"].format(*ends)
 
 
@@ -61,8 +57,6 @@ def as_it_runs(action: Action, decision: Variable) -> Action:
         return None if bound is None else tidy(float(to_step(np.array(bound), decision.step)))
 
     floor, ceiling, skip_below = rounded(action.floor), rounded(action.ceiling), action.skip_below
-    if action.terms and decision.smallest > decision.step:
-        skip_below = max(skip_below or 0, decision.smallest)
     if skip_below is not None:
         skip_below = tidy((math.ceil(tidy(skip_below / decision.step)) - 0.5) * decision.step)
         if floor is not None and floor > skip_below:

@@ -32,6 +32,14 @@ def is_due(known: Values, count: int) -> NDArray[np.bool_]:
     return known[DUE] > 0 if DUE in known else np.ones(count, np.bool_)
 
 
+def reading(name: str) -> str:
+    """A key that a policy adds to its decisions, with ones, for each variable that it uses there.
+
+    A process may charge for an observation on the strength of it.
+    """
+    return f"(reads {name})"
+
+
 def joined(batches: Sequence[Values]) -> Values:
     return {name: np.concatenate([batch[name] for batch in batches]) for name in batches[0]}
 
@@ -43,6 +51,7 @@ class Continuous:
     A decision must stay within them, and learners try it every `step`. For an
     observation they give the usual range: values may fall outside, or be `NOT_YET`.
     A decision with a `resource` is an amount of it, which may be traded for another of the same.
+    Learners try no amount between 0 and `smallest`.
     """
 
     name: str
@@ -50,16 +59,25 @@ class Continuous:
     high: float
     step: float = 1.0
     resource: str | None = None
+    smallest: float = 0.0
 
     @property
     def level_count(self) -> int:
-        return math.ceil((self.high - self.low) / self.step - 1e-9) + 1
+        return self._steps_to(self.high) + 1 - len(self._too_small)
 
-    @property
+    @cached_property
     def levels(self) -> Floats:
         """Every `step` from `low`, ending on `high`."""
-        steps = np.arange(self.level_count, dtype=np.float64)
+        steps = np.delete(np.arange(self._steps_to(self.high) + 1.0), self._too_small)
         return np.minimum(self.low + self.step * steps, self.high)
+
+    @property
+    def _too_small(self) -> range:
+        end = self._steps_to(min(self.smallest, self.high)) if self.smallest else 0
+        return range(int(self.low == 0), end)
+
+    def _steps_to(self, value: float) -> int:
+        return math.ceil((value - self.low) / self.step - 1e-9)
 
 
 @dataclass(frozen=True)
@@ -180,6 +198,18 @@ class Process(Protocol[State]):
 class Policy(Protocol):
     def decide(self, stage: int, known: Values, count: int) -> Values:
         """Decisions for `count` episodes, from all observations and applied decisions so far."""
+
+
+@dataclass(frozen=True)
+class ReadsEverything:
+    """A learned policy, which pays for every observation that it was given."""
+
+    policy: Policy
+    stages: tuple[Stage, ...]
+
+    def decide(self, stage: int, known: Values, count: int) -> Values:
+        read = {reading(seen.name): np.ones(count) for seen in self.stages[stage].observations}
+        return {**self.policy.decide(stage, known, count), **read}
 
 
 @dataclass(frozen=True)

@@ -67,6 +67,8 @@ def _bounds_to_try(action: Action, decision: Variable) -> list[Action]:
     """A formula keeps its bounds. A new one is tried with and without skipping small doses."""
     floor = action.floor if action.skip_below else action.floor or decision.low
     plain = replace(action, floor=floor, ceiling=action.ceiling or decision.high)
+    if decision.smallest > decision.step and not action.terms:
+        return [replace(plain, floor=None, skip_below=decision.smallest)]
     smallest_pass = decision.step * np.ceil(FIRST_SMALLEST_PASS / decision.step)
     if action.terms or decision.low > 0 or not decision.step < smallest_pass < decision.high:
         return [plain]
@@ -124,10 +126,12 @@ def with_bounds(cases: Cases, action: Action) -> Action:
     ceiling = decision.high if action.ceiling is None else action.ceiling
     action = replace(action, floor=None, ceiling=ceiling, skip_below=None)
     below = [level for level in levels if level < ceiling]
-    rivals = [replace(action, floor=floor) for floor in (decision.low, *below)]
+    floors = (floor for floor in (decision.low, *below) if floor >= decision.smallest)
+    rivals = [replace(action, floor=floor) for floor in floors]
     if decision.low == 0:
-        rivals += [replace(action, skip_below=level) for level in below if level > decision.step]
-    action = max(rivals, key=worth)
+        skips = (level for level in (*below, decision.smallest) if level > decision.step)
+        rivals += [replace(action, skip_below=level) for level in skips]
+    action = max(rivals, key=worth, default=action)
     lowest = action.floor or action.skip_below or 0
     ceilings = [decision.high, *(level for level in levels if level > lowest)]
     return max((replace(action, ceiling=ceiling) for ceiling in ceilings), key=worth)

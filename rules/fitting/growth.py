@@ -80,7 +80,7 @@ def _clues(cases: Cases) -> Iterator[tuple[Variable, float]]:
     """What rules may use, and its weight. Of past decisions, only amounts describe the field."""
     vocabulary = cases.vocabulary
     for variable in vocabulary.known_at(cases.stage):
-        if variable.resource or not vocabulary.is_decision(variable):
+        if variable.searched and (variable.resource or not vocabulary.is_decision(variable)):
             is_fresh = variable in vocabulary.stages[cases.stage].observations
             yield variable, 1.0 if is_fresh else OLD_NEWS_WEIGHT
 
@@ -154,7 +154,7 @@ def _corners(leaf: Cases, rule: Rule, smallest: float) -> Iterator[_Proposal]:
     for variable in leaf.vocabulary.stages[leaf.stage].observations:
         values = leaf.known[variable.name]
         cuts = round_thresholds(variable, values)
-        if variable.kind is Kind.CHOICE or not len(cuts):
+        if variable.kind is Kind.CHOICE or not variable.searched or not len(cuts):
             continue
         for test in _tests(variable, tidy(cuts[len(cuts) // 2])):
             half = leaf.where(holds(test, variable, values))

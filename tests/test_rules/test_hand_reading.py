@@ -61,8 +61,6 @@ def read_by_hand(text, name, seen, order):
                 value = 0 if value < bounds[move] else value
             elif move in bounds:
                 value = (max if move == "min" else min)(value, bounds[move])
-        if smallest := re.search(r"count 0 below (\S+),", note):
-            value = 0 if value < number(smallest[1]) else value
         if ends := re.search(r"between (.*) and (.*)", note):
             value = min(max(value, worked_out(ends[1], seen)), worked_out(ends[2], seen))
         return value

@@ -108,6 +108,7 @@ def _constants(decision: Variable) -> Iterator[Action]:
         levels = np.arange(len(decision.labels), dtype=np.float64)
     else:
         levels = np.append(np.arange(decision.low, decision.high, decision.step), decision.high)
+        levels = levels[(levels == 0) | (levels >= (decision.smallest or decision.low))]
     return (rules.constant_action(decision, level) for level in spread_levels(levels))
 
 

@@ -2,8 +2,10 @@
 
 from dataclasses import dataclass
 
+import numpy as np
+
 import rules
-from xitek.process import Values
+from xitek.process import Values, reading
 
 
 @dataclass(frozen=True)
@@ -11,4 +13,6 @@ class RulePolicy:
     sheet: rules.RuleSheet
 
     def decide(self, stage: int, known: Values, count: int) -> Values:
-        return rules.decide(self.sheet, self.sheet.vocabulary.order[stage], known, count)
+        index, ones = self.sheet.vocabulary.order[stage], np.ones(count)
+        read = {reading(name): ones for rule in self.sheet.stages[index] for name in rule.variables}
+        return {**rules.decide(self.sheet, index, known, count), **read}

@@ -34,7 +34,9 @@ class TrajectoryCache:
             position = self._positions[stage]
             decisions = rival.decide(stage, position.known, position.count)
             held = self._decisions[stage]
-            if any((position.due & (decisions[name] != held[name])).any() for name in held):
+            if decisions.keys() != held.keys() or any(
+                (position.due & (decisions[name] != held[name])).any() for name in held
+            ):
                 return rollout(
                     self._process, rival, play(self._process, position, decisions), until
                 )

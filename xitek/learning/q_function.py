@@ -43,7 +43,9 @@ class QFunction:
 
 def _grid_description(stage: Stage) -> list[list[Any]]:
     return [
-        [d.name, *d.labels] if isinstance(d, Categorical) else [d.name, d.low, d.high, d.step]
+        [d.name, *d.labels]
+        if isinstance(d, Categorical)
+        else [d.name, d.low, d.high, d.step, *[d.smallest] * bool(d.smallest)]
         for d in stage.decisions
     ]
 
