@@ -2,7 +2,7 @@ import pandas as pd
 import pytest
 
 from xitek import InputError
-from xitek.trials import predict_trials, score_trials
+from xitek.trials import predict_trials, read_trials, score_trials
 
 TABLES = ("plots", "applications", "observations")
 WEATHER = "weather/made_up.csv"
@@ -156,3 +156,60 @@ def test_a_missing_table_of_applications_is_not_taken_for_no_fertiliser(folder):
     (folder / "applications.csv").write_text("plot,date,input,amount\n", encoding="utf-8")
     yields = predict_trials(folder).table.query("variable == 'grain_yield_dry_t_ha'")["value"]
     assert yields.nunique() == 3
+
+
+def rewrite(path, change):
+    change(pd.read_csv(path)).to_csv(path, index=False)
+
+
+@pytest.mark.parametrize(
+    ("name", "moisture_pct", "per_dry_t"),
+    [("yield_q_ha", None, 10 / 0.85), ("yield_q_ha", 20, 12.5), ("yield_t_ha", 0, 1)],
+)
+def test_a_yield_may_be_given_as_weighed(folder, name, moisture_pct, per_dry_t):
+    expected, rows = errors_of(folder), pd.read_csv(folder / "observations.csv")
+    is_yield = rows["variable"] == "grain_yield_dry_t_ha"
+    rows.loc[is_yield, "value"] *= per_dry_t
+    rows.loc[is_yield, ["variable", "moisture_pct"]] = [name, moisture_pct]
+    rows.to_csv(folder / "observations.csv", index=False)
+    pd.testing.assert_frame_equal(errors_of(folder), expected)
+
+
+def test_tonnes_called_quintals_are_refused(folder):
+    rewrite(folder / "observations.csv", lambda t: t.replace("grain_yield_dry_t_ha", "yield_q_ha"))
+    with pytest.raises(InputError, match=r"line 2.*yield_t_ha"):
+        score_trials(folder)
+
+
+def test_a_repeated_application_is_questioned(folder):
+    assert not any("twice" in note for note in predict_trials(folder).notes)
+    rewrite(folder / "applications.csv", lambda rows: pd.concat([rows.head(1), rows]))
+    (note,) = (note for note in predict_trials(folder).notes if "twice" in note)
+    assert "applications.csv, line 3" in note
+
+
+def test_a_stray_quote_swallows_no_row(folder):
+    expected, path = errors_of(folder), folder / "applications.csv"
+    header, *lines = path.read_text(encoding="utf-8").splitlines()
+    remarks = [',"', *[","] * (len(lines) - 1)]
+    path.write_text("\n".join([f"{header},remark", *map(str.__add__, lines, remarks)]), "utf-8")
+    try:
+        pd.testing.assert_frame_equal(errors_of(folder), expected)
+    except InputError as error:
+        assert "line 2" in str(error)  # noqa: PT017
+
+
+def test_a_season_with_a_stuck_thermometer_is_left_out_with_a_note(folder):
+    days = pd.read_csv(folder / WEATHER)
+    days.loc[days["date"].between("2022-03-01", "2022-05-01"), ["tmin", "tmax"]] = [4.2, 11.3]
+    days.to_csv(folder / WEATHER, index=False)
+    score = score_trials(folder)
+    assert set(score.pairs["trial"]) == {"demo-2021", "demo-2023"}
+    assert any("harvest 2022 are left out" in note for note in score.notes)
+
+
+def test_a_weather_column_can_be_named_by_the_user(folder):
+    expected = errors_of(folder)
+    rewrite(folder / WEATHER, lambda t: t.assign(xq=t.pop("radiation") * 100))
+    told = read_trials(folder, ["xq=radiation (J/cm2)"])
+    pd.testing.assert_frame_equal(errors_of(told), expected, atol=1e-3)

@@ -9,7 +9,7 @@ import typer
 import xitek
 from xitek.cli.bars import progress_bars
 from xitek.cli.console import notes, tell
-from xitek.cli.options import Force, Jobs
+from xitek.cli.options import Columns, Force, Jobs
 
 app = typer.Typer(
     no_args_is_help=True, help="Compare the wheat model with field trials, and calibrate it."
@@ -22,12 +22,12 @@ ParameterFile = Annotated[
 
 
 @app.command()
-def predict(trials: Source, parameters: ParameterFile = None) -> None:
+def predict(trials: Source, parameters: ParameterFile = None, columns: Columns = None) -> None:
     """Print each plot's stage dates and harvest values as CSV."""
     from xitek.storage.tables import write_csv
     from xitek.trials.variables import DIGITS
 
-    prediction = xitek.predict_trials(trials, parameters)
+    prediction = xitek.predict_trials(xitek.read_trials(trials, columns), parameters)
     tell(prediction.notes)
     write_csv(prediction.table, sys.stdout, digits=DIGITS)
 
@@ -39,12 +39,13 @@ def score(
     out: Annotated[
         Path | None, typer.Option(help="Folder for the plots and tables. By default a new one.")
     ] = None,
+    columns: Columns = None,
     force: Force = False,
 ) -> None:
-    """Print the errors by variable and source, and plot observed against simulated."""
+    """Print the errors on measurements, best nitrogen rates and contrasts, and plot them."""
     from xitek.storage.folders import free_folder
 
-    result = xitek.score_trials(trials, parameters)
+    result = xitek.score_trials(xitek.read_trials(trials, columns), parameters)
     tell(result.notes)
     typer.echo(result)
     folder = result.save(out or free_folder("trials", "score", reuse=force), force)
@@ -69,18 +70,21 @@ def calibrate(
     from_priors: Annotated[
         bool, typer.Option("--from-priors", help="Start from the model before it met any trial.")
     ] = False,
-    folds: Annotated[int, typer.Option(help="Of the cross-validation; 0 skips it.")] = 10,
+    folds: Annotated[
+        int, typer.Option(help="Groups of years to leave out in turn; 0 skips that.")
+    ] = 10,
+    columns: Columns = None,
     jobs: Jobs = None,
     force: Force = False,
 ) -> None:
-    """Fit the model, report its error on trials left out, and write a parameter file."""
+    """Fit the model, report its error on years left out, and write a parameter file."""
     from xitek.storage.files import check_free_file
 
     check_free_file(out, force)
     names = [name for text in fit for name in text.split(",") if name != "none"] if fit else None
     with progress_bars() as bars:
         result = xitek.calibrate_trials(
-            trials,
+            xitek.read_trials(trials, columns),
             parameters,
             fit=names,
             terms=terms,

@@ -120,7 +120,7 @@ class Fit:
         return self.parameters(list(map(Unknown.value, self.unknowns, z)))
 
     def _answers(self, z: Floats) -> Floats:
-        return self.replay.simulated(self._at(z))
+        return self.replay.simulated(self._at(z), whole_days=False)
 
     def _penalty(self, z: Floats) -> Floats:
         return self._penalties(self._at(z)) if self._penalties else np.empty(0)

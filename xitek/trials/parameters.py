@@ -41,7 +41,7 @@ def chosen_names(patterns: Sequence[str]) -> list[str]:
         if not matches:
             raise InputError(
                 f"'{pattern}' is not a parameter or a group; the nearest is "
-                f"{nearest(wanted, DEFINITIONS)}. `xitek trials parameters` lists them."
+                f"{nearest(wanted, DEFINITIONS)}. See the list of parameters."
             )
         chosen |= matches
     return [name for name in DEFINITIONS if name in chosen]

@@ -1,19 +1,26 @@
 """Read trials from a folder of tables or from one workbook."""
 
-from collections.abc import Collection
+from collections.abc import Collection, Iterator, Sequence
 from pathlib import Path
 
 import numpy as np
 import pandas as pd
 
-from weather import WeatherError
 from weather.tables import find_tables, is_workbook
 from xitek.errors import InputError
 from xitek.trials.data import TRIAL_DAYS, Trials, days_after
 from xitek.trials.plot_weather import attach_weather
 from xitek.trials.sheets import Sheet, key, nearest
 from xitek.trials.treatments import wheat_numbers
-from xitek.trials.variables import GRAIN_VARIABLES, INPUTS, MEASURES, STAGES, VARIABLES, YIELD
+from xitek.trials.variables import (
+    GRAIN_VARIABLES,
+    INPUTS,
+    MEASURES,
+    MOIST_YIELDS,
+    STAGES,
+    VARIABLES,
+    YIELD,
+)
 
 MAX_PLOTS = 10_000
 MAX_APPLICATIONS_PER_PLOT = 200
@@ -36,22 +43,21 @@ PLOT_NUMBERS = {
 PLOT_COLUMNS = ("plot", "sowing_date", "start_date", "fungicide", *PLOT_TEXTS, *PLOT_NUMBERS)
 APPLICATION_COLUMNS = ("plot", "date", "input", "amount")
 OBSERVATION_COLUMNS = ("plot", "date", "variable", "value")
-MAX_AMOUNTS = {"nitrogen": 500, "irrigation": 200, "fungicide": 3, "manure": 150}
+OBSERVATION_SHEET_COLUMNS = (*OBSERVATION_COLUMNS, "moisture_pct")
+MARKET_MOISTURE_PCT = 15.0
+MIN_BEST_YIELD_Q_HA = 14.0
 YES = ("yes", "y", "true", "1", "oui", "o", "vrai")
 NO = ("no", "n", "false", "0", "non", "faux", "none", "aucun")
 
 
-def read_trials(path: str | Path) -> Trials:
-    """Read a folder (plots, applications, observations, weather/) or a workbook of such sheets."""
-    try:
-        return _read(Path(path))
-    except WeatherError as error:
-        raise InputError(str(error)) from None
+def read_trials(path: str | Path, columns: Sequence[str] | None = None) -> Trials:
+    """Read a folder (plots, applications, observations, weather/) or a workbook of such sheets.
 
-
-def _read(path: Path) -> Trials:
+    `columns` says what the weather's unknown columns hold, each as "strahl=radiation (J/cm2)".
+    """
+    path = Path(path)
     if not path.exists():
-        raise InputError(f"{path} does not exist. `xitek trials template` writes a folder to copy.")
+        raise InputError(f"{path} does not exist. The template of trials is a folder to copy.")
     if path.is_file() and not is_workbook(path):
         raise InputError(f"{path} is not a workbook. Name the folder that holds the tables.")
     required = ("plot", "weather", "sowing_date")
@@ -60,7 +66,7 @@ def _read(path: Path) -> Trials:
         path, "applications", APPLICATION_COLUMNS, APPLICATION_COLUMNS, {"input", "amount"}
     )
     measured = _find(
-        path, "observations", OBSERVATION_COLUMNS, OBSERVATION_COLUMNS, {"variable", "value"}
+        path, "observations", OBSERVATION_SHEET_COLUMNS, OBSERVATION_COLUMNS, {"variable", "value"}
     )
     if plot_sheet is None:
         raise InputError(
@@ -72,14 +78,18 @@ def _read(path: Path) -> Trials:
             f"{path} has no table of applications, with the columns "
             f"{', '.join(APPLICATION_COLUMNS)}. If nothing was spread, give the header alone."
         )
-    measured = measured or Sheet("", pd.DataFrame(columns=OBSERVATION_COLUMNS, dtype=object))
+    measured = measured or Sheet("", pd.DataFrame(columns=OBSERVATION_SHEET_COLUMNS, dtype=object))
 
     plots = _plots(plot_sheet)
     observations = _observations(measured, plots)
     applications = _applications(spread, plots, observations)
     sprayed = applications["plot"][applications["input"] == "fungicide"]
     plots["has_usual_fungicides"] = plots["protected"] & ~plots.index.isin(sprayed)
-    plots, weather, notes = attach_weather(plots, path)
+    plots, weather, notes = attach_weather(plots, path, columns or ())
+    applications, observations = (
+        rows[rows["plot"].isin(plots.index)] for rows in (applications, observations)
+    )
+    notes += _repeated_rows(applications)
     for sheet in (plot_sheet, spread, measured):
         if sheet.ignored:
             notes.append(f"{sheet.source}: columns not used: {', '.join(sheet.ignored)}.")
@@ -189,16 +199,18 @@ def _dated_rows(sheet: Sheet, plots: pd.DataFrame) -> pd.DataFrame:
 
 def _observations(sheet: Sheet, plots: pd.DataFrame) -> pd.DataFrame:
     rows = _dated_rows(sheet, plots)
-    rows["variable"] = variable = sheet.choice("variable", VARIABLES)
-    rows["value"] = value = sheet.numbers("value")
+    variable = sheet.choice("variable", [*VARIABLES, *MOIST_YIELDS])
+    rows["value"] = value = sheet.numbers("value") * _dry_t_ha_per_unit(sheet, variable)
+    rows["variable"] = variable = variable.mask(variable.isin(MOIST_YIELDS), YIELD)
     is_stage = variable.isin(STAGES)
     sheet.refuse(is_stage & value.notna(), "value", "is given for a stage, which has only a date.")
     for name, measure in MEASURES.items():
         low, high = measure.plausible
+        verb = "gives a dry yield that is" if name == YIELD else "is"
         sheet.refuse(
             (variable == name) & ((value < low) | (value > high)),
             "value",
-            f"is not between {low:g} and {high:g} {measure.unit}: {measure.usual_mistake}",
+            f"{verb} not between {low:g} and {high:g} {measure.unit}: {measure.usual_mistake}",
         )
     sown = plots["sowing_date"].loc[rows["plot"]].set_axis(rows.index)
     sheet.refuse(
@@ -215,16 +227,46 @@ def _observations(sheet: Sheet, plots: pd.DataFrame) -> pd.DataFrame:
     return rows.assign(at_harvest=rows["day"].isna() | (of_grain & is_last))
 
 
+def _dry_t_ha_per_unit(sheet: Sheet, variable: "pd.Series[str]") -> "pd.Series[float]":
+    """What turns a yield as weighed into a dry one, and 1 for every other row."""
+    is_moist, value = variable.isin(MOIST_YIELDS), sheet.numbers("value")
+    moisture_pct = sheet.numbers_within("moisture_pct", 0, 40)
+    sheet.refuse(moisture_pct.between(0, 1, "neither"), "moisture_pct", "should be in %, as in 15.")
+    sheet.refuse(
+        (variable == YIELD) & (moisture_pct > 0),
+        "moisture_pct",
+        "is given for a dry yield. If the grain was weighed moist, call it yield_t_ha.",
+    )
+    in_quintals = variable == "yield_q_ha"
+    sheet.refuse(
+        in_quintals & (value[in_quintals].max() < MIN_BEST_YIELD_Q_HA),
+        "value",
+        "is very low for q/ha, as are all the others. If they are in t/ha, call them yield_t_ha.",
+    )
+    dry_share = 1 - moisture_pct.fillna(MARKET_MOISTURE_PCT) / 100
+    return (variable.map(MOIST_YIELDS).astype(float) * dry_share).where(is_moist, 1.0)
+
+
+def _repeated_rows(applications: pd.DataFrame) -> Iterator[str]:
+    repeated = applications[applications.duplicated(list(APPLICATION_COLUMNS))]
+    for _, row in repeated.head(1).iterrows():
+        others = f" So do {len(repeated) - 1} later rows." if len(repeated) > 1 else ""
+        yield (
+            f"{row['place']} repeats an earlier row.{others} Was {row['input']} really applied "
+            f"twice to {row['plot']} on {row['date']:%Y-%m-%d}? Both rows are counted: delete the "
+            "copy if it is one."
+        )
+
+
 def _applications(sheet: Sheet, plots: pd.DataFrame, observations: pd.DataFrame) -> pd.DataFrame:
     rows = _dated_rows(sheet, plots)
-    rows["input"] = sheet.choice("input", MAX_AMOUNTS)
+    rows["input"] = sheet.choice("input", INPUTS)
     rows["amount"] = amount = sheet.numbers("amount")
     sheet.refuse(amount.isna(), "amount", "should give the amount. Remove the row if it is none.")
     sheet.refuse(rows["date"].isna() & (amount > 0), "date", "should give the day of spreading.")
-    for name, most in MAX_AMOUNTS.items():
-        unit = INPUTS[name].unit
+    for name, (kind, most) in INPUTS.items():
         outside = (rows["input"] == name) & ~amount.between(0, most)
-        sheet.refuse(outside, "amount", f"is not between 0 and {most} {unit}. Check its unit.")
+        sheet.refuse(outside, "amount", f"is not between 0 and {most} {kind.unit}. Check its unit.")
     sheet.refuse(
         (rows["input"] == "fungicide") & (amount > 0) & ~rows["plot"].map(plots["protected"]),
         "input",

@@ -81,13 +81,18 @@ class Replay:
         combining = Combining(np.where(self._stop_day < AT_MATURITY, np.inf, 0), ANY_MOISTURE_PCT)
         self._itinerary = Itinerary((seeding, *self._applications(), combining))
 
-    def answers(self, parameters: Parameters) -> Floats:
-        """The model's value for each question. A stage is its day, or infinity if never reached."""
+    def answers(self, parameters: Parameters, whole_days: bool = True) -> Floats:
+        """The model's value for each question. A stage is its day, or infinity if never reached.
+
+        A fit asks for stages in fractions of a day, so that its slopes do not depend on rounding.
+        """
         crop = self._run(parameters)
         values = np.empty(len(self._lane_of_question))
         for name, rows in self._asked.items():
             variable = VARIABLES[str(name)]
             reading = getattr(crop, variable.reading) * variable.scale
+            if name in STAGES and not whole_days:
+                reading = crop.stage_time(str(name))
             if name == YIELD:  # grain sampled while it fills is not yet a yield
                 reading = np.where(
                     self._stop_day < AT_MATURITY, crop.read("grain_g_m2") / 100, reading
@@ -95,9 +100,9 @@ class Replay:
             values[rows] = reading[self._lane_of_question[rows]]
         return values
 
-    def simulated(self, parameters: Parameters) -> Floats:
+    def simulated(self, parameters: Parameters, whole_days: bool = True) -> Floats:
         """The same, but a stage never reached counts as the season's last day, a large error."""
-        return np.nan_to_num(self.answers(parameters), posinf=TRIAL_DAYS)
+        return np.nan_to_num(self.answers(parameters, whole_days), posinf=TRIAL_DAYS)
 
     def check_season_is_covered(self, parameters: Parameters) -> None:
         """Refuse a plot whose weather ends too soon, or whose work falls outside its season."""
@@ -156,7 +161,7 @@ class Replay:
         for (name, _), nth in rows.groupby(["input", "rank"]):
             lanes = nth[["day", "amount"]].reindex(self._plots.index, fill_value=0.0)
             yield Application(
-                INPUTS[str(name)], lanes["day"].to_numpy(), lanes["amount"].to_numpy()
+                INPUTS[str(name)][0], lanes["day"].to_numpy(), lanes["amount"].to_numpy()
             )
 
 

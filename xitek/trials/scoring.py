@@ -11,7 +11,7 @@ import pandas as pd
 
 from crop_model import Parameters
 from xitek.storage.files import check_free_file, write_file
-from xitek.storage.tables import write_csv
+from xitek.storage.tables import csv_text
 from xitek.trials import decisions
 from xitek.trials.curves import NITROGEN_EUR_KG, WHEAT_EUR_T
 from xitek.trials.data import Trials
@@ -95,9 +95,7 @@ class Score:
         write_file(folder / SAVED_IMAGE, image.getvalue(), force)
         for name, table in tables.items():
             if len(table) or (folder / name).exists():
-                text = io.StringIO()
-                write_csv(table, text, digits=DIGITS)
-                write_file(folder / name, text.getvalue(), force)
+                write_file(folder / name, csv_text(table, digits=DIGITS), force)
         return folder
 
 

@@ -9,7 +9,11 @@ from xitek.trials.sheets import key
 SAME_SOWING_DAYS = 7
 SECOND_WHEAT_GROUP = "second_wheat"
 CONTINUOUS_WHEAT_GROUP = "continuous"
-TOTALS = {"nitrogen": "nitrogen_kg_ha", "irrigation": "irrigation_mm", "manure": "manure_t_ha"}
+TOTALS = {
+    "nitrogen_kg_ha": ["nitrogen", "urea", "solution"],
+    "irrigation_mm": ["irrigation"],
+    "manure_t_ha": ["manure", "slurry", "compost"],
+}
 # Plots that share these, and their group, lie on one curve of response to nitrogen.
 FACTORS = (
     "trial",
@@ -33,8 +37,8 @@ def treatments_of(trials: Trials) -> pd.DataFrame:
         previous_crop=plots["previous_crop"].map(key),
         wheat_number=plots["wheat_number"],
     )
-    for name, column in TOTALS.items():
-        spread = trials.applications[trials.applications["input"] == name]
+    for column, inputs in TOTALS.items():
+        spread = trials.applications[trials.applications["input"].isin(inputs)]
         table[column] = spread.groupby("plot")["amount"].sum().reindex(plots.index, fill_value=0.0)
     return table.assign(series=table.groupby([*FACTORS, "group"]).ngroup())
 

@@ -17,19 +17,34 @@ class Variable:
 
 DIGITS = 5  # significant, in the tables that are written
 
+# Each input, and the most that is believed of one pass.
 INPUTS = {
-    "nitrogen": Input.NITROGEN,
-    "irrigation": Input.WATER,
-    "fungicide": Input.FUNGICIDE,
-    "manure": Input.MANURE,
+    "nitrogen": (Input.NITROGEN, 500),
+    "irrigation": (Input.WATER, 200),
+    "fungicide": (Input.FUNGICIDE, 3),
+    "regulator": (Input.REGULATOR, 3),
+    "urea": (Input.UREA, 500),
+    "solution": (Input.SOLUTION, 500),
+    "manure": (Input.MANURE, 150),
+    "slurry": (Input.SLURRY, 150),
+    "compost": (Input.COMPOST, 150),
 }
 
 YIELD = "grain_yield_dry_t_ha"
 PROTEIN = "protein_pct"
+# Yields as weighed, with the t/ha in their unit. Reading turns them into dry yields.
+MOIST_YIELDS = {"yield_q_ha": 0.1, "yield_t_ha": 1.0}
 GRAIN_VARIABLES = (YIELD, PROTEIN, "grain_n_kg_ha", "grains_per_m2")
 
 MEASURES = {
-    YIELD: Variable("Dry yield", "t/ha", "dry_yield_t_ha", 1, (0, 18), "is it in q/ha or kg/ha?"),
+    YIELD: Variable(
+        "Dry yield",
+        "t/ha",
+        "dry_yield_t_ha",
+        1,
+        (0, 18),
+        "check its unit. Yields in q/ha are called yield_q_ha.",
+    ),
     PROTEIN: Variable(
         "Protein", "%", "protein_pct", 1, (4, 25), "is it nitrogen, a fraction or g/kg?"
     ),
