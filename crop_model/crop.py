@@ -23,6 +23,7 @@ from crop_model.state import ROWS, layer_rows
 class Event(Enum):
     """A moment at which `Crop.advance` can stop."""
 
+    ERECT_SHEATHS = "erect_sheaths_day"  # redressement, some 100 °Cd before ear 1 cm
     EAR_1CM = "ear_1cm_day"
     SECOND_NODE = "second_node_day"
     FLAG_LEAF = "flag_leaf_day"

@@ -41,6 +41,7 @@ class Soil:
     drainage_rate: float = _within(0.02, 1, default=0.5)  # share of excess water gone in a day
     # Growth with ample water and nitrogen, against a trial plot on a good soil.
     fertility_pct: float = _within(40, 130, default=92.0)
+    capillary_rise_mm_day: float = _within(0, 3, default=0.0)  # from the rock, into a dry soil
     ph: float = _within(4, 9.5, default=7.0)  # of the topsoil; 8 or more on chalk and limestone
 
     def __post_init__(self) -> None:

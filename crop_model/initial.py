@@ -97,9 +97,12 @@ def bare_soil(
     }
 
     depth_cm = figure("soil.depth_cm")
-    top_cm = np.arange(LAYERS)[:, None] * np.minimum(LAYER_THICKNESS_CM, depth_cm / LAYERS)
+    topsoil_cm = np.minimum(LAYER_THICKNESS_CM, depth_cm / 2)
+    subsoil_cm = np.minimum(LAYER_THICKNESS_CM, (depth_cm - topsoil_cm) / (LAYERS - 1))
+    top_cm = np.vstack([0 * depth_cm, topsoil_cm + np.arange(LAYERS - 1)[:, None] * subsoil_cm])
     thickness_cm = np.diff(top_cm, axis=0, append=depth_cm[None])
     capacity_mm = figure("soil.available_water_mm") * thickness_cm / depth_cm
+    season["capillary_rate"] = np.minimum(figure("soil.capillary_rise_mm_day") / capacity_mm[-1], 1)
     moisture = parameters["field.initial_moisture"] * factor["initial_moisture"]
     moisture = np.minimum(moisture + first_day / parameters["field.autumn_recharge"], 1)
     unreachable_kg_ha = parameters["field.unreachable_nitrogen"] * figure("soil.residual_n_kg_ha")

@@ -44,6 +44,7 @@ class Readings:
     sowing_day = Stored()
     emergence_day = Stored()
     tillering_day = Stored()
+    erect_sheaths_day = Stored()
     ear_1cm_day = Stored()
     second_node_day = Stored()
     flag_leaf_day = Stored()

@@ -30,6 +30,7 @@ class Given:
 
     # The field, its climate and its random draws
     drainage_rate: Real
+    capillary_rate: Real  # share of the deepest layer's deficit that rises into it in a day
     potential_mineralisation_kg_ha: Real
     alkalinity: Real  # loss of ammonia, against that from a neutral soil
     irrigation_n_kg_ha_mm: Real
@@ -67,6 +68,7 @@ class State:
     sowing_day: Real
     emergence_day: Real
     tillering_day: Real
+    erect_sheaths_day: Real
     ear_1cm_day: Real
     second_node_day: Real
     flag_leaf_day: Real
@@ -98,7 +100,6 @@ class State:
     # Water
     root_depth_cm: Real
     root_damage: Real  # share of growth lost to past waterlogging
-    rooted_capacity_mm: Real
     surface_deficit_mm: Real
     free_water_mm: Real
     waterlogging: Real
@@ -108,6 +109,7 @@ class State:
     evaporated_mm: Real
     transpired_mm: Real
     drained_mm: Real
+    risen_mm: Real
 
     # Nitrogen
     surface_fertiliser_kg_ha: Real
@@ -141,7 +143,7 @@ class State:
     # Hazards
     aphid_days: Real
     autumn_degree_days: Real
-    wet_autumn_degree_days: Real
+    mild_degree_days: Real
     pest_loss: Real
     leaf_fungicide: Real  # label doses left
     ear_fungicide: Real
@@ -175,6 +177,8 @@ class Rates:
     irrigation_mm: Real
     development_rate: Real
     surface_wetness: Real
+    root_health: Real
+    sap_flow: Real  # to the grain: 1 until maturity, then fading
     microbial_activity: Real
     leaf_protection: Real
     leaf_cure: Real
@@ -200,8 +204,7 @@ class LayerGiven:
 
 class LayerState:
     water_mm: Real  # above wilting point
-    rooted_share: Real
-    root_grip: Real  # rooted share × root activity
+    root_weight: Real  # rooted share × root activity
     mineral_n_kg_ha: Real
 
 

@@ -53,7 +53,7 @@ def reachable_n_kg_ha(layer: Layer, crop: CropNitrogen) -> Real:
     """Nitrogen that roots have reached, and that has water to move in."""
     moisture = minimum(layer.water_mm / (crop.moist_soil * layer.capacity_mm), ONE)
     spare_kg_ha = maximum(layer.mineral_n_kg_ha - layer.unreachable_n_kg_ha, ZERO)
-    return spare_kg_ha * layer.root_grip * moisture
+    return spare_kg_ha * layer.root_weight * moisture
 
 
 @process
@@ -84,7 +84,8 @@ def take_up_nitrogen(season: Season, crop: CropNitrogen) -> None:
         supply_kg_ha += layer_of(season, index).reachable_n_kg_ha
 
     wanted_kg_ha = demand_kg_ha(season, crop)
-    taken_share = wanted_kg_ha / (supply_kg_ha + crop.half_saturation + wanted_kg_ha)
+    half_saturation_kg_ha = crop.half_saturation / season.root_health
+    taken_share = wanted_kg_ha / (supply_kg_ha + half_saturation_kg_ha + wanted_kg_ha)
     for index in range(LAYERS):
         layer = layer_of(season, index)
         layer.mineral_n_kg_ha -= taken_share * layer.reachable_n_kg_ha

@@ -102,6 +102,7 @@ def _develop(block: Block, today: Real, parameters: Processes) -> None:
         phenology.flower_and_mature(block, parameters.phenology)
     if _not_all_past(block, EAR_1CM, today):
         phenology.start_tillering(block, parameters.phenology)
+        pests.accumulate_exposure(block, parameters.pests)
         stand.overwinter(block, parameters.stand)
         stand.tiller(block, parameters.stand)
     if seeds_waiting:
@@ -119,7 +120,6 @@ def _move_water(block: Block, today: Real, parameters: Processes) -> None:
     if _not_all_past(block, ANTHESIS, today):
         water.deepen_roots(block, parameters.water)
     water.drown_roots(block, parameters.roots)
-    water.assess_water_stress(block, parameters.water)
     water.transpire(block, parameters.water)
 
 
@@ -134,8 +134,6 @@ def _move_soil_nitrogen(block: Block, parameters: Processes) -> None:
 
 @equation
 def _build_yield(block: Block, today: Real, parameters: Processes) -> None:
-    if today < parameters.pests.autumn_end:
-        pests.accumulate_autumn_exposure(block, parameters.pests)
     if today >= lowest(block, EAR_1CM):
         if _not_all_past(block, ANTHESIS, today):
             accidents.lengthen_stems(block, parameters.accidents)

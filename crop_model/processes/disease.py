@@ -21,7 +21,7 @@ class Disease(NamedTuple):
     best_temperature: Real
     nitrogen_effect: Real
     winter_inoculum: Real
-    autumn_build_up: Real
+    winter_build_up: Real
     latent_period: Real
     infectious_period: Real
     leaf_renewal: Real
@@ -75,7 +75,7 @@ def decay_fungicide(season: Season, fungicide: Fungicide) -> None:
 def infect_leaves(season: Season, disease: Disease) -> None:
     """Healthy area turns latent, in proportion to the spores of old and new lesions (Hobbelen)."""
     lower_leaves = disease.winter_inoculum * (
-        ONE + disease.autumn_build_up * season.autumn_degree_days
+        ONE + disease.winter_build_up * season.mild_degree_days
     )
     density = maximum(ONE + disease.nitrogen_effect * season.nitrogen_excess, ZERO)
     rate = (

@@ -36,7 +36,8 @@ class GrainFilling(NamedTuple):
     heat_threshold: Real
     heat_sensitivity: Real
     straw_nitrogen: Real
-    remobilisation: Real
+    structural_nitrogen: Real
+    storage: Real
     max_grain_nitrogen: Real
 
 
@@ -109,11 +110,14 @@ def weigh_grains(season: Season, grain: GrainFilling) -> None:
 
 @process
 def move_nitrogen_to_grains(season: Season, grain: GrainFilling) -> None:
-    """Grains take most of the nitrogen that straw can spare, up to what they can hold (ours)."""
-    straw_kg_ha = (season.biomass_g_m2 - season.grain_g_m2) * KG_HA_PER_G_M2
+    """Grains take the nitrogen that their structure needs, and store a share of what the straw can
+    spare beyond that, up to what they can hold (ours, after the two pools of SiriusQuality)."""
+    grain_kg_ha = season.grain_g_m2 * KG_HA_PER_G_M2
+    straw_kg_ha = season.biomass_g_m2 * KG_HA_PER_G_M2 - grain_kg_ha
     mobile_kg_ha = maximum(season.crop_n_kg_ha - grain.straw_nitrogen * straw_kg_ha, ZERO)
-    moved_share = minimum(grain.remobilisation * season.protein_aptitude, ONE) * season.filling
-    room_kg_ha = grain.max_grain_nitrogen * season.grain_g_m2 * KG_HA_PER_G_M2
-    season.grain_n_kg_ha = colimited(
-        mobile_kg_ha * moved_share, room_kg_ha * season.protein_aptitude
+    structural_kg_ha = minimum(grain.structural_nitrogen * grain_kg_ha, mobile_kg_ha)
+    stored_share = minimum(grain.storage * season.protein_aptitude, ONE) * season.filling
+    room_kg_ha = grain.max_grain_nitrogen * grain_kg_ha * season.protein_aptitude - structural_kg_ha
+    season.grain_n_kg_ha = structural_kg_ha + colimited(
+        (mobile_kg_ha - structural_kg_ha) * stored_share, room_kg_ha
     )

@@ -13,7 +13,6 @@ from crop_model.engine.maths import (
     updated,
     where,
 )
-from crop_model.processes.stages import after
 from crop_model.state import Real, Season
 
 
@@ -41,10 +40,10 @@ def next_moisture_pct(season: Season, ripening: Ripening) -> Real:
 
 @process
 def ripen_and_harvest(season: Season, ripening: Ripening) -> None:
-    """Until maturity sap keeps the grain near 40 % moisture; then only weather counts (ours)."""
+    """Sap keeps the grain moist until it fades after maturity; then weather alone counts (ours)."""
     moisture_pct = next_moisture_pct(season, ripening)
     sap_pct = ripening.sap_exchange * (ripening.green_moisture - moisture_pct)
-    moisture_pct += sap_pct * (ONE - after(season.maturity_day, season))
+    moisture_pct += sap_pct * season.sap_flow
     season.grain_moisture_pct = updated(
         season.grain_moisture_pct, season.filling > ZERO, moisture_pct
     )

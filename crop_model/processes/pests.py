@@ -6,8 +6,8 @@ The equations are ours.
 from typing import NamedTuple
 
 from crop_model.engine.lanes import equation, process
-from crop_model.engine.maths import ONE, ZERO, exp, fraction, updated, where
-from crop_model.processes.stages import after, is_today
+from crop_model.engine.maths import ONE, ZERO, exp, fraction, maximum, updated, where
+from crop_model.processes.stages import between, is_today
 from crop_model.state import Real, Season
 
 
@@ -16,6 +16,7 @@ class Pests(NamedTuple):
     aphid_flight_temperature: Real
     aphid_temperature_range: Real
     virus_loss: Real
+    mild_night: Real
     foot_rot_loss: Real
     take_all_loss: Real
     reference_autumn: Real
@@ -34,24 +35,29 @@ def weed_damage(season: Season, pests: Pests) -> Real:
 
 
 @process
-def accumulate_autumn_exposure(season: Season, pests: Pests) -> None:
-    """Aphids fly on warm afternoons, and fungi infect stem bases in warm, wet soil (ours)."""
-    exposed = where(season.day < pests.autumn_end, after(season.emergence_day, season), ZERO)
+def accumulate_exposure(season: Season, pests: Pests) -> None:
+    """Aphids fly on warm autumn afternoons, and fungi multiply on mild days until spring (ours)."""
+    wintering = between(season.emergence_day, season.ear_1cm_day, season)
+    autumn = where(season.day < pests.autumn_end, wintering, ZERO)
     flight = fraction(
         (season.tmax_c - pests.aphid_flight_temperature) / pests.aphid_temperature_range
     )
-    season.aphid_days += exposed * flight
-    season.autumn_degree_days += exposed * season.degree_days
-    season.wet_autumn_degree_days += exposed * season.degree_days * season.surface_wetness
+    season.aphid_days += autumn * flight
+    season.autumn_degree_days += autumn * season.degree_days
+    season.mild_degree_days += wintering * maximum(season.tmin_c - pests.mild_night, ZERO)
 
 
 @process
 def set_pest_loss(season: Season, pests: Pests) -> None:
-    """At ear 1 cm, the growth lost to weeds, yellow dwarf virus, foot rots and take-all (ours)."""
+    """At ear 1 cm, the growth lost to weeds, yellow dwarf virus and foot rots, and the roots lost
+    to take-all (ours)."""
+    today = is_today(season.ear_1cm_day, season)
     virus = pests.virus_loss * season.aphid_pressure * season.aphid_days
-    foot_rot = pests.foot_rot_loss * season.wet_autumn_degree_days
+    foot_rot = pests.foot_rot_loss * season.mild_degree_days
+    damage = virus + foot_rot + weed_damage(season, pests)
+    season.pest_loss = updated(season.pest_loss, today, damage / (ONE + damage))
+
     earliness = ONE + season.autumn_degree_days / pests.reference_autumn
     take_all = pests.take_all_loss * season.take_all_pressure * earliness
-    damage = virus + foot_rot + take_all + weed_damage(season, pests)
-    today = is_today(season.ear_1cm_day, season)
-    season.pest_loss = updated(season.pest_loss, today, damage / (ONE + damage))
+    rotten = (season.root_damage + take_all) / (ONE + take_all)
+    season.root_damage = updated(season.root_damage, today, rotten)

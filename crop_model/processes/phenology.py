@@ -32,11 +32,13 @@ class Phenology(NamedTuple):
     vernalisation_minimum: Real
     base_daylength: Real
     saturating_daylength: Real
+    erect_elongation: Real
     second_node_elongation: Real
     flag_leaf_elongation: Real
     heading_to_anthesis: Real
     filling_lag: Real
     anthesis_to_maturity: Real
+    dry_down: Real
     drought_hastening: Real
 
 
@@ -87,6 +89,9 @@ def elongate(season: Season, phenology: Phenology) -> None:
     way = (season.development - season.ear_1cm_development) / span
     gain = season.development_rate / span
     season.elongation = fraction(way)
+    season.erect_sheaths_day = dated(
+        season.erect_sheaths_day, way - phenology.erect_elongation, gain, season
+    )
     season.ear_1cm_day = dated(season.ear_1cm_day, way, gain, season)
     season.second_node_day = dated(
         season.second_node_day, way - phenology.second_node_elongation, gain, season
@@ -120,5 +125,6 @@ def flower_and_mature(season: Season, phenology: Phenology) -> None:
     since_maturity = since_anthesis - phenology.anthesis_to_maturity
     season.filling = ramp(since_anthesis, phenology.filling_lag, phenology.anthesis_to_maturity)
     season.grain_set = ramp(since_anthesis, ZERO, phenology.filling_lag)
+    season.sap_flow = ramp(since_maturity, phenology.dry_down, ZERO)
     season.anthesis_day = dated(season.anthesis_day, since_anthesis, gain, season)
     season.maturity_day = dated(season.maturity_day, since_maturity, gain, season)

@@ -7,6 +7,7 @@ from crop_model.engine.maths import (
     ONE,
     TINY,
     ZERO,
+    colimited,
     fraction,
     maximum,
     minimum,
@@ -18,19 +19,18 @@ from crop_model.state import LAYERS, Real, Season
 
 class Water(NamedTuple):
     air_capacity: Real
+    anoxic_water: Real
     readily_evaporable: Real
     total_evaporable: Real
     root_descent: Real
     crop_coefficient: Real
-    stress_threshold: Real
+    extraction_rate: Real
 
 
 class Roots(NamedTuple):
-    anoxic_water: Real
-    seedling_damage: Real
     winter_damage: Real
     spring_damage: Real
-    most_damage: Real
+    uptake_sensitivity: Real
 
 
 @process
@@ -64,7 +64,7 @@ def infiltrate(season: Season, water: Water) -> None:
 def percolate(season: Season, water: Water) -> None:
     """Water fills each deeper layer in turn: a tipping bucket, as in STICS."""
     topsoil = layer_of(season, 0)
-    season.waterlogging = season.free_water_mm / water.air_capacity
+    season.waterlogging = season.free_water_mm / (season.free_water_mm + water.anoxic_water)
     season.topsoil_moisture = minimum(topsoil.water_mm / topsoil.capacity_mm, ONE)
     flow_mm = topsoil.outflow_mm
     for index in range(1, LAYERS):
@@ -72,6 +72,10 @@ def percolate(season: Season, water: Water) -> None:
         held_mm = layer.water_mm + flow_mm
         layer.water_mm = minimum(held_mm, layer.capacity_mm)
         flow_mm = layer.outflow_mm = held_mm - layer.water_mm
+    deepest = layer_of(season, LAYERS - 1)
+    risen_mm = season.capillary_rate * (deepest.capacity_mm - deepest.water_mm)
+    deepest.water_mm += risen_mm
+    season.risen_mm += risen_mm
     season.drained_mm += flow_mm
 
 
@@ -80,13 +84,10 @@ def deepen_roots(season: Season, water: Water) -> None:
     """The root front descends with degree days from emergence to anthesis (STICS)."""
     descending = between(season.emergence_day, season.anthesis_day, season)
     season.root_depth_cm += descending * water.root_descent * season.degree_days
-    capacity_mm = TINY
     for index in range(LAYERS):
         layer = layer_of(season, index)
-        layer.rooted_share = fraction((season.root_depth_cm - layer.top_cm) / layer.thickness_cm)
-        layer.root_grip = layer.rooted_share * layer.root_activity
-        capacity_mm += layer.rooted_share * layer.capacity_mm
-    season.rooted_capacity_mm = capacity_mm
+        rooted_share = fraction((season.root_depth_cm - layer.top_cm) / layer.thickness_cm)
+        layer.root_weight = rooted_share * layer.root_activity
 
 
 @process
@@ -95,41 +96,31 @@ def drown_roots(season: Season, roots: Roots) -> None:
 
     The crop never makes up for it.
     """
-    anoxia = season.free_water_mm / (season.free_water_mm + roots.anoxic_water)
-    seedling = between(season.sowing_day, season.tillering_day, season)
-    winter = between(season.tillering_day, season.ear_1cm_day, season)
+    winter = between(season.sowing_day, season.ear_1cm_day, season)
     spring = after(season.ear_1cm_day, season)
-    rate = (
-        seedling * roots.seedling_damage
-        + winter * roots.winter_damage
-        + spring * roots.spring_damage
-    )
-    lost = fraction(rate * anoxia * season.degree_days)
-    season.root_damage += lost * (roots.most_damage - season.root_damage)
-
-
-@process
-def assess_water_stress(season: Season, water: Water) -> None:
-    """Roots meet the canopy's demand until the soil within their reach is mostly dry (FAO-56)."""
-    reached_mm = ZERO
-    for index in range(LAYERS):
-        layer = layer_of(season, index)
-        reached_mm += layer.rooted_share * layer.water_mm
-    comfortable_mm = water.stress_threshold * season.rooted_capacity_mm
-    season.water_satisfaction = minimum(reached_mm / comfortable_mm, ONE)
+    rate = winter * roots.winter_damage + spring * roots.spring_damage
+    lost = fraction(rate * season.waterlogging * season.degree_days)
+    season.root_damage += lost * (ONE - season.root_damage)
+    season.root_health = ONE / (ONE + roots.uptake_sensitivity * season.root_damage)
 
 
 @process
 def transpire(season: Season, water: Water) -> None:
-    """Each layer gives in proportion to its water and to the roots' grip on it (ours)."""
-    pull_mm = ZERO
-    for index in range(LAYERS):
-        layer = layer_of(season, index)
-        pull_mm += layer.root_grip * layer.water_mm
+    """Roots can draw a share of each layer's water in a day, less in deeper layers (as in APSIM).
 
-    demand_mm = water.crop_coefficient * season.reference_et_mm * season.interception
-    drawn_share = minimum(demand_mm * season.water_satisfaction / (pull_mm + TINY), ONE)
+    The crop is short of water when that supply falls below the canopy's demand.
+    """
+    pull_mm = TINY
     for index in range(LAYERS):
         layer = layer_of(season, index)
-        layer.water_mm -= drawn_share * layer.root_grip * layer.water_mm
-    season.transpired_mm += drawn_share * pull_mm
+        pull_mm += layer.root_weight * layer.water_mm
+    supply_mm = water.extraction_rate * season.root_health * pull_mm
+    demand_mm = water.crop_coefficient * season.reference_et_mm * season.interception + TINY
+    transpired_mm = colimited(supply_mm, demand_mm)
+    season.water_satisfaction = transpired_mm / demand_mm
+
+    drawn_share = transpired_mm / pull_mm
+    for index in range(LAYERS):
+        layer = layer_of(season, index)
+        layer.water_mm -= drawn_share * layer.root_weight * layer.water_mm
+    season.transpired_mm += transpired_mm

@@ -107,7 +107,7 @@ def test_water_and_nitrogen_balances_close(bare_field, manage, soil, total):
         return sum(last.read(name) for name in names)
 
     water_out = total_of("evaporated_mm", "transpired_mm", "drained_mm") + last.available_water_mm
-    water_in = first.available_water_mm + last.read("water_received_mm")
+    water_in = first.available_water_mm + total_of("water_received_mm", "risen_mm")
     assert water_out == pytest.approx(water_in, abs=0.01)
 
     supplied = last.nitrogen_applied_kg_ha + total_of("mineralised_n_kg_ha", "seed_n_kg_ha")

@@ -94,22 +94,24 @@ class Conditions:
         of_site = np.exp(parameters.term("sites", self.site, "available_water"))
         return float(self.depth_cm * (loam + (sand - loam) * self._sandiness) * of_site)
 
-    def _mineralisation_kg_ha(self, parameters: Parameters) -> float:
-        """Humus mineralises in proportion to the organic nitrogen that clay does not protect."""
-        protected_pct = parameters["trial_defaults.protected_n_per_clay"] * self.clay_pct
-        decomposable_pct = max(self.organic_n_pct - protected_pct, 0)
-        return (
-            parameters["trial_defaults.base_mineralisation"]
-            + parameters["trial_defaults.mineralisation_per_organic_n"] * decomposable_pct
+    def _richness(self, parameters: Parameters) -> float:
+        """From 0 to 1, with the organic nitrogen beyond what is inert or protected by clay."""
+        protected_pct = (
+            parameters["trial_defaults.inert_organic_n"]
+            + parameters["trial_defaults.protected_n_per_clay"] * self.clay_pct
         )
+        excess = (self.organic_n_pct - protected_pct) / parameters["trial_defaults.organic_n_span"]
+        return float(1 / (1 + np.exp(-excess)))
+
+    def _mineralisation_kg_ha(self, parameters: Parameters) -> float:
+        gain_kg_ha = parameters["trial_defaults.rich_mineralisation"] * self._richness(parameters)
+        return parameters["trial_defaults.base_mineralisation"] + gain_kg_ha
 
     def _fertility_pct(self, parameters: Parameters) -> float:
         """A sand or an exhausted soil grows less, whatever it is given."""
-        lack = max(1 - self.organic_n_pct / parameters["trial_defaults.sufficient_organic_n"], 0)
-        exhaustion = parameters["trial_defaults.poor_soil_loss"] * lack
-        return (
-            100 * (1 - exhaustion) * (1 - parameters["trial_defaults.sand_loss"] * self._sandiness)
-        )
+        exhaustion = parameters["trial_defaults.poor_soil_loss"] * (1 - self._richness(parameters))
+        sand = parameters["trial_defaults.sand_loss"] * self._sandiness
+        return parameters["trial_defaults.fertility"] * (1 - exhaustion) * (1 - sand)
 
 
 def conditions_of(plots: pd.DataFrame) -> list[Conditions]:

@@ -50,6 +50,7 @@ def variety_of(
     return Variety(
         name,
         heading_note=TYPICAL_HEADING_NOTE - lateness,
+        lodging_note=parameters["trial_defaults.lodging_note"],
         protein_note=min(max(parameters["trial_defaults.protein_note"] + richness, 1), 9),
         vigour_pct=100 * np.exp(-parameters["trial_defaults.breeding_progress"] * years_behind),
     )
