@@ -13,11 +13,6 @@ from .execution import decide as decide
 from .execution import first_match as first_match
 from .execution import matches as matches
 from .expressions import parse_value as parse_value
-from .formats.cells import as_text as as_text
-from .formats.reading import read_rules as read_rules
-from .formats.reading import review_rules as review_rules
-from .formats.writing import check_export as check_export
-from .formats.writing import write_rules as write_rules
 from .names import did_you_mean as did_you_mean
 from .names import fold as fold
 from .parser import Review as Review

@@ -19,9 +19,6 @@ from .record import Record as Record
 from .record import record_csv as record_csv
 from .replay import Replay as Replay
 from .replay import replay_seasons as replay_seasons
-from .saving import save_climate as save_climate
-from .saving import save_scenario as save_scenario
-from .saving import write_weather as write_weather
 from .scenario import BUILT_IN_SCENARIOS as BUILT_IN_SCENARIOS
 from .scenario import Scenario as Scenario
 from .scenario import load_scenario as load_scenario

@@ -3,6 +3,7 @@ from .api.advise import advise as advise
 from .api.evaluate import evaluate as evaluate
 from .api.explore import explore as explore
 from .api.field_notes import MissingObservationsError as MissingObservationsError
+from .api.rule_files import CheckedRules as CheckedRules
 from .api.rule_files import check_rules as check_rules
 from .api.rule_files import export_rules as export_rules
 from .api.simulate import simulate as simulate

@@ -1,4 +1,5 @@
 import os
+import re
 import shutil
 import subprocess
 import sys
@@ -9,6 +10,9 @@ import pandas as pd
 import pytest
 
 import xitek
+from xitek.results.baselines import stored_baselines
+from xitek.storage.digests import build_digest
+from xitek.study.setting import resolve
 
 
 @pytest.fixture(scope="module")
@@ -70,6 +74,69 @@ def test_what_was_learned_opens_again(explored):
     known = exploration.played["rules"].known
     stored, live = results.q_function(), exploration.learning.q_function
     assert stored.values(2, known, 1500) == pytest.approx(live.values(2, known, 1500))
+
+
+def test_stored_baselines_are_used_only_for_the_same_search(explored, tmp_path):
+    folder = shutil.copytree(explored[1], tmp_path / "out")
+    study = xitek.load_study(folder)
+
+    def found(**changes):
+        return stored_baselines(resolve(xitek.revise(study, **changes)), [folder / "rules.txt"])
+
+    baselines = explored[0].baselines
+    assert found(name="other") == {"practice": baselines.practice, "fixed": baselines.fixed}
+    for change in [
+        {"seed": 2},
+        {"search": {"effort": 1}},
+        {"prices": {"wheat_eur_t": 150}},
+        {"weather": {"climate": "dijon"}},
+    ]:
+        assert found(**change) is None
+    for name, old, new in [("manifest.json", build_digest(), "0"), ("fixed.txt", "N1", "n1")]:
+        text = (folder / name).read_text("utf-8")
+        (folder / name).write_text(text.replace(old, new), "utf-8")
+        assert found() is None
+        (folder / name).write_text(text, "utf-8")
+
+
+def test_an_edited_study_holds_for_the_folders_rules_and_their_copies(explored, tmp_path):
+    folder = shutil.copytree(explored[1], tmp_path / "out")
+    text = (folder / "study.toml").read_text("utf-8")
+    (folder / "study.toml").write_text(
+        re.sub("wheat_eur_t = .*", "wheat_eur_t = 150", text), "utf-8"
+    )
+    inside, outside = (
+        shutil.copy(folder / "rules.txt", f / "mine.txt") for f in (folder, tmp_path)
+    )
+    prices = [
+        xitek.check_rules(path).study.prices.wheat_eur_t
+        for path in (folder / "rules.txt", inside, outside)
+    ]
+    assert prices == [150, 150, 190]
+    assert "study.toml changed after the run" in xitek.open_results(folder).notes[0]
+
+
+def test_a_summary_that_is_cut_short_is_refused(explored, tmp_path):
+    folder = shutil.copytree(explored[1], tmp_path / "out")
+    results = xitek.open_results(folder)
+    assert len(results.summary) == len(explored[0].summary)
+    lines = (folder / "summary.csv").read_bytes().splitlines(keepends=True)
+    (folder / "summary.csv").write_bytes(b"".join(lines[:8]))
+    with pytest.raises(xitek.InputError, match="cut short"):
+        results.summary  # noqa: B018
+
+
+def test_extracting_again_leaves_the_results_as_they_are(explored, tmp_path):
+    folder = shutil.copytree(explored[1], tmp_path / "out")
+    before = {file: file.read_bytes() for file in folder.rglob("*.*")}
+    sheet, written = xitek.extract_rules(folder, 1)
+    assert {len(stage) for stage in sheet.stages} == {1}
+    assert xitek.check_rules(written).sheet == sheet
+    with pytest.raises(xitek.InputError, match="max_rules = 0"):
+        xitek.extract_rules(folder, 0)
+    with pytest.raises(xitek.InputError, match="one of the results"):
+        xitek.extract_rules(folder, 1, out=folder / "rules.txt", force=True)
+    assert {file: file.read_bytes() for file in before} == before
 
 
 class Tags(HTMLParser):

@@ -4,12 +4,14 @@ It is a tiny exploration, less its report, and one sheet exported in each format
 """
 
 import shutil
+import tomllib
 from pathlib import Path
 
 import numpy as np
 import pytest
 
 import xitek
+from xitek.study.writing import study_text
 
 STORED = Path(__file__).parent / "format_1"
 RESULTS = STORED / "results"
@@ -52,10 +54,47 @@ def test_the_q_function_keeps_its_tables(results):
             assert np.array_equal(values.table, stored[f"arr_{stage}"])
 
 
-def test_the_folder_can_still_be_scored_and_extracted_from(results, tmp_path):
+def test_every_key_of_the_study_keeps_its_value(results):
+    stored, read = tomllib.loads((RESULTS / "study.toml").read_text("utf-8")), results.study
+    again = tomllib.loads(study_text(read))
+    for table in (
+        "stages",
+        "ranges",
+        "regulation",
+        "measurement_error",
+        "prices",
+        "goal",
+        "search",
+    ):
+        assert {key: again[table][key] for key in stored[table]} == stored[table]
+
+
+def test_stored_figures_are_kept_and_said_to_come_from_an_earlier_model(results):
+    row = results.summary.set_index(["strategy", "scenario"]).loc["fixed", "current"]
+    assert (row.margin_eur_ha, row.yield_q_ha, row.gain_vs_practice) == (908.1143, 68.6696, 34.7685)
+    assert "come from an earlier or different model (XITEK 0.1.0)" in results.notes[0]
+
+
+@pytest.mark.parametrize("kept", [slice(0), slice(40), slice(1), slice(6), slice(10)])
+def test_a_summary_that_is_cut_short_is_refused(tmp_path, kept):
     folder = shutil.copytree(RESULTS, tmp_path / "results")
-    scored = xitek.evaluate(folder / "rules.txt", jobs=1).summary
+    lines = (folder / "summary.csv").read_bytes().splitlines(keepends=True)
+    cut = b"".join(lines[kept])
+    (folder / "summary.csv").write_bytes(cut[:-3] if len(lines[kept]) == len(lines) else cut)
+    with pytest.raises(xitek.InputError, match="cut short"):
+        xitek.open_results(folder).summary  # noqa: B018
+
+
+def test_the_folder_is_scored_and_extracted_from_without_being_rewritten(results, tmp_path):
+    folder = shutil.copytree(RESULTS, tmp_path / "results")
+    before = {file: file.read_bytes() for file in folder.rglob("*.*")}
+    scored = xitek.evaluate(folder / "rules.txt", seasons=400, jobs=1).summary
     assert set(scored.strategy) == set(results.summary.strategy) - {"rollout"}
     assert set(scored.columns) >= set(results.summary.columns)
+    # The model has changed since, but not what these rules spread, nor the kind of crop grown.
+    then, now = (t[t.strategy == "rules"].iloc[0] for t in (results.summary, scored))
+    assert (now.nitrogen_kg_ha, now.nitrogen_passes) == (then.nitrogen_kg_ha, then.nitrogen_passes)
+    assert now.yield_q_ha == pytest.approx(then.yield_q_ha, rel=0.2)
     sheet, _ = xitek.extract_rules(folder, 1)
     assert [len(stage) for stage in sheet.stages] == [1, 1, 1]
+    assert {file: file.read_bytes() for file in before} == before

@@ -3,7 +3,8 @@ import math
 import numpy as np
 import pytest
 
-from rules import decide, format_rules, read_rules, set_decision
+from rules import decide, format_rules, set_decision
+from xitek.sheets.reading import read_rules
 
 
 def decided(sheet, stage, **known):

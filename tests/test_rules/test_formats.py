@@ -1,4 +1,5 @@
 import csv
+import html
 import json
 import zipfile
 from dataclasses import replace
@@ -7,8 +8,9 @@ import pytest
 from openpyxl import load_workbook
 from openpyxl.styles import Font, PatternFill
 
-from rules import RuleError, read_rules, write_rules
-from rules.formats.wording import WORDING
+from rules import RuleError, reading_notes
+from xitek.sheets.reading import read_rules
+from xitek.sheets.writing import Export
 
 N3 = "SI INN < 0,9 ET reserve_eau > 50 ALORS qt_N3 = 60\nSINON qt_N3 = 30"
 N3_ROW = 5  # below the header and the three stages before
@@ -23,7 +25,7 @@ def sheet(sheet_with):
 def written(tmp_path, sheet):
     def write(ending, sheet=sheet):
         path = tmp_path / f"rules.{ending}"
-        write_rules(sheet, path)
+        Export(sheet, ()).write(path, force=True)
         return path
 
     return write
@@ -120,7 +122,7 @@ def test_damaged_and_oversized_workbooks(tmp_path, written, vocabulary):
         read_rules(path, vocabulary)
     with zipfile.ZipFile(path, "w", zipfile.ZIP_DEFLATED) as archive:
         archive.writestr("xl/sharedStrings.xml", " " * 31_000_000)
-    with pytest.raises(RuleError, match="once unpacked"):
+    with pytest.raises(RuleError, match="limit of 30 MB"):
         read_rules(path, vocabulary)
 
 
@@ -137,5 +139,43 @@ def test_what_users_wrote_stays_text(written, sheet):
     assert written("md", marked).read_text(encoding="utf-8").count(escaped) == 2
 
 
-def test_both_languages_have_every_wording():
-    assert WORDING["fr"].keys() == WORDING["en"].keys()
+@pytest.mark.parametrize("ending", ["txt", "csv", "json", "xlsx", "md", "html"])
+def test_every_format_says_how_a_formula_is_rounded(written, sheet_with, ending):
+    sheet = sheet_with(N3="TOUJOURS qt_N3 = 90 - 0,4 * N_sol")
+    (note,) = reading_notes(sheet)
+    path = written(ending, sheet)
+    if ending == "xlsx":
+        assert note in [cell for row in load_workbook(path).active.values for cell in row]
+    else:
+        assert note in path.read_text("utf-8")
+
+
+def test_a_stray_quote_swallows_no_rule(written, vocabulary):
+    path = written("csv")
+    path.write_bytes(path.read_bytes().replace(b"qt_N3 = 60,", b'qt_N3 = 60,"see below'))
+    with pytest.raises(RuleError, match=r"line 5: a quote"):
+        read_rules(path, vocabulary)
+
+
+def test_an_ods_workbook(tmp_path, written, vocabulary, sheet):
+    def row(cells):
+        texts = (f"<text:p>{html.escape(cell)}</text:p>" for cell in cells)
+        tag = '<table:table-cell office:value-type="string">{}</table:table-cell>'
+        return f"<table:table-row>{''.join(map(tag.format, texts))}</table:table-row>"
+
+    def saved(style=""):
+        with zipfile.ZipFile(tmp_path / "rules.ods", "w") as archive:
+            archive.writestr("mimetype", "application/vnd.oasis.opendocument.spreadsheet")
+            archive.writestr("META-INF/manifest.xml", "<manifest:manifest/>")
+            archive.writestr(
+                "content.xml", f'{style}<table:table table:name="R">{rows}</table:table>'
+            )
+        return tmp_path / "rules.ods"
+
+    with written("csv").open(encoding="utf-8-sig", newline="") as file:
+        rows = "".join(map(row, csv.reader(file)))
+    assert read_rules(saved(), vocabulary) == sheet
+    with pytest.raises(RuleError, match="struck out"):
+        read_rules(
+            saved('<style:text-properties style:text-line-through-style="solid"/>'), vocabulary
+        )

@@ -2,7 +2,8 @@ import unicodedata
 
 import pytest
 
-from rules import RuleError, Severity, parse_rules, review_rules
+from rules import RuleError, Severity, parse_rules
+from xitek.sheets.reading import read_rule_file, read_rules
 
 CLEAN = "SI reliquat <= 60,5 ET Nb_pieds > 200 ALORS date_N1 = 05/02 ET qt_N1 = 90 - 0,8 * reliquat"
 OTHERWISE = "\nSINON date_N1 = 20/02 ET qt_N1 = 0"
@@ -32,7 +33,7 @@ def test_files_from_any_editor(tmp_path, vocabulary, text_with, encoding, line_e
     text = "# Précédent colza\n" + text_with().replace("Apache", "Sidéral")
     path = tmp_path / "règles.txt"
     path.write_bytes(text.replace("\n", line_end).encode(encoding))
-    assert review_rules(path, vocabulary).sheet == parse_rules(text, vocabulary)
+    assert read_rules(path, vocabulary) == parse_rules(text, vocabulary)
 
 
 @pytest.mark.parametrize("encoding", ["utf-8", "cp1252"])
@@ -40,7 +41,7 @@ def test_files_from_any_editor(tmp_path, vocabulary, text_with, encoding, line_e
 def test_a_few_accents_in_english_text(tmp_path, vocabulary, text_with, encoding, comment):
     text = f"# {comment}\n" + text_with().replace("ÉTAPE", "STAGE").replace("TOUJOURS", "ALWAYS")
     (tmp_path / "rules.txt").write_text(text, encoding=encoding)
-    assert review_rules(tmp_path / "rules.txt", vocabulary).sheet.heading == comment
+    assert read_rules(tmp_path / "rules.txt", vocabulary).heading == comment
 
 
 def test_titles_with_separate_accents_and_a_colon(vocabulary, text_with, sheet_with):
@@ -91,7 +92,7 @@ def test_faults_are_refused_with_their_line(vocabulary, text_with, stage, rules,
 def findings(tmp_path, vocabulary, text_with):
     def review(**stages):
         (tmp_path / "rules.txt").write_text(text_with(**stages), encoding="utf-8")
-        return review_rules(tmp_path / "rules.txt", vocabulary).findings
+        return read_rule_file(tmp_path / "rules.txt").review(vocabulary).findings
 
     return review
 
@@ -162,7 +163,7 @@ def test_limits_and_newer_files(tmp_path, vocabulary, text_with):
     path = tmp_path / "rules.txt"
     path.write_text("#" * 3_000_000)
     with pytest.raises(RuleError, match="limited to 2 MB"):
-        review_rules(path, vocabulary)
+        read_rules(path, vocabulary)
     with pytest.raises(RuleError, match="limited to 2,000 rules"):
         parse_rules(text_with(N3="SI INN < 1 ALORS qt_N3 = 0\n" * 2001), vocabulary)
     with pytest.raises(RuleError, match="upgrade"):

@@ -20,12 +20,13 @@ from rules import (
     format_rules,
     matches,
     parse_rules,
-    read_rules,
     tidy,
-    write_rules,
 )
 from rules.coverage import find_coverage
 from rules.statements import clean_comment
+from xitek.language import Language
+from xitek.sheets.reading import read_rules
+from xitek.sheets.writing import Export
 
 NUMBERS = st.integers(-300_000, 300_000).map(lambda thousandths: thousandths / 1000)
 COMMENTS = st.one_of(
@@ -99,7 +100,7 @@ def test_print_then_parse_is_the_identity(tmp_path_factory, vocabulary, lang, da
     assert parse_rules(format_rules(sheet, lang), vocabulary) == sheet
     for ending in ("txt", "csv", "json", "xlsx"):
         path = tmp_path_factory.getbasetemp() / f"round-trip.{ending}"
-        write_rules(sheet, path, lang)
+        Export(sheet, (), Language(lang)).write(path, force=True)
         assert read_rules(path, vocabulary) == sheet, ending
 
 

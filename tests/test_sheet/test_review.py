@@ -1,10 +1,8 @@
 import pytest
-from openpyxl import load_workbook
 from typer.testing import CliRunner
 
 import xitek
 from xitek.cli import app
-from xitek.errors import InputError
 
 RULES = """\
 ÉTAPE semis
@@ -26,6 +24,7 @@ TOUJOURS humidite_recolte = 15
 @pytest.fixture
 def path(tmp_path):
     (tmp_path / "mine.txt").write_text(RULES, encoding="utf-8")
+    xitek.init_study("default", tmp_path / "study.toml")
     return tmp_path / "mine.txt"
 
 
@@ -92,54 +91,3 @@ def run(*arguments):
 def test_advise_command(path):
     done = run("advise", path, "--stage", "N3", "INN", "=", "0,9", "variete=LG", "Absalon")
     assert (done.exit_code, done.stdout.splitlines()[0]) == (0, "qt_N3 = 40 kg N/ha")
-
-
-def test_check_command(path):
-    assert run("rules", "check", path).exit_code == 0
-    edit(path, "qt_N1 = 50", "qt_N1 = 150")
-    done = run("rules", "check", path)
-    assert done.exit_code == 2
-    assert "line 5: qt_N1 = 150 is out of the study's range" in done.stderr
-
-
-def test_the_study_beside_the_file_is_used(path):
-    path.with_name("study.toml").write_text('[stages]\nnitrogen = ["N1", "N2"]\n')
-    (finding,) = xitek.check_rules(path).findings
-    assert (finding.line, finding.message[:18]) == (9, 'unknown stage "N3"')
-    assert xitek.check_rules(path, study="default").is_clean
-
-
-def test_the_workbook_has_evidence_and_runs_again(path):
-    out = path.with_suffix(".xlsx")
-    evidence = xitek.export_rules(path, out, lang="en")
-    header, *rows = load_workbook(out).active.values
-    shares = [row[header.index("Share of years")] for row in rows]
-    assert shares == pytest.approx(evidence.fires_share.tolist(), abs=1e-4)
-    assert sum(shares) == pytest.approx(5, abs=1e-3), "one rule fires at each of five stages"
-    assert "Reviewer's comment" in header
-    assert xitek.check_rules(out).sheet == xitek.check_rules(path).sheet
-
-
-def test_export_never_overwrites_without_force(path):
-    with pytest.raises(InputError, match="already exists"):
-        xitek.export_rules(path, path, lang="en")
-    assert path.read_text(encoding="utf-8") == RULES
-    xitek.export_rules(path, path, lang="en", force=True)
-    assert "IF INN < 0.8 THEN qt_N3 = 90" in path.read_text(encoding="utf-8")
-
-
-def test_extracting_again_leaves_the_results_as_they_are(tmp_path):
-    folder = tmp_path / "results"
-    study = xitek.revise(
-        "1998", search={"effort": 0.05, "learners": ["rollout"], "test_seasons": 1024}
-    )
-    xitek.explore(study, out=folder, jobs=1)
-    before = {file: file.read_bytes() for file in folder.rglob("*.*")}
-    sheet, written = xitek.extract_rules(folder, 1)
-    assert [len(stage) for stage in sheet.stages] == [1, 1, 1, 1]
-    assert xitek.check_rules(written).sheet == sheet
-    with pytest.raises(InputError, match="max_rules = 0"):
-        xitek.extract_rules(folder, 0)
-    with pytest.raises(InputError, match="one of the results"):
-        xitek.extract_rules(folder, 1, out=folder / "rules.txt", force=True)
-    assert {file: file.read_bytes() for file in before} == before

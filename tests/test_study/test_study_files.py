@@ -2,7 +2,6 @@ import pytest
 
 import xitek
 from xitek import InputError, load_study, revise
-from xitek.study import study_for_rules
 from xitek.study.reading import MAX_STUDY_BYTES, built_in_names
 from xitek.study.setting import resolve
 
@@ -29,7 +28,7 @@ def test_init_writes_the_study_it_was_given(tmp_path, name):
 
 def test_init_keeps_an_existing_file(tmp_path):
     path = xitek.init_study("1998", tmp_path / "s.toml")
-    with pytest.raises(InputError, match="--force"):
+    with pytest.raises(InputError, match="already exists"):
         xitek.init_study("default", path)
     assert load_study(path).name == "1998"
 
@@ -98,7 +97,7 @@ def test_a_study_reads_the_same_however_it_was_saved(tmp_path, text, encoding):
         ("# to do\n", "is empty"),
         ('[[goal.limits]]\nquantity = "protein"\nat_least = 11', "did you mean protein_pct"),
         ('[[goal.limits]]\nquantity = "irrigation_mm"\nat_least = 30', "stages.irrigation"),
-        ("format_version = 2", "upgrade XITEK"),
+        ("format_version = 3", "upgrade XITEK"),
         pytest.param("#" * (MAX_STUDY_BYTES + 1), "not a study file", id="oversized"),
     ],
 )
@@ -133,12 +132,32 @@ def test_paths_are_relative_to_the_study_file(tmp_path):
     assert study.weather.climate == "dijon"
 
 
-def test_rules_use_the_study_beside_them(tmp_path):
-    assert study_for_rules(tmp_path / "rules.txt") == load_study()
-    xitek.init_study("1998", tmp_path / "study.toml")
-    assert study_for_rules(tmp_path / "rules.txt").name == "1998"
-    assert study_for_rules(tmp_path / "alternatives" / "front-1.txt").name == "1998"
-    assert study_for_rules(tmp_path / "rules.txt", "catchment").name == "catchment"
+def test_a_study_of_format_1_keeps_the_defaults_of_its_day(tmp_path):
+    old = "format_version = 1\n[regulation]\nmax_dose_kg_ha = 100\n"
+    old += "[search.settings.q]\nsame_luck = false\nbins = 4\n"
+    study = study_from(tmp_path, old)
+    assert (tmp_path / "study.toml").read_text() == old
+    assert study.format_version == 2
+    assert study.search.settings == {"q": {"common_random_numbers": False, "bins": 4}}
+    assert (study.regulation.max_dose_kg_ha, study.regulation.max_total_kg_ha) == (100, 260)
+    assert study.stages.nitrogen == ("N1", "N2", "N3")
+
+
+def test_a_column_is_named_in_the_study(tmp_path):
+    table = xitek.generate_weather("dijon", years=3)
+    radiation = next(name for name in table if name.startswith("rad"))
+    measured = table.pop(radiation)
+    table.assign(strahl=100 * measured).to_csv(tmp_path / "w.csv")
+    text = "[weather]\nclimate = 'dijon'\nfiles = ['w.csv']\nlatitude = 47\n"
+    assert any("strahl" in note for note in resolve(study_from(tmp_path, text)).notes)
+    record = resolve(study_from(tmp_path, text + "columns = ['strahl=radiation (J/cm2)']")).record
+    assert record.days[radiation].mean() == pytest.approx(measured.mean(), rel=1e-3)
+
+
+def test_a_doubtful_scenario_is_questioned(tmp_path):
+    (tmp_path / "dry.toml").write_text("rain_change_pct = -0.2")
+    (note,) = resolve(study_from(tmp_path, "[weather]\nscenarios = ['dry.toml']")).notes
+    assert "rain_change_pct" in note
 
 
 def test_revise_changes_only_what_it_is_given():

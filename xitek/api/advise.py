@@ -9,7 +9,9 @@ import rules
 from rules import Kind, Printer, Rule, Variable, Vocabulary
 from xitek.api.field_notes import read_observations, rule_that_fires, unusual_values
 from xitek.process import Values
-from xitek.study import Study, study_for_rules
+from xitek.results.baselines import completed
+from xitek.sheets import open_rules
+from xitek.study import Study
 from xitek.wheat import WheatProcess
 from xitek.wheat.bounds import bind
 from xitek.wheat.stages import Decision, Resource, WheatStage
@@ -63,10 +65,10 @@ def advise(
     `observations` may also hold earlier decisions. Dates are "day/month", "not yet" or date
     objects. None and NaN stand for what was not observed.
     """
-    study = study_for_rules(path, study)
-    process = WheatProcess(study.problem())
-    sheet = rules.read_rules(path, process.vocabulary)
+    setting, sheet, file_notes = open_rules(path, study)
+    study, process = setting.study, WheatProcess(setting.problem)
     vocabulary, index = sheet.vocabulary, sheet.vocabulary.find_stage(stage)
+    sheet = sheet if sheet.stages[index] else completed(sheet, setting, Path(path))
     known = read_observations(vocabulary, index, observations)
     rank = rule_that_fires(sheet, index, known)
     rule, words = sheet.stages[index][rank], vocabulary.stages[index]
@@ -109,7 +111,7 @@ def advise(
         units={decision.name: decision.unit for decision in words.decisions},
         rule=Printer(vocabulary).rule(rule, rank),
         rank=rank + 1,
-        notes=tuple(notes),
+        notes=(*notes, *file_notes),
     )
 
 

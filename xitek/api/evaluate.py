@@ -1,35 +1,38 @@
 """Score rule files against the baselines, over climates, soils and scenarios."""
 
+import itertools
 from collections import Counter
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
+from typing import Any
 
 import pandas as pd
 
-import rules
 from xitek.errors import InputError
 from xitek.extraction.rule_policy import RulePolicy
 from xitek.language import Language
 from xitek.process import Policy
+from xitek.results.baselines import Sheets, searched_baselines, stored_baselines
 from xitek.results.objects import Evaluation
-from xitek.results.writing import appending_seasons, write_evaluation
+from xitek.results.writing import appending_seasons, write_summary_and_report
 from xitek.runtime.parallel import Workers, open_workers
-from xitek.runtime.progress import Progress, Silent, counted
+from xitek.runtime.progress import Logged, Progress, counted
 from xitek.scoring.grid import Cell, cells_of, replay_notes, score_cells, summary_of
-from xitek.scoring.strategies import Strategies, named_sheets
 from xitek.scoring.tables import MAX_ROWS_IN_MEMORY
-from xitek.search.baselines import current_rules, set_baselines
+from xitek.scoring.tally import BASELINES
+from xitek.sheets.naming import Strategies, named_files
+from xitek.sheets.opening import choose_setting, current_rules, runnable
+from xitek.sheets.reading import RuleFile
 from xitek.storage.folders import check_free, drafting
-from xitek.study import Study, load_study, study_for_rules
+from xitek.study import Study
 from xitek.study.options import Paths, listed, with_options
-from xitek.study.setting import Setting, resolve, scenarios_named
-from xitek.wheat import WheatProblem, WheatProcess
+from xitek.study.resolving import doubts_on, scenarios_named
+from xitek.study.setting import Setting, resolve
 
 MAX_SEASONS = 100_000_000
 MAX_CELLS = 2000
-MAX_RULE_FILES = 50
 
 
 def evaluate(
@@ -42,6 +45,7 @@ def evaluate(
     weather: Paths | None = None,
     latitude: float | None = None,
     station: str | None = None,
+    columns: Sequence[str] | str | None = None,
     soils: Sequence[str] | str | None = None,
     scenarios: Paths | None = None,
     seasons: int | None = None,
@@ -59,7 +63,7 @@ def evaluate(
     strategies
         Rule files, or a mapping from names to rule texts or sheets.
     study
-        By default the study.toml beside the first rule file, else the default study.
+        By default the one that the first rule file carries or lies beside, else the default study.
     out
         The folder to write. Without it nothing is written.
     climates, soils, scenarios
@@ -70,52 +74,51 @@ def evaluate(
     per_season
         Also keep every season's row.
     """
-    files = [] if isinstance(strategies, Mapping) else [Path(p) for p in listed(strategies)]
-    study = study_for_rules(files[0], study) if files else load_study(study)
-    language, progress = Language(lang), progress or Silent()
-    seasons = study.search.test_seasons if seasons is None else seasons
-    if not 2 <= seasons <= MAX_SEASONS:
+    language, progress = Language(lang), progress or Logged()
+    if seasons is not None and not 2 <= seasons <= MAX_SEASONS:
         raise InputError(f"seasons is {seasons}: give 2 to {MAX_SEASONS:,}")
-    if not 1 <= len(strategies if isinstance(strategies, Mapping) else files) <= MAX_RULE_FILES:
-        raise InputError(f"give 1 to {MAX_RULE_FILES} rule files")
     if out is not None:
         check_free(Path(out), "evaluate", force)
+    files = named_files(strategies, BASELINES)
+    first_place, *places = itertools.product(_distinct(listed(climates)), _distinct(listed(soils)))
+    reading = {"latitude": latitude, "station": station, "columns": columns}
 
-    changes = scenarios_named(listed(scenarios) or study.weather.scenarios)
-    climate_names, soil_names = _distinct(listed(climates)), _distinct(listed(soils))
-    if len(climate_names) * len(soil_names) * (len(changes) + 1) > MAX_CELLS:
+    def at(place: tuple[str | None, str | None], chosen: Study) -> Setting:
+        climate, soil = place
+        real = weather if climate == first_place[0] else None  # real years belong to one place
+        options: dict[str, Any] = {"climate": climate, "weather": real, "soil": soil, **reading}
+        return resolve(with_options(chosen, seed=seed, **options))
+
+    first, study_notes = choose_setting([*files.values()], study, partial(at, first_place))
+    seasons = seasons or first.study.search.test_seasons
+    changes = scenarios_named(listed(scenarios) or first.study.weather.scenarios)
+    if (len(places) + 1) * (len(changes) + 1) > MAX_CELLS:
         raise InputError(f"climates × soils × scenarios is over {MAX_CELLS}: run it in parts")
-    settings = [
-        resolve(
-            with_options(
-                study,
-                climate=climate,
-                weather=weather if rank == 0 else None,  # real years belong to one place
-                latitude=latitude,
-                station=station,
-                soil=soil,
-                seed=seed,
-            )
-        )
-        for rank, climate in enumerate(climate_names)
-        for soil in soil_names
-    ]
-    sheets = named_sheets(strategies, WheatProcess(settings[0].problem).vocabulary)
+    settings = [first, *(at(place, first.study) for place in places)]
+    opened = {name: runnable(file, first, study_notes) for name, file in files.items()}
+    sheets = {name: sheet for name, (sheet, _) in opened.items()}
+    own_rules, own_notes = current_rules(first)
     sites = [cells_of(setting, changes) for setting in settings]
     cells = [cell for site in sites for cell in site]
     _check_labels(cells)
     if per_season and out is None and seasons * len(cells) * (len(sheets) + 2) > MAX_ROWS_IN_MEMORY:
         raise InputError(f"per_season would keep over {MAX_ROWS_IN_MEMORY:,} rows: give `out`")
-    notes = tuple(dict.fromkeys([*(n for s in settings for n in s.notes), *replay_notes(cells)]))
+    remarks = [*(notes for _, notes in opened.values()), own_notes, *(s.notes for s in settings)]
+    notes = tuple(dict.fromkeys(itertools.chain(*remarks, doubts_on(changes), replay_notes(cells))))
     for note in notes:
         progress.note(language.note(note))
 
     def scored(on_seasons: Callable[[pd.DataFrame], None]) -> Evaluation:
         with open_workers(jobs, dask) as workers:
-            manned = _with_strategies(settings, sites, sheets, workers, progress)
+            found = _baselines(settings, files.values(), workers, progress)
+            manned = [
+                replace(cell, strategies=_policies(baselines, own_rules | sheets))
+                for baselines, site in zip(found, sites, strict=True)
+                for cell in site
+            ]
             sink = on_seasons if per_season else None
-            grid = score_cells(manned, settings[0].study.seed, seasons, workers, progress, sink)
-        return Evaluation(settings[0], lang, sheets, grid, summary_of(grid), None, notes)
+            grid = score_cells(manned, first.study.seed, seasons, workers, progress, sink)
+        return Evaluation(first, lang, sheets, grid, summary_of(grid), None, notes)
 
     if out is None:
         tables: list[pd.DataFrame] = []
@@ -123,7 +126,7 @@ def evaluate(
         return replace(evaluation, seasons=pd.concat(tables, ignore_index=True) if tables else None)
     with drafting(Path(out), "evaluate", force, progress.note) as draft:
         evaluation = scored(appending_seasons(draft))
-        write_evaluation(evaluation, draft)
+        write_summary_and_report(evaluation, draft)
     return evaluation
 
 
@@ -141,24 +144,17 @@ def _check_labels(cells: Sequence[Cell]) -> None:
         )
 
 
-def _with_strategies(
-    settings: Sequence[Setting],
-    sites: Sequence[Sequence[Cell]],
-    sheets: Mapping[str, rules.RuleSheet],
-    workers: Workers,
-    progress: Progress,
-) -> list[Cell]:
-    study = settings[0].study
-    own_rules = current_rules(study, WheatProcess(settings[0].problem))
-    tested = {name: RulePolicy(sheet) for name, sheet in sheets.items()}
-    tasks = (partial(_baselines, s.problem, study.seed, study.search.effort) for s in settings)
-    found = counted(workers.run(tasks), len(settings), "Setting the baselines", progress)
-    return [
-        replace(cell, strategies={**baselines, **own_rules, **tested})
-        for baselines, site in zip(found, sites, strict=True)
-        for cell in site
-    ]
+def _baselines(
+    settings: Sequence[Setting], files: Iterable[RuleFile], workers: Workers, progress: Progress
+) -> Iterator[Sheets]:
+    paths = [file.path for file in files if file.path]
+    stored = [stored_baselines(setting, paths) for setting in settings]
+    lacking = [s for s, sheets in zip(settings, stored, strict=True) if sheets is None]
+    tasks = (partial(searched_baselines, replace(setting, record=None)) for setting in lacking)
+    searched = counted(workers.run(tasks), len(lacking), "Setting the baselines", progress)
+    return (sheets or next(searched) for sheets in stored)
 
 
-def _baselines(problem: WheatProblem, seed: int, effort: float) -> dict[str, Policy]:
-    return set_baselines(WheatProcess(problem), seed, effort).policies
+def _policies(baselines: Sheets, sheets: Sheets) -> dict[str, Policy]:
+    practice = baselines["practice"]
+    return {n: RulePolicy(s.completed_by(practice)) for n, s in (baselines | sheets).items()}

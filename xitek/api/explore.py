@@ -19,12 +19,13 @@ from xitek.report.descriptions import described_alternative
 from xitek.results.objects import Exploration, Thorough
 from xitek.results.writing import write_exploration
 from xitek.runtime.parallel import Workers, open_workers
-from xitek.runtime.progress import Progress, Silent
+from xitek.runtime.progress import Logged, Progress
 from xitek.scoring.grid import cells_of, replay_notes, score_cells, summary_of
 from xitek.scoring.playing import play_all, validation_seasons
 from xitek.scoring.tables import MAX_ROWS_IN_MEMORY
-from xitek.search.baselines import Baselines, current_rules, set_baselines
+from xitek.search.baselines import Baselines, set_baselines
 from xitek.search.pipeline import Learning, extract_for_goal, run_learners, with_ranges
+from xitek.sheets import current_rules
 from xitek.storage.folders import check_free, drafting
 from xitek.study import Study, revise
 from xitek.study.options import Paths, given, listed, with_options
@@ -41,6 +42,7 @@ def explore(
     weather: Paths | None = None,
     latitude: float | None = None,
     station: str | None = None,
+    columns: Sequence[str] | str | None = None,
     soil: str | None = None,
     scenarios: Paths | None = None,
     learners: Sequence[str] | str | None = None,
@@ -79,6 +81,7 @@ def explore(
             weather=weather,
             latitude=latitude,
             station=station,
+            columns=columns,
             soil=soil,
             seed=seed,
         ),
@@ -89,7 +92,7 @@ def explore(
             test_seasons=seasons,
         ),
     )
-    language, progress = Language(lang), progress or Silent()
+    language, progress = Language(lang), progress or Logged()
     if not 0 <= alternatives <= MAX_ALTERNATIVES:
         raise InputError(f"alternatives is {alternatives}: give 0 to {MAX_ALTERNATIVES}")
     search = study.search
@@ -121,22 +124,23 @@ def _explore(
     search, seed = setting.study.search, setting.study.seed
     process = WheatProcess(setting.problem)
     check_stages(process.stages)
-    own_rules = current_rules(setting.study, process)
+    own_sheets, own_notes = current_rules(setting)
     cells = cells_of(setting, setting.problem.scenarios)
     generated = sum(cell.replay is None for cell in cells)
-    strategy_count = len(search.learners) + alternative_count + len(own_rules) + 3
+    strategy_count = len(search.learners) + alternative_count + len(own_sheets) + 3
     if search.test_seasons * generated * strategy_count > MAX_ROWS_IN_MEMORY:
         raise InputError(
             f"seasons × scenarios × strategies is over {MAX_ROWS_IN_MEMORY:,} rows of seasons.csv: "
             "explore on fewer seasons, then evaluate the rules on more"
         )
-    notes = tuple(dict.fromkeys((*setting.notes, *replay_notes(cells))))
+    notes = tuple(dict.fromkeys((*setting.notes, *own_notes, *replay_notes(cells))))
     for note in notes:
         progress.note(language.note(note))
 
     progress.advance("Setting the baselines", 0)
     baselines = set_baselines(process, seed, search.effort)
     progress.advance("Setting the baselines", 1)
+    own_rules = {n: RulePolicy(s.completed_by(baselines.practice)) for n, s in own_sheets.items()}
     process = process.with_incentives(baselines.plan.incentives)
     learning = run_learners(process, baselines.plan.strategy, search, seed, workers, progress)
     sought = extract_for_goal(process, learning.q_function, baselines.fixed, search, seed, progress)

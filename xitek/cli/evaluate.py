@@ -22,6 +22,7 @@ def evaluate(
     weather: options.Weather = None,
     latitude: options.Latitude = None,
     station: options.Station = None,
+    column: options.Columns = None,
     soil: Annotated[list[str] | None, Option(help="A built-in soil; repeatable.")] = None,
     scenario: Annotated[
         list[str] | None, Option(help="Such as tracc-2050, or a file; repeatable.")
@@ -47,6 +48,7 @@ def evaluate(
             weather=weather,
             latitude=latitude,
             station=station,
+            columns=column,
             soils=soil,
             scenarios=scenario,
             seasons=seasons,

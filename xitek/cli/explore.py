@@ -23,6 +23,7 @@ def explore(
     weather: options.Weather = None,
     latitude: options.Latitude = None,
     station: options.Station = None,
+    column: options.Columns = None,
     soil: options.Soil = None,
     scenario: Annotated[
         list[str] | None, Option(help="Learn under this scenario. Repeat it for a robust strategy.")
@@ -57,6 +58,7 @@ def explore(
             weather=weather,
             latitude=latitude,
             station=station,
+            columns=column,
             soil=soil,
             scenarios=scenario,
             learners=learner,

@@ -7,7 +7,7 @@ import typer
 
 import xitek
 from xitek.cli.bars import progress_bars
-from xitek.cli.console import notes
+from xitek.cli.console import notes, tell
 from xitek.cli.options import Force, RuleFile, Seed, StudyOption
 
 app = typer.Typer(no_args_is_help=True, help="Check, export or extract a sheet of rules.")
@@ -17,6 +17,7 @@ app = typer.Typer(no_args_is_help=True, help="Check, export or extract a sheet o
 def check(rules: RuleFile, study: StudyOption = None) -> None:
     """List what is wrong in a rule file, line by line. Exits with 2 on an error or a warning."""
     review = xitek.check_rules(rules, study)
+    tell(review.notes)
     for finding in review.findings:
         notes.print(f"{finding.severity.value.capitalize()}: {finding}")
     if not review.is_clean:
@@ -33,8 +34,11 @@ def export(
     seed: Seed = None,
     force: Force = False,
 ) -> None:
-    """Write rules in another format or language, with the evidence for each."""
-    xitek.export_rules(rules, out, study=study, lang=lang, seed=seed, force=force)
+    """Write rules in another format or language, with their study and the evidence for each."""
+    with progress_bars() as progress:
+        xitek.export_rules(
+            rules, out, study=study, lang=lang, seed=seed, force=force, progress=progress
+        )
     notes.print(f"Wrote {out}")
 
 

@@ -1,5 +1,6 @@
 """A folder that `explore` wrote, opened again."""
 
+import io
 from dataclasses import dataclass, replace
 from pathlib import Path
 
@@ -8,12 +9,19 @@ from pydantic import BaseModel, ValidationError
 
 import rules
 from xitek.errors import InputError
+from xitek.language import Language
 from xitek.learning import QFunction, load_q_function
-from xitek.runtime.progress import Progress, Silent
+from xitek.results.weighing import weighed_export
+from xitek.runtime.progress import Logged, Progress, Silent
 from xitek.search.pipeline import extract_for_goal, with_ranges
-from xitek.storage.files import check_free_file, claim_file
-from xitek.storage.manifest import read_manifest
+from xitek.sheets.carried import carried_lines
+from xitek.sheets.opening import note
+from xitek.sheets.reading import read_rules
+from xitek.sheets.writing import Export, check_export
+from xitek.storage.folders import NAMED_BY_STUDY, STUDY
+from xitek.storage.manifest import Manifest, damaged, read_manifest
 from xitek.study import Study, load_study, revise
+from xitek.study.setting import Setting, resolve
 from xitek.wheat import WheatProcess
 from xitek.wheat.goal import Incentives
 
@@ -27,19 +35,46 @@ class SearchRecord(BaseModel):
 
 @dataclass(frozen=True, eq=False)
 class Results:
-    """A folder that `explore` wrote."""
+    """A folder that `explore` wrote. `notes` say where its figures may no longer hold."""
 
     folder: Path
-    study: Study
+    manifest: Manifest
+    setting: Setting
     process: WheatProcess
     chosen_learner: str
+    notes: tuple[str, ...]
+
+    @property
+    def study(self) -> Study:
+        return self.setting.study
 
     @property
     def summary(self) -> pd.DataFrame:
-        return pd.read_csv(self.folder / "summary.csv", encoding="utf-8")
+        """The whole of summary.csv, or an `InputError`."""
+        path = self.folder / "summary.csv"
+        try:
+            content = path.read_bytes()
+            table = pd.read_csv(io.BytesIO(content), encoding="utf-8")
+            if self.manifest.digests:
+                is_whole = not self.manifest.is_changed(self.folder, path.name)
+            else:
+                is_whole = content.endswith(b"\n") and self._has_every_row(table)
+        except (OSError, ValueError, KeyError):
+            is_whole = False
+        if not is_whole:
+            raise damaged(path)
+        return table
+
+    def _has_every_row(self, summary: pd.DataFrame) -> bool:
+        """Format 1 kept no digest. Each cell has a row for each strategy, the sheets among them."""
+        files, problem = self.manifest.files, self.setting.problem
+        sheets = {Path(name).stem for name in files if name.endswith(".txt")}
+        cells = len({None, *problem.scenarios}) * (1 + ("weather.csv" in files))
+        rows = summary["strategy"].value_counts()
+        return sheets <= set(rows.index) and bool((rows >= cells).all()) and rows.nunique() == 1
 
     def sheet(self, name: str = "rules") -> rules.RuleSheet:
-        return rules.read_rules(self.folder / f"{name}.txt", self.process.vocabulary)
+        return read_rules(self.folder / f"{name}.txt", self.process.vocabulary)
 
     def q_function(self, learner: str | None = None) -> QFunction:
         path = q_function_path(self.folder, learner or self.chosen_learner)
@@ -57,21 +92,36 @@ class Results:
         return with_ranges(self.process, sought, study.seed, study.search.effort)
 
 
-def open_results(folder: str | Path) -> Results:
+def open_results(folder: str | Path, progress: Progress | None = None) -> Results:
+    """Nothing in the folder is rewritten. Its notes go to `progress`, or else are logged."""
     folder = Path(folder)
-    if read_manifest(folder).command != "explore":
-        raise InputError(
-            f"{folder} comes from `xitek evaluate`: name a folder from `xitek explore`"
-        )
+    manifest = read_manifest(folder)
+    if manifest.command != "explore":
+        raise InputError(f"{folder} holds an evaluation: name the folder of an exploration")
     try:
         search = SearchRecord.model_validate_json((folder / "search.json").read_bytes())
     except (OSError, ValidationError):
-        raise InputError(
-            f"{folder / 'search.json'} is missing or damaged: restore it, or run the study again"
-        ) from None
-    study = load_study(folder / "study.toml")
-    process = WheatProcess(study.problem(), search.incentives)
-    return Results(folder, study, process, search.chosen_learner)
+        raise damaged(folder / "search.json") from None
+    if not (folder / STUDY).is_file():
+        raise damaged(folder / STUDY)
+    setting = resolve(load_study(folder / STUDY))
+    notes = (*_notes_on(folder, manifest), *setting.notes)
+    for each in notes:
+        (progress or Logged()).note(each)
+    process = WheatProcess(setting.problem, search.incentives)
+    return Results(folder, manifest, setting, process, search.chosen_learner, notes)
+
+
+def _notes_on(folder: Path, manifest: Manifest) -> list[str]:
+    notes: list[str] = []
+    if not manifest.is_of_this_model:
+        notes.append(note("results.earlier_model", folder=folder, version=manifest.xitek_version))
+    inputs = (
+        n for n in manifest.files if n == STUDY or n.endswith(".txt") or NAMED_BY_STUDY.fullmatch(n)
+    )
+    if changed := [name for name in inputs if manifest.is_changed(folder, name)]:
+        notes.append(note("results.changed", folder=folder, files=", ".join(changed)))
+    return notes
 
 
 def q_function_path(folder: Path, learner: str) -> Path:
@@ -91,18 +141,19 @@ def extract_rules(
     They go to a new file, by default rules-max-N.txt in the folder, whose other files stay
     as they are.
     """
-    results = open_results(folder)
+    results = open_results(folder, progress)
     max_rules = results.study.search.max_rules if max_rules is None else max_rules
-    out = Path(out) if out else Path(folder) / f"rules-max-{max_rules}.txt"
-    if out.resolve() in {
-        (Path(folder) / name).resolve() for name in read_manifest(Path(folder)).files
-    }:
+    out = Path(out) if out else results.folder / f"rules-max-{max_rules}.txt"
+    if out.resolve() in {(results.folder / name).resolve() for name in results.manifest.files}:
         raise InputError(
             f"{out} is one of the results, which would no longer agree: choose another name"
         )
-    rules.check_export(out, "fr")
-    check_free_file(out, force)
+    check_export(out, force)
     sheet = results.extract_again(max_rules, progress)
     sheet = replace(sheet, heading=f"{results.study.name}: max_rules = {max_rules}")
-    rules.write_rules(sheet, claim_file(out, force))
+    if out.suffix.lower() == ".txt":
+        Export(sheet, carried_lines(results.setting)).write(out, force)
+    else:
+        export, _ = weighed_export(sheet, results.setting, out, Language("fr"), results.notes)
+        export.write(out, force)
     return sheet, out

@@ -6,40 +6,44 @@ from pathlib import Path
 
 import pandas as pd
 
-import crop_model
-import rules
 import weather
-from xitek.learning import save_q_function
+from xitek.learning import q_function_bytes
 from xitek.results.objects import Evaluation, Exploration
 from xitek.results.opening import SearchRecord, q_function_path
-from xitek.search.baselines import current_rules
+from xitek.sheets import current_rules
+from xitek.sheets.carried import carried_lines
+from xitek.sheets.writing import Export
+from xitek.storage.files import write_file
+from xitek.storage.folders import STUDY
+from xitek.storage.parameters import parameters_toml
 from xitek.storage.tables import write_csv
 from xitek.study import revise
-from xitek.study.setting import CURRENT, Setting
+from xitek.study.options import NO_FILES
+from xitek.study.resolving import CURRENT
+from xitek.study.setting import Setting
 from xitek.study.writing import study_text
-from xitek.wheat import WheatProcess
 
 
 def write_exploration(exploration: Exploration, folder: Path) -> None:
-    baselines, learning = exploration.baselines, exploration.learning
+    setting, baselines, learning = exploration.setting, exploration.baselines, exploration.learning
     sheets = {
         "rules": exploration.rules,
         "practice": baselines.practice,
         "fixed": baselines.fixed,
+        **current_rules(setting)[0],
         **{f"alternatives/{name}": sheet for name, sheet in exploration.alternatives.items()},
     }
+    study = carried_lines(setting)
     for name, sheet in sheets.items():
-        (folder / name).parent.mkdir(exist_ok=True)
-        rules.write_rules(sheet, folder / f"{name}.txt")
-    _write_study(exploration.setting, folder)
+        Export(sheet, study).write(folder / f"{name}.txt")
+    _write_study(setting, folder)
 
-    q_function_path(folder, learning.chosen).parent.mkdir()
     q_functions = {name: learned.q_function for name, learned in learning.learned.items()}
     for name, q_function in (q_functions | {learning.chosen: learning.q_function}).items():
         if q_function is not None:
-            save_q_function(q_function, q_function_path(folder, name))
+            write_file(q_function_path(folder, name), q_function_bytes(q_function))
     search = SearchRecord(chosen_learner=learning.chosen, incentives=exploration.process.incentives)
-    (folder / "search.json").write_text(search.model_dump_json(indent=2) + "\n", encoding="utf-8")
+    write_file(folder / "search.json", search.model_dump_json(indent=2) + "\n")
 
     tables = {"seasons": exploration.seasons, "evidence": exploration.evidence}
     if thorough := exploration.thorough:
@@ -50,23 +54,20 @@ def write_exploration(exploration: Exploration, folder: Path) -> None:
             tables["scenario_gains"] = thorough.scenario_gains
     for name, table in tables.items():
         _append(table, folder / f"{name}.csv")
-    _write_summary_and_report(exploration, folder)
-
-
-def write_evaluation(evaluation: Evaluation, folder: Path) -> None:
-    _write_summary_and_report(evaluation, folder)
+    write_summary_and_report(exploration, folder)
 
 
 def appending_seasons(folder: Path) -> Callable[[pd.DataFrame], None]:
     return lambda table: _append(table, folder / "seasons.csv")
 
 
-def _write_summary_and_report(findings: Exploration | Evaluation, folder: Path) -> None:
+def write_summary_and_report(findings: Exploration | Evaluation, folder: Path) -> None:
     _append(findings.summary, folder / "summary.csv")
-    (folder / "report.html").write_text(findings.report_html(), encoding="utf-8")
+    write_file(folder / "report.html", findings.report_html())
 
 
 def _append(table: pd.DataFrame, path: Path) -> None:
+    """A table grows in place, since the folder is a draft until it is whole."""
     is_new = not path.exists()
     with path.open("a", encoding="utf-8", newline="") as file:
         write_csv(table, file, header=is_new)
@@ -75,24 +76,17 @@ def _append(table: pd.DataFrame, path: Path) -> None:
 def _write_study(setting: Setting, folder: Path) -> None:
     """The study with a copy of all that it names, so that the folder stands alone."""
     problem, study = setting.problem, setting.study
-    weather.save_climate(problem.climate, folder / "climate.toml")
-    crop_model.save_parameters(problem.parameters, folder / "parameters.toml")
-    source: dict[str, object] = {
-        "climate": "climate.toml",
-        "files": [],
-        "station": None,
-        "latitude": None,
-    }
+    write_file(folder / "climate.toml", weather.climate_toml(problem.climate))
+    write_file(folder / "parameters.toml", parameters_toml(problem.parameters))
+    source: dict[str, object] = {"climate": "climate.toml", **NO_FILES}
     if setting.record is not None:
-        weather.write_weather(setting.record, folder / "weather.csv")
+        write_file(folder / "weather.csv", weather.record_csv(setting.record))
         source |= {"files": ["weather.csv"], "latitude": problem.climate.latitude_deg}
     scenarios = []
     for rank, scenario in enumerate(problem.scenarios if study.weather.scenarios else (), start=1):
         scenarios.append(CURRENT if scenario is None else f"scenario-{rank}.toml")
         if scenario is not None:
-            weather.save_scenario(scenario, folder / scenarios[-1])
-    for name, policy in current_rules(study, WheatProcess(problem)).items():
-        rules.write_rules(policy.sheet, folder / f"{name}.txt")
+            write_file(folder / scenarios[-1], weather.scenario_toml(scenario))
     stored = revise(
         study,
         xitek_version=version("xitek"),
@@ -100,4 +94,4 @@ def _write_study(setting: Setting, folder: Path) -> None:
         weather={**source, "scenarios": scenarios},
         field={"parameters": "parameters.toml"},
     )
-    (folder / "study.toml").write_text(study_text(stored), encoding="utf-8")
+    write_file(folder / STUDY, study_text(stored))

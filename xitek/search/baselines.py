@@ -3,7 +3,6 @@
 import itertools
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
-from pathlib import Path
 
 import numpy as np
 
@@ -13,7 +12,6 @@ from xitek.learning import FixedPlan, best_fixed_plan
 from xitek.process import BATCH, Categorical, Continuous, Episodes, Policy, Stream, begin, rollout
 from xitek.scoring.playing import play_one, validation_seasons
 from xitek.search.constraints import Sought, Standing, seek_goal, standing_of
-from xitek.study import Study
 from xitek.wheat import WheatProcess, practice_rules
 from xitek.wheat.baselines import Practices, usual_practices
 from xitek.wheat.goal import Goal
@@ -44,14 +42,6 @@ def set_baselines(process: WheatProcess, seed: int, effort: float = 1.0) -> Base
 
 def fixed_rules(process: WheatProcess, plan: FixedPlan) -> rules.RuleSheet:
     return rules.plan_sheet(process.vocabulary, plan.decisions, plan.calendars)
-
-
-def current_rules(study: Study, process: WheatProcess) -> dict[str, RulePolicy]:
-    """The user's own baseline, if the study names one."""
-    if study.current_rules is None:
-        return {}
-    sheet = rules.read_rules(Path(study.current_rules), process.vocabulary)
-    return {"current_rules": RulePolicy(sheet)}
 
 
 def seek_fixed_plan(process: WheatProcess, seed: int, effort: float) -> Sought[FixedPlan]:

@@ -53,14 +53,6 @@ def check_free_file(path: Path, force: bool) -> None:
         nearest_folder(path.resolve().parent)
 
 
-def claim_file(path: str | Path, force: bool) -> Path:
-    """The path, checked and with its folder made."""
-    path = Path(path)
-    check_free_file(path, force)
-    path.parent.mkdir(parents=True, exist_ok=True)
-    return path
-
-
 def write_file(path: str | Path, content: str | bytes, force: bool = False) -> Path:
     """Write text as UTF-8, or bytes. If that fails, what had the name is left as it was."""
     path = Path(path)

@@ -14,7 +14,7 @@ from xitek.storage.manifest import MANIFEST, Command, files_of, read_manifest, w
 
 ABANDONED_AFTER_S = 7 * 86_400
 STUDY = "study.toml"
-_NAMED_BY_STUDY = re.compile(r"(climate|parameters|scenario-\d+)\.toml|weather\.csv")
+NAMED_BY_STUDY = re.compile(r"(climate|parameters|scenario-\d+)\.toml|weather\.csv")
 
 
 def free_folder(*words: str, reuse: bool = False) -> Path:
@@ -80,7 +80,7 @@ def _replace_results(folder: Path, draft: Path, tell: Callable[[str], None]) -> 
         # Under another name, an edited study would take the new run's climate for its own.
         strands_study = STUDY in edited and any(
             earlier.digests.get(name) != new.get(name)
-            for name in filter(_NAMED_BY_STUDY.fullmatch, present)
+            for name in filter(NAMED_BY_STUDY.fullmatch, present)
         )
         if strands_study or not earlier.digests:
             kept = free_name(str(folder / "earlier"))

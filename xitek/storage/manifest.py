@@ -8,7 +8,7 @@ from typing import Literal
 from pydantic import BaseModel
 
 from xitek.errors import InputError
-from xitek.storage.digests import file_digest, model_digest
+from xitek.storage.digests import build_digest, file_digest, model_digest
 from xitek.storage.files import write_file
 from xitek.storage.versions import Content, migrated
 
@@ -18,7 +18,7 @@ Command = Literal["explore", "evaluate"]
 
 
 def _without_digests(content: Content) -> Content:
-    return content | {"model_digest": None, "digests": {}}
+    return content | {"model_digest": None, "build_digest": None, "digests": {}}
 
 
 _MIGRATIONS = [_without_digests]
@@ -30,6 +30,7 @@ class Manifest(BaseModel):
     format_version: int = len(_MIGRATIONS) + 1
     xitek_version: str
     model_digest: str | None
+    build_digest: str | None
     command: Command
     files: list[str]
     digests: dict[str, str]
@@ -68,6 +69,7 @@ def write_manifest(folder: Path, command: Command) -> None:
     manifest = Manifest(
         xitek_version=version("xitek"),
         model_digest=model_digest(),
+        build_digest=build_digest(),
         command=command,
         files=names,
         digests={name: file_digest(folder / name) for name in names},

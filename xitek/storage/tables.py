@@ -1,22 +1,13 @@
 """Tables as CSV that is safe in a spreadsheet."""
 
-from pathlib import Path
 from typing import TextIO
 
 import pandas as pd
 
+from xitek.storage.cells import as_text
+
 DECIMALS = 4
-_GUARDED_OPENINGS = ("=", "+", "-", "@", "'", "\t", "\r", "\n")
-
-
-def as_text(text: str) -> str:
-    """A leading apostrophe tells a spreadsheet that the cell is text, not a formula to run."""
-    return f"'{text}" if text.lstrip(" ").startswith(_GUARDED_OPENINGS) else text
-
-
-def from_text(cell: str) -> str:
-    """Undo `as_text`."""
-    return cell[1:] if cell == as_text(cell[1:]) and cell else cell
+_ROWS_AT_ONCE = 50_000
 
 
 def csv_text(table: pd.DataFrame, header: bool = True, digits: int | None = None) -> str:
@@ -38,11 +29,10 @@ def csv_text(table: pd.DataFrame, header: bool = True, digits: int | None = None
 
 
 def write_csv(
-    table: pd.DataFrame, file: Path | TextIO, header: bool = True, digits: int | None = None
+    table: pd.DataFrame, file: TextIO, header: bool = True, digits: int | None = None
 ) -> None:
     """Write to a stream, a part at a time, so that a long table is not held twice."""
-    if isinstance(file, Path):
-        file.write_text(csv_text(table, header, digits), "utf-8")
-        return
-    for first in range(0, max(len(table), 1), 50_000):
-        file.write(csv_text(table.iloc[first : first + 50_000], header and not first, digits))
+    for first in range(0, max(len(table), 1), _ROWS_AT_ONCE):
+        file.write(
+            csv_text(table.iloc[first : first + _ROWS_AT_ONCE], header and not first, digits)
+        )

@@ -14,7 +14,7 @@ def section_model(model: type[BaseModel], key: str) -> type[BaseModel] | None:
 
 
 def explained(problem: ErrorDetails) -> str:
-    place = problem["loc"]
+    place = tuple(part for part in problem["loc"] if part not in ("str", "dict[str,any]"))
     key = "".join(f"[{p + 1}]" if isinstance(p, int) else f".{p}" for p in place).lstrip(".")
     if problem["type"] == "extra_forbidden":
         return f"unknown key {key}{_remedy_for_unknown(place)}"

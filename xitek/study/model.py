@@ -7,6 +7,7 @@ from pydantic import Field, model_validator
 
 from weather import Note
 from xitek.study.checks import contradictions, doubtful_limits
+from xitek.study.formats import FORMAT_VERSION
 from xitek.study.resolving import Resolved, resolved
 from xitek.study.sections import (
     FieldSection,
@@ -25,14 +26,12 @@ from xitek.wheat.keys import Section, doubts
 from xitek.wheat.lever import Lever
 from xitek.wheat.levers import LEVERS
 
-FORMAT_VERSION = 1
-
 
 class Study(Section):
     """A XITEK study. Any key may be left out: it then takes the default study's value."""
 
     format_version: int = FORMAT_VERSION
-    """Of this file's layout."""
+    """Of this file's layout. A key left out takes the default that it had in that format."""
     xitek_version: str | None = None
     """The release that wrote this file."""
     name: str = Field(default="default", max_length=100)

@@ -9,6 +9,9 @@ from xitek.study.reading import load_study, revise
 
 Paths = str | Path | Sequence[str | Path]
 
+# The keys that describe a study's weather files, as they stand when it has none.
+NO_FILES: dict[str, object] = {"files": (), "latitude": None, "station": None, "columns": ()}
+
 
 def listed(paths: Paths | None) -> list[str]:
     if isinstance(paths, str | Path):
@@ -23,6 +26,7 @@ def with_options(
     weather: Paths | None = None,
     latitude: float | None = None,
     station: str | None = None,
+    columns: Sequence[str] | str | None = None,
     soil: str | None = None,
     seed: int | None = None,
 ) -> Study:
@@ -30,10 +34,9 @@ def with_options(
     study = load_study(study)
     source: dict[str, Any] = {}
     if climate or weather:
-        source = {"climate": climate and str(climate), "files": listed(weather)}
-        if study.weather.files:  # their position is not the new weather's
-            source |= {"latitude": None, "station": None}
-    source |= given(latitude=latitude, station=station)
+        source = {**NO_FILES} if study.weather.files else {}  # which describe other files
+        source |= {"climate": climate and str(climate), "files": listed(weather)}
+    source |= given(latitude=latitude, station=station, columns=listed(columns) or None)
     return revise(study, weather=source, field=given(soil=soil), **given(seed=seed))
 
 

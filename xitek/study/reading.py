@@ -13,8 +13,11 @@ from rules.names import did_you_mean
 from weather import WeatherError
 from weather.stored import read_toml_text
 from xitek.errors import InputError
+from xitek.storage.versions import migrated
+from xitek.study.formats import MIGRATIONS
 from xitek.study.mistakes import explained, section_model
-from xitek.study.model import FORMAT_VERSION, Study
+from xitek.study.model import Study
+from xitek.study.sections import Stored
 
 MAX_STUDY_BYTES = 200_000
 _BUILT_IN = resources.files("xitek.study") / "built_in"
@@ -43,15 +46,6 @@ def load_study(study: Study | str | Path | None = None) -> Study:
     )
 
 
-def study_for_rules(rule_path: str | Path, study: Study | str | Path | None = None) -> Study:
-    """The study given, else the study.toml beside the rule file, else the default study."""
-    folder = Path(rule_path).resolve().parent
-    if folder.name == "alternatives" and not (folder / "study.toml").exists():
-        folder = folder.parent
-    beside = folder / "study.toml"
-    return load_study(beside if study is None and beside.is_file() else study)
-
-
 def revise(study: Study | str | Path | None = None, /, **changes: Any) -> Study:
     """A copy with some keys changed, as in `revise("1998", prices={"wheat_eur_t": 150})`."""
     content = load_study(study).model_dump()
@@ -65,7 +59,7 @@ def _text_of(path: Path) -> str:
     try:
         return read_toml_text(path, "study", MAX_STUDY_BYTES)
     except WeatherError as error:
-        raise InputError(f"{error} `xitek init` writes a study to start from") from None
+        raise InputError(f"{error} Have XITEK write a study to start from") from None
 
 
 def _parsed(text: str, name: str, source: str) -> Study:
@@ -78,13 +72,13 @@ def _parsed(text: str, name: str, source: str) -> Study:
         ) from None
     if not content:
         raise InputError(f"{source} is empty: it gives none of the keys of a study. Was it saved?")
-    stored = content.get("format_version")
-    if isinstance(stored, int) and stored > FORMAT_VERSION:
-        raise InputError(
-            f"{source} has format version {stored}, and this XITEK reads up to "
-            f"{FORMAT_VERSION}: upgrade XITEK"
-        )
-    return _validated({"name": name, **_in_our_case(content, Study, source)}, source)
+    return study_of(content, name, source)
+
+
+def study_of(content: dict[str, Any], name: str, source: str) -> Study:
+    """From the keys of a file of any format, which is called `name` unless they say otherwise."""
+    content = migrated(_in_our_case(content, Study, source), MIGRATIONS, source)
+    return _validated({"name": name, **content}, source)
 
 
 def _in_our_case(content: dict[str, Any], model: type[BaseModel], source: str) -> dict[str, Any]:
@@ -111,11 +105,11 @@ def _validated(content: Mapping[str, Any], source: str) -> Study:
 def _anchored(study: Study, folder: Path) -> Study:
     """Paths in a study are relative to its file, wherever the command is run from."""
 
-    def path(name: str | None) -> str | None:
-        return name and str(folder / name.replace("\\", "/"))
+    def path(name: Stored | None) -> Stored | None:
+        return str(folder / name.replace("\\", "/")) if isinstance(name, str) else name
 
-    def path_or_name(name: str | None) -> str | None:
-        is_path = name is not None and (Path(name).suffix or (folder / name).is_file())
+    def path_or_name(name: Stored | None) -> Stored | None:
+        is_path = isinstance(name, str) and (Path(name).suffix or (folder / name).is_file())
         return path(name) if is_path else name
 
     return revise(

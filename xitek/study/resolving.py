@@ -4,11 +4,11 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import NamedTuple
 
-import crop_model
 import weather
 from xitek.errors import InputError
+from xitek.storage.parameters import load_parameters, parameters_from_table
 from xitek.study.field import field_of
-from xitek.study.sections import FieldSection, WeatherSection
+from xitek.study.sections import FieldSection, Stored, WeatherSection
 from xitek.wheat import WheatProblem
 from xitek.wheat.farm import Farm
 from xitek.wheat.goal import Goal
@@ -33,23 +33,34 @@ def resolved(
     farm = Farm((field_of(field),))
     scenarios = scenarios_named(source.scenarios) or (None,)
     files = [Path(name) for name in source.files]
-    record = weather.read_weather(files, source.station, source.latitude) if files else None
+    reading = source.station, source.latitude, source.columns
+    record = weather.read_weather(files, *reading) if files else None
     if record is not None and source.climate is None:
         climate = weather.fit_climate(record, files[0].name.split(".")[0])
     else:
         climate = weather.load_climate(source.climate or weather.DEFAULT_CLIMATE)
-    parameters = crop_model.load_parameters(Path(field.parameters) if field.parameters else None)
+    if isinstance(field.parameters, dict):
+        parameters = parameters_from_table(field.parameters, "field.parameters")
+    else:
+        parameters = load_parameters(field.parameters)
     problem = WheatProblem(climate, scenarios, farm, parameters, levers, goal, unmeasured)
     notes = (*record.notes, *climate.notes) if record is not None else ()
-    return Resolved(problem, record, notes)
+    return Resolved(problem, record, (*notes, *doubts_on(scenarios), *parameters.notes))
 
 
-def scenarios_named(names: Sequence[str]) -> tuple[weather.Scenario | None, ...]:
-    loaded = (None if name.lower() == CURRENT else weather.load_scenario(name) for name in names)
+def scenarios_named(names: Sequence[Stored]) -> tuple[weather.Scenario | None, ...]:
+    loaded = (
+        None if str(name).lower() == CURRENT else weather.load_scenario(name) for name in names
+    )
     scenarios = tuple(dict.fromkeys(loaded))
     if len({scenario_name(scenario) for scenario in scenarios}) < len(scenarios):
-        raise InputError(f"two of the scenarios {', '.join(names)} share a name: rename one")
+        shown = ", ".join(map(scenario_name, scenarios))
+        raise InputError(f"two of the scenarios {shown} share a name: rename one")
     return scenarios
+
+
+def doubts_on(scenarios: Sequence[weather.Scenario | None]) -> list[str]:
+    return [doubt for scenario in scenarios if scenario for doubt in scenario.doubts]
 
 
 def scenario_name(scenario: weather.Scenario | None) -> str:

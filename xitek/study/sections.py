@@ -13,6 +13,8 @@ MAX_EXPLORE_SEASONS = 200_000
 
 Name = Annotated[str, Field(min_length=1)]
 Described = str | dict[str, Any]
+# A built-in name, a file's name, or what that file would hold.
+Stored = Annotated[Described, Field(min_length=1)]
 
 
 Keyed = TypeVar("Keyed", bound=Section)
@@ -46,7 +48,7 @@ def _with_keys_of_levers(table: str) -> Callable[[type[Keyed]], type[Keyed]]:
 class WeatherSection(Section):
     """Where seasons come from. Paths are relative to this file."""
 
-    climate: Name | None = None
+    climate: Stored | None = None
     """A name from `xitek weather list`, or a fitted file. Without it the climate is fitted
     on `files`, and without them it is chartres."""
     files: tuple[Name, ...] = ()
@@ -55,7 +57,9 @@ class WeatherSection(Section):
     """Degrees north, if the files do not give it."""
     station: Name | None = None
     """Number or name, if the files hold several."""
-    scenarios: tuple[Name, ...] = Field(default=(), max_length=20)
+    columns: tuple[Name, ...] = Field(default=(), max_length=100)
+    """What columns unknown to XITEK hold, each as "strahl=radiation (J/cm2)"."""
+    scenarios: tuple[Stored, ...] = Field(default=(), max_length=20)
     """Learn one strategy across these: "current", "tracc-2050", or files of monthly changes."""
 
 
@@ -78,7 +82,7 @@ class FieldSection(Keys):
     """Share of foliar disease that the protection programme controls."""
     weed_pressure: float = Field(default=1, ge=0, le=20)
     """Grass weeds, relative to an ordinary field."""
-    parameters: Name | None = None
+    parameters: Stored | None = None
     """A file from `xitek trials calibrate`, in place of the shipped model parameters."""
 
 

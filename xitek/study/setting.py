@@ -4,10 +4,7 @@ from dataclasses import dataclass
 
 import weather
 from xitek.study.model import Study
-from xitek.study.resolving import CURRENT, scenarios_named
 from xitek.wheat import WheatProblem
-
-__all__ = ["CURRENT", "Setting", "resolve", "scenarios_named"]
 
 
 @dataclass(frozen=True)

@@ -1,16 +1,18 @@
 """A study as a commented TOML file."""
 
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
-import pandas as pd
 import tomlkit
 from pydantic import BaseModel
 from tomlkit.items import Item, Table
 
-from xitek.storage.files import claim_file
+from xitek.storage.files import write_file
 from xitek.study.model import Study
 from xitek.study.reading import built_in_names, load_study
+
+if TYPE_CHECKING:
+    import pandas as pd
 
 # Shown, commented out, for the keys that have no value unless the user gives one.
 _EXAMPLES = {
@@ -33,14 +35,13 @@ def init_study(
     study: Study | str | Path | None = None, out: str | Path = "study.toml", *, force: bool = False
 ) -> Path:
     """Write a study to edit, with every key and what it means."""
-    text = study_text(load_study(study))
-    path = claim_file(out, force)
-    path.write_text(text, encoding="utf-8")
-    return path
+    return write_file(out, study_text(load_study(study)), force)
 
 
-def list_studies() -> pd.DataFrame:
+def list_studies() -> "pd.DataFrame":
     """The built-in studies and the question that each asks."""
+    import pandas as pd  # slow to import, and no other use of a study needs it
+
     names = built_in_names()
     return pd.DataFrame({"study": names, "question": [load_study(n).question for n in names]})
 
@@ -64,17 +65,17 @@ def _fill(table: tomlkit.TOMLDocument | Table, section: BaseModel) -> None:
             if value is None:
                 comment(f"{key} = {tomlkit.item(_EXAMPLES[key]).as_string()}")
             else:
-                table.add(key, _inline(values[key]))
+                table.add(key, inline(values[key]))
 
 
-def _inline(value: Any) -> Item:
+def inline(value: Any) -> Item:
     if isinstance(value, dict):
         table = tomlkit.inline_table()
-        table.update({key: _inline(item) for key, item in value.items()})
+        table.update({key: inline(item) for key, item in value.items()})
         return table
     if isinstance(value, tuple | list):
         array = tomlkit.array()
-        array.extend(_inline(item) for item in value)
+        array.extend(inline(item) for item in value)
         return array
     item: Item = tomlkit.item(value)
     return item

@@ -2,19 +2,19 @@
 
 import math
 import re
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from typing import Any, TypeAlias
 
 from rules.errors import RuleError
-from rules.formats.wording import WORDING
 from rules.names import fold
 from rules.printer import Printer
 from rules.sheet import RuleSheet
 from rules.statements import Draft, Statement, check_version
+from xitek.language import texts
 
 Row: TypeAlias = dict[str, Any]
 Evidence: TypeAlias = Sequence[Mapping[Any, Any]]
-NumberedRows: TypeAlias = Iterable[tuple[int, Mapping[str, str]]]
+NumberedRows: TypeAlias = Sequence[tuple[int, Mapping[str, str]]]
 
 EVIDENCE_COLUMNS = (
     "fires_share",
@@ -22,21 +22,26 @@ EVIDENCE_COLUMNS = (
     "gain_low_eur_ha",
     "gain_high_eur_ha",
     "gain_when_fired_eur_ha",
+    "weighed_against",
     "at_edge",
     "found_again",
 )
-_READ_COLUMNS = ("stage", "rule", "if", "then", "comment", "heading", "format_version")
+HIDDEN_COLUMNS = ("heading", "format_version", "study")
+_TITLES = {c: texts()[f"sheet.{c}"] for c in ("stage", "rule", "if", "then", "comment")}
 _COLUMN_OF_HEADER = {
-    fold(words.get(column, column)): column
-    for words in ({"comment": "commentaire"}, {}, *WORDING.values())
-    for column in _READ_COLUMNS
+    **{fold(name): c for c, title in _TITLES.items() for name in (c, title, title.fr)},
+    **{fold(column): column for column in HIDDEN_COLUMNS},
+    "commentaire": "comment",
 }
 _NO_CONDITION = ("", "sinon", "toujours", "else", "always")
 _OUTER_KEYWORDS = re.compile(r"^(sinon si|else if|si|if|alors|then|et|and)\b| (et|and)$", re.I)
 
 
 def rows_of(sheet: RuleSheet, lang: str, evidence: Evidence | None) -> list[Row]:
-    """Conditions and actions are lists of clauses. A figure that does not exist is None."""
+    """Conditions and actions are lists of clauses. A figure that does not exist is None.
+
+    `reading`, on a stage's first row, says how the study rounds and bounds its decisions.
+    """
     printer = Printer(sheet.vocabulary, lang)
     rows: list[Row] = [
         {
@@ -46,6 +51,7 @@ def rows_of(sheet: RuleSheet, lang: str, evidence: Evidence | None) -> list[Row]
             or [printer.default_keyword(rank)],
             "then": [printer.action(action) for action in rule.actions],
             "comment": rule.comment,
+            "reading": "" if rank else "\n".join(printer.reading_notes(rules)),
         }
         for stage, rules in zip(sheet.vocabulary.stages, sheet.stages, strict=True)
         for rank, rule in enumerate(rules)
@@ -55,7 +61,7 @@ def rows_of(sheet: RuleSheet, lang: str, evidence: Evidence | None) -> list[Row]
             row |= {
                 name: _figure(name, figures[name]) for name in EVIDENCE_COLUMNS if name in figures
             }
-            row["comment"] = row.pop("comment")
+            row |= {name: row.pop(name) for name in ("comment", "reading")}
     return rows
 
 
@@ -71,24 +77,6 @@ def column_of(header: str) -> str | None:
 
 def is_header(cells: Sequence[str]) -> bool:
     return {"stage", "if", "then"} <= set(map(column_of, cells))
-
-
-def draft_of_table(
-    table: Sequence[tuple[int, Sequence[str]]], source: str, line_word: str
-) -> Draft:
-    """`table` has numbered rows, of which one is a header. Titles above it are passed over."""
-    start = next(index for index, (_, cells) in enumerate(table) if is_header(cells))
-    line, header = table[start]
-    columns = [column_of(cell) for cell in header]
-    for column in ("stage", "if", "then"):
-        if columns.count(column) > 1:
-            raise RuleError(f'{source}, {line_word} {line}: two columns are "{column}". Keep one')
-    rows = (
-        (line, {column: cell for column, cell in zip(columns, cells, strict=False) if column})
-        for line, cells in table[start:]
-        if not is_header(cells)
-    )
-    return draft_of_rows(rows, source, line_word)
 
 
 def draft_of_rows(rows: NumberedRows, source: str, line_word: str) -> Draft:

@@ -10,27 +10,38 @@ from openpyxl.utils import get_column_letter
 from openpyxl.worksheet.properties import PageSetupProperties
 from openpyxl.worksheet.worksheet import Worksheet
 
-from rules.formats.rows import Row
-from rules.formats.wording import WORDING
+from xitek.errors import InputError
+from xitek.language import Language
+from xitek.sheets.rows import HIDDEN_COLUMNS, Row
 
-_WIDTHS = {"rule": 9, "if": 32, "then": 70, "at_edge": 20, "comment": 40}
+_WIDTHS = {
+    "rule": 9,
+    "if": 32,
+    "then": 70,
+    "weighed_against": 26,
+    "at_edge": 20,
+    "comment": 40,
+    "reading": 50,
+}
 _LINE_PT, _PADDING_PT, _TALLEST_ROW_PT = 15, 4, 409
 _EDITABLE = ("if", "then", "comment")
-_FOR_XITEK_ONLY = ("heading", "format_version")
+_MAX_CELL_CHARACTERS = 32_767
 
 
-def write_workbook(rows: Sequence[Row], notes: Sequence[str], lang: str) -> bytes:
-    words, columns = WORDING[lang], list(rows[0])
+def write_workbook(rows: Sequence[Row], notes: Sequence[str], say: Language) -> bytes:
+    columns = list(rows[0])
+    if len(rows[0]["study"]) > _MAX_CELL_CHARACTERS:
+        raise InputError("this study is too long for a workbook's cell: export as .json or .txt")
     workbook = Workbook()
     page = workbook.worksheets[0]
-    page.title = words["title"]
-    _append(page, [words.get(column, column) for column in columns])
+    page.title = say("sheet.title")
+    _append(page, [c if c in HIDDEN_COLUMNS else say(f"sheet.{c}") for c in columns])
     for row in rows:
         _append(page, [row.get(column) for column in columns])
     for index, column in enumerate(columns, start=1):
         letter = get_column_letter(index)
         page.column_dimensions[letter].width = _WIDTHS.get(column, 14)
-        page.column_dimensions[letter].hidden = column in _FOR_XITEK_ONLY
+        page.column_dimensions[letter].hidden = column in HIDDEN_COLUMNS
         header, *cells = page[letter]
         header.font = Font("Calibri", 11, b=True, color="FFFFFF")
         header.fill = PatternFill("solid", fgColor="2F4F3E")
@@ -41,10 +52,10 @@ def write_workbook(rows: Sequence[Row], notes: Sequence[str], lang: str) -> byte
                 cell.number_format = "@"  # what the reviewer types stays text too
             elif column == "fires_share" or column.startswith("gain"):
                 cell.number_format = "0%" if column == "fires_share" else "0.0"
-            elif column in _FOR_XITEK_ONLY:
+            elif column in HIDDEN_COLUMNS:
                 cell.alignment = Alignment(wrap_text=False)
     page.freeze_panes = "C2"
-    guide = workbook.create_sheet(words["notes"])
+    guide = workbook.create_sheet(say("sheet.notes"))
     guide.column_dimensions["A"].width = 120
     for note in notes:
         _append(guide, [note])

@@ -1,0 +1,229 @@
+"""A sheet keeps its study wherever it goes, and its faults are told by every command."""
+
+import html
+import re
+import shutil
+
+import pytest
+from openpyxl import load_workbook
+from typer.testing import CliRunner
+
+import xitek
+from xitek import InputError
+from xitek.cli import app
+from xitek.sheets import open_rules
+
+RULES = """\
+ÉTAPE semis
+TOUJOURS date_semis = 10/10 ET variete = LG Absalon ET densite = 250
+ÉTAPE N1
+SI reliquat > 70 ALORS date_N1 = 25/02 ET qt_N1 = 0
+SINON date_N1 = 25/02 ET qt_N1 = 50
+ÉTAPE N2
+TOUJOURS date_N2 = J_1cm ET qt_N2 = 80
+ÉTAPE N3
+SI INN < 0,8 ALORS qt_N3 = 90
+SINON qt_N3 = 40
+ÉTAPE recolte
+TOUJOURS humidite_recolte = 15
+"""
+STUDY = """\
+name = "la Côte"
+[weather]
+climate = "site.toml"
+scenarios = ["current", "dry.toml", "tracc-2050"]
+[field]
+soil = {based_on = "craie", name = "ma craie", available_water_mm = 140}
+previous_crop = "pois"
+parameters = "mine.toml"
+[regulation]
+max_total_kg_ha = 180
+[prices]
+wheat_eur_t = 171
+[search]
+effort = 0.01
+"""
+
+
+@pytest.fixture(autouse=True)
+def few_seasons(monkeypatch):
+    monkeypatch.setattr("xitek.results.weighing.EVIDENCE_SEASONS", 1024)
+
+
+@pytest.fixture
+def path(tmp_path):
+    """Rules with no study."""
+    (tmp_path / "mine.txt").write_text(RULES, "utf-8")
+    return tmp_path / "mine.txt"
+
+
+@pytest.fixture
+def at_home(tmp_path):
+    """Rules beside a study that names a climate, a scenario and parameters of its own."""
+    home = tmp_path / "home"
+    home.mkdir()
+    climate = xitek.load_climate("dijon").model_copy(update={"name": "ma ferme", "co2_ppm": 401})
+    xitek.save_climate(climate, home / "site.toml")
+    files = {
+        "rules.txt": RULES,
+        "study.toml": STUDY,
+        "dry.toml": "rain_change_pct = -15",
+        "mine.toml": "[varieties.Apache]\nvigour = 0.05",
+    }
+    for name, text in files.items():
+        (home / name).write_text(text, "utf-8")
+    return home / "rules.txt"
+
+
+def exported(source, name, **options):
+    out = source.parents[1] / name
+    xitek.export_rules(source, out, **options)
+    return out
+
+
+def run(*arguments):
+    return CliRunner().invoke(app, list(map(str, arguments)))
+
+
+@pytest.mark.parametrize("ending", ["txt", "csv", "json", "xlsx"])
+def test_an_export_carries_all_of_its_study(at_home, ending):
+    before = open_rules(at_home)
+    out = exported(at_home, f"sent.{ending}")
+    shutil.rmtree(at_home.parent)
+    after = open_rules(out)
+    assert after.setting.problem == before.setting.problem
+    assert (after.setting.study.name, after.sheet, after.notes) == ("la Côte", before.sheet, ())
+
+
+def test_an_export_is_scored_as_it_was_at_home(at_home):
+    out = exported(at_home, "rules.txt")
+    here, there = (xitek.evaluate(file, seasons=200, jobs=1).summary for file in (at_home, out))
+    assert here.equals(there)
+    assert here.nitrogen_kg_ha.max() <= 180
+
+
+@pytest.mark.parametrize("ending", ["html", "md"])
+def test_the_page_to_sign_shows_what_the_rules_assume(at_home, ending):
+    page = html.unescape(exported(at_home, f"page.{ending}", lang="en").read_text("utf-8"))
+    shown = page.partition("The study that these rules")[0]
+    facts = ["Soil", "ma craie (140 mm", "Previous crop", "pois", "171", "Regulation", "ma ferme"]
+    assert [fact for fact in facts if fact not in shown] == []
+    # 0 or 50, then 80, then 40 or 90, under a cap of 180.
+    mean, low, high = map(int, re.search(r"(\d+) on average, (\d+) to (\d+)", shown).groups())
+    assert 120 <= low <= mean <= high <= 180
+
+
+def test_the_default_study_is_said_by_every_command(path):
+    commands = [
+        ["rules", "check", path],
+        ["rules", "export", path, "--out", path.with_name("out.txt")],
+    ]
+    for command in commands:
+        assert "the default study is used" in run(*command).stderr
+        assert "default study" not in run(*command, "--study", "default").stderr
+    assert "the default study is used" in open_rules(path).notes[0]
+
+
+def test_a_named_study_wins_and_its_differences_are_told(at_home):
+    out = exported(at_home, "sent.txt")
+    dearer = xitek.revise(at_home.with_name("study.toml"), prices={"wheat_eur_t": 250})
+    setting, _, (note,) = open_rules(out, dearer)
+    assert setting.study.prices.wheat_eur_t == 250
+    assert note.endswith("which changes prices.wheat_eur_t (171 → 250).")
+
+
+def test_a_strangers_study_beside_an_export_does_not_replace_its_own(at_home):
+    out = exported(at_home, "sent.txt")
+    xitek.init_study("default", out.with_name("study.toml"))
+    setting, _, (note,) = open_rules(out)
+    assert setting.study.regulation.max_total_kg_ha == 180
+    assert "study.toml is not used" in note
+
+
+def test_a_bare_file_takes_the_study_beside_it_or_above_its_alternatives(at_home):
+    (at_home.parent / "alternatives").mkdir()
+    below = shutil.copy(at_home, at_home.parent / "alternatives" / "front-1.txt")
+    assert [open_rules(file).setting.study.name for file in (at_home, below)] == 2 * ["la Côte"]
+
+
+@pytest.mark.parametrize(
+    ("change", "cause"),
+    [
+        (lambda text: text[: text.index("#study| prices")], "cut short"),
+        (lambda text: text.replace("wheat_eur_t = ", "wheat_eur_t "), "damaged"),
+        (
+            lambda text: text.replace("| seed =", '| current_rules = "a.txt"\n#study| seed ='),
+            "file",
+        ),
+    ],
+)
+def test_a_carried_study_that_is_unsound_is_not_passed_over(at_home, change, cause):
+    out = exported(at_home, "sent.txt")
+    out.write_text(change(out.read_text("utf-8")), "utf-8")
+    with pytest.raises(InputError, match=cause):
+        open_rules(out)
+    assert "passed over" in open_rules(out, "default").notes[0]
+
+
+def test_a_workbook_keeps_its_study_when_its_first_rule_is_replaced(at_home):
+    out = exported(at_home, "sent.xlsx")
+    workbook = load_workbook(out)
+    cells = [cell.value for cell in workbook.active[2][:4]]
+    workbook.active.delete_rows(2)
+    workbook.active.insert_rows(2)
+    for column, value in enumerate(cells, start=1):
+        workbook.active.cell(2, column, value)
+    workbook.save(out)
+    assert open_rules(out).setting.study.name == "la Côte"
+
+
+@pytest.mark.parametrize(
+    ("old", "new"), [("INN < 0,8", "INN < 90"), ("qt_N3 = 40", "qt_N3 = 40-60")]
+)
+def test_a_warning_is_shown_by_check_export_and_evaluate(at_home, old, new, caplog):
+    at_home.write_text(RULES.replace(old, new), "utf-8")
+    checked = run("rules", "check", at_home)
+    assert checked.exit_code == 2
+    warning = checked.stderr.splitlines()[0]
+    assert warning.startswith("Warning: ")
+    page = at_home.with_name("page.html")
+    assert warning in run("rules", "export", at_home, "--out", page, "--lang", "en").stderr
+    assert warning in html.unescape(page.read_text("utf-8"))
+    assert warning in xitek.evaluate(at_home, seasons=2, jobs=1).notes
+    assert warning in caplog.messages
+
+
+def test_a_stage_left_out_follows_practice(path):
+    study = xitek.revise("default", stages={"irrigation": True}, search={"effort": 0.01})
+    evaluation = xitek.evaluate(path, study, seasons=50, soils="boulbene", jobs=1)
+    assert "the usual practice is followed" in evaluation.notes[0]
+    played = evaluation.grid[0].cell.strategies
+    (stage,) = (rank for rank, held in enumerate(evaluation.sheets["mine"].stages) if not held)
+    assert played["mine"].sheet.stages[stage] == played["practice"].sheet.stages[stage] != ()
+
+
+def test_check_command(path):
+    assert run("rules", "check", path).exit_code == 0
+    path.write_text(RULES.replace("qt_N1 = 50", "qt_N1 = 150"), "utf-8")
+    done = run("rules", "check", path)
+    assert done.exit_code == 2
+    assert "line 5: qt_N1 = 150 is out of the study's range" in done.stderr
+
+
+def test_the_workbook_has_evidence_and_runs_again(path):
+    out = path.with_suffix(".xlsx")
+    evidence = xitek.export_rules(path, out, lang="en")
+    header, *rows = load_workbook(out).active.values
+    shares = [row[header.index("Share of years")] for row in rows]
+    assert shares == pytest.approx(evidence.fires_share.tolist(), abs=1e-4)
+    assert sum(shares) == pytest.approx(5, abs=1e-3), "one rule fires at each of five stages"
+    assert {"Reviewer's comment", "Weighed against"} <= set(header)
+    assert xitek.check_rules(out).sheet == xitek.check_rules(path).sheet
+
+
+def test_export_never_overwrites_without_force(path):
+    refused = run("rules", "export", path, "--out", path)
+    assert (refused.exit_code, "Hint: --force" in refused.stderr) == (2, True)
+    assert path.read_text("utf-8") == RULES
+    xitek.export_rules(path, path, lang="en", force=True)
+    assert "IF INN < 0.8 THEN qt_N3 = 90" in path.read_text("utf-8")

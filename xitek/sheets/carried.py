@@ -1,0 +1,119 @@
+"""A study as a rule file carries it: a few lines of TOML that name no other file."""
+
+import tomllib
+from collections.abc import Iterator
+from dataclasses import replace
+from typing import Any
+
+import weather
+from xitek.errors import InputError
+from xitek.storage.parameters import load_parameters, parameters_table
+from xitek.study import Study
+from xitek.study.reading import study_of
+from xitek.study.resolving import CURRENT
+from xitek.study.setting import Setting
+from xitek.study.writing import inline
+
+_NOT_THE_QUESTION = {"name", "question", "seed", "search", "xitek_version", "format_version"}
+_LONGEST_VALUE_SHOWN = 30
+
+
+def carried_lines(setting: Setting) -> list[str]:
+    """Every key is written, so that a later change of a default does not change the study."""
+    content = _content(setting)
+    source, field = content["weather"], content["field"]
+    source["climate"] = _climate(source["climate"])
+    source["scenarios"] = [_scenario(scenario) for scenario in source["scenarios"]]
+    if "parameters" in field:
+        field["parameters"] = parameters_table(field["parameters"])
+    content["format_version"] = content.pop("format_version")  # last, to tell a file cut short
+    return [f"{key} = {inline(value).as_string()}" for key, value in content.items()]
+
+
+def _content(setting: Setting) -> dict[str, Any]:
+    """The study's keys, with what each file holds in place of its name.
+
+    Daily weather and `current_rules` stay behind: they only add rows to a comparison.
+    """
+    problem = setting.problem
+    content = setting.study.model_dump(exclude_none=True, exclude={"current_rules"})
+    scenarios = () if problem.scenarios == (None,) else problem.scenarios
+    content["weather"] = {"climate": problem.climate, "scenarios": scenarios}
+    if content["field"].pop("parameters", None):
+        own = replace(problem.parameters, sites={})  # which serve trials alone
+        if own != load_parameters():
+            content["field"]["parameters"] = own
+    return content
+
+
+def _climate(climate: weather.Climate) -> str | dict[str, Any]:
+    name = climate.name
+    is_built_in = name in weather.built_in_climates() and climate == weather.load_climate(name)
+    return name if is_built_in else tomllib.loads(weather.climate_toml(climate))
+
+
+def _scenario(scenario: weather.Scenario | None) -> str | dict[str, Any]:
+    if scenario is None:
+        return CURRENT
+    is_built_in = scenario == weather.BUILT_IN_SCENARIOS.get(scenario.name)
+    return scenario.name if is_built_in else tomllib.loads(weather.scenario_toml(scenario))
+
+
+def parse_carried(text: str, source: str) -> Study:
+    """`text` is the lines, or the one inline table that a cell holds."""
+    text = text.replace("\N{NO-BREAK SPACE}", " ")
+    try:
+        content = tomllib.loads(f"a = {text}")["a"] if text[0] == "{" else tomllib.loads(text)
+    except (tomllib.TOMLDecodeError, RecursionError) as error:
+        raise InputError(f"{source} is damaged ({error})") from None
+    if "format_version" not in content:
+        raise InputError(f"{source} is cut short, as it does not end with its format_version")
+    study = study_of(content, "carried", source)
+    for key in _naming_files(study):
+        raise InputError(f"{source} names a file in {key}, and only its own figures are read")
+    return study
+
+
+def _naming_files(study: Study) -> Iterator[str]:
+    """Whoever sends a rule file must not choose what is read on the reader's machine."""
+    for key, values, built_in in [
+        ("current_rules", [study.current_rules], []),
+        ("field.parameters", [study.field.parameters], []),
+        ("weather.files", study.weather.files, []),
+        ("weather.climate", [study.weather.climate], weather.built_in_climates()),
+        ("weather.scenarios", study.weather.scenarios, [CURRENT, *weather.BUILT_IN_SCENARIOS]),
+    ]:
+        if any(isinstance(value, str) and value not in built_in for value in values):
+            yield key
+
+
+def differences(old: Setting, new: Setting) -> list[str]:
+    """The keys that make another question of `new`, as in "prices.wheat_eur_t (190 → 150)"."""
+    before, after = _keys(old), _keys(new)
+    changed = []
+    for key in before | after:
+        if before.get(key) != after.get(key):
+            ends = [_shown(side.get(key)) for side in (before, after)]
+            changed.append(f"{key} ({' → '.join(ends)})" if all(ends) and len({*ends}) > 1 else key)
+    return changed
+
+
+def _keys(setting: Setting) -> dict[str, Any]:
+    return {
+        f"{section}.{key}".rstrip("."): value
+        for section, table in _content(setting).items()
+        if section not in _NOT_THE_QUESTION
+        for key, value in (table if isinstance(table, dict) else {"": table}).items()
+    }
+
+
+def _shown(value: Any) -> str:
+    """A name or a number; nothing for what would not fit in a sentence."""
+    if isinstance(value, tuple):
+        parts = [_shown(part) for part in value]
+        text = f"[{', '.join(parts)}]" if all(parts) else ""
+        return text if len(text) <= _LONGEST_VALUE_SHOWN else ""
+    if isinstance(value, int | float):
+        return str(value).lower().removesuffix(".0")
+    name = value.get("name", "") if isinstance(value, dict) else getattr(value, "name", value)
+    return name if isinstance(name, str) else ""

@@ -1,0 +1,174 @@
+"""A sheet and its study, in the format that a file's ending names."""
+
+import csv
+import io
+import json
+import re
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, field
+from functools import cached_property
+from pathlib import Path
+
+import rules
+from rules.printer import LANGUAGES
+from rules.sheet import FORMAT_VERSION
+from xitek.language import Language
+from xitek.sheets.reading import STUDY_MARK
+from xitek.sheets.rows import Evidence, Row, rows_of
+from xitek.storage.cells import as_text
+from xitek.storage.files import check_free_file, write_file
+
+
+@dataclass(frozen=True)
+class Export:
+    """`study` holds the lines of the carried study, and `facts` what a reader should know of it.
+
+    `evidence` has a record a rule, and `caption` says where it comes from.
+    """
+
+    sheet: rules.RuleSheet
+    study: Sequence[str]
+    say: Language = field(default_factory=lambda: Language("fr"))
+    evidence: Evidence | None = None
+    caption: str = ""
+    facts: Mapping[str, str] = field(default_factory=dict)
+    warnings: Sequence[str] = ()
+
+    def write(self, path: Path, force: bool = False) -> None:
+        check_export(path, force)
+        write_file(path, _WRITERS[path.suffix.lower()](self), force)
+
+    @cached_property
+    def rows(self) -> list[Row]:
+        return rows_of(self.sheet, self.say.code, self.evidence)
+
+    def flat_rows(self, space: str) -> list[Row]:
+        """Clauses joined into cells. The study stands at each stage, to outlive deleted rows."""
+        joint = f"{space}{LANGUAGES[self.say.code].and_} "
+        rows = [row | {key: joint.join(row[key]) for key in ("if", "then")} for row in self.rows]
+        rows[0] |= {"heading": self.sheet.heading}
+        study = f"{{{', '.join(self.study)}}}" if self.study else ""
+        whole = {"format_version": FORMAT_VERSION, "study": study}
+        return [row | whole if row["rule"] == 1 else row for row in rows]
+
+    @property
+    def preamble(self) -> list[str]:
+        facts = (f"{label} – {text}" for label, text in self.facts.items())
+        return [*self.sheet.heading.splitlines(), *facts, *self.warnings]
+
+    @property
+    def guide(self) -> list[str]:
+        say, held = self.say, [rule for stage in self.sheet.stages for rule in stage]
+        used = {name for r in held for name in (*r.variables, *(a.decision for a in r.actions))}
+        variables = self.sheet.vocabulary.variables.values()
+        units = ", ".join(f"{v.name} ({v.unit})" for v in variables if v.unit and v.name in used)
+        notes = [
+            say("sheet.how_to_read"),
+            " ".join(rules.reading_notes(self.sheet, say.code)),
+            units and f"{say('sheet.units')} — {units}.",
+        ]
+        if self.evidence is not None:
+            notes.append(f"{say('sheet.how_to_weigh')} {self.caption}".strip())
+        return [note for note in notes if note]
+
+    def summary_cells(self, row: Row) -> dict[str, str]:
+        """A rule's evidence for a reader, by column heading."""
+        if self.evidence is None:
+            return {}
+        say, gain = self.say, ""
+        if row["gain_low_eur_ha"] is not None:
+            mean, low, high = (say.number(row[f"gain{e}_eur_ha"], 1) for e in ("", "_low", "_high"))
+            gain = f"{mean} ({low} {say('sheet.to')} {high})"
+        cells = {"fires_share": say.percent(row["fires_share"]), "gain": gain}
+        cells |= {name: str(row[name]) for name in ("at_edge", "found_again") if name in row}
+        return {say(f"sheet.{name}"): cell for name, cell in cells.items()}
+
+
+def check_export(path: Path, force: bool) -> None:
+    if path.suffix.lower() not in _WRITERS:
+        raise rules.RuleError(f"{path}: the name must end in {', '.join(_WRITERS)}")
+    check_free_file(path, force)
+
+
+def _text(export: Export) -> str:
+    text = rules.format_rules(export.sheet, export.say.code)
+    study = [f"# {export.say('sheet.study')}", *export.study] if export.study else []
+    carried = "".join(f"{STUDY_MARK} {line}\n" for line in study)
+    return f"# format_version = {FORMAT_VERSION}\n{text}\n{carried}"
+
+
+def _csv(export: Export) -> str:
+    rows, text = export.flat_rows(" "), io.StringIO()
+    writer = csv.DictWriter(text, list(rows[0]))
+    writer.writeheader()
+    writer.writerows(
+        {k: as_text(v) if isinstance(v, str) else v for k, v in row.items()} for row in rows
+    )
+    return "\ufeff" + text.getvalue()  # the mark tells Excel that it is UTF-8
+
+
+def _json(export: Export) -> str:
+    content = {
+        "format_version": FORMAT_VERSION,
+        "heading": export.sheet.heading,
+        "rules": export.rows,
+        "study": export.study,
+    }
+    return json.dumps(content, ensure_ascii=False, indent=2) + "\n"
+
+
+def _workbook(export: Export) -> bytes:
+    from xitek.sheets.workbook_writing import write_workbook  # openpyxl is slow to import
+
+    notes = [*export.preamble, *export.guide, export.say("sheet.how_to_edit")]
+    return write_workbook(export.flat_rows("\n"), notes, export.say)
+
+
+def _markdown(export: Export) -> str:
+    say = export.say
+    table = [
+        {say(f"sheet.{key}"): row[key] for key in ("stage", "if", "then")}
+        | export.summary_cells(row)
+        | {say(f"sheet.{key}"): row[key] for key in ("weighed_against", "comment") if key in row}
+        for row in export.flat_rows(" ")
+    ]
+    lines: list[Sequence[str]] = [list(table[0]), ["---"] * len(table[0])]
+    lines += [[_as_markdown_text(cell) for cell in row.values()] for row in table]
+    blocks = [
+        f"# {say('sheet.title')}",
+        *map(_as_markdown_text, export.preamble),
+        "\n".join(f"| {' | '.join(cells)} |" for cells in lines),
+        *map(_as_markdown_text, export.guide),
+        f"## {say('sheet.study')}",
+        "\n".join(["```toml", *export.study, "```"]),
+    ]
+    return "\n\n".join(blocks) + "\n"
+
+
+def _as_markdown_text(text: str) -> str:
+    """Text that Markdown shows as it is, escaping only what could be read as markup."""
+    text = re.sub(r"&(?=[#\w])", "&amp;", " ".join(text.splitlines()))
+    text = re.sub(r"<(?![ =])", "&lt;", text)
+    markup = r"[\\`|~$@\[\]]|(?<! )\*|\*(?! )|(?<![^\W_])_|_(?![^\W_])|:(?=//)|(?<=www)\."
+    text = re.sub(rf"{markup}|^[-+#>=*]", r"\\\g<0>", text)
+    return re.sub(r"^([0-9]+)([.)])", r"\1\\\2", text)
+
+
+def _html(export: Export) -> str:
+    import jinja2  # slow to import
+
+    loader = jinja2.PackageLoader("xitek.sheets", ".")
+    pages = jinja2.Environment(loader=loader, autoescape=True, undefined=jinja2.StrictUndefined)
+    pages.filters["unbroken_parts"] = re.compile(r"\([^)]*\)|\[[^]]*]|\S+").findall
+    page = pages.get_template("sheet.html")
+    return page.render(export=export, say=export.say, keywords=LANGUAGES[export.say.code])
+
+
+_WRITERS: dict[str, Callable[[Export], str | bytes]] = {
+    ".xlsx": _workbook,
+    ".csv": _csv,
+    ".json": _json,
+    ".md": _markdown,
+    ".html": _html,
+    ".txt": _text,
+}
