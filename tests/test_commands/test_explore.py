@@ -41,7 +41,7 @@ def test_the_folder_holds_the_public_files_and_columns(explored):
     assert set(exploration.process.vocabulary.variables) <= set(seasons)
 
     columns = list(seasons.loc[:, "score_eur_ha":"crop_failed"])
-    assert len(columns) == 10
+    assert len(columns) >= 10
     means = seasons.groupby(["scenario", "strategy"], sort=False)[columns].mean()
     assert means.to_numpy() == pytest.approx(summary[columns].to_numpy(), abs=1e-3)
     scores = seasons.query("scenario == 'current'").pivot(

@@ -1,7 +1,7 @@
 """The tables of a study file."""
 
 from collections.abc import Callable
-from typing import TYPE_CHECKING, Annotated, Any, TypeVar
+from typing import TYPE_CHECKING, Annotated, Any, Literal, TypeVar
 
 from pydantic import Field, create_model
 
@@ -129,6 +129,9 @@ class Search(Section):
     """Each learner's budget, in place of its default."""
     max_rules: int = Field(default=5, ge=1, le=20)
     """At most this many rules a stage."""
+    style: Literal["intervals", "formulas"] = "intervals"
+    """With "intervals", an amount is a constant, or the balance less what was given or is held
+    back. With "formulas", it may be any linear formula."""
     test_seasons: int = Field(default=20_000, ge=2, le=MAX_EXPLORE_SEASONS)
     """Seasons behind the reported figures. Nothing is chosen on them."""
     settings: dict[str, dict[str, Any]] = Field(default={})
