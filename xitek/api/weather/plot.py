@@ -10,7 +10,7 @@ from weather.year import MONTH_DAYS, MONTH_OF_DAY, Floats
 from xitek.report.plotting import ORANGE, plot_style
 
 if TYPE_CHECKING:
-    from xitek.climates.check import ClimateCheck
+    from xitek.api.weather.check import ClimateCheck
 
 REAL_COLOUR, GENERATED_COLOUR = "black", ORANGE
 MONTHLY = ("tmin (°C)", "tmax (°C)", "rain (mm/month)", "radiation (MJ/m²/day)")

@@ -12,7 +12,7 @@ import crop_model
 import weather
 from weather import comparison
 from weather.year import Floats
-from xitek.climates import DEFAULT_SEED, Files, as_climate
+from xitek.api.weather import DEFAULT_SEED, Files, as_climate
 from xitek.wheat.sources import forcing_of
 
 if TYPE_CHECKING:
@@ -38,7 +38,7 @@ class ClimateCheck:
     notes: tuple[weather.Note, ...]
 
     def plot(self) -> "Figure":
-        from xitek.climates.plot import plot_check
+        from xitek.api.weather.plot import plot_check
 
         return plot_check(self)
 
