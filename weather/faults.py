@@ -4,7 +4,9 @@ The thresholds are ours. They lie beyond anything in some 600 years of sound Eur
 the droughts of 1976 and 2003 included.
 """
 
+import operator
 from collections.abc import Callable, Iterator
+from functools import reduce
 from typing import NamedTuple, TypeAlias
 
 import numpy as np
@@ -16,13 +18,22 @@ from weather.year import YEAR_DAYS, day_index, day_length_h, extraterrestrial_mj
 Values: TypeAlias = "pd.Series[float]"
 Mask: TypeAlias = "pd.Series[bool]"
 
-STUCK_DAYS = {"tmin": 10, "tmax": 10, "rain": 30, "radiation": 10, "sunshine": 40}
+# A stuck sensor: pairs of a threshold, and the days in a row with one same value above it.
+STUCK_RUNS = {
+    "tmin": ((-np.inf, 10),),
+    "tmax": ((-np.inf, 10),),
+    "rain": ((0, 30), (1, 20)),
+    "radiation": ((0, 10), (8, 6)),
+    "sunshine": ((-np.inf, 40),),
+}
+FROZEN_LOGGER_DAYS = 5
+NO_RANGE_C, NO_RANGE_DAYS = 1.0, 10
 CEILINGS_C = {"tmin": (24, 35), "tmax": (32, 50)}  # in midwinter and in midsummer
 MIDSUMMER_DAY = 200
 COLDEST_C = -55
 SPIKE_C = 22  # from the median of the days around
 JUMP_C = 18  # from the day before and from the day after
-MOST_RAIN_MM = 1000
+MOST_RAIN_MM = 600
 LONGEST_SHELTER_DAYS = 150
 # What the clearness index is multiplied by when the radiation is in another unit.
 RADIATION_UNITS = {"kWh/m²": 1 / 3.6, "W/m²": 1 / 0.0864, "J/cm²": 100, "kJ/m²": 1000}
@@ -46,15 +57,34 @@ def _stretches(mask: Mask, gap_days: int, min_count: int) -> Mask:
 
 def _stuck(values: Values, variable: str) -> Fault:
     run = (values != values.shift()).cumsum()
-    is_stuck = run.groupby(run).transform("size") >= STUCK_DAYS[variable]
-    symptom = Note("is constant, as from a stuck sensor", "est constante (capteur bloqué)")
-    return Fault(is_stuck & (values > 0) if variable == "rain" else is_stuck, symptom)
+    run_days = run.groupby(run).transform("size")
+    stuck = [(values > threshold) & (run_days >= days) for threshold, days in STUCK_RUNS[variable]]
+    return Fault(reduce(operator.or_, stuck), _STUCK)
+
+
+def thermometer_faults(tmin_c: Values, tmax_c: Values) -> Iterator[Fault]:
+    """What shows only in the two temperatures together."""
+    range_c = tmax_c - tmin_c
+    run = ((tmin_c != tmin_c.shift()) | (tmax_c != tmax_c.shift())).cumsum()
+    run_days = run.groupby(run).transform("size")
+    # A logger that is off writes zeros, or a code such as -9.9.
+    is_off = (range_c == 0) & ((tmin_c == 0) | ((tmin_c < 0) & (run_days > 1)))
+    yield Fault(is_off, Note("equals tmax at 0 or a code", "égale tmax, à 0 ou à un code"))
+    yield Fault((range_c != 0) & (run_days >= FROZEN_LOGGER_DAYS), _STUCK)
+    yield Fault(
+        in_runs(range_c.abs() < NO_RANGE_C, NO_RANGE_DAYS) & ~is_off,
+        Note(
+            "hardly differs from tmax, as from a dead probe",
+            "diffère à peine de tmax (sonde morte)",
+        ),
+    )
 
 
 def _in_unit(unit: str) -> Note:
     return Note(f"seems to change unit, to {unit}", f"semble changer d'unité ({unit})")
 
 
+_STUCK = Note("is constant, as from a stuck sensor", "est constante (capteur bloqué)")
 _IMPOSSIBLE = Note("holds impossible values", "contient des valeurs impossibles")
 
 
@@ -125,19 +155,18 @@ def clearness_index(radiation_mj_m2: Values, latitude_deg: float) -> Values:
 def _radiation_faults(values: Values, latitude_deg: float) -> Iterator[Fault]:
     clearness = clearness_index(values, latitude_deg)
     dead = Note("is nil or nearly so, as from a dead sensor", "est nulle ou presque (capteur mort)")
-    yield Fault(values <= 0, dead)
-    yield _stuck(values, "radiation")
-    yield Fault(in_runs(clearness[values > 0] < 0.06, 7), dead)
     dim = clearness[values > 0] < 0.24
-    bright = _stretches(clearness > 1, gap_days=10, min_count=5)
+    bright = _stretches(clearness > 1, gap_days=45, min_count=8)
     for stretch in (in_runs(dim, 90), in_runs(bright, 90)):
         ratio = clearness[stretch[stretch].index].median() / 0.45
         for unit, scale in RADIATION_UNITS.items():
             if 0.6 < ratio / scale < 1.6:
                 yield Fault(stretch, _in_unit(unit), is_other_unit=True)
+    yield Fault((values <= 0) | in_runs(clearness[values > 0] < 0.06, 7), dead)
+    yield _stuck(values, "radiation")
     yield Fault(
-        in_runs(dim, 30),
-        Note("is too low, as from a covered sensor", "est trop faible (capteur masqué)"),
+        in_runs(dim, 30) | in_runs(clearness[values > 0] < 0.42, 120),  # no clear day: PAR, or dirt
+        Note("is too low, as from a dirty sensor", "est trop faible (capteur sale)"),
     )
     yield Fault(
         bright | (clearness > 1),

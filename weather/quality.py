@@ -18,6 +18,8 @@ USUAL_LATITUDE_DEG = 48.0  # for the notes on a file that gives none
 WARMEST_WINTER_C = 16.0  # above which wheat is not vernalised
 HEAVY_RAIN_MM = 150
 STRAY_DISTANCE_DAYS = 2 * YEAR_DAYS
+_MISSING = Note("These values are taken as missing.", "Ces valeurs sont écartées.")
+_BOTH_MISSING = Note("tmin and tmax are taken as missing.", "tmin et tmax sont écartées.")
 _SCOPE = "The model is of winter wheat in the temperate north"
 
 
@@ -68,19 +70,10 @@ def _without_faults(
     days: pd.DataFrame, latitude_deg: float, may_be_sheltered: bool = False
 ) -> tuple[pd.DataFrame, list[Note]]:
     sound, notes = days.copy(), []
-    # A logger that is off may write zeros.
-    if (off := (days["tmin"] == 0) & (days["tmax"] == 0)).any():
-        sound.loc[off, ["tmin", "tmax"]] = np.nan
-        notes.append(
-            Note(
-                f"tmin and tmax are both 0 on {_some(days.index[off])}, and are taken as missing.",
-                f"tmin et tmax valent 0 le {_some(days.index[off])} : tenues pour manquantes.",
-            )
-        )
     for variable, values in sound.filter([*FRENCH]).copy().items():
         for fault in faults.find_faults(values, latitude_deg):
             dates = fault.days.index[fault.days]
-            outcome = Note("These values are taken as missing.", "Ces valeurs sont écartées.")
+            outcome = _MISSING
             is_short = not faults.in_runs(fault.days, faults.LONGEST_SHELTER_DAYS).any()
             if may_be_sheltered and fault.symptom == faults.BLOCKED_GAUGE and is_short:
                 outcome = Note(
@@ -96,6 +89,10 @@ def _without_faults(
             else:
                 sound.loc[dates, str(variable)] = np.nan
             notes.append(_describe(str(variable), fault, outcome))
+    for fault in faults.thermometer_faults(sound["tmin"].copy(), sound["tmax"].copy()):
+        if fault.days.any():
+            sound.loc[fault.days, ["tmin", "tmax"]] = np.nan
+            notes.append(_describe("tmin", fault, _BOTH_MISSING))
     if repeats := _repeated_years(days):
         sound.loc[pd.DatetimeIndex(days.index).year.isin(repeats)] = np.nan
         notes.append(

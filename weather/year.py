@@ -1,10 +1,12 @@
 """The 365-day year on which climates are fitted, and the sun's course over it."""
 
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
-import pandas as pd
 from numpy.typing import ArrayLike, NDArray
+
+if TYPE_CHECKING:
+    import pandas as pd
 
 Floats = NDArray[np.floating[Any]]
 
@@ -16,11 +18,11 @@ MAX_LATITUDE_DEG = 66.0  # the sun rises every day
 SOLAR_CONSTANT_MJ_M2_DAY = 0.0820 * 24 * 60
 
 
-def is_leap_day(dates: pd.DatetimeIndex) -> NDArray[np.bool_]:
+def is_leap_day(dates: "pd.DatetimeIndex") -> NDArray[np.bool_]:
     return np.asarray((dates.month == 2) & (dates.day == 29))
 
 
-def day_index(dates: pd.DatetimeIndex) -> NDArray[np.int64]:
+def day_index(dates: "pd.DatetimeIndex") -> NDArray[np.int64]:
     """Days since 1 January in a 365-day year; 29 February counts as the 28th."""
     after_leap_day = dates.is_leap_year & (dates.day_of_year >= 60)
     return np.asarray(dates.day_of_year - 1 - after_leap_day, dtype=np.int64)

@@ -11,10 +11,10 @@ from weather.quality import with_quality_notes
 from weather.reading.headers import Told, keys_of, parse_columns
 from weather.reading.layouts import weather_tables
 from weather.reading.naming import full_names
-from weather.reading.plausibility import check_days, check_running_totals
+from weather.reading.plausibility import check_days
 from weather.reading.sheet import Sheet, read_sheet
 from weather.reading.stations import choose_station
-from weather.reading.subdaily import sum_into_days
+from weather.reading.subdaily import sum_into_days, undo_running_totals
 from weather.record import COLUMNS, Record
 from weather.tables import Table
 
@@ -104,7 +104,7 @@ def _sheets(tables: Iterable[Table], told: Told, source: str) -> list[Sheet]:
 def _days(sheets: list[Sheet], station: str, source: str) -> tuple[pd.DataFrame, list[Note]]:
     for sheet in sheets:
         sheet.days = sheet.days[sheet.days["station"].isin([station, ""])]
-        check_running_totals(sheet)
+        undo_running_totals(sheet)
     sheets = [sheet for sheet in sheets if len(sheet.days)]
     if not sheets:
         raise WeatherError(f"{source} has a header but no day of weather under it.")

@@ -19,20 +19,18 @@ class Name(NamedTuple):
 
 
 # A dot stands for an accented letter, which some encodings lose.
-_T = "(t|te?mp|temp.?ratures?|ta|tair|airt[cf]?|tas|t2m|2mt)"
-_MIN, _MAX = "(mini?|minim(al|ale|ales|um|a)|low?)", "(maxi?|maxim(al|ale|ales|um|a)|hi(gh)?)"
+_T = "(t|te?mp|temp.?ratur[ae]?s?|ta|tl|tair|airt[cf]?|tas|t2m|2mt)"
+_MIN, _MAX = "(mini?|m.?nim(al|ale|ales|um|a)|low?)", "(maxi?|m.?xim(al|ale|ales|um|a)|hi(gh)?)"
 # Where a table has two names for one role, the first listed is read.
 NAMES = (
-    Name(
-        "date", r"(iso|de|local)?dates?(mesure|observation|obs|relev.?|time|heure)?(utc|locale?)?"
-    ),
-    Name("date", r"aaaammjj(hh(mn)?)?|yyyymmdd|(mess)?datum|yeardoy"),
-    Name("date", r"timestamp|horodatage|horodate|journ.?e"),
-    Name("time", r"(time|heures?|hours?|hr|hh|hhmm)(utc|tu|locale?)?"),
+    Name("date", r"(iso|de|w|local)?dates?(mesure|observation|obs|relev.?|time|heure)?(locale?)?"),
+    Name("date", r"aaaammjj(hh(mn)?)?|yyyymmdd|(mess)?datum|fecha|yeardoy|dh"),
+    Name("date", r"timestamp(start)?|horodatage|horodate|journ.?e"),
+    Name("time", r"(time|heures?|hours?|hr|hh|hhmm|uhrzeit)(locale?)?"),
     Name("minute", r"minutes?"),
-    Name("year", r"year|yr|yyyy|an|ann.?e|aaaa"),
-    Name("month", r"month|mo|mois"),
-    Name("day", r"days?|dy|jours?|dd|jj|dom|daymonth|jourmois"),
+    Name("year", r"year|yr|yyyy|an|ann.?e|aaaa|jahr"),
+    Name("month", r"month|mo|mm|mois|monat"),
+    Name("day", r"days?|dy|jours?|dd|jj|tag|dom|daymonth|jourmois"),
     Name("doy", r"doy|yday|jday|dayyear|julian(day)?|jul|jourjulien|jourann.?e|quanti.?me"),
     Name("station", r"numposte|(id|num|numero|code)(station|poste)|(stations?|location)(id|code)"),
     Name("station", r"station|poste|site|idpoint|point|staid|stn"),
@@ -40,41 +38,47 @@ NAMES = (
     Name("latitude", r"lat|latitude"),
     Name("lambert_x", r"lambx"),
     Name("lambert_y", r"lamby"),
-    Name("tmin", rf"{_T}{_MIN}(adjust)?|{_MIN}{_T}|tnk?|tmn|tinfhq?"),
+    Name("tmin", rf"{_T}{_MIN}(adjust)?|{_MIN}{_T}|tnk?|tmn|tinfhq?|tre200dn"),
     Name("tmin", _MIN),
-    Name("tmax", rf"{_T}{_MAX}(adjust)?|{_MAX}{_T}|txk?|tmx|tsuphq?"),
+    Name("tmax", rf"{_T}{_MAX}(adjust)?|{_MAX}{_T}|txk?|tmx|tsuphq?|tre200dx"),
     Name("tmax", _MAX),
-    Name("temperature", r"airt[cf]?|tair|t2m"),
+    Name("temperature", r"airt[cf]?|tair|t2m|tt|tt10|outtemp"),
     Name("temperature", rf"{_T}(s.?che)?|tm|tmoy|tmean|tavg"),
     Name("rain", r"pr.?cip(itations?)?|prec|prcp|rr1?|prectot(corr)?|pr(tot)?(adjust)?|ppt|rsk"),
+    Name("rain", r"niederschlag|precipitaci.?n|rre150d0|r1|rws10"),
     Name("rain", r"rain(fall)?|pluies?|pluvio(m.?trie)?"),
     Name("rain", r"p"),
     Name("liquid", r"preliqq?"),
     Name("snow", r"preneiq?"),
-    Name("radiation", r"glot|ssiq?|fgstrahl", "J/cm2"),
+    Name("radiation", r"glot|ssiq?|fgstrahl|gs10|cgloj", "J/cm2"),
     Name("radiation", r"irrad", "kJ/m2"),
+    Name("radiation", r"gre000d0|qq", "W/m2"),
+    Name("radiation", r"solarenergy|(global)?strahlung|radiaci.?n"),
     Name("radiation", r"(ir)?radiations?|rayonnement|irradiance|s?radn?|rg|rs|ray|rglob?|ghi"),
     Name("radiation", r"allskysfcswdwn|rsds(adjust)?|globrad|ssrd|slr(mj|kj)"),
-    Name("radiation", r"slrk?w"),
-    Name("sunshine", r"inst|tsun", "min"),
-    Name("sunshine", r"sun(shine)?|insolation|ensoleillement|sunh(ours)?|sdk|sdstrahl"),
+    Name("radiation", r"slrk?w|sw|swin|swdr|solarrad(iation)?"),
+    Name("sunshine", r"inst|tsun|sre000d0|sdso", "min"),
+    Name("sunshine", r"sun(shine)?|insolation|ensoleillement|sunh(ours)?|sdk|sdstrahl|sd10"),
     Name("day_length", r"dayl", "s"),
 )
 # Names that mean something else elsewhere, under a column that tells the format: Météo-France's
-# hourly files, ECA&D, the DWD's rain gauges and the KNMI.
+# hourly files, ECA&D, the DWD's rain gauges, the KNMI and FLUXNET.
 _IN_FORMAT = {
     "aaaammjjhh": ("GLO=radiation (J/cm2)", "INS=sunshine (min)"),
-    "souid": ("QQ=radiation", "SS=sunshine"),
+    "souid": ("SS=sunshine",),
+    "timestamp_start": ("TA_F=temperature (C)", "P_F=rain (mm)", "SW_IN_F=radiation (W/m2)"),
     "rsf": ("RS=rain",),
-    "# stn": ("RH=rain (0.1 mm)", "Q=radiation (J/cm2)", "SQ=sunshine (0.1 h)"),
+    "stn": ("RH=rain (0.1 mm)", "Q=radiation (J/cm2)", "SQ=sunshine (0.1 h)"),
 }
 _FILLER = re.compile(
     r"de|du|des|d|la|l|en|et|in|of|the|a|at|air|daily|journali.?re?s?|quotidien(ne)?s?|2m|24h|sum"
     r"|tot|totale?s?|cumul|somme|hauteur|amount|sous|abri|globale?|solar|solaire|shortwave|incoming"
-    r"|dur.?e|duration|avg|average|mean|moy(en(ne)?)?|out(door|side)?|ext(.?rieure?)?|hc|horaire|1h"
+    r"|dur.?e|duration|avg|average|mean|moy(en(ne)?)?|out(door|side)?|ext(.?rieure?)?|horaire|1h"
+    r"|hc|dgt|utc|gmt|tu"
 )
 _ASIDE = re.compile(r"[(\[]((?:[^()\[\]]|\([^()]*\))*)[)\]]")
-_OTHER_LEVEL = re.compile(r"\b(sol|soil|grass|gazon|par|net|inside|indoor|int.?rieure?)\b|%")
+_OTHER_LEVEL = re.compile(r"\b(sol|soil|grass|gazon|par|net|inside|indoor|int.?rieure?)\b|^in |%")
+_LOGGER_DETAILS = re.compile(r"(utc|gmt) ?[+-][\d:]+|\([^()]*s/n.*\)")  # time zone, serial number
 _LIGHT = {"radiation", "sunshine"}
 
 
@@ -97,7 +101,7 @@ def _name(words: list[str]) -> Name | None:
 
 def _name_and_units(header: str) -> tuple[Name | None, tuple[str, ...]]:
     """From 'Tmin (°C)', 'rain_mm' or 'Rayonnement global en J/cm²'."""
-    text = plain(header[:200])
+    text = _LOGGER_DETAILS.sub("", plain(header[:200]))
     # Temperature (min) is a minimum, whereas Sunshine (min) is in minutes.
     text = re.sub(
         rf"[(\[]({_MAX}|{_MIN if text[:1] == 't' or 'temp' in text else 'x^'})[)\]]", r" \1", text
@@ -168,7 +172,7 @@ def parse_columns(entries: Iterable[str]) -> Told:
 
 def find_columns(header: list[str], told: Told) -> dict[str, list[Column]]:
     """For each role, the columns that could have it, the likeliest first."""
-    usual = (entry for cell in header for entry in _IN_FORMAT.get(cell.lower(), ()))
+    usual = (entry for cell in header for entry in _IN_FORMAT.get(_key(_ASIDE.sub("", cell)), ()))
     told = {**parse_columns(usual), **told}
     columns = []
     for place, cell in enumerate(header[:500]):

@@ -92,11 +92,13 @@ def _dssat(text: str, source: str, head: list[str]) -> Table | None:
                 line = re.sub(r"(?<=[\d.])[A-Za-z](?![A-Za-z])", " ", line)  # flags, as in 16.0E
                 cells = dict(zip(names.split(), _under(names, line), strict=True))
                 year, doy = cells["DATE"][:-3], cells["DATE"][-3:]
-                year = str(full_year(year)) if year.isdecimal() else year
-                yield number, [year, doy, *(cells.get(name, "") for name in header)]
+                day = (
+                    f"{full_year(year)}{doy}" if year.isdecimal() and len(year) < 3 else year + doy
+                )
+                yield number, [day, *(cells.get(name, "") for name in header)]
 
     units = [f"{name} (h)" if name == "SUNH" else name for name in header]
-    return Table(source, ["year", "doy", *units], rows(), site)
+    return Table(source, ["date", *units], rows(), site)
 
 
 def _drias(text: str, source: str, head: list[str]) -> Table | None:

@@ -69,21 +69,20 @@ def full_names(table: Table, told: Told) -> list[str]:
     return full
 
 
+def _spread_over_columns(row: list[str]) -> str | None:
+    words = [re.findall(r"[a-z]+|\d+", plain(cell)) for cell in row]
+    starts = [cell[0] for cell in words if cell and cell[0] != "max"]
+    years = {int(word) for cell in words for word in cell if re.fullmatch(r"(19|20)\d\d", word)}
+    if sum(any(map(month.match, starts)) for month in MONTHS) > 2:
+        return "months"
+    if len(row) > 2 and any(year + 1 in years for year in years):
+        return "years"
+    return "days" if "1,2,3,4,5,6,7,8,9,10" in ",".join(row) else None
+
+
 def _refuse_wide(rows: list[list[str]], source: str) -> None:
     for row in rows:
-        words = [re.findall(r"[a-z]+|\d+", plain(cell)) for cell in row]
-        months = {
-            m for cell in words for m in MONTHS if cell and m.match(cell[0]) and cell[0] != "max"
-        }
-        years = {word for cell in words for word in cell if re.fullmatch(r"(19|20)\d\d", word)}
-        days = "1,2,3,4,5,6,7,8,9,10" in ",".join(row)
-        if spread := (
-            "months"
-            if len(months) > 2
-            else "years"
-            if len(years) > 1 < len(row) - 1
-            else "days" * days
-        ):
+        if spread := _spread_over_columns(row):
             raise WeatherError(
                 f"{source} has {spread} in columns, and XITEK needs one row a day. Stack them "
                 "into a column of dates, with one column for each variable."

@@ -20,10 +20,12 @@ _OTHER_UNITS = {
 }
 
 
-def _is_too_high(values: Values) -> bool:
+def _is_too_high(values: Values, is_stated: bool) -> bool:
     variable = str(values.name)
     if variable == "rain":
-        return len(values) >= 90 and values.mean() > 12
+        wet = values[values > 0]
+        is_tenths = not is_stated and len(wet) > 10 and wet.mean() > 18 and not (wet % 1).any()
+        return is_tenths or (len(values) >= 90 and values.mean() > 12)
     margin = 0 if variable == "sunshine" else 12
     return bool(values.quantile(0.9, interpolation="lower") > CEILINGS[variable] - margin)
 
@@ -33,7 +35,8 @@ def _is_too_low(values: Values, header: str) -> bool:
     if above_zero.nunique() < 2:
         return False
     if values.name == "rain":
-        is_long = len(values) >= 200 and len(above_zero) > 30
+        # A gauge tips at 0.1 or 0.2 mm, so hundredths are a second sign of inches.
+        is_long = len(above_zero) > 15 and len(values) >= (60 if above_zero.min() < 0.1 else 200)
         return (is_long and above_zero.mean() < 0.7) or (len(above_zero) > 4 and values.max() < 0.1)
     # NASA POWER gives kWh or MJ under one name; elsewhere only a dark summer betrays kWh.
     summer_days = pd.DatetimeIndex(above_zero.index).month.isin(range(4, 9)).sum()
@@ -73,40 +76,24 @@ def _fitting_units(values: Values) -> list[str]:
     return fitting
 
 
-def _check_unit(sheet: Sheet, variable: str) -> None:
+def _unit_fault(sheet: Sheet, variable: str) -> str:
+    """Empty if the column's values can be in XITEK's unit."""
     values = sheet.days.groupby("date")[variable].first().dropna()
     header, is_stated = sheet.headers[variable], variable in sheet.stated_units
-    if values.empty or not (
-        _is_too_high(values) or (not is_stated and _is_too_low(values, header))
-    ):
-        return
+    is_too_high = not values.empty and _is_too_high(values, is_stated)
+    if not is_too_high and (is_stated or not _is_too_low(values, header)):
+        return ""
     fitting = [] if is_stated else _fitting_units(values)
-    if not fitting and (_faulty_share(values) < 0.75 or not _is_too_high(values)):
-        return
+    if not fitting and (not is_too_high or _faulty_share(values) < 0.75):
+        return ""
     advice = "No one unit explains them: check the unit, and that it is the same throughout."
     if fitting:
-        unit = fitting[0] if len(fitting) == 1 else "UNIT"
-        advice = (
-            f"The likely unit is {' or '.join(fitting)}: check it with whoever made the file. "
-            f"Say what a column holds, as '{header}={variable} ({unit})', or head it so."
-        )
-    raise WeatherError(
+        advice = f"The likely unit is {' or '.join(fitting)}: check it with whoever made the file."
+    return (
         f"{sheet.source}, column '{header}': values from {values.min():g} to {values.max():g} "
-        f"do not look like daily {OWN_UNITS[variable]}. {advice}"
+        f"do not look like daily {OWN_UNITS[variable]}. {advice} Say what a column holds, as "
+        f"'{header}={variable} ({fitting[0] if len(fitting) == 1 else 'UNIT'})'."
     )
-
-
-def check_running_totals(sheet: Sheet) -> None:
-    """An amount falls as often as it rises; a running total falls only when it is reset."""
-    for variable in sheet.headers.keys() & {"rain", "radiation", "sunshine"}:
-        values = sheet.days.sort_values("date")[variable].dropna()
-        changes = values.diff()[values.shift() > 0]
-        falls, rises = (changes < 0).sum(), (changes > 0).sum()
-        if len(changes) >= 20 and falls < min(0.2 * len(changes), rises / 1.5):
-            raise WeatherError(
-                f"{sheet.source}, column '{sheet.headers[variable]}' looks like a running total: "
-                f"it rises {rises} times and falls {falls}. Export the amount of each row instead."
-            )
 
 
 def _check_order(sheet: Sheet) -> None:
@@ -127,10 +114,7 @@ def check_days(sheet: Sheet) -> None:
         raise WeatherError(
             f"{sheet.source} has a row every {steps.median():.0f} days. XITEK needs daily weather."
         )
-    for variable in sheet.headers:
-        _check_unit(sheet, variable)
+    if faults := [fault for name in sheet.headers if (fault := _unit_fault(sheet, name))]:
+        raise WeatherError("\n".join(faults))
     if {"tmin", "tmax"} <= sheet.headers.keys():
         _check_order(sheet)
-
-
-check_sheet = check_days  # until trials use record_of_tables

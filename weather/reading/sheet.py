@@ -34,6 +34,7 @@ class Sheet:
     headers: dict[str, str] = field(default_factory=dict)  # by variable
     stated_units: set[str] = field(default_factory=set)  # the variables whose unit is given
     rates: set[str] = field(default_factory=set)  # those in W/m² or the like
+    running_totals: set[str] = field(default_factory=set)  # those that were, and are undone
     unused: list[str] = field(default_factory=list)  # the other columns
     notes: list[Note] = field(default_factory=list)
 
@@ -227,10 +228,9 @@ def _add_variables(
         sheet.notes.append(Note(f"{rain} leaves out snow.", f"{rain} ne compte pas la neige."))
 
 
-def read_sheet(table: Table, names: list[str] | None = None, told: Told | None = None) -> Sheet:
+def read_sheet(table: Table, names: list[str], told: Told) -> Sheet:
     """`names` are the columns' names in full, with what other lines add to the header."""
-    names = names or table.header
-    found = find_columns(names, told or {})
+    found = find_columns(names, told)
     if "radiation" in found and preamble.has_sunshine(table.above):
         column = found.pop("radiation")[0]
         found["sunshine"] = [column._replace(role="sunshine", units=(), usual_unit="h")]

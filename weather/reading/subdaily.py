@@ -1,5 +1,6 @@
 """Records made every few minutes or hours, summed into days."""
 
+import re
 from dataclasses import replace
 
 import numpy as np
@@ -8,11 +9,45 @@ import pandas as pd
 from weather.errors import WeatherError
 from weather.notes import Note, days_of
 from weather.reading.sheet import Sheet
+from weather.tables import plain
 
 MIN_COVERAGE = 0.9  # of a day's records, which leaves room for the hour lost to summer time
 MAX_STEP_H = 3  # with fewer readings, the extremes of temperature are missed
 _DAY = pd.Timedelta(days=1)
+_WINDOW = re.compile(r"\b([1-9]\d?) ?h(?:ours?|eures?)?\b|\bhour(?:ly)?\b|horaire")
 _HOW = {"tmin": "min", "tmax": "max", "rain": "sum", "radiation": "sum", "sunshine": "sum"}
+
+
+def undo_running_totals(sheet: Sheet) -> None:
+    """An amount falls as often as it rises; a running total falls only when it is reset.
+
+    In a daily table, a reset cannot be told from a wetter day, so the total is refused.
+    """
+    for variable in sorted(sheet.headers.keys() & {"rain", "radiation", "sunshine"}):
+        known = sheet.days[["date", variable]].dropna().sort_values("date", kind="stable")
+        totals, header = known[variable], sheet.headers[variable]
+        changes = totals.diff()
+        falls, rises, count = (changes < 0).sum(), (changes > 0).sum(), (totals.shift() > 0).sum()
+        if count < 20 or falls >= min(0.2 * count, rises / 1.5):
+            continue
+        resets = known[changes < 0]
+        is_reset = (resets[variable] == 0) | resets["date"].dt.time.duplicated(keep=False)
+        if not sheet.is_sub_daily or variable in sheet.rates or is_reset.mean() < 0.8:
+            raise WeatherError(
+                f"{sheet.source}, column '{header}' looks like a running total: "
+                f"it rises {rises} times and falls {falls}. Export the amount of each row instead."
+            )
+        # A slight fall is a correction, not a reset. After a long gap, the day is not known.
+        amounts = changes.clip(lower=0).mask(totals < totals.shift() / 2, totals)
+        is_late = known["date"].diff() > pd.Timedelta(hours=MAX_STEP_H)
+        sheet.days = sheet.days.assign(**{variable: amounts.mask(is_late)})
+        sheet.running_totals.add(variable)
+        sheet.notes.append(
+            Note(
+                f"'{header}' is a running total, so its rises are summed.",
+                f"« {header} » est un cumul : ses hausses sont additionnées.",
+            )
+        )
 
 
 def _amounts(sheet: Sheet) -> pd.DataFrame:
@@ -28,6 +63,10 @@ def _amounts(sheet: Sheet) -> pd.DataFrame:
     records["step"] = gaps.rolling(201, center=True, min_periods=1).median()
     for variable in sheet.rates:
         records[variable] *= records["step"]
+    # The rain of the last hour, given every ten minutes, holds each drop six times.
+    window = _WINDOW.search(plain(sheet.headers.get("rain", "")).replace("_", " "))
+    if window and "rain" not in sheet.rates | sheet.running_totals:
+        records["rain"] *= (records["step"] * 24 / int(window[1] or 1)).clip(upper=1)
     return records
 
 

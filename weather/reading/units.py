@@ -18,7 +18,7 @@ class Unit(NamedTuple):
     is_rate: bool = False  # the result is then an amount a day, whatever the file's time step
 
 
-_DEGREES = "(o|deg|degr.?e?s?)?"
+_DEGREES = "(o|deg|degr.?e?s?|grad|graden)?"
 _TEMPERATURE = (
     Unit(f"{_DEGREES}(f|fahrenheit)", 5 / 9, zero=32),
     Unit(f"{_DEGREES}(k|kelvins?)", zero=273.15),
@@ -27,7 +27,7 @@ _TEMPERATURE = (
 _WATER = (
     Unit("mm|millim.?t(re|er)s?|(kg|l)m2"),
     Unit("(kgm2|mm)s", 86400, is_rate=True),
-    Unit("mm(h|hr|hour|heure)", 24, is_rate=True),
+    Unit("mm(1?h|hr|hour|heure)", 24, is_rate=True),
     Unit("in|inch|inches|pouces?", 25.4),
     Unit("cm", 10),
     Unit("m|met(re|er)s?", 1000),

@@ -3,10 +3,12 @@
 import contextlib
 import re
 import sys
+from collections.abc import Callable
 from datetime import date, timedelta
 
 import numpy as np
 import pandas as pd
+from numpy.typing import NDArray
 
 from weather.tables.cells import fault_at, is_number, plain, to_number
 
@@ -30,6 +32,8 @@ _WEEKDAY = re.compile(
     r"^(mon|tue|wed|thu|fri|sat|sun|lun|mardi|mer|jeu|ven|sam|dim"
     r"|mar(?=\.? \d+[ /-]\w+\.?[ /-]\d))[a-z]*"
 )
+# Seconds since 1970, told from year, month, day and hour by a month that does not exist.
+_UNIX_TIME = re.compile(r"1\d{3}(1[3-9]|[2-9]\d)\d{4}")
 _ORDERS = ("dmy", "mdy", "ymd")
 
 
@@ -89,6 +93,12 @@ def _date_and_hour(cell: str) -> tuple[str, float]:
 def split_times(cells: "pd.Series[str]") -> tuple["pd.Series[str]", "pd.Series[float]"]:
     """The text of the dates, and the hours since midnight as written: NaN where there are none."""
     codes, distinct = pd.factorize(cells)
+    if any(map(_UNIX_TIME.fullmatch, distinct[:1000])):
+        distinct = distinct.map(
+            lambda cell: (
+                str(np.datetime64(int(cell), "s")) if re.fullmatch(r"\d{10}", cell) else cell
+            )
+        )
     days, hours = np.empty(len(distinct), object), np.empty(len(distinct))
     for index, (day, hour) in enumerate(map(_date_and_hour, distinct.to_numpy())):
         days[index], hours[index] = sys.intern(day), hour
@@ -142,8 +152,15 @@ def _refuse_half_converted(
         raise fault_at(cells, swapped[0], source, cause)
 
 
-def parse_dates(cells: "pd.Series[str]", source: str) -> "pd.Series[pd.Timestamp]":
-    """A column of `Table.read` as dates, NaT where a cell is empty. Times of day are dropped."""
+def parse_dates(
+    cells: "pd.Series[str]",
+    source: str,
+    plausible: Callable[[NDArray[np.datetime64]], bool] = lambda _: True,
+) -> "pd.Series[pd.Timestamp]":
+    """A column of `Table.read` as dates, NaT where a cell is empty. Times of day are dropped.
+
+    Where day and month could be read either way, a reading that is `plausible` is preferred.
+    """
     codes, distinct = pd.factorize(cells)
     with contextlib.suppress(ValueError):  # most files are ISO, which is far quicker to read
         if min(iso := [_from_iso(cell) for cell in distinct]).year >= FIRST_YEAR:
@@ -161,6 +178,7 @@ def parse_dates(cells: "pd.Series[str]", source: str) -> "pd.Series[pd.Timestamp
         cell = distinct[min(unread.values(), key=np.count_nonzero).argmax()]
         cause = "is not a date, or not written like the others. Write it as 2024-03-25."
         raise fault_at(cells, cell, source, cause)
+    possible = [order for order in possible if plausible(readings[order][codes])] or possible
     # The order in which rows run day after day is the right one; else years come last.
     daily = [
         o
