@@ -46,7 +46,7 @@ def test_visits_come_weekly_from_the_second_node_to_25_days_after_heading():
     position, days = begin(process, SEASONS), []
     for index, stage in enumerate(process.stages):
         if stage.name == "irrigation":
-            days.append(np.where(is_due(position.known, 256), position.known["jour"], np.nan))
+            days.append(np.where(is_due(position.known, 256), position.known["jour_eau"], np.nan))
         position = play(process, position, policy.decide(index, position.known, 256))
     crop, days = position.state.crop, np.sort(days, axis=0)
     assert list(days[0]) == list(crop.second_node_day + 1)
@@ -59,7 +59,8 @@ def test_visits_come_weekly_from_the_second_node_to_25_days_after_heading():
 
 
 def test_the_quota_caps_water_and_leaves_nitrogen_alone():
-    season = ended("TOUJOURS qt_eau = 40", regulation={"water_quota_mm": 90})
+    regulation = {"programme": "simple-caps", "water_quota_mm": 90}
+    season = ended("TOUJOURS qt_eau = 40", regulation=regulation)
     assert set(season.outcomes["irrigation_mm"]) == {90}
     assert set(season.outcomes["nitrogen_kg_ha"]) == {260}  # at its own cap
     assert season.crop.applied(Input.WATER) == pytest.approx(90)

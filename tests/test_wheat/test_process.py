@@ -11,8 +11,8 @@ from xitek import Episodes, RulePolicy, Stream, WheatProcess, begin, check_proce
 from xitek.process import play
 from xitek.scoring.playing import play_one
 from xitek.wheat.calendar import season_day
-from xitek.wheat.farm import Farm
-from xitek.wheat.sources import Continued, Generated, Replayed
+from xitek.wheat.farm import Farm, Parcel
+from xitek.wheat.sources import Generated, Replayed
 
 SEASONS = Episodes(1, Stream.TEST, 0, 128)
 PLAN = {
@@ -67,7 +67,7 @@ def test_1998_has_its_own_stages_and_spaces():
     }
     assert list(names) == ["semis", "N1", "N2", "recolte"]
     assert names["semis"] == (["date_libre"], ["variete", "densite"])
-    assert names["N1"][0] == ["J_tallage", "Nb_pieds"]
+    assert names["N1"][0] == ["J_tallage", "Nb_pieds", "bilan"]
     assert names["recolte"][1] == ["date_recolte"]
 
 
@@ -80,7 +80,7 @@ def test_1998_has_its_own_stages_and_spaces():
     ],
 )
 def test_weather_after_a_decision_changes_nothing_that_it_saw(study, stage):
-    process = process_of(study)
+    process = process_of(study, measurement_error={"forecast_skill": 0})
     policy, skies = policy_of(process), skies_of(process)
     before = rollout(process, policy, begin(process, SEASONS), until=stage)
 
@@ -112,7 +112,7 @@ def test_a_season_depends_on_its_index_and_stream_alone():
 
 
 def test_ranges_step_and_regulation_bind_and_are_counted():
-    process = process_of()
+    process = process_of(regulation={"programme": "simple-caps"})
     greedy = policy_of(process, densite=900, qt_N1=76, qt_N2=200, qt_N3=100)
     played = play_one(process, greedy, SEASONS)
     applied = {name: set(played.known[name]) for name in ("densite", "qt_N1", "qt_N2", "qt_N3")}
@@ -172,19 +172,11 @@ def test_a_pickled_process_leaves_its_bank_behind():
     assert len(pickle.dumps(process)) < 200_000
 
 
-def test_a_continued_season_is_real_until_today_and_generated_from_then_on():
-    process, today = process_of(), season_day("20/03")
-    real = skies_of(process, Episodes(9, Stream.TEST, 0, 1))
-    rain_mm = Continued(real, today).weather(process.problem.climate, [None], SEASONS).rain_mm
-    assert (rain_mm[:today] == real.rain_mm[:today]).all()
-    assert (rain_mm[today:] == skies_of(process).rain_mm[today:]).all()
-    continued = under(process, Continued(real, today))
-    assert play_one(continued, policy_of(process), SEASONS).score_eur_ha.std() > 0
-
-
 def test_seasons_fall_on_fields_by_area_and_are_those_of_their_own_field():
     alone = [process_of(field={"soil": soil}) for soil in ("craie", "boulbene")]
-    farm = Farm(tuple(process.problem.field for process in alone), (30, 10))
+    farm = Farm(
+        tuple(Parcel(p.problem.field, area_ha=ha) for p, ha in zip(alone, (30, 10), strict=True))
+    )
     both = WheatProcess(dataclasses.replace(alone[0].problem, farm=farm))
     seasons = Episodes(1, Stream.TEST, 0, 1024)
     index = both.start(seasons).field_index

@@ -5,6 +5,8 @@ from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, replace
 from pathlib import Path
 
+import numpy as np
+
 import rules
 from rules import Kind, Printer, Rule, Variable, Vocabulary
 from xitek.api.field_notes import read_observations, rule_that_fires, unusual_values
@@ -14,7 +16,8 @@ from xitek.sheets import open_rules
 from xitek.study import Study
 from xitek.wheat import WheatProcess
 from xitek.wheat.bounds import bind
-from xitek.wheat.stages import Decision, Resource, WheatStage
+from xitek.wheat.season import FieldBook
+from xitek.wheat.stages import Decision
 
 
 @dataclass(frozen=True)
@@ -74,14 +77,11 @@ def advise(
     rule, words = sheet.stages[index][rank], vocabulary.stages[index]
     declared = process.declared[index]
 
-    def spent(resource: Resource) -> float:
-        return sum(
-            known[v.name][0] for v in _earlier(declared, vocabulary, resource) if v.name in known
-        )
+    book = FieldBook(process.problem.site, np.zeros(1, np.intp), known)
 
     def decided(by: Rule) -> tuple[Values, Values]:
         asked = rules.decide(sheet.with_stage(index, [by]), index, known, 1)
-        return asked, bind(declared, asked, known, spent).applied
+        return asked, bind(declared, asked, book).applied
 
     def shown(name: str, values: Values) -> float | str:
         return _for_the_farmer(vocabulary, vocabulary[name], values[name][0], known)
@@ -101,7 +101,7 @@ def advise(
                 f"The rule gives {name} = {_shown(shown(name, asked))}, "
                 f"which {_obstacle(decision, asked[name][0])} does not allow."
             )
-        notes += _caveats(declared, vocabulary, decision, known, applied[name][0])
+        notes += _caveats(decision, known)
     notes += unusual_values(vocabulary, known)
     return Advice(
         study=study.name,
@@ -136,26 +136,7 @@ def _obstacle(decision: Decision, asked: float) -> str:
     return str(decision.not_before)
 
 
-def _earlier(stage: WheatStage, vocabulary: Vocabulary, resource: Resource) -> list[Variable]:
-    """What adds up to the amount of a resource that is already given."""
-    totals = [seen.variable for seen in stage.observations if seen.totals == resource]
-    past = vocabulary.known_at(vocabulary.find_stage(stage.name))[::-1]
-    return totals or [variable for variable in past if variable.resource == resource.name]
-
-
-def _caveats(
-    stage: WheatStage, vocabulary: Vocabulary, decision: Decision, known: Values, value: float
-) -> Iterator[str]:
+def _caveats(decision: Decision, known: Values) -> Iterator[str]:
     """What was not typed in, and could still hold a decision back."""
     if (awaited := decision.not_before) and awaited not in known:
         yield f"If {awaited} is later than that, wait for it."
-    if (resource := decision.resource) and value:
-        earlier = _earlier(stage, vocabulary, resource)
-        untold = [variable.name for variable in earlier if variable.name not in known]
-        at_most = sum(known[v.name][0] if v.name in known else v.high for v in earlier)
-        if untold and at_most + value > resource.max_total:
-            yield (
-                f"This holds if at most {resource.max_total - value:g} {resource.unit} is "
-                f"already spread, as the total is capped at {resource.max_total:g}. "
-                f"Give {' and '.join(untold)} to have it checked."
-            )

@@ -43,6 +43,7 @@ def simulate(
     variety: str | None = None,
     nitrogen: ByDate = (),
     *,
+    fertiliser: str | None = None,
     irrigation: ByDate = (),
     harvest_moisture: float = 15,
     study: Study | str | Path | None = None,
@@ -68,6 +69,7 @@ def simulate(
         "sowing": sowing,
         "density": density,
         "nitrogen": nitrogen,
+        "fertiliser": fertiliser,
         "irrigation": irrigation,
         "harvest_moisture": harvest_moisture,
     }
@@ -101,6 +103,9 @@ def simulate(
             progress.note(note)
     episodes = Episodes(study.seed, Stream.TEST, 0, count)
     table = pd.concat(_tables(problem, plan, episodes, daily, progress), ignore_index=True)
+    if is_replay and study.weather.climate is None and study.field.yield_objective_q_ha is None:
+        # Without a climate, there are no ordinary years from which to take a yield objective.
+        table = table.drop(columns="balance_kg_ha", errors="ignore")
     table.insert(0, "scenario", Cell(problem).labels["scenario"])
     return table
 
@@ -124,7 +129,7 @@ def _real_years(
     setting = resolve(revise(study, weather={"climate": named or DEFAULT_CLIMATE}))
     problem, record = setting.problem, setting.record
     assert record is not None
-    replay = replay_seasons(record, problem.climate if named else None, *problem.scenarios, years)
+    replay = replay_seasons(record, problem.climate if named else None, problem.scenarios[0], years)
     on_the_climate = () if named else problem.climate.notes
     for note in dict.fromkeys((*setting.notes, *replay.notes)):
         if note not in on_the_climate:
@@ -137,20 +142,23 @@ def _tables(
 ) -> Iterator[pd.DataFrame]:
     short: Counter[crop_model.Input] = Counter()
     for batch in episodes.batches():
-        planned = plan.planned(problem.bare_fields(batch).crop)
-        crop, names = planned.advance(SEASON_DAYS), problem.source.numbers(batch)
-        done = plan.carried_out(crop)
+        bare = problem.bare_fields(batch)
+        planned = replace(bare, crop=plan.planned(bare.crop), itinerary=bare.itinerary + plan)
+        crop, names = planned.crop.advance(SEASON_DAYS), problem.source.numbers(batch)
+        done = planned.itinerary.carried_out(crop)
         for input in dict.fromkeys(each.input for each in plan.of_kind(Application)):
             short[input] += int(np.sum(np.less(done.total(input), plan.total(input))))
         if daily:
-            trace = crop_model.trace(planned, SEASON_DAYS)
+            trace = crop_model.trace(planned.crop, SEASON_DAYS)
             season, day = np.nonzero(np.isfinite(trace["rain_mm"].T))
             columns = {name: values[day, season] for name, values in trace.items()}
             dates = dates_of(day.astype(np.float64))
             yield pd.DataFrame({"season": names[season], "day": day, "date": dates, **columns})
         else:
             stages = {name: dates_of(days) for name, days in stage_days(crop).items()}
-            yield pd.DataFrame({"season": names, **problem.outcomes(crop, plan), **stages})
+            known = {n: v for e in problem.levers for n, v in e.what_if_readings(planned).items()}
+            outcomes = problem.outcomes(replace(planned, crop=crop, known=known))
+            yield pd.DataFrame({"season": names, **outcomes, **known, **stages})
         progress.advance("Simulating", (batch.first + batch.count) / episodes.count)
     for input, count in (+short).items():
         progress.note(

@@ -18,6 +18,9 @@ def simulate(
     nitrogen: Annotated[
         list[str] | None, Option(metavar="20/02=40", help="A dose in kg N/ha; repeatable.")
     ] = None,
+    fertiliser: Annotated[
+        str | None, Option(help="ammonitrate, uree or solution. By default the study's first.")
+    ] = None,
     irrigation: Annotated[
         list[str] | None,
         Option(metavar="20/05=30", help="Water in mm, at the study's price; repeatable."),
@@ -49,6 +52,7 @@ def simulate(
             density,
             variety,
             [_application("--nitrogen", typed) for typed in nitrogen or ()],
+            fertiliser=fertiliser,
             irrigation=[_application("--irrigation", typed) for typed in irrigation or ()],
             harvest_moisture=harvest_moisture,
             study=study,

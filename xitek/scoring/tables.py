@@ -21,9 +21,13 @@ def season_table(
     labels: Mapping[str, str],
     seasons: NDArray[np.int64],
 ) -> pd.DataFrame:
-    """A repeated stage has no column: its amounts are added up among the outcomes."""
+    """A repeated stage has no column: its amounts are added up among the outcomes.
+
+    An observation that is taken at several stages has its last value.
+    """
     single = [stage for stage in vocabulary.stages if stage.clock is None]
-    variables = [v for stage in single for v in (*stage.observations, *stage.decisions)]
+    listed = (v for stage in single for v in (*stage.observations, *stage.decisions))
+    variables = [v for v in listed if v.searched]
 
     def readable(variable: rules.Variable, played: Played) -> NDArray[Any]:
         values = played.known[variable.name]

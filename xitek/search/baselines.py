@@ -1,21 +1,23 @@
 """Set the baselines as well as they can be set, and hold them to the study's goal."""
 
 import itertools
-from collections.abc import Iterator
-from dataclasses import dataclass, replace
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass, field, replace
+from functools import partial
 
 import numpy as np
 
 import rules
 from xitek.extraction.rule_policy import RulePolicy
 from xitek.learning import FixedPlan, best_fixed_plan
-from xitek.process import BATCH, Categorical, Continuous, Episodes, Policy, Stream, begin, rollout
+from xitek.process import Categorical, Continuous, Episodes, Policy
 from xitek.scoring.playing import play_one, validation_seasons
 from xitek.search.constraints import Sought, Standing, seek_goal, standing_of
 from xitek.wheat import WheatProcess, practice_rules
 from xitek.wheat.baselines import Practices, usual_practices
 from xitek.wheat.goal import Goal
-from xitek.wheat.practice import History, Plan
+from xitek.wheat.lever import Lever
+from xitek.wheat.practice import Plan
 
 REFINING_EFFORT = 0.3
 TIGHTENING_SWEEPS = 3
@@ -24,20 +26,35 @@ PRACTICE_SWEEPS = 2
 
 @dataclass(frozen=True)
 class Baselines:
+    """`rivals` are other published methods, scored beside the two baselines."""
+
     plan: Sought[FixedPlan]
     fixed: rules.RuleSheet
     practice: rules.RuleSheet
+    rivals: Mapping[str, rules.RuleSheet] = field(default_factory=dict)
+
+    @property
+    def sheets(self) -> dict[str, rules.RuleSheet]:
+        return {"practice": self.practice, "fixed": self.fixed, **self.rivals}
 
     @property
     def policies(self) -> dict[str, Policy]:
-        return {"practice": RulePolicy(self.practice), "fixed": RulePolicy(self.fixed)}
+        return {name: RulePolicy(sheet) for name, sheet in self.sheets.items()}
 
 
 def set_baselines(process: WheatProcess, seed: int, effort: float = 1.0) -> Baselines:
     plan = seek_fixed_plan(process, seed, effort)
-    decisions = plan.strategy.decisions
-    practice = practice_rules(process, decisions, _best_practices(process, decisions, seed, effort))
-    return Baselines(plan, fixed_rules(process, plan.strategy), practice)
+    decisions, site = plan.strategy.decisions, process.problem.site
+    tuned = partial(_best_practices, process, decisions, seed, effort)
+    usual = usual_practices(process, decisions)
+    best = tuned(usual, list(usual))
+    rivals = {
+        name: practice_rules(process, decisions, tuned({**best, type(lever): own}, [type(lever)]))
+        for lever in process.problem.active_levers
+        for name, own in lever.rivals(site).items()
+    }
+    practice = practice_rules(process, decisions, best)
+    return Baselines(plan, fixed_rules(process, plan.strategy), practice, rivals)
 
 
 def fixed_rules(process: WheatProcess, plan: FixedPlan) -> rules.RuleSheet:
@@ -85,7 +102,14 @@ def _neighbours(plan: FixedPlan) -> Iterator[FixedPlan]:
         yield replace(plan, decisions={**plan.decisions, **choice, **move})
 
 
-def _best_practices(process: WheatProcess, plan: Plan, seed: int, effort: float) -> Practices:
+def _best_practices(
+    process: WheatProcess,
+    plan: Plan,
+    seed: int,
+    effort: float,
+    best: Practices,
+    levers: list[type[Lever]],
+) -> Practices:
     """Try each choice that advisers leave open, one at a time, and keep what does better."""
     goal, seasons = process.problem.goal, validation_seasons(seed, effort)
     standings: dict[rules.RuleSheet, Standing] = {}
@@ -96,11 +120,10 @@ def _best_practices(process: WheatProcess, plan: Plan, seed: int, effort: float)
             standings[sheet] = standing_of(play_one(process, RulePolicy(sheet), seasons), goal)
         return standings[sheet]
 
-    best = _informed(process, plan, usual_practices(process, plan), seed)
     choices = [
         (lever, name, options)
-        for lever, practice in best.items()
-        for name, options in practice.choices(goal != Goal(), bool(goal.limits)).items()
+        for lever in levers
+        for name, options in best[lever].choices(goal != Goal(), bool(goal.limits)).items()
     ]
     for lever, name, options in choices * PRACTICE_SWEEPS:
         for option in options:
@@ -108,11 +131,3 @@ def _best_practices(process: WheatProcess, plan: Plan, seed: int, effort: float)
             if standing(candidate) > standing(best):
                 best = candidate
     return best
-
-
-def _informed(process: WheatProcess, plan: Plan, practices: Practices, seed: int) -> Practices:
-    """Each practice, knowing what the field's records would show after years of them."""
-    opening = begin(process, Episodes(seed, Stream.TRAINING, 0, BATCH))
-    end = rollout(process, RulePolicy(practice_rules(process, plan, practices)), opening)
-    history = History(opening.state, end.state.itinerary, end.known)
-    return {lever: practice.informed_by(history) for lever, practice in practices.items()}

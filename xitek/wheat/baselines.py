@@ -12,8 +12,8 @@ Practices = Mapping[type[Lever], Practice]
 
 
 def usual_practices(process: WheatProcess, plan: Plan) -> Practices:
-    farm = process.problem.farm
-    return {type(lever): lever.practice(farm, plan) for lever in dict.fromkeys(process.levers)}
+    site = process.problem.site
+    return {type(lever): lever.practice(site, plan) for lever in dict.fromkeys(process.levers)}
 
 
 def practice_rules(process: WheatProcess, plan: Plan, practices: Practices) -> rules.RuleSheet:

@@ -1,15 +1,14 @@
 """The study's ranges, steps and regulation, which bind every strategy alike."""
 
-from collections.abc import Callable
 from dataclasses import dataclass
 
 import numpy as np
 
 import rules
 from rules.execution import to_step
-from xitek.process import Values
-from xitek.wheat.itinerary import Figure
-from xitek.wheat.stages import Resource, WheatStage
+from xitek.process import Floats, Values
+from xitek.wheat.season import FieldBook
+from xitek.wheat.stages import Ceiling, WheatStage
 
 
 @dataclass(frozen=True)
@@ -18,27 +17,35 @@ class Bound:
 
     applied: Values
     changed: Values
+    ceilings: dict[str, list[Ceiling]]
 
 
-def bind(
-    stage: WheatStage, decisions: Values, seen: Values, spent: Callable[[Resource], Figure]
-) -> Bound:
-    """`seen` holds the dates that decisions wait for, and `spent` gives earlier amounts."""
-    applied, changed = {}, {}
+def bind(stage: WheatStage, decisions: Values, book: FieldBook) -> Bound:
+    """A ceiling or a date to wait for that the book does not give holds nothing back."""
+    applied: dict[str, Floats] = {}
+    changed, ceilings = {}, {}
     for decision in stage.decisions:
-        variable, resource = decision.variable, decision.resource
-        asked = np.asarray(decisions[variable.name], dtype=np.float64)
+        variable, name = decision.variable, decision.variable.name
+        asked = np.asarray(decisions[name], dtype=np.float64)
         if np.isnan(asked).any():
-            raise ValueError(f"the policy gave no value for {variable.name}")
-        if resource or variable.kind is not rules.Kind.NUMBER:
-            asked = to_step(asked, resource.step if resource else 1)
+            raise ValueError(f"the policy gave no value for {name}")
+        if variable.resource or variable.kind is not rules.Kind.NUMBER:
+            asked = to_step(asked, variable.step if variable.resource else 1)
         value = np.clip(asked, variable.low, variable.high)
-        if resource:
-            left = resource.whole_steps(resource.max_total) - spent(resource)
-            value = np.minimum(value, np.maximum(left, 0))
-            value = np.where(value < variable.smallest, 0.0, value)
-        changed[variable.name] = (value != asked).astype(np.float64)
-        if decision.not_before in seen:  # waiting for the field is no fault of the strategy
-            value = np.maximum(value, seen[decision.not_before])
-        applied[variable.name] = value
-    return Bound(applied, changed)
+        ceilings[name] = list(decision.ceilings(book, applied))
+        for ceiling in ceilings[name]:
+            value = np.fmin(value, whole_pass(ceiling, variable))
+        changed[name] = (value != asked).astype(np.float64)
+        if decision.not_before:  # waiting for the field is no fault of the strategy
+            value = np.fmax(value, book[decision.not_before])
+        applied[name] = value
+    for variable in stage.words.decisions:
+        if variable.dates:  # the date of a pass that is not made is of no account
+            changed[variable.name] *= applied[variable.dates] > 0
+    return Bound(applied, changed, ceilings)
+
+
+def whole_pass(ceiling: Ceiling, amount: rules.Variable) -> Floats:
+    """The most that a ceiling allows: whole steps, and nothing if too little is left for a pass."""
+    left = np.floor(np.asarray(ceiling.most) / amount.step) * amount.step
+    return np.where(left < amount.smallest, 0.0, left)

@@ -1,6 +1,8 @@
 """The fields of a problem, and which of them each season belongs to."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -10,21 +12,45 @@ from xitek.wheat.draws import Draws
 
 
 @dataclass(frozen=True)
-class Farm:
-    """All fields offer the same varieties."""
+class Parcel:
+    """`keys` are those of levers, under the study's [field] table, that it sets otherwise."""
 
-    fields: tuple[crop_model.Field, ...]
-    areas_ha: tuple[float, ...] = (1.0,)
+    field: crop_model.Field
+    name: str = ""
+    area_ha: float = 1.0
+    keys: tuple[tuple[str, Any], ...] = ()
+
+    @property
+    def own_keys(self) -> Mapping[str, Any]:
+        return dict(self.keys)
+
+    @property
+    def kind(self) -> tuple[str, str]:
+        """Its soil and previous crop, which a farmer knows without observing anything."""
+        return self.field.soil.name, self.field.previous_crop.name
+
+
+@dataclass(frozen=True)
+class Farm:
+    """All parcels offer the same varieties."""
+
+    parcels: tuple[Parcel, ...]
 
     def __post_init__(self) -> None:
-        if len(self.fields) != len(self.areas_ha) or len({f.varieties for f in self.fields}) != 1:
-            raise ValueError("a farm needs an area for each field, and one list of varieties")
+        parcels = tuple(p if isinstance(p, Parcel) else Parcel(p) for p in self.parcels)  # TEMP
+        object.__setattr__(self, "parcels", parcels)
+        if len({field.varieties for field in self.fields}) != 1:
+            raise ValueError("a farm needs a parcel or more, and one list of varieties")
+
+    @property
+    def fields(self) -> list[crop_model.Field]:
+        return [parcel.field for parcel in self.parcels]
 
     @property
     def varieties(self) -> tuple[crop_model.Variety, ...]:
-        return self.fields[0].varieties
+        return self.parcels[0].field.varieties
 
     def field_index(self, draws: Draws) -> NDArray[np.intp]:
-        """A season falls on a field with a chance that is its share of the area."""
-        edges = np.cumsum(self.areas_ha[:-1]) / sum(self.areas_ha)
-        return np.searchsorted(edges, draws.uniform("field"))
+        """A season falls on a parcel with a chance that is its share of the area."""
+        areas_ha = np.cumsum([parcel.area_ha for parcel in self.parcels])
+        return np.searchsorted(areas_ha[:-1] / areas_ha[-1], draws.uniform("field"))

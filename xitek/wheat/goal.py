@@ -7,7 +7,7 @@ import numpy as np
 from pydantic import Field, model_validator
 
 from xitek.process import Floats, Values
-from xitek.wheat.keys import Euros, Section, Share, Usual, one_of
+from xitek.wheat.keys import Euros, Section, Share, Usual, named
 from xitek.wheat.levers import LEVERS
 from xitek.wheat.outcomes import MARGIN, MARGIN_LABEL, USUAL_MARGIN, outcomes_of
 
@@ -26,7 +26,7 @@ QUANTITIES = {
 class Limit(Section):
     """A bound on a season column: on its mean, or to hold in a share of the years."""
 
-    quantity: Annotated[str, one_of(QUANTITIES)]
+    quantity: Annotated[str, named(QUANTITIES)]
     at_least: float | None = None
     at_most: float | None = None
     share_of_years: Share | None = None
@@ -113,10 +113,13 @@ class Incentives:
     """The figures that turn a goal into one reward per season.
 
     `limit_prices` are Lagrange multipliers: euros per unit of each limit's slack.
+    `override_eur_ha` is charged for each decision that a bound changes, so that the rules which
+    are printed state those bounds themselves. It is no part of any score.
     """
 
     worst_share_edge_eur_ha: float | None = None
     limit_prices: tuple[tuple[Limit, float], ...] = ()
+    override_eur_ha: float = 0.0
 
     def reward_eur_ha(self, goal: Goal, outcomes: Values) -> Floats:
         reward = outcomes["score_eur_ha"]

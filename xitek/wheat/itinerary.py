@@ -67,23 +67,23 @@ class Itinerary:
     def of_kind(self, kind: type[Kind]) -> list[Kind]:
         return [operation for operation in self.operations if isinstance(operation, kind)]
 
-    def applications(self, input: Input) -> list[Application]:
-        return [each for each in self.of_kind(Application) if each.input is input]
+    def applications(self, *inputs: Input) -> list[Application]:
+        return [each for each in self.of_kind(Application) if each.input in inputs]
 
     def without(self, input: Input) -> Self:
         kept = (o for o in self.operations if not (isinstance(o, Application) and o.input is input))
         return replace(self, operations=tuple(kept))
 
-    def total(self, input: Input) -> Figure:
-        return sum((each.amount for each in self.applications(input)), 0.0)
+    def total(self, *inputs: Input) -> Figure:
+        return sum((each.amount for each in self.applications(*inputs)), 0.0)
 
-    def passes(self, input: Input) -> Figure:
-        return sum((np.greater(each.amount, 0) for each in self.applications(input)), 0.0)
+    def passes(self, *inputs: Input) -> Figure:
+        return sum((np.greater(each.amount, 0) for each in self.applications(*inputs)), 0.0)
 
-    def last_day(self, input: Input) -> Figure:
+    def last_day(self, *inputs: Input) -> Figure:
         """Of the latest pass, or minus infinity if there is none."""
         last: Figure = -np.inf
-        for each in self.applications(input):
+        for each in self.applications(*inputs):
             last = np.where(np.greater(each.amount, 0), np.maximum(each.day, last), last)
         return last
 

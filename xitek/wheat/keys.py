@@ -6,7 +6,7 @@ from typing import Annotated, TypeVar
 
 from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Field, PlainSerializer
 
-from rules.names import did_you_mean
+from rules.names import did_you_mean, fold
 from weather import Note
 from xitek.wheat.calendar import day_month, season_day
 
@@ -68,15 +68,23 @@ def doubts(section: BaseModel, place: str) -> Iterator[Note]:
                 yield from usual.doubts(f"{place}.{key}", value)
 
 
-def one_of(names: Collection[str]) -> AfterValidator:
-    """For a name among those that the levers declare."""
+def named(names: Collection[str], **synonyms: str) -> AfterValidator:
+    """For one of these names, whatever its case, accents and spacing."""
+
+    def plain(name: str) -> str:
+        return "".join(filter(str.isalnum, fold(name)))
+
+    meanings = {plain(name): name for name in names} | {plain(k): v for k, v in synonyms.items()}
 
     def known(name: str) -> str:
-        if name not in names:
+        if plain(name) not in meanings:
             raise ValueError(f"it is unknown{did_you_mean(name, names)}")
-        return name
+        return meanings[plain(name)]
 
     return AfterValidator(known)
+
+
+one_of = named
 
 
 def _ordered(ends: tuple[Bound, Bound]) -> tuple[Bound, Bound]:

@@ -1,16 +1,16 @@
 """The figures of a season, from the crop and the work done on it."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 
 import numpy as np
 
 from crop_model import Crop
 from weather import Note
 from xitek.process import Floats, Values
-from xitek.wheat.farm import Farm
-from xitek.wheat.itinerary import Itinerary
 from xitek.wheat.keys import Usual
 from xitek.wheat.lever import Lever, Outcome
+from xitek.wheat.season import Season
 
 MARGIN = "margin_eur_ha"
 MARGIN_LABEL, USUAL_MARGIN = Note("margin", "marge"), Usual(20, 4000, "€/ha")
@@ -20,7 +20,6 @@ OF_THE_GRAIN = (
         "yield_q_ha",
         Note("yield", "rendement"),
         Usual(20, 160, "q/ha"),
-        lambda crop, work: crop.yield_q_ha,
         decimals=1,
         headline=True,
     ),
@@ -28,8 +27,6 @@ OF_THE_GRAIN = (
         "protein_pct",
         Note("protein", "protéines"),
         Usual(7, 18, "%"),
-        # Unripe grain must not meet a protein limit.
-        lambda crop, work: crop.protein_pct * (crop.yield_q_ha > 0),
         decimals=1,
         headline=True,
     ),
@@ -41,15 +38,18 @@ def outcomes_of(levers: Sequence[Lever | type[Lever]]) -> dict[str, Outcome]:
     return {outcome.name: outcome for outcome in declared}
 
 
-def season_figures(crop: Crop, planned: Itinerary, levers: Sequence[Lever], farm: Farm) -> Values:
+def season_figures(planned: Season, levers: Sequence[Lever]) -> Values:
     """The margin and every outcome. Only the work that was carried out is counted and paid."""
-    work, zeros = planned.carried_out(crop), np.zeros_like(crop.day)
+    crop, zeros = planned.crop, np.zeros(planned.count)
+    season = replace(planned, itinerary=planned.itinerary.carried_out(crop))
+    work, farm, yield_q_ha = season.itinerary, season.site.farm, crop.yield_q_ha
     gains = (lever.income_eur_ha(crop) - lever.cost_eur_ha(work, farm) for lever in levers)
-    figures = {name: zeros + each.read(crop, work) for name, each in outcomes_of(levers).items()}
     return {
-        MARGIN: sum(gains, zeros),
-        **figures,
-        "crop_failed": zeros + (figures["yield_q_ha"] <= 0),
+        MARGIN: zeros + sum(gains) - season.readings_eur_ha,
+        "yield_q_ha": yield_q_ha,
+        "protein_pct": crop.protein_pct * (yield_q_ha > 0),  # unripe grain meets no protein limit
+        **{name: zeros + each for lever in levers for name, each in lever.figures(season).items()},
+        "crop_failed": zeros + (yield_q_ha <= 0),
     }
 
 

@@ -2,12 +2,9 @@
 
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
-from typing import Any, Self
+from typing import Any
 
 import rules
-from xitek.process import Values
-from xitek.wheat.itinerary import Itinerary
-from xitek.wheat.season import Season
 
 Plan = Mapping[str, float]
 
@@ -35,20 +32,14 @@ class Clauses:
         def action(decision: rules.Variable) -> str:
             value = decided[decision.name] if decision.name in decided else self.plan[decision.name]
             if isinstance(value, str):
-                return f"{decision.name} = {value} (min {decision.low} ; max {decision.high})"
+                least = f"min {decision.low}"
+                if decision.smallest and not decision.low:
+                    least = f"0 sous {decision.smallest}"
+                return f"{decision.name} = {value} ({least} ; max {decision.high})"
             constant = rules.constant_action(decision, self.within_range(decision.name, value))
             return rules.Printer(self.vocabulary).action(constant)
 
         return " ET ".join(map(action, self.stage.decisions))
-
-
-@dataclass(frozen=True)
-class History:
-    """What a farmer's records would show: seasons as they opened, the work done, what was seen."""
-
-    opening: Season
-    itinerary: Itinerary
-    known: Values
 
 
 @dataclass(frozen=True)
@@ -62,9 +53,6 @@ class Practice:
     @property
     def heading(self) -> str:
         return ""
-
-    def informed_by(self, history: History) -> Self:
-        return self
 
     def choices(self, has_charges: bool, has_limits: bool) -> Mapping[str, Sequence[Any]]:
         """What the method leaves open: attributes, and values among which the best is kept."""

@@ -1,25 +1,31 @@
 """An agronomist's question, with every name and file resolved."""
 
-from dataclasses import dataclass, field, replace
-from functools import cached_property
+from dataclasses import dataclass, field
+from functools import cached_property, lru_cache
 
 import numpy as np
+from numpy.typing import NDArray
 
 import crop_model
 import weather
 from xitek.language import Language
-from xitek.process import Episodes, Values
+from xitek.process import Episodes, Stream, Values
 from xitek.wheat.draws import Draws
 from xitek.wheat.farm import Farm
 from xitek.wheat.goal import Goal
 from xitek.wheat.itinerary import Itinerary
 from xitek.wheat.lever import Lever, Outcome
+from xitek.wheat.levers.scouting import Scouting
 from xitek.wheat.outcomes import MARGIN, outcomes_of, season_figures
 from xitek.wheat.season import Season
+from xitek.wheat.site import Site
 from xitek.wheat.sources import Generated, SeasonSource, forcing_of
 from xitek.wheat.stages import WheatStage
 
-WINTERS_AVERAGED = 256
+Scenarios = tuple[weather.Scenario | None, ...]
+
+# The same for every seed, as a farm's records would be.
+ORDINARY_SEASONS = Episodes(0, Stream.TRAINING, 0, 512)
 
 
 @dataclass(frozen=True)
@@ -27,7 +33,7 @@ class WheatProblem:
     """Seasons take the `scenarios` in turn; `None` among them is the climate as it is."""
 
     climate: weather.Climate
-    scenarios: tuple[weather.Scenario | None, ...]
+    scenarios: Scenarios
     farm: Farm
     parameters: crop_model.Parameters
     levers: tuple[Lever, ...]
@@ -49,57 +55,82 @@ class WheatProblem:
     def reported_outcomes(self) -> dict[str, Outcome]:
         return outcomes_of(self.active_levers)
 
+    @cached_property
+    def site(self) -> Site:
+        skill = Scouting.among(self.levers).forecast_skill
+        return Site(self.farm, self.unmeasured, skill, self._ordinary_weather, self._ordinary_crop)
+
     def stages(self) -> list[tuple[Lever, WheatStage]]:
         """Each with its lever, in the order in which they open."""
-
-        def as_measured(stage: WheatStage) -> WheatStage:
-            kept = (o for o in stage.observations if o.variable.name not in self.unmeasured)
-            return replace(stage, observations=tuple(kept))
-
         declared = [
-            (lever, as_measured(stage))
+            (lever, stage.without(self.unmeasured))
             for lever in self.active_levers
             for stage in lever.stages(self.farm)
         ]
         return sorted(declared, key=lambda pair: pair[1].opens.usual_day)
 
-    def bare_fields(self, episodes: Episodes) -> Season:
-        """The seasons on 1 September."""
+    def bare_fields(self, episodes: Episodes, parcel: int | None = None) -> Season:
+        """The seasons on 1 September, spread over the parcels or all on one."""
         draws = Draws(episodes.seed, episodes.stream, self.source.numbers(episodes))
-        fields, index = self.farm.fields, self.farm.field_index(draws)
-        crop = crop_model.start(
-            forcing_of(self.source.weather(self.climate, self.scenarios, episodes)),
-            fields[0] if len(fields) == 1 else [fields[each] for each in index],
-            self.parameters,
-            {name: draws.normal(f"the field's {name}") for name in crop_model.DRAWS},
-            next_winter_surplus_mm=np.take(self._winter_surplus_mm, draws.numbers, mode="wrap"),
+        index = self.farm.field_index(draws) if parcel is None else np.full(episodes.count, parcel)
+        return self._started(
+            self.source.weather(self.climate, self.scenarios, episodes), draws, index
         )
-        return Season(crop, draws, index)
 
-    @cached_property
-    def _winter_surplus_mm(self) -> list[float]:
-        """The climate's mean under each scenario, from which leaching after harvest follows."""
-        winters = (
-            weather.generate_seasons(self.climate, 0, 0, 0, WINTERS_AVERAGED, scenario)
-            for scenario in self.scenarios
-        )
-        return [
-            float(crop_model.winter_surplus_mm(forcing_of(each), self.parameters).mean())
-            for each in winters
-        ]
-
-    def outcomes(self, crop: crop_model.Crop, planned: Itinerary) -> Values:
+    def outcomes(self, season: Season) -> Values:
         """The columns of a season."""
-        figures = season_figures(crop, planned, self.levers, self.farm)
+        figures = season_figures(season, self.levers)
         return {"score_eur_ha": figures[MARGIN] - self.goal.charges_eur_ha(figures), **figures}
 
     def described(self, table: str, say: Language) -> str:
         """A table of the study in words: "prices", "regulation" or "measurement_error"."""
+        parts = (lever.described(table, say) for lever in reversed(self.active_levers))
+        return say("separator").join(filter(None, parts))
 
-        def words(lever: Lever) -> str:
-            keys = lever.model_dump().items()
-            shown = {k: say.number(v, None) if isinstance(v, int | float) else v for k, v in keys}
-            return say(lever.wording[table], **shown)
+    def explained(self, say: Language) -> list[str]:
+        """How to work out by hand the figures that rules may use, such as the balance."""
+        return [line for lever in self.active_levers for line in lever.explained(self.site, say)]
 
-        levers = [lever for lever in reversed(self.active_levers) if table in lever.wording]
-        return say("separator").join(map(words, levers))
+    def _started(self, skies: weather.Seasons, draws: Draws, index: NDArray[np.intp]) -> Season:
+        fields = self._simulated_fields
+        crop = crop_model.start(
+            forcing_of(skies),
+            fields[index[0]] if (index == index[0]).all() else [fields[each] for each in index],
+            self.parameters,
+            {name: draws.normal(f"the field's {name}") for name in crop_model.DRAWS},
+            next_winter_surplus_mm=np.take(self._winter_surplus_mm, draws.numbers, mode="wrap"),
+        )
+        work = Itinerary(tuple(o for v in self.levers for o in v.standing_work(self.farm, index)))
+        crop = work.planned(crop)
+        for lever in self.active_levers:
+            crop = lever.prepared(crop)
+        return Season(self.site, index, {}, crop, draws, skies.rain_mm, work)
+
+    @cached_property
+    def _simulated_fields(self) -> list[crop_model.Field]:
+        fields = self.farm.fields
+        for lever in self.levers:
+            pairs = zip(self.farm.parcels, fields, strict=True)
+            fields = [lever.on(parcel).simulated_field(field) for parcel, field in pairs]
+        return fields
+
+    @cached_property
+    def _winter_surplus_mm(self) -> list[float]:
+        """The climate's mean under each scenario, from which leaching after harvest follows."""
+        winters = (forcing_of(_ordinary(self.climate, (each,))) for each in self.scenarios)
+        return [float(crop_model.winter_surplus_mm(w, self.parameters).mean()) for w in winters]
+
+    def _ordinary_weather(self) -> weather.Seasons:
+        return _ordinary(self.climate, self.scenarios)
+
+    def _ordinary_crop(self, parcel: int) -> crop_model.Crop:
+        seasons = ORDINARY_SEASONS
+        draws = Draws(seasons.seed, seasons.stream, np.arange(seasons.count))
+        bare = self._started(self._ordinary_weather(), draws, np.full(seasons.count, parcel))
+        work = (each for lever in self.active_levers for each in lever.usual_work(bare))
+        return Itinerary(tuple(work)).planned(bare.crop)
+
+
+@lru_cache(maxsize=4)
+def _ordinary(climate: weather.Climate, scenarios: Scenarios) -> weather.Seasons:
+    return Generated().weather(climate, scenarios, ORDINARY_SEASONS)

@@ -15,13 +15,15 @@ from xitek.process import (
     Stream,
     Transition,
     Values,
+    reading,
 )
 from xitek.wheat.bounds import bind
 from xitek.wheat.goal import Incentives
 from xitek.wheat.itinerary import Itinerary
+from xitek.wheat.levers.scouting import Scouting
 from xitek.wheat.problem import WheatProblem
-from xitek.wheat.season import Season
-from xitek.wheat.stages import WheatStage
+from xitek.wheat.season import FieldBook, Season
+from xitek.wheat.stages import WheatStage, WorkedOut
 from xitek.wheat.vocabulary import stages_of
 
 # Training cycles through this many seasons: drawing new ones would cost more than playing them.
@@ -45,9 +47,12 @@ class WheatProcess:
         self.declared = [stage for _, stage in pairs]
         visits = sorted((day, i) for i, s in enumerate(self.declared) for day in s.usual_days)
         order = tuple(index for _, index in visits)
-        self.vocabulary = rules.Vocabulary(tuple(stage.words for stage in self.declared), order)
+        words = tuple(stage.words for stage in self.declared)
+        hints = {name: line for lever in problem.levers for name, line in lever.switches.items()}
+        self.vocabulary = rules.Vocabulary(words, order, hints=hints)
         self.stages = stages_of(self.vocabulary)
         self._played = [self.declared[index] for index in order]
+        self._prices_eur_ha = Scouting.among(problem.levers).observations_eur_ha
         self._bank: dict[Episodes, Season] = {}
 
     def __reduce__(self) -> tuple[Any, ...]:
@@ -74,8 +79,7 @@ class WheatProcess:
 
     def observe(self, stage: int, state: Season) -> Values:
         played = self._played[stage]
-        occasion = f"{played.name} {self._played[:stage].count(played)}"
-        seen = {o.variable.name: o.measure(state, occasion) for o in played.observations}
+        seen = {each.name: state.known[each.name] for each in played.words.observations}
         return {**seen, DUE: _due(played, state)} if played.visits else seen
 
     def step(self, stage: int, state: Season, decisions: Values) -> Transition[Season]:
@@ -84,36 +88,60 @@ class WheatProcess:
         if stage < len(self.stages) - 2:
             worth_eur_ha = state.credited_eur_ha + planned.reward
         else:
-            state = replace(state, outcomes=self.problem.outcomes(state.crop, state.itinerary))
+            state = replace(state, outcomes=self.problem.outcomes(state))
             worth_eur_ha = self.incentives.reward_eur_ha(self.problem.goal, state.outcomes)
+            if charge_eur_ha := self.incentives.override_eur_ha:
+                worth_eur_ha = worth_eur_ha - charge_eur_ha * sum(state.changed.values())
         reward = worth_eur_ha - state.credited_eur_ha
         return Transition(replace(state, credited_eur_ha=worth_eur_ha), reward, planned.applied)
 
     def plan(self, stage: int, state: Season, decisions: Values) -> Transition[Season]:
         """Bind a stage's decisions, put them in the field's diary and price them. No day passes."""
-        played = self._played[stage]
-        awaited = {decision.not_before for decision in played.decisions}
-        seen = self.observe(stage, state) if any(awaited) else {}
-        bound = bind(played, decisions, seen, lambda used: state.itinerary.total(used.input))
+        played, before = self._played[stage], state
+        due = _due(played, state) if played.visits else 1.0
+        state = self._with_readings_paid(played, state, decisions, due)
+        # The regulation gives no credit for a reading that was not paid for.
+        unpaid = self._prices_eur_ha.keys() - state.paid_readings
+        known = {name: values for name, values in state.known.items() if name not in unpaid}
+        bound = bind(played, decisions, FieldBook(state.site, state.field_index, known))
         applied, changed = dict(bound.applied), dict(bound.changed)
         if played.visits:
-            due = _due(played, state)
             for name in applied:
                 applied[name] = applied[name] * due
                 changed[name] = np.maximum(changed[name] * due, state.changed.get(name, 0.0))
             days = state.next_visit_day
             day = np.where(due, state.crop.day + played.visits.every_days, days[played.name])
             state = replace(state, next_visit_day={**days, played.name: day})
-        work = Itinerary((played.work(applied, state),))
+        work = Itinerary(tuple(played.work(applied, state)))
         lever = self.levers[self.vocabulary.order[stage]]
         state = replace(
             state,
             crop=work.planned(state.crop),
             itinerary=state.itinerary + work,
+            known={**state.known, **applied},
             changed={**state.changed, **changed},
         )
-        cost_eur_ha = lever.cost_eur_ha(work, self.problem.farm)
+        readings_eur_ha = state.readings_eur_ha - before.readings_eur_ha
+        cost_eur_ha = lever.cost_eur_ha(work, self.problem.farm) + readings_eur_ha
         return Transition(state, np.zeros(state.count) - cost_eur_ha, applied)
+
+    def _with_readings_paid(
+        self, stage: WheatStage, season: Season, decisions: Values, due: Floats | float
+    ) -> Season:
+        """A reading is paid for once, at the first stage whose rules use it."""
+        if not self._prices_eur_ha:
+            return season
+        used = {name for name in self.vocabulary.variables if reading(name) in decisions}
+        for seen in (seen for each in self.declared for seen in each.observations):
+            if isinstance(seen, WorkedOut) and seen.variable.name in used:
+                used.update(seen.needs)
+        owed = (used | set(stage.compulsory)) & self._prices_eur_ha.keys() - season.paid_readings
+        owed_eur_ha = sum(self._prices_eur_ha[name] for name in sorted(owed))
+        return replace(
+            season,
+            paid_readings=season.paid_readings | owed,
+            readings_eur_ha=season.readings_eur_ha + owed_eur_ha * due,
+        )
 
     def _opened(self, position: int, season: Season) -> Season:
         """The seasons as the stage at `position` opens, or past the last one, once harvested."""
@@ -123,10 +151,23 @@ class WheatProcess:
         if stage.name in days:
             # If the next single stage opens first, the visit is skipped and comes after it.
             single = next(later for later in self._played[position:] if not later.visits)
-            return replace(season, crop=single.opens.reached(season, by_day=days[stage.name]))
-        crop = stage.opens.reached(season)
-        days = {**days, stage.name: crop.day} if stage.visits else days
-        return replace(season, crop=crop, next_visit_day=days)
+            crop = single.opens.reached(season, by_day=days[stage.name])
+        else:
+            crop = stage.opens.reached(season)
+            days = {**days, stage.name: crop.day} if stage.visits else days
+        return self._observed(position, replace(season, crop=crop, next_visit_day=days))
+
+    def _observed(self, position: int, season: Season) -> Season:
+        stage, known, taken = self._played[position], dict(season.known), set()
+        visit = sum(earlier is stage for earlier in self._played[:position])
+        for seen in stage.observations:
+            name = seen.variable.name
+            if isinstance(seen, WorkedOut):
+                known[name] = seen.work_out(FieldBook(season.site, season.field_index, known))
+            elif not (seen.once and visit):
+                known[name] = seen.measure(season, f"{stage.name} {visit}")
+                taken.add(name)
+        return replace(season, known=known, paid_readings=season.paid_readings - taken)
 
 
 def _due(stage: WheatStage, season: Season) -> Floats:

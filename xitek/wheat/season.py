@@ -1,4 +1,4 @@
-"""The hidden state of a batch of seasons. Policies never see it."""
+"""A batch of seasons: what is written down about each, and its hidden state."""
 
 from dataclasses import dataclass, field
 
@@ -9,19 +9,39 @@ from crop_model import Crop
 from xitek.process import Floats, Values
 from xitek.wheat.draws import Draws
 from xitek.wheat.itinerary import Itinerary
+from xitek.wheat.site import Site
 
 
 @dataclass(frozen=True)
-class Season:
-    crop: Crop
-    draws: Draws
+class FieldBook:
+    """The observations and decisions so far, whether simulated or typed in by a user.
+
+    The balance and the regulation are worked out from it alone. What is not known reads as NaN.
+    """
+
+    site: Site
     field_index: NDArray[np.intp]
-    itinerary: Itinerary = field(default_factory=Itinerary)
-    credited_eur_ha: Floats | float = 0.0
-    changed: Values = field(default_factory=dict)  # 1 where a bound has altered a decision
-    next_visit_day: Values = field(default_factory=dict)  # of each repeated stage that has begun
-    outcomes: Values = field(default_factory=dict)  # empty until maturity
+    known: Values
 
     @property
     def count(self) -> int:
         return len(self.field_index)
+
+    def __getitem__(self, name: str) -> Floats:
+        return self.known[name] if name in self.known else np.full(self.count, np.nan)
+
+
+@dataclass(frozen=True)
+class Season(FieldBook):
+    """Policies never see it."""
+
+    crop: Crop
+    draws: Draws
+    rain_mm: NDArray[np.float32]  # [days, seasons]
+    itinerary: Itinerary = field(default_factory=Itinerary)
+    credited_eur_ha: Floats | float = 0.0
+    paid_readings: frozenset[str] = frozenset()  # priced observations whose value is paid for
+    readings_eur_ha: Floats | float = 0.0
+    changed: Values = field(default_factory=dict)  # 1 where a bound has altered a decision
+    next_visit_day: Values = field(default_factory=dict)  # of each repeated stage that has begun
+    outcomes: Values = field(default_factory=dict)  # empty until maturity

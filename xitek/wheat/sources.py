@@ -46,7 +46,7 @@ class Generated:
             turn = self.numbers(episodes) % len(versions)
             mixed: dict[str, Any] = {
                 name: np.choose(turn, [getattr(version, name) for version in versions])
-                for name in (*_DAILY, "co2_ppm")
+                for name in (*_DAILY, "co2_ppm", "warming_c")
             }
             seasons = replace(seasons, **mixed)
         return seasons if self.co2_ppm is None else replace(seasons, co2_ppm=self.co2_ppm)
@@ -67,7 +67,8 @@ class Replayed:
         seasons, ranks = self.replay.seasons, self._ranks(episodes)
         chosen: dict[str, Any] = {name: getattr(seasons, name)[:, ranks] for name in _DAILY}
         co2_ppm = np.broadcast_to(seasons.co2_ppm, len(self.replay.harvest_years))[ranks]
-        return replace(seasons, **chosen | {"co2_ppm": co2_ppm})
+        chosen["co2_ppm"] = co2_ppm
+        return replace(seasons, **chosen)
 
     def _ranks(self, episodes: Episodes) -> NDArray[np.int64]:
         return (episodes.first + np.arange(episodes.count)) % len(self.replay.harvest_years)
@@ -75,10 +76,9 @@ class Replayed:
 
 @dataclass(frozen=True)
 class Continued:
-    """One real season before the day `today`, and generated weather from that day on."""
+    """One real season up to today, then weather drawn from its state today, with no scenario."""
 
-    real: weather.Seasons
-    today: int
+    so_far: weather.SeasonToDate
 
     def numbers(self, episodes: Episodes) -> NDArray[np.int64]:
         return Generated().numbers(episodes)
@@ -86,13 +86,8 @@ class Continued:
     def weather(
         self, climate: weather.Climate, scenarios: Scenarios, episodes: Episodes
     ) -> weather.Seasons:
-        generated = Generated(self.real.co2_ppm).weather(climate, scenarios, episodes)
-        is_past = np.arange(weather.SEASON_DAYS)[:, None] < self.today
-        spliced: dict[str, Any] = {
-            name: np.where(is_past, getattr(self.real, name), getattr(generated, name))
-            for name in _DAILY
-        }
-        return replace(generated, **spliced)
+        seed, stream, first, count = episodes.seed, episodes.stream, episodes.first, episodes.count
+        return weather.continue_season(self.so_far, seed, stream, first, count)
 
 
 def forcing_of(seasons: weather.Seasons) -> crop_model.Forcing:
@@ -104,4 +99,5 @@ def forcing_of(seasons: weather.Seasons) -> crop_model.Forcing:
         weather.DAY_OF_YEAR,
         seasons.latitude_deg,
         seasons.co2_ppm,
+        seasons.warming_c,
     )

@@ -1,9 +1,10 @@
 """How a lever declares a stage: when it opens, what is observed there and what is decided."""
 
 import math
-from collections.abc import Callable
-from dataclasses import dataclass
+from collections.abc import Callable, Collection, Iterable
+from dataclasses import dataclass, replace
 from functools import cached_property
+from typing import TypeAlias
 
 import numpy as np
 from numpy.typing import NDArray
@@ -16,7 +17,9 @@ from xitek.process import Floats, Values
 from xitek.wheat.calendar import season_day
 from xitek.wheat.draws import Draws
 from xitek.wheat.itinerary import Figure, Operation
-from xitek.wheat.season import Season
+from xitek.wheat.season import FieldBook, Season
+
+LONG_AGO_DAYS = 60
 
 
 def number(name: str, low: float, high: float, step: float, unit: str = "") -> Variable:
@@ -28,28 +31,11 @@ def date(name: str, first: str, last: str) -> Variable:
 
 
 @dataclass(frozen=True)
-class Resource:
-    """What amounts are made of. Only amounts of one resource are added up, capped or traded."""
-
-    name: str
-    input: Input
-    unit: str
-    step: int
-    max_total: float = math.inf
-
-    def whole_steps(self, cap: float) -> float:
-        return cap if math.isinf(cap) else cap // self.step * self.step
-
-    def amount(self, name: str, low: float, high: float) -> Variable:
-        high = min(high, self.whole_steps(self.max_total))
-        return Variable(name, Kind.NUMBER, low, high, self.step, unit=self.unit, resource=self.name)
-
-
-@dataclass(frozen=True)
 class Observation:
     """A reading of the field, with the standard deviation of its error, rounded as noted down.
 
-    One that `totals` a resource is the amount of it that has been decided so far.
+    An `error` of another kind turns the true value and a standard normal draw into the reading.
+    At a repeated stage, an observation that is taken `once` keeps its first value.
     """
 
     variable: Variable
@@ -58,17 +44,76 @@ class Observation:
     sd: float = 0.0
     sd_pct: float = 0.0
     decimals: int = 0
-    totals: Resource | None = None
+    error: Callable[[Floats, Floats, Season], Floats] | None = None
+    once: bool = False
 
     def measure(self, season: Season, occasion: str) -> Floats:
         """Each occasion has its own error."""
         value = np.broadcast_to(self.read(season), season.count)
         if self.variable.kind is Kind.DATE:
-            return np.floor(value)
-        if self.sd or self.sd_pct:
+            return np.asarray(np.floor(value))
+        if self.sd or self.sd_pct or self.error:
             normal = season.draws.normal(f"{self.variable.name} at {occasion}")
             value = np.maximum(value + (self.sd + value * self.sd_pct / 100) * normal, 0)
+            value = self.error(value, normal, season) if self.error else value
         return value.round(self.decimals)
+
+
+@dataclass(frozen=True)
+class WorkedOut:
+    """An observation that follows from the parcel and from the names that it `needs`."""
+
+    variable: Variable
+    label: Note
+    work_out: Callable[[FieldBook], Floats]
+    needs: tuple[str, ...] = ()
+
+
+Seen: TypeAlias = Observation | WorkedOut
+
+
+@dataclass(frozen=True)
+class Resource:
+    """What amounts are made of. Only amounts of one resource are added up, capped or traded.
+
+    No search proposes a pass under `smallest`.
+    """
+
+    name: str
+    inputs: tuple[Input, ...]
+    unit: str
+    step: float
+    smallest: float = 0.0
+
+    def whole_steps(self, cap: float) -> float:
+        return cap if math.isinf(cap) else cap // self.step * self.step
+
+    def amount(self, name: str, low: float, high: float) -> Variable:
+        variable = number(name, low, high, self.step, self.unit)
+        return replace(variable, resource=self.name, smallest=min(self.smallest, high))
+
+    def so_far(self, name: str, usual_total: float, label: Note) -> Observation:
+        variable = replace(number(name, 0, usual_total, self.step, self.unit), totals=self.name)
+        return Observation(variable, label, lambda season: season.itinerary.total(*self.inputs))
+
+    def days_since(self, name: str, every_days: int, label: Note) -> Observation:
+        def days(season: Season) -> Floats:
+            last_day = season.itinerary.last_day(*self.inputs)
+            return np.minimum(season.crop.day - last_day, LONG_AGO_DAYS)
+
+        return Observation(number(name, 0, LONG_AGO_DAYS, every_days), label, days)
+
+
+@dataclass(frozen=True)
+class Ceiling:
+    """The `most` that one clause of the regulation allows for an amount.
+
+    It is worked out from the names that it `needs`, and is NaN where it cannot be.
+    """
+
+    most: Figure
+    clause: Note
+    needs: tuple[str, ...] = ()
 
 
 @dataclass(frozen=True)
@@ -87,14 +132,17 @@ class Trait:
 
 @dataclass(frozen=True)
 class Decision:
-    """A date may wait for the observed date `not_before`, and may be that of the amount `dates`."""
+    """A date may wait for the observed date `not_before`.
+
+    `ceilings` is given the field book and the stage's decisions that come before this one.
+    """
 
     variable: Variable
     label: Note
     trait: Trait | None = None
     resource: Resource | None = None
     not_before: str | None = None
-    dates: str | None = None
+    ceilings: Callable[[FieldBook, Values], Iterable[Ceiling]] = lambda book, decided: ()
 
 
 @dataclass(frozen=True)
@@ -143,16 +191,31 @@ class Visits:
 
 @dataclass(frozen=True)
 class WheatStage:
-    """`work` turns the decisions, once bound, into operations."""
+    """`work` turns the decisions, once bound, into operations.
+
+    Every strategy pays for the `compulsory` observations, which the regulation asks for.
+    """
 
     name: str
     label: Note
     opens: Opening
-    observations: tuple[Observation, ...]
+    observations: tuple[Seen, ...]
     decisions: tuple[Decision, ...]
-    work: Callable[[Values, Season], Operation]
+    work: Callable[[Values, Season], Iterable[Operation]]
     visits: Visits | None = None
     optional: bool = False
+    compulsory: tuple[str, ...] = ()
+
+    def without(self, unmeasured: Collection[str]) -> "WheatStage":
+        def measured(names: tuple[str, ...]) -> tuple[str, ...]:
+            return tuple(name for name in names if name not in unmeasured)
+
+        kept = (
+            replace(seen, needs=measured(seen.needs)) if isinstance(seen, WorkedOut) else seen
+            for seen in self.observations
+            if seen.variable.name not in unmeasured
+        )
+        return replace(self, observations=tuple(kept), compulsory=measured(self.compulsory))
 
     @cached_property
     def words(self) -> rules.StageVocabulary:

@@ -11,8 +11,9 @@ def stages_of(vocabulary: Vocabulary) -> tuple[Stage, ...]:
         return tuple(
             Categorical(v.name, v.labels)
             if v.kind is Kind.CHOICE
-            else Continuous(v.name, v.low, v.high, v.step, v.resource)
+            else Continuous(v.name, v.low, v.high, v.step, v.resource, v.smallest)
             for v in variables
+            if v.searched
         )
 
     stages = [

@@ -4,6 +4,7 @@ from xitek.wheat.lever import Lever
 from xitek.wheat.levers.harvest import Harvest
 from xitek.wheat.levers.irrigation import Irrigation
 from xitek.wheat.levers.nitrogen import Nitrogen
+from xitek.wheat.levers.scouting import Scouting
 from xitek.wheat.levers.sowing import Sowing
 
-LEVERS: tuple[type[Lever], ...] = (Sowing, Nitrogen, Irrigation, Harvest)
+LEVERS: tuple[type[Lever], ...] = (Scouting, Sowing, Nitrogen, Irrigation, Harvest)

@@ -114,6 +114,6 @@ class Harvest(Lever):
             yield "prices.protein_ceiling_pct is below prices.protein_reference_pct"
 
 
-def _combine(decided: Values, season: Season) -> Combining:
+def _combine(decided: Values, season: Season) -> list[Combining]:
     day = after(season.crop.maturity_day, decided.get("date_recolte", 0), season.crop.day)
-    return Combining(day, decided.get("humidite_recolte", COMBINE_MOISTURE_PCT))
+    return [Combining(day, decided.get("humidite_recolte", COMBINE_MOISTURE_PCT))]

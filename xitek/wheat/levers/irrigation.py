@@ -28,9 +28,12 @@ from xitek.wheat.keys import (
     Usual,
 )
 from xitek.wheat.lever import Lever, Outcome, Reach
+from xitek.wheat.observations import FORECAST, STAGE
 from xitek.wheat.practice import Clauses, Plan, Practice
-from xitek.wheat.season import Season
+from xitek.wheat.season import FieldBook, Season
+from xitek.wheat.site import Site
 from xitek.wheat.stages import (
+    Ceiling,
     Decision,
     Observation,
     Opening,
@@ -44,8 +47,8 @@ from xitek.wheat.what_if import typed_applications
 
 STEP_MM = 10
 LAST_TURN_DAYS_AFTER_HEADING = 25  # as advised on shallow soils
-FLOWERING_TO_MILKY_GRAIN_DAYS = 12
-LONG_AGO_DAYS = 60
+USUAL_TURNS = ("05/05", "20/05", "05/06")
+USUAL_TURN_MM = 30
 
 
 @dataclass(frozen=True)
@@ -91,7 +94,6 @@ class Irrigation(Lever):
             "irrigation_mm",
             Note("irrigation"),
             Usual(5, 400, "mm"),
-            lambda crop, work: work.total(Input.WATER),
             headline=True,
             trait=Trait(
                 30,
@@ -100,6 +102,7 @@ class Irrigation(Lever):
             ),
         ),
     )
+    switches: ClassVar = {"irrigation": "stages.irrigation = true"}
     wording: ClassVar = {
         "prices": Note(
             "water {water_eur_mm} €/mm and {irrigation_pass_eur_ha} €/ha a turn",
@@ -118,14 +121,14 @@ class Irrigation(Lever):
         return self.irrigation
 
     def stages(self, farm: Farm) -> Sequence[WheatStage]:
-        water = Resource("water", Input.WATER, "mm", STEP_MM, self.water_quota_mm)
+        water = Resource("water", (Input.WATER,), "mm", STEP_MM)
         reserves_mm = np.array([field.soil.available_water_mm for field in farm.fields])
 
         def deficit_pct(season: Season) -> Floats:
             left = season.crop.available_water_mm / reserves_mm[season.field_index]
-            return 100 * np.maximum(1 - left, 0)
+            return np.asarray(100 * np.maximum(1 - left, 0))
 
-        visits = Visits("jour", 7, season_day("27/03"), season_day("20/06"), _can_use_water)
+        visits = Visits("jour_eau", 7, season_day("27/03"), season_day("20/06"), _can_use_water)
         observations = (
             visits.today,
             Observation(
@@ -137,34 +140,29 @@ class Irrigation(Lever):
                 deficit_pct,
                 sd=self.deficit_pct,
             ),
-            Observation(
-                number("stade", 32, 75, 1),
-                Note(
-                    "Zadoks stage: 32 second node, 39 flag leaf, 55 heading, 65 flowering, "
-                    "75 milky grain",
-                    "stade Zadoks : 32 deux nœuds, 39 dernière feuille, 55 épiaison, 65 floraison, "
-                    "75 grain laiteux",
-                ),
-                lambda season: _zadoks_stage(season.crop),
-            ),
-            Observation(
-                number("cumul_eau", 0, min(self.water_quota_mm, 150), STEP_MM, "mm"),
+            STAGE,
+            FORECAST,
+            water.so_far(
+                "cumul_eau",
+                min(self.water_quota_mm, 150),
                 Note("irrigation so far, mm", "irrigation déjà apportée, mm"),
-                lambda season: season.itinerary.total(Input.WATER),
-                totals=water,
             ),
-            Observation(
-                number("jours_sans_eau", 0, LONG_AGO_DAYS, 7),
+            water.days_since(
+                "jours_sans_eau",
+                visits.every_days,
                 Note(
                     "days since the last turn, 60 at most",
                     "jours depuis le dernier tour, 60 au plus",
                 ),
-                lambda season: np.minimum(
-                    season.crop.day - season.itinerary.last_day(Input.WATER), LONG_AGO_DAYS
-                ),
             ),
         )
-        label = Note("turn of irrigation, mm", "tour d'eau, mm")
+        low, high = self.qt_eau
+        turn = Decision(
+            water.amount("qt_eau", low, min(high, water.whole_steps(self.water_quota_mm))),
+            Note("turn of irrigation, mm", "tour d'eau, mm"),
+            resource=water,
+            ceilings=self._ceilings,
+        )
         stage = WheatStage(
             "irrigation",
             Note(
@@ -173,18 +171,33 @@ class Irrigation(Lever):
             ),
             Opening(season_day("10/04"), season_day("31/05"), Event.SECOND_NODE),
             observations,
-            (Decision(water.amount("qt_eau", *self.qt_eau), label, resource=water),),
+            (turn,),
             _irrigate,
             visits,
             optional=True,
         )
         return [stage]
 
+    def _ceilings(self, book: FieldBook, decided: Values) -> Iterator[Ceiling]:
+        if math.isfinite(quota_mm := self.water_quota_mm):
+            clause = Note(f"the quota of {quota_mm:g} mm", f"le quota de {quota_mm:g} mm")
+            yield Ceiling(quota_mm - np.nan_to_num(book["cumul_eau"]), clause, ("cumul_eau",))
+
+    def usual_work(self, season: Season) -> Iterator[Application]:
+        """An irrigated field has the yield objective of an irrigated crop."""
+        turn_mm = min(USUAL_TURN_MM, self.qt_eau[1])
+        for rank, day in enumerate(USUAL_TURNS):
+            left_mm = max(self.water_quota_mm - rank * turn_mm, 0)
+            yield Application(Input.WATER, season_day(day), min(turn_mm, left_mm))
+
+    def figures(self, season: Season) -> Mapping[str, Figure]:
+        return {"irrigation_mm": season.itinerary.total(Input.WATER)}
+
     def cost_eur_ha(self, work: Itinerary, farm: Farm) -> Figure:
         turns_eur_ha = self.irrigation_pass_eur_ha * work.passes(Input.WATER)
         return self.water_eur_mm * work.total(Input.WATER) + turns_eur_ha
 
-    def practice(self, farm: Farm, plan: Plan) -> Practice:
+    def practice(self, site: Site, plan: Plan) -> Practice:
         return SoilWaterTrigger()
 
     def what_if(self, options: Mapping[str, Any]) -> Sequence[Application]:
@@ -200,16 +213,10 @@ class Irrigation(Lever):
         return {"irrigation_mm": Reach(0, most_mm, keys)}
 
 
-def _irrigate(decided: Values, season: Season) -> Application:
-    return Application(Input.WATER, season.crop.day, decided["qt_eau"])
+def _irrigate(decided: Values, season: Season) -> list[Application]:
+    return [Application(Input.WATER, season.crop.day, decided["qt_eau"])]
 
 
 def _can_use_water(crop: Crop) -> NDArray[np.bool_]:
     is_late = crop.day > crop.heading_day + LAST_TURN_DAYS_AFTER_HEADING
     return np.isfinite(crop.second_node_day) & ~is_late & np.isinf(crop.maturity_day)
-
-
-def _zadoks_stage(crop: Crop) -> Floats:
-    milky_day = crop.anthesis_day + FLOWERING_TO_MILKY_GRAIN_DAYS
-    days = [milky_day, crop.anthesis_day, crop.heading_day, crop.flag_leaf_day]
-    return np.select([day < crop.day for day in days], [75.0, 65.0, 55.0, 39.0], 32.0)

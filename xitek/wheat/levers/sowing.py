@@ -16,9 +16,11 @@ from xitek.wheat.farm import Farm
 from xitek.wheat.itinerary import Figure, Itinerary, Seeding
 from xitek.wheat.keys import Date, Euros, InPrices, InRanges, InStages, Range, Usual
 from xitek.wheat.lever import Lever
+from xitek.wheat.observations import of_the_parcel
 from xitek.wheat.practice import Clauses, Plan, Practice
 from xitek.wheat.season import Season
-from xitek.wheat.stages import Decision, Observation, Opening, Trait, WheatStage, number
+from xitek.wheat.site import Site
+from xitek.wheat.stages import Decision, Observation, Opening, Seen, Trait, WheatStage, number
 from xitek.wheat.what_if import typed_day, within
 
 LAST_SOWING = "31/01"
@@ -39,7 +41,7 @@ class SowingPractice(Practice):
         if not self.is_usual:
             yield from super().rules(clauses)
             return
-        (free,) = clauses.stage.observations
+        free = clauses.vocabulary["date_libre"]
         day = season_day(USUAL_SOWING)
         planned = clauses.within_range("date_semis", day) if "date_semis" in clauses.plan else 0
         for last, seeds_m2 in USUAL_SEEDS_M2:
@@ -112,18 +114,29 @@ class Sowing(Lever):
             "le premier jour où la parcelle peut être semée",
         )
         decisions = (day, variety, density) if self.sowing == "date_semis" else (variety, density)
-        return [WheatStage("semis", label, Opening(0, self._free_day), (free,), decisions, _sow)]
+        seen: tuple[Seen, ...] = (free, *of_the_parcel(farm))
+        return [WheatStage("semis", label, Opening(0, self._free_day), seen, decisions, _sow)]
+
+    def usual_work(self, season: Season) -> Sequence[Seeding]:
+        """Each variety in turn."""
+        day = self._free_day(season.draws)
+        if self.sowing == "date_semis":
+            day = np.maximum(day, np.clip(season_day(USUAL_SOWING), *self.date_semis))
+        lasts, seeds_m2 = zip(*((season_day(d), seeds) for d, seeds in USUAL_SEEDS_M2), strict=True)
+        density = np.clip(np.take(seeds_m2, np.searchsorted(lasts, day)), *self.densite)
+        return [Seeding(day, np.arange(season.count) % len(season.site.farm.varieties), density)]
 
     def _free_day(self, draws: Draws) -> Floats:
         first, last = self.date_libre
-        return np.minimum(first + np.floor(draws.uniform("date_libre") * (last - first + 1)), last)
+        days = np.floor(draws.uniform("date_libre") * (last - first + 1))
+        return np.asarray(np.minimum(first + days, last))
 
     def cost_eur_ha(self, work: Itinerary, farm: Farm) -> Figure:
         weights_g = np.array([variety.thousand_grain_weight_g for variety in farm.varieties])
         seeds_kg_ha = (s.seeds_m2 * weights_g[s.variety_index] / 100 for s in work.of_kind(Seeding))
         return sum((self.seed_eur_kg * kg + self.crop_protection_eur_ha for kg in seeds_kg_ha), 0.0)
 
-    def practice(self, farm: Farm, plan: Plan) -> Practice:
+    def practice(self, site: Site, plan: Plan) -> Practice:
         return SowingPractice()
 
     def what_if(self, options: Mapping[str, Any]) -> Sequence[Seeding]:
@@ -144,6 +157,6 @@ class Sowing(Lever):
             )
 
 
-def _sow(decided: Values, season: Season) -> Seeding:
+def _sow(decided: Values, season: Season) -> list[Seeding]:
     day = decided.get("date_semis", season.crop.day)
-    return Seeding(day, decided["variete"].astype(np.intp), decided["densite"])
+    return [Seeding(day, decided["variete"].astype(np.intp), decided["densite"])]

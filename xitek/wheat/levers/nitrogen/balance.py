@@ -1,169 +1,193 @@
-"""The COMIFER balance sheet (méthode du bilan), and how advisers split its dose."""
+"""The COMIFER balance sheet (méthode du bilan), as the GREN of Nouvelle-Aquitaine writes it."""
 
-from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass, replace
-from typing import Any, Self
+from collections.abc import Callable
+from dataclasses import dataclass, fields, replace
+from functools import partial
+from typing import Self
 
 import numpy as np
-from scipy.stats import trim_mean
 
-import crop_model
-from crop_model import Input
-from weather import SEASON_DAYS
+from crop_model import Crop, Event, Input
+from weather import SEASON_DAYS, Note
+from xitek.language import Language
+from xitek.process import Floats
 from xitek.wheat.calendar import season_day
-from xitek.wheat.itinerary import Application, Itinerary
-from xitek.wheat.practice import Clauses, History, Practice
+from xitek.wheat.lever import Term
+from xitek.wheat.levers.nitrogen.keys import STEERED, UNIT, NitrogenKeys
+from xitek.wheat.season import FieldBook
+from xitek.wheat.site import Site
 
-ABSORBED_BY_SPRING_KG_HA = 20  # Pi: 10, and 5 for each of two tillers
-# The official forms: a fertiliser efficiency (CAU) of 0.9, or 0.8 on justification, or none.
-CAU_FORMS = (0.9, 0.8, 1.0)
-SIDE_DOSE_KG_HA = 40  # at tillering, and held back for the flag leaf
-HELD_BACK_FOR_PROTEIN_KG_HA = 60  # for a variety whose bq is above its b
-RICH_SOIL_KG_HA = 60  # a reliquat above which the first dose is skipped
-HUNGRY_INN, SATED_INN, INN_CORRECTION_KG_HA = 0.85, 1.05, 30
-USUAL_DATES = {"date_N1": season_day("20/02"), "date_N2": 0}
-
-AMPLE_TOTALS_KG_HA = (150, 200, 250, 300)
+NITRATE_PER_N = 4.43
+AMPLE_TOTALS_KG_HA = (170, 260)
 AMPLE_SPLIT = {"20/02": 0.25, "25/03": 0.45, "30/04": 0.3}
 
 
 @dataclass(frozen=True)
 class Balance:
-    """X = (b·Y + Rf − Pi − Ri − Mh − Mr) / CAU, as the GREN of Nouvelle-Aquitaine writes it."""
+    """Its terms, for each field, in the order of `TERMS`."""
 
-    field: crop_model.Field
-    variety: crop_model.Variety
-    target_yield_q_ha: float | None
+    need_kg_q: Floats
+    yield_q_ha: Floats
+    left_at_harvest_kg_ha: Floats
+    absorbed_kg_ha: Floats
+    reliquat_kg_ha: Floats
+    humus_kg_ha: Floats
+    residues_kg_ha: Floats
+    cover_crop_kg_ha: Floats
+    irrigation_water_kg_ha: Floats
+    cau: Floats
+    organic_kg_ha: Floats
 
-    def need_kg_q(self, aims_at_protein: bool) -> float:
-        return self.variety.n_need_quality_kg_q if aims_at_protein else self.variety.n_need_kg_q
-
-    def shortfall_kg_ha(self, aims_at_protein: bool) -> float:
-        """What the reliquat and the fertiliser must supply between them."""
-        return (
-            self.need_kg_q(aims_at_protein) * (self.target_yield_q_ha or 0)
-            + self.field.soil.residual_n_kg_ha
-            - ABSORBED_BY_SPRING_KG_HA
-            - self.field.soil.humus_mineralisation_kg_ha
-            - self.field.previous_crop.residue_effect_kg_ha
+    @property
+    def dose_kg_ha(self) -> Floats:
+        """X = (b·Y + Rf − Pi − Ri − Mh − Mr − MrCi − Nirr) / CAU − Xa, and never under 0."""
+        needs_kg_ha = self.need_kg_q * self.yield_q_ha + self.left_at_harvest_kg_ha
+        supply_kg_ha = (
+            self.absorbed_kg_ha
+            + self.reliquat_kg_ha
+            + self.humus_kg_ha
+            + self.residues_kg_ha
+            + self.cover_crop_kg_ha
+            + self.irrigation_water_kg_ha
         )
+        return np.maximum(np.round((needs_kg_ha - supply_kg_ha) / self.cau - self.organic_kg_ha), 0)
+
+    @classmethod
+    def of(cls, keys: NitrogenKeys, book: FieldBook) -> Self:
+        """NaN where the book lacks the reliquat, or the variety if varieties differ in need."""
+        site, index = book.site, book.field_index
+        table = site.recorded(("balance", keys), partial(_terms_by_parcel, keys, site))
+        balance = cls(*table[:, index])
+        needs = needs_kg_q(keys, site)
+        if len(set(needs)) > 1:
+            variety = np.nan_to_num(book["variete"], nan=len(needs)).astype(np.intp)
+            balance = replace(balance, need_kg_q=np.array([*needs, np.nan])[variety])
+        if "reliquat" in book.known:
+            balance = replace(balance, reliquat_kg_ha=book["reliquat"])
+        return balance
+
+    def terms(self) -> list[Term]:
+        values = (getattr(self, field.name) for field in fields(self))
+        return [
+            *(Term(*term[:2], value, term[2]) for term, value in zip(TERMS, values, strict=True)),
+            Term("X", Note("dose of the balance", "dose du bilan"), self.dose_kg_ha, UNIT),
+        ]
 
 
-def attainable_yield_q_ha(history: History) -> float:
+TERMS = (
+    ("b", Note("the variety's need", "besoin de la variété"), "kg N/q"),
+    ("Y", Note("yield objective", "objectif de rendement"), "q/ha"),
+    ("Rf", Note("left in the soil at harvest", "azote restant à la récolte"), UNIT),
+    ("Pi", Note("absorbed by the end of winter", "azote déjà absorbé en sortie d'hiver"), UNIT),
+    ("Ri", Note("reliquat", "reliquat sortie hiver"), UNIT),
+    ("Mh", Note("from humus", "minéralisation de l'humus"), UNIT),
+    ("Mr", Note("from the previous crop", "effet du précédent"), UNIT),
+    ("MrCi", Note("from a cover crop", "effet du couvert"), UNIT),
+    ("Nirr", Note("in irrigation water", "azote de l'eau d'irrigation"), UNIT),
+    ("CAU", Note("fertiliser efficiency", "coefficient apparent d'utilisation"), ""),
+    ("Xa", Note("from organic products", "effet des produits organiques"), UNIT),
+)
+_FORMULA = Note(
+    "bilan = (b × Y + Rf − Pi − Ri − Mh − Mr − MrCi − Nirr) / CAU − Xa, rounded down to a "
+    "multiple of {step} kg N/ha, with:",
+    "bilan = (b × Y + Rf − Pi − Ri − Mh − Mr − MrCi − Nirr) / CAU − Xa, arrondi au multiple de "
+    "{step} kg N/ha inférieur, avec :",
+)
+_MEASURED = Note("as measured", "selon la mesure")
+_BY_PARCEL = Note("{low} to {high}, by field", "{low} à {high}, selon la parcelle")
+_LINE = Note("{symbol}, {label}: {value}", "{symbol}, {label} : {value}")
+
+
+def needs_kg_q(keys: NitrogenKeys, site: Site) -> list[float]:
+    varieties = site.farm.varieties
+    return [v.n_need_quality_kg_q if keys.aims_at_protein else v.n_need_kg_q for v in varieties]
+
+
+def measures_reliquat(keys: NitrogenKeys, site: Site) -> bool:
+    return "reliquat" not in site.unmeasured and bool({"N1", STEERED} & set(keys.nitrogen))
+
+
+def explained(keys: NitrogenKeys, site: Site, say: Language) -> list[str]:
+    by_need: dict[float, list[str]] = {}
+    for variety, need in zip(site.farm.varieties, needs_kg_q(keys, site), strict=True):
+        by_need.setdefault(need, []).append(variety.name)
+
+    def shown(term: Term) -> str:
+        if term.symbol == "b":
+            return say("separator").join(
+                f"{say.number(need, None)} {term.unit} ({', '.join(names)})"
+                for need, names in by_need.items()
+            )
+        if np.isnan(term.value).any():
+            return say(_MEASURED)
+        low, high = (f"{say.number(float(f(term.value)), None)}" for f in (np.min, np.max))
+        return f"{low} {term.unit}".strip() if low == high else say(_BY_PARCEL, low=low, high=high)
+
+    book = FieldBook(site, np.arange(len(site.farm.parcels)), {})
+    return [
+        say(_FORMULA, step=keys.dose_step_kg_ha),
+        *(
+            say(_LINE, symbol=term.symbol, label=say(term.label), value=shown(term))
+            for term in Balance.of(keys, book).terms()[:-1]
+        ),
+    ]
+
+
+def _terms_by_parcel(study: NitrogenKeys, site: Site) -> Floats:
+    """[terms, parcels]. Without a soil test, the reliquat is that of an ordinary year."""
+
+    def terms(index: int) -> list[float]:
+        parcel = site.farm.parcels[index]
+        keys, soil = study.on(parcel), parcel.field.soil
+        is_tested = measures_reliquat(keys, site)
+        return [
+            needs_kg_q(keys, site)[0],
+            keys.yield_objective_q_ha or _on_record(site, index, attainable_yield_q_ha),
+            soil.residual_n_kg_ha,
+            keys.absorbed_n_kg_ha,
+            np.nan if is_tested else usual_reliquat_kg_ha(keys, site, index),
+            soil.humus_mineralisation_kg_ha,
+            parcel.field.previous_crop.residue_effect_kg_ha,
+            keys.cover_crop_n_kg_ha,
+            round(keys.planned_irrigation_mm / 100 * keys.irrigation_nitrate_mg_l / NITRATE_PER_N),
+            keys.cau,
+            round(sum(spreading.equivalent_kg_ha for spreading in keys.manure)),
+        ]
+
+    return np.array([terms(index) for index in range(len(site.farm.parcels))]).T
+
+
+def _on_record(site: Site, index: int, figure: Callable[[Crop], float]) -> float:
+    """Parcels that differ only in name and area share their records."""
+    parcel = site.farm.parcels[index]
+    name = figure, parcel.field, parcel.keys
+    return site.recorded(name, lambda: figure(site.ordinary_crop(index)))
+
+
+def attainable_yield_q_ha(unfertilised: Crop) -> float:
     """The yield of a crop that is not short of nitrogen, without the best and worst year in five.
 
     The yield that the balance itself obtains would not do: where its dose falls short, each
     smaller yield calls for a smaller dose.
     """
-    other_work = history.itinerary.without(Input.NITROGEN)
 
     def with_total(kg_ha: float) -> float:
-        doses = (
-            Application(Input.NITROGEN, season_day(day), share * kg_ha)
-            for day, share in AMPLE_SPLIT.items()
-        )
-        crop = (other_work + Itinerary(tuple(doses))).planned(history.opening.crop)
-        return float(trim_mean(crop.advance(SEASON_DAYS).yield_q_ha, 0.2))
+        crop = unfertilised
+        for day, share in AMPLE_SPLIT.items():
+            crop = crop.plan(Input.NITROGEN, season_day(day), share * kg_ha)
+        yields_q_ha = np.sort(crop.advance(SEASON_DAYS).yield_q_ha)
+        fifth = len(yields_q_ha) // 5
+        return float(yields_q_ha[fifth:-fifth].mean())
 
     return round(max(map(with_total, AMPLE_TOTALS_KG_HA)))
 
 
-@dataclass(frozen=True)
-class BalancePractice(Practice):
-    """A small dose at tillering, the bulk at épi 1 cm, and what was held back at flag leaf."""
+def usual_reliquat_kg_ha(keys: NitrogenKeys, site: Site, index: int) -> float:
+    crop = site.ordinary_crop(index).advance(keys.soil_test_day)
+    return round(float(crop.soil_mineral_n_kg_ha.mean()))
 
-    balance: Balance
-    stages: tuple[str, ...]
-    soil_test_day: int
-    usual_reliquat_kg_ha: float = 45
-    usual_n_sol_kg_ha: float = 45
-    cau: float = CAU_FORMS[0]
-    aims_at_protein: bool = True
-    usual_dates: bool = True
-    corrects_by_inn: bool = True
-    more_held_back_kg_ha: int = 0
-    skipped_stage: str | None = None
-    adjustment_kg_ha: int = 0
 
-    def informed_by(self, history: History) -> Self:
-        unfertilised = history.itinerary.without(Input.NITROGEN).planned(history.opening.crop)
-        reliquats = unfertilised.advance(self.soil_test_day).soil_mineral_n_kg_ha
-        target = self.balance.target_yield_q_ha or attainable_yield_q_ha(history)
-        return replace(
-            self,
-            balance=replace(self.balance, target_yield_q_ha=target),
-            usual_reliquat_kg_ha=float(reliquats.mean()),
-            usual_n_sol_kg_ha=float(np.mean(history.known.get("N_sol", 0.0))),
-        )
-
-    def choices(self, has_charges: bool, has_limits: bool) -> Mapping[str, Sequence[Any]]:
-        choices: dict[str, Sequence[Any]] = {"cau": CAU_FORMS}
-        choices |= dict.fromkeys(
-            ["aims_at_protein", "usual_dates", "corrects_by_inn"], (True, False)
-        )
-        if has_charges or has_limits:
-            choices["adjustment_kg_ha"] = sorted(range(-160, 101, 10), key=abs)
-            choices["more_held_back_kg_ha"] = (0, 20, 40)
-        if has_limits:
-            choices["skipped_stage"] = (None, *self.stages)
-        return choices
-
-    @property
-    def heading(self) -> str:
-        balance, adjustment = self.balance, self.adjustment_kg_ha
-        return (
-            "Méthode du bilan : X = (b·Y + Rf − Pi − Ri − Mh − Mr) / CAU\n"
-            f"b = {balance.need_kg_q(self.aims_at_protein):g} kg N/q, "
-            f"Y = {balance.target_yield_q_ha or 0:g} q/ha, CAU = {self.cau:g}, "
-            f"Rf = {balance.field.soil.residual_n_kg_ha:g}, Pi = {ABSORBED_BY_SPRING_KG_HA}, "
-            f"Mh = {balance.field.soil.humus_mineralisation_kg_ha:g}, "
-            f"Mr = {balance.field.previous_crop.residue_effect_kg_ha:g} kg N/ha"
-            + (f", ajusté de {adjustment:+} kg N/ha pour l'objectif" if adjustment else "")
-        )
-
-    @property
-    def _held_back_kg_ha(self) -> float:
-        needs_more = self.balance.need_kg_q(True) > self.balance.need_kg_q(False)
-        least = HELD_BACK_FOR_PROTEIN_KG_HA if needs_more else SIDE_DOSE_KG_HA
-        return least + self.more_held_back_kg_ha
-
-    def rules(self, clauses: Clauses) -> Iterator[str]:
-        stage, known = clauses.stage.name, clauses.known
-        passes = [name for name in self.stages if name != self.skipped_stage]
-
-        def spread(dose: float | str) -> str:
-            dates = USUAL_DATES if self.usual_dates else {}
-            return clauses.actions(**dates, **{f"qt_{stage}": dose})
-
-        def rest(less_kg_ha: float) -> str:
-            return spread(self._formula(known, less_kg_ha))
-
-        if stage not in passes:
-            yield f"TOUJOURS {spread(0)}"
-        elif stage == "N1" and "N2" in passes:
-            # With one dose left, under its cap, skipping this one could starve the crop.
-            if "reliquat" in known and "N3" in passes:
-                yield f"SI reliquat > {RICH_SOIL_KG_HA} ALORS {spread(0)}"
-            yield f"SINON {spread(SIDE_DOSE_KG_HA if 'N3' in passes else 60)}"
-        elif stage != passes[-1]:
-            yield f"TOUJOURS {rest(self._held_back_kg_ha)}"
-        else:
-            if self.corrects_by_inn and "INN" in known:
-                yield f"SI INN < {HUNGRY_INN} ALORS {rest(-INN_CORRECTION_KG_HA)}"
-                yield f"SI INN > {SATED_INN} ALORS {rest(INN_CORRECTION_KG_HA)}"
-            yield f"SINON {rest(0)}"
-
-    def _formula(self, known: Sequence[str], less_kg_ha: float) -> str:
-        """X, less the doses given and `less_kg_ha`."""
-        shortfall_kg_ha = self.balance.shortfall_kg_ha(self.aims_at_protein)
-        terms = [f"qt_{stage}" for stage in self.stages if f"qt_{stage}" in known]
-        weight = "" if self.cau == 1 else f"{1 / self.cau:.2f} * "
-        if "reliquat" in known:
-            terms.insert(0, f"{weight}reliquat")
-        elif "N_sol" in known:  # the only soil test: its departure from the usual corrects X
-            shortfall_kg_ha += self.usual_n_sol_kg_ha - self.usual_reliquat_kg_ha
-            terms.insert(0, f"{weight}N_sol")
-        else:
-            shortfall_kg_ha -= self.usual_reliquat_kg_ha
-        total = shortfall_kg_ha / self.cau + self.adjustment_kg_ha - less_kg_ha
-        return " - ".join([f"{5 * round(total / 5)}", *terms])
+def usual_n_sol_kg_ha(site: Site, first_dose_kg_ha: float) -> float:
+    """At épi 1 cm, on the first parcel."""
+    crop = site.ordinary_crop(0).plan(Input.NITROGEN, season_day("20/02"), first_dose_kg_ha)
+    return float(crop.advance(season_day("15/05"), Event.EAR_1CM).soil_mineral_n_kg_ha.mean())

@@ -1,0 +1,178 @@
+"""What nitrates programmes ask of mineral fertiliser on winter wheat."""
+
+import math
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from weather import Note
+from xitek.language import Language
+from xitek.process import Floats
+from xitek.wheat.calendar import day_month, season_day
+from xitek.wheat.stages import Ceiling
+
+
+@dataclass(frozen=True)
+class Given:
+    """The doses so far, NaN where that is not known, and the names that would tell."""
+
+    kg_ha: Floats
+    passes: Floats
+    names: tuple[str, ...]
+
+
+@dataclass(frozen=True)
+class Law:
+    """Amounts are in kg N/ha. Each attribute but `source` is also a key of the study."""
+
+    source: Note
+    spreading_from: int = season_day("01/02")
+    capped_by_balance: bool = False
+    inn_allowance_kg_ha: float = 0
+    low_inn: float = 0.9
+    max_dose_kg_ha: float = math.inf
+    max_early_kg_ha: float = math.inf
+    two_passes_from_kg_ha: float = math.inf
+    three_passes_above_kg_ha: float = math.inf
+    max_total_kg_ha: float = math.inf
+
+    def ceilings(
+        self, given: Given, balance_kg_ha: Floats, inn: Floats, is_early: ArrayLike
+    ) -> Iterator[Ceiling]:
+        """On today's dose. `inn` is today's reading, or NaN; `is_early` is before épi 1 cm."""
+        at_least_kg_ha = np.nan_to_num(given.kg_ha)
+        if self.capped_by_balance:
+            allowed_kg_ha = balance_kg_ha + self.inn_allowance_kg_ha * (inn < self.low_inn)
+            clause = Note("the cap at the balance", "le plafond du bilan")
+            yield Ceiling(allowed_kg_ha - at_least_kg_ha, clause, ("bilan", *given.names))
+        if math.isfinite(self.max_total_kg_ha):
+            clause = Note("the cap on total nitrogen", "le plafond d'azote total")
+            yield Ceiling(self.max_total_kg_ha - at_least_kg_ha, clause, given.names)
+        if math.isfinite(self.max_early_kg_ha) and np.any(is_early):
+            clause = Note("the cap before épi 1 cm", "le plafond avant épi 1 cm")
+            early_kg_ha = np.where(is_early, self.max_early_kg_ha - at_least_kg_ha, np.inf)
+            yield Ceiling(early_kg_ha, clause, given.names)
+        if math.isfinite(self.most_in(1)):
+            # The running total is held to it, so a season is lawful even if no later pass is made.
+            with_this_pass = np.select(
+                [given.passes == 0, given.passes == 1], [self.most_in(1), self.most_in(2)], np.inf
+            )
+            clause = Note("the least number of passes", "le fractionnement obligatoire")
+            yield Ceiling(with_this_pass - given.kg_ha, clause, given.names)
+
+    def most_in(self, passes: int) -> float:
+        """The largest total that may be given in so many passes."""
+        limits = (self.two_passes_from_kg_ha - 1, self.three_passes_above_kg_ha, math.inf)
+        return min(limits[min(passes, 3) - 1 :])
+
+    def described(self, say: Language) -> str:
+        shown = {key: say.number(getattr(self, key), None) for key in (*_CLAUSES, "low_inn")}
+        parts = [say(_OPENING, day=day_month(self.spreading_from))]
+        if self.capped_by_balance:
+            allowance = say(_ALLOWANCE, extra=say.number(self.inn_allowance_kg_ha, None), **shown)
+            parts.append(say(_BALANCE) + allowance * bool(self.inn_allowance_kg_ha))
+        stated = (key for key in _CLAUSES if math.isfinite(getattr(self, key)))
+        return say("separator").join([*parts, *(say(_CLAUSES[key], **shown) for key in stated)])
+
+
+_OPENING = Note("spreading from {day}", "épandage à partir du {day}")
+_BALANCE = Note("in all, at most the balance", "au total, au plus le bilan")
+_ALLOWANCE = Note(
+    ", plus {extra} kg N/ha on a day when INN reads under {low_inn}",
+    ", plus {extra} kg N/ha le jour où l'INN mesuré est inférieur à {low_inn}",
+)
+_CLAUSES = {
+    "max_total_kg_ha": Note(
+        "at most {max_total_kg_ha} kg N/ha in all", "au plus {max_total_kg_ha} kg N/ha au total"
+    ),
+    "max_dose_kg_ha": Note(
+        "at most {max_dose_kg_ha} kg N/ha a dose", "au plus {max_dose_kg_ha} kg N/ha par apport"
+    ),
+    "max_early_kg_ha": Note(
+        "at most {max_early_kg_ha} kg N/ha before épi 1 cm",
+        "au plus {max_early_kg_ha} kg N/ha avant épi 1 cm",
+    ),
+    "two_passes_from_kg_ha": Note(
+        "two passes from {two_passes_from_kg_ha} kg N/ha",
+        "deux apports à partir de {two_passes_from_kg_ha} kg N/ha",
+    ),
+    "three_passes_above_kg_ha": Note(
+        "three passes above {three_passes_above_kg_ha} kg N/ha",
+        "trois apports au-delà de {three_passes_above_kg_ha} kg N/ha",
+    ),
+}
+
+_NATIONAL = Law(
+    Note(
+        "The dates are those of the government's nitrates simulator, and the cap at the balance "
+        "is from the arrêté of 19 December 2011, annex I, in an early wording. The arrêté lets a "
+        "steering tool justify more, and gives no figure: 40 kg under an INN of 0.9 is ours.",
+        "Les dates sont celles du simulateur nitrates de l'État, et le plafond du bilan vient de "
+        "l'arrêté du 19 décembre 2011, annexe I, dans une rédaction ancienne. L'arrêté admet un "
+        "dépassement justifié par un outil de pilotage, sans le chiffrer : les 40 kg sous un INN "
+        "de 0,9 sont notre hypothèse.",
+    ),
+    capped_by_balance=True,
+    inn_allowance_kg_ha=40,
+)
+
+
+def _regional(en: str, fr: str, **clauses: float) -> Law:
+    source = Note(f"{en} {_NATIONAL.source}", f"{fr} {_NATIONAL.source.fr}")
+    return replace(_NATIONAL, source=source, **clauses)  # type: ignore[arg-type]
+
+
+PROGRAMMES = {
+    "strict": _regional(
+        "No region's own text: it joins the splits of Nouvelle-Aquitaine's 7th programme and a "
+        "cap on each dose that is only recalled from Centre-Val de Loire's.",
+        "Ce n'est le texte d'aucune région : il réunit le fractionnement du 7e programme de "
+        "Nouvelle-Aquitaine et un plafond par apport cité de mémoire du Centre-Val de Loire.",
+        max_dose_kg_ha=100,
+        max_early_kg_ha=50,
+        two_passes_from_kg_ha=110,
+        three_passes_above_kg_ha=160,
+    ),
+    "national": _NATIONAL,
+    "nouvelle-aquitaine": _regional(
+        "The splits are from a transcription of the DREAL's guide to the 7th programme, page 22. "
+        "Spreading opens on 16/01 in départements 24, 33, 40, 47 and 64.",
+        "Le fractionnement vient d'une transcription du guide de la DREAL sur le 7e programme, "
+        "page 22. L'épandage ouvre le 16/01 dans les départements 24, 33, 40, 47 et 64.",
+        max_early_kg_ha=50,
+        two_passes_from_kg_ha=110,
+        three_passes_above_kg_ha=160,
+    ),
+    "centre-val-de-loire": _regional(
+        "Both caps are only recalled. The 50 kg are recalled as a cap up to 15/02, and held here "
+        "up to épi 1 cm.",
+        "Les deux plafonds sont cités de mémoire. Les 50 kg, de mémoire un plafond jusqu'au 15/02, "
+        "valent ici jusqu'à épi 1 cm.",
+        max_dose_kg_ha=100,
+        max_early_kg_ha=50,
+    ),
+    "hauts-de-france": _regional(
+        "The simulator opens spreading on 15/02, where the DREAL's own answers say 01/02.",
+        "Le simulateur ouvre l'épandage le 15/02, quand la foire aux questions de la DREAL dit "
+        "01/02.",
+        spreading_from=season_day("15/02"),
+    ),
+    "occitanie": _regional(
+        "The numbers of passes are only recalled, and without their exceptions.",
+        "Les nombres d'apports sont cités de mémoire, et sans leurs exceptions.",
+        spreading_from=season_day("16/01"),
+        two_passes_from_kg_ha=101,
+        three_passes_above_kg_ha=150,
+    ),
+    "simple-caps": Law(
+        Note(
+            "Plausible caps, from no legal text.",
+            "Des plafonds plausibles, tirés d'aucun texte réglementaire.",
+        ),
+        max_dose_kg_ha=120,
+        max_total_kg_ha=260,
+    ),
+    "none": Law(Note("No regulation.", "Aucune réglementation."), season_day("01/09")),
+}

@@ -1,0 +1,134 @@
+"""Observations that several levers share: the parcel, the crop's stage, and rain."""
+
+from collections.abc import Iterable, Sequence
+
+import numpy as np
+from numpy.typing import NDArray
+from scipy.special import ndtr, ndtri
+
+import crop_model
+import weather
+from rules import Kind, Variable
+from weather import Note
+from xitek.process import Floats
+from xitek.wheat.farm import Farm
+from xitek.wheat.itinerary import Figure
+from xitek.wheat.season import Season
+from xitek.wheat.stages import Observation, WorkedOut, number
+
+FORECAST_DAYS = 7
+_PERIOD_DAYS = 20  # that share one distribution of rain
+_QUANTILES = (np.arange(200) + 0.5) / 200
+_STAGE_PARAMETERS = (
+    *("second_node_elongation", "flag_leaf_elongation"),
+    *("heading_to_anthesis", "anthesis_to_maturity"),
+)
+
+
+def of_the_parcel(farm: Farm) -> tuple[WorkedOut, ...]:
+    """Any rule may test them. A search does so only where they differ between parcels."""
+
+    def fact(variable: Variable, label: Note, values: Sequence[float]) -> WorkedOut:
+        by_parcel = np.array(values, dtype=np.float64)
+        return WorkedOut(variable, label, lambda book: by_parcel[book.field_index])
+
+    def named(name: str, label: Note, own: list[str], built_in: Iterable[str]) -> WorkedOut:
+        labels = tuple(dict.fromkeys((*built_in, *own)))
+        variable = Variable(
+            name, Kind.CHOICE, 0, len(labels) - 1, labels=labels, searched=len(set(own)) > 1
+        )
+        return fact(variable, label, [labels.index(each) for each in own])
+
+    soils = [field.soil.name for field in farm.fields]
+    previous_crops = [field.previous_crop.name for field in farm.fields]
+    reserves_mm = [field.soil.available_water_mm for field in farm.fields]
+    return (
+        named("sol", Note("soil", "sol"), soils, crop_model.SOILS),
+        named(
+            "precedent",
+            Note("previous crop", "précédent"),
+            previous_crops,
+            crop_model.PREVIOUS_CROPS,
+        ),
+        fact(
+            Variable("RU", Kind.NUMBER, 40, 250, 10, unit="mm", searched=len(set(reserves_mm)) > 1),
+            Note("the soil's available water capacity, mm", "réserve utile du sol, mm"),
+            reserves_mm,
+        ),
+    )
+
+
+def zadoks_stage(crop: crop_model.Crop) -> Floats:
+    """Interpolated on the development so far, between the stages that the model dates (ours)."""
+    development, ear_1cm = crop.read("development"), crop.read("ear_1cm_development")
+    second_node, flag_leaf, anthesis, filling = (
+        crop.parameters[f"phenology.{name}"] for name in _STAGE_PARAMETERS
+    )
+    stages = [
+        np.interp(development / ear_1cm, [0, 0.3, 0.8, 1], [10, 21, 29, 29.9]),
+        np.interp(
+            crop.read("elongation"),
+            [0, second_node, (second_node + 2 * flag_leaf) / 3, flag_leaf, 1],
+            [30, 32, 37, 39, 54.9],
+        ),
+        np.interp(
+            crop.read("degree_days_since_heading"),
+            [0, anthesis, anthesis + 0.4 * filling, anthesis + filling],
+            [55, 65, 75, 89],
+        ),
+    ]
+    return np.floor(
+        np.select([np.isinf(crop.ear_1cm_day), np.isinf(crop.heading_day), True], stages)
+    )
+
+
+STAGE = Observation(
+    number("stade", 20, 75, 1),
+    Note(
+        "Zadoks stage: 30 épi 1 cm, 32 second node, 39 flag leaf, 55 heading, 65 flowering",
+        "stade Zadoks : 30 épi 1 cm, 32 deux nœuds, 39 dernière feuille, 55 épiaison, 65 floraison",
+    ),
+    lambda season: zadoks_stage(season.crop),
+)
+
+
+def rain_mm(rain: NDArray[np.float32], first_day: Figure, days: int) -> Floats:
+    """Each season's total over so many days from its `first_day`. `rain` is [days, seasons]."""
+    rows = np.asarray(first_day).astype(np.intp) + np.arange(days)[:, None]
+    daily = np.take_along_axis(rain, np.clip(rows, 0, len(rain) - 1), axis=0)
+    return np.asarray(daily.sum(axis=0, dtype=np.float64))
+
+
+def _usual_totals_mm(seasons: weather.Seasons) -> Floats:
+    """[periods, quantiles] of the rain of a forecast's span."""
+    cumulated = seasons.rain_mm.cumsum(axis=0, dtype=np.float64)
+    totals = cumulated[FORECAST_DAYS:] - cumulated[:-FORECAST_DAYS]
+    starts = range(0, weather.SEASON_DAYS, _PERIOD_DAYS)
+    return np.array([np.quantile(totals[s : s + _PERIOD_DAYS : 4], _QUANTILES) for s in starts])
+
+
+def _forecast_mm(true_mm: Floats, normal: Floats, season: Season) -> Floats:
+    """The normal score of the forecast is ρz + √(1 − ρ²)ε, where z is that of the true total.
+
+    Forecasts are thus spread like the rain of that time of year, whatever their skill ρ.
+    """
+    site, skill = season.site, season.site.forecast_skill
+    usual_mm = site.recorded("rain", lambda: _usual_totals_mm(site.ordinary_weather()))
+    period = np.minimum(season.crop.day // _PERIOD_DAYS, len(usual_mm) - 1).astype(np.intp)
+    forecast_mm = np.empty(season.count)
+    for each in np.unique(period):
+        own, totals = period == each, usual_mm[each]
+        # Dry weeks all share the middle of their ranks.
+        ranks = sum(np.searchsorted(totals, true_mm[own], side) for side in ("left", "right")) / 2
+        score = ndtri((ranks + 0.5) / (len(totals) + 1))
+        blurred = skill * score + np.sqrt(1 - skill**2) * normal[own]
+        forecast_mm[own] = np.interp(ndtr(blurred), _QUANTILES, totals)
+    return forecast_mm
+
+
+FORECAST = Observation(
+    number("pluie_prevue", 0, 50, 5, "mm"),
+    Note("rain forecast for the next 7 days, mm", "pluie prévue sur les 7 prochains jours, mm"),
+    lambda season: rain_mm(season.rain_mm, season.crop.day, FORECAST_DAYS),
+    error=_forecast_mm,
+)
