@@ -4,8 +4,8 @@ import zlib
 from dataclasses import dataclass, field
 
 import numpy as np
+import scipy
 from numpy.typing import NDArray
-from scipy.special import ndtr
 
 from xitek.process import Floats, Stream
 
@@ -34,4 +34,4 @@ class Draws:
         return self._drawn[name]
 
     def uniform(self, name: str) -> Floats:
-        return np.asarray(ndtr(self.normal(name)))
+        return np.asarray(scipy.special.ndtr(self.normal(name)))

@@ -3,8 +3,8 @@
 from collections.abc import Iterable, Sequence
 
 import numpy as np
+import scipy
 from numpy.typing import NDArray
-from scipy.special import ndtr, ndtri
 
 import crop_model
 import weather
@@ -120,9 +120,9 @@ def _forecast_mm(true_mm: Floats, normal: Floats, season: Season) -> Floats:
         own, totals = period == each, usual_mm[each]
         # Dry weeks all share the middle of their ranks.
         ranks = sum(np.searchsorted(totals, true_mm[own], side) for side in ("left", "right")) / 2
-        score = ndtri((ranks + 0.5) / (len(totals) + 1))
+        score = scipy.special.ndtri((ranks + 0.5) / (len(totals) + 1))
         blurred = skill * score + np.sqrt(1 - skill**2) * normal[own]
-        forecast_mm[own] = np.interp(ndtr(blurred), _QUANTILES, totals)
+        forecast_mm[own] = np.interp(scipy.special.ndtr(blurred), _QUANTILES, totals)
     return forecast_mm
 
 

@@ -56,7 +56,7 @@ class Generated:
 class Replayed:
     """Real years in turn. Each keeps its draws, whichever other years are replayed."""
 
-    replay: weather.Replay
+    replay: "weather.Replay"
 
     def numbers(self, episodes: Episodes) -> NDArray[np.int64]:
         return np.array(self.replay.harvest_years)[self._ranks(episodes)]
@@ -78,7 +78,7 @@ class Replayed:
 class Continued:
     """One real season up to today, then weather drawn from its state today, with no scenario."""
 
-    so_far: weather.SeasonToDate
+    so_far: "weather.SeasonToDate"
 
     def numbers(self, episodes: Episodes) -> NDArray[np.int64]:
         return Generated().numbers(episodes)
