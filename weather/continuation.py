@@ -99,12 +99,12 @@ def continue_season(
 ) -> Seasons:
     """Continuations `first` to `first + count`. Each depends only on (seed, stream, index)."""
     climate, real = so_far.climate, so_far.real[..., None]
-    real_days = real.shape[1]
-    weather = np.empty((4, DAY_INDEX.size, count), np.float32)
-    past, future = weather[:, :real_days], weather[:, real_days:]
-    draw_seasons(climate, DAY_INDEX[real_days:], (seed, stream), first, future, so_far.memories)
+    past_days, future_days = np.split(DAY_INDEX, [real.shape[1]])
+    past = real.repeat(count, axis=-1)
     if np.isnan(real).any():
-        draw_seasons(climate, DAY_INDEX[:real_days], (seed, stream, 0), first, past)
-    np.copyto(past, real, where=~np.isnan(real))
-    past[:2].sort(axis=0)  # a filled tmin may overtake that day's measured tmax
+        drawn = draw_seasons(climate, past_days, (seed, stream, 0), first, count)
+        past = np.where(np.isnan(real), drawn, real)
+    past[:2] = np.minimum(*past[:2]), np.maximum(*past[:2])  # a filled tmin may overtake tmax
+    future = draw_seasons(climate, future_days, (seed, stream), first, count, so_far.memories)
+    weather = np.concatenate([past, future], axis=1)
     return as_seasons(weather, climate.latitude_deg, climate, None)

@@ -1,10 +1,9 @@
 """Draw weather from a climate."""
 
 from functools import lru_cache
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
-import pandas as pd
 from numpy.typing import NDArray
 from scipy import special
 
@@ -12,10 +11,12 @@ from weather import distributions, kernel
 from weather.climate import PERIOD_OF_MONTH, WET_DAY_MM, Climate, made_consistent
 from weather.errors import WeatherError
 from weather.kernel import Float32
-from weather.record import COLUMNS, Record
 from weather.scenario import Scenario, as_seasons, shift_weather
 from weather.seasons import DAY_INDEX, Seasons
 from weather.year import MONTH_OF_DAY, YEAR_DAYS, Floats, day_index
+
+if TYPE_CHECKING:
+    from weather.record import Record
 
 SEASON_MEMORY_DAYS = 45
 SEASON_RETENTION = float(np.exp(-1 / SEASON_MEMORY_DAYS))
@@ -82,21 +83,25 @@ def _first_memories(
     return np.asarray(memories, np.float32)
 
 
-def _draw(
-    climate: Climate, days: NDArray[np.int64], count: int, *key: int, start: Memories | None = None
-) -> Float32:
-    """[(tmin, tmax, rain, radiation), day, count] independent runs over these days of the year."""
+def _random_numbers(
+    key: tuple[int, ...], days: int, count: int
+) -> tuple[Float32, NDArray[np.uint16]]:
+    """Normals for the first memories, and uniform draws for each day, of `count` runs."""
     if min(key) < 0:
         raise WeatherError(f"A seed cannot be negative, and {min(key)} is. Use 0 or more.")
-    tables = climate_tables(climate)
-    bits = np.random.SFC64(np.random.SeedSequence(key[0], spawn_key=key[1:]))
+    bits = np.random.SFC64(np.random.SeedSequence(int(key[0]), spawn_key=[*map(int, key[1:])]))
     normals = np.random.Generator(bits).standard_normal((2, 4, count), dtype=np.float32)
-    memories = _first_memories(tables, days[0], normals, start)
     # Each 64-bit number is cut into four draws, far cheaper than drawing normals.
-    size = days.size * kernel.DRAWS_A_DAY * count
-    draws = bits.random_raw(size // 4 + 1).view(np.uint16)[:size].reshape(days.size, -1, count)
-    weather = np.empty((4, days.size, count), np.float32)
-    kernel.generate(tables, days.astype(np.int64), draws, memories, weather)
+    size = days * kernel.DRAWS_A_DAY * count
+    return normals, bits.random_raw(size // 4 + 1).view(np.uint16)[:size].reshape(days, -1, count)
+
+
+def _draw(climate: Climate, days: NDArray[np.int64], count: int, seed: int) -> Float32:
+    """[(tmin, tmax, rain, radiation), day, count] independent runs over these days of the year."""
+    tables, weather = climate_tables(climate), np.empty((4, days.size, count), np.float32)
+    normals, draws = _random_numbers((seed,), days.size, count)
+    memories = _first_memories(tables, days[0], normals, None)
+    kernel.generate(tables, days.astype(np.int64), draws, 0, memories, weather, 0)
     return weather
 
 
@@ -105,15 +110,19 @@ def draw_seasons(
     days: NDArray[np.int64],
     key: tuple[int, ...],
     first: int,
-    out: Float32,
+    count: int,
     start: Memories | None = None,
-) -> None:
-    """Fill `out` [(tmin, tmax, rain, radiation), day, season] from the season numbered `first`."""
-    end = first + out.shape[-1]
-    for edge in range(first - first % BLOCK, end, BLOCK):
-        block = _draw(climate, days, BLOCK, *map(int, key), edge // BLOCK, start=start)
-        low, high = max(edge, first), min(edge + BLOCK, end)
-        out[..., low - first : high - first] = block[..., low - edge : high - edge]
+) -> Float32:
+    """As `_draw`, but each run depends only on the key and on its number, counted from `first`."""
+    tables, weather = climate_tables(climate), np.empty((4, days.size, count), np.float32)
+    for edge in range(first - first % BLOCK, first + count, BLOCK):
+        normals, draws = _random_numbers((*key, edge // BLOCK), days.size, BLOCK)
+        low, high = max(first - edge, 0), min(first + count - edge, BLOCK)
+        memories = _first_memories(tables, days[0], normals, start)[..., low:high].copy()
+        kernel.generate(
+            tables, days.astype(np.int64), draws, low, memories, weather, edge + low - first
+        )
+    return weather
 
 
 def generate_seasons(
@@ -128,8 +137,7 @@ def generate_seasons(
 
     A scenario shifts these very seasons, so differences between scenarios are paired.
     """
-    weather = np.empty((4, DAY_INDEX.size, count), np.float32)
-    draw_seasons(climate, DAY_INDEX, (seed, stream), first, weather)
+    weather = draw_seasons(climate, DAY_INDEX, (seed, stream), first, count)
     return as_seasons(weather, climate.latitude_deg, climate, scenario)
 
 
@@ -140,8 +148,12 @@ def generate_years(climate: Climate, count: int, seed: int) -> Float32:
 
 def generate_record(
     climate: Climate, years: int, seed: int, scenario: Scenario | None = None
-) -> Record:
+) -> "Record":
     """One unbroken daily series. Its dates, from 2001 on, are labels: the climate has no trend."""
+    import pandas as pd  # not at the top: a worker that only draws seasons does without it
+
+    from weather.record import COLUMNS, Record
+
     if not 1 <= years <= MAX_GENERATED_YEARS:
         raise WeatherError(f"Ask for 1 to {MAX_GENERATED_YEARS:,} years, not {years:,}.")
     first, last = f"{FIRST_GENERATED_YEAR}-01-01", f"{FIRST_GENERATED_YEAR + years - 1}-12-31"

@@ -71,12 +71,13 @@ def _remember(shocks: Float32, retention: np.float32, memory: Float32) -> None:
 
 @njit(error_model="numpy")
 def _look_up_weather(
-    bins: NDArray[np.uint32], quantiles: Float32, means: Float32, out: Float32, day: int
+    bins: NDArray[np.uint32], quantiles: Float32, means: Float32, out: Float32, day: int, first: int
 ) -> None:
     """Temperature departs from its mean by a difference; the other three, by a ratio."""
     mean_c, mean_mm, mean_mj_m2 = means[0], means[1], means[2]
     mean_half_range_c = np.float32(0.5) * means[3]
-    tmin_c, tmax_c, rain_mm, radiation_mj_m2 = out[0, day], out[1, day], out[2, day], out[3, day]
+    tmin_c, tmax_c = out[0, day, first:], out[1, day, first:]
+    rain_mm, radiation_mj_m2 = out[2, day, first:], out[3, day, first:]
     for season in range(bins.shape[1]):
         temperature_c = mean_c + quantiles[0, bins[0, season]]
         half_range_c = mean_half_range_c * quantiles[3, bins[3, season]]
@@ -101,29 +102,36 @@ def generate(
     tables: Tables,
     day_index: NDArray[np.int64],
     draws: NDArray[np.uint16],
+    skipped: int,
     memories: Float32,
     out: Float32,
+    first: int,
 ) -> None:
-    """Fill `out` [(tmin, tmax, rain, radiation), day, season].
+    """Fill `out` [(tmin, tmax, rain, radiation), day, season] from the season `first`.
 
-    `draws` [day, DRAWS_A_DAY, season] are uniform; `memories` [2, variable, season] are updated.
+    `memories` [2, variable, season] tell how many seasons, and are updated. `draws`
+    [day, DRAWS_A_DAY, season] are uniform; their first `skipped` seasons are not used.
     """
-    seasons = draws.shape[2]
+    seasons = memories.shape[2]
     normals = np.empty((4, seasons), np.float32)
     shocks = np.empty(seasons, np.float32)
     bins = np.empty((4, seasons), np.uint32)
     for day in range(day_index.size):
         month = tables.month_of_day[day_index[day]]
         for v in range(4):
-            _draw_normals(draws[day, v], tables.normals, normals[v])
+            _draw_normals(draws[day, v, skipped:], tables.normals, normals[v])
         for v in range(4):
             spell, slow = memories[0, v], memories[1, v]
             _correlate(normals, tables.mixing[month, v], shocks)
             _score(shocks, spell, slow, tables.weights[month, v], bins[v])
             _remember(shocks, tables.retention[v, 0], spell)
             _remember(shocks, tables.retention[v, 1], slow)
-        _look_up_weather(bins, tables.quantiles[month], tables.means[day_index[day]], out, day)
-        _scatter_showers(draws[day, 4], tables.wet_day_mm, out[2, day])
+        _look_up_weather(
+            bins, tables.quantiles[month], tables.means[day_index[day]], out, day, first
+        )
+        _scatter_showers(
+            draws[day, 4, skipped:], tables.wet_day_mm, out[2, day, first : first + seasons]
+        )
 
 
 # Where no folder is writable numba refuses to cache, and each start compiles instead.

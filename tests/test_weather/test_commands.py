@@ -62,3 +62,9 @@ def test_read_prints_csv_and_keeps_notes_apart(tmp_path, run_xitek):
     refused = run_xitek("weather", "read", tmp_path / "absent.csv")
     assert (refused.returncode, refused.stdout) == (2, "")
     assert "absent.csv does not exist" in refused.stderr
+
+
+def test_an_unknown_column_is_read_once_it_is_named(tmp_path):
+    (tmp_path / "a.csv").write_text("date,tmin,strahl\n2020-06-13,11,2400\n")
+    printed = run("read", tmp_path / "a.csv", "--column", "strahl=radiation (J/cm2)")
+    assert printed.splitlines()[1] == "2020-06-13,11.0,,,24.0"

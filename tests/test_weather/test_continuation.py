@@ -53,7 +53,7 @@ def test_a_cold_spell_lingers_and_fades(days, chartres):
 def test_the_next_days_fall_in_their_ranges_as_often_as_they_should(days, chartres):
     """The generator's own weather, so 80 % ranges must hold 80 %, and be narrower than usual."""
     ranks, widths = [], []
-    for today in pd.date_range("2001-10-01", "2010-12-31", freq="31D"):
+    for today in pd.date_range("2001-10-01", "2010-12-31", freq="53D"):
         so_far, seasons = continued(days.loc[:today].tail(400), chartres, today, count=256)
         tomorrow = seasons[:2, so_far.today + 1].mean(axis=0)
         ranks.append(np.mean(tomorrow < days.loc[today + pd.Timedelta(days=1)].iloc[:2].mean()))

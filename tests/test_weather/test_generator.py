@@ -121,3 +121,36 @@ def test_a_bad_scenario_names_its_key(tmp_path, text, message):
     (tmp_path / "s.toml").write_text(text)
     with pytest.raises(WeatherError, match=message):
         weather.load_scenario(tmp_path / "s.toml")
+
+
+@pytest.mark.parametrize(
+    ("key", "slip", "meant"),
+    [
+        ("rain_change_pct", -0.2, -20),
+        ("rain_change_pct", 80, [80] + 11 * [0]),
+        ("radiation_change_pct", 1.05, 1),
+        ("temperature_change_c", 12, 4),
+        ("warming_level_c", 1, 2.7),
+    ],
+)
+def test_a_likely_slip_in_a_scenario_is_questioned(key, slip, meant):
+    (doubt,) = weather.load_scenario({"name": "s", key: slip}).doubts
+    assert key in doubt
+    assert "?" in doubt.fr
+    assert weather.load_scenario({"name": "s", key: meant}).doubts == ()
+
+
+def test_files_of_format_1_open_whole_after_a_change_of_format(tmp_path, monkeypatch, chartres):
+    scenario = weather.load_scenario({"name": "s", "rain_change_pct": -10, "co2_ppm": 500})
+    for stored, load, as_toml in (
+        (chartres, weather.load_climate, weather.climate_toml),
+        (scenario, weather.load_scenario, weather.scenario_toml),
+    ):
+        # As if format 1 had called this key otherwise.
+        old = as_toml(stored).replace("co2_ppm", "carbon")
+        (tmp_path / "old.toml").write_text(old, "utf-8")
+        rename = lambda table: {k.replace("carbon", "co2_ppm"): v for k, v in table.items()}  # noqa: E731
+        monkeypatch.setattr(type(stored), "migrations", (rename,))
+        assert load(tmp_path / "old.toml") == stored
+        assert "format_version = 2" in as_toml(stored)
+        assert (tmp_path / "old.toml").read_text("utf-8") == old

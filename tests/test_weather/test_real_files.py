@@ -63,3 +63,9 @@ def test_no_real_series_loses_a_day_of_temperature_or_rain(reference_data):
 def test_latitude_comes_from_the_file(formats, file, latitude_deg):
     found = weather.read_weather(formats / file).latitude_deg
     assert found == pytest.approx(latitude_deg, abs=0.05)
+
+
+@pytest.mark.parametrize("file", ["09g_table.ods", "09h_table.xls"])
+def test_other_workbooks_are_read(reference_data, file):
+    days = weather.read_weather(reference_data / "faults" / "weather" / file).days
+    assert days.iloc[:, :3].to_numpy().tolist() == [[11, 22, 0], [12, 19, 6.5]]

@@ -197,3 +197,11 @@ def test_a_quoted_remark_may_span_lines():
         (2, ["1", "0", "gel,\npuis neige, vent"]),
         (4, ["2", "0", '5" de neige']),
     ]
+
+
+def test_a_plausible_reading_settles_day_and_month():
+    def is_autumn(days):
+        return (pd.DatetimeIndex(days).month >= 9).all()
+
+    dates = parse_dates(column("05/10/2019", "05/10/2020"), "f", is_autumn)
+    assert dates.tolist() == [datetime(2019, 10, 5), datetime(2020, 10, 5)]
