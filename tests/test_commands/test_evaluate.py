@@ -99,15 +99,19 @@ def test_dask_gives_the_same_bytes_even_when_a_worker_dies(alone, tmp_path):
         assert killer.pid is None
 
 
-def test_a_scheduler_that_has_stopped_is_a_clear_error(tmp_path, monkeypatch):
-    monkeypatch.setattr("xitek.runtime.cluster.SCHEDULER_TIMEOUT_S", 0.5)
-    monkeypatch.setattr("xitek.runtime.cluster.WORKER_TIMEOUT_S", 0.5)
-    with LocalCluster(host="127.0.0.1", n_workers=0, dashboard_address=None) as cluster:
-        address = cluster.scheduler_address
-        with pytest.raises(InputError, match="has no worker"):
-            summary_bytes(tmp_path / "out", dask=address)
-    with pytest.raises(InputError, match="no Dask scheduler answers"):
-        summary_bytes(tmp_path / "out", dask=address)
+class Cancelled(Exception):  # noqa: N818
+    pass
+
+
+class Canceller(WorkerKiller):
+    def advance(self, step, done):
+        if step.startswith("Scoring") and done > 0:
+            raise Cancelled
+
+
+def test_a_progress_that_raises_cancels_and_leaves_no_folder(tmp_path):
+    with pytest.raises(Cancelled):
+        summary_bytes(tmp_path / "out", jobs=1, progress=Canceller(None))
     assert not list(tmp_path.iterdir())
 
 

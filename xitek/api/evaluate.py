@@ -2,7 +2,7 @@
 
 import itertools
 from collections import Counter
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
@@ -18,13 +18,12 @@ from xitek.results.baselines import Sheets, searched_baselines, stored_baselines
 from xitek.results.objects import Evaluation
 from xitek.results.writing import appending_seasons, write_summary_and_report
 from xitek.runtime.parallel import Workers, open_workers
-from xitek.runtime.progress import Logged, Progress, counted
+from xitek.runtime.progress import Logged, Progress, Repeating, counted
 from xitek.scoring.grid import Cell, cells_of, replay_notes, score_cells, summary_of
 from xitek.scoring.tables import MAX_ROWS_IN_MEMORY
 from xitek.scoring.tally import BASELINES
 from xitek.sheets.naming import Strategies, named_files
 from xitek.sheets.opening import choose_setting, current_rules, runnable
-from xitek.sheets.reading import RuleFile
 from xitek.storage.folders import check_free, drafting
 from xitek.study import Study
 from xitek.study.options import Paths, listed, with_options
@@ -33,6 +32,7 @@ from xitek.study.setting import Setting, resolve
 
 MAX_SEASONS = 100_000_000
 MAX_CELLS = 2000
+FEW_SEASONS = 400_000  # which one process plays in less time than others take to start
 
 
 def evaluate(
@@ -74,7 +74,7 @@ def evaluate(
     per_season
         Also keep every season's row.
     """
-    language, progress = Language(lang), progress or Logged()
+    language, follower = Language(lang), Repeating(progress or Logged())
     if seasons is not None and not 2 <= seasons <= MAX_SEASONS:
         raise InputError(f"seasons is {seasons}: give 2 to {MAX_SEASONS:,}")
     if out is not None:
@@ -101,30 +101,35 @@ def evaluate(
     sites = [cells_of(setting, changes) for setting in settings]
     cells = [cell for site in sites for cell in site]
     _check_labels(cells)
-    if per_season and out is None and seasons * len(cells) * (len(sheets) + 2) > MAX_ROWS_IN_MEMORY:
+    rows = seasons * sum(cell.replay is None for cell in cells) * (len(sheets) + 2)
+    if per_season and out is None and rows > MAX_ROWS_IN_MEMORY:
         raise InputError(f"per_season would keep over {MAX_ROWS_IN_MEMORY:,} rows: give `out`")
     remarks = [*(notes for _, notes in opened.values()), own_notes, *(s.notes for s in settings)]
     notes = tuple(dict.fromkeys(itertools.chain(*remarks, doubts_on(changes), replay_notes(cells))))
     for note in notes:
-        progress.note(language.note(note))
+        follower.note(language.note(note))
+    paths = [file.path for file in files.values() if file.path]
+    stored = [stored_baselines(setting, paths) for setting in settings]
+    if jobs is None and dask is None and stored.count(None) < 2 and rows < FEW_SEASONS:
+        jobs = 1
 
     def scored(on_seasons: Callable[[pd.DataFrame], None]) -> Evaluation:
-        with open_workers(jobs, dask) as workers:
-            found = _baselines(settings, files.values(), workers, progress)
+        with open_workers(jobs, dask, follower.repeat, score_cells.__module__) as workers:
+            found = _baselines(settings, stored, workers, follower)
             manned = [
                 replace(cell, strategies=_policies(baselines, own_rules | sheets))
                 for baselines, site in zip(found, sites, strict=True)
                 for cell in site
             ]
             sink = on_seasons if per_season else None
-            grid = score_cells(manned, first.study.seed, seasons, workers, progress, sink)
+            grid = score_cells(manned, first.study.seed, seasons, workers, follower, sink)
         return Evaluation(first, lang, sheets, grid, summary_of(grid), None, notes)
 
     if out is None:
         tables: list[pd.DataFrame] = []
         evaluation = scored(tables.append)
         return replace(evaluation, seasons=pd.concat(tables, ignore_index=True) if tables else None)
-    with drafting(Path(out), "evaluate", force, progress.note) as draft:
+    with drafting(Path(out), "evaluate", force, follower.note) as draft:
         evaluation = scored(appending_seasons(draft))
         write_summary_and_report(evaluation, draft)
     return evaluation
@@ -145,10 +150,11 @@ def _check_labels(cells: Sequence[Cell]) -> None:
 
 
 def _baselines(
-    settings: Sequence[Setting], files: Iterable[RuleFile], workers: Workers, progress: Progress
+    settings: Sequence[Setting],
+    stored: Sequence[Sheets | None],
+    workers: Workers,
+    progress: Progress,
 ) -> Iterator[Sheets]:
-    paths = [file.path for file in files if file.path]
-    stored = [stored_baselines(setting, paths) for setting in settings]
     lacking = [s for s, sheets in zip(settings, stored, strict=True) if sheets is None]
     tasks = (partial(searched_baselines, replace(setting, record=None)) for setting in lacking)
     searched = counted(workers.run(tasks), len(lacking), "Setting the baselines", progress)

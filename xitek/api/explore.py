@@ -19,7 +19,7 @@ from xitek.report.descriptions import described_alternative
 from xitek.results.objects import Exploration, Thorough
 from xitek.results.writing import write_exploration
 from xitek.runtime.parallel import Workers, open_workers
-from xitek.runtime.progress import Logged, Progress
+from xitek.runtime.progress import Logged, Progress, Repeating
 from xitek.scoring.grid import cells_of, replay_notes, score_cells, summary_of
 from xitek.scoring.playing import play_all, validation_seasons
 from xitek.scoring.tables import MAX_ROWS_IN_MEMORY
@@ -92,7 +92,7 @@ def explore(
             test_seasons=seasons,
         ),
     )
-    language, progress = Language(lang), progress or Logged()
+    language, progress = Language(lang), Repeating(progress or Logged())
     if not 0 <= alternatives <= MAX_ALTERNATIVES:
         raise InputError(f"alternatives is {alternatives}: give 0 to {MAX_ALTERNATIVES}")
     search = study.search
@@ -103,7 +103,7 @@ def explore(
     if out is not None:
         check_free(Path(out), "explore", force)
     setting = resolve(study)
-    with open_workers(jobs, dask) as workers:
+    with open_workers(jobs, dask, progress.repeat, run_learners.__module__) as workers:
         exploration = _explore(setting, language, alternatives, thorough, workers, progress)
     if out is not None:
         progress.advance("Writing the report", 0)

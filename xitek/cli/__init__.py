@@ -25,6 +25,8 @@ class _Commands(TyperGroup):
             for parameter in command.get_params(ctx):
                 if getattr(parameter, "is_flag", False):
                     parameter.metavar = ""  # or help shows <bool>, as if it took a value
+                elif getattr(parameter, "multiple", False) and not parameter.metavar:
+                    parameter.metavar = "<value>"  # or help shows <list[Path]>
         self.flags = {flag for parameter in command.params for flag in parameter.opts}
         return super().parse_args(ctx, args)
 

@@ -14,7 +14,8 @@ Out = Annotated[Path | None, Option(help="Folder to write. By default a new xite
 Force = Annotated[bool, Option("--force", help="Replace what has that name already.")]
 Climate = Annotated[str | None, Option(help="A name from `xitek weather list`, or a fitted file.")]
 Weather = Annotated[
-    list[Path] | None, Option(help="Daily weather. Repeat it when several files make the series.")
+    list[Path] | None,
+    Option(help="Daily weather. Repeat it when several files make the series."),
 ]
 Latitude = Annotated[float | None, Option(help="Degrees north, if the weather does not say.")]
 Station = Annotated[str | None, Option(help="Number or name, if the weather holds several.")]

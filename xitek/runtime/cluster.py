@@ -1,23 +1,18 @@
 """Tasks on a Dask cluster, whose workers must run this very XITEK."""
 
 import pickle
-from collections import deque
-from collections.abc import Callable, Generator, Iterable, Iterator
+from collections.abc import Callable, Iterator
 from concurrent.futures import CancelledError
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from importlib.metadata import version
-from itertools import islice
-from typing import Any, TypeVar
+from typing import Any
 
 from xitek.errors import InputError
 from xitek.storage.digests import build_digest
 
-Result = TypeVar("Result")
-
 SCHEDULER_TIMEOUT_S = 5
 WORKER_TIMEOUT_S = 30  # leaves a worker that died the time to be restarted
-TASKS_A_THREAD = 3
 
 
 def _runner() -> Callable[[bytes | None], list[Any]]:
@@ -39,43 +34,38 @@ class Cluster:
     client: Any
     address: str
 
-    def run(self, tasks: Iterable[Callable[[], Result]]) -> Generator[Result, None, None]:
-        """Each task checks its own worker, as one may join at any time."""
-        import cloudpickle
-
-        run = _runner()
-        futures = (self.client.submit(run, cloudpickle.dumps(task), pure=False) for task in tasks)
+    def size(self) -> int:
         with self._answering():
-            pending = deque(islice(futures, TASKS_A_THREAD * self._threads()))
-            while pending:
-                result: Result = self._result(pending.popleft())
-                pending.extend(islice(futures, 1))
-                yield result
+            try:
+                self.client.wait_for_workers(1, timeout=WORKER_TIMEOUT_S)
+            except TimeoutError:
+                raise InputError(
+                    f"the Dask scheduler at {self.address} has no worker: "
+                    f"run `dask worker {self.address}`, then start again"
+                ) from None
+            return max(sum(self.client.nthreads().values()), 1)
+
+    def submit(self, task: Callable[[], Any]) -> Any:
+        """Each task checks its own worker, as one may join at any time."""
+        import cloudpickle  # type: ignore[import-untyped]
+
+        with self._answering():
+            return self.client.submit(_runner(), cloudpickle.dumps(task), pure=False)
+
+    def result(self, future: Any, timeout_s: float) -> Any:
+        with self._answering(), suppress(TimeoutError):
+            if answer := future.result(timeout=timeout_s):
+                return answer[0]
+            raise self._other_xitek("a Dask worker that joined")
+        self.size()  # which stops the wait if no worker is left
+        raise TimeoutError
 
     def check(self) -> None:
+        self.size()
         with self._answering():
-            self._threads()
             for worker, answer in self.client.run(_runner(), None).items():
                 if not answer:
                     raise self._other_xitek(f"the Dask worker {worker}")
-
-    def _result(self, future: Any) -> Any:
-        while True:
-            with suppress(TimeoutError):
-                if answer := future.result(timeout=SCHEDULER_TIMEOUT_S):
-                    return answer[0]
-                raise self._other_xitek("a Dask worker that joined")
-            self._threads()
-
-    def _threads(self) -> int:
-        try:
-            self.client.wait_for_workers(1, timeout=WORKER_TIMEOUT_S)
-        except TimeoutError:
-            raise InputError(
-                f"the Dask scheduler at {self.address} has no worker: "
-                f"run `dask worker {self.address}`, then start again"
-            ) from None
-        return max(sum(self.client.nthreads().values()), 1)
 
     def _other_xitek(self, worker: str) -> InputError:
         return InputError(

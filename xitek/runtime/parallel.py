@@ -1,79 +1,93 @@
 """Run independent tasks on this machine's cores or on a Dask cluster, with the same results."""
 
-import multiprocessing
-import os
-import signal
-import threading
-from collections.abc import Callable, Generator, Iterable, Iterator
-from contextlib import ExitStack, closing, contextmanager
-from dataclasses import dataclass, field
-from functools import cache, partial
-from multiprocessing.connection import Connection, wait
-from typing import TypeVar
+from collections import deque
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import AbstractContextManager, contextmanager, nullcontext, suppress
+from dataclasses import dataclass
+from functools import partial
+from itertools import chain, islice
+from typing import Any, Protocol, TypeVar
 
 import joblib
 from threadpoolctl import threadpool_limits
 
 from xitek.errors import InputError
-from xitek.runtime.cluster import Cluster, open_cluster
+from xitek.runtime.cluster import open_cluster
+from xitek.runtime.processes import open_processes
 
 Result = TypeVar("Result")
 
 MAX_JOBS = 512
+TASKS_A_WORKER = 3  # handed out ahead, so that no worker waits for its next
+HEARTBEAT_S = 0.25
 
 
-def _on_one_thread(task: Callable[[], Result]) -> Result:
-    # Linear algebra rounds differently on different numbers of threads.
-    with threadpool_limits(1):
-        return task()
+class Pool(Protocol):
+    def size(self) -> int: ...
+
+    def submit(self, task: Callable[[], Any]) -> Any:
+        """A future."""
+
+    def result(self, future: Any, timeout_s: float) -> Any:
+        """Raises `TimeoutError` while the task is under way."""
 
 
 @dataclass(frozen=True)
 class Workers:
-    """Leaving `unfinished` cancels the tasks of any run that was not read to its end."""
+    """Without a `pool`, tasks run in this process. `heartbeat` is called while one is awaited."""
 
-    jobs: int
-    cluster: Cluster | None = None
-    unfinished: ExitStack = field(default_factory=ExitStack)
+    pool: Pool | None = None
+    heartbeat: Callable[[], None] = lambda: None
+    is_remote: bool = False
 
     def run(self, tasks: Iterable[Callable[[], Result]]) -> Iterator[Result]:
         """Results in the order of the tasks, of which only a few are held at a time."""
-        tasks = (partial(_on_one_thread, task) for task in tasks)
-        results = self.cluster.run(tasks) if self.cluster else self._run_here(tasks)
-        return self.unfinished.enter_context(closing(results))
+        limited = (partial(_on_one_thread, task) for task in tasks)
+        first_two = list(islice(limited, 2))
+        if self.pool is None or (len(first_two) < 2 and not self.is_remote):
+            yield from (task() for task in chain(first_two, limited))
+            return
+        futures = map(self.pool.submit, chain(first_two, limited))
+        pending = deque(islice(futures, TASKS_A_WORKER * self.pool.size()))
+        while pending:
+            result: Result = self._awaited(self.pool, pending.popleft())
+            pending.extend(islice(futures, 1))
+            yield result
 
-    def _run_here(self, tasks: Iterable[Callable[[], Result]]) -> Generator[Result, None, None]:
-        with joblib.parallel_config("loky", initializer=_start_worker, initargs=_lifeline()[:1]):
-            parallel = joblib.Parallel(
-                self.jobs, return_as="generator", batch_size=1, max_nbytes=None
-            )
-        results: Generator[Result, None, None] = parallel(joblib.delayed(t)() for t in tasks)
-        return results
+    def _awaited(self, pool: Pool, future: Any) -> Any:
+        while True:
+            with suppress(TimeoutError):
+                return pool.result(future, HEARTBEAT_S)
+            self.heartbeat()
+
+
+def _on_one_thread(task: Callable[[], Result]) -> Result:
+    # Threaded linear algebra adds in another order, so results would depend on the machine.
+    with threadpool_limits(1):
+        return task()
 
 
 @contextmanager
-def open_workers(jobs: int | None = None, dask: str | None = None) -> Iterator[Workers]:
-    """`jobs` processes (all cores by default), or the workers of the Dask scheduler named."""
+def open_workers(
+    jobs: int | None = None,
+    dask: str | None = None,
+    heartbeat: Callable[[], None] = lambda: None,
+    preload: str | None = None,
+) -> Iterator[Workers]:
+    """`jobs` processes (all cores by default), or the workers of the Dask scheduler named.
+
+    An exception that leaves the block stops their tasks. Processes start with their first task,
+    or at once to import the module `preload` while the caller does something else.
+    """
     if jobs is not None and dask is not None:
         raise InputError("jobs and dask exclude each other: a cluster has its own workers")
     if jobs is not None and not 1 <= jobs <= MAX_JOBS:
         raise InputError(f"jobs is {jobs}: give 1 to {MAX_JOBS}, or leave it out for all cores")
-    with threadpool_limits(1), ExitStack() as stack:
-        cluster = None if dask is None else stack.enter_context(open_cluster(dask))
-        yield Workers(jobs or -1, cluster, stack)
-
-
-@cache
-def _lifeline() -> tuple[Connection, Connection]:
-    """A pipe that nothing is written to. The system closes it when this process ends."""
-    return multiprocessing.Pipe(duplex=False)
-
-
-def _start_worker(lifeline: Connection) -> None:
-    def end_with_parent() -> None:
-        wait([lifeline])
-        os._exit(1)
-
-    # Ctrl-C reaches the workers too: they ignore it, and wait to be stopped by their parent.
-    signal.signal(signal.SIGINT, signal.SIG_IGN)
-    threading.Thread(target=end_with_parent, daemon=True).start()
+    count = jobs or joblib.cpu_count()
+    opening: AbstractContextManager[Pool | None] = nullcontext()
+    if dask is not None:
+        opening = open_cluster(dask)
+    elif count > 1:
+        opening = open_processes(count, preload)
+    with threadpool_limits(1), opening as pool:
+        yield Workers(pool, heartbeat, is_remote=dask is not None)

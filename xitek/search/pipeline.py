@@ -124,7 +124,7 @@ def design_afresh(problem: WheatProblem, search: Search, seed: int) -> rules.Rul
     process = WheatProcess(problem)
     plan = seek_fixed_plan(process, seed, search.effort)
     process = process.with_incentives(plan.incentives)
-    learning = run_learners(process, plan.strategy, search, seed, Workers(1), Silent())
+    learning = run_learners(process, plan.strategy, search, seed, Workers(), Silent())
     fixed = fixed_rules(process, plan.strategy)
     sought = extract_for_goal(process, learning.q_function, fixed, search, seed, Silent())
     return sought.strategy.sheet

@@ -1,7 +1,7 @@
 """A study as a rule file carries it: a few lines of TOML that name no other file."""
 
 import tomllib
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from typing import Any
 
@@ -76,13 +76,15 @@ def parse_carried(text: str, source: str) -> Study:
 
 def _naming_files(study: Study) -> Iterator[str]:
     """Whoever sends a rule file must not choose what is read on the reader's machine."""
-    for key, values, built_in in [
-        ("current_rules", [study.current_rules], []),
-        ("field.parameters", [study.field.parameters], []),
-        ("weather.files", study.weather.files, []),
-        ("weather.climate", [study.weather.climate], weather.built_in_climates()),
-        ("weather.scenarios", study.weather.scenarios, [CURRENT, *weather.BUILT_IN_SCENARIOS]),
-    ]:
+    source = study.weather
+    keys: dict[str, tuple[Sequence[object], Sequence[str]]] = {
+        "current_rules": ([study.current_rules], []),
+        "field.parameters": ([study.field.parameters], []),
+        "weather.files": (source.files, []),
+        "weather.climate": ([source.climate], weather.built_in_climates()),
+        "weather.scenarios": (source.scenarios, [CURRENT, *weather.BUILT_IN_SCENARIOS]),
+    }
+    for key, (values, built_in) in keys.items():
         if any(isinstance(value, str) and value not in built_in for value in values):
             yield key
 

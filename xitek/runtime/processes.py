@@ -1,0 +1,93 @@
+"""Worker processes on this machine. A job has its own, so that stopping it disturbs no other."""
+
+import importlib
+import multiprocessing
+import os
+import signal
+import threading
+from collections.abc import Callable, Iterator
+from concurrent.futures import BrokenExecutor, Future
+from contextlib import contextmanager
+from multiprocessing.connection import Connection, wait
+from typing import Any
+
+from joblib.externals.loky import ProcessPoolExecutor
+
+from xitek.errors import InputError
+
+IDLE_TIMEOUT_S = 300
+_ONE_THREAD = {f"{library}_NUM_THREADS": "1" for library in ("OMP", "OPENBLAS", "MKL")}
+
+
+class Processes:
+    def __init__(self, count: int, preload: str | None) -> None:
+        self._count = count
+        # Nothing is written to this pipe. The system closes it when this process ends.
+        self._lifeline = multiprocessing.Pipe(duplex=False)
+        self._executor = ProcessPoolExecutor(
+            count,
+            timeout=IDLE_TIMEOUT_S,
+            initializer=_start_worker,
+            initargs=(self._lifeline[0], preload),
+            env=_ONE_THREAD,
+        )
+
+    def size(self) -> int:
+        return self._count
+
+    def submit(self, task: Callable[[], Any]) -> "Future[Any]":
+        future: Future[Any] = self._executor.submit(task)
+        return future
+
+    def result(self, future: "Future[Any]", timeout_s: float) -> Any:
+        return future.result(timeout_s)
+
+    def stop(self) -> None:
+        self._executor.shutdown(kill_workers=True)
+
+
+def _start_worker(lifeline: Connection, preload: str | None) -> None:
+    def end_with_parent() -> None:
+        wait([lifeline])
+        os._exit(1)
+
+    # Ctrl-C reaches the workers too: they ignore it, and wait to be stopped by their parent.
+    signal.signal(signal.SIGINT, signal.SIG_IGN)
+    threading.Thread(target=end_with_parent, daemon=True).start()
+    if preload:
+        importlib.import_module(preload)
+
+
+# Those of the last job to end well, which spare the next one their start.
+_idle: list[Processes] = []
+_idle_lock = threading.Lock()
+
+
+def _exchanged(processes: Processes | None) -> Processes | None:
+    with _idle_lock:
+        former = _idle.pop() if _idle else None
+        _idle.extend(filter(None, [processes]))
+    return former
+
+
+@contextmanager
+def open_processes(count: int, preload: str | None) -> Iterator[Processes]:
+    processes = _exchanged(None)
+    if processes is not None and processes.size() != count:
+        processes.stop()
+        processes = None
+    processes = processes or Processes(count, preload)
+    try:
+        if preload:
+            processes.submit(int)
+        yield processes
+    except BrokenExecutor as error:
+        processes.stop()
+        raise InputError(
+            "jobs: a worker process died, as when memory runs out. Start again with fewer"
+        ) from error
+    except BaseException:
+        processes.stop()
+        raise
+    if surplus := _exchanged(processes):
+        surplus.stop()
