@@ -14,12 +14,13 @@ from xitek.extraction import found_again, rule_evidence
 from xitek.extraction.rule_policy import RulePolicy
 from xitek.language import Language
 from xitek.learning import check_settings, check_stages
-from xitek.process import Episodes, Policy, Stream
+from xitek.process import Episodes, Policy, ReadsEverything, Stream
 from xitek.report.descriptions import described_alternative
 from xitek.results.objects import Exploration, Thorough
 from xitek.results.writing import write_exploration
 from xitek.runtime.parallel import Workers, open_workers
 from xitek.runtime.progress import Logged, Progress, Repeating
+from xitek.scoring.by_field import gains_by_field
 from xitek.scoring.grid import cells_of, replay_notes, score_cells, summary_of
 from xitek.scoring.playing import play_all, validation_seasons
 from xitek.scoring.tables import MAX_ROWS_IN_MEMORY
@@ -150,7 +151,7 @@ def _explore(
 
     test_seasons = Episodes(seed, Stream.TEST, 0, search.test_seasons)
     sheets = {name: RulePolicy(s) for name, s in {"rules": sheet, **others}.items()}
-    learned = {name: result.policy for name, result in learning.learned.items()}
+    learned = {n: ReadsEverything(r.policy, process.stages) for n, r in learning.learned.items()}
     strategies: dict[str, Policy] = {**baselines.policies, **own_rules, **learned, **sheets}
     tables: list[pd.DataFrame] = []
     cells = [replace(cell, strategies=strategies) for cell in cells]
@@ -164,6 +165,8 @@ def _explore(
         others_found = what_if.sheets_from_other_seeds()
         seasons = validation_seasons(seed, search.effort)
         evidence["found_again"] = found_again(priced, sheet, others_found, seasons)
+    played = play_all(priced, {**baselines.policies, **own_rules, **sheets}, test_seasons)
+    is_farm = len(setting.problem.farm.parcels) > 1
     return Exploration(
         setting=setting,
         lang=language.code,
@@ -176,8 +179,10 @@ def _explore(
         grid=grid,
         summary=summary_of(grid),
         seasons=pd.concat(tables, ignore_index=True),
-        played=play_all(priced, {**baselines.policies, **own_rules, **sheets}, test_seasons),
+        played=played,
         limit_costs_eur_ha=what_if.limit_costs(),
+        regulation_cost=what_if.regulation_cost(),
+        by_field=gains_by_field(played, "rules", setting.problem) if is_farm else None,
         thorough=_thorough(what_if, learning, baselines) if thorough else None,
         notes=(*notes, *learning.diverged),
     )

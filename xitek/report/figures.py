@@ -11,8 +11,8 @@ from xitek.learning.training import CURVE_BATCHES
 from xitek.process import BATCH, Episodes, Stream
 from xitek.report import diagnostics, grid_plots, sheet_plots
 from xitek.report.decision_maps import decision_maps
+from xitek.report.findings import Evaluation, Exploration, Thorough
 from xitek.report.plotting import plot_style
-from xitek.results.objects import Evaluation, Exploration, Thorough
 from xitek.scoring.grid import REAL_YEARS
 from xitek.scoring.playing import rewards_eur_ha
 

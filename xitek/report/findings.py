@@ -6,6 +6,7 @@ from dataclasses import dataclass
 import pandas as pd
 
 from rules import RuleSheet
+from xitek.analyses.what_if import RegulationCost
 from xitek.estimate import Estimate
 from xitek.process import Floats
 from xitek.scoring.grid import Scored
@@ -31,6 +32,7 @@ class Exploration:
 
     `played` holds the rules, the baselines and the alternatives on the test seasons of the
     study's own climate, or of its scenarios taken in turn. The verdict rests on those.
+    `by_field` is the table of gain_by_field.csv, for a study with several fields.
     """
 
     setting: Setting
@@ -46,6 +48,8 @@ class Exploration:
     seasons: pd.DataFrame
     played: Mapping[str, Played]
     limit_costs_eur_ha: Sequence[Estimate | None]
+    regulation_cost: RegulationCost | None
+    by_field: pd.DataFrame | None
     thorough: Thorough | None
     notes: tuple[str, ...]
 

@@ -14,9 +14,12 @@ from xitek.language import Language
 from xitek.report import tables
 from xitek.report.descriptions import described_model_error
 from xitek.report.figures import evaluation_figures, exploration_figures
+from xitek.report.findings import Evaluation, Exploration
 from xitek.report.plotting import plot_style
+from xitek.report.ranking import evaluation_verdict
 from xitek.report.style import as_data_url
-from xitek.results.objects import Evaluation, Exploration
+from xitek.report.verdict import exploration_verdict
+from xitek.wheat.stages import Decision
 
 MOST_CELLS_TABULATED = 60
 
@@ -44,12 +47,14 @@ def exploration_page(exploration: Exploration) -> str:
     return _page(
         "exploration.html",
         exploration,
+        exploration_verdict(exploration),
         exploration_figures(exploration),
-        {"practice": baselines.practice, "fixed": baselines.fixed},
+        baselines.sheets,
         stages=tables.rule_rows(exploration.evidence, say),
         stage_labels={stage.name: say(stage.label) for stage in exploration.process.declared},
         variables=_glossary(exploration, say),
         reading_notes=rules.reading_notes(exploration.rules, say.code),
+        by_field=tables.by_field(exploration, say),
         chosen=exploration.learning.chosen,
         alternatives=tables.alternatives(exploration, say),
         trust=trust,
@@ -61,9 +66,8 @@ def evaluation_page(evaluation: Evaluation) -> str:
     policies = grid[0].cell.strategies.items()
     sheets = {name: policy.sheet for name, policy in policies if isinstance(policy, RulePolicy)}
     regrets = tables.regrets(grid, Language(evaluation.lang)) if len(grid) > 1 else None
-    return _page(
-        "evaluation.html", evaluation, evaluation_figures(evaluation), sheets, regrets=regrets
-    )
+    verdict, figures = evaluation_verdict(evaluation), evaluation_figures(evaluation)
+    return _page("evaluation.html", evaluation, verdict, figures, sheets, regrets=regrets)
 
 
 def _glossary(exploration: Exploration, say: Language) -> dict[str, str]:
@@ -73,7 +77,7 @@ def _glossary(exploration: Exploration, say: Language) -> dict[str, str]:
         each.variable.name: say(each.label)
         for stage in exploration.process.declared
         for each in (*stage.observations, *stage.decisions)
-        if each in stage.decisions or each.variable.name in used
+        if isinstance(each, Decision) or each.variable.name in used
     }
 
 
@@ -81,6 +85,7 @@ def _glossary(exploration: Exploration, say: Language) -> dict[str, str]:
 def _page(
     template: str,
     findings: Exploration | Evaluation,
+    verdict: list[str],
     figures: Mapping[str, Figure],
     sheets: Mapping[str, rules.RuleSheet],
     **context: Any,
@@ -90,11 +95,12 @@ def _page(
         say=say,
         study=setting.study,
         version=version("xitek"),
-        verdict=findings.verdict,
+        verdict=verdict,
         images={name: as_data_url(figure) for name, figure in figures.items()},
         comparisons=[tables.comparison(s, say) for s in findings.grid[:MOST_CELLS_TABULATED]],
         cells_left_out=max(len(findings.grid) - MOST_CELLS_TABULATED, 0),
         sheets={name: rules.format_rules(sheet) for name, sheet in sheets.items()},
+        explained=setting.problem.explained(say),
         assumptions=tables.assumptions(setting, findings.grid, say),
         notes=[say.note(note) for note in findings.notes],
         model_error=described_model_error(setting.problem.parameters, say),

@@ -4,6 +4,7 @@ import numpy as np
 
 from xitek.language import Language
 from xitek.report.descriptions import described_limit, described_measure
+from xitek.report.findings import Evaluation
 from xitek.report.verdict import (
     co2_lines,
     gains_over_baselines,
@@ -11,7 +12,6 @@ from xitek.report.verdict import (
     real_year_lines,
     suspect_lines,
 )
-from xitek.results.objects import Evaluation
 from xitek.scoring.playing import holds
 from xitek.wheat.goal import Limit
 

@@ -1,12 +1,12 @@
 """The report's tables, as rows of finished text."""
 
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Hashable, Mapping, Sequence
 from dataclasses import dataclass
+from typing import Any
 
 import pandas as pd
 
-import crop_model
 from xitek.extraction.evidence import OTHER_SEEDS
 from xitek.language import Language
 from xitek.report.descriptions import (
@@ -15,11 +15,13 @@ from xitek.report.descriptions import (
     described_limit,
     described_quantity,
 )
-from xitek.results.objects import Exploration
+from xitek.report.findings import Exploration
 from xitek.scoring.grid import Scored
 from xitek.scoring.playing import goal_gain, meets_limits
 from xitek.scoring.tally import summary_rows
 from xitek.study.setting import Setting
+
+MOST_FIELDS_TABULATED = 100
 
 
 @dataclass(frozen=True)
@@ -119,13 +121,45 @@ def alternatives(exploration: Exploration, say: Language) -> Table:
     return Table("", [row(n, sheet.heading) for n, sheet in exploration.alternatives.items()], 2)
 
 
+def by_field(exploration: Exploration, say: Language) -> Table | None:
+    if exploration.by_field is None:
+        return None
+    outcomes = exploration.setting.problem.reported_outcomes
+
+    def row(own: Mapping[Hashable, Any]) -> dict[str, str]:
+        cells = {
+            say("assumed.field"): f"{own['field']} ▲" if own["served_badly"] else own["field"],
+            say("column.kind"): f"{own['soil']}, {own['previous_crop']}",
+            "ha": say.number(own["area_ha"], 1),
+            say("column.margin_eur_ha"): say.number(own["margin_eur_ha"]),
+        }
+        for column, outcome in outcomes.items():
+            if outcome.headline:
+                title = capitalised(described_quantity(column, say))
+                cells[title] = say.number(own[column], outcome.decimals)
+        for column in ("gain_vs_fixed", "gain_vs_practice"):
+            cells[say(f"column.{column}")] = say.plus_minus(own[column], own[f"{column}_se"])
+        return cells
+
+    table = exploration.by_field
+    if len(table) > MOST_FIELDS_TABULATED:
+        table = table.nsmallest(MOST_FIELDS_TABULATED, "gain_vs_fixed")
+    left_out = len(exploration.by_field) - len(table)
+    caption = say("table.fields_left_out", count=left_out) if left_out else ""
+    return Table(caption, [row(own) for own in table.to_dict("records")], 2)
+
+
 def assumptions(setting: Setting, grid: Sequence[Scored], say: Language) -> dict[str, str]:
     problem, study = setting.problem, setting.study
     climates = {s.cell.problem.climate.name: s.cell.problem.climate for s in grid}
-    soils = {s.cell.problem.field.soil: None for s in grid}
+    fields = problem.farm.fields
+    reserves_mm: dict[str, set[float]] = {}
+    for field in (field for scored in grid for field in scored.cell.problem.farm.fields):
+        reserves_mm.setdefault(field.soil.name, set()).add(field.soil.available_water_mm)
 
-    def soil(own: crop_model.Soil) -> str:
-        return say("assumed.soil", name=own.name, water=say.number(own.available_water_mm))
+    def soil(name: str) -> str:
+        ends = dict.fromkeys(say.number(end(reserves_mm[name])) for end in (min, max))
+        return say("assumed.soil", name=name, water="–".join(ends))
 
     return {
         say("assumed.climate"): " ".join(
@@ -133,17 +167,21 @@ def assumptions(setting: Setting, grid: Sequence[Scored], say: Language) -> dict
         ),
         say("assumed.field"): say(
             "assumed.field_text",
-            soils=", ".join(map(soil, soils)),
-            previous=problem.field.previous_crop.name,
-            varieties=", ".join(variety.name for variety in problem.field.varieties),
-            control=say.percent(problem.field.disease_control),
+            soils=", ".join(map(soil, reserves_mm)),
+            previous=", ".join(dict.fromkeys(field.previous_crop.name for field in fields)),
+            varieties=", ".join(variety.name for variety in problem.farm.varieties),
+            control=say.percent(fields[0].disease_control),
         ),
         say("assumed.goal"): described_goal(problem.goal, say),
         say("assumed.prices"): capitalised(
             say("assumed.prices_text", prices=problem.described("prices", say))
         ),
         say("assumed.regulation"): capitalised(
-            say("assumed.regulation_text", regulation=problem.described("regulation", say))
+            say(
+                "assumed.regulation_text",
+                regulation=problem.described("regulation", say),
+                source=problem.described("regulation_source", say),
+            )
         ),
         say("assumed.errors"): say(
             "assumed.errors_text", errors=problem.described("measurement_error", say)

@@ -3,11 +3,14 @@
 from collections.abc import Iterator, Mapping, Sequence
 
 import numpy as np
+import pandas as pd
 
+from xitek.analyses.what_if import RegulationCost
 from xitek.estimate import Estimate
 from xitek.language import Language
 from xitek.report.descriptions import capitalised, described_limit, described_measure
-from xitek.results.objects import Exploration
+from xitek.report.findings import Exploration
+from xitek.scoring.by_field import NOTABLE_LOSS_EUR_HA
 from xitek.scoring.co2 import co2_effects
 from xitek.scoring.grid import REAL_YEARS, Scored
 from xitek.scoring.playing import Played, goal_gain, holds, meets_limits
@@ -19,6 +22,7 @@ from xitek.wheat.goal import Goal
 # Well past the 1–3 % that adapting to observations is expected to earn.
 SUSPECT_GAIN_SHARE = 0.05
 OFTEN_OVERRIDDEN_SHARE = 0.05
+MOST_FIELDS_NAMED = 12
 
 
 def exploration_verdict(exploration: Exploration) -> list[str]:
@@ -47,10 +51,16 @@ def exploration_verdict(exploration: Exploration) -> list[str]:
         if not meets_limits(played[name], goal):
             line += f" {say('verdict.baseline_breaks_limit')}"
         lines.append(line)
+    for name in exploration.baselines.rivals:
+        gain = goal_gain(played["rules"], played[name], goal)
+        figures = {"gain": say.number(gain.mean, 1, signed=True), "interval": say.interval(gain)}
+        lines.append(say("verdict.rival", name=name, **figures))
     overridden = {name: changed.mean() for name, changed in played["rules"].changed.items()}
     return [
         *lines,
         *_limit_lines(played["rules"], goal, exploration.limit_costs_eur_ha, say),
+        *_field_lines(exploration.by_field, say),
+        *_regulation_lines(exploration.regulation_cost, problem, say),
         *overridden_lines(overridden, say),
         *_season_lines(played["rules"], played["practice"], problem, say),
         *co2_lines(exploration.grid, "rules", exploration.setting.study.seed, say),
@@ -112,6 +122,36 @@ def co2_lines(grid: Sequence[Scored], name: str, seed: int, say: Language) -> li
         )
         for effect in co2_effects(grid, name, seed)
     ]
+
+
+def _field_lines(by_field: pd.DataFrame | None, say: Language) -> Iterator[str]:
+    if by_field is None:
+        return
+    names = list(by_field.loc[by_field["served_badly"], "field"])
+    shown = ", ".join(names[:MOST_FIELDS_NAMED]) + "…" * (len(names) > MOST_FIELDS_NAMED)
+    key = "verdict.served_badly" if names else "verdict.served_well"
+    yield say(key, names=shown, count=len(names), fields=len(by_field), loss=NOTABLE_LOSS_EUR_HA)
+
+
+def _regulation_lines(
+    cost: RegulationCost | None, problem: WheatProblem, say: Language
+) -> Iterator[str]:
+    if cost is None:
+        return
+    if not cost.eur_ha.exceeds(0):
+        yield say("verdict.regulation_free")
+        return
+    changes = (
+        f"{say(each.label)} {say.number(cost.changes[name], each.decimals, True)} {each.usual.unit}"
+        for name, each in problem.reported_outcomes.items()
+        if each.headline and round(cost.changes[name], each.decimals)
+    )
+    yield say(
+        "verdict.regulation_cost",
+        cost=say.number(cost.eur_ha.mean, 1),
+        interval=say.interval(cost.eur_ha),
+        changes=say("separator").join(changes) or "–",
+    )
 
 
 def _limit_lines(

@@ -40,7 +40,7 @@ class Cell:
     def labels(self) -> dict[str, str]:
         problem = self.problem
         name = scenario_label(problem.scenarios[0], is_real=self.replay is not None)
-        return {"scenario": name, "climate": problem.climate.name, "soil": problem.field.soil.name}
+        return {"scenario": name, "climate": problem.climate.name, "soil": problem.farm.soil_label}
 
 
 @dataclass(frozen=True)
@@ -117,5 +117,5 @@ def _score_share(
     process = WheatProcess(cell.problem)
     played = play_all(process, cell.strategies, episodes)
     names = cell.problem.source.numbers(episodes)
-    table = season_table(played, process.vocabulary, cell.labels, names) if per_season else None
+    table = season_table(played, process, cell.labels, names) if per_season else None
     return tallies(played, cell.problem.goal), table

@@ -3,6 +3,9 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
+import numpy as np
+from numpy.typing import NDArray
+
 from xitek.estimate import Estimate
 from xitek.process import (
     BATCH,
@@ -27,6 +30,7 @@ class Played:
     outcomes: Values
     known: Values
     changed: Values
+    field_index: NDArray[np.intp]
 
     @property
     def score_eur_ha(self) -> Floats:
@@ -39,7 +43,7 @@ def validation_seasons(seed: int, effort: float = 1.0) -> Episodes:
 
 def play_from(process: WheatProcess, policy: Policy, opening: Position[Season]) -> Played:
     end = rollout(process, policy, opening)
-    return Played(end.state.outcomes, end.known, end.state.changed)
+    return Played(end.state.outcomes, end.known, end.state.changed, end.state.field_index)
 
 
 def play_all(
@@ -73,6 +77,7 @@ def _end_to_end(parts: Sequence[Played]) -> Played:
         joined([part.outcomes for part in parts]),
         joined([part.known for part in parts]),
         joined([part.changed for part in parts]),
+        np.concatenate([part.field_index for part in parts]),
     )
 
 

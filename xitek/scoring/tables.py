@@ -10,6 +10,7 @@ from numpy.typing import NDArray
 import rules
 from xitek.process import Floats
 from xitek.scoring.playing import Played
+from xitek.wheat import WheatProcess
 from xitek.wheat.calendar import day_month
 
 MAX_ROWS_IN_MEMORY = 3_000_000
@@ -17,7 +18,7 @@ MAX_ROWS_IN_MEMORY = 3_000_000
 
 def season_table(
     strategies: Mapping[str, Played],
-    vocabulary: rules.Vocabulary,
+    process: WheatProcess,
     labels: Mapping[str, str],
     seasons: NDArray[np.int64],
 ) -> pd.DataFrame:
@@ -25,7 +26,8 @@ def season_table(
 
     An observation that is taken at several stages has its last value.
     """
-    single = [stage for stage in vocabulary.stages if stage.clock is None]
+    fields = process.problem.farm.names
+    single = [stage for stage in process.vocabulary.stages if stage.clock is None]
     listed = (v for stage in single for v in (*stage.observations, *stage.decisions))
     variables = [v for v in listed if v.searched]
 
@@ -44,6 +46,7 @@ def season_table(
                     "strategy": name,
                     **labels,
                     "season": seasons,
+                    **({} if fields is None else {"field": fields[played.field_index]}),
                     **played.outcomes,
                     **{variable.name: readable(variable, played) for variable in variables},
                 }

@@ -12,6 +12,7 @@ from xitek.extraction.rule_policy import RulePolicy
 from xitek.learning import FixedPlan, best_fixed_plan
 from xitek.process import Categorical, Continuous, Episodes, Policy
 from xitek.scoring.playing import play_one, validation_seasons
+from xitek.search.by_kind import fixed_rules_by_kind
 from xitek.search.constraints import Sought, Standing, seek_goal, standing_of
 from xitek.wheat import WheatProcess, practice_rules
 from xitek.wheat.baselines import Practices, usual_practices
@@ -26,7 +27,10 @@ PRACTICE_SWEEPS = 2
 
 @dataclass(frozen=True)
 class Baselines:
-    """`rivals` are other published methods, scored beside the two baselines."""
+    """`plan` is common to all fields, where `fixed` may have a plan for each kind.
+
+    `rivals` are other published methods, scored beside the two baselines.
+    """
 
     plan: Sought[FixedPlan]
     fixed: rules.RuleSheet
@@ -54,7 +58,20 @@ def set_baselines(process: WheatProcess, seed: int, effort: float = 1.0) -> Base
         for name, own in lever.rivals(site).items()
     }
     practice = practice_rules(process, decisions, best)
-    return Baselines(plan, fixed_rules(process, plan.strategy), practice, rivals)
+    return Baselines(plan, _fixed_for_the_farm(process, plan, seed, effort), practice, rivals)
+
+
+def _fixed_for_the_farm(
+    process: WheatProcess, plan: Sought[FixedPlan], seed: int, effort: float
+) -> rules.RuleSheet:
+    """A plan for each kind of field, unless the common one stands better by the goal's limits."""
+    common = fixed_rules(process, plan.strategy)
+    priced = process.with_incentives(plan.incentives)
+    by_kind = fixed_rules_by_kind(priced, plan.strategy, seed, effort)
+    if by_kind == common:
+        return common
+    played = play_one(process, RulePolicy(by_kind), validation_seasons(seed, effort))
+    return by_kind if standing_of(played, process.problem.goal) > plan.standing else common
 
 
 def fixed_rules(process: WheatProcess, plan: FixedPlan) -> rules.RuleSheet:

@@ -50,6 +50,18 @@ class Farm:
     def varieties(self) -> tuple[crop_model.Variety, ...]:
         return self.parcels[0].field.varieties
 
+    @property
+    def soil_label(self) -> str:
+        """For the column `soil` of a table."""
+        first, *others = {field.soil.name for field in self.fields}
+        return "mixed" if others else first
+
+    @property
+    def names(self) -> NDArray[np.object_] | None:
+        """Of the parcels, if they come from a table."""
+        names = [parcel.name for parcel in self.parcels]
+        return np.array(names, dtype=object) if any(names) else None
+
     def field_index(self, draws: Draws) -> NDArray[np.intp]:
         """A season falls on a parcel with a chance that is its share of the area."""
         areas_ha = np.cumsum([parcel.area_ha for parcel in self.parcels])

@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 
 import crop_model
 import weather
-from rules import Kind, Variable
+from rules import Condition, Kind, Operator, Variable, Vocabulary
 from weather import Note
 from xitek.process import Floats
 from xitek.wheat.farm import Farm
@@ -56,6 +56,15 @@ def of_the_parcel(farm: Farm) -> tuple[WorkedOut, ...]:
             reserves_mm,
         ),
     )
+
+
+def conditions_on_kind(vocabulary: Vocabulary, kind: tuple[str, str]) -> list[Condition]:
+    """Those that single out a `Parcel.kind`, among the farm's kinds."""
+    return [
+        Condition(name, Operator.EQUAL, (float(vocabulary[name].labels.index(label)),))
+        for name, label in zip(("sol", "precedent"), kind, strict=True)
+        if vocabulary[name].searched
+    ]
 
 
 def zadoks_stage(crop: crop_model.Crop) -> Floats:

@@ -155,7 +155,8 @@ class Nitrogen(NitrogenKeys):
         """Spreading still opens on the same day, so that the stages stay the same."""
         clauses = dict.fromkeys(vars(self.law).keys() - {"source"})
         opening = {"spreading_from": self.law.spreading_from}
-        return self.model_copy(update=clauses | opening | {"programme": "none"})
+        free = self.model_copy(update=clauses | opening | {"programme": "none"})
+        return self if replace(free.law, source=self.law.source) == self.law else free
 
     def contradictions(self, levers: Sequence[Lever]) -> Iterator[str]:
         law, step = self.law, self.dose_step_kg_ha
