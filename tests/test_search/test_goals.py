@@ -98,3 +98,21 @@ def test_a_limit_out_of_reach_is_reported_with_the_nearest_value():
     assert run.verdict[0].startswith("No rules were found")
     assert f"The nearest reached is {row(run).yield_q_ha:.1f}" in " ".join(run.verdict)
     assert row(run).yield_q_ha > row(explored("default")).yield_q_ha
+
+
+def test_the_verdict_costs_the_regulation_where_there_is_one():
+    tight = xitek.revise(field={"yield_objective_q_ha": 55}, regulation={"inn_allowance_kg_ha": 0})
+    run = xitek.explore(tight, **SMALL)
+    assert run.regulation_cost.eur_ha.mean > 20
+    assert run.regulation_cost.changes["nitrogen_kg_ha"] > 20
+    assert "The regulation costs at least" in " ".join(run.verdict)
+    assert explored("1998").regulation_cost is None
+
+
+@pytest.mark.slow
+def test_limits_that_contradict_each_other_have_no_negative_cost():
+    protein = {"quantity": "protein_pct", "at_least": 14, "share_of_years": 0.9}
+    run = with_goal(limits=[protein, {"quantity": "nitrogen_kg_ha", "at_most": 60}])
+    assert run.verdict[0].startswith("No rules were found")
+    assert "costs −" not in " ".join(run.verdict)
+    assert run.limit_costs_eur_ha[1] is None

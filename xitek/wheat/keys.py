@@ -68,6 +68,13 @@ def doubts(section: BaseModel, place: str) -> Iterator[Note]:
                 yield from usual.doubts(f"{place}.{key}", value)
 
 
+@dataclass(frozen=True)
+class Named(AfterValidator):
+    """Keeps the names, for a form to offer."""
+
+    names: tuple[str, ...] = ()
+
+
 def named(names: Collection[str], **synonyms: str) -> AfterValidator:
     """For one of these names, whatever its case, accents and spacing."""
 
@@ -81,7 +88,7 @@ def named(names: Collection[str], **synonyms: str) -> AfterValidator:
             raise ValueError(f"it is unknown{did_you_mean(name, names)}")
         return meanings[plain(name)]
 
-    return AfterValidator(known)
+    return Named(known, tuple(names))
 
 
 one_of = named
