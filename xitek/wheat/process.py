@@ -155,9 +155,10 @@ class WheatProcess:
         else:
             crop = stage.opens.reached(season)
             days = {**days, stage.name: crop.day} if stage.visits else days
-        return self._observed(position, replace(season, crop=crop, next_visit_day=days))
+        return self.observed(position, replace(season, crop=crop, next_visit_day=days))
 
-    def _observed(self, position: int, season: Season) -> Season:
+    def observed(self, position: int, season: Season) -> Season:
+        """The seasons with the observations of the stage that has just opened."""
         stage, known, taken = self._played[position], dict(season.known), set()
         visit = sum(earlier is stage for earlier in self._played[:position])
         for seen in stage.observations:
