@@ -17,7 +17,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 import psutil
-from kernel import seasons_per_cpu_second
+from kernel import seasons_per_cpu_second, unbroken
 
 ONE_THREAD = {"OMP_NUM_THREADS": "1", "OPENBLAS_NUM_THREADS": "1"}
 MILLION = 1_000_000
@@ -68,7 +68,7 @@ def main(peers_python: str) -> None:
     print(f"{platform.platform()}, {os.cpu_count()} cores")
     with tempfile.TemporaryDirectory() as scratch:
         peers = {n: peer_rate(peers_python, n, scratch) for n in ("pcse", "aquagrid", "torchcrop")}
-        kernel = seasons_per_cpu_second()
+        (kernel,) = seasons_per_cpu_second(unbroken)
         for name, rate in {**peers, "XITEK kernel": kernel}.items():
             print(f"{name}: {rate:,.1f} seasons a CPU second", flush=True)
         cost_of("explore --effort 0.02 --seasons 100 --out compiled", scratch)
