@@ -5,23 +5,11 @@ the morning that it resumes and copied out on the morning that it stops; what th
 before and after is thrown away. So a season's result cannot depend on its neighbours.
 """
 
-import hashlib
-from collections.abc import Callable
-from pathlib import Path
-
-import numba
 import numpy as np
 from numpy.typing import NDArray
 
-from crop_model.engine.lanes import (
-    COMPILER_OPTIONS,
-    LANES,
-    Block,
-    aligned_block,
-    equation,
-    lowest,
-    prefetch,
-)
+from crop_model.engine.compiling import Kernel
+from crop_model.engine.lanes import LANES, Block, aligned_block, equation, highest, lowest, prefetch
 from crop_model.engine.maths import NOT_YET, ONE, ZERO, first_day, happened, maximum, minimum, where
 from crop_model.processes.day import assess_grain, simulate_day
 from crop_model.processes.groups import Processes
@@ -48,6 +36,12 @@ def _copy_rows(source: Block, target: Block, first_row: int) -> None:
 
 
 @equation
+def _fill(block: Block, row: int, value: Real) -> None:
+    for lane in range(LANES):
+        block[row, lane] = value
+
+
+@equation
 def _stop_morning(block: Block, lane: int, deadline_day: Real, event_row: int) -> Real:
     """As far as is known: the deadline, or the morning after the event or the harvest."""
     event_day = minimum(block[event_row, lane], block[HARVEST_DAY, lane])
@@ -57,7 +51,7 @@ def _stop_morning(block: Block, lane: int, deadline_day: Real, event_row: int) -
 @equation
 def _add_inputs_due(work: Block, schedule: Block, due_rows: NDArray[np.intp], today: Real) -> Real:
     """Add today's entries to what is due, and return the next day that has any."""
-    work[NEXT_INPUT_DAY] = NOT_YET
+    _fill(work, NEXT_INPUT_DAY, NOT_YET)
     for entry in range(schedule.shape[0]):
         row = due_rows[entry]
         for lane in range(schedule.shape[2]):
@@ -91,6 +85,9 @@ def _store_stopped(work: Block, stored: Block, deadlines: Block, event_row: int)
         work[STOP_MORNING, lane] = maximum(stop, work[RESUME_DAY, lane] + ONE)
     if lowest(work, STOP_MORNING) > morning:
         return True
+    if highest(work, STOP_MORNING) <= morning:  # on a fixed date, whole rows are quicker to copy
+        _copy_rows(work[GIVEN_ROWS:STORED_ROWS], stored, GIVEN_ROWS)
+        return False
     for lane in range(LANES):
         if work[STOP_MORNING, lane] <= morning:
             _copy_lane(work, stored, lane)
@@ -126,28 +123,12 @@ def _advance(
             simulate_day(work, today, parameters)
 
             today += ONE
-            work[DAY] = today
+            _fill(work, DAY, today)
             running = _store_stopped(work, stored, deadlines, event_row)
         assess_grain(stored, parameters)
 
 
-def _compile(function: Callable[..., None]) -> Callable[..., None]:
-    """Compile on first use, and cache under a digest of the package's sources.
-
-    Numba alone would notice an edit to this file, but not to an equation in another.
-    """
-    paths = sorted(Path(__file__).parents[1].rglob("*.py"))
-    sources = b"".join(path.read_bytes() for path in paths)
-    function.__qualname__ += "_" + hashlib.sha256(sources).hexdigest()[:16]
-    options = {"nogil": True, "no_cfunc_wrapper": True, "_nrt": False, **COMPILER_OPTIONS}
-    try:
-        compiled: Callable[..., None] = numba.njit(cache=True, **options)(function)
-    except RuntimeError:  # neither the install nor the user's cache folder can be written
-        compiled = numba.njit(**options)(function)
-    return compiled
-
-
-_compiled_advance = _compile(_advance)
+_compiled_advance = Kernel(_advance)
 
 
 def advance(
@@ -164,7 +145,15 @@ def advance(
     `weather` is [blocks, days, variable, lanes]. `schedule` is [blocks, entries, day or amount,
     lanes], and `due_rows` [entries] names the row of the state to which each entry adds.
     """
-    work = aligned_block(NEXT_INPUT_DAY + 1)
+    if not states.flags.c_contiguous or states.dtype != Real:
+        raise TypeError("The kernel moves only contiguous states in single precision.")
     _compiled_advance(
-        states, weather, schedule, due_rows, deadline_days, event_row, parameters, work
+        states,
+        np.ascontiguousarray(weather, Real),
+        np.ascontiguousarray(schedule, Real),
+        np.ascontiguousarray(due_rows, np.intp),
+        np.ascontiguousarray(deadline_days, Real),
+        event_row,
+        parameters,
+        aligned_block(NEXT_INPUT_DAY + 1),
     )

@@ -24,11 +24,17 @@ Function = TypeVar("Function", bound=Callable[..., Any])
 Group = TypeVar("Group")
 
 # Python's error model tests every division for zero, which stops vectorisation.
-COMPILER_OPTIONS: dict[str, Any] = {"error_model": "numpy", "fastmath": {"contract", "arcp"}}
+_ARITHMETIC = {"error_model": "numpy", "fastmath": {"contract", "arcp"}}
+# No equation allocates, or is called from C. Saying so shortens the compilation.
+_BARE = {"_nrt": False, "no_cfunc_wrapper": True, "no_rewrites": True}
+COMPILER_OPTIONS: dict[str, Any] = _ARITHMETIC | _BARE
 
-_VALUE_BYTES = 4
+_plain_loops_only = False
+
+_VALUE_BYTES = simd.VALUE_BYTES
 _ROW_BYTES = LANES * _VALUE_BYTES
-_record_at = simd.record_view({name: row * _ROW_BYTES for name, row in ROWS.items()})
+_RECORD = simd.record_type({name: row * _ROW_BYTES for name, row in ROWS.items()})
+_record_at = simd.record_view(_RECORD)
 _lowest_at, _highest_at = simd.extreme("min", LANES), simd.extreme("max", LANES)
 
 
@@ -38,12 +44,21 @@ def equation(function: Function) -> Function:
     return cast(Function, register(function))
 
 
-def _compiled_as(twin: Callable[..., Any]) -> Callable[[Function], Function]:
+def give_up_hand_written_steps() -> None:
+    """From now on, compile the plain Python of each step that `simd` only makes faster."""
+    global _plain_loops_only
+    _plain_loops_only = True
+
+
+def _compiled_as(
+    twin: Callable[..., Any], for_speed: bool = False
+) -> Callable[[Function], Function]:
     """Have compiled callers run `twin` in place of the function."""
 
     def register(function: Function) -> Function:
-        cast(Any, overload)(function, jit_options={"forceinline": True}, strict=False)(
-            lambda *_types: twin
+        options = {"forceinline": True, **COMPILER_OPTIONS}
+        cast(Any, overload)(function, jit_options=options, strict=False)(
+            lambda *_types: function if for_speed and _plain_loops_only else twin
         )
         return function
 
@@ -56,18 +71,12 @@ def process(one_season: Callable[[Season, Group], None]) -> Callable[[Block, Gro
     Each process gets a loop of its own. Keep it short: the processor then overlaps one group of
     lanes with the next, where a long chain of dependent steps would leave it waiting.
     """
-    equation(one_season)
+    loop = simd.rolled_loop(equation(one_season), _RECORD, LANES)
 
-    @equation
-    def one_lane(block: Block, lane: int, parameters: Group) -> None:
-        one_season(season_at(block, lane), parameters)
-
-    loop = simd.rolled_loop(one_lane, LANES)
-
-    @_compiled_as(lambda block, parameters: loop(block, parameters))
+    @_compiled_as(lambda block, parameters: loop(block, parameters), for_speed=True)
     def every_lane(block: Block, parameters: Group) -> None:
         for lane in range(LANES):
-            one_lane(block, lane, parameters)
+            one_season(season_at(block, lane), parameters)
 
     return every_lane
 
@@ -100,16 +109,22 @@ def ledger_of(season: Season, index: int) -> Ledger:
     return cast(Ledger, layer_of(season, index))
 
 
-@_compiled_as(lambda block, row: _lowest_at(block, row * _ROW_BYTES))
+@_compiled_as(lambda block, row: _lowest_at(block, row * _ROW_BYTES), for_speed=True)
 def lowest(block: Block, row: int) -> Real:
     """Over the lanes of a row that is never negative. For an event, its first day in any lane."""
-    return Real(block[row].min())
+    least: Real = block[row, 0]
+    for lane in range(1, LANES):
+        least = min(least, block[row, lane])
+    return least
 
 
-@_compiled_as(lambda block, row: _highest_at(block, row * _ROW_BYTES))
+@_compiled_as(lambda block, row: _highest_at(block, row * _ROW_BYTES), for_speed=True)
 def highest(block: Block, row: int) -> Real:
     """For an event, this is infinity as long as one lane awaits it."""
-    return Real(block[row].max())
+    most: Real = block[row, 0]
+    for lane in range(1, LANES):
+        most = max(most, block[row, lane])
+    return most
 
 
 def _prefetch_lines(rows: Block) -> None:
@@ -117,7 +132,7 @@ def _prefetch_lines(rows: Block) -> None:
         simd.prefetch_line(rows, offset)
 
 
-@_compiled_as(_prefetch_lines)
+@_compiled_as(_prefetch_lines, for_speed=True)
 def prefetch(rows: Block) -> None:
     """Ask the processor to start loading rows that will soon be read. It changes no result."""
 
@@ -125,7 +140,7 @@ def prefetch(rows: Block) -> None:
 def aligned_block(rows: int) -> Block:
     """A block that starts on a cache line, so that no vector straddles two."""
     memory = np.zeros(rows * LANES + simd.CACHE_LINE_BYTES, dtype=np.float32)
-    first = -memory.ctypes.data % simd.CACHE_LINE_BYTES // _VALUE_BYTES
+    first = -memory.__array_interface__["data"][0] % simd.CACHE_LINE_BYTES // _VALUE_BYTES
     return memory[first : first + rows * LANES].reshape(rows, LANES)
 
 

@@ -1,6 +1,7 @@
 """The few steps that numba cannot express in Python, written for LLVM. None knows of wheat.
 
-`lanes.py` gives each a plain twin, which runs under NUMBA_DISABLE_JIT=1.
+`lanes.py` gives each a plain twin, which runs under NUMBA_DISABLE_JIT=1. All but `record_view`,
+which only adds to an address, are there for speed, and their twins are compiled if they fail.
 """
 
 from collections.abc import Callable, Mapping
@@ -12,16 +13,20 @@ from numba import extending, from_dtype, types
 from numba.core import cgutils
 
 CACHE_LINE_BYTES = 64
+VALUE_BYTES = 4
 
 # An intrinsic is called with the types of its arguments. It returns a signature, and the
 # function that writes its instructions.
 intrinsic: Any = extending.intrinsic
 
 
-def record_view(offsets: Mapping[str, int]) -> Any:
-    """(array or record, bytes) → the record of float32 fields that starts so many bytes on."""
+def record_type(offsets: Mapping[str, int]) -> Any:
     fields: Any = {name: (np.float32, offset) for name, offset in offsets.items()}
-    record = from_dtype(np.dtype(fields))
+    return from_dtype(np.dtype(fields))
+
+
+def record_view(record: Any) -> Any:
+    """(array or record, bytes) → the record that starts so many bytes on."""
 
     def view(_typing: Any, base: Any, byte_count: Any) -> Any:
         def write(context: Any, builder: Any, _signature: Any, arguments: Any) -> Any:
@@ -33,20 +38,23 @@ def record_view(offsets: Mapping[str, int]) -> Any:
     return intrinsic(view)
 
 
-def rolled_loop(step: Callable[..., None], count: int) -> Any:
-    """(block, parameters) → `step(block, index, parameters)` for each index, vectorised.
+def rolled_loop(step: Callable[..., None], record: Any, count: int) -> Any:
+    """(block, parameters) → `step(record, parameters)` for each lane's record, vectorised.
 
     Left to itself LLVM also unrolls so short a loop, and then runs out of registers.
     """
 
     def loop(typing: Any, block: Any, parameters: Any) -> Any:
         function = typing.resolve_value_type(step)
-        signature = function.get_call_type(typing, (block, types.intp, parameters), {})
+        signature = function.get_call_type(typing, (record, parameters), {})
 
         def write(context: Any, builder: Any, _signature: Any, arguments: Any) -> Any:
             call = context.get_function(function, signature)
             with cgutils.for_range(builder, cgutils.intp_t(count)) as turn:
-                call(builder, (arguments[0], turn.index, arguments[1]))
+                byte_count = builder.mul(turn.index, cgutils.intp_t(VALUE_BYTES), flags=["nsw"])
+                address = _address(context, builder, block, arguments[0], byte_count)
+                lane = builder.bitcast(address, context.get_value_type(record))
+                call(builder, (lane, arguments[1]))
                 end = builder.block
             module = builder.module
             hints = [

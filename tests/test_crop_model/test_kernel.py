@@ -1,9 +1,3 @@
-import os
-import shutil
-import subprocess
-import sys
-from pathlib import Path
-
 import numpy as np
 import pytest
 
@@ -181,58 +175,3 @@ def test_extreme_weather_gives_finite_results(bare_field, manage, name, value, s
 def test_an_impossible_plan_is_refused(bare_field, plan, message):
     with pytest.raises(ParameterError, match=message):
         plan(bare_field())
-
-
-ONE_SEASON = """
-import numpy as np, crop_model as m
-from crop_model.engine import kernel
-day = np.arange(380)[:, None]
-warmth = 11 + 8 * np.cos((day + 45) / 58)
-forcing = m.prepare_forcing(
-    warmth - 4, warmth + 4, 6.0 * (day % 3 == 0), warmth, (day[:, 0] + 243) % 365 + 1, 48, 420)
-field = m.Field(m.SOILS["craie"], m.PREVIOUS_CROPS["colza"], (m.VARIETIES["Apache"],), 0.8)
-crop = m.start(forcing, field, m.load_parameters(), {})
-crop = crop.plan_sowing(44, 0, 250).plan(m.Input.NITROGEN, 200, 150)
-crop = crop.plan_harvest(0, 15).advance(380)
-print(crop.yield_q_ha[0], sum(kernel._compiled_advance.stats.cache_hits.values()))
-"""
-
-
-def run_one_season(folder, script=ONE_SEASON, **variables):
-    environment = {**os.environ, "PYTHONPATH": str(folder), "NUMBA_DISABLE_JIT": "0", **variables}
-    done = subprocess.run(
-        [sys.executable, "-c", script],
-        cwd=folder,
-        env=environment,
-        capture_output=True,
-        text=True,
-        check=True,
-    )
-    return [float(word) for word in done.stdout.split()]
-
-
-def test_an_edited_equation_is_recompiled_and_stays_in_single_precision(tmp_path):
-    package = Path(crop_model.__file__).parent
-    shutil.copytree(package, tmp_path / "crop_model")
-    run_one_season(tmp_path)
-    original, cache_hits = run_one_season(tmp_path)
-    assert cache_hits == 1
-
-    canopy = tmp_path / "crop_model" / "processes" / "canopy.py"
-    source = canopy.read_text(encoding="utf-8")
-    canopy.write_text(
-        source.replace("* season.interception", "* season.interception * Real(0.5)"),
-        encoding="utf-8",
-    )
-    count_doubles = "print(str(kernel._compiled_advance.inspect_llvm()).count('fpext'))"
-    edited, cache_hits, doubles = run_one_season(tmp_path, ONE_SEASON + count_doubles)
-    assert edited < 0.8 * original
-    assert cache_hits == 0
-    assert doubles == 0
-
-
-def test_plain_python_agrees_with_the_compiled_kernel():
-    root = Path(crop_model.__file__).parents[1]
-    script = ONE_SEASON.partition(", sum(")[0] + ")"
-    (interpreted,) = run_one_season(root, script, NUMBA_DISABLE_JIT="1")
-    assert interpreted == pytest.approx(run_one_season(root)[0], rel=1e-4)

@@ -1,0 +1,59 @@
+"""Compiling on first use, whatever has happened to the cache or to numba."""
+
+import contextlib
+import hashlib
+import warnings
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any
+
+import numba
+from numba.core.errors import NumbaError
+
+from crop_model.engine import lanes
+
+
+class Kernel:
+    """A compiled function, to be called with the same types of arguments every time.
+
+    Numba would check their types at each call, which takes longer than a short run.
+    """
+
+    def __init__(self, function: Callable[..., None]) -> None:
+        # Numba's cache would notice an edit to the function's file, but not to an equation.
+        paths = sorted(Path(__file__).parents[1].rglob("*.py"))
+        digest = hashlib.sha256(b"".join(path.read_bytes() for path in paths)).hexdigest()
+        function.__qualname__ += f"_{digest[:16]}"
+        self.dispatcher: Any = numba.njit(nogil=True, **lanes.COMPILER_OPTIONS)(function)
+        self._entry = function if self.dispatcher is function else None  # if the compiler is off
+
+    def __call__(self, *arguments: object) -> None:
+        if self._entry is None:
+            self._entry = self._fast_or_plain(tuple(map(numba.typeof, arguments)))
+        self._entry(*arguments)
+
+    def _fast_or_plain(self, signature: tuple[object, ...]) -> Callable[..., None]:
+        try:
+            return self._cached(signature)
+        except Exception:  # LLVM and numba raise errors of many kinds
+            lanes.give_up_hand_written_steps()
+            self.dispatcher = numba.njit(**self.dispatcher.targetoptions)(self.dispatcher.py_func)
+            entry = self._cached(signature)
+        warnings.warn(
+            "The fastest form of the wheat model does not compile with this numba or this "
+            "processor. A slower one is used, with the same equations.",
+            stacklevel=1,
+        )
+        return entry
+
+    def _cached(self, signature: tuple[object, ...]) -> Callable[..., None]:
+        try:
+            self.dispatcher.enable_caching()
+            entry: Callable[..., None] = self.dispatcher.compile(signature)
+        except NumbaError:
+            raise
+        except Exception:  # the cache is damaged, or cannot be written
+            with contextlib.suppress(OSError):
+                self.dispatcher.recompile()  # which empties it
+            entry = self.dispatcher.compile(signature)
+        return entry

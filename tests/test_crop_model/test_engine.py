@@ -1,0 +1,125 @@
+"""The compilation of the kernel. Each test runs in a process of its own."""
+
+import os
+import shutil
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+
+import crop_model
+
+ROOT = Path(crop_model.__file__).parents[1]
+
+ONE_SEASON = """
+import numpy as np, crop_model as m
+from crop_model.engine import kernel
+day = np.arange(380)[:, None]
+warmth = 11 + 8 * np.cos((day + 45) / 58)
+forcing = m.prepare_forcing(
+    warmth - 4, warmth + 4, 6.0 * (day % 3 == 0), warmth, (day[:, 0] + 243) % 365 + 1, 48, 420)
+field = m.Field(m.SOILS["craie"], m.PREVIOUS_CROPS["colza"], (m.VARIETIES["Apache"],), 0.8)
+crop = m.start(forcing, field, m.load_parameters(), {})
+crop = crop.plan_sowing(44, 0, 250).plan(m.Input.NITROGEN, 200, 150)
+crop = crop.plan_harvest(0, 15).advance(380)
+print(crop.yield_q_ha[0], sum(kernel._compiled_advance.dispatcher.stats.cache_hits.values()))
+"""
+
+
+def run_one_season(folder, script=ONE_SEASON, **variables):
+    environment = {**os.environ, "PYTHONPATH": str(folder), "NUMBA_DISABLE_JIT": "0", **variables}
+    done = subprocess.run(
+        [sys.executable, "-c", script],
+        cwd=folder,
+        env=environment,
+        capture_output=True,
+        text=True,
+        check=True,
+    )
+    return [float(word) for word in done.stdout.split()]
+
+
+@pytest.mark.slow
+def test_an_edited_equation_is_recompiled_and_stays_in_single_precision(tmp_path):
+    package = Path(crop_model.__file__).parent
+    shutil.copytree(package, tmp_path / "crop_model")
+    run_one_season(tmp_path)
+    original, cache_hits = run_one_season(tmp_path)
+    assert cache_hits == 1
+
+    canopy = tmp_path / "crop_model" / "processes" / "canopy.py"
+    source = canopy.read_text(encoding="utf-8")
+    canopy.write_text(
+        source.replace("* season.interception", "* season.interception * Real(0.5)"),
+        encoding="utf-8",
+    )
+    count_doubles = "print(str(kernel._compiled_advance.dispatcher.inspect_llvm()).count('fpext'))"
+    edited, cache_hits, doubles = run_one_season(tmp_path, ONE_SEASON + count_doubles)
+    assert edited < 0.8 * original
+    assert cache_hits == 0
+    assert doubles == 0
+
+
+def test_plain_python_agrees_with_the_compiled_kernel():
+    script = ONE_SEASON.partition(", sum(")[0] + ")"
+    (interpreted,) = run_one_season(ROOT, script, NUMBA_DISABLE_JIT="1")
+    assert interpreted == pytest.approx(run_one_season(ROOT)[0], rel=1e-4)
+
+
+# As quick to compile as a kernel can be, yet it uses every hand-written step.
+SMALL_KERNEL = """
+import numpy as np
+from crop_model.engine.compiling import Kernel
+from crop_model.engine.lanes import LANES, aligned_block, highest, lowest, prefetch, process
+from crop_model.state import ROW_NAMES, ROWS
+LAI = ROWS["lai"]
+
+@process
+def grow(season, rate):
+    season.lai += rate
+
+def run(block, rate):
+    prefetch(block)
+    grow(block, rate)
+    block[0, 0] = lowest(block, LAI) + highest(block, LAI)
+
+block, kernel = aligned_block(len(ROW_NAMES)), Kernel(run)
+block[LAI] = np.linspace(1, 3, LANES)
+kernel(block, np.float32(0.5))
+print(block[0, 0], sum(kernel.dispatcher.stats.cache_hits.values()))
+"""
+BROKEN_LLVM = """
+from crop_model.engine import simd
+def refuse(*_):
+    raise RuntimeError("LLVM IR parsing error")
+simd._call = refuse
+simd.rolled_loop = lambda *_: simd.intrinsic(lambda typing, block, group: refuse())
+"""
+EXPECTED_SUM = 1.5 + 3.5
+
+
+def run_small_kernel(folder, before=""):
+    paths = os.pathsep.join([str(folder), str(ROOT)])
+    return run_one_season(folder, before + "import small", PYTHONPATH=paths, NUMBA_CACHE_DIR="")
+
+
+def test_a_truncated_cache_is_compiled_again_and_mended(tmp_path):
+    (tmp_path / "small.py").write_text(SMALL_KERNEL, encoding="utf-8")
+    assert run_small_kernel(tmp_path) == [EXPECTED_SUM, 0]
+    for suffix in ("nbc", "nbi"):
+        (file,) = tmp_path.glob(f"__pycache__/*.{suffix}")
+        file.write_bytes(file.read_bytes()[:100])
+        assert run_small_kernel(tmp_path) == [EXPECTED_SUM, 0]
+    assert run_small_kernel(tmp_path) == [EXPECTED_SUM, 1]
+
+
+def test_plain_loops_are_compiled_where_the_hand_written_steps_fail(tmp_path):
+    (tmp_path / "small.py").write_text(SMALL_KERNEL, encoding="utf-8")
+    assert run_small_kernel(tmp_path, BROKEN_LLVM) == [EXPECTED_SUM, 0]
+
+
+@pytest.mark.slow
+def test_the_whole_model_runs_on_plain_loops(tmp_path):
+    plain, _ = run_one_season(ROOT, BROKEN_LLVM + ONE_SEASON, NUMBA_CACHE_DIR=str(tmp_path))
+    assert plain == pytest.approx(run_one_season(ROOT)[0], rel=1e-4)
