@@ -20,8 +20,7 @@ from .initial import LUCK_DRAWS as LUCK_DRAWS
 from .inputs import MINERAL_FERTILISERS as MINERAL_FERTILISERS
 from .inputs import ORGANIC_FERTILISERS as ORGANIC_FERTILISERS
 from .inputs import Input as Input
-from .parameter_files import load_parameters as load_parameters
-from .parameter_files import save_parameters as save_parameters
 from .parameters import DEFINITIONS as DEFINITIONS
 from .parameters import TERM_BOUNDS as TERM_BOUNDS
 from .parameters import Parameters as Parameters
+from .parameters import load_parameters as load_parameters

@@ -101,6 +101,11 @@ class Parameters:
         )
 
 
+def load_parameters() -> Parameters:
+    """The shipped values."""
+    return Parameters({name: float(entry.value) for name, entry in DEFINITIONS.items()})
+
+
 def check_names(names: Iterable[str], known: Iterable[str]) -> None:
     """Refuse a name that is not known, and suggest the nearest."""
     choices = list(known)

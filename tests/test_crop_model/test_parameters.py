@@ -1,4 +1,3 @@
-import pickle
 import re
 from dataclasses import replace
 from pathlib import Path
@@ -8,8 +7,6 @@ import pytest
 
 import crop_model
 from crop_model import DEFINITIONS, SOILS, VARIETIES, ParameterError, load_parameters
-
-RUE = "growth.radiation_use_efficiency"
 
 
 def test_every_parameter_is_described_and_within_its_bounds():
@@ -33,45 +30,6 @@ def test_every_parameter_is_used():
     source = "".join(path.read_text(encoding="utf-8") for path in files)
     unused = [name for name in DEFINITIONS if not re.search(rf'[."]{name.split(".")[1]}\b', source)]
     assert not unused
-
-
-def test_a_saved_file_gives_the_same_parameters(tmp_path):
-    drawn = load_parameters().draw_assumed(np.random.default_rng(1))
-    drawn = replace(
-        drawn, varieties={"Sidéral": {"vigour": 0.1}}, sites={'St. "A"': {"growth": -0.2}}
-    )
-    crop_model.save_parameters(drawn, tmp_path / "p.toml")
-    assert load_parameters(tmp_path / "p.toml") == drawn == pickle.loads(pickle.dumps(drawn))
-
-
-@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "cp1252"])
-def test_a_file_overrides_only_what_it_names(tmp_path, encoding):
-    path = tmp_path / "p.toml"
-    text = '[growth]\r\nradiation_use_efficiency = 3\r\n[varieties."Sidéral"]\r\nvigour = 0.1\r\n'
-    path.write_bytes(text.encode(encoding))
-    parameters = load_parameters(path)
-    assert parameters.values == {**load_parameters().values, RUE: 3}
-    assert parameters.varieties == {"Sidéral": {"vigour": 0.1}}
-
-
-@pytest.mark.parametrize(
-    ("text", "message"),
-    [
-        ("[growth]\nradiation_use_eficiency = 3", f"the nearest is {RUE}"),
-        ("[growth]\nradiation_use_efficiency = 30", "give a number from"),
-        ("[growth]\nradiation_use_efficiency = nan", "give a number from"),
-        ('[growth]\nradiation_use_efficiency = "3"', "give a number from"),
-        ("[growth]\nradiation_use_efficiency = 3,5", "line 2"),
-        ("radiation_use_efficiency = 3", "under its .group."),
-        ("[sites.A]\ngrowht = 0.1", "the nearest is sites.A.growth"),
-        ("format_version = 2", "upgrade"),
-        ("", "no parameter"),
-    ],
-)
-def test_a_bad_file_is_refused_by_name(tmp_path, text, message):
-    (tmp_path / "p.toml").write_text(text, encoding="utf-8")
-    with pytest.raises(ParameterError, match=f"p.toml: .*{message}"):
-        load_parameters(tmp_path / "p.toml")
 
 
 def test_drawn_assumptions_leave_the_rest_alone_and_give_a_plausible_crop(bare_field, manage):
