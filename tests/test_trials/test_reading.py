@@ -213,3 +213,16 @@ def test_a_weather_column_can_be_named_by_the_user(folder):
     rewrite(folder / WEATHER, lambda t: t.assign(xq=t.pop("radiation") * 100))
     told = read_trials(folder, ["xq=radiation (J/cm2)"])
     pd.testing.assert_frame_equal(errors_of(told), expected, atol=1e-3)
+
+
+@pytest.mark.parametrize("written", ["05/10/{}", "10/05/{}"])
+def test_a_date_is_not_ambiguous_if_only_one_reading_is_a_sowing_date(folder, written):
+    def sown_on(pattern):
+        plots = pd.read_csv(folder / "plots.csv")
+        dates = [pattern.format(int(trial[-4:]) - 1) for trial in plots["trial"]]
+        plots.assign(sowing_date=dates, start_date=dates).to_csv(folder / "plots.csv", index=False)
+        return read_trials(folder).plots[["sowing_date", "start_date"]]
+
+    pd.testing.assert_frame_equal(sown_on(written), sown_on("{}-10-05"))
+    with pytest.raises(InputError, match="ambiguous"):
+        sown_on("11/10/{}")

@@ -10,7 +10,7 @@ from weather.tables import find_tables, is_workbook
 from xitek.errors import InputError
 from xitek.trials.data import TRIAL_DAYS, Trials, days_after
 from xitek.trials.plot_weather import attach_weather
-from xitek.trials.sheets import Sheet, key, nearest
+from xitek.trials.sheets import Dates, Sheet, key, nearest
 from xitek.trials.treatments import wheat_numbers
 from xitek.trials.variables import (
     GRAIN_VARIABLES,
@@ -25,6 +25,7 @@ from xitek.trials.variables import (
 MAX_PLOTS = 10_000
 MAX_APPLICATIONS_PER_PLOT = 200
 LAST_SOWING_MONTH = 4
+USUAL_TEST_DAYS = 140  # a soil is tested between the last harvest and the end of winter
 SUFFIXES = (".csv", ".tsv", ".txt", ".xlsx", ".xls", ".ods", ".gz")
 
 PLOT_TEXTS = ("trial", "source", "site", "weather", "variety", "previous_crop", "group", "notes")
@@ -126,8 +127,11 @@ def _plots(sheet: Sheet) -> pd.DataFrame:
     plots = pd.DataFrame({name: sheet.text(name) for name in ("plot", *PLOT_TEXTS)})
     for name, (low, high) in PLOT_NUMBERS.items():
         plots[name] = sheet.numbers_within(name, low, high)
-    plots["sowing_date"] = sowing = sheet.dates("sowing_date")
-    plots["start_date"] = sheet.dates("start_date").fillna(sowing)
+    plots["sowing_date"] = sowing = sheet.dates("sowing_date", _is_in_sowing_season)
+    start = sheet.dates(
+        "start_date", lambda dates: days_after(dates, sowing).abs() < USUAL_TEST_DAYS
+    )
+    plots["start_date"] = start.fillna(sowing)
     plots["place"] = sheet.places()
     fungicide = sheet.text("fungicide").map(key)
     sheet.refuse(~fungicide.isin(["", *YES, *NO]), "fungicide", "should be yes, no or empty.")
@@ -140,7 +144,7 @@ def _plots(sheet: Sheet) -> pd.DataFrame:
     sheet.refuse(plots["weather"] == "", "weather", "should name the plot's weather file.")
     sheet.refuse(sowing.isna(), "sowing_date", "should give the day of sowing.")
     sheet.refuse(
-        sowing.dt.month.between(LAST_SOWING_MONTH + 1, 8),
+        ~_is_in_sowing_season(sowing),
         "sowing_date",
         "is not between September and April, when winter wheat is sown. Are day and month swapped?",
     )
@@ -176,6 +180,10 @@ def _plots(sheet: Sheet) -> pd.DataFrame:
     return plots.set_index("plot")
 
 
+def _is_in_sowing_season(dates: Dates) -> "pd.Series[bool]":
+    return ~dates.dt.month.between(LAST_SOWING_MONTH + 1, 8)
+
+
 def _one_spelling(names: "pd.Series[str]") -> "pd.Series[str]":
     return names.groupby(names.str.casefold()).transform("first")
 
@@ -190,8 +198,9 @@ def _dated_rows(sheet: Sheet, plots: pd.DataFrame) -> pd.DataFrame:
     if unknown.any():
         meant = nearest(names[unknown].iloc[0], plots.index)
         sheet.refuse(unknown, "plot", f"is not in the table of plots. The nearest is '{meant}'.")
-    dates = sheet.dates("date")
-    day = days_after(dates, plots["day_zero"].loc[names].set_axis(names.index))
+    zero = plots["day_zero"].loc[names].set_axis(names.index)
+    dates = sheet.dates("date", lambda dates: days_after(dates, zero).between(0, TRIAL_DAYS - 1))
+    day = days_after(dates, zero)
     sheet.refuse(day < 0, "date", "is before the 1 September that opens this plot's season.")
     sheet.refuse(day >= TRIAL_DAYS, "date", "is after this plot's harvest. Check its year.")
     return pd.DataFrame({"plot": names, "date": dates, "day": day, "place": sheet.places()})

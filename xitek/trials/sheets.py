@@ -2,14 +2,18 @@
 
 import difflib
 import re
-from collections.abc import Collection
+from collections.abc import Callable, Collection
 from dataclasses import dataclass
-from typing import Self
+from typing import Self, TypeAlias
 
+import numpy as np
 import pandas as pd
+from numpy.typing import NDArray
 
 from weather.tables import Table, parse_dates, parse_numbers, plain
 from xitek.errors import InputError
+
+Dates: TypeAlias = "pd.Series[pd.Timestamp]"
 
 MAX_ROWS = 100_000
 UNKNOWN = ("", "na", "n/a", "#n/a", "nan", "null", "-", "?")
@@ -73,8 +77,16 @@ class Sheet:
         self.refuse(outside, column, f"is not between {low:g} and {high:g}. Check its unit.")
         return numbers
 
-    def dates(self, column: str) -> "pd.Series[pd.Timestamp]":
-        return parse_dates(self.text(column), self.source)
+    def dates(
+        self, column: str, is_possible: Callable[[Dates], "pd.Series[bool]"] | None = None
+    ) -> Dates:
+        """Where day and month could be read either way, `is_possible` may rule one way out."""
+
+        def is_plausible(days: NDArray[np.datetime64]) -> bool:
+            dates = pd.Series(days.astype("datetime64[s]"), self.cells.index)
+            return is_possible is None or bool((is_possible(dates) | dates.isna()).all())
+
+        return parse_dates(self.text(column), self.source, is_plausible)
 
     def places(self) -> "pd.Series[str]":
         lines = self.cells.index
