@@ -25,10 +25,10 @@ def test_every_lever_conforms(kind):
 
 
 class Meddling(Irrigation):
-    """It charges for a pass even when nothing is applied."""
+    """Once on, it charges for a pass even when nothing is applied."""
 
     def cost_eur_ha(self, work, farm):
-        return 5.0
+        return 5.0 * self.irrigation
 
 
 def test_the_check_finds_a_lever_that_changes_results_at_zero():

@@ -75,20 +75,29 @@ class Goal(Section):
     """Residual N that is free of that charge."""
     n2o_eur_t_co2e: Annotated[Euros, Usual(5, 1000, "€/t")] = 0
     """Charge on nitrous oxide, per tonne of CO₂ equivalent."""
+    fungicide_eur_ift: Annotated[Euros, Usual(2, 500, "€/ha")] = 0
+    """Charge on each point of fungicide IFT, which is one full label dose."""
+    irrigation_eur_mm: Annotated[Euros, Usual(0.1, 10, "€/mm")] = 0
+    """Charge on each mm of irrigation, beyond the price of the water."""
     limits: tuple[Limit, ...] = Field(default=(), max_length=6)
     """Such as [{quantity = "protein_pct", at_least = 11.5, share_of_years = 0.8}].
     Without share_of_years a limit is on the mean."""
 
     def charges_eur_ha(self, outcomes: Values) -> Floats:
-        leached_kg_ha, residual_kg_ha, n2o_n_kg_ha = (
-            outcomes.get(name, np.zeros(1))  # a problem without the nitrogen lever has none
-            for name in ("leached_n_kg_ha", "residual_n_kg_ha", "n2o_n_kg_ha")
+        leached_kg_ha, residual_kg_ha, n2o_n_kg_ha, ift, irrigation_mm = (
+            outcomes.get(name, np.zeros(1))  # a problem without its lever has none
+            for name in (
+                *("leached_n_kg_ha", "residual_n_kg_ha", "n2o_n_kg_ha"),
+                *("fungicide_ift", "irrigation_mm"),
+            )
         )
         return (
             self.leached_n_eur_kg * leached_kg_ha
             + self.residual_n_eur_kg
             * np.maximum(residual_kg_ha - self.residual_n_allowance_kg_ha, 0)
             + self.n2o_eur_t_co2e * CO2E_T_PER_KG_N2O_N * n2o_n_kg_ha
+            + self.fungicide_eur_ift * ift
+            + self.irrigation_eur_mm * irrigation_mm
         )
 
     def value_at_risk_eur_ha(self, score_eur_ha: Floats) -> float:

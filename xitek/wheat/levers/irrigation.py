@@ -1,4 +1,4 @@
-"""Irrigation: a weekly look at the soil from the second node to the milky grain, under a quota."""
+"""Irrigation: a regular look at the soil from the second node to the milky grain, under a quota."""
 
 import math
 from collections.abc import Iterator, Mapping, Sequence
@@ -53,11 +53,15 @@ USUAL_TURN_MM = 30
 
 @dataclass(frozen=True)
 class SoilWaterTrigger(Practice):
-    """A turn whenever so much of the soil's reserve is spent, from a given stage on."""
+    """A turn whenever so much of the soil's reserve is spent, from a given stage on.
+
+    It may wait when enough rain is forecast.
+    """
 
     deficit_pct: int = 60
     from_stage: int = 32
     turn_mm: int = 30
+    unless_rain_mm: int | None = None
 
     def choices(self, has_charges: bool, has_limits: bool) -> Mapping[str, Sequence[Any]]:
         # With few turns, advisers keep them for the flag leaf and later. Some soils need none.
@@ -65,19 +69,24 @@ class SoilWaterTrigger(Practice):
             "deficit_pct": (40, 50, 60, 70, 80, 90),
             "from_stage": (32, 39, 55),
             "turn_mm": (0, 20, 30, 40),
+            "unless_rain_mm": (None, 10, 20, 30),
         }
 
     def rules(self, clauses: Clauses) -> Iterator[str]:
         if self.turn_mm:
             when = f"deficit >= {self.deficit_pct}"
             when += f" ET stade >= {self.from_stage}" if self.from_stage > 32 else ""
+            if self.unless_rain_mm and "pluie_prevue" in clauses.known:
+                when += f" ET pluie_prevue < {self.unless_rain_mm}"
             yield f"SI {when} ALORS {clauses.actions(qt_eau=self.turn_mm)}"
         yield f"SINON {clauses.actions(qt_eau=0)}"
 
 
 class Irrigation(Lever):
     irrigation: InStages[bool] = False
-    """Decide each week, from the second node to 25 days after heading, whether to irrigate."""
+    """Decide, from the second node to 25 days after heading, whether to irrigate."""
+    irrigation_interval_days: InStages[Annotated[int, Field(ge=4, le=21)]] = 7
+    """The least time between two turns. The soil is looked at that often."""
     qt_eau: InRanges[Range[Annotated[int, Field(ge=0, le=100, multiple_of=STEP_MM)]]] = (0, 40)
     """One turn of irrigation, in mm."""
     water_quota_mm: InRegulation[Annotated[Cap, Usual(10, 400, "mm")]] = math.inf
@@ -128,7 +137,8 @@ class Irrigation(Lever):
             left = season.crop.available_water_mm / reserves_mm[season.field_index]
             return np.asarray(100 * np.maximum(1 - left, 0))
 
-        visits = Visits("jour_eau", 7, season_day("27/03"), season_day("20/06"), _can_use_water)
+        days = self.irrigation_interval_days
+        visits = Visits("jour_eau", days, season_day("27/03"), season_day("20/06"), _can_use_water)
         observations = (
             visits.today,
             Observation(
@@ -166,8 +176,8 @@ class Irrigation(Lever):
         stage = WheatStage(
             "irrigation",
             Note(
-                "each week from the second node to 25 days after heading",
-                "chaque semaine de deux nœuds à 25 jours après l'épiaison",
+                f"every {days} days from the second node to 25 days after heading",
+                f"tous les {days} jours, de deux nœuds à 25 jours après l'épiaison",
             ),
             Opening(season_day("10/04"), season_day("31/05"), Event.SECOND_NODE),
             observations,
