@@ -35,7 +35,7 @@ class Behaviour:
             if decision.variable.labels:
                 commonest = np.bincount(values.astype(np.intp)).argmax()
                 labels[name] = decision.variable.labels[commonest]
-            elif decision.dates is None or played.known[decision.dates].any():
+            elif not (dated := decision.variable.dates) or played.known[dated].any():
                 means[name] = float(values.mean())  # the date of no dose means nothing
         for name, outcome in process.problem.reported_outcomes.items():
             if outcome.trait is not None:

@@ -1,7 +1,7 @@
 """A what-if trial of one plan. No range, regulation or date_libre binds it."""
 
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from pathlib import Path
 
@@ -44,6 +44,8 @@ def simulate(
     nitrogen: ByDate = (),
     *,
     fertiliser: str | None = None,
+    fungicide: ByDate | None = None,
+    regulator: ByDate = (),
     irrigation: ByDate = (),
     harvest_moisture: float = 15,
     study: Study | str | Path | None = None,
@@ -51,6 +53,7 @@ def simulate(
     weather: Paths | None = None,
     latitude: float | None = None,
     station: str | None = None,
+    columns: Sequence[str] | str | None = None,
     years: tuple[int, int] | None = None,
     soil: str | None = None,
     scenario: str | Path | None = None,
@@ -61,15 +64,22 @@ def simulate(
 ) -> pd.DataFrame:
     """One row a season, or with `daily` one row a day of each season.
 
-    `nitrogen` (kg N/ha) and `irrigation` (mm) go by date, as in {"20/02": 40}. With daily
-    weather, its real years are replayed, or those harvested within `years`; give `seasons`
-    to draw that many from its climate instead. Field work slips to the next workable day.
+    `nitrogen` (kg N/ha), `irrigation` (mm), `fungicide` and `regulator` (shares of the label
+    dose) go by date, as in {"20/02": 40}. Field work slips to the next workable day. Without
+    `fungicide` the crop gets the study's usual programme; any sprays given, or `{}` for none,
+    replace that programme and its cost.
+
+    With daily weather, its real years are replayed, or those harvested within `years`; give
+    `seasons` to draw that many from its climate instead. Seasons are spread over the study's
+    fields if it has several, and a column names the field of each.
     """
     options = {
         "sowing": sowing,
         "density": density,
         "nitrogen": nitrogen,
         "fertiliser": fertiliser,
+        "fungicide": fungicide,
+        "regulator": regulator,
         "irrigation": irrigation,
         "harvest_moisture": harvest_moisture,
     }
@@ -81,6 +91,7 @@ def simulate(
         weather=weather,
         latitude=latitude,
         station=station,
+        columns=columns,
         soil=soil,
         seed=seed,
     )
@@ -88,6 +99,8 @@ def simulate(
         study,
         field={"varieties": [_variety(variety, study)]},
         weather={"scenarios": [str(scenario or CURRENT)]},
+        stages={"fungicide": fungicide is not None},
+        goal={"limits": []},
     )
     plan = Itinerary(tuple(work for lever in study.levers for work in lever.what_if(options)))
     is_replay = bool(study.weather.files) and seasons is None
@@ -145,6 +158,9 @@ def _tables(
         bare = problem.bare_fields(batch)
         planned = replace(bare, crop=plan.planned(bare.crop), itinerary=bare.itinerary + plan)
         crop, names = planned.crop.advance(SEASON_DAYS), problem.source.numbers(batch)
+        heads = {"season": names}
+        if len(parcels := problem.farm.parcels) > 1:
+            heads["field"] = np.array([parcel.name for parcel in parcels])[bare.field_index]
         done = planned.itinerary.carried_out(crop)
         for input in dict.fromkeys(each.input for each in plan.of_kind(Application)):
             short[input] += int(np.sum(np.less(done.total(input), plan.total(input))))
@@ -153,12 +169,13 @@ def _tables(
             season, day = np.nonzero(np.isfinite(trace["rain_mm"].T))
             columns = {name: values[day, season] for name, values in trace.items()}
             dates = dates_of(day.astype(np.float64))
-            yield pd.DataFrame({"season": names[season], "day": day, "date": dates, **columns})
+            own = {name: values[season] for name, values in heads.items()}
+            yield pd.DataFrame({**own, "day": day, "date": dates, **columns})
         else:
             stages = {name: dates_of(days) for name, days in stage_days(crop).items()}
             known = {n: v for e in problem.levers for n, v in e.what_if_readings(planned).items()}
             outcomes = problem.outcomes(replace(planned, crop=crop, known=known))
-            yield pd.DataFrame({"season": names, **outcomes, **known, **stages})
+            yield pd.DataFrame({**heads, **outcomes, **known, **stages})
         progress.advance("Simulating", (batch.first + batch.count) / episodes.count)
     for input, count in (+short).items():
         progress.note(

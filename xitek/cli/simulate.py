@@ -10,6 +10,14 @@ from xitek.cli import options
 from xitek.cli.bars import progress_bars
 from xitek.cli.console import notes
 
+NO_SPRAY = ("none", "aucun")
+EXAMPLES = {
+    "--nitrogen": "20/02=40",
+    "--fungicide": "05/05=0.8, or write none",
+    "--regulator": "10/04=1",
+    "--irrigation": "20/05=30",
+}
+
 
 def simulate(
     sowing: Annotated[str, Option(help="Day/month.")] = "15/10",
@@ -21,6 +29,16 @@ def simulate(
     fertiliser: Annotated[
         str | None, Option(help="ammonitrate, uree or solution. By default the study's first.")
     ] = None,
+    fungicide: Annotated[
+        list[str] | None,
+        Option(
+            metavar="05/05=0.8",
+            help="A share of the label dose, or none, in place of the usual programme; repeatable.",
+        ),
+    ] = None,
+    regulator: Annotated[
+        list[str] | None, Option(metavar="10/04=1", help="A share of the label dose; repeatable.")
+    ] = None,
     irrigation: Annotated[
         list[str] | None,
         Option(metavar="20/05=30", help="Water in mm, at the study's price; repeatable."),
@@ -31,6 +49,7 @@ def simulate(
     weather: options.Weather = None,
     latitude: options.Latitude = None,
     station: options.Station = None,
+    column: options.Columns = None,
     years: Annotated[
         str | None, Option(metavar="2010-2020", help="Harvest years to replay from --weather.")
     ] = None,
@@ -53,6 +72,8 @@ def simulate(
             variety,
             [_application("--nitrogen", typed) for typed in nitrogen or ()],
             fertiliser=fertiliser,
+            fungicide=_sprays(fungicide),
+            regulator=[_application("--regulator", typed) for typed in regulator or ()],
             irrigation=[_application("--irrigation", typed) for typed in irrigation or ()],
             harvest_moisture=harvest_moisture,
             study=study,
@@ -60,6 +81,7 @@ def simulate(
             weather=weather,
             latitude=latitude,
             station=station,
+            columns=column,
             years=options.year_range(years),
             soil=soil,
             scenario=scenario,
@@ -76,11 +98,18 @@ def simulate(
         )
 
 
+def _sprays(typed: list[str] | None) -> list[tuple[str, float]] | None:
+    sprays = [each for each in typed or () if each.strip().lower() not in NO_SPRAY]
+    if typed and 0 < len(sprays) < len(typed):
+        raise xitek.InputError("--fungicide is given both sprays and none: keep one or the other")
+    return [_application("--fungicide", each) for each in sprays] if typed else None
+
+
 def _application(option: str, typed: str) -> tuple[str, float]:
     date, _, amount = typed.partition("=")
     try:
         return date, float(amount.replace(",", "."))
     except ValueError:
         raise xitek.InputError(
-            f"{option} {typed}: write day/month=amount, as in 20/02=40"
+            f"{option} {typed}: write day/month=amount, as in {EXAMPLES[option]}"
         ) from None

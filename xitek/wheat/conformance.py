@@ -75,19 +75,20 @@ def _check_same(problem: WheatProblem, lever: Lever, tried: Lever, idle: Lever, 
         return WheatProcess(replace(problem, levers=levers))
 
     process = with_instead(tried)
-    expected, found = _played(with_instead(idle)), _played(process)
-    # Which visit of a repeated stage comes last depends on the stages around it.
+    # The days of a repeated stage's visits depend a little on the stages around it.
+    expected, found = (_played(each, idle_visits=True) for each in (with_instead(idle), process))
     seen = {n: v for n, v in expected.known.items() if n not in process.vocabulary.changing}
     for wanted, got in ((seen, found.known), (expected.state.outcomes, found.state.outcomes)):
         for name, values in wanted.items():
             np.testing.assert_allclose(got[name], values, err_msg=f"{name} changes {when}")
 
 
-def _played(process: WheatProcess) -> Position[Season]:
-    """To the end, with each decision in the middle of its range."""
+def _played(process: WheatProcess, idle_visits: bool = False) -> Position[Season]:
+    """To the end, with each decision in the middle of its range, or the lowest at idle visits."""
     position = begin(process, _SEASONS)
     for stage in process.stages:
-        middle = {d.name: d.levels[d.level_count // 2] for d in stage.decisions}
+        is_idle = idle_visits and stage.clock
+        middle = {d.name: d.levels[0 if is_idle else d.level_count // 2] for d in stage.decisions}
         decisions = {name: np.full(position.count, value) for name, value in middle.items()}
         position = play(process, position, decisions)
     return position
