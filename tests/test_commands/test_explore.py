@@ -31,14 +31,14 @@ def explored(tmp_path_factory):
 
 
 def test_the_folder_holds_the_public_files_and_columns(explored):
-    exploration, folder = explored
+    _, folder = explored
     names = {path.name for path in folder.iterdir()}
     assert names >= {"report.html", "rules.txt", "practice.txt", "fixed.txt", "study.toml"}
     summary, seasons = (pd.read_csv(folder / f"{name}.csv") for name in ("summary", "seasons"))
     strategies = ["practice", "fixed", "q", "r", "rh", "rollout", "rules"]
     assert list(summary.strategy) == 2 * strategies
     assert list(summary.scenario.unique()) == ["current", "real-years"]
-    assert set(exploration.process.vocabulary.variables) <= set(seasons)
+    assert {"date_semis", "reliquat", "bilan", "INN", "qt_N2", "humidite_recolte"} <= set(seasons)
 
     columns = list(seasons.loc[:, "score_eur_ha":"crop_failed"])
     assert len(columns) >= 10
@@ -84,7 +84,7 @@ def test_stored_baselines_are_used_only_for_the_same_search(explored, tmp_path):
         return stored_baselines(resolve(xitek.revise(study, **changes)), [folder / "rules.txt"])
 
     baselines = explored[0].baselines
-    assert found(name="other") == {"practice": baselines.practice, "fixed": baselines.fixed}
+    assert found(name="other") == baselines.sheets
     for change in [
         {"seed": 2},
         {"search": {"effort": 1}},

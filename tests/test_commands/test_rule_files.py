@@ -11,6 +11,7 @@ from typer.testing import CliRunner
 import xitek
 from xitek import InputError
 from xitek.cli import app
+from xitek.language import Language
 from xitek.sheets import open_rules
 
 RULES = """\
@@ -87,12 +88,19 @@ def run(*arguments):
 
 @pytest.mark.parametrize("ending", ["txt", "csv", "json", "xlsx"])
 def test_an_export_carries_all_of_its_study(at_home, ending):
+    at_home.write_text(RULES.replace("ÉTAPE N1", "ÉTAPE N1\n# a, b, c, d, e, f, g\n# h"), "utf-8")
     before = open_rules(at_home)
     out = exported(at_home, f"sent.{ending}")
     shutil.rmtree(at_home.parent)
     after = open_rules(out)
     assert after.setting.problem == before.setting.problem
     assert (after.setting.study.name, after.sheet, after.notes) == ("la Côte", before.sheet, ())
+
+
+@pytest.mark.parametrize("ending", ["txt", "csv", "json", "html"])
+def test_an_export_says_how_to_work_out_the_balance(at_home, ending):
+    formula = open_rules(at_home).setting.problem.explained(Language("fr"))[0]
+    assert formula in html.unescape(exported(at_home, f"sent.{ending}").read_text("utf-8"))
 
 
 def test_an_export_is_scored_as_it_was_at_home(at_home):
@@ -188,7 +196,7 @@ def test_a_warning_is_shown_by_check_export_and_evaluate(at_home, old, new, capl
     assert warning.startswith("Warning: ")
     page = at_home.with_name("page.html")
     assert warning in run("rules", "export", at_home, "--out", page, "--lang", "en").stderr
-    assert warning in html.unescape(page.read_text("utf-8"))
+    assert warning.replace(str(at_home), at_home.name) in html.unescape(page.read_text("utf-8"))
     assert warning in xitek.evaluate(at_home, seasons=2, jobs=1).notes
     assert warning in caplog.messages
 

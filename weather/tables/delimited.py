@@ -9,15 +9,17 @@ from weather.tables.files import Row, numbered_lines
 
 def _swallows_rows(lines: list[str], separator: str, width: int) -> bool:
     """Whether a cell that spans these lines comes from a stray quote, and not from a remark."""
-    first, *others = (line.count(separator) for line in lines if line.strip())
-    if not others:
+    if sum(bool(line.strip()) for line in lines) < 2:
         return False
     try:
-        next(csv.reader(lines, delimiter=separator, skipinitialspace=True, strict=True))
+        cells = next(csv.reader(lines, delimiter=separator, skipinitialspace=True, strict=True))
     except csv.Error:
         return True
     # Two stray quotes close each other, but the lines between them still look like rows.
-    return width > 1 and first >= width - 1 and max(others) >= max(width - 2, min(width - 1, 2))
+    bare = separator.join(cell if "\n" in cell else "-" for cell in cells)
+    first, *others = (line.count(separator) for line in bare.split("\n") if line.strip())
+    looks_like_a_row = max(others, default=0) >= max(width - 2, min(width - 1, 2))
+    return width > 1 and first >= width - 1 and looks_like_a_row
 
 
 def csv_rows(text: str, separator: str, source: str) -> Iterator[Row]:

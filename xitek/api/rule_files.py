@@ -8,7 +8,6 @@ import rules
 from xitek.language import Language
 from xitek.results.baselines import completed
 from xitek.runtime.progress import Logged, Progress
-from xitek.sheets.carried import carried_lines
 from xitek.sheets.opening import StudyName, choose_setting, open_rules, review
 from xitek.sheets.reading import read_rule_file
 from xitek.sheets.writing import Export, check_export
@@ -61,7 +60,7 @@ def export_rules(
         progress.note(note)
     sheet = completed(sheet, setting, path)
     if out.suffix.lower() == ".txt":
-        Export(sheet, carried_lines(setting), say).write(out, force)
+        Export.of(sheet, setting, lang).write(out, force)
         return None
     from xitek.results.weighing import weighed_export  # slow to import, for a mere check
 

@@ -27,7 +27,9 @@ def stored_baselines(setting: Setting, near: Iterable[Path]) -> Sheets | None:
 
 
 def _stored_in(folder: Path, setting: Setting) -> Sheets | None:
-    manifest, names = read_manifest(folder), {name: f"{name}.txt" for name in ("practice", "fixed")}
+    manifest, problem = read_manifest(folder), setting.problem
+    rivals = (name for lever in problem.active_levers for name in lever.rivals(problem.site))
+    names = {name: f"{name}.txt" for name in ("practice", "fixed", *rivals)}
     is_intact = all(
         n in manifest.digests and not manifest.is_changed(folder, n) for n in names.values()
     )
@@ -46,8 +48,7 @@ def searched_baselines(setting: Setting) -> Sheets:
     from xitek.search.baselines import set_baselines  # the learners are slow to import
 
     study = setting.study
-    found = set_baselines(WheatProcess(setting.problem), study.seed, study.search.effort)
-    return {"practice": found.practice, "fixed": found.fixed}
+    return set_baselines(WheatProcess(setting.problem), study.seed, study.search.effort).sheets
 
 
 def completed(sheet: rules.RuleSheet, setting: Setting, path: Path) -> rules.RuleSheet:

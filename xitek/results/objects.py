@@ -6,8 +6,10 @@ from typing import TYPE_CHECKING
 from rules import format_rules
 from xitek.report import findings
 from xitek.report.findings import Thorough as Thorough
+from xitek.report.ranking import evaluation_verdict
+from xitek.report.verdict import exploration_verdict
 
-if TYPE_CHECKING:  # the report is imported on use, as matplotlib is slow to load
+if TYPE_CHECKING:  # plots and pages are imported on use, as matplotlib is slow to load
     from matplotlib.figure import Figure
 
 
@@ -20,8 +22,6 @@ class Exploration(findings.Exploration):
 
     @property
     def verdict(self) -> list[str]:
-        from xitek.report.verdict import exploration_verdict
-
         return exploration_verdict(self)
 
     def figures(self) -> dict[str, "Figure"]:
@@ -47,8 +47,6 @@ class Evaluation(findings.Evaluation):
 
     @property
     def verdict(self) -> list[str]:
-        from xitek.report.ranking import evaluation_verdict
-
         return evaluation_verdict(self)
 
     def figures(self) -> dict[str, "Figure"]:

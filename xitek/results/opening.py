@@ -14,7 +14,6 @@ from xitek.learning import QFunction, load_q_function
 from xitek.results.weighing import weighed_export
 from xitek.runtime.progress import Logged, Progress, Silent
 from xitek.search.pipeline import extract_for_goal, with_ranges
-from xitek.sheets.carried import carried_lines
 from xitek.sheets.opening import note
 from xitek.sheets.reading import read_rules
 from xitek.sheets.writing import Export, check_export
@@ -152,7 +151,7 @@ def extract_rules(
     sheet = results.extract_again(max_rules, progress)
     sheet = replace(sheet, heading=f"{results.study.name}: max_rules = {max_rules}")
     if out.suffix.lower() == ".txt":
-        Export(sheet, carried_lines(results.setting)).write(out, force)
+        Export.of(sheet, results.setting).write(out, force)
     else:
         export, _ = weighed_export(sheet, results.setting, out, Language("fr"), results.notes)
         export.write(out, force)

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from contextlib import suppress
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
@@ -15,7 +16,6 @@ from xitek.process import Episodes, Stream
 from xitek.report.descriptions import capitalised, described_goal, described_quantity
 from xitek.report.verdict import overridden_lines
 from xitek.scoring.playing import Played, play_one
-from xitek.sheets.carried import carried_lines
 from xitek.sheets.writing import Export
 from xitek.storage.manifest import read_manifest
 from xitek.study.resolving import scenario_name
@@ -34,21 +34,20 @@ def weighed_export(
     evidence = rule_evidence(process, sheet, seasons, say.code)
     played = play_one(process, RulePolicy(sheet), seasons)
     warnings = [
-        *map(say.note, notes),
+        *(say.note(note).replace(str(path), path.name) for note in notes),
         *overridden_lines({name: by.mean() for name, by in played.changed.items()}, say),
     ]
     with suppress(OSError, ValueError):  # as the file seldom comes from a thorough run
         evidence["found_again"] = _stored_counts(sheet, path.parent, say)
         if not (manifest := read_manifest(path.parent)).is_of_this_model:
             warnings.append(say("results.earlier_counts", version=manifest.xitek_version))
-    export = Export(
-        sheet,
-        carried_lines(setting),
-        say,
-        evidence.to_dict("records"),
-        say("sheet.caption", study=study.name, seed=study.seed, seasons=say.number(seasons.count)),
-        _facts(setting.problem, played, say),
-        warnings,
+    count = say.number(seasons.count)
+    export = replace(
+        Export.of(sheet, setting, say.code),
+        evidence=evidence.to_dict("records"),
+        caption=say("sheet.caption", study=study.name, seed=study.seed, seasons=count),
+        facts=_facts(setting.problem, played, say),
+        warnings=warnings,
     )
     return export, evidence
 
@@ -76,7 +75,7 @@ def _facts(problem: WheatProblem, played: Played, say: Language) -> dict[str, st
         return say(
             "sheet.total",
             quantity=described_quantity(name, say),
-            mean=say.number(values.mean(), problem.reported_outcomes[name].decimals),
+            mean=say.number(values.mean(), int(values.mean() < 10)),
             low=say.number(low),
             high=say.number(high),
         )
@@ -97,5 +96,6 @@ def _facts(problem: WheatProblem, played: Played, say: Language) -> dict[str, st
         "prices": capitalised(problem.described("prices", say)),
         "total_dose": capitalised(say("separator").join(map(total, decided))),
         "regulation": capitalised(problem.described("regulation", say)),
+        "regulation_source": capitalised(problem.described("regulation_source", say)),
     }
     return {say(f"sheet.{key}"): text for key, text in facts.items() if text}

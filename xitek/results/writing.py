@@ -1,6 +1,7 @@
 """Write the files of a results folder."""
 
 from collections.abc import Callable
+from dataclasses import replace
 from importlib.metadata import version
 from pathlib import Path
 
@@ -11,7 +12,6 @@ from xitek.learning import q_function_bytes
 from xitek.results.objects import Evaluation, Exploration
 from xitek.results.opening import SearchRecord, q_function_path
 from xitek.sheets import current_rules
-from xitek.sheets.carried import carried_lines
 from xitek.sheets.writing import Export
 from xitek.storage.files import write_file
 from xitek.storage.folders import STUDY
@@ -28,14 +28,13 @@ def write_exploration(exploration: Exploration, folder: Path) -> None:
     setting, baselines, learning = exploration.setting, exploration.baselines, exploration.learning
     sheets = {
         "rules": exploration.rules,
-        "practice": baselines.practice,
-        "fixed": baselines.fixed,
+        **baselines.sheets,
         **current_rules(setting)[0],
         **{f"alternatives/{name}": sheet for name, sheet in exploration.alternatives.items()},
     }
-    study = carried_lines(setting)
+    export = Export.of(exploration.rules, setting)
     for name, sheet in sheets.items():
-        Export(sheet, study).write(folder / f"{name}.txt")
+        replace(export, sheet=sheet).write(folder / f"{name}.txt")
     _write_study(setting, folder)
 
     q_functions = {name: learned.q_function for name, learned in learning.learned.items()}
@@ -46,6 +45,8 @@ def write_exploration(exploration: Exploration, folder: Path) -> None:
     write_file(folder / "search.json", search.model_dump_json(indent=2) + "\n")
 
     tables = {"seasons": exploration.seasons, "evidence": exploration.evidence}
+    if exploration.by_field is not None:
+        tables["gain_by_field"] = exploration.by_field
     if thorough := exploration.thorough:
         tables["observation_worth"] = thorough.observation_worth
         gains = thorough.gains_under_uncertainty_eur_ha

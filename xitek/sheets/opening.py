@@ -105,8 +105,7 @@ def choose_setting(
             owns += [(file, own)] if own else []
     setting = owns[0][1] if owns and named is None else resolved(load_study(named))
     if named is None and not owns:
-        soils = ", ".join(dict.fromkeys(field.soil.name for field in setting.problem.farm.fields))
-        place = {"soil": soils, "climate": setting.problem.climate.name}
+        place = {"soil": setting.problem.farm.soil_label, "climate": setting.problem.climate.name}
         notes.append(note("sheet.default_study", source=files[0].source, **place))
     for file, own in owns:
         notes += _if_other(file, own, setting)

@@ -27,6 +27,8 @@ MAX_FILE_BYTES = 2_000_000
 MAX_UNPACKED_BYTES = 30_000_000
 STUDY_MARK = "#study|"
 _STUDY_LINE = re.compile(rf"^[^\S\n]*{re.escape(STUDY_MARK)}(.*)", re.MULTILINE | re.IGNORECASE)
+EXPLAINED_MARK = "#|"  # opens a line that follows from the study, and so is not read back
+_EXPLAINED_LINE = re.compile(rf"^[^\S\n]*{re.escape(EXPLAINED_MARK)}.*", re.MULTILINE)
 _NOT_READ_BACK = (".md", ".html", ".htm", ".doc", ".docx", ".odt", ".rtf", ".pdf")
 _NO_TABLE = "has the columns stage, if and then. Export the rules to have a table to start from"
 
@@ -60,7 +62,8 @@ def read_rule_file(path: str | Path) -> RuleFile:
 
 def split_rule_text(text: str, source: str) -> RuleFile:
     study = "\n".join(_STUDY_LINE.findall(text))
-    return RuleFile(source, split_text(_STUDY_LINE.sub("", text), source), (study,) * bool(study))
+    rules = _EXPLAINED_LINE.sub("", _STUDY_LINE.sub("", text))
+    return RuleFile(source, split_text(rules, source), (study,) * bool(study))
 
 
 def _read(path: Path) -> RuleFile:

@@ -26,7 +26,7 @@ EVIDENCE_COLUMNS = (
     "at_edge",
     "found_again",
 )
-HIDDEN_COLUMNS = ("heading", "format_version", "study")
+HIDDEN_COLUMNS = ("explained", "heading", "format_version", "study")
 _TITLES = {c: texts()[f"sheet.{c}"] for c in ("stage", "rule", "if", "then", "comment")}
 _COLUMN_OF_HEADER = {
     **{fold(name): c for c, title in _TITLES.items() for name in (c, title, title.fr)},

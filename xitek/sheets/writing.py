@@ -8,31 +8,41 @@ from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path
+from typing import Self
 
 import rules
 from rules.printer import LANGUAGES
 from rules.sheet import FORMAT_VERSION
 from xitek.language import Language
-from xitek.sheets.reading import STUDY_MARK
+from xitek.sheets.carried import carried_lines
+from xitek.sheets.reading import EXPLAINED_MARK, STUDY_MARK
 from xitek.sheets.rows import Evidence, Row, rows_of
 from xitek.storage.cells import as_text
 from xitek.storage.files import check_free_file, write_file
+from xitek.study.setting import Setting
 
 
 @dataclass(frozen=True)
 class Export:
     """`study` holds the lines of the carried study, and `facts` what a reader should know of it.
 
+    `explained` says how to work out the figures that rules may use, such as the balance.
     `evidence` has a record a rule, and `caption` says where it comes from.
     """
 
     sheet: rules.RuleSheet
     study: Sequence[str]
     say: Language = field(default_factory=lambda: Language("fr"))
+    explained: Sequence[str] = ()
     evidence: Evidence | None = None
     caption: str = ""
     facts: Mapping[str, str] = field(default_factory=dict)
     warnings: Sequence[str] = ()
+
+    @classmethod
+    def of(cls, sheet: rules.RuleSheet, setting: Setting, lang: str = "fr") -> Self:
+        say = Language(lang)
+        return cls(sheet, carried_lines(setting), say, setting.problem.explained(say))
 
     def write(self, path: Path, force: bool = False) -> None:
         check_export(path, force)
@@ -46,7 +56,7 @@ class Export:
         """Clauses joined into cells. The study stands at each stage, to outlive deleted rows."""
         joint = f"{space}{LANGUAGES[self.say.code].and_} "
         rows = [row | {key: joint.join(row[key]) for key in ("if", "then")} for row in self.rows]
-        rows[0] |= {"heading": self.sheet.heading}
+        rows[0] |= {"explained": "\n".join(self.explained), "heading": self.sheet.heading}
         study = f"{{{', '.join(self.study)}}}" if self.study else ""
         whole = {"format_version": FORMAT_VERSION, "study": study}
         return [row | whole if row["rule"] == 1 else row for row in rows]
@@ -65,6 +75,7 @@ class Export:
         notes = [
             say("sheet.how_to_read"),
             " ".join(rules.reading_notes(self.sheet, say.code)),
+            " ".join(self.explained),
             units and f"{say('sheet.units')} — {units}.",
         ]
         if self.evidence is not None:
@@ -94,7 +105,9 @@ def _text(export: Export) -> str:
     text = rules.format_rules(export.sheet, export.say.code)
     study = [f"# {export.say('sheet.study')}", *export.study] if export.study else []
     carried = "".join(f"{STUDY_MARK} {line}\n" for line in study)
-    return f"# format_version = {FORMAT_VERSION}\n{text}\n{carried}"
+    explained = "".join(f"{EXPLAINED_MARK} {line}\n" for line in export.explained)
+    blocks = f"# format_version = {FORMAT_VERSION}\n{text}", explained, carried
+    return "\n".join(filter(None, blocks))
 
 
 def _csv(export: Export) -> str:
@@ -112,6 +125,7 @@ def _json(export: Export) -> str:
         "format_version": FORMAT_VERSION,
         "heading": export.sheet.heading,
         "rules": export.rows,
+        "explained": export.explained,
         "study": export.study,
     }
     return json.dumps(content, ensure_ascii=False, indent=2) + "\n"

@@ -50,5 +50,5 @@ def described(description: Described, built_in: Mapping[str, Thing], key: str) -
     except ValidationError as error:
         first: ErrorDetails = error.errors()[0]
         place = ".".join([key, *map(str, first["loc"])])
-        mend = ": give it, or start from based_on" if first["type"] == "missing" else ""
-        raise InputError(f"{place}: {first['msg'].removeprefix('Value error, ')}{mend}") from None
+        remedy = ": give it, or start from based_on" if first["type"] == "missing" else ""
+        raise InputError(f"{place}: {first['msg'].removeprefix('Value error, ')}{remedy}") from None

@@ -40,7 +40,7 @@ class Study(Section):
     """Heads the report."""
     seed: int = Field(default=1, ge=0, lt=2**32)
     """The same seed gives the same seasons and the same results."""
-    current_rules: Name | None = None
+    current_rules: Name | None = Field(default=None, examples=["my_rules.txt"])
     """A rule file of what you do today, scored as a further baseline."""
     weather: WeatherSection = WeatherSection()
     field: FieldSection = FieldSection()

@@ -10,7 +10,7 @@ from xitek.storage.parameters import load_parameters, parameters_from_table
 from xitek.study.field import field_of
 from xitek.study.sections import FieldSection, Stored, WeatherSection
 from xitek.wheat import WheatProblem
-from xitek.wheat.farm import Farm
+from xitek.wheat.farm import Farm, Parcel
 from xitek.wheat.goal import Goal
 from xitek.wheat.lever import Lever
 
@@ -30,7 +30,7 @@ def resolved(
     goal: Goal,
     unmeasured: frozenset[str],
 ) -> Resolved:
-    farm = Farm((field_of(field),))
+    farm = Farm((Parcel(field_of(field)),))
     scenarios = scenarios_named(source.scenarios) or (None,)
     files = [Path(name) for name in source.files]
     reading = source.station, source.latitude, source.columns

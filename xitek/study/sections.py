@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Annotated, Any, Literal, TypeVar
 from pydantic import Field, create_model
 
 from xitek.learning.settings import DEFAULT_LEARNERS, MAX_EFFORT, MAX_EPISODES
-from xitek.wheat.keys import Section, one_of
+from xitek.wheat.keys import Section, named
 from xitek.wheat.levers import LEVERS
 
 MAX_EXPLORE_SEASONS = 200_000
@@ -48,14 +48,14 @@ def _with_keys_of_levers(table: str) -> Callable[[type[Keyed]], type[Keyed]]:
 class WeatherSection(Section):
     """Where seasons come from. Paths are relative to this file."""
 
-    climate: Stored | None = None
+    climate: Stored | None = Field(default=None, examples=["chartres"])
     """A name from `xitek weather list`, or a fitted file. Without it the climate is fitted
     on `files`, and without them it is chartres."""
     files: tuple[Name, ...] = ()
     """Daily weather. Its real years are replayed beside the generated ones."""
-    latitude: float | None = Field(default=None, ge=-66, le=66)
+    latitude: float | None = Field(default=None, ge=-66, le=66, examples=[48.5])
     """Degrees north, if the files do not give it."""
-    station: Name | None = None
+    station: Name | None = Field(default=None, examples=["ORLY"])
     """Number or name, if the files hold several."""
     columns: tuple[Name, ...] = Field(default=(), max_length=100)
     """What columns unknown to XITEK hold, each as "strahl=radiation (J/cm2)"."""
@@ -82,7 +82,7 @@ class FieldSection(Keys):
     """Share of foliar disease that the protection programme controls."""
     weed_pressure: float = Field(default=1, ge=0, le=20)
     """Grass weeds, relative to an ordinary field."""
-    parameters: Stored | None = None
+    parameters: Stored | None = Field(default=None, examples=["calibrated.toml"])
     """A file from `xitek trials calibrate`, in place of the shipped model parameters."""
 
 
@@ -90,7 +90,7 @@ class FieldSection(Keys):
 class Stages(Keys):
     """The season's decisions. Sowing and harvest are always stages."""
 
-    observations: tuple[Annotated[str, one_of(MEASUREMENTS)], ...] = MEASUREMENTS
+    observations: tuple[Annotated[str, named(MEASUREMENTS)], ...] = MEASUREMENTS
     """Which of these are measured. The dates that open stages are always known."""
 
     @property
@@ -125,7 +125,7 @@ class Search(Section):
     """Rules come from the one that does best on validation seasons."""
     effort: float = Field(default=1, ge=0.01, le=MAX_EFFORT)
     """Multiplies the budget of every search."""
-    episodes: int | None = Field(default=None, ge=1, le=MAX_EPISODES)
+    episodes: int | None = Field(default=None, ge=1, le=MAX_EPISODES, examples=[500_000])
     """Each learner's budget, in place of its default."""
     max_rules: int = Field(default=5, ge=1, le=20)
     """At most this many rules a stage."""

@@ -14,16 +14,6 @@ from xitek.study.reading import built_in_names, load_study
 if TYPE_CHECKING:
     import pandas as pd
 
-# Shown, commented out, for the keys that have no value unless the user gives one.
-_EXAMPLES = {
-    "current_rules": "my_rules.txt",
-    "climate": "chartres",
-    "latitude": 48.5,
-    "station": "ORLY",
-    "parameters": "calibrated.toml",
-    "episodes": 500_000,
-}
-
 
 def study_text(study: Study) -> str:
     document = tomlkit.document()
@@ -59,11 +49,11 @@ def _fill(table: tomlkit.TOMLDocument | Table, section: BaseModel) -> None:
             subtable = tomlkit.table()
             _fill(subtable, value)
             table.add(key, subtable)
-        elif value is not None or key in _EXAMPLES:
+        elif value is not None or field.examples:
             table.add(tomlkit.nl())
             comment(field.description)
-            if value is None:
-                comment(f"{key} = {tomlkit.item(_EXAMPLES[key]).as_string()}")
+            if value is None and field.examples:  # shown, commented out
+                comment(f"{key} = {inline(field.examples[0]).as_string()}")
             else:
                 table.add(key, inline(values[key]))
 
