@@ -8,6 +8,7 @@ import pytest
 from openpyxl import load_workbook
 from typer.testing import CliRunner
 
+import rules
 import xitek
 from xitek import InputError
 from xitek.cli import app
@@ -41,13 +42,19 @@ parameters = "mine.toml"
 max_total_kg_ha = 180
 [prices]
 wheat_eur_t = 171
-[search]
-effort = 0.01
 """
 
 
 @pytest.fixture(autouse=True)
-def few_seasons(monkeypatch):
+def quickly(monkeypatch):
+    """Few seasons, and for baselines a plan that needs no search."""
+
+    def lowest_plan(setting):
+        words = xitek.WheatProcess(setting.problem).vocabulary
+        lowest = {d.name: d.low for stage in words.stages for d in stage.decisions}
+        return dict.fromkeys(["practice", "fixed"], rules.plan_sheet(words, lowest, {}))
+
+    monkeypatch.setattr("xitek.api.evaluate.searched_baselines", lowest_plan)
     monkeypatch.setattr("xitek.results.weighing.EVIDENCE_SEASONS", 1024)
 
 
@@ -101,6 +108,23 @@ def test_an_export_carries_all_of_its_study(at_home, ending):
 def test_an_export_says_how_to_work_out_the_balance(at_home, ending):
     formula = open_rules(at_home).setting.problem.explained(Language("fr"))[0]
     assert formula in html.unescape(exported(at_home, f"sent.{ending}").read_text("utf-8"))
+
+
+@pytest.mark.parametrize("ending", ["txt", "xlsx"])
+def test_an_export_carries_its_table_of_fields(at_home, ending):
+    table = "Parcelle;Surface;Sol;Précédent;RU\n007;12,5;craie;blé;\n=Prés;3;;colza;150\n"
+    at_home.with_name("fields.csv").write_text(table, "cp1252")
+    study = STUDY.replace("[field]", '[field]\nfields = "fields.csv"')
+    at_home.with_name("study.toml").write_text(study, "utf-8")
+    before, out = open_rules(at_home).setting, exported(at_home, f"sent.{ending}")
+    stored = xitek.init_study(before.study, at_home.with_name("again.toml"))
+    at_home.with_name("fields.csv").unlink()
+    farm = before.problem.farm
+    assert [(parcel.name, parcel.area_ha) for parcel in farm.parcels] == [
+        ("007", 12.5),
+        ("=Prés", 3),
+    ]
+    assert open_rules(out).setting.problem.farm == xitek.load_study(stored).problem().farm == farm
 
 
 def test_an_export_is_scored_as_it_was_at_home(at_home):
@@ -202,7 +226,7 @@ def test_a_warning_is_shown_by_check_export_and_evaluate(at_home, old, new, capl
 
 
 def test_a_stage_left_out_follows_practice(path):
-    study = xitek.revise("default", stages={"irrigation": True}, search={"effort": 0.01})
+    study = xitek.revise("default", stages={"irrigation": True})
     evaluation = xitek.evaluate(path, study, seasons=50, soils="boulbene", jobs=1)
     assert "the usual practice is followed" in evaluation.notes[0]
     played = evaluation.grid[0].cell.strategies

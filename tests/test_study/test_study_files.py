@@ -82,7 +82,7 @@ def test_a_study_reads_the_same_however_it_was_saved(tmp_path, text, encoding):
         ('[[goal.limits]]\nquantity = "protein_pct"', r"goal.limits\[1\].*at_least"),
         ('[[goal.limits]]\nquantity = "protein_pct"\natleast = 1', "did you mean at_least"),
         (
-            "[ranges]\nqt_N2 = [100, 120]\n"
+            "[regulation]\nprogramme = 'simple-caps'\n[ranges]\nqt_N2 = [100, 120]\n"
             '[[goal.limits]]\nquantity = "nitrogen_kg_ha"\nat_most = 80',
             r"goal.limits\[1\].*ranges.qt_N2",
         ),

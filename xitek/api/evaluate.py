@@ -12,6 +12,7 @@ import pandas as pd
 
 from xitek.errors import InputError
 from xitek.extraction.rule_policy import RulePolicy
+from xitek.fields import Fields
 from xitek.language import Language
 from xitek.process import Policy
 from xitek.results.baselines import Sheets, searched_baselines, stored_baselines
@@ -47,6 +48,7 @@ def evaluate(
     station: str | None = None,
     columns: Sequence[str] | str | None = None,
     soils: Sequence[str] | str | None = None,
+    fields: "Fields | None" = None,
     scenarios: Paths | None = None,
     seasons: int | None = None,
     per_season: bool = False,
@@ -69,6 +71,8 @@ def evaluate(
     climates, soils, scenarios
         Every combination is scored, and always today's climate. The baselines are set anew
         for each climate and soil, but not for each scenario: neither were the rules.
+    fields
+        A table of fields, over which the seasons are spread by area.
     seasons
         For each combination; by default the study's `test_seasons`.
     per_season
@@ -87,7 +91,7 @@ def evaluate(
         climate, soil = place
         real = weather if climate == first_place[0] else None  # real years belong to one place
         options: dict[str, Any] = {"climate": climate, "weather": real, "soil": soil, **reading}
-        return resolve(with_options(chosen, seed=seed, **options))
+        return resolve(with_options(chosen, fields=fields, seed=seed, **options))
 
     first, study_notes = choose_setting([*files.values()], study, partial(at, first_place))
     seasons = seasons or first.study.search.test_seasons

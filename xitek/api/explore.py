@@ -12,6 +12,7 @@ from xitek.analyses.what_if import WhatIf
 from xitek.errors import InputError
 from xitek.extraction import found_again, rule_evidence
 from xitek.extraction.rule_policy import RulePolicy
+from xitek.fields import Fields
 from xitek.language import Language
 from xitek.learning import check_settings, check_stages
 from xitek.process import Episodes, Policy, ReadsEverything, Stream
@@ -45,6 +46,7 @@ def explore(
     station: str | None = None,
     columns: Sequence[str] | str | None = None,
     soil: str | None = None,
+    fields: "Fields | None" = None,
     scenarios: Paths | None = None,
     learners: Sequence[str] | str | None = None,
     alternatives: int = 0,
@@ -84,6 +86,7 @@ def explore(
             station=station,
             columns=columns,
             soil=soil,
+            fields=fields,
             seed=seed,
         ),
         weather=given(scenarios=listed(scenarios) or None),

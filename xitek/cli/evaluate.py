@@ -24,6 +24,7 @@ def evaluate(
     station: options.Station = None,
     column: options.Columns = None,
     soil: Annotated[list[str] | None, Option(help="A built-in soil; repeatable.")] = None,
+    fields: options.Fields = None,
     scenario: Annotated[
         list[str] | None, Option(help="Such as tracc-2050, or a file; repeatable.")
     ] = None,
@@ -50,6 +51,7 @@ def evaluate(
             station=station,
             columns=column,
             soils=soil,
+            fields=fields,
             scenarios=scenario,
             seasons=seasons,
             per_season=per_season,

@@ -25,6 +25,7 @@ def explore(
     station: options.Station = None,
     column: options.Columns = None,
     soil: options.Soil = None,
+    fields: options.Fields = None,
     scenario: Annotated[
         list[str] | None, Option(help="Learn under this scenario. Repeat it for a robust strategy.")
     ] = None,
@@ -47,7 +48,9 @@ def explore(
     """Learn a strategy, write it as rules, and score them against the baselines."""
     from xitek.storage.folders import free_folder
 
-    names = [Path(name).stem for name in (study, climate, *(weather or [])[:1], soil) if name]
+    names = [
+        Path(name).stem for name in (study, climate, *(weather or [])[:1], soil, fields) if name
+    ]
     out = out or free_folder(*names or ["default"], reuse=force)
     with progress_bars() as progress:
         exploration = xitek.explore(
@@ -60,6 +63,7 @@ def explore(
             station=station,
             columns=column,
             soil=soil,
+            fields=fields,
             scenarios=scenario,
             learners=learner,
             alternatives=alternatives,

@@ -24,6 +24,9 @@ Columns = Annotated[
     Option("--column", help='What a weather column holds: "strahl=radiation (J/cm2)"; repeatable.'),
 ]
 Soil = Annotated[str | None, Option(help="Such as limon-profond, craie or boulbene.")]
+Fields = Annotated[
+    Path | None, Option("--fields", help="A table of your fields, a row each: CSV or a workbook.")
+]
 Seed = Annotated[int | None, Option(help="By default the study's, which is 1.")]
 Lang = Annotated[str, Option(help="Of the verdict and the report: en or fr.")]
 Jobs = Annotated[int | None, Option(help="Processes to use. By default, all cores.")]

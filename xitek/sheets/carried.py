@@ -80,6 +80,7 @@ def _naming_files(study: Study) -> Iterator[str]:
     keys: dict[str, tuple[Sequence[object], Sequence[str]]] = {
         "current_rules": ([study.current_rules], []),
         "field.parameters": ([study.field.parameters], []),
+        "field.fields": ([study.field.fields], []),
         "weather.files": (source.files, []),
         "weather.climate": ([source.climate], weather.built_in_climates()),
         "weather.scenarios": (source.scenarios, [CURRENT, *weather.BUILT_IN_SCENARIOS]),

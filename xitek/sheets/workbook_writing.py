@@ -10,7 +10,6 @@ from openpyxl.utils import get_column_letter
 from openpyxl.worksheet.properties import PageSetupProperties
 from openpyxl.worksheet.worksheet import Worksheet
 
-from xitek.errors import InputError
 from xitek.language import Language
 from xitek.sheets.rows import HIDDEN_COLUMNS, Row
 
@@ -25,13 +24,10 @@ _WIDTHS = {
 }
 _LINE_PT, _PADDING_PT, _TALLEST_ROW_PT = 15, 4, 409
 _EDITABLE = ("if", "then", "comment")
-_MAX_CELL_CHARACTERS = 32_767
 
 
 def write_workbook(rows: Sequence[Row], notes: Sequence[str], say: Language) -> bytes:
     columns = list(rows[0])
-    if len(rows[0]["study"]) > _MAX_CELL_CHARACTERS:
-        raise InputError("this study is too long for a workbook's cell: export as .json or .txt")
     workbook = Workbook()
     page = workbook.worksheets[0]
     page.title = say("sheet.title")

@@ -21,6 +21,8 @@ from xitek.storage.cells import as_text
 from xitek.storage.files import check_free_file, write_file
 from xitek.study.setting import Setting
 
+MAX_CELL_CHARACTERS = 32_767  # Excel's
+
 
 @dataclass(frozen=True)
 class Export:
@@ -53,13 +55,22 @@ class Export:
         return rows_of(self.sheet, self.say.code, self.evidence)
 
     def flat_rows(self, space: str) -> list[Row]:
-        """Clauses joined into cells. The study stands at each stage, to outlive deleted rows."""
+        """Clauses joined into cells. The first row also holds what is said of the whole sheet."""
         joint = f"{space}{LANGUAGES[self.say.code].and_} "
         rows = [row | {key: joint.join(row[key]) for key in ("if", "then")} for row in self.rows]
         rows[0] |= {"explained": "\n".join(self.explained), "heading": self.sheet.heading}
+        return rows
+
+    def rows_with_study(self, space: str) -> list[Row]:
+        """The study stands at each stage, so that it outlives a row that is deleted."""
         study = f"{{{', '.join(self.study)}}}" if self.study else ""
-        whole = {"format_version": FORMAT_VERSION, "study": study}
-        return [row | whole if row["rule"] == 1 else row for row in rows]
+        if len(study) > MAX_CELL_CHARACTERS:
+            raise rules.RuleError(
+                "this study, with its fields, is too long for a spreadsheet's cell: "
+                "export the rules as .html, .txt or .json"
+            )
+        cells = {"format_version": FORMAT_VERSION, "study": study}
+        return [row | cells if row["rule"] == 1 else row for row in self.flat_rows(space)]
 
     @property
     def preamble(self) -> list[str]:
@@ -111,7 +122,7 @@ def _text(export: Export) -> str:
 
 
 def _csv(export: Export) -> str:
-    rows, text = export.flat_rows(" "), io.StringIO()
+    rows, text = export.rows_with_study(" "), io.StringIO()
     writer = csv.DictWriter(text, list(rows[0]))
     writer.writeheader()
     writer.writerows(
@@ -135,7 +146,7 @@ def _workbook(export: Export) -> bytes:
     from xitek.sheets.workbook_writing import write_workbook  # openpyxl is slow to import
 
     notes = [*export.preamble, *export.guide, export.say("sheet.how_to_edit")]
-    return write_workbook(export.flat_rows("\n"), notes, export.say)
+    return write_workbook(export.rows_with_study("\n"), notes, export.say)
 
 
 def _markdown(export: Export) -> str:

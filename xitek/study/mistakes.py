@@ -1,11 +1,16 @@
 """What is wrong with a study's key, and its remedy, in the user's words."""
 
+import re
+
 from pydantic import BaseModel
 from pydantic_core import ErrorDetails
 
 from rules.names import did_you_mean
 from xitek.study.model import Study
 from xitek.wheat.goal import Limit
+
+# Where a key may be of several kinds, pydantic adds the kind to its place.
+_KIND = re.compile(r"(constrained-)?str$|(dict|tuple)\[")
 
 
 def section_model(model: type[BaseModel], key: str) -> type[BaseModel] | None:
@@ -14,7 +19,7 @@ def section_model(model: type[BaseModel], key: str) -> type[BaseModel] | None:
 
 
 def explained(problem: ErrorDetails) -> str:
-    place = tuple(part for part in problem["loc"] if part not in ("str", "dict[str,any]"))
+    place = tuple(part for part in problem["loc"] if not _KIND.match(str(part)))
     key = "".join(f"[{p + 1}]" if isinstance(p, int) else f".{p}" for p in place).lstrip(".")
     if problem["type"] == "extra_forbidden":
         return f"unknown key {key}{_remedy_for_unknown(place)}"

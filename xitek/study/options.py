@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
+from xitek.fields import Fields, inline_rows, read_fields
 from xitek.study.model import Study
 from xitek.study.reading import load_study, revise
 
@@ -28,6 +29,7 @@ def with_options(
     station: str | None = None,
     columns: Sequence[str] | str | None = None,
     soil: str | None = None,
+    fields: "Fields | None" = None,
     seed: int | None = None,
 ) -> Study:
     """The study under a command's options. A climate or weather given replaces its own."""
@@ -37,7 +39,15 @@ def with_options(
         source = {**NO_FILES} if study.weather.files else {}  # which describe other files
         source |= {"climate": climate and str(climate), "files": listed(weather)}
     source |= given(latitude=latitude, station=station, columns=listed(columns) or None)
-    return revise(study, weather=source, field=given(soil=soil), **given(seed=seed))
+    return revise(
+        study, weather=source, field=given(soil=soil, fields=_as_key(fields)), **given(seed=seed)
+    )
+
+
+def _as_key(fields: "Fields | None") -> object:
+    if isinstance(fields, str | Path):
+        return str(fields)
+    return None if fields is None else inline_rows(read_fields(fields))
 
 
 def given(**options: Any) -> dict[str, Any]:

@@ -17,9 +17,8 @@ from xitek.storage.versions import migrated
 from xitek.study.formats import MIGRATIONS
 from xitek.study.mistakes import explained, section_model
 from xitek.study.model import Study
-from xitek.study.sections import Stored
 
-MAX_STUDY_BYTES = 200_000
+MAX_STUDY_BYTES = 1_000_000
 _BUILT_IN = resources.files("xitek.study") / "built_in"
 
 
@@ -105,17 +104,17 @@ def _validated(content: Mapping[str, Any], source: str) -> Study:
 def _anchored(study: Study, folder: Path) -> Study:
     """Paths in a study are relative to its file, wherever the command is run from."""
 
-    def path(name: Stored | None) -> Stored | None:
+    def path(name: object) -> object:
         return str(folder / name.replace("\\", "/")) if isinstance(name, str) else name
 
-    def path_or_name(name: Stored | None) -> Stored | None:
+    def path_or_name(name: object) -> object:
         is_path = isinstance(name, str) and (Path(name).suffix or (folder / name).is_file())
         return path(name) if is_path else name
 
     return revise(
         study,
         current_rules=path(study.current_rules),
-        field={"parameters": path(study.field.parameters)},
+        field={"parameters": path(study.field.parameters), "fields": path(study.field.fields)},
         weather={
             "climate": path_or_name(study.weather.climate),
             "files": [path(name) for name in study.weather.files],

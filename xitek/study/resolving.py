@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 import weather
 from xitek.errors import InputError
+from xitek.fields import farm_notes, farm_of, read_fields
 from xitek.storage.parameters import load_parameters, parameters_from_table
 from xitek.study.field import field_of
 from xitek.study.sections import FieldSection, Stored, WeatherSection
@@ -15,6 +16,7 @@ from xitek.wheat.goal import Goal
 from xitek.wheat.lever import Lever
 
 CURRENT = "current"
+MAX_STUDY_FIELDS = 2000
 
 
 class Resolved(NamedTuple):
@@ -30,7 +32,7 @@ def resolved(
     goal: Goal,
     unmeasured: frozenset[str],
 ) -> Resolved:
-    farm = Farm((Parcel(field_of(field)),))
+    farm, farm_doubts = _farm(field)
     scenarios = scenarios_named(source.scenarios) or (None,)
     files = [Path(name) for name in source.files]
     reading = source.station, source.latitude, source.columns
@@ -45,7 +47,22 @@ def resolved(
         parameters = load_parameters(field.parameters)
     problem = WheatProblem(climate, scenarios, farm, parameters, levers, goal, unmeasured)
     notes = (*record.notes, *climate.notes) if record is not None else ()
-    return Resolved(problem, record, (*notes, *doubts_on(scenarios), *parameters.notes))
+    return Resolved(
+        problem, record, (*notes, *farm_doubts, *doubts_on(scenarios), *parameters.notes)
+    )
+
+
+def _farm(section: FieldSection) -> tuple[Farm, list[str]]:
+    if section.fields is None:
+        return Farm((Parcel(field_of(section)),)), []
+    rows = read_fields(section.fields, "field.fields")
+    if len(rows) > MAX_STUDY_FIELDS:
+        raise InputError(
+            f"fields: a study is limited to {MAX_STUDY_FIELDS:,}, and this one has {len(rows):,}. "
+            "Keep a sample of them: the rules can then advise them all"
+        )
+    farm = farm_of(rows, field_of(section))
+    return farm, [*farm_notes(rows, farm)]
 
 
 def scenarios_named(names: Sequence[Stored]) -> tuple[weather.Scenario | None, ...]:

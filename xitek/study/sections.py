@@ -82,6 +82,9 @@ class FieldSection(Keys):
     """Share of foliar disease that the protection programme controls."""
     weed_pressure: float = Field(default=1, ge=0, le=20)
     """Grass weeds, relative to an ordinary field."""
+    fields: Name | tuple[dict[str, Any], ...] | None = Field(default=None, examples=["fields.csv"])
+    """A table with a row for each field, or a list of such rows, to write one sheet for all.
+    What a row leaves empty takes its value from this section."""
     parameters: Stored | None = Field(default=None, examples=["calibrated.toml"])
     """A file from `xitek trials calibrate`, in place of the shipped model parameters."""
 

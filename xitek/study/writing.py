@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING, Any
 
 import tomlkit
 from pydantic import BaseModel
-from tomlkit.items import Item, Table
+from tomlkit.items import Array, Item, Table
 
 from xitek.storage.files import write_file
 from xitek.study.model import Study
@@ -55,7 +55,10 @@ def _fill(table: tomlkit.TOMLDocument | Table, section: BaseModel) -> None:
             if value is None and field.examples:  # shown, commented out
                 comment(f"{key} = {inline(field.examples[0]).as_string()}")
             else:
-                table.add(key, inline(values[key]))
+                item = inline(values[key])
+                if isinstance(item, Array) and sum(isinstance(v, dict) for v in item) > 1:
+                    item.multiline(True)
+                table.add(key, item)
 
 
 def inline(value: Any) -> Item:
