@@ -89,3 +89,20 @@ def test_the_errors_that_reports_quote_are_those_of_the_shipped_model(reference_
     assert errors.loc[YIELD, "rmse"] == pytest.approx(quoted.yield_rmse_t_ha, abs=0.01)
     assert errors.loc["protein_pct", "rmse"] == pytest.approx(quoted.protein_rmse_pct, abs=0.01)
     assert errors.loc["all_stages", "mae"] == pytest.approx(quoted.stage_mae_days, abs=0.1)
+
+
+def test_fungicide_and_manure_reach_the_crop(folder):
+    plots = pd.read_csv(folder / "plots.csv").iloc[[2] * 4]
+    names = ["untreated", "sprayed", "protected", "manured"]
+    plots.assign(plot=names, fungicide=["no", "yes", "", "no"]).to_csv(
+        folder / "plots.csv", index=False
+    )
+    rows = [f"{name},2021-03-25,nitrogen,100" for name in names]
+    rows += ["sprayed,2021-05-10,fungicide,0.3", "manured,2020-10-01,manure,35"]
+    text = "\n".join(["plot,date,input,amount", *rows])
+    (folder / "applications.csv").write_text(text, encoding="utf-8")
+    (folder / "observations.csv").unlink()
+    table = predict_trials(folder).table.query(f"variable == '{YIELD}'")
+    untreated, sprayed, protected, manured = table["value"]
+    assert untreated < sprayed < protected, "a dated spray replaces the usual programme"
+    assert untreated < manured

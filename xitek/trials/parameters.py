@@ -7,6 +7,7 @@ from pathlib import Path
 import pandas as pd
 
 from crop_model import DEFINITIONS
+from rules.names import did_you_mean
 from xitek.errors import InputError
 from xitek.storage.parameters import load_parameters
 from xitek.trials.sheets import nearest
@@ -39,9 +40,10 @@ def chosen_names(patterns: Sequence[str]) -> list[str]:
             name for name in DEFINITIONS if wanted in name.split(".") or fnmatchcase(name, wanted)
         }
         if not matches:
+            groups = dict.fromkeys(name.partition(".")[0] for name in DEFINITIONS)
+            known = DEFINITIONS if nearest(wanted, DEFINITIONS, cutoff=0.6) else groups
             raise InputError(
-                f"'{pattern}' is not a parameter or a group; the nearest is "
-                f"{nearest(wanted, DEFINITIONS)}. See the list of parameters."
+                f"'{pattern}' is not a parameter or a group{did_you_mean(wanted, known)}"
             )
         chosen |= matches
     return [name for name in DEFINITIONS if name in chosen]

@@ -196,8 +196,9 @@ def _dated_rows(sheet: Sheet, plots: pd.DataFrame) -> pd.DataFrame:
     names = names.map(lambda name: spelling.get(name.casefold(), name))
     unknown = ~names.isin(plots.index)
     if unknown.any():
-        meant = nearest(names[unknown].iloc[0], plots.index)
-        sheet.refuse(unknown, "plot", f"is not in the table of plots. The nearest is '{meant}'.")
+        meant = nearest(names[unknown].iloc[0], plots.index, cutoff=0.6)
+        remedy = f"The nearest is '{meant}'." if meant else "Add the plot, or remove this row."
+        sheet.refuse(unknown, "plot", f"is not in the table of plots. {remedy}")
     zero = plots["day_zero"].loc[names].set_axis(names.index)
     dates = sheet.dates("date", lambda dates: days_after(dates, zero).between(0, TRIAL_DAYS - 1))
     day = days_after(dates, zero)

@@ -24,7 +24,7 @@ def key(text: str) -> str:
     return re.sub(r"[^a-z0-9]+", "_", plain(text.replace("²", "2"))).strip("_")
 
 
-def nearest(name: str, choices: Collection[str], cutoff: float = 0.0) -> str | None:
+def nearest(name: str, choices: Collection[str], cutoff: float) -> str | None:
     return next(iter(difflib.get_close_matches(name, list(choices), 1, cutoff)), None)
 
 
