@@ -41,6 +41,8 @@ def described_goal(goal: Goal, say: Language) -> str:
         "goal.leached": goal.leached_n_eur_kg,
         "goal.residual": goal.residual_n_eur_kg,
         "goal.n2o": goal.n2o_eur_t_co2e,
+        "goal.fungicide": goal.fungicide_eur_ift,
+        "goal.irrigation": goal.irrigation_eur_mm,
     }
     allowance = say.number(goal.residual_n_allowance_kg_ha)
     parts = [

@@ -1,6 +1,6 @@
 """An agronomist's question, with every name and file resolved."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property, lru_cache
 
 import numpy as np
@@ -9,9 +9,9 @@ from numpy.typing import NDArray
 import crop_model
 import weather
 from xitek.language import Language
-from xitek.process import Episodes, Stream, Values
+from xitek.process import Episodes, Floats, Stream, Values
 from xitek.wheat.draws import Draws
-from xitek.wheat.farm import Farm
+from xitek.wheat.farm import Farm, Parcel
 from xitek.wheat.goal import Goal
 from xitek.wheat.itinerary import Itinerary
 from xitek.wheat.lever import Lever, Outcome
@@ -73,9 +73,12 @@ class WheatProblem:
         """The seasons on 1 September, spread over the parcels or all on one."""
         draws = Draws(episodes.seed, episodes.stream, self.source.numbers(episodes))
         index = self.farm.field_index(draws) if parcel is None else np.full(episodes.count, parcel)
-        return self._started(
-            self.source.weather(self.climate, self.scenarios, episodes), draws, index
-        )
+        skies = self.source.weather(self.climate, self.scenarios, episodes)
+        surplus_mm = np.take(self._winter_surplus_mm, draws.numbers, mode="wrap")
+        season = self._started(skies, draws, index, surplus_mm)
+        for lever in self.active_levers:
+            season = replace(season, crop=lever.prepared(season.crop))
+        return season
 
     def outcomes(self, season: Season) -> Values:
         """The columns of a season."""
@@ -91,20 +94,23 @@ class WheatProblem:
         """How to work out by hand the figures that rules may use, such as the balance."""
         return [line for lever in self.active_levers for line in lever.explained(self.site, say)]
 
-    def _started(self, skies: weather.Seasons, draws: Draws, index: NDArray[np.intp]) -> Season:
+    def _started(
+        self,
+        skies: weather.Seasons,
+        draws: Draws,
+        index: NDArray[np.intp],
+        surplus_mm: Floats | None = None,
+    ) -> Season:
         fields = self._simulated_fields
         crop = crop_model.start(
             forcing_of(skies),
             fields[index[0]] if (index == index[0]).all() else [fields[each] for each in index],
             self.parameters,
             {name: draws.normal(f"the field's {name}") for name in crop_model.DRAWS},
-            next_winter_surplus_mm=np.take(self._winter_surplus_mm, draws.numbers, mode="wrap"),
+            next_winter_surplus_mm=surplus_mm,
         )
         work = Itinerary(tuple(o for v in self.levers for o in v.standing_work(self.farm, index)))
-        crop = work.planned(crop)
-        for lever in self.active_levers:
-            crop = lever.prepared(crop)
-        return Season(self.site, index, {}, crop, draws, skies.rain_mm, work)
+        return Season(self.site, index, {}, work.planned(crop), draws, skies.rain_mm, work)
 
     @cached_property
     def _simulated_fields(self) -> list[crop_model.Field]:
@@ -123,10 +129,10 @@ class WheatProblem:
     def _ordinary_weather(self) -> weather.Seasons:
         return _ordinary(self.climate, self.scenarios)
 
-    def _ordinary_crop(self, parcel: int) -> crop_model.Crop:
-        seasons = ORDINARY_SEASONS
+    def _ordinary_crop(self, parcel: Parcel) -> crop_model.Crop:
+        seasons, alone = ORDINARY_SEASONS, replace(self, farm=Farm((parcel,)))
         draws = Draws(seasons.seed, seasons.stream, np.arange(seasons.count))
-        bare = self._started(self._ordinary_weather(), draws, np.full(seasons.count, parcel))
+        bare = alone._started(self._ordinary_weather(), draws, np.zeros(seasons.count, np.intp))
         work = (each for lever in self.active_levers for each in lever.usual_work(bare))
         return Itinerary(tuple(work)).planned(bare.crop)
 

@@ -6,7 +6,7 @@ from typing import Any, TypeVar
 
 import weather
 from crop_model import Crop
-from xitek.wheat.farm import Farm
+from xitek.wheat.farm import Farm, Parcel
 
 Figure = TypeVar("Figure")
 
@@ -23,7 +23,7 @@ class Site:
     unmeasured: frozenset[str]
     forecast_skill: float
     ordinary_weather: Callable[[], weather.Seasons]
-    ordinary_crop: Callable[[int], Crop]
+    ordinary_crop: Callable[[Parcel], Crop]
     _records: dict[Hashable, Any] = field(default_factory=dict)
 
     def recorded(self, name: Hashable, work_out: Callable[[], Figure]) -> Figure:

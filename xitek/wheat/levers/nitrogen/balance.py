@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass, fields, replace
-from functools import partial
+from functools import cache, partial
 from typing import Self
 
 import numpy as np
@@ -14,6 +14,7 @@ from xitek.process import Floats
 from xitek.wheat.calendar import season_day
 from xitek.wheat.lever import Term
 from xitek.wheat.levers.nitrogen.keys import STEERED, UNIT, NitrogenKeys
+from xitek.wheat.records import on_record
 from xitek.wheat.season import FieldBook
 from xitek.wheat.site import Site
 
@@ -142,7 +143,9 @@ def _terms_by_parcel(study: NitrogenKeys, site: Site) -> Floats:
         is_tested = measures_reliquat(keys, site)
         return [
             needs_kg_q(keys, site)[0],
-            keys.yield_objective_q_ha or _on_record(site, index, attainable_yield_q_ha),
+            keys.yield_objective_q_ha
+            # Whatever its manure, the crop is not short of nitrogen.
+            or round(on_record(site, replace(parcel, keys=()), attainable_yield_q_ha)),
             soil.residual_n_kg_ha,
             keys.absorbed_n_kg_ha,
             np.nan if is_tested else usual_reliquat_kg_ha(keys, site, index),
@@ -155,13 +158,6 @@ def _terms_by_parcel(study: NitrogenKeys, site: Site) -> Floats:
         ]
 
     return np.array([terms(index) for index in range(len(site.farm.parcels))]).T
-
-
-def _on_record(site: Site, index: int, figure: Callable[[Crop], float]) -> float:
-    """Parcels that differ only in name and area share their records."""
-    parcel = site.farm.parcels[index]
-    name = figure, parcel.field, parcel.keys
-    return site.recorded(name, lambda: figure(site.ordinary_crop(index)))
 
 
 def attainable_yield_q_ha(unfertilised: Crop) -> float:
@@ -179,15 +175,23 @@ def attainable_yield_q_ha(unfertilised: Crop) -> float:
         fifth = len(yields_q_ha) // 5
         return float(yields_q_ha[fifth:-fifth].mean())
 
-    return round(max(map(with_total, AMPLE_TOTALS_KG_HA)))
+    return max(map(with_total, AMPLE_TOTALS_KG_HA))
 
 
 def usual_reliquat_kg_ha(keys: NitrogenKeys, site: Site, index: int) -> float:
-    crop = site.ordinary_crop(index).advance(keys.soil_test_day)
-    return round(float(crop.soil_mineral_n_kg_ha.mean()))
+    parcel = site.farm.parcels[index]
+    manured = replace(parcel, keys=tuple(pair for pair in parcel.keys if pair[0] == "manure"))
+    return round(on_record(site, manured, _mineral_n_on(keys.soil_test_day)))
+
+
+@cache
+def _mineral_n_on(day: int) -> Callable[[Crop], float]:
+    return lambda crop: float(crop.advance(day).soil_mineral_n_kg_ha.mean())
 
 
 def usual_n_sol_kg_ha(site: Site, first_dose_kg_ha: float) -> float:
     """At épi 1 cm, on the first parcel."""
-    crop = site.ordinary_crop(0).plan(Input.NITROGEN, season_day("20/02"), first_dose_kg_ha)
+    crop = site.ordinary_crop(site.farm.parcels[0]).plan(
+        Input.NITROGEN, season_day("20/02"), first_dose_kg_ha
+    )
     return float(crop.advance(season_day("15/05"), Event.EAR_1CM).soil_mineral_n_kg_ha.mean())

@@ -47,6 +47,10 @@ class Law:
             allowed_kg_ha = balance_kg_ha + self.inn_allowance_kg_ha * (inn < self.low_inn)
             clause = Note("the cap at the balance", "le plafond du bilan")
             yield Ceiling(allowed_kg_ha - at_least_kg_ha, clause, ("bilan", *given.names))
+        if math.isfinite(self.max_dose_kg_ha):
+            yield Ceiling(
+                self.max_dose_kg_ha, Note("the cap on each dose", "le plafond par apport")
+            )
         if math.isfinite(self.max_total_kg_ha):
             clause = Note("the cap on total nitrogen", "le plafond d'azote total")
             yield Ceiling(self.max_total_kg_ha - at_least_kg_ha, clause, given.names)

@@ -13,7 +13,9 @@ OUTCOMES = (
         Usual(20, 400, UNIT),
         headline=True,
         trait=Trait(
-            30, Note("{value} kg N/ha in all ({change})", "{value} kg N/ha au total ({change})")
+            30,
+            Note("{value} kg N/ha in all ({change})", "{value} kg N/ha au total ({change})"),
+            idea="nitrogen",
         ),
     ),
     Outcome("balance_kg_ha", Note("balance", "bilan"), Usual(20, 400, UNIT)),

@@ -318,7 +318,8 @@ def _ceilings(
     names = tuple(f"qt_{earlier}" for earlier in stages[: stages.index(stage)])
     doses_kg_ha = np.reshape([book[name] for name in names], (len(names), book.count))
     given = Given(doses_kg_ha.sum(axis=0), np.sign(doses_kg_ha).sum(axis=0), names)
-    return law.ceilings(given, book["bilan"], book["INN"], decided.get("date_N2", 0) < 0)
+    is_early = stage == "N1" or decided.get("date_N2", 0) < 0
+    return law.ceilings(given, book["bilan"], book["INN"], is_early)
 
 
 def _is_before_heading(crop: Crop) -> NDArray[np.bool_]:
