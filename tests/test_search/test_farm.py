@@ -11,6 +11,7 @@ from xitek.scoring.by_field import gains_by_field
 from xitek.scoring.playing import play_all
 from xitek.search.baselines import fixed_rules
 from xitek.search.by_kind import fixed_rules_by_kind
+from xitek.trials import curves
 from xitek.wheat.farm import Farm, Parcel
 
 SEASONS = Episodes(1, Stream.TEST, 0, 2048)
@@ -61,3 +62,22 @@ def test_a_field_is_named_where_a_baseline_does_better(process, played):
     assert list(table.gain_vs_fixed) == pytest.approx([-2, -20])
     assert list(table.served_badly) == [False, True]
     assert table.seasons.sum() == SEASONS.count
+
+
+def test_the_best_rate_varies_over_the_paris_basin_as_in_its_trials():
+    """Makowski et al. (1999): SD 68 kg, of which 30 is plot error; r = −0.68 with soil N."""
+    rates = np.array([0, 70, 120, 170, 220, 270.0])
+    runs = [
+        xitek.simulate(
+            variety="Rubisko",
+            nitrogen={"20/02": min(rate, 70), "25/03": max(rate - 70, 0)},
+            study="paris-basin",
+            seasons=400,
+        )
+        for rate in rates
+    ]
+    dry_t_ha = np.array([run.yield_q_ha / 10 * curves.DRY_SHARE for run in runs]).T
+    best = [curves.best_rate_kg_ha(curves.quadratic_plateau(rates, y), rates) for y in dry_t_ha]
+    assert 45 <= np.std(best) <= 72
+    assert -0.8 <= np.corrcoef(best, runs[0].reliquat)[0, 1] <= -0.5
+    assert runs[0].field.nunique() == 30
