@@ -166,7 +166,8 @@ def _validated(key: str, value: Any, typed: Any) -> Any:
 @cache
 def _adapter(key: str) -> TypeAdapter[Any]:
     field = LEVER_OF[key].model_fields[key]
-    return TypeAdapter(Annotated[field.annotation, *field.metadata])
+    kind: Any = Annotated[field.annotation, *field.metadata]
+    return TypeAdapter(kind)
 
 
 def _usual(key: str) -> list[Usual]:

@@ -64,7 +64,7 @@ def read_fields(fields: Fields, source: str = "fields") -> tuple[FieldRow, ...]:
     if isinstance(fields, str | Path):
         source, rows = str(fields), _rows_of_file(Path(fields))
     else:
-        records = fields if isinstance(fields, Sequence) else fields.to_dict("records")
+        records: Any = fields if isinstance(fields, Sequence) else fields.to_dict("records")
         rows = (row_of(each, f"{source}, row {n}") for n, each in enumerate(records, start=1))
     found = tuple(islice(rows, MAX_FIELDS + 1))
     if len(found) > MAX_FIELDS:
