@@ -28,6 +28,7 @@ _MEANINGS = {
 }
 _UNIT = re.compile(r"\s*[(\[].*[)\]]\s*$|\s+(en|in)\s+\S+$", re.DOTALL)
 _SLIP = 0.85  # a header this like a known one is a misspelling, and not the user's own column
+_SHORTEST_SLIP = 5  # letters: shorter names that differ by one are different names
 
 
 @lru_cache(maxsize=1024)
@@ -43,6 +44,8 @@ def is_ours(column: str) -> bool:
 
 def misspelt(column: str, others: Iterable[str] = ()) -> str | None:
     """The header, among ours and `others`, that an unknown one was surely meant to be."""
+    if len(fold(column)) < _SHORTEST_SLIP:
+        return None
     headers = (*others, *OF_THE_PARCEL, *(each for known in HEADERS.values() for each in known))
     names = {fold(header): header for header in headers}
     nearest = difflib.get_close_matches(fold(column), names, n=1, cutoff=_SLIP)

@@ -34,33 +34,39 @@ Thing = TypeVar("Thing", crop_model.Soil, crop_model.PreviousCrop, crop_model.Va
 MAX_AREA_HA = 100_000
 _QUANTITY = re.compile(
     r"([+-]?(?:\d+[.,]?\d*|[.,]\d+)(?:e[+-]?\d{1,2})?)"
-    r" ?(?:ha|mm|mg/l|(?:qx?|u|kg(?: ?N)?)(?:/ha)?)?",
+    r" ?(?:%|ha|mm|mg/l|(?:qx?|u|kg(?: ?N)?)(?:/ha)?)?",
     re.IGNORECASE,
 )
 
 
-def farm_of(rows: Sequence[FieldRow], usual: crop_model.Field) -> Farm:
-    """An empty cell takes the value of `usual`, the study's field; an empty area, the mean one."""
-    fields: dict[tuple[str, ...], crop_model.Field] = {}
+def farm_of(rows: Sequence[FieldRow], usual: crop_model.Field, own: Sequence[Parcel] = ()) -> Farm:
+    """An empty cell takes the study's value, and an empty area the mean one.
+
+    That value is in `usual`, the study's field, or in the one of its `own` parcels that the
+    row names.
+    """
+    namesakes = {parcel.name.casefold(): parcel for parcel in own if parcel.name}
+    fields: dict[tuple[object, ...], crop_model.Field] = {}
     areas_ha = [area_ha(row) for row in rows]
-    mean_ha = fmean([area for area in areas_ha if area] or [1.0])
+    blank = Parcel(usual, area_ha=fmean([area for area in areas_ha if area] or [1.0]))
     parcels = []
     for row, area in zip(rows, areas_ha, strict=True):
-        kind = tuple(str(row.cells.get(column)) for column in (SOIL, PREVIOUS_CROP, RESERVE))
+        base, cells = namesakes.get(row.name.casefold(), blank), row.cells
+        kind = base.name, *(str(cells.get(column)) for column in (SOIL, PREVIOUS_CROP, RESERVE))
         try:
             if kind not in fields:
-                fields[kind] = _field(row.cells, usual)
-            keys = tuple((k, _key(k, row.cells[k])) for k in LEVER_OF if k in row.cells)
+                fields[kind] = _field(cells, base.field)
+            keys = dict(base.keys) | {k: _key(k, cells[k]) for k in LEVER_OF if k in cells}
         except ValueError as cause:
             raise row.error(cause) from None
-        parcels.append(Parcel(fields[kind], row.name, area or mean_ha, keys))
+        parcels.append(Parcel(fields[kind], row.name, area or base.area_ha, tuple(keys.items())))
     return Farm(tuple(parcels))
 
 
 def area_ha(row: FieldRow) -> float | None:
     if AREA not in row.cells:
         return None
-    area = _number(row.cells[AREA])
+    area = as_number(row.cells[AREA])
     if not (isinstance(area, float) and 0 < area <= MAX_AREA_HA):
         raise row.error(f"{AREA} = {row.cells[AREA]}: give the hectares, as a number above 0")
     return area
@@ -91,7 +97,7 @@ def inline_rows(rows: Sequence[FieldRow]) -> tuple[dict[str, Any], ...]:
     """The parcels as a study holds them, without this season's observations."""
     return tuple(
         {
-            column: row.name if column == NAME else _number(row.cells[column])
+            column: row.name if column == NAME else as_number(row.cells[column])
             for column in OF_THE_PARCEL
             if column in row.cells
         }
@@ -119,13 +125,13 @@ def _field(cells: Mapping[str, Any], usual: crop_model.Field) -> crop_model.Fiel
         crops = {**crop_model.PREVIOUS_CROPS, previous_crop.name: previous_crop}
         previous_crop = named(cells[PREVIOUS_CROP], crops, PREVIOUS_CROP)
     if RESERVE in cells:
-        if not isinstance(reserve_mm := _number(cells[RESERVE]), float):
+        if not isinstance(reserve_mm := as_number(cells[RESERVE]), float):
             raise ValueError(f"{RESERVE} = {reserve_mm}: give a number of mm")
         soil = with_reserve(soil, reserve_mm)
     return replace(usual, soil=soil, previous_crop=previous_crop)
 
 
-def _number(cell: Any) -> Any:
+def as_number(cell: Any) -> Any:
     """As a float if it reads as a number, with or without its unit; otherwise as it is."""
     found = _QUANTITY.fullmatch(str(cell).replace("−", "-"))
     return float(found[1].replace(",", ".")) if found else cell
@@ -145,7 +151,7 @@ def _key_of_text(key: str, text: str) -> Any:
     elif LEVER_OF[key].model_fields[key].annotation is bool:
         value = {"oui": True, "vrai": True, "non": False, "faux": False}.get(fold(text), text)
     else:
-        value = 0 if fold(text) in NOTHING else _number(text)
+        value = 0 if fold(text) in NOTHING else as_number(text)
     return _validated(key, value, text)
 
 

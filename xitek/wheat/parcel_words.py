@@ -10,23 +10,32 @@ from xitek.wheat.levers.nitrogen.products import ORGANIC_PRODUCTS
 NAME, AREA, SOIL, PREVIOUS_CROP = "field", "area_ha", "soil", "previous_crop"
 RESERVE, VARIETY, MANURE = "available_water_mm", "variete", "manure"
 
+# The first of each heads the column in French.
 HEADERS = {
     NAME: ("parcelle", "parcelles", "nom de la parcelle", "nom parcelle", "field name", "champ"),
-    AREA: ("area", "surface", "surface ha", "superficie", "ha", "hectares"),
-    SOIL: ("sol", "type de sol", "soil type"),
+    AREA: ("surface", "area", "surface ha", "superficie", "ha", "hectares"),
+    SOIL: ("sol", "sols", "type de sol", "soil type"),
     PREVIOUS_CROP: ("précédent", "précédent cultural", "culture précédente"),
     RESERVE: ("RU", "RU mm", "réserve utile", "réserve utile mm", "available water"),
-    VARIETY: ("variety",),
+    VARIETY: ("variété", "variety"),
     MANURE: ("apport organique", "apports organiques", "effluent", "effluents", "organique"),
     "yield_objective_q_ha": (
-        *("yield objective", "target yield", "objectif", "objectif de rendement"),
+        *("objectif de rendement", "objectif", "yield objective", "target yield"),
         *("objectif rendement", "rendement objectif", "objectif q/ha", "rendement visé"),
     ),
-    "cover_crop_n_kg_ha": ("cover crop", "couvert", "effet du couvert", "CIPAN", "MrCi"),
+    "cover_crop_n_kg_ha": ("effet du couvert", "couvert", "cover crop", "CIPAN", "MrCi"),
     "absorbed_n_kg_ha": ("azote absorbé", "Pi"),
     "irrigation_nitrate_mg_l": ("nitrate de l'eau", "nitrates de l'eau"),
     "planned_irrigation_mm": ("irrigation prévue",),
-    "reliquat": ("RSH", "reliquat sortie hiver", "reliquat sortie d'hiver", "reliquat azoté"),
+    "reliquat": ("reliquat sortie hiver", "RSH", "reliquat sortie d'hiver", "reliquat azoté"),
+}
+UNITS = {
+    AREA: "ha",
+    RESERVE: "mm",
+    "yield_objective_q_ha": "q/ha",
+    "irrigation_nitrate_mg_l": "mg/l",
+    "planned_irrigation_mm": "mm",
+    **dict.fromkeys(("cover_crop_n_kg_ha", "absorbed_n_kg_ha", "reliquat"), "kg N/ha"),
 }
 # Other names of built-in soils and previous crops.
 SYNONYMS = {

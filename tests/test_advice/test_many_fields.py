@@ -1,0 +1,85 @@
+import io
+
+import numpy as np
+import openpyxl
+import pandas as pd
+import pytest
+
+import xitek
+from xitek.api.advise import advise_fields
+from xitek.extraction.rule_policy import RulePolicy
+from xitek.process import Episodes, Stream, begin, rollout
+from xitek.sheets import open_rules
+from xitek.wheat import WheatProblem, WheatProcess
+
+TABLE = """\
+parcelle;surface;sol;précédent;variété;objectif;reliquat;qt_N1;N_sol;J_1cm;commune
+007;12,5;Limon profond;blé;Complice;85;45;50;80;28/03;Auneau
+=1+1;4;craie;pois;;60;140;0;60;02/04;
+Les Prés;3;craie;colza;;80;40;50;;;
+"""
+
+
+@pytest.fixture
+def fields(tmp_path):
+    (tmp_path / "fields.csv").write_text(TABLE, encoding="utf-8")
+    return tmp_path / "fields.csv"
+
+
+def test_a_field_that_lacks_an_observation_gets_a_note_and_the_others_advice(path, fields, run):
+    done = run("advise", path, "--stage", "N2", "--fields", fields)
+    table = pd.read_csv(io.StringIO(done.stdout), dtype=str, keep_default_na=False)
+    assert list(table) == ["field", "date_N2", "qt_N2", "balance_kg_ha", "rule", "note"]
+    assert table.iloc[:, :3].to_numpy().tolist() == [
+        ["007", "02/04", "80"],
+        ["'=1+1", "", "0"],
+        ["Les Prés", "", ""],
+    ]
+    assert ("balance" in table.note[1], "N_sol" in table.note[2]) == (True, True)
+    assert "commune" in done.stderr
+
+
+def test_an_impossible_observation_names_its_row(path, fields):
+    fields.write_text(TABLE.replace(";140;", ";1400;"), encoding="utf-8")
+    with pytest.raises(xitek.InputError, match=r"line 3 .* reliquat = 1400"):
+        advise_fields(path, "N2", fields)
+
+
+@pytest.mark.parametrize("lang", ["en", "fr"])
+def test_the_workbook_is_a_plan_and_the_next_stages_table(path, fields, tmp_path, lang):
+    advice = advise_fields(path, "N2", fields, lang=lang)
+    plan, balance, _ = openpyxl.load_workbook(advice.save(tmp_path / "plan.xlsx")).worksheets
+    assert [(cell.value, cell.data_type) for cell in plan["A"][1:3]] == [
+        ("007", "s"),
+        ("=1+1", "s"),
+    ]
+    assert [cell.value for cell in plan[2][4:7]] == ["02/04", 80, 80 * 12.5]
+    assert balance[2][-1].value == advice.table.balance_kg_ha[0]
+    later = advise_fields(path, "N3", tmp_path / "plan.xlsx", {"INN": 1}).table
+    pd.testing.assert_frame_equal(later[["field", "balance_kg_ha"]], advice.table.iloc[:, [0, 3]])
+    with pytest.raises(xitek.InputError, match="already exists"):
+        advice.save(tmp_path / "plan.xlsx")
+
+
+def test_advice_is_what_the_simulation_applies(path):
+    setting, sheet, _ = open_rules(path)
+    process = WheatProcess(setting.problem)
+    start = begin(process, Episodes(1, Stream.TEST, 0, 64))
+    known = rollout(process, RulePolicy(sheet), start).known
+    seen = {name: known[name] for name in ("reliquat", "qt_N1", "qt_N2", "INN")}
+    table = advise_fields(path, "N3", pd.DataFrame({"field": range(64), **seen})).table
+    assert table.note.str.contains("does not allow").any()
+    assert table.qt_N3.tolist() == known["qt_N3"].tolist()
+
+
+def test_many_reserves_share_few_simulations_and_a_field_alone_gets_the_same(path, monkeypatch):
+    simulated, ordinary_crop = [], WheatProblem._ordinary_crop
+    monkeypatch.setattr(
+        WheatProblem, "_ordinary_crop", lambda *a: simulated.append(a) or ordinary_crop(*a)
+    )
+    rows = [{"field": mm, "RU": mm, "reliquat": 40} for mm in np.linspace(61, 149, 300)]
+    rows[-1]["variete"] = "Soissons"
+    balances = advise_fields(path, "N1", rows).table.balance_kg_ha
+    assert len(simulated) == 5  # at 60, 80, 100, 125 and 150 mm
+    assert balances[0] < balances[298]
+    assert xitek.advise(path, "N1", rows[100]).balance[-1].value == balances[100]

@@ -1,0 +1,1 @@
+"""Rules applied to real fields: what is known of them, what to do today, and what may come."""
