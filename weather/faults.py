@@ -46,7 +46,9 @@ class Fault(NamedTuple):
 
 
 def in_runs(mask: Mask, min_days: float) -> Mask:
-    return mask & (mask.groupby((~mask).cumsum()).transform("sum") >= min_days)
+    marked = mask.to_numpy()
+    run = np.cumsum(~marked)
+    return pd.Series(marked & (np.bincount(run, marked)[run] >= min_days), mask.index)
 
 
 def _stretches(mask: Mask, gap_days: int, min_count: int) -> Mask:

@@ -36,8 +36,9 @@ def _repeated_years(days: pd.DataFrame) -> list[int]:
     repeats = []
     temperatures = days[["tmin", "tmax"]].dropna()
     for _, year in temperatures.groupby(pd.DatetimeIndex(temperatures.index).year):
-        if len(year) >= 300 and year.iloc[:59].nunique().sum() > 2:
-            start, mean_c = year.iloc[:59].to_numpy().tobytes(), year.to_numpy().mean()
+        values = year.to_numpy()
+        if len(values) >= 300 and np.ptp(values[:59], axis=0).any():
+            start, mean_c = values[:59].tobytes(), values.mean()
             if abs(seen.get(start, np.inf) - mean_c) < 0.1:
                 repeats.append(year.index[0].year)
             seen[start] = mean_c

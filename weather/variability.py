@@ -36,10 +36,12 @@ def _covered(days: Floats) -> NDArray[np.bool_]:
 def window_means(values: Floats, windows: Floats) -> Floats:
     """[..., window, year] means over the days that exist; NaN where too few do."""
     present = ~np.isnan(values)
-    days = windows @ present.astype(windows.dtype)
-    return np.asarray(
-        windows @ np.where(present, values, 0) / np.where(_covered(days), days, np.nan)
+    # Not by matrix product: on arrays this small, its threads cost more than they save.
+    days, sums = (
+        np.einsum("wd,...dy->...wy", windows, term)
+        for term in (present.astype(windows.dtype), np.where(present, values, 0))
     )
+    return np.asarray(sums / np.where(_covered(days), days, np.nan))
 
 
 def spread(yearly: Floats, detrend: bool = False) -> float:

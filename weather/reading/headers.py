@@ -42,7 +42,7 @@ NAMES = (
     Name("tmin", _MIN),
     Name("tmax", rf"{_T}{_MAX}(adjust)?|{_MAX}{_T}|txk?|tmx|tsuphq?|tre200dx"),
     Name("tmax", _MAX),
-    Name("temperature", r"airt[cf]?|tair|t2m|tt|tt10|outtemp"),
+    Name("temperature", r"airt[cf]?|tc|tair|t2m|tt|tt10|outtemp"),
     Name("temperature", rf"{_T}(s.?che)?|tm|tmoy|tmean|tavg"),
     Name("rain", r"pr.?cip(itations?)?|prec|prcp|rr1?|prectot(corr)?|pr(tot)?(adjust)?|ppt|rsk"),
     Name("rain", r"niederschlag|precipitaci.?n|rre150d0|r1|rws10"),

@@ -64,9 +64,12 @@ def full_names(table: Table, told: Told) -> list[str]:
     full = []
     for name, under in zip_longest(names, below[: len(names)], fillvalue=""):
         is_unit = plain(under) not in plain(name).split() and re.search(r"\w", under)
-        units = (under.strip("()[] ") if is_unit else "", preamble.legend_unit(table.above, name))
+        units = (
+            re.sub(r"[][()]", "", under) if is_unit else "",
+            preamble.legend_unit(table.above, name),
+        )
         full.append(name + "".join(f" ({unit})" for unit in units if unit and name))
-    return full
+    return full if dating(find_columns(full, told)) else names
 
 
 def _spread_over_columns(row: list[str]) -> str | None:

@@ -21,7 +21,7 @@ _LONGITUDE_FIRST = re.compile(
 
 
 def _lines(above: list[list[str]]) -> list[str]:
-    return [" ".join(cells).strip() for cells in above]
+    return [" ".join(" ".join(cells).split()) for cells in above]
 
 
 def _under_label(above: list[list[str]], label: str) -> str:

@@ -2,7 +2,7 @@
 
 import io
 import zipfile
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from pathlib import Path
 
 import python_calamine
@@ -27,8 +27,9 @@ def _text(value: object) -> str:
 def _rows(sheet: python_calamine.CalamineSheet) -> Iterator[Row]:
     if sheet.start:
         margin = [""] * sheet.start[1]
-        for number, values in enumerate(sheet.iter_rows(preserve_errors=True), start=1):
-            yield number, [*margin, *(_text(value) for value in values)]
+        rows: Iterator[Sequence[object]] = sheet.iter_rows(preserve_errors=True)
+        for number, values in enumerate(rows, start=1):
+            yield number, [*margin, *map(_text, values)]
 
 
 def workbook_rows(path: Path, max_bytes: int = MAX_WORKBOOK_BYTES) -> dict[str, Iterator[Row]]:
