@@ -2,6 +2,7 @@
 
 import re
 from dataclasses import dataclass, field
+from itertools import filterfalse
 
 import numpy as np
 import pandas as pd
@@ -21,6 +22,7 @@ BRIGHTEST_MJ_M2_DAY = 130  # 1,500 W/m², for a few minutes
 _CODES = (99, 99.9, 99.99, 999, 999.9, 999.99, 6999, 7999, 9999, 9999.9, 99999, 32767)
 _TRACE = r"^(t|tr\.?|traces?|ip|< ?0[.,][012]\d?)$"
 _UNIT_IN_CELL = re.compile(r"(?<=\d)\s*(mm|in|°C|°F|M?J/c?m[2²]|[wW]/m[2²]|h)$")
+_FIGURES = re.compile(r"\d[\d/.-]*")
 _SUMMARY = re.compile(r"\b(tota(l|ux)|somme|sum|cumul|moy(enne)?|mean|average|m(in|ax)(i|imum)?)\b")
 
 
@@ -48,7 +50,9 @@ def _weather_rows(cells: pd.DataFrame, parts: list[str], source: str) -> pd.Data
     if "station" in cells:
         cells = cells[~_has(cells["station"], f"^{_SUMMARY.pattern}$")]
     first = cells[parts[0]]
-    is_odd = ~_has(first, r"^'?\d") | _has(first, _SUMMARY)
+    worded = first[first.isin([*filterfalse(_FIGURES.fullmatch, first.unique())])]
+    is_odd = ~_has(worded, r"^'?\d") | _has(worded, _SUMMARY)
+    is_odd = is_odd.reindex(first.index, fill_value=False)
     odd = cells[is_odd]
     for line, row in odd[(~is_odd).cummax()[is_odd]].filter([*parts, *MEASURES]).iterrows():
         roles = find_columns(list(row), {})

@@ -27,6 +27,8 @@ _TIME = re.compile(
     r" ?(?:z|utc|gmt|ces?t|[+-]\d\d(?::?\d\d)?)?$",
     re.IGNORECASE,
 )
+_DIGITS_AND_TIME = re.compile(r"(\d{8})T?(\d\d)(\d\d)?(\d\d)?")
+_DAY_AND_FRACTION = re.compile(r"(\d{5,8})[.,](\d+)")  # as a spreadsheet stores a time
 # A leading 'mar' is mardi before a whole date, and otherwise March.
 _WEEKDAY = re.compile(
     r"^(mon|tue|wed|thu|fri|sat|sun|lun|mardi|mer|jeu|ven|sam|dim"
@@ -79,13 +81,13 @@ def _from_parts(parts: list[str], order: str) -> date:
 
 
 def _date_and_hour(cell: str) -> tuple[str, float]:
-    if found := _TIME.search(cell):
+    if (":" in cell or "h" in cell.lower()) and (found := _TIME.search(cell)):
         hour, minute, second, half = found.groups("0")
         hours = int(hour) if half == "0" else int(hour) % 12 + 12 * (half in "pP")
         return cell[: found.start()], hours + int(minute) / 60 + float(second) / 3600
-    if found := re.fullmatch(r"(\d{8})T?(\d\d)(\d\d)?(\d\d)?", cell):
+    if found := _DIGITS_AND_TIME.fullmatch(cell):
         return found[1], int(found[2]) + int(found[3] or 0) / 60
-    if found := re.fullmatch(r"(\d{5,8})[.,](\d+)", cell):  # a spreadsheet's day and its fraction
+    if found := _DAY_AND_FRACTION.fullmatch(cell):
         return found[1], 24 * float(f"0.{found[2]}")
     return cell, np.nan
 

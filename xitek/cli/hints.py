@@ -19,7 +19,7 @@ HINTS = {
     "the latitude is needed": "--latitude 48.5",
     "Check the latitude": "--latitude",
     "Choose a station": "--station",
-    "Say what a column holds": '--column "NAME=radiation (J/cm2)"',
+    "Say what a column holds": '--column "NAME=VARIABLE (UNIT)"',
     "Fit a climate on it": "xitek weather fit FILE --out site.toml",
     "fit one on the nearest": "xitek weather fit FILE --out site.toml",
     "Use a built-in climate": "xitek weather list",
