@@ -72,6 +72,11 @@ def test_a_day_is_read_as_its_header_means_it(read, content, expected):
     np.testing.assert_allclose(read(content).days.iloc[0], expected)
 
 
+def test_a_strange_row_of_units_does_not_hide_the_dates(read):
+    content = "day,month,year,tmin\n[dd),mm,yyyy,°C\n21,6,2021,11\n"
+    assert read(content).days["tmin"].tolist() == [11]
+
+
 def test_an_unused_column_is_listed_and_the_user_can_say_what_it_holds(read):
     content = "date,tmin,tmax,rain,strahl,wind\n2021-06-01,11,22,1,2400,3\n"
     assert "Columns not used: strahl, wind." in read(content).notes
