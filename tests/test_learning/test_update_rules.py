@@ -16,10 +16,11 @@ def after_two_episodes(rule, **changes):
     )
     training = Training(CORRIDOR, seed=0, budget=10**12)  # so that steps do not decay
     start = FixedPlan(CORRIDOR.stages, {"action_1": 0, "action_2": 0})
-    learner = TemporalLearner(rule, training, start, settings)
+    learner = TemporalLearner([rule], training, start, settings)
     for _ in range(2):
         learner.learn_from(training.begin(1))
-    return [*(values.values({}, 1).item() for values in learner.values), learner.rho]
+    (estimate,) = learner.estimates
+    return [*(values.values({}, 1).item() for values in estimate.values), estimate.rho]
 
 
 # With α = 1/2, the first episode leaves values of 2 and 4. With β = 1/4, it takes ρ to 4/4 = 1,

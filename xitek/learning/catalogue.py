@@ -4,7 +4,6 @@ import dataclasses
 import math
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
-from functools import partial
 from typing import Any
 
 from pydantic import ValidationError
@@ -27,7 +26,7 @@ from xitek.learning.settings import (
     TemporalSettings,
     check_effort,
 )
-from xitek.learning.temporal import Q_LEARNING, R_LEARNING, RH_LEARNING, learn_temporal
+from xitek.learning.temporal import Q_LEARNING, R_LEARNING, RH_LEARNING, UpdateRule
 from xitek.learning.training import Training
 from xitek.process import Policy
 
@@ -35,13 +34,10 @@ from xitek.process import Policy
 @dataclass(frozen=True)
 class Learner:
     description: str
-    run: Callable[[Training, Policy, Any], Policy]
+    method: UpdateRule | Callable[[Training, Policy, Any], Policy]
     defaults: Settings
 
 
-_q = partial(learn_temporal, Q_LEARNING)
-_r = partial(learn_temporal, R_LEARNING)
-_rh = partial(learn_temporal, RH_LEARNING)
 _PUBLISHED = TemporalSettings(
     joint=True,
     memory=False,
@@ -57,14 +53,14 @@ _TABLE = TemporalSettings(
     joint=True, memory=False, tilings=1, bins=4, tile_width=0.001, trace_decay=1, learning_rate=0.3
 )
 LEARNERS: dict[str, Learner] = {
-    "q": Learner("Q-learning on a CMAC", _q, TemporalSettings()),
-    "r": Learner("R-learning on a CMAC", _r, TemporalSettings()),
-    "rh": Learner("RH-learning on a CMAC", _rh, TemporalSettings()),
+    "q": Learner("Q-learning on a CMAC", Q_LEARNING, TemporalSettings()),
+    "r": Learner("R-learning on a CMAC", R_LEARNING, TemporalSettings()),
+    "rh": Learner("RH-learning on a CMAC", RH_LEARNING, TemporalSettings()),
     "rollout": Learner("Rollout policy iteration on a CMAC", learn_by_rollouts, RolloutSettings()),
-    "q-published": Learner("One-step Q-learning, as on the 1998 slides", _q, _PUBLISHED),
-    "r-published": Learner("One-step R-learning, as on the 1998 slides", _r, _PUBLISHED),
-    "rh-published": Learner("One-step RH-learning, as on the 1998 slides", _rh, _PUBLISHED),
-    "table": Learner("Q-learning on a discretised table", _q, _TABLE),
+    "q-published": Learner("One-step Q-learning, as on the 1998 slides", Q_LEARNING, _PUBLISHED),
+    "r-published": Learner("One-step R-learning, as on the 1998 slides", R_LEARNING, _PUBLISHED),
+    "rh-published": Learner("One-step RH-learning, as on the 1998 slides", RH_LEARNING, _PUBLISHED),
+    "table": Learner("Q-learning on a discretised table", Q_LEARNING, _TABLE),
     "rule-search": Learner("Rules searched directly", learn_rules, RuleSearchSettings()),
     "neural": Learner(
         "Rollout policy iteration on a neural network", learn_with_networks, NeuralSettings()

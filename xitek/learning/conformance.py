@@ -9,7 +9,6 @@ from numpy.typing import NDArray
 from xitek.learning.errors import LearningError
 from xitek.learning.grid import check_stages, decisions_at
 from xitek.process import (
-    DUE,
     NOT_YET,
     Categorical,
     Episodes,
@@ -98,7 +97,7 @@ def _checked(
     stage: Stage, source: str, variables: Sequence[Variable], values: Values, count: int
 ) -> list[Floats]:
     names = [variable.name for variable in variables]
-    if set(values) - {DUE} != set(names):
+    if not set(names) <= set(values):
         raise LearningError(
             f"Stage '{stage.name}': `{source}` gives {sorted(values)}, but the stage declares "
             f"{sorted(names)}."

@@ -1,16 +1,17 @@
 """Run any learner of the catalogue, behind one function."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
-from xitek.learning.catalogue import LEARNERS, check_settings
+from xitek.learning.catalogue import LEARNERS, Learner, check_settings
 from xitek.learning.errors import Diverged
 from xitek.learning.grid import check_stages
 from xitek.learning.plan_search import best_fixed_plan
 from xitek.learning.policy_iteration import evaluate_by_rollouts
 from xitek.learning.q_function import QFunction
-from xitek.learning.settings import RolloutSettings, Settings
+from xitek.learning.settings import RolloutSettings, Settings, TemporalSettings
+from xitek.learning.temporal import UpdateRule, can_share_simulations, learn_temporal
 from xitek.learning.training import CurvePoint, Training
 from xitek.process import Policy, Process
 
@@ -61,19 +62,58 @@ def learn(
         If this learner's values run away.
     """
     chosen = check_settings(name, settings, episodes, effort)
+    return learn_together([name], process, seed, chosen, start, on_progress)[0]
+
+
+def sharing_groups(settings: Mapping[str, Settings]) -> list[list[str]]:
+    """The learners named, in groups that would each play the very same episodes."""
+    groups: dict[Settings | str, list[str]] = {}
+    for name, own in settings.items():
+        groups.setdefault(own if _can_share(own) else name, []).append(name)
+    return list(groups.values())
+
+
+def learn_together(
+    names: Sequence[str],
+    process: Process[Any],
+    seed: int,
+    settings: Settings,
+    start: Policy | None = None,
+    on_progress: Callable[[float], None] | None = None,
+) -> list[Learned]:
+    """As `learn` for each learner of one of the `sharing_groups`, at about the cost of one."""
     check_stages(process.stages)
     if start is None:
         start = best_fixed_plan(process, seed, effort=0.25)
-    training = Training(process, seed, chosen.episodes, on_progress, name)
+    explorer = "whole returns" if _can_share(settings) else names[0]
+    training = Training(process, seed, settings.episodes, on_progress, explorer)
     try:
-        policy = LEARNERS[name].run(training, start, chosen)
+        policies = _run([LEARNERS[name] for name in names], training, start, settings)
     except Diverged as error:
-        raise Diverged(f"Learner '{name}' diverged and was stopped: {error}") from None
-    training.record(policy)
+        quoted = " and ".join(f"'{name}'" for name in names)
+        raise Diverged(f"Learner {quoted} diverged and was stopped: {error}") from None
+    training.record(policies[0])
     if on_progress:
         on_progress(1.0)
-    q_function = policy if isinstance(policy, QFunction) else None
-    return Learned(name, policy, q_function, tuple(training.curve), chosen)
+    curve = tuple(training.curve)
+    return [
+        Learned(name, policy, policy if isinstance(policy, QFunction) else None, curve, settings)
+        for name, policy in zip(names, policies, strict=True)
+    ]
+
+
+def _can_share(settings: Settings) -> bool:
+    return isinstance(settings, TemporalSettings) and can_share_simulations(settings)
+
+
+def _run(
+    learners: Sequence[Learner], training: Training, start: Policy, settings: Settings
+) -> Sequence[Policy]:
+    if callable(method := learners[0].method):
+        return [method(training, start, settings)]
+    assert isinstance(settings, TemporalSettings)
+    rules = [each.method for each in learners if isinstance(each.method, UpdateRule)]
+    return learn_temporal(rules, training, start, settings)
 
 
 def evaluate_policy_into_q(

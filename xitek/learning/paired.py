@@ -1,10 +1,12 @@
 """Policies compared with common random numbers, each resumed where it departs from the one held."""
 
-from collections.abc import Iterator
+import itertools
+from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
 
+from xitek.learning.threads import side_by_side
 from xitek.learning.training import checked
 from xitek.process import Episodes, Floats, Policy, Position, Process, Values, begin, play, rollout
 
@@ -18,6 +20,9 @@ class TrajectoryCache:
         self._episodes = episodes
         self._positions: list[Position[Any]] = []
         self._decisions: list[Values] = []
+
+    def has_reached(self, stage: int) -> bool:
+        return len(self._positions) > stage
 
     def at(self, stage: int) -> Position[Any]:
         if not self._positions:
@@ -59,22 +64,42 @@ class PairedEvaluator:
         for cache in self._caches:
             cache.switch(policy, departure)
 
-    def at(self, stage: int) -> list[Position[Any]]:
-        return [cache.at(stage) for cache in self._caches]
+    @property
+    def batches(self) -> range:
+        return range(len(self._caches))
 
-    def after(self, rival: Policy, stage: int) -> Iterator[Position[Any]]:
+    def at(self, stage: int, batches: range | None = None) -> list[Position[Any]]:
+        caches = [self._caches[batch] for batch in batches or self.batches]
+        if behind := [cache for cache in caches if not cache.has_reached(stage)]:
+            for cache in behind:
+                cache.at(0)  # `start` may keep a store of episodes, so threads never call it
+            side_by_side(lambda cache: checked(self._process, cache.at(stage)), behind)
+        return [cache.at(stage) for cache in caches]
+
+    def after(self, rival: Policy, stage: int) -> list[Position[Any]]:
         """Each batch once `rival` has played that one stage."""
-        return (cache.branch(rival, stage, stage + 1) for cache in self._caches)
+        self.at(stage + 1)
+        return side_by_side(lambda cache: cache.branch(rival, stage, stage + 1), self._caches)
 
     def returns(self) -> Floats:
         return np.concatenate([end.earned for end in self.at(self._end)])
 
-    def gains(self, rival: Policy, departure: int, batches: int | None = None) -> Floats:
-        """By episode, what `rival` earns more than the held policy, in the first `batches`."""
-        return np.concatenate(
-            [
-                checked(self._process, cache.branch(rival, departure, self._end)).earned
-                - checked(self._process, cache.at(self._end)).earned
-                for cache in self._caches[:batches]
-            ]
-        )
+    def gains(self, rivals: Sequence[tuple[Policy, int]], batches: range | None = None) -> Floats:
+        """[rivals, episodes]: what each, given with its departure, earns more than the one held."""
+        batches = batches or self.batches
+        held = np.concatenate([end.earned for end in self.at(self._end, batches)])
+
+        def earned(task: tuple[tuple[Policy, int], int]) -> Floats:
+            (rival, departure), batch = task
+            end = self._caches[batch].branch(rival, departure, self._end)
+            return checked(self._process, end).earned
+
+        parts = side_by_side(earned, itertools.product(rivals, batches))
+        return np.concatenate([*parts, np.empty(0)]).reshape(len(rivals), len(held)) - held
+
+    def widening(self, first: int = 1) -> list[range]:
+        """The batches in rounds, each of which doubles the episodes played so far."""
+        ends, count = [0, min(first, len(self._caches))], len(self._caches)
+        while ends[-1] < count:
+            ends.append(min(2 * ends[-1], count))
+        return [range(start, end) for start, end in itertools.pairwise(ends)]

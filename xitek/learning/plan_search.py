@@ -14,7 +14,7 @@ from xitek.learning.settings import check_effort
 from xitek.process import BATCH, Categorical, Episodes, Policy, Process, Stream, first_visits
 
 JUDGING_BATCHES = 8
-MAX_ROUNDS = 12
+MAX_ROUNDS = 20
 REBUILDING_ROUNDS = 5
 REGULAR_SPACINGS = (1, 2, 3)  # periods between the passes of a regular calendar
 REGULAR_LEVELS = 4  # amounts at which each regular calendar is tried
@@ -59,9 +59,8 @@ def best_fixed_plan(
         for index in reversed(range(len(slots))):
             best.challenge(_single_changes(slots, best.plan, index), batches=1)
     for _ in range(MAX_ROUNDS):
-        if best.challenge(_simple_changes(slots, best.plan), batches):
-            continue
-        if best.challenge(_regular_calendars(slots, best.plan), batches):
+        kinds = (_simple_changes, _double_changes, _regular_calendars)  # the cheapest first
+        if any(best.challenge(changes(slots, best.plan), batches) for changes in kinds):
             continue
         rebuilt = [_rebuilt(best, index) for index in _peers(slots) if index not in dated]
         if not best.judge(rebuilt, batches):
@@ -120,6 +119,9 @@ def _simple_changes(slots: Sequence[Slot], plan: Plan) -> Iterator[Plan]:
     for index in range(len(slots)):
         yield from _single_changes(slots, plan, index)
     yield from _transfers(slots, plan)
+
+
+def _double_changes(slots: Sequence[Slot], plan: Plan) -> Iterator[Plan]:
     adjacent = [
         [o for o in other_levels(v, level) if isinstance(v, Categorical) or abs(o - level) == 1]
         for (v, _, _), level in zip(slots, plan, strict=True)
@@ -165,8 +167,6 @@ def _rebuilt(best: Incumbent, index: int) -> Plan:
 def _lower_if_idle(best: Incumbent, index: int) -> None:
     """A calendar asks for no more than it gets: not past a quota, nor on a date never due."""
     for lower in (_changed(best.plan, {index: level}) for level in range(best.plan[index])):
-        if not any(
-            best.gains([lower], count).any() for count in (BATCH, best.space.episodes.count)
-        ):
+        if best.ties_with(lower):
             best.adopt(lower)
             return

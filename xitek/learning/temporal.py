@@ -14,6 +14,7 @@ therefore charged once, so that as many charges remain at each of them.
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -42,13 +43,22 @@ R_LEARNING = UpdateRule(learns_rho=True, chains_episodes=True)
 RH_LEARNING = UpdateRule(learns_rho=True, chains_episodes=False)
 
 
-class Situation(NamedTuple):
-    """A batch of states, with the greedy decision and its value."""
+@dataclass(frozen=True, eq=False)
+class Situation:
+    """A batch of states, with the greedy decision."""
 
     position: Position[Any]
-    rows: Indices
+    layout: Layout
+    bins: Indices
     greedy: Indices
-    greedy_value: Floats
+
+    @cached_property
+    def rows(self) -> Indices:
+        return self.layout.rows(self.bins)
+
+    @cached_property
+    def greedy_cells(self) -> Indices:
+        return self.layout.cells(self.rows, self.greedy)
 
 
 class Step(NamedTuple):
@@ -57,15 +67,21 @@ class Step(NamedTuple):
     reward: Floats
 
 
+def can_share_simulations(settings: TemporalSettings) -> bool:
+    """Whether Q, R and RH rank decisions alike: ρ and next values then cancel in δ − δ(greedy)."""
+    return settings.common_random_numbers and settings.trace_decay == 1
+
+
 def learn_temporal(
-    rule: UpdateRule, training: Training, start: Policy, settings: TemporalSettings
-) -> QFunction:
-    learner = TemporalLearner(rule, training, start, settings)
+    rules: Sequence[UpdateRule], training: Training, start: Policy, settings: TemporalSettings
+) -> list[QFunction]:
+    """One Q-function for each rule. Several need settings that `can_share_simulations`."""
+    learner = TemporalLearner(rules, training, start, settings)
     count = min(settings.batch, training.batch_size(256))
     while training.progress < 1:
         learner.learn_from(training.begin(count))
-        training.record_if_due(QFunction(learner.values))
-    return learner.q_function()
+        training.record_if_due(QFunction(learner.estimates[0].values))
+    return [estimate.q_function() for estimate in learner.estimates]
 
 
 def _cmac(stage: Stage, axes: Sequence[Axis], settings: TemporalSettings) -> Cmac:
@@ -76,41 +92,49 @@ def _cmac(stage: Stage, axes: Sequence[Axis], settings: TemporalSettings) -> Cma
     return Cmac(Layout(stage, axes, groups), settings.tilings, settings.tile_width)
 
 
-class TemporalLearner:
-    def __init__(
-        self, rule: UpdateRule, training: Training, start: Policy, settings: TemporalSettings
-    ) -> None:
+class ValueEstimate:
+    """The weights and the ρ that one update rule has learned."""
+
+    def __init__(self, rule: UpdateRule, cmacs: Sequence[Cmac]) -> None:
         self.rule = rule
-        self.training = training
-        self.start = start
-        self.settings = settings
-        stages, axes = training.stages, survey_axes(training, start, settings)
-        self.cmacs = per_stage(stages, lambda stage: _cmac(stages[stage], axes[stage], settings))
-        self.values = self._snapshot()
+        self.cmacs = cmacs
+        self.rho = 0.0
+        self._stages = stages = [cmac.layout.stage for cmac in cmacs]
         spans = [visits(stages, stage) for stage in first_visits(stages)]
         self._charged = [not any(s[0] <= i < s[-1] for s in spans) for i in range(len(stages))]
-        self.rho = 0.0
         self._after_last = np.zeros(1)
-        self._warming_up = False
-        self._largest_return = 0.0
+        self.refresh()
 
-    def learn_from(self, position: Position[Any]) -> None:
-        """Play a batch of episodes and update the weights, then ρ."""
-        self._warming_up = self.training.progress < self.settings.warm_up
-        decay = (1 - self.training.progress) ** 2
-        opening = self._look(position)
+    def refresh(self) -> None:
+        """Values stay as they are while a batch is learned from."""
+        self.values = tuple(per_stage(self._stages, lambda stage: self.cmacs[stage].snapshot()))
+        self._greedy_values: dict[Situation, Floats] = {}
+
+    def open_batch(self, opening: Situation) -> None:
         if self.rule.chains_episodes:
-            self._after_last = np.roll(opening.greedy_value, -1)
-        if self.settings.common_random_numbers:
-            steps = self._follow(opening, opening.greedy)
-            self._update_against_greedy(steps, self.settings.learning_rate * decay)
-        else:
-            steps = self._follow(opening, self._behave(opening))
-            self._update(steps, self.settings.learning_rate * decay)
-        if self.rule.learns_rho:
-            self._update_rho(steps, self.settings.rho_learning_rate * decay)
-        self.values = self._snapshot()
-        self._stop_if_diverged(steps)
+            self._after_last = np.roll(self._greedy_value(opening), -1)
+
+    def target(self, steps: Sequence[Step], trace_decay: float) -> Floats:
+        """The λ-return of the first step: r − ρ + max Rᵢ₊₁(s′,·) when λ is 0."""
+        target = steps[-1].reward - self.rho + self._after_last
+        for step, (following, choice, _) in zip(steps[-2::-1], steps[:0:-1], strict=True):
+            if trace_decay < 1 or (choice != following.greedy).any():
+                # What follows an exploratory decision says nothing of the greedy policy,
+                # and a stage that is not due has no value of its own to trust.
+                followed = trace_decay * (choice == following.greedy)
+                best_next = self._greedy_value(following)
+                target = best_next + np.where(following.position.due, followed, 1) * (
+                    target - best_next
+                )
+            target = step.reward - self.rho * self._charged[following.position.stage - 1] + target
+        return target
+
+    def update_rho(self, steps: Sequence[Step], beta: float) -> None:
+        for stage, (situation, choice, _) in enumerate(steps if self.rule.learns_rho else ()):
+            greedy = (choice == situation.greedy) & situation.position.due
+            if greedy.any() and self._charged[stage]:
+                errors = self.target(steps[stage:], trace_decay=0) - self._greedy_value(situation)
+                self.rho += beta * errors[greedy].mean()
 
     def q_function(self) -> QFunction:
         """Qᵢ = Rᵢ + (N − i + 1)ρ, less the next episode's value where episodes are chained."""
@@ -120,59 +144,83 @@ class TemporalLearner:
             shift = sum(self._charged[stage:]) * self.rho - self._after_last.mean()
             return StageValues(layout, table + shift / len(layout.groups))
 
-        return QFunction(tuple(per_stage(self.training.stages, shifted)))
+        return QFunction(tuple(per_stage(self._stages, shifted)))
 
-    def _snapshot(self) -> tuple[StageValues, ...]:
-        return tuple(per_stage(self.training.stages, lambda stage: self.cmacs[stage].snapshot()))
+    def _greedy_value(self, situation: Situation) -> Floats:
+        if situation not in self._greedy_values:
+            table = self.values[situation.position.stage].table
+            self._greedy_values[situation] = table[situation.greedy_cells].sum(axis=1)
+        return self._greedy_values[situation]
 
-    def _target(self, steps: Sequence[Step], trace_decay: float) -> Floats:
-        """The λ-return of the first step: r − ρ + max Rᵢ₊₁(s′,·) when λ is 0."""
-        target = steps[-1].reward - self.rho + self._after_last
-        for step, following in zip(steps[-2::-1], steps[:0:-1], strict=True):
-            position, _, greedy, best_next = following.situation
-            # What follows an exploratory decision says nothing of the greedy policy,
-            # and a stage that is not due has no value of its own to trust.
-            followed = np.where(position.due, trace_decay * (following.choice == greedy), 1.0)
-            rho = self.rho * self._charged[position.stage - 1]
-            target = step.reward - rho + best_next + followed * (target - best_next)
-        return target
+
+class TemporalLearner:
+    """Plays the greedy policy of its first estimate, and teaches them all."""
+
+    def __init__(
+        self,
+        rules: Sequence[UpdateRule],
+        training: Training,
+        start: Policy,
+        settings: TemporalSettings,
+    ) -> None:
+        self.training = training
+        self.start = start
+        self.settings = settings
+        stages, axes = training.stages, survey_axes(training, start, settings)
+        self.estimates = [
+            ValueEstimate(rule, per_stage(stages, lambda i: _cmac(stages[i], axes[i], settings)))
+            for rule in rules
+        ]
+        self._warming_up = False
+        self._largest_return = 0.0
+
+    def learn_from(self, position: Position[Any]) -> None:
+        """Play a batch of episodes and update the weights, then ρ."""
+        self._warming_up = self.training.progress < self.settings.warm_up
+        decay = (1 - self.training.progress) ** 2
+        opening = self._look(position)
+        for estimate in self.estimates:
+            estimate.open_batch(opening)
+        steps = self._follow(opening, self._behave(opening))
+        is_paired = self.settings.common_random_numbers
+        update = self._update_against_greedy if is_paired else self._update
+        update(steps, self.settings.learning_rate * decay)
+        for estimate in self.estimates:
+            estimate.update_rho(steps, self.settings.rho_learning_rate * decay)
+            estimate.refresh()
+        self._stop_if_diverged(steps)
 
     def _update(self, steps: Sequence[Step], alpha: float) -> None:
-        for stage, (cmac, step) in enumerate(zip(self.cmacs, steps, strict=True)):
-            due = step.situation.position.due
-            cells = cmac.layout.cells(step.situation.rows, step.choice)
-            targets = self._target(steps[stage:], self.settings.trace_decay)
-            cmac.update(cells[due], targets[due], alpha)
+        for stage, (situation, choice, _) in enumerate(steps):
+            due, cells = situation.position.due, situation.layout.cells(situation.rows, choice)
+            for estimate in self.estimates:
+                targets = estimate.target(steps[stage:], self.settings.trace_decay)
+                estimate.cmacs[stage].update(cells[due], targets[due], alpha)
 
     def _update_against_greedy(self, steps: Sequence[Step], alpha: float) -> None:
         """At each stage, try other decisions on the same draws and learn from δ − δ(greedy)."""
         settings, rng = self.settings, self.training.rng
-        for stage, cmac in enumerate(self.cmacs):
-            situation, layout, branch = steps[0].situation, cmac.layout, steps
-            due = situation.position.due
-            greedy_cells = layout.cells(situation.rows, situation.greedy)
-            greedy_target = self._target(steps, settings.trace_decay)
-            cmac.update_level(greedy_cells[due], greedy_target[due], alpha / 4)
+        for stage, space in enumerate(self.training.stages):
+            situation, branch = steps[0].situation, steps
+            due, greedy_cells = situation.position.due, situation.greedy_cells
+            targets = {each: each.target(steps, settings.trace_decay) for each in self.estimates}
+            for estimate, target in targets.items():
+                estimate.cmacs[stage].update_level(greedy_cells[due], target[due], alpha / 4)
             for _ in range(settings.branches if due.any() else 0):
-                tried, weights = deviate(layout.stage, situation.greedy, settings, rng)
+                tried, weights = deviate(space, situation.greedy, settings, rng)
                 branch = self._follow(situation, tried)
-                gains = self._target(branch, settings.trace_decay) - greedy_target
-                tried_cells = layout.cells(situation.rows, tried)
-                if layout.stage.clock:  # as in `compare`: past a quota, decisions are all alike
-                    weights *= np.abs(gains) > 1e-9 * np.abs(greedy_target).max()
-                cmac.update_pairs(tried_cells, greedy_cells, gains, alpha * weights * due)
+                tried_cells = situation.layout.cells(situation.rows, tried)
+                for estimate, target in targets.items():
+                    gains = estimate.target(branch, settings.trace_decay) - target
+                    rates = alpha * weights * due
+                    if space.clock:  # as in `compare`: past a quota, decisions are all alike
+                        rates *= np.abs(gains) > 1e-9 * np.abs(target).max()
+                    estimate.cmacs[stage].update_pairs(tried_cells, greedy_cells, gains, rates)
             explores = rng.random() < off_policy_chance(self.training.stages, stage, settings)
             steps = (branch if explores else steps)[1:]
 
-    def _update_rho(self, steps: Sequence[Step], beta: float) -> None:
-        for stage, step in enumerate(steps):
-            errors = self._target(steps[stage:], trace_decay=0) - step.situation.greedy_value
-            greedy = (step.choice == step.situation.greedy) & step.situation.position.due
-            if greedy.any() and self._charged[stage]:
-                self.rho += beta * errors[greedy].mean()
-
     def _look(self, position: Position[Any]) -> Situation:
-        values = self.values[position.stage]
+        values = self.estimates[0].values[position.stage]
         layout = values.layout
         bins = layout.bins(position.known, position.count)
         if self._warming_up:
@@ -180,8 +228,7 @@ class TemporalLearner:
             greedy = nearest_choice(layout.stage, decisions, position.count)
         else:
             greedy = values.best(bins)
-        rows = layout.rows(bins)
-        return Situation(position, rows, greedy, values.table[layout.cells(rows, greedy)].sum(1))
+        return Situation(position, layout, bins, greedy)
 
     def _behave(self, situation: Situation) -> Indices:
         """ε-greedy, unless exploration is left to the branches."""
@@ -207,7 +254,7 @@ class TemporalLearner:
     def _stop_if_diverged(self, steps: Sequence[Step]) -> None:
         largest = sum(float(np.abs(step.reward).max()) for step in steps)
         self._largest_return = max(self._largest_return, largest)
-        for values in self.values:
+        for values in (values for estimate in self.estimates for values in estimate.values):
             size = np.abs(values.table).max()
             if not np.isfinite(size) or size > RUNAWAY * self._largest_return > 0:
                 raise Diverged(
