@@ -1,7 +1,10 @@
+from .balances import is_balance as is_balance
 from .editing import reading_effort as reading_effort
 from .editing import set_decision as set_decision
 from .editing import shorter as shorter
 from .editing import telling_actions as telling_actions
+from .editing import with_usual_dates as with_usual_dates
+from .editing import without_idle_dates as without_idle_dates
 from .editing import without_ranges as without_ranges
 from .errors import Finding as Finding
 from .errors import RuleError as RuleError

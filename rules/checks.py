@@ -6,6 +6,7 @@ from collections.abc import Iterator, Sequence
 import numpy as np
 
 from rules.coverage import find_coverage
+from rules.editing import idle_actions
 from rules.errors import Finding, Severity
 from rules.execution import action_values, carried_form, holds
 from rules.printer import Printer
@@ -38,6 +39,21 @@ def check_stage(vocabulary: Vocabulary, rules: Sequence[Rule], is_whole: bool) -
         remarks += [r for action in rule.actions for r in _check_action(printer, action)]
         findings += [Finding(rule.line, severity, message) for severity, message in remarks]
     return findings
+
+
+def check_idle_dates(vocabulary: Vocabulary, rules: Sequence[Rule]) -> Iterator[Finding]:
+    """Among a whole sheet's rules, those that read the date of a pass which may not be made."""
+    idle = {
+        action.decision: action
+        for rule in rules
+        for action in idle_actions(rule.actions, vocabulary)
+        if action in rule.actions
+    }
+    for rule in rules:
+        for name in (name for name in rule.variables if name in idle):
+            stand_in = Printer(vocabulary, "en").action(idle[name])
+            message = f"where {vocabulary[name].dates} = 0, this rule finds {stand_in}"
+            yield Finding(rule.line, Severity.NOTE, message)
 
 
 def _check_coverage(printer: Printer, rules: Sequence[Rule], is_whole: bool) -> Iterator[Finding]:
@@ -113,7 +129,8 @@ def _check_action(printer: Printer, action: Action) -> Iterator[_Remark]:
         yield Severity.NOTE, f"in the study's steps, {text} runs as {printer.action(action)}"
     lowest, highest = _reach(printer.vocabulary, action)
     allowed = f"the study's range, {' to '.join(printer.ends(decision))}{_unit(decision)}"
-    if lowest > decision.high or highest < decision.low:
+    shifts = [end - action.constant for end in ends] or [0.0]
+    if lowest + min(shifts) > decision.high or highest + max(shifts) < decision.low:
         yield Severity.WARNING, f"{text} is out of {allowed}: the nearest end would be applied"
     elif lowest < decision.low or highest > decision.high:
         yield Severity.NOTE, f"{text} can leave {allowed}: the nearest end is then applied"

@@ -5,6 +5,7 @@ from itertools import pairwise
 
 from lark import Token, Tree
 
+from rules.editing import idle_actions
 from rules.errors import RuleError
 from rules.expressions import Expressions, read_number, sign_of
 from rules.sheet import Action, Condition, Operator, Rule, tidy
@@ -47,6 +48,8 @@ def read_rule(node: Tree[Token], expressions: Expressions) -> tuple[Rule | None,
                 faults.append(str(error))
     stage = expressions.vocabulary.stages[expressions.stage]
     names = [decision.name for decision in stage.decisions]
+    given = [action.decision for action in actions]
+    actions += [a for a in idle_actions(actions, expressions.vocabulary) if a.decision not in given]
     given = [action.decision for action in actions]
     missing = [name for name in names if name not in given]
     if missing and not faults:

@@ -1,12 +1,14 @@
 """Small changes to a sheet, each giving a new one."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Collection, Iterable, Iterator
 from dataclasses import replace
+from functools import reduce
 
 import numpy as np
 
+from rules.balances import is_balance, within_range
 from rules.execution import Known, action_values, to_step
-from rules.sheet import Action, Rule, RuleSheet, constant_action, tidy
+from rules.sheet import Action, Rule, RuleSheet, Term, constant_action, tidy
 from rules.vocabulary import Kind, Vocabulary
 
 
@@ -37,21 +39,46 @@ def without_ranges(sheet: RuleSheet) -> RuleSheet:
     return replace(sheet, stages=tuple(tuple(map(bare, rules)) for rules in sheet.stages))
 
 
+def idle_actions(actions: Iterable[Action], vocabulary: Vocabulary) -> list[Action]:
+    """What stands for each decision that accompanies an amount of 0: its lowest value."""
+    zeros = {a.decision for a in actions if a == Action(a.decision, 0.0)}
+    variables = vocabulary.variables.values()
+    return [constant_action(v, v.low) for v in variables if v.dates in zeros]
+
+
 def telling_actions(rule: Rule, vocabulary: Vocabulary) -> tuple[Action, ...]:
-    """A rule's actions, less the date of a pass that it does not make."""
-    amounts = [action for action in rule.actions if vocabulary[action.decision].resource]
-    if amounts and all(amount.constant == 0 and not amount.terms for amount in amounts):
-        return tuple(a for a in rule.actions if vocabulary[a.decision].kind is not Kind.DATE)
-    return rule.actions
+    """A rule's actions, less those that accompany a pass which it does not make."""
+    idle = {action.decision for action in idle_actions(rule.actions, vocabulary)}
+    return tuple(action for action in rule.actions if action.decision not in idle)
+
+
+def without_idle_dates(sheet: RuleSheet) -> RuleSheet:
+    """A rule that makes no pass is printed with no date for it, unless a later rule reads that."""
+    read = {name for rules in sheet.stages for rule in rules for name in rule.variables}
+
+    def cleared(rule: Rule) -> Rule:
+        idle = (a for a in idle_actions(rule.actions, sheet.vocabulary) if a.decision not in read)
+        return reduce(Rule.with_action, idle, rule)
+
+    return replace(sheet, stages=tuple(tuple(map(cleared, rules)) for rules in sheet.stages))
+
+
+def with_usual_dates(rules: Iterable[Rule], vocabulary: Vocabulary) -> tuple[Rule, ...]:
+    """A rule that makes no pass takes the date of the last that does, in case it comes to."""
+    telling = [(rule, telling_actions(rule, vocabulary)) for rule in rules]
+    usual = {action.decision: action for _, actions in telling for action in actions}
+    return tuple(
+        replace(
+            rule, actions=tuple(a if a in kept else usual.get(a.decision, a) for a in rule.actions)
+        )
+        for rule, kept in telling
+    )
 
 
 def shorter(
     rules: tuple[Rule, ...], vocabulary: Vocabulary, known: Known
 ) -> Iterator[tuple[Rule, ...]]:
-    """Each way to drop one rule, one condition, one term or one bound from a stage.
-
-    A dropped term is replaced by its usual value in the `known` cases.
-    """
+    """Each way to drop one rule, one condition, one term or one bound from a stage."""
     for rank, rule in enumerate(rules):
         above, below = rules[:rank], rules[rank + 1 :]
         if below:
@@ -69,33 +96,48 @@ def _simpler_amounts(action: Action, vocabulary: Vocabulary, known: Known) -> It
     kinds = {vocabulary[term.variable].kind for term in action.terms}
     if not decision.resource or kinds != {Kind.NUMBER}:
         return
-    for dropped in action.terms:
-        usual = np.median(known[dropped.variable]) - (dropped.origin or 0)
-        constant = to_step(
-            np.array(action.constant + dropped.coefficient * usual), decision.step / 2
-        )
-        terms = tuple(term for term in action.terms if term != dropped)
-        simpler = replace(action, constant=tidy(float(constant)), terms=terms)
-        yield (
-            simpler
-            if terms
-            else constant_action(decision, action_values(simpler, vocabulary, {}, 1)[0])
-        )
+    if is_balance(action, vocabulary):
+        amounts = action_values(action, vocabulary, known, len(known[action.terms[0].variable]))
+        yield constant_action(decision, float(np.quantile(amounts, 0.5, method="lower")))
+    else:
+        yield from (without_terms(action, [term], vocabulary, known) for term in action.terms)
     if action.floor is not None and action.floor > decision.low:
-        yield replace(action, floor=decision.low)
+        yield within_range(replace(action, floor=None), decision)
     if action.ceiling is not None and action.ceiling < decision.high:
         yield replace(action, ceiling=decision.high)
 
 
+def without_terms(
+    amount: Action, dropped: Collection[Term], vocabulary: Vocabulary, known: Known
+) -> Action:
+    """Each dropped term is replaced by its usual value in the `known` cases."""
+    decision = vocabulary[amount.decision]
+    usual = sum(t.coefficient * (np.median(known[t.variable]) - (t.origin or 0)) for t in dropped)
+    terms = tuple(term for term in amount.terms if term not in dropped)
+    simpler = replace(amount, terms=terms)
+    step = decision.step if is_balance(simpler, vocabulary) else decision.step / 2
+    simpler = replace(
+        simpler, constant=tidy(float(to_step(np.array(amount.constant + usual), step)))
+    )
+    if terms:
+        return simpler
+    return constant_action(decision, action_values(simpler, vocabulary, {}, 1)[0])
+
+
 def reading_effort(rules: Iterable[Rule], vocabulary: Vocabulary) -> float:
     """How much there is to read: 1 for a condition or a term, ½ for a rule or a special bound."""
-    effort = 0.0
-    for rule in rules:
-        effort += 0.5 + len(rule.conditions)
-        for action in rule.actions:
-            decision = vocabulary[action.decision]
-            if decision.resource:
-                effort += len(action.terms)
-                effort += 0.5 * (action.floor not in (None, decision.low))
-                effort += 0.5 * (action.ceiling not in (None, decision.high))
-    return effort
+    return sum(
+        0.5 + len(rule.conditions) + sum(action_effort(a, vocabulary) for a in rule.actions)
+        for rule in rules
+    )
+
+
+def action_effort(action: Action, vocabulary: Vocabulary) -> float:
+    """A balance is so familiar that all its terms count for ½."""
+    decision = vocabulary[action.decision]
+    if not (decision.resource and action.terms):
+        return 0.0
+    bounds = (action.floor not in (None, decision.low)) + (
+        action.ceiling not in (None, decision.high)
+    )
+    return (0.5 if is_balance(action, vocabulary) else len(action.terms)) + bounds / 2

@@ -5,7 +5,7 @@ import unicodedata
 from collections.abc import Iterable
 from dataclasses import dataclass, field, replace
 
-from rules.checks import check_clause, check_stage
+from rules.checks import check_clause, check_idle_dates, check_stage
 from rules.clauses import read_rule, subtrees
 from rules.errors import Finding, RuleError, Severity, refuse_errors
 from rules.expressions import Expressions
@@ -124,6 +124,8 @@ class _Assembly:
                     f"{', '.join(d.name for d in words.decisions)}, or use the study that "
                     "these rules were written for",
                 )
+        every_rule = [rule for block in self.blocks.values() for rule in block.rules]
+        self.findings += check_idle_dates(self.vocabulary, every_rule)
 
 
 def review_draft(draft: Draft, vocabulary: Vocabulary, source: str) -> Review:

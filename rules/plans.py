@@ -4,6 +4,7 @@ import itertools
 from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 
+from rules.editing import without_idle_dates
 from rules.sheet import Condition, Operator, Rule, RuleSheet, constant_action, tidy
 from rules.vocabulary import StageVocabulary, Vocabulary
 
@@ -18,7 +19,7 @@ def plan_sheet(
     A stage that neither names is left out.
     """
     stages = (tuple(_rules(stage, decisions, calendars or {})) for stage in vocabulary.stages)
-    return RuleSheet(vocabulary, tuple(stages))
+    return without_idle_dates(RuleSheet(vocabulary, tuple(stages)))
 
 
 def _rules(

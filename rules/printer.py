@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from rules.dates import write_date
+from rules.editing import idle_actions
 from rules.errors import RuleError
 from rules.execution import action_values, adapts
 from rules.sheet import (
@@ -92,18 +93,25 @@ class Printer:
 
     def formula(self, action: Action, constant: float) -> str:
         """The right-hand side of an action, for one value of its constant."""
-        terms = "".join(map(self._term, action.terms))
-        if not self._counts_from_a_date(action):
-            return self.value(self.vocabulary[action.decision], constant) + terms
-        if constant:
-            terms += f" {'-' if constant < 0 else '+'} {self.number(abs(constant))}"
-        return terms.removeprefix(" +").strip()
+        terms = [self._term(term) for term in action.terms]
+        from_budget = bool(terms) and self._is_budget(action.terms[0])
+        if not (from_budget or self._counts_from_a_date(action)):
+            return self.value(self.vocabulary[action.decision], constant) + "".join(terms)
+        if constant:  # an allowance stands beside the budget, and what is held back comes last
+            shift = f" {'-' if constant < 0 else '+'} {self.number(abs(constant))}"
+            terms.insert(1 if from_budget and constant > 0 else len(terms), shift)
+        return "".join(terms).removeprefix(" +").strip()
 
     def conditions(self, rule: Rule) -> str:
         return f" {self.words.and_} ".join(map(self.condition, rule.conditions))
 
     def actions(self, rule: Rule) -> str:
-        return f" {self.words.and_} ".join(map(self.action, rule.actions))
+        return f" {self.words.and_} ".join(self.action_clauses(rule))
+
+    def action_clauses(self, rule: Rule) -> list[str]:
+        """Without the decisions that a reader, or the parser, need not be told."""
+        idle = idle_actions(rule.actions, self.vocabulary)
+        return [self.action(action) for action in rule.actions if action not in idle]
 
     def default_keyword(self, rank: int) -> str:
         return self.words.else_ if rank else self.words.always
@@ -133,6 +141,9 @@ class Printer:
             return decision.kind is Kind.CHOICE
         value = tidy(action_values(action, self.vocabulary, {}, 1)[0])
         return decision.low <= value <= decision.high and value == action.constant
+
+    def _is_budget(self, term: Term) -> bool:
+        return term == Term(term.variable) and self.vocabulary[term.variable].budget is not None
 
     def _counts_from_a_date(self, action: Action) -> bool:
         weights = (

@@ -1,15 +1,20 @@
 """What rules are fitted on: cases, and what each decision would earn in each of them."""
 
-from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, replace
+import math
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, field, replace
 
 import numpy as np
 from numpy.typing import NDArray
 from scipy.sparse import csc_array
 
+from rules.balances import remainder_terms, within_range
+from rules.editing import action_effort
 from rules.execution import Floats, Known, Mask, action_values, first_match
-from rules.sheet import Action, Rule
-from rules.vocabulary import Vocabulary
+from rules.sheet import Action, Rule, Term, constant_action, tidy
+from rules.vocabulary import Variable, Vocabulary
+
+MENU_STEPS = 12  # in a decision's range, between the balances that are tried
 
 
 @dataclass(frozen=True)
@@ -23,11 +28,23 @@ class Response:
     gains: Floats
 
     def at(self, values: Floats) -> Floats:
+        """The gains of one value a case, or of a row of values."""
         place = np.interp(values, self.levels, np.arange(len(self.levels)))
         below = place.astype(np.intp)
+        case, share = np.indices(values.shape, sparse=True)[0], place - below
+        if not share.any():
+            return np.asarray(self.gains[case, below])
         above = np.minimum(below + 1, len(self.levels) - 1)
-        case, share = np.arange(len(values)), place - below
-        return (1 - share) * self.gains[case, below] + share * self.gains[case, above]
+        return np.asarray((1 - share) * self.gains[case, below] + share * self.gains[case, above])
+
+
+@dataclass(frozen=True)
+class Menu:
+    """The plain actions open to a decision, what each earns [case, action], and its `efforts`."""
+
+    actions: tuple[Action, ...]
+    gains: NDArray[np.float32]
+    efforts: Floats
 
 
 @dataclass(frozen=True)
@@ -35,6 +52,7 @@ class Cases:
     """One stage's cases. The gains of its decisions are taken to add up.
 
     `price` is what a condition or a term must earn, summed over the cases, to be worth reading.
+    Without `free_formulas`, an amount is only ever given a constant or a balance.
     """
 
     vocabulary: Vocabulary
@@ -42,6 +60,12 @@ class Cases:
     known: Known
     responses: Mapping[str, Response]
     price: float
+    free_formulas: bool = True
+    menus: dict[str, Menu] = field(default_factory=dict)
+
+    def __post_init__(self) -> None:
+        if not self.menus:
+            self.menus.update({name: self._menu(name) for name in self.responses})
 
     @property
     def count(self) -> int:
@@ -53,6 +77,7 @@ class Cases:
             self,
             known={name: values[rows] for name, values in self.known.items()},
             responses={n: Response(r.levels, r.gains[rows]) for n, r in self.responses.items()},
+            menus={n: Menu(m.actions, m.gains[rows], m.efforts) for n, m in self.menus.items()},
         )
 
     def fired(self, rules: Sequence[Rule]) -> NDArray[np.intp]:
@@ -70,9 +95,39 @@ class Cases:
         by_rule = np.array([self.rule_gains(rule) for rule in rules])
         return np.asarray(by_rule[self.fired(rules), np.arange(self.count)])
 
+    def _menu(self, name: str) -> Menu:
+        """Every constant and, if the resource has a budget, every balance under each ceiling."""
+        decision, response = self.vocabulary[name], self.responses[name]
+        actions = [constant_action(decision, level) for level in response.levels]
+        tables = [response.gains]
+        terms = remainder_terms(decision, self.vocabulary)
+        if terms and self.count and decision.low < decision.high:
+            left = action_values(Action(name, 0.0, terms), self.vocabulary, self.known, self.count)
+            lefts, place = np.unique(left, return_inverse=True)
+            known = {term.variable: lefts * (term.coefficient > 0) for term in terms}
+            balances = list(_balances(decision, terms, left))
+            amounts = [action_values(b, self.vocabulary, known, len(lefts)) for b in balances]
+            actions += balances
+            tables.append(response.at(np.transpose(amounts)[place]))
+        gains = np.hstack(tables) - response.gains[:, :1]  # small enough for single precision
+        efforts = np.array([action_effort(action, self.vocabulary) for action in actions])
+        return Menu(tuple(actions), gains.astype(np.float32), efforts)
 
-def sum_by_group(table: Floats, groups: NDArray[np.intp], group_count: int) -> Floats:
+
+def _balances(decision: Variable, terms: tuple[Term, ...], left: Floats) -> Iterator[Action]:
+    """From holding back nearly all that is `left`, to passing it by a whole dose."""
+    spacing = decision.step * math.ceil(decision.high / decision.step / MENU_STEPS)
+    ceilings = np.arange(decision.high, max(decision.low, decision.smallest - 1e-9, 0), -spacing)
+    least, most = np.quantile(left, (0.05, 0.95))
+    for steps in range(math.floor(-most / spacing), math.ceil((decision.high - least) / spacing)):
+        for ceiling in (c for c in ceilings if c == decision.high or c - steps * spacing > least):
+            balance = Action(decision.name, tidy(steps * spacing), terms, ceiling=tidy(ceiling))
+            yield within_range(balance, decision)
+
+
+def sum_by_group(table: NDArray[np.floating], groups: NDArray[np.intp], group_count: int) -> Floats:
     """The rows of `table` added up by group."""
     rows = len(groups)
-    membership = csc_array((np.ones(rows), groups, np.arange(rows + 1)), shape=(group_count, rows))
-    return np.asarray(membership @ table)
+    ones = np.ones(rows, table.dtype)
+    membership = csc_array((ones, groups, np.arange(rows + 1)), shape=(group_count, rows))
+    return np.asarray(membership @ table, np.float64)

@@ -4,6 +4,7 @@ from dataclasses import replace
 
 import numpy as np
 
+from rules.balances import within_range
 from rules.execution import Floats, to_step
 from rules.fitting.cases import Cases, sum_by_group
 from rules.fitting.round_numbers import next_round, round_coefficients, round_origin
@@ -65,12 +66,10 @@ def with_best_steepness(cases: Cases, action: Action) -> Action:
 
 def _bounds_to_try(action: Action, decision: Variable) -> list[Action]:
     """A formula keeps its bounds. A new one is tried with and without skipping small doses."""
-    floor = action.floor if action.skip_below else action.floor or decision.low
-    plain = replace(action, floor=floor, ceiling=action.ceiling or decision.high)
-    if decision.smallest > decision.step and not action.terms:
-        return [replace(plain, floor=None, skip_below=decision.smallest)]
+    plain = within_range(action, decision)
     smallest_pass = decision.step * np.ceil(FIRST_SMALLEST_PASS / decision.step)
-    if action.terms or decision.low > 0 or not decision.step < smallest_pass < decision.high:
+    is_settled = action.terms or decision.low > 0 or decision.smallest
+    if is_settled or not decision.step < smallest_pass < decision.high:
         return [plain]
     return [plain, replace(plain, floor=None, skip_below=tidy(smallest_pass))]
 
@@ -90,7 +89,7 @@ def _best_lines(
         [np.interp(doses, response.levels, row) for row in np.eye(len(response.levels))]
     )
     cell_gains = sums[:, 3:] @ shares
-    cell_gains[:, doses < max(action.skip_below or 0, decision.smallest)] = cell_gains[:, :1]
+    cell_gains[:, doses < (action.skip_below or 0)] = cell_gains[:, :1]
 
     span = decision.high - decision.low
     slopes = round_coefficients(
@@ -121,17 +120,16 @@ def with_bounds(cases: Cases, action: Action) -> Action:
 
     def worth(rival: Action) -> float:
         special = (rival.floor not in (None, decision.low)) + (rival.ceiling != decision.high)
+        special += (rival.skip_below or 0) > decision.smallest > 0
         return total_gain(cases, rival) - special * cases.price / 2
 
     ceiling = decision.high if action.ceiling is None else action.ceiling
     action = replace(action, floor=None, ceiling=ceiling, skip_below=None)
     below = [level for level in levels if level < ceiling]
-    floors = (floor for floor in (decision.low, *below) if floor >= decision.smallest)
-    rivals = [replace(action, floor=floor) for floor in floors]
+    rivals = [replace(action, floor=floor) for floor in (decision.low, *below)]
     if decision.low == 0:
-        skips = (level for level in (*below, decision.smallest) if level > decision.step)
-        rivals += [replace(action, skip_below=level) for level in skips]
-    action = max(rivals, key=worth, default=action)
+        rivals += [replace(action, skip_below=level) for level in below if level > decision.step]
+    action = max(dict.fromkeys(within_range(rival, decision) for rival in rivals), key=worth)
     lowest = action.floor or action.skip_below or 0
     ceilings = [decision.high, *(level for level in levels if level > lowest)]
     return max((replace(action, ceiling=ceiling) for ceiling in ceilings), key=worth)

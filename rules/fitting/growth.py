@@ -6,22 +6,25 @@ rules earn less than the best decision in each case. Imitating that best decisio
 would spend rules on differences that cost nothing.
 """
 
+import itertools
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
 
 import numpy as np
+from numpy.typing import NDArray
 
 from rules.editing import reading_effort
 from rules.execution import Floats, holds
-from rules.fitting.cases import Cases, sum_by_group
+from rules.fitting.cases import Cases, Menu, sum_by_group
 from rules.fitting.doses import total_gain, with_term
 from rules.fitting.round_numbers import round_thresholds
-from rules.fitting.tuning import DEPARTURE_PRICE, best_constant, tune_rules
-from rules.sheet import Condition, Operator, Rule, constant_action, tidy
+from rules.fitting.tuning import DEPARTURE_PRICE, best_plain_action, tune_rules
+from rules.sheet import Condition, Operator, Rule, tidy
 from rules.vocabulary import NOT_YET, Kind, Variable
 
 MAX_CONDITIONS = 3
 MAX_TERMS = 3
+MAX_LABELS = 3  # that one condition lists
 SMALLEST_SHARE = 0.02  # of the cases, for a rule to be worth a line
 # Today's observation explains a rule better than an older one that says nearly the same.
 OLD_NEWS_WEIGHT = 0.7
@@ -40,17 +43,18 @@ class _Proposal:
 _Move = Callable[[Cases, Rule, float], Iterator[_Proposal]]
 
 
-def grow_rules(cases: Cases, max_rules: int) -> list[tuple[Rule, ...]]:
-    """Ever longer rule lists, from a single constant rule until no addition earns its price."""
+def grow_rules(
+    cases: Cases, max_rules: int, start: tuple[Rule, ...] | None = None
+) -> list[tuple[Rule, ...]]:
+    """Ever longer rule lists, from `start` or one plain rule until no addition earns its price."""
     decisions = cases.vocabulary.stages[cases.stage].decisions
-    path: list[tuple[Rule, ...]] = [
-        (Rule((), tuple(best_constant(cases, d.name) for d in decisions)),)
-    ]
+    path = [start or (Rule((), tuple(best_plain_action(cases, d.name) for d in decisions)),)]
+    terms: tuple[_Move, ...] = (_terms,) if cases.free_formulas else ()
     while True:
         rules = path[-1]
-        moves = [(_terms, _splits), (_corners,)] if len(rules) < max_rules else [(_terms,)]
+        moves = [(*terms, _splits), (_corners,)] if len(rules) < max_rules else [terms]
         attempts = (tune_rules(cases, _best_change(cases, rules, kinds)) for kinds in moves)
-        grown = next((new for new in attempts if _worth(cases, new) > _worth(cases, rules)), None)
+        grown = next((new for new in attempts if worth(cases, new) > worth(cases, rules)), None)
         if grown is None:
             return path
         path.append(grown)
@@ -70,7 +74,8 @@ def _best_change(cases: Cases, rules: tuple[Rule, ...], moves: Sequence[_Move]) 
     return best.rules
 
 
-def _worth(cases: Cases, rules: tuple[Rule, ...]) -> float:
+def worth(cases: Cases, rules: tuple[Rule, ...]) -> float:
+    """What the rules earn in the cases, net of their length."""
     return (
         float(cases.gains(rules).sum()) - cases.price * reading_effort(rules, cases.vocabulary) / 2
     )
@@ -98,35 +103,30 @@ def _terms(leaf: Cases, rule: Rule, _smallest: float) -> Iterator[_Proposal]:
 
 
 def _splits(leaf: Cases, rule: Rule, smallest: float) -> Iterator[_Proposal]:
-    """The best threshold of each variable. Each side keeps an action or takes a constant."""
-    tables = []
-    for action in rule.actions:
-        advantage = leaf.responses[action.decision].gains - leaf.action_gains(action)[:, None]
-        tables.append(advantage)
+    """The best threshold of each variable. Each side keeps an action or takes a plain one."""
+    menus = [leaf.menus[action.decision] for action in rule.actions]
+    held = [leaf.action_gains(a) - leaf.responses[a.decision].gains[:, 0] for a in rule.actions]
+    columns = [np.ones(leaf.count), *held, *(menu.gains for menu in menus)]
+    table = np.column_stack([column.astype(np.float32, copy=False) for column in columns])
+    ends = np.cumsum([1 + len(menus), *(len(menu.actions) for menu in menus)])
     for variable, weight in _clues(leaf):
-        values = leaf.known[variable.name]
-        cuts, sums_below = _cuts(variable, values)
-        count_below = sums_below(np.ones((leaf.count, 1)))[:-1, 0]
-        allowed = np.minimum(count_below, leaf.count - count_below) >= smallest
+        tests, below, whole = _cuts(variable, leaf.known[variable.name], table)
+        sums = np.array([below, whole - below])  # [side, cut, column]
+        allowed = sums[:, :, 0].min(axis=0) >= smallest
         if not allowed.any():
             continue
-        # By decision: [below or above, threshold, level], what taking that constant would gain.
-        sides = []
-        for table in tables:
-            running = sums_below(table)
-            sides.append(
-                np.array([running[:-1], running[-1] - running[:-1]])
-                - DEPARTURE_PRICE * leaf.price / 2
-            )
+        # By decision: [side, cut, plain action], what taking that action would gain.
+        sides = [
+            sums[:, :, ends[i] : ends[i + 1]]
+            - sums[:, :, 1 + i, None]
+            - (DEPARTURE_PRICE + menu.efforts) * leaf.price / 2
+            for i, menu in enumerate(menus)
+        ]
         gains = np.sum([side.max(axis=2).clip(0).sum(axis=0) for side in sides], axis=0)
-        cut = np.where(allowed, gains, -np.inf).argmax()
-        below, above = (
-            _with_constants(leaf, rule, [side[i, cut] for side in sides]) for i in (0, 1)
-        )
-        is_below, is_above = _tests(variable, tidy(cuts[cut]))
+        cut = int(np.where(allowed, gains, -np.inf).argmax())
+        parts = [_with_best(rule, menus, [side[i, cut] for side in sides]) for i in (0, 1)]
         options = [
-            (_narrowed(below, is_below), above, count_below[cut]),
-            (_narrowed(above, is_above), below, leaf.count - count_below[cut]),
+            (_narrowed(parts[i], tests(cut)[i]), parts[1 - i], sums[i, cut, 0]) for i in (0, 1)
         ]
         # The exception comes first, unless the other order takes fewer conditions.
         first, second, _ = min(options, key=lambda option: (len(option[0].conditions), option[2]))
@@ -134,19 +134,25 @@ def _splits(leaf: Cases, rule: Rule, smallest: float) -> Iterator[_Proposal]:
             yield _Proposal(weight * float(gains[cut]), (first, second))
 
 
-def _cuts(variable: Variable, values: Floats) -> tuple[Floats, Callable[[Floats], Floats]]:
-    """Where to split, and how to sum a table's rows below each cut, then over all cases.
-
-    For a choice, each label is a cut, and its own cases are those below it.
-    """
+def _cuts(
+    variable: Variable, values: Floats, table: NDArray[np.float32]
+) -> tuple[Callable[[int], tuple[Condition, Condition]], Floats, Floats]:
+    """The two tests of each cut, the sums of the table's rows that pass the first, and of all."""
     if variable.kind is Kind.CHOICE:
-        count = len(variable.labels)
-        return np.arange(count, dtype=np.float64), lambda table: np.vstack(
-            [sum_by_group(table, values.astype(np.intp), count), table.sum(axis=0)]
+        sums = sum_by_group(table, values.astype(np.intp), len(variable.labels))
+        met = np.flatnonzero(sums[:, 0]).tolist()
+        sizes = range(1, min(len(met) // 2, MAX_LABELS) + 1)
+        groups = [group for size in sizes for group in itertools.combinations(met, size)]
+        below = np.array([sums[list(group)].sum(axis=0) for group in groups])
+        return (
+            lambda cut: _label_tests(variable, groups[cut]),
+            below.reshape(len(groups), table.shape[1]),
+            sums.sum(axis=0),
         )
     cuts = round_thresholds(variable, values)
     piece = np.searchsorted(cuts, values, side="right")
-    return cuts, lambda table: sum_by_group(table, piece, len(cuts) + 1).cumsum(axis=0)
+    running = sum_by_group(table, piece, len(cuts) + 1).cumsum(axis=0)
+    return lambda cut: _tests(variable, tidy(cuts[cut])), running[:-1], running[-1]
 
 
 def _corners(leaf: Cases, rule: Rule, smallest: float) -> Iterator[_Proposal]:
@@ -164,28 +170,37 @@ def _corners(leaf: Cases, rule: Rule, smallest: float) -> Iterator[_Proposal]:
                     yield _Proposal(split.merit - leaf.price, (exception, rule))
 
 
-def _with_constants(leaf: Cases, rule: Rule, gains_by_decision: list[Floats]) -> Rule:
-    for action, gains in zip(rule.actions, gains_by_decision, strict=True):
+def _with_best(rule: Rule, menus: Sequence[Menu], gains_by_decision: Sequence[Floats]) -> Rule:
+    for menu, gains in zip(menus, gains_by_decision, strict=True):
         if gains.max() > 0:
-            level = leaf.responses[action.decision].levels[gains.argmax()]
-            rule = rule.with_action(constant_action(leaf.vocabulary[action.decision], level))
+            rule = rule.with_action(menu.actions[gains.argmax()])
     return rule
 
 
 def _tests(variable: Variable, cut: float) -> tuple[Condition, Condition]:
     """Below the cut, and from it on."""
     below, above = Operator.BELOW, Operator.AT_LEAST
-    if variable.kind is Kind.CHOICE:
-        below, above = Operator.EQUAL, Operator.DIFFERENT
-    elif cut == NOT_YET:
+    if cut == NOT_YET:
         below, above = Operator.DIFFERENT, Operator.EQUAL
-    elif variable.resource and cut == variable.step:
+    elif (variable.resource or variable.totals) and cut <= max(variable.step, variable.smallest):
         below, above, cut = Operator.EQUAL, Operator.ABOVE, 0.0
     return Condition(variable.name, below, (cut,)), Condition(variable.name, above, (cut,))
 
 
+def _label_tests(variable: Variable, group: tuple[int, ...]) -> tuple[Condition, Condition]:
+    """One of these labels, and any other."""
+    name, inside = variable.name, tuple(map(float, group))
+    if len(inside) == 1:
+        return Condition(name, Operator.EQUAL, inside), Condition(name, Operator.DIFFERENT, inside)
+    outside = tuple(float(label) for label in range(len(variable.labels)) if label not in group)
+    return Condition(name, Operator.WITHIN, inside), Condition(name, Operator.WITHIN, outside)
+
+
 def _narrowed(rule: Rule, test: Condition) -> Rule:
-    """A tighter threshold takes the place of a looser one."""
+    """A tighter threshold, or a shorter list, takes the place of a looser one."""
+    for former in rule.conditions:
+        if former.variable == test.variable and former.operator is test.operator is Operator.WITHIN:
+            test = replace(test, values=tuple(v for v in test.values if v in former.values))
     kept = (
         c
         for c in rule.conditions

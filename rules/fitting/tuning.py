@@ -5,12 +5,13 @@ from dataclasses import replace
 
 import numpy as np
 
-from rules.editing import merged, telling_actions
+from rules.balances import is_balance
+from rules.editing import action_effort, merged, telling_actions, with_usual_dates
 from rules.execution import Known, adapts, as_written, holds, matches
 from rules.fitting.cases import Cases
 from rules.fitting.doses import total_gain, with_best_steepness, with_bounds, with_term
 from rules.fitting.round_numbers import round_thresholds
-from rules.sheet import Action, Condition, Operator, Rule, constant_action, tidy
+from rules.sheet import Action, Condition, Operator, Rule, tidy
 from rules.vocabulary import NOT_YET, Kind, Vocabulary
 
 MAX_ROUNDS = 3
@@ -35,34 +36,26 @@ def tune_rules(cases: Cases, rules: Sequence[Rule]) -> tuple[Rule, ...]:
                 tuned[rank] = _tune_thresholds(cases, tuned, rank)
         if tuned == before:
             break
-    return merged(_with_usual_dates(cases, tuned))
+    return merged(with_usual_dates(tuned, cases.vocabulary))
 
 
-def _with_usual_dates(cases: Cases, rules: Sequence[Rule]) -> list[Rule]:
-    """A rule that makes no pass still names a date: that of the last rule which makes one."""
-    telling = [telling_actions(rule, cases.vocabulary) for rule in rules]
-    usual = {action.decision: action for actions in telling for action in actions}
-    return [
-        replace(
-            rule, actions=tuple(a if a in kept else usual.get(a.decision, a) for a in rule.actions)
-        )
-        for rule, kept in zip(rules, telling, strict=True)
-    ]
-
-
-def best_constant(cases: Cases, name: str) -> Action:
-    response = cases.responses[name]
-    level = response.levels[response.gains.sum(axis=0).argmax()]
-    return constant_action(cases.vocabulary[name], level)
+def best_plain_action(cases: Cases, name: str) -> Action:
+    """The constant or the balance that earns most, net of its length."""
+    menu = cases.menus[name]
+    worths = menu.gains.sum(axis=0, dtype=np.float64) - menu.efforts * cases.price / 2
+    return menu.actions[worths.argmax()]
 
 
 def _tune_actions(cases: Cases, rule: Rule, default: Rule | None) -> Rule:
+    def worth(action: Action) -> float:
+        return total_gain(cases, action) - action_effort(action, cases.vocabulary) * cases.price / 2
+
     actions = []
     for index, action in enumerate(rule.actions):
-        best, constant = _tune_formula(cases, action), best_constant(cases, action.decision)
-        formula_price = cases.price / 2 if best.terms != constant.terms else 0.0
-        if total_gain(cases, best) < total_gain(cases, constant) + formula_price:
-            best = constant
+        rivals = [best_plain_action(cases, action.decision), _tune_formula(cases, action)]
+        if is_balance(rivals[0], cases.vocabulary):
+            rivals.insert(0, with_bounds(cases, rivals[0]))
+        best = max(rivals, key=worth)
         if default:
             usual = default.actions[index]
             if total_gain(cases, best) - total_gain(cases, usual) < DEPARTURE_PRICE * cases.price:
@@ -75,6 +68,8 @@ def _tune_formula(cases: Cases, action: Action) -> Action:
     variables = [cases.vocabulary[term.variable] for term in action.terms]
     is_linear_dose = cases.vocabulary[action.decision].resource and variables
     if not is_linear_dose or any(variable.kind is not Kind.NUMBER for variable in variables):
+        return action
+    if is_balance(action, cases.vocabulary):
         return action
     for variable in variables:
         action = with_term(cases, action, variable)
@@ -101,13 +96,11 @@ def _tune_thresholds(cases: Cases, rules: Sequence[Rule], rank: int) -> Rule:
 
 def neighbours(
     rules: tuple[Rule, ...], vocabulary: Vocabulary, known: Known
-) -> Iterator[tuple[Rule, ...]]:
-    """The rules with one threshold at a nearby round value, or one constant a step away."""
+) -> Iterator[tuple[int, Rule]]:
+    """Each rule, with its rank, with one threshold or one constant moved to a nearby value."""
     for rank, rule in enumerate(rules):
-        for moved in _nearby_rules(
-            rule, vocabulary, known, moves_thresholds=not rules[-1].conditions
-        ):
-            yield merged((*rules[:rank], moved, *rules[rank + 1 :]))
+        nearby = _nearby_rules(rule, vocabulary, known, moves_thresholds=not rules[-1].conditions)
+        yield from ((rank, moved) for moved in dict.fromkeys(nearby) if moved != rule)
 
 
 def _nearby_rules(
@@ -123,11 +116,19 @@ def _nearby_rules(
                 conditions = list(rule.conditions)
                 conditions[index] = replace(condition, values=(tidy(cut),))
                 yield replace(rule, conditions=tuple(conditions))
-    for action in rule.actions:
+    for action in telling_actions(rule, vocabulary):
         decision = vocabulary[action.decision]
-        for constant in (action.constant - decision.step, action.constant + decision.step):
-            is_allowed = (
-                decision.low <= constant <= decision.high and not 0 < constant < decision.smallest
-            )
-            if is_allowed or adapts(action, vocabulary):
-                yield rule.with_action(replace(action, constant=tidy(constant)))
+        for way in (-decision.step, decision.step):
+            constant = tidy(action.constant + way)
+            if adapts(action, vocabulary):
+                yield rule.with_action(replace(action, constant=constant))
+                ceiling = tidy((action.ceiling or 0) + way)
+                if (
+                    action.ceiling
+                    and (action.skip_below or action.floor or 0) < ceiling <= decision.high
+                ):
+                    yield rule.with_action(replace(action, ceiling=ceiling))
+            elif decision.low <= constant <= decision.high:
+                if 0 < constant < decision.smallest:
+                    constant = decision.smallest if way > 0 else 0.0
+                yield rule.with_action(replace(action, constant=constant))

@@ -73,7 +73,10 @@ def stand_in(validation: SheetEvaluator, stage: int, rank: int) -> tuple[RuleShe
     A rule is struck out, and the rule below that takes most of its cases is set again where the
     two differ. A stage's last rule stays, with its formulas replaced. None if it has no formula.
     """
-    sheet, vocabulary = validation.sheet, validation.sheet.vocabulary
+    vocabulary = validation.sheet.vocabulary
+    sheet = validation.sheet.with_stage(
+        stage, rules.with_usual_dates(validation.sheet.stages[stage], vocabulary)
+    )
     held = sheet.stages[stage]
     is_last = rank == len(held) - 1
     if is_last:
@@ -93,9 +96,9 @@ def stand_in(validation: SheetEvaluator, stage: int, rank: int) -> tuple[RuleShe
         actions = list(_constants(vocabulary[name]))
         if not (is_last and rules.adapts(rule.action(name), vocabulary)):
             actions = [*_shifted(rule.action(name), sheet), *actions]
-        sheet, _ = validation.best_of(
+        sheet = validation.ranked(
             sheet.with_rule(stage, heir, rule.with_action(a)) for a in actions
-        )
+        )[0]
     return sheet, heir
 
 

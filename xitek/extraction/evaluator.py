@@ -1,7 +1,8 @@
 """Sheets played on the same seasons, each resumed where it departs from the sheet in hand."""
 
 import math
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
@@ -9,19 +10,40 @@ from numpy.typing import NDArray
 
 import rules
 from rules import RuleSheet
+from xitek.estimate import Estimate
 from xitek.extraction.rule_policy import RulePolicy
 from xitek.learning import PairedEvaluator
-from xitek.learning.branching import StagewisePolicy
 from xitek.process import BATCH, Episodes, Floats, Policy, Position, Process, Stream, Values
 
 MAX_BATCHES = 8  # the process keeps this many at hand
-FINALISTS = 4
+FINALISTS = 3
+SURE_STANDARD_ERRORS = 3
+NEGLIGIBLE_EUR_HA = 0.1
 
 
 def seasons_for(seed: int, stream: Stream, effort: float) -> Episodes:
     wanted = BATCH * MAX_BATCHES * min(effort, 1)
     unit = BATCH if wanted > BATCH / 2 else BATCH // 2
     return Episodes(seed, stream, 0, unit * math.ceil(wanted / unit))
+
+
+@dataclass(frozen=True)
+class _Forced:
+    """A policy, but for one decision at one visit."""
+
+    policy: Policy
+    visit: int
+    name: str
+    level: float
+
+    def decide(self, stage: int, known: Values, count: int) -> Values:
+        forced = {self.name: np.full(count, self.level)} if stage == self.visit else {}
+        return {**self.policy.decide(stage, known, count), **forced}
+
+
+def _may_lead(gains_over_leader: Floats) -> bool:
+    gain = Estimate.of(gains_over_leader)
+    return gain.mean + gain.margin > NEGLIGIBLE_EUR_HA
 
 
 class SheetEvaluator:
@@ -72,25 +94,59 @@ class SheetEvaluator:
     def returns(self) -> Floats:
         return self._paired.returns()
 
-    def gains(self, rival: RuleSheet, batches: int | None = None) -> Floats:
+    def gains(self, rival: RuleSheet) -> Floats:
         """By season, what `rival` earns more than the held sheet."""
-        return self._paired.gains(RulePolicy(rival), self._departure(rival), batches)
+        return self._gains([rival]).ravel()
 
-    def case_gains(self, stage: int, rival: RuleSheet) -> Floats:
-        """By case, what is gained if `rival` decides at that visit alone."""
-        gains, vocabulary = [], self.sheet.vocabulary
-        for visit in vocabulary.visits(stage):
-            by_stage: list[Policy] = [RulePolicy(self.sheet)] * len(vocabulary.order)
-            by_stage[visit] = RulePolicy(rival)
-            gains.append(self._paired.gains(StagewisePolicy(by_stage), visit))
-        return np.concatenate(gains)[self._due(stage)]
+    def case_gains(self, stage: int, name: str, levels: Floats) -> Floats:
+        """[cases, levels]: what is gained if a decision takes each level at that visit alone."""
+        policy = RulePolicy(self.sheet)
+        by_visit = [
+            self._paired.gains([(_Forced(policy, visit, name, level), visit) for level in levels])
+            for visit in self.sheet.vocabulary.visits(stage)
+        ]
+        return np.hstack(by_visit).T[self._due(stage)]
 
-    def best_of(self, rivals: Iterable[RuleSheet]) -> tuple[RuleSheet, Floats]:
-        """The rival that earns most, and its gains. One batch picks a few to play every season."""
-        ranked = list(dict.fromkeys(rivals))
-        if len(ranked) > FINALISTS and self.count > BATCH:
-            ranked = sorted(ranked, key=lambda rival: -self.gains(rival, 1).mean())[:FINALISTS]
-        return max(((rival, self.gains(rival)) for rival in ranked), key=lambda p: p[1].mean())
+    def ranked(
+        self, rivals: Iterable[RuleSheet], price: Callable[[RuleSheet], float] = lambda sheet: 0.0
+    ) -> list[RuleSheet]:
+        """Best first, net of their price. Those that fall well behind play no further seasons."""
+        running = list(dict.fromkeys(rivals))
+        nets = np.empty((len(running), 0))
+        dropped: list[RuleSheet] = []
+        for batches in self._paired.widening():
+            if len(running) < 2:
+                break
+            prices = np.array([[price(rival)] for rival in running])
+            nets = np.hstack([nets, self._gains(running, batches) - prices])
+            order = np.argsort(-nets.mean(axis=1), kind="stable")
+            kept = [order[0], *(i for i in order[1:] if _may_lead(nets[i] - nets[order[0]]))]
+            kept = kept[: max(len(running) // 3, FINALISTS)]
+            dropped = [running[i] for i in order if i not in kept] + dropped
+            running, nets = [running[i] for i in kept], nets[kept]
+        return running + dropped
+
+    def gain_against(self, rival: RuleSheet, price: float) -> Estimate:
+        """The rival's gain, on no more seasons than it takes to tell if it passes `price`."""
+        gains = np.empty(0)
+        for batches in self._paired.widening(first=2):
+            gains = np.append(gains, self._gains([rival], batches))
+            gain = Estimate.of(gains)
+            if abs(gain.mean - price) > SURE_STANDARD_ERRORS * gain.se:
+                break
+        return gain
+
+    def adopt_if_it_gains(self, rival: RuleSheet, price: float) -> float:
+        """The gain made, which is 0 unless it is above both `price` and its standard error."""
+        gain = self.gain_against(rival, price)
+        if gain.mean <= max(price, gain.se):
+            return 0.0
+        self.adopt(rival)
+        return gain.mean
+
+    def _gains(self, rivals: Sequence[RuleSheet], batches: range | None = None) -> Floats:
+        policies = [(RulePolicy(rival), self._departure(rival)) for rival in rivals]
+        return self._paired.gains(policies, batches)
 
     def _openings(self, stage: int) -> list[Position[Any]]:
         return [p for visit in self.sheet.vocabulary.visits(stage) for p in self._paired.at(visit)]

@@ -8,7 +8,6 @@ from typing import Any
 import rules
 from rules import Action, RuleSheet, Variable
 from rules.fitting import neighbours, tune_rules
-from xitek.estimate import Estimate
 from xitek.extraction.evaluator import SheetEvaluator, seasons_for
 from xitek.extraction.pruning import plainly_worded
 from xitek.extraction.responses import simulated_cases
@@ -16,7 +15,8 @@ from xitek.process import Process, Stream
 
 MAX_SWEEPS = 3
 MAX_TRANSFERS = 4
-MAX_CLIMBS = 6
+MAX_CLIMBS = 4
+MOVES_A_CLIMB = 5
 WORTH_A_MOVE_EUR_HA = 0.15
 SETTLED_EUR_HA = 1.0  # a sweep that gains less is the last
 
@@ -26,7 +26,7 @@ def polish_sheet(
 ) -> RuleSheet:
     """Tune thresholds, decisions and coefficients, adding no rule. Ranges are dropped."""
     seasons = seasons_for(seed, Stream.TRAINING, effort / 2)
-    training = SheetEvaluator(process, seasons, rules.without_ranges(sheet))
+    training = SheetEvaluator(process, seasons, workable(sheet))
     for _ in range(MAX_SWEEPS):
         gain = sum(
             _tune_stage(training, stage) + climb(training, stage)
@@ -37,9 +37,16 @@ def polish_sheet(
     return plainly_worded(training)
 
 
+def workable(sheet: RuleSheet) -> RuleSheet:
+    """Without ranges, and with a sensible date for each pass that a search may bring back."""
+    stages = rules.without_ranges(sheet).stages
+    return replace(sheet, stages=tuple(rules.with_usual_dates(s, sheet.vocabulary) for s in stages))
+
+
 def _tune_stage(training: SheetEvaluator, stage: int) -> float:
     """Decisions that each pay may not pay together: they are then moved one at a time."""
-    cases, held = simulated_cases(training, stage), training.sheet.stages[stage]
+    cases = simulated_cases(training, stage, free_formulas=False)
+    held = training.sheet.stages[stage]
     tuned = tune_rules(cases, held)
     rivals = [tuned]
     if len(tuned) == len(held) and len(cases.responses) > 1:
@@ -49,9 +56,7 @@ def _tune_stage(training: SheetEvaluator, stage: int) -> float:
         ]
     for rival in dict.fromkeys(rivals):
         sheet = training.sheet.with_stage(stage, rival)
-        gain = float(training.gains(sheet).mean())
-        if gain > WORTH_A_MOVE_EUR_HA:
-            training.adopt(sheet)
+        if gain := training.adopt_if_it_gains(sheet, WORTH_A_MOVE_EUR_HA):
             return gain
     return 0.0
 
@@ -61,15 +66,17 @@ def climb(training: SheetEvaluator, stage: int) -> float:
 
     What a decision earns at one visit says little of a threshold that acts at all of them.
     """
-    total = 0.0
-    for _ in range(MAX_CLIMBS if training.sheet.vocabulary.stages[stage].clock else 0):
-        held, vocabulary = training.sheet.stages[stage], training.sheet.vocabulary
-        nearby = [held, *neighbours(held, vocabulary, training.known(stage))]
-        sheet, gains = training.best_of(training.sheet.with_stage(stage, rival) for rival in nearby)
-        if not Estimate.of(gains).exceeds(WORTH_A_MOVE_EUR_HA):
+    total, vocabulary = 0.0, training.sheet.vocabulary
+    for _ in range(MAX_CLIMBS if vocabulary.stages[stage].clock else 0):
+        start = training.sheet
+        nearby = neighbours(start.stages[stage], vocabulary, training.known(stage))
+        moves = {start.with_rule(stage, rank, rule): (rank, rule) for rank, rule in nearby}
+        for rank, rule in map(moves.__getitem__, training.ranked(moves)[:MOVES_A_CLIMB]):
+            if training.sheet.stages[stage][rank] == start.stages[stage][rank]:
+                moved = training.sheet.with_rule(stage, rank, rule)
+                total += training.adopt_if_it_gains(moved, WORTH_A_MOVE_EUR_HA)
+        if training.sheet is start:
             break
-        training.adopt(sheet)
-        total += float(gains.mean())
     return total
 
 
@@ -77,13 +84,11 @@ def transfer_amounts(training: SheetEvaluator) -> float:
     """Move a resource from one pass to another, which no change to a single stage can do."""
     total = 0.0
     for _ in range(MAX_TRANSFERS):
-        tried = [(Estimate.of(training.gains(sheet)), sheet) for sheet in _transfers(training)]
-        paying = [(gain, sheet) for gain, sheet in tried if gain.exceeds(WORTH_A_MOVE_EUR_HA)]
-        if not paying:
+        ranked = training.ranked(_transfers(training))
+        gain = training.adopt_if_it_gains(ranked[0], WORTH_A_MOVE_EUR_HA) if ranked else 0.0
+        if not gain:
             break
-        gain, sheet = max(paying, key=lambda pair: pair[0].mean)
-        training.adopt(sheet)
-        total += gain.mean
+        total += gain
     return total
 
 
@@ -109,11 +114,10 @@ def _shifted(sheet: RuleSheet, amount: Variable, shift: float) -> RuleSheet:
     stage = sheet.vocabulary.stage_index(amount)
 
     def moved(action: Action) -> Action:
-        constant = action.constant + shift
-        return replace(
-            action,
-            constant=constant if action.terms else min(max(constant, amount.low), amount.high),
-        )
+        constant = rules.tidy(action.constant + shift)
+        if not action.terms:
+            constant = min(constant, amount.high) if constant >= amount.smallest else 0.0
+        return replace(action, constant=constant if action.terms else max(constant, amount.low))
 
     return sheet.with_stage(
         stage, (r.with_action(moved(r.action(amount.name))) for r in sheet.stages[stage])

@@ -22,15 +22,8 @@ def _length(sheet: RuleSheet) -> float:
 
 
 def choose(validation: SheetEvaluator, sheets: Sequence[RuleSheet]) -> RuleSheet:
-    """A longer sheet wins only by a gain that is significant and pays for its length."""
-    best, *others = sorted(sheets, key=_length)
-    best_gains = validation.gains(best)
-    for sheet in others:
-        gains = validation.gains(sheet)
-        gain, extra = Estimate.of(gains - best_gains), _length(sheet) - _length(best)
-        if gain.exceeds(PRICE_EUR_HA * extra) if extra else gain.mean > 0:
-            best, best_gains = sheet, gains
-    return best
+    """The sheet that earns most, net of the price of its length."""
+    return validation.ranked(sheets, lambda sheet: PRICE_EUR_HA * _length(sheet))[0]
 
 
 def prune_sheet(
@@ -39,9 +32,17 @@ def prune_sheet(
     """Drop, cheapest first, each rule, condition, term or bound that does not pay, and ranges."""
     seasons = seasons_for(seed, Stream.VALIDATION, max(effort, LEAST_EFFORT))
     validation = SheetEvaluator(process, seasons, rules.without_ranges(sheet))
+    stages = validation.due_stages()
     # What one stage drops changes what the others' rules earn, so all are judged again.
-    while sum(_drop_one(validation, stage) for stage in validation.due_stages()):
-        pass
+    waiting = stages.copy()
+    while waiting:
+        stage = waiting.pop()
+        if _drop_one(validation, stage):
+            waiting = [
+                *(other for other in stages if other not in (*waiting, stage)),
+                *waiting,
+                stage,
+            ]
     return plainly_worded(validation)
 
 
@@ -49,9 +50,10 @@ def _drop_one(validation: SheetEvaluator, stage: int) -> bool:
     sheet, idle = validation.sheet, []
     shorter = rules.shorter(sheet.stages[stage], sheet.vocabulary, validation.known(stage))
     for rival in (sheet.with_stage(stage, held) for held in dict.fromkeys(shorter)):
-        gain = Estimate.of(-validation.gains(rival))
-        if not gain.exceeds(PRICE_EUR_HA * min(_length(sheet) - _length(rival), 1.5)):
-            idle.append((gain.mean, rival))
+        price = PRICE_EUR_HA * min(_length(sheet) - _length(rival), 1.5)
+        gain = validation.gain_against(rival, -price)
+        if not Estimate(-gain.mean, gain.se).exceeds(price):
+            idle.append((-gain.mean - price, rival))
     if idle:
         validation.adopt(min(idle, key=lambda pair: pair[0])[1])
     return bool(idle)
@@ -70,7 +72,7 @@ def plainly_worded(evaluator: SheetEvaluator) -> RuleSheet:
             own = {name: values[fired == rank] for name, values in after.items()}
             actions = (_plain_bounds(_plain_date(a, sheet, own), sheet, own) for a in rule.actions)
             sheet = sheet.with_rule(stage, rank, replace(rule, actions=tuple(actions)))
-    return sheet
+    return rules.without_idle_dates(sheet)
 
 
 def _plain_date(action: Action, sheet: RuleSheet, seasons: Values) -> Action:

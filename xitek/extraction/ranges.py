@@ -52,10 +52,8 @@ def add_ranges(
     """
     sheet = rules.without_ranges(sheet)
     seasons = seasons_for(seed, Stream.VALIDATION, effort / 2)
-    evaluator, corner = (
-        SheetEvaluator(process, seasons, sheet),
-        SheetEvaluator(process, seasons, sheet),
-    )
+    evaluator = SheetEvaluator(process, seasons, sheet)
+    corner = SheetEvaluator(process, seasons_for(seed, Stream.VALIDATION, effort / 4), sheet)
     options = [
         option
         for stage, words in enumerate(sheet.vocabulary.stages)
@@ -143,8 +141,12 @@ def _next_constant(sheet: RuleSheet, place: _Place, constant: float, way: int) -
     moved = rules.tidy(constant + way * step)
     if _action(sheet, place).terms != rules.constant_action(decision, 0).terms:
         return moved
-    if 0 < moved < decision.smallest:
-        moved = decision.smallest if way > 0 else 0.0
+    # No range leads from a pass to none: it would hold amounts too small to spread, and no date.
+    is_a_leap = decision.smallest > decision.step or any(
+        other.dates == decision.name for other in sheet.vocabulary.variables.values()
+    )
+    if is_a_leap and min(moved, constant) < max(decision.smallest, decision.step):
+        return constant
     return float(min(max(moved, min(decision.low, constant)), max(decision.high, constant)))
 
 
@@ -179,7 +181,7 @@ def _keeps_budget(
     """Search from `start` for a corner that loses too much."""
     corner.adopt(start)
     for rounds_left in reversed(range(WORST_CASE_ROUNDS + 1)):
-        loss = Estimate.of(evaluator.returns() - corner.returns())
+        loss = Estimate.of(-evaluator.gains(corner.sheet))
         if loss.mean + loss.margin > BUDGET_EUR_HA:
             return False
         if not rounds_left or not _worsen(corner, ends):

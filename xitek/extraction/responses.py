@@ -15,11 +15,13 @@ from xitek.process import BATCH, Floats
 PRICE_EUR_HA = 0.3
 MAX_LEVELS = 21
 NEIGHBOURS = 2  # levels tried on either side of those in use, except for amounts
-_TIE_BREAK_EUR_HA = 1e-6
+_TIE_BREAK_EUR_HA = 1e-3
 _MAX_Q_CELLS = 4_000_000
 
 
-def learned_cases(evaluator: SheetEvaluator, stage: int, q_function: QFunction) -> Cases:
+def learned_cases(
+    evaluator: SheetEvaluator, stage: int, q_function: QFunction, free_formulas: bool
+) -> Cases:
     """Each level of a decision is valued with the stage's other decisions at their best."""
     visit = evaluator.sheet.vocabulary.order.index(stage)
     space, known = evaluator.process.stages[visit], evaluator.known(stage)
@@ -37,12 +39,11 @@ def learned_cases(evaluator: SheetEvaluator, stage: int, q_function: QFunction) 
         decision.name: Response(decision.levels, np.concatenate(part))
         for decision, part in zip(space.decisions, parts, strict=True)
     }
-    return Cases(
-        evaluator.sheet.vocabulary, stage, known, responses, PRICE_EUR_HA * evaluator.count
-    )
+    price = PRICE_EUR_HA * evaluator.count
+    return Cases(evaluator.sheet.vocabulary, stage, known, responses, price, free_formulas)
 
 
-def simulated_cases(evaluator: SheetEvaluator, stage: int) -> Cases:
+def simulated_cases(evaluator: SheetEvaluator, stage: int, free_formulas: bool) -> Cases:
     """Each level of a decision is played in every case, with the sheet deciding the rest."""
     sheet, known = evaluator.sheet, evaluator.known(stage)
     count = len(evaluator.seasons(stage))
@@ -51,16 +52,11 @@ def simulated_cases(evaluator: SheetEvaluator, stage: int) -> Cases:
     for decision in evaluator.process.stages[sheet.vocabulary.order.index(stage)].decisions:
         name = decision.name
         levels = _levels_to_try(sheet.vocabulary[name], decision.levels, in_use[name])
-        gains = np.zeros((count, len(levels)))
-        for column, level in enumerate(levels):
-            is_in_use = in_use[name] == level
-            if not is_in_use.all():
-                gains[:, column] = evaluator.case_gains(
-                    stage, rules.set_decision(sheet, name, level)
-                )
-            gains[:, column] += _TIE_BREAK_EUR_HA * is_in_use
+        is_in_use = in_use[name][:, None] == levels
+        gains = evaluator.case_gains(stage, name, levels) + _TIE_BREAK_EUR_HA * is_in_use
         responses[name] = Response(levels, gains)
-    return Cases(sheet.vocabulary, stage, known, responses, PRICE_EUR_HA * evaluator.count)
+    price = PRICE_EUR_HA * evaluator.count
+    return Cases(sheet.vocabulary, stage, known, responses, price, free_formulas)
 
 
 def spread_levels(levels: Floats) -> Floats:

@@ -6,21 +6,86 @@ rest, and the stage's rules are grown again on those results. Training seasons s
 number; validation seasons choose between rule lists and prune them.
 """
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, replace
 from typing import Any
 
-import rules
-from rules import RuleSheet
+from rules import Action, Rule, RuleSheet
+from rules.balances import remainder_terms, within_range
+from rules.editing import without_terms
 from rules.fitting import grow_rules, tune_rules
 from xitek.extraction.evaluator import SheetEvaluator, seasons_for
-from xitek.extraction.polishing import climb, transfer_amounts
+from xitek.extraction.polishing import climb, transfer_amounts, workable
 from xitek.extraction.pruning import choose, prune_sheet
 from xitek.extraction.responses import learned_cases, simulated_cases
 from xitek.learning import QFunction
-from xitek.process import Process, Stream
+from xitek.process import Process, Stream, Values
 
 MAX_SWEEPS = 4
-SKETCH_SHARE = 0.25  # of the training seasons, for the first sweep from each starting point
+# Shares of the seasons at hand.
+SKETCH_SHARE = 0.25
+TRAINING_SHARE = 0.5
+
+
+@dataclass(frozen=True)
+class _Search:
+    training: SheetEvaluator
+    validation: SheetEvaluator
+    max_rules: int
+    free_formulas: bool
+
+    def from_q_function(self, q_function: QFunction) -> RuleSheet:
+        """From the first stage on, so that each is fitted on the fields that those above leave."""
+        training = self.training
+        for stage in training.due_stages():
+            cases = learned_cases(training, stage, q_function, self.free_formulas)
+            training.adopt(training.sheet.with_stage(stage, grow_rules(cases, self.max_rules)[-1]))
+        return training.sheet
+
+    def in_style(self, sheet: RuleSheet) -> RuleSheet:
+        """A starting point whose amounts are all such as the search could have proposed."""
+        self.training.adopt(sheet := workable(sheet))
+        for stage in self.training.due_stages():
+            known = self.training.known(stage)
+            for rank, rule in enumerate(sheet.stages[stage]):
+                actions = tuple(self._in_style(action, known) for action in rule.actions)
+                sheet = sheet.with_rule(stage, rank, replace(rule, actions=actions))
+        return sheet
+
+    def sweep(
+        self, sheet: RuleSheet, stages: Sequence[int], others: Sequence[RuleSheet] = ()
+    ) -> RuleSheet:
+        """Grow each stage again, from the last. The rules that `others` have there compete too."""
+        for stage in reversed(stages):
+            self.training.adopt(sheet)
+            self.validation.adopt(sheet)
+            rivals = [*self._regrown(stage), *(s.stages[stage] for s in (sheet, *others))]
+            fitting = (rival for rival in rivals if len(rival) <= self.max_rules)
+            sheet = choose(self.validation, [sheet.with_stage(stage, rival) for rival in fitting])
+            self.training.adopt(sheet)
+            if climb(self.training, stage):
+                sheet = choose(self.validation, [sheet, self.training.sheet])
+        return sheet
+
+    def _regrown(self, stage: int) -> list[tuple[Rule, ...]]:
+        cases = simulated_cases(self.training, stage, self.free_formulas)
+        afresh = grow_rules(cases, self.max_rules)
+        tuned = tune_rules(cases, self.training.sheet.stages[stage])
+        onwards = grow_rules(cases, self.max_rules, tuned)
+        # The table is exact for a single stage, so the longer lists are the ones to check.
+        is_repeated = cases.vocabulary.stages[stage].clock
+        return afresh + onwards if is_repeated else [afresh[0], *afresh[-2:], onwards[-1]]
+
+    def _in_style(self, action: Action, known: Values) -> Action:
+        vocabulary = self.training.sheet.vocabulary
+        decision = vocabulary[action.decision]
+        if decision.resource and action.terms and not self.free_formulas:
+            balance = set(remainder_terms(decision, vocabulary))
+            kept = balance if balance <= set(action.terms) else set()
+            action = without_terms(
+                action, [t for t in action.terms if t not in kept], vocabulary, known
+            )
+        return within_range(action, decision) if decision.resource and action.terms else action
 
 
 def extract_sheet(
@@ -31,57 +96,45 @@ def extract_sheet(
     max_rules: int = 5,
     effort: float = 1.0,
     report: Callable[[float], None] = lambda share: None,
+    *,
+    free_formulas: bool = True,
+    practice: RuleSheet | None = None,
 ) -> RuleSheet:
     """At most `max_rules` rules a stage that earn as much as they can of the process's reward.
 
-    The search also runs from `start`, usually the fixed plan, and the better sheet is kept.
-    `report` is given the share of the work that is done.
+    `start`, usually the fixed plan, competes at every stage. The search runs from the Q-function
+    and from `practice`, or else from `start`, and the better sheet is kept. Without
+    `free_formulas` an amount is a constant or a balance. `report` is given the share that is done.
     """
-    first = rules.without_ranges(start)
-    validation = SheetEvaluator(process, seasons_for(seed, Stream.VALIDATION, effort), first)
-    sketching = SheetEvaluator(
-        process, seasons_for(seed, Stream.TRAINING, effort * SKETCH_SHARE), first
-    )
-    sketches = [_from_q_function(sketching, q_function, max_rules), first]
+    start = workable(start)
+
+    def search(training_share: float, validation_share: float) -> _Search:
+        training = seasons_for(seed, Stream.TRAINING, effort * training_share)
+        validation = seasons_for(seed, Stream.VALIDATION, effort * validation_share)
+        evaluators = (SheetEvaluator(process, each, start) for each in (training, validation))
+        return _Search(next(evaluators), next(evaluators), max_rules, free_formulas)
+
+    sketching, final = search(SKETCH_SHARE, SKETCH_SHARE), search(TRAINING_SHARE, 1)
+    stages = final.training.due_stages()
+    sketches = [sketching.from_q_function(q_function), sketching.in_style(practice or start)]
     report(0.05)
     if effort >= SKETCH_SHARE:  # with less, the sketches would cost as much as the sheet
-        sketches = [_sweep(sketching, validation, sketch, max_rules) for sketch in sketches]
+        words = start.vocabulary.stages
+        amounts = [stage for stage in stages if any(d.resource for d in words[stage].decisions)]
+        # Amounts make up for one another, so each sketch keeps its own. The rest is shared.
+        for stage in set(stages) - set(amounts):
+            both = [sketches[0].with_stage(stage, s.stages[stage]) for s in (*sketches, start)]
+            best = choose(final.validation, both).stages[stage]
+            sketches = [sketch.with_stage(stage, best) for sketch in sketches]
+        sketches = [sketching.sweep(sketch, amounts) for sketch in sketches]
     report(0.4)
-    sheet = choose(validation, sketches)
-    training = SheetEvaluator(process, seasons_for(seed, Stream.TRAINING, effort), sheet)
+    sheet = choose(final.validation, sketches)
     for _ in range(min(max(round(effort), 1), MAX_SWEEPS)):
-        sketching.adopt(sheet)
-        transfer_amounts(sketching)
-        sheet = choose(validation, [sheet, sketching.sheet])
-        sheet = _sweep(training, validation, sheet, max_rules)
+        sketching.training.adopt(sheet)
+        transfer_amounts(sketching.training)
+        sheet = choose(final.validation, [sheet, sketching.training.sheet])
+        sheet = final.sweep(sheet, stages, [*sketches, start])
     report(0.9)
     sheet = prune_sheet(process, sheet, seed, effort)
     report(1.0)
-    return sheet
-
-
-def _from_q_function(training: SheetEvaluator, q_function: QFunction, max_rules: int) -> RuleSheet:
-    """From the first stage on, so that each is fitted on the fields that the rules above leave."""
-    for stage in training.due_stages():
-        grown = grow_rules(learned_cases(training, stage, q_function), max_rules)[-1]
-        training.adopt(training.sheet.with_stage(stage, grown))
-    return training.sheet
-
-
-def _sweep(
-    training: SheetEvaluator, validation: SheetEvaluator, sheet: RuleSheet, max_rules: int
-) -> RuleSheet:
-    for stage in reversed(training.due_stages()):
-        training.adopt(sheet)
-        validation.adopt(sheet)
-        cases, held = simulated_cases(training, stage), sheet.stages[stage]
-        rivals = grow_rules(cases, max_rules)
-        if len(held) <= max_rules:
-            rivals += [tune_rules(cases, held), held]
-        sheet = choose(
-            validation, [sheet.with_stage(stage, rival) for rival in dict.fromkeys(rivals)]
-        )
-        training.adopt(sheet)
-        if climb(training, stage):
-            sheet = choose(validation, [sheet, training.sheet])
     return sheet

@@ -1,16 +1,24 @@
 """Learn policies, keep the best on validation seasons, and turn it into a rule sheet."""
 
-from collections.abc import Mapping
-from dataclasses import dataclass
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, replace
 from functools import partial
 from typing import Any
 
 import rules
 from xitek.extraction import add_ranges, extract_sheet, polish_sheet, prune_sheet
 from xitek.extraction.rule_policy import RulePolicy
-from xitek.learning import Diverged, FixedPlan, Learned, QFunction, evaluate_policy_into_q, learn
-from xitek.learning.learners import EVALUATION_EPISODES
-from xitek.process import Policy, Process
+from xitek.learning import (
+    Diverged,
+    FixedPlan,
+    Learned,
+    QFunction,
+    check_settings,
+    evaluate_policy_into_q,
+)
+from xitek.learning.learners import EVALUATION_EPISODES, learn_together, sharing_groups
+from xitek.learning.settings import Settings
+from xitek.process import Policy, Process, ReadsEverything
 from xitek.runtime.parallel import Workers
 from xitek.runtime.progress import Progress, Silent, counted
 from xitek.scoring.playing import meets_limits, play_one, rewards_eur_ha, validation_seasons
@@ -18,6 +26,9 @@ from xitek.search.baselines import REFINING_EFFORT, fixed_rules, seek_fixed_plan
 from xitek.search.constraints import Sought, seek_goal
 from xitek.study.sections import Search
 from xitek.wheat import WheatProblem, WheatProcess
+
+# Enough for a condition to pay if it spares an override in one season out of twenty.
+OVERRIDE_EUR_HA = 8.0
 
 
 @dataclass(frozen=True)
@@ -37,8 +48,7 @@ class Learning:
 def learn_one(
     name: str, process: WheatProcess, start: FixedPlan, search: Search, seed: int
 ) -> Learned:
-    settings = search.settings.get(name)
-    return learn(name, process, seed, search.episodes, start, None, settings, search.effort)
+    return _learn([name], process, start, search, seed)[0]
 
 
 def run_learners(
@@ -50,15 +60,17 @@ def run_learners(
     progress: Progress,
 ) -> Learning:
     """A learner that diverges is reported, and the others go on."""
-    names = list(dict.fromkeys(search.learners))
-    tasks = (partial(_attempt, name, process, start, search, seed) for name in names)
-    learned, rewards, diverged = {}, {}, []
-    for attempt in counted(workers.run(tasks), len(names), "Learning", progress):
+    groups = sharing_groups({name: _settings(name, search) for name in search.learners})
+    tasks = (partial(_attempt, names, process, start, search, seed) for names in groups)
+    found, rewards, diverged = {}, {}, []
+    for attempt in counted(workers.run(tasks), len(groups), "Learning", progress):
         if isinstance(attempt, str):
             progress.note(attempt)
             diverged.append(attempt)
         else:
-            learned[attempt[0].name], rewards[attempt[0].name] = attempt
+            group, rewards[group[0].name] = attempt
+            found |= {each.name: each for each in group}
+    learned = {name: found[name] for name in search.learners if name in found}
     if not learned:
         raise Diverged(f"no learner is left. {' '.join(diverged)}")
     chosen = learned[max(rewards, key=rewards.__getitem__)]
@@ -68,6 +80,11 @@ def run_learners(
     return Learning(learned, tuple(diverged), chosen.name, q_function)
 
 
+def charging_overrides(process: WheatProcess) -> WheatProcess:
+    """For the search of rules alone: a sheet must state a cap, and not count on being cut to it."""
+    return process.with_incentives(replace(process.incentives, override_eur_ha=OVERRIDE_EUR_HA))
+
+
 def extract_for_goal(
     process: WheatProcess,
     q_function: QFunction,
@@ -75,10 +92,20 @@ def extract_for_goal(
     search: Search,
     seed: int,
     progress: Progress,
+    practice: rules.RuleSheet | None = None,
 ) -> Sought[RulePolicy]:
     """Rules from values learned under the process's incentives, tuned until limits hold."""
-    report = partial(progress.advance, "Extracting rules")
-    sheet = extract_sheet(process, q_function, fixed, seed, search.max_rules, search.effort, report)
+    sheet = extract_sheet(
+        charging_overrides(process),
+        q_function,
+        fixed,
+        seed,
+        search.max_rules,
+        search.effort,
+        partial(progress.advance, "Extracting rules"),
+        free_formulas=search.style == "formulas",
+        practice=practice,
+    )
     sought = polish_for_goal(process, sheet, seed, search.effort)
     if sought.standing.meets_limits:
         return sought
@@ -91,7 +118,7 @@ def polish_for_goal(
     process: WheatProcess, sheet: rules.RuleSheet, seed: int, effort: float
 ) -> Sought[RulePolicy]:
     def improve(priced: WheatProcess, policy: RulePolicy) -> RulePolicy:
-        return RulePolicy(refined(priced, policy.sheet, seed, effort))
+        return RulePolicy(refined(charging_overrides(priced), policy.sheet, seed, effort))
 
     return seek_goal(process, RulePolicy(sheet), improve, validation_seasons(seed, effort))
 
@@ -115,7 +142,7 @@ def with_ranges(
             return True
         return meets_limits(play_one(process, RulePolicy(sheet), seasons), goal)
 
-    priced = process.with_incentives(sought.incentives)
+    priced = charging_overrides(process.with_incentives(sought.incentives))
     return add_ranges(priced, sought.strategy.sheet, seed, effort, is_allowed)
 
 
@@ -130,12 +157,23 @@ def design_afresh(problem: WheatProblem, search: Search, seed: int) -> rules.Rul
     return sought.strategy.sheet
 
 
+def _settings(name: str, search: Search) -> Settings:
+    return check_settings(name, search.settings.get(name), search.episodes, search.effort)
+
+
+def _learn(
+    names: Sequence[str], process: WheatProcess, start: FixedPlan, search: Search, seed: int
+) -> list[Learned]:
+    group = learn_together(names, process, seed, _settings(names[0], search), start)
+    return [replace(each, policy=ReadsEverything(each.policy, process.stages)) for each in group]
+
+
 def _attempt(
-    name: str, process: WheatProcess, start: FixedPlan, search: Search, seed: int
-) -> tuple[Learned, float] | str:
+    names: Sequence[str], process: WheatProcess, start: FixedPlan, search: Search, seed: int
+) -> tuple[list[Learned], float] | str:
     try:
-        learned = learn_one(name, process, start, search, seed)
+        group = _learn(names, process, start, search, seed)
     except Diverged as error:
         return str(error)
     seasons = validation_seasons(seed, search.effort)
-    return learned, float(rewards_eur_ha(process, learned.policy, seasons).mean())
+    return group, float(rewards_eur_ha(process, group[0].policy, seasons).mean())

@@ -49,7 +49,7 @@ def rows_of(sheet: RuleSheet, lang: str, evidence: Evidence | None) -> list[Row]
             "rule": rank + 1,
             "if": [printer.condition(c) for c in rule.conditions]
             or [printer.default_keyword(rank)],
-            "then": [printer.action(action) for action in rule.actions],
+            "then": printer.action_clauses(rule),
             "comment": rule.comment,
             "reading": "" if rank else "\n".join(printer.reading_notes(rules)),
         }
