@@ -31,7 +31,7 @@ class Response:
         """The gains of one value a case, or of a row of values."""
         place = np.interp(values, self.levels, np.arange(len(self.levels)))
         below = place.astype(np.intp)
-        case, share = np.indices(values.shape, sparse=True)[0], place - below
+        case, share = np.arange(len(values)).reshape(-1, *[1] * (values.ndim - 1)), place - below
         if not share.any():
             return np.asarray(self.gains[case, below])
         above = np.minimum(below + 1, len(self.levels) - 1)

@@ -106,8 +106,8 @@ def _splits(leaf: Cases, rule: Rule, smallest: float) -> Iterator[_Proposal]:
     """The best threshold of each variable. Each side keeps an action or takes a plain one."""
     menus = [leaf.menus[action.decision] for action in rule.actions]
     held = [leaf.action_gains(a) - leaf.responses[a.decision].gains[:, 0] for a in rule.actions]
-    columns = [np.ones(leaf.count), *held, *(menu.gains for menu in menus)]
-    table = np.column_stack([column.astype(np.float32, copy=False) for column in columns])
+    counts_and_held = np.array([np.ones(leaf.count), *held], np.float32).T
+    table = np.hstack([counts_and_held, *(menu.gains for menu in menus)])
     ends = np.cumsum([1 + len(menus), *(len(menu.actions) for menu in menus)])
     for variable, weight in _clues(leaf):
         tests, below, whole = _cuts(variable, leaf.known[variable.name], table)

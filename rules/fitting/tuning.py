@@ -43,7 +43,7 @@ def best_plain_action(cases: Cases, name: str) -> Action:
     """The constant or the balance that earns most, net of its length."""
     menu = cases.menus[name]
     worths = menu.gains.sum(axis=0, dtype=np.float64) - menu.efforts * cases.price / 2
-    return menu.actions[worths.argmax()]
+    return menu.actions[int(worths.argmax())]
 
 
 def _tune_actions(cases: Cases, rule: Rule, default: Rule | None) -> Rule:

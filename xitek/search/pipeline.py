@@ -62,7 +62,8 @@ def run_learners(
     """A learner that diverges is reported, and the others go on."""
     groups = sharing_groups({name: _settings(name, search) for name in search.learners})
     tasks = (partial(_attempt, names, process, start, search, seed) for names in groups)
-    found, rewards, diverged = {}, {}, []
+    found: dict[str, Learned] = {}
+    rewards, diverged = {}, []
     for attempt in counted(workers.run(tasks), len(groups), "Learning", progress):
         if isinstance(attempt, str):
             progress.note(attempt)
