@@ -21,7 +21,7 @@ MAX_STUDY_FIELDS = 2000
 
 class Resolved(NamedTuple):
     problem: WheatProblem
-    record: weather.Record | None
+    record: "weather.Record | None"
     notes: tuple[str, ...]
 
 

@@ -14,7 +14,7 @@ class Setting:
 
     study: Study
     problem: WheatProblem
-    record: weather.Record | None
+    record: "weather.Record | None"
     notes: tuple[str, ...]
 
 
