@@ -217,6 +217,15 @@ def test_help_imports_nothing_heavy():
     assert printed.endswith("set()\n")
 
 
+def test_checking_rules_imports_no_tables_statistics_or_learners(explored):
+    code = (
+        "import sys, xitek; xitek.check_rules(sys.argv[1], 'default');"
+        "print({'pandas', 'scipy.stats', 'matplotlib', 'xitek.learning.learners'} & set(sys.modules))"
+    )
+    command = [sys.executable, "-c", code, explored[1] / "rules.txt"]
+    assert subprocess.check_output(command, encoding="utf-8") == "set()\n"
+
+
 def test_the_version_is_that_of_the_package(run_xitek):
     assert run_xitek("--version").stdout == f"xitek {version('xitek')}\n"
 

@@ -1,9 +1,10 @@
 """The `xitek` command. Each command imports its work when it runs, so help stays quick."""
 
+import atexit
+import gc
 import io
 import signal
 import sys
-import warnings
 from typing import Annotated, Any
 
 import typer
@@ -79,5 +80,7 @@ def main() -> None:
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(encoding="utf-8")  # what is piped is a file, on Windows too
     signal.signal(signal.SIGTERM, signal.default_int_handler)  # to clean up as after Ctrl-C
-    warnings.filterwarnings("ignore", module="joblib")  # it counts the tasks that were cancelled
+    # Imports make many objects that last, and searching them for cycles is a fifth of a short run.
+    gc.set_threshold(100_000)
+    atexit.register(gc.freeze)
     app()
