@@ -36,7 +36,7 @@ def _is_plain(column: "pd.Series[Any]") -> bool:
 
 
 def _numbers(columns: pd.DataFrame) -> list[str]:
-    """Each row's cells, joined. pandas writes numbers ten times faster as JSON than as CSV."""
+    """Each row's cells, joined. pandas writes numbers much faster as JSON than as CSV."""
     text = columns.round(DECIMALS).to_json(orient="values", double_precision=DECIMALS)
     return text[2:-2].replace("null", "").split("],[")
 
