@@ -50,6 +50,14 @@ def test_a_cold_spell_lingers_and_fades(days, chartres):
     assert abs(in_summer) < 0.2
 
 
+def test_rain_is_likelier_after_a_wet_week(days, chartres):
+    chances = []
+    for rain_mm in ([0] * 6, [4, 9, 2, 6, 3, 8]):
+        days.loc["2004-03-15":"2004-03-20", "rain"] = rain_mm
+        chances.append(np.mean(continued(days, chartres, count=512)[1][2, DAY + 1] > 0))
+    assert chances[1] > chances[0] + 0.2
+
+
 def test_the_next_days_fall_in_their_ranges_as_often_as_they_should(days, chartres):
     """The generator's own weather, so 80 % ranges must hold 80 %, and be narrower than usual."""
     ranks, widths = [], []

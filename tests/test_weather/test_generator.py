@@ -42,6 +42,19 @@ def test_the_first_day_varies_as_much_as_the_same_date_a_year_later(chartres):
     np.testing.assert_allclose(sd[:, 0], sd[:, 365], rtol=0.05)
 
 
+def test_rainy_days_are_dull_cool_in_summer_and_mild_in_winter(chartres):
+    tmin_c, tmax_c, rain_mm, radiation = generate_years(chartres, 500, seed=3)
+
+    def wet_minus_dry(values, days):
+        is_wet = rain_mm[days] > 0
+        return values[days][is_wet].mean() - values[days][~is_wet].mean()
+
+    january, july = slice(0, 31), slice(181, 212)
+    assert wet_minus_dry(radiation, july) < -3
+    assert wet_minus_dry(tmax_c, july) < -1
+    assert wet_minus_dry(tmin_c, january) > 1
+
+
 def test_the_daily_curve_keeps_monthly_means():
     monthly = np.random.default_rng(0).normal(size=12)
     np.testing.assert_allclose(monthly_mean(daily_curve(monthly)), monthly)
