@@ -15,7 +15,7 @@ from xitek.extraction.rule_policy import RulePolicy
 from xitek.fields import Fields
 from xitek.language import Language
 from xitek.learning import check_settings, check_stages
-from xitek.process import Episodes, Policy, ReadsEverything, Stream
+from xitek.process import Episodes, Policy, Stream
 from xitek.report.descriptions import described_alternative
 from xitek.results.objects import Exploration, Thorough
 from xitek.results.writing import write_exploration
@@ -25,7 +25,7 @@ from xitek.scoring.by_field import gains_by_field
 from xitek.scoring.grid import cells_of, replay_notes, score_cells, summary_of
 from xitek.scoring.playing import play_all, validation_seasons
 from xitek.scoring.tables import MAX_ROWS_IN_MEMORY
-from xitek.search.baselines import Baselines, set_baselines
+from xitek.search.baselines import Baselines, fixed_rules, set_baselines
 from xitek.search.pipeline import Learning, extract_for_goal, run_learners, with_ranges
 from xitek.sheets import current_rules
 from xitek.storage.folders import check_free, drafting
@@ -147,14 +147,19 @@ def _explore(
     own_rules = {n: RulePolicy(s.completed_by(baselines.practice)) for n, s in own_sheets.items()}
     process = process.with_incentives(baselines.plan.incentives)
     learning = run_learners(process, baselines.plan.strategy, search, seed, workers, progress)
-    sought = extract_for_goal(process, learning.q_function, baselines.fixed, search, seed, progress)
+    common = fixed_rules(process, baselines.plan.strategy)
+    sought = extract_for_goal(
+        process, learning.q_function, common, search, seed, progress, baselines.practice
+    )
     priced = process.with_incentives(sought.incentives)
     sheet = with_ranges(process, sought, seed, search.effort)
     others = _alternatives(priced, sheet, alternative_count, setting, language, workers, progress)
 
     test_seasons = Episodes(seed, Stream.TEST, 0, search.test_seasons)
     sheets = {name: RulePolicy(s) for name, s in {"rules": sheet, **others}.items()}
-    learned = {n: ReadsEverything(r.policy, process.stages) for n, r in learning.learned.items()}
+    # Learners that shared their simulations share their curve, and found the same policy.
+    shared = {id(each.curve): each.policy for each in learning.learned.values()}
+    learned = {name: shared[id(each.curve)] for name, each in learning.learned.items()}
     strategies: dict[str, Policy] = {**baselines.policies, **own_rules, **learned, **sheets}
     tables: list[pd.DataFrame] = []
     cells = [replace(cell, strategies=strategies) for cell in cells]

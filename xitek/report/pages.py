@@ -56,6 +56,7 @@ def exploration_page(exploration: Exploration) -> str:
         reading_notes=rules.reading_notes(exploration.rules, say.code),
         by_field=tables.by_field(exploration, say),
         chosen=exploration.learning.chosen,
+        replicates=_replicates(exploration, say),
         alternatives=tables.alternatives(exploration, say),
         trust=trust,
     )
@@ -68,6 +69,13 @@ def evaluation_page(evaluation: Evaluation) -> str:
     regrets = tables.regrets(grid, Language(evaluation.lang)) if len(grid) > 1 else None
     verdict, figures = evaluation_verdict(evaluation), evaluation_figures(evaluation)
     return _page("evaluation.html", evaluation, verdict, figures, sheets, regrets=regrets)
+
+
+def _replicates(exploration: Exploration, say: Language) -> list[str]:
+    groups: dict[int, list[str]] = {}
+    for name, learned in exploration.learning.learned.items():
+        groups.setdefault(id(learned.curve), []).append(name)
+    return [say("caption.replicates", names=", ".join(g)) for g in groups.values() if len(g) > 1]
 
 
 def _glossary(exploration: Exploration, say: Language) -> dict[str, str]:

@@ -2,11 +2,13 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
+from functools import partial
 
 import numpy as np
 from numpy.typing import NDArray
 
 from xitek.estimate import Estimate
+from xitek.learning.threads import MAX_THREADS, side_by_side
 from xitek.process import (
     BATCH,
     Episodes,
@@ -49,12 +51,16 @@ def play_from(process: WheatProcess, policy: Policy, opening: Position[Season]) 
 def play_all(
     process: WheatProcess, policies: Mapping[str, Policy], episodes: Episodes
 ) -> dict[str, Played]:
-    parts: dict[str, list[Played]] = {name: [] for name in policies}
-    for batch in episodes.batches():
-        opening = begin(process, batch)
-        for name, policy in policies.items():
-            parts[name].append(play_from(process, policy, opening))
-    return {name: _end_to_end(played) for name, played in parts.items()}
+    """A policy that stands under several names is played once."""
+    distinct = {id(policy): policy for policy in policies.values()}
+    parts: dict[int, list[Played]] = {key: [] for key in distinct}
+    batches = list(episodes.batches())
+    for first in range(0, len(batches), MAX_THREADS):
+        openings = [begin(process, batch) for batch in batches[first : first + MAX_THREADS]]
+        for key, policy in distinct.items():
+            parts[key] += side_by_side(partial(play_from, process, policy), openings)
+    played = {key: _end_to_end(each) for key, each in parts.items()}
+    return {name: played[id(policy)] for name, policy in policies.items()}
 
 
 def play_one(process: WheatProcess, policy: Policy, episodes: Episodes) -> Played:

@@ -3,11 +3,12 @@
 import itertools
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field, replace
-from functools import partial
+from functools import cache, partial
 
 import numpy as np
 
 import rules
+from xitek.extraction.evaluator import SheetEvaluator
 from xitek.extraction.rule_policy import RulePolicy
 from xitek.learning import FixedPlan, best_fixed_plan
 from xitek.process import Categorical, Continuous, Episodes, Policy
@@ -129,13 +130,12 @@ def _best_practices(
 ) -> Practices:
     """Try each choice that advisers leave open, one at a time, and keep what does better."""
     goal, seasons = process.problem.goal, validation_seasons(seed, effort)
-    standings: dict[rules.RuleSheet, Standing] = {}
+    sheet_of = partial(practice_rules, process, plan)
+    racing = SheetEvaluator(process, seasons, sheet_of(best))
 
-    def standing(candidate: Practices) -> Standing:
-        sheet = replace(practice_rules(process, plan, candidate), heading="")
-        if sheet not in standings:
-            standings[sheet] = standing_of(play_one(process, RulePolicy(sheet), seasons), goal)
-        return standings[sheet]
+    @cache
+    def standing(sheet: rules.RuleSheet) -> Standing:
+        return standing_of(play_one(process, RulePolicy(sheet), seasons), goal)
 
     choices = [
         (lever, name, options)
@@ -143,8 +143,14 @@ def _best_practices(
         for name, options in best[lever].choices(goal != Goal(), bool(goal.limits)).items()
     ]
     for lever, name, options in choices * PRACTICE_SWEEPS:
-        for option in options:
-            candidate = {**best, lever: replace(best[lever], **{name: option})}
-            if standing(candidate) > standing(best):
-                best = candidate
+        held = best[lever]
+        variants = [best, *({**best, lever: replace(held, **{name: each})} for each in options)]
+        by_sheet: dict[rules.RuleSheet, Practices] = {}
+        for variant in variants:
+            by_sheet.setdefault(replace(sheet_of(variant), heading=""), variant)
+        if goal.limits or goal.worst_share < 1:
+            chosen = max(by_sheet, key=standing)
+        else:  # the goal is a plain mean, so poor options can be dropped after few seasons
+            racing.adopt(chosen := racing.ranked(by_sheet)[0])
+        best = by_sheet[chosen]
     return best

@@ -22,4 +22,5 @@ def practice_rules(process: WheatProcess, plan: Plan, practices: Practices) -> r
         clauses = Clauses(vocabulary, stage, plan)
         lines += [f"ÉTAPE {stage.name}", *practices[type(lever)].rules(clauses)]
     heading = "\n".join(filter(None, (practice.heading for practice in practices.values())))
-    return replace(rules.parse_rules("\n".join(lines), vocabulary), heading=heading)
+    sheet = rules.without_idle_dates(rules.parse_rules("\n".join(lines), vocabulary))
+    return replace(sheet, heading=heading)

@@ -70,7 +70,7 @@ class WheatProcess:
         if episodes in self._bank:
             self._bank[episodes] = self._bank.pop(episodes)  # now the last to be dropped
             return self._bank[episodes]
-        season = self._opened(0, self.problem.bare_fields(episodes))
+        season = self.opened(0, self.problem.bare_fields(episodes))
         if episodes.stream is not Stream.TEST:
             self._bank[episodes] = season
             while sum(kept.count for kept in self._bank) > 3 * BANK_SEASONS:
@@ -84,7 +84,7 @@ class WheatProcess:
 
     def step(self, stage: int, state: Season, decisions: Values) -> Transition[Season]:
         planned = self.plan(stage, state, decisions)
-        state = self._opened(stage + 1, planned.state)
+        state = self.opened(stage + 1, planned.state)
         if stage < len(self.stages) - 2:
             worth_eur_ha = state.credited_eur_ha + planned.reward
         else:
@@ -143,7 +143,7 @@ class WheatProcess:
             readings_eur_ha=season.readings_eur_ha + owed_eur_ha * due,
         )
 
-    def _opened(self, position: int, season: Season) -> Season:
+    def opened(self, position: int, season: Season) -> Season:
         """The seasons as the stage at `position` opens, or past the last one, once harvested."""
         if position == len(self._played):
             return replace(season, crop=season.crop.advance(weather.SEASON_DAYS, Event.HARVEST))

@@ -16,7 +16,10 @@ from xitek.wheat.stages import Ceiling
 
 @dataclass(frozen=True)
 class Given:
-    """The doses so far, NaN where that is not known, and the names that would tell."""
+    """The doses so far that are known, and the names that tell them.
+
+    The number of passes is NaN if a dose is not known.
+    """
 
     kg_ha: Floats
     passes: Floats
@@ -42,21 +45,20 @@ class Law:
         self, given: Given, balance_kg_ha: Floats, inn: Floats, is_early: ArrayLike
     ) -> Iterator[Ceiling]:
         """On today's dose. `inn` is today's reading, or NaN; `is_early` is before épi 1 cm."""
-        at_least_kg_ha = np.nan_to_num(given.kg_ha)
         if self.capped_by_balance:
             allowed_kg_ha = balance_kg_ha + self.inn_allowance_kg_ha * (inn < self.low_inn)
             clause = Note("the cap at the balance", "le plafond du bilan")
-            yield Ceiling(allowed_kg_ha - at_least_kg_ha, clause, ("bilan", *given.names))
+            yield Ceiling(allowed_kg_ha - given.kg_ha, clause, ("bilan", *given.names))
         if math.isfinite(self.max_dose_kg_ha):
             yield Ceiling(
                 self.max_dose_kg_ha, Note("the cap on each dose", "le plafond par apport")
             )
         if math.isfinite(self.max_total_kg_ha):
             clause = Note("the cap on total nitrogen", "le plafond d'azote total")
-            yield Ceiling(self.max_total_kg_ha - at_least_kg_ha, clause, given.names)
+            yield Ceiling(self.max_total_kg_ha - given.kg_ha, clause, given.names)
         if math.isfinite(self.max_early_kg_ha) and np.any(is_early):
             clause = Note("the cap before épi 1 cm", "le plafond avant épi 1 cm")
-            early_kg_ha = np.where(is_early, self.max_early_kg_ha - at_least_kg_ha, np.inf)
+            early_kg_ha = np.where(is_early, self.max_early_kg_ha - given.kg_ha, np.inf)
             yield Ceiling(early_kg_ha, clause, given.names)
         if math.isfinite(self.most_in(1)):
             # The running total is held to it, so a season is lawful even if no later pass is made.
