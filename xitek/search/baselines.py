@@ -49,7 +49,7 @@ class Baselines:
 
 def set_baselines(process: WheatProcess, seed: int, effort: float = 1.0) -> Baselines:
     plan = seek_fixed_plan(process, seed, effort)
-    decisions, site = plan.strategy.decisions, process.problem.site
+    decisions, site = _suiting_practice(process, plan.strategy, seed, effort), process.problem.site
     tuned = partial(_best_practices, process, decisions, seed, effort)
     usual = usual_practices(process, decisions)
     best = tuned(usual, list(usual))
@@ -118,6 +118,21 @@ def _neighbours(plan: FixedPlan) -> Iterator[FixedPlan]:
         moves += [{amount.name: float(level)} for level in nearest[1:5]]
     for choice, move in itertools.product(choices, moves):
         yield replace(plan, decisions={**plan.decisions, **choice, **move})
+
+
+def _suiting_practice(process: WheatProcess, plan: FixedPlan, seed: int, effort: float) -> Plan:
+    """The plan with the labels, such as its variety, under which the usual practices do best."""
+    seasons, goal = validation_seasons(seed, effort / 2), process.problem.goal
+
+    def standing(decisions: Plan) -> Standing:
+        sheet = practice_rules(process, decisions, usual_practices(process, decisions))
+        return standing_of(play_one(process, RulePolicy(sheet), seasons), goal)
+
+    best: Plan = plan.decisions
+    for each in (decision for stage in plan.stages for decision in stage.decisions):
+        if isinstance(each, Categorical) and each.name in best:
+            best = max(({**best, each.name: float(level)} for level in each.levels), key=standing)
+    return best
 
 
 def _best_practices(

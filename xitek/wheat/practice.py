@@ -30,7 +30,8 @@ class Clauses:
         """A text is a formula. Both numbers and formulas are held to the decision's range."""
 
         def action(decision: rules.Variable) -> str:
-            value = decided[decision.name] if decision.name in decided else self.plan[decision.name]
+            # A repeated stage has no constant in the plan.
+            value = decided.get(decision.name, self.plan.get(decision.name, decision.low))
             if isinstance(value, str):
                 least = f"min {decision.low}"
                 if decision.smallest and not decision.low:
