@@ -1,5 +1,6 @@
 """Fungicide: a dose or none at the second node (T1), the flag leaf (T2) and flowering (T3)."""
 
+# ruff: noqa: N815
 
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
