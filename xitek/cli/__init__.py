@@ -11,6 +11,7 @@ import typer
 from typer.core import TyperGroup
 
 from xitek.cli import advise, evaluate, explore, init, rules, simulate, trials, weather
+from xitek.cli.app import page
 from xitek.cli.console import notes
 from xitek.cli.hints import with_hints
 from xitek.errors import InputError
@@ -54,6 +55,7 @@ app = typer.Typer(
 )
 for command in (explore.explore, evaluate.evaluate, simulate.simulate, init.init, advise.advise):
     app.command()(command)
+app.command("app")(page)
 app.add_typer(rules.app, name="rules")
 app.add_typer(weather.app, name="weather")
 app.add_typer(trials.app, name="trials")

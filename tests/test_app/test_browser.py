@@ -1,0 +1,143 @@
+"""The main paths, in headless Chromium."""
+
+import shutil
+
+import pytest
+from playwright.sync_api import expect, sync_playwright
+
+import xitek
+
+pytestmark = pytest.mark.slow
+
+PATIENCE_MS = 180_000
+DOSE, THRESHOLD = '[id="at-3.0.then.0.constant"]', '[id="at-1.0.if.0.0"]'
+NITROGEN = '#effects [data-figure="nitrogen_kg_ha"] .change'
+QUIET = ["--disable-background-networking", "--disable-component-update", "--disable-sync"]
+
+
+@pytest.fixture(scope="module")
+def browser():
+    if (chromium := shutil.which("chromium")) is None:
+        pytest.skip("chromium is not on the PATH")
+    expect.set_options(timeout=PATIENCE_MS)
+    with sync_playwright() as playwright:
+        browser = playwright.chromium.launch(
+            executable_path=chromium, args=["--disable-gpu", "--disable-quic", *QUIET]
+        )
+        yield browser
+        browser.close()
+
+
+@pytest.fixture
+def page(browser, empty_site):
+    """A test fails on any error of a script, and on any request that is not for the page."""
+    context, faults = browser.new_context(locale="en-GB"), []
+    context.set_default_timeout(PATIENCE_MS)
+    own = f"http://127.0.0.1:{empty_site.port}/"
+    context.on("weberror", lambda error: faults.append(error.error))
+    context.on("request", lambda r: r.url.startswith((own, "data:", "blob:")) or faults.append(r))
+    yield context.new_page()
+    context.close()
+    assert faults == []
+
+
+def drop(page, name, path):
+    page.locator(f'[data-files="{name}"] input').set_input_files(path)
+
+
+def test_from_a_question_and_weather_to_results(page, empty_site, tmp_path):
+    xitek.generate_weather("dijon", 12).to_csv(tmp_path / "station.csv")
+    page.goto(empty_site.address)
+    page.get_by_role("link", name="Dear nitrogen How should").click()
+    price = page.get_by_label("Wheat price")
+    expect(price).to_have_value("165")
+    price.fill("much")
+    page.get_by_role("button", name="Explore").click()
+    expect(page.locator('[id="message-prices.wheat_eur_t"]')).to_contain_text("Type a number")
+    expect(price).to_be_focused()
+    price.fill("170,5")
+
+    drop(page, "weather.files", tmp_path / "station.csv")
+    expect(page.locator("#understood")).to_contain_text("the latitude is needed")
+    page.get_by_label("Latitude").fill("47.3")
+    page.locator("summary", has_text="Search").click()
+    page.get_by_label("Effort").fill("0.01")
+    page.get_by_label("Test seasons").fill("100")
+    for learner in ("q", "r", "rh"):
+        page.get_by_label(learner, exact=True).uncheck()
+    page.reload()
+    expect(page.locator("#understood")).to_contain_text("latitude 47.3")
+
+    page.get_by_role("button", name="Explore").click()
+    expect(page.get_by_role("button", name="Cancel")).to_be_visible()
+    expect(page.frame_locator("iframe").locator("#verdict")).to_contain_text("100 seasons")
+    study = xitek.open_results(empty_site.folder / "xitek-Dear-nitrogen").study
+    assert (study.prices.wheat_eur_t, study.prices.nitrogen_eur_kg) == (170.5, 2)
+    assert study.weather.files
+
+
+def test_editing_from_the_keyboard_with_undo_reload_and_a_second_tab(page, site):
+    page.goto(site.url("runs/run/edit?sheet=mine"))
+    for _ in range(3):
+        page.locator(DOSE).press("ArrowUp")
+    expect(page.locator(NITROGEN)).to_contain_text("+30.0")
+    expect(page.locator(DOSE)).to_be_focused()
+
+    other = page.context.new_page()
+    other.goto(page.url)
+    other.locator(DOSE).press("ArrowDown")
+    expect(other.locator(NITROGEN)).to_contain_text("−10.0")
+
+    page.locator(THRESHOLD).fill("50")
+    page.reload()
+    expect(page.locator(THRESHOLD)).to_have_value("50")
+    expect(page.locator(DOSE)).to_have_value("70")
+    page.keyboard.press("Control+z")
+    expect(page.locator(THRESHOLD)).to_have_value("45")
+
+    page.locator(THRESHOLD).fill("plenty")
+    page.keyboard.press("Enter")
+    expect(page.locator('[data-rule="1.0"]')).to_contain_text("reliquat takes a number")
+    page.locator('[data-rule="3.0"] summary').press("Enter")
+    page.locator('[data-test="3.0"][value="INN"]').press("Enter")
+    expect(page.locator('[id="at-3.0.if.0.0"]')).to_be_focused()
+
+    page.get_by_label("Wheat price").fill("200")
+    page.keyboard.press("Tab")
+    expect(page.locator("#effects")).to_contain_text("Effect of “what if”")
+    page.get_by_label("Name of your sheet").fill("More at flag leaf")
+    page.keyboard.press("Enter")
+    expect(page.locator('[data-figure="nitrogen_kg_ha"]')).to_be_visible()
+    expect(page.get_by_role("heading", name="Score on 300 test seasons")).to_be_visible()
+    with page.expect_download() as download:
+        page.get_by_role("button", name="Plain text").click()
+    assert download.value.suggested_filename == "More at flag leaf.txt"
+    assert "ELSE qt_N3 = 70" in download.value.path().read_text("utf-8")
+
+
+def test_text_shows_where_it_is_wrong(page, site):
+    page.goto(site.url("runs/run/edit?sheet=mine", "fr"))
+    page.get_by_role("button", name="Texte").click()
+    text = page.locator("#text").input_value()
+    page.locator("#text").fill(text.replace("reliquat", "relicat"))
+    expect(page.locator("#findings")).to_contain_text("vouliez-vous dire reliquat")
+    line = text[: text.index("reliquat")].count("\n") + 1
+    expect(page.locator("#lines mark")).to_have_text(str(line))
+    expect(page.locator("#save")).to_be_disabled()
+    page.locator("#text").fill(text.replace("qt_N3 = 40", "qt_N3 = 0"))
+    expect(page.locator(NITROGEN)).to_contain_text("−40,0")
+
+
+def test_comparing_two_sheets(page, site):
+    page.goto(site.url())
+    page.get_by_role("link", name="Compare").click()
+    page.locator(".point text", has_text="mine").click()
+    expect(page.locator("#a")).to_have_value("mine")
+    expect(page.locator("mark.a", has_text="IF reliquat < 45")).to_be_visible()
+    page.get_by_role("button", name="A bad year").click()
+    expect(page.get_by_role("button", name="A bad year")).to_have_attribute("aria-pressed", "true")
+    expect(page.locator(".diary").first).to_contain_text("qt_N2 = 60")
+    expect(page.locator("#scenarios")).to_contain_text("2100")
+    page.get_by_role("link", name="Français").click()
+    expect(page.get_by_role("heading", name="Comparer deux fiches")).to_be_visible()
+    expect(page.locator("#a")).to_have_value("mine")

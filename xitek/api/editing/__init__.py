@@ -1,0 +1,1 @@
+"""What an interactive editor needs: a study as a form, a sheet as sentences, and quick scoring."""

@@ -1,0 +1,163 @@
+"""From what a user typed in a study's form to the study, or to a message beside each key."""
+
+import math
+import re
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import suppress
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from pydantic import ValidationError
+from pydantic_core import ErrorDetails
+
+from xitek.api.editing.form import FormKey, shown, study_form
+from xitek.api.editing.messages import translated
+from xitek.language import Language, texts
+from xitek.study import Study, load_study
+
+Typed = Mapping[str, Sequence[str]]
+
+_NUMBER = re.compile(r"[-+]?(\d{1,15}\.?\d{0,15}|\.\d{1,15})(e[-+]?\d\d?)?", re.ASCII)
+_THOUSANDS = re.compile(r"[1-9]\d{0,2}([.,]\d{3})+")
+
+
+@dataclass(frozen=True)
+class FilledStudy:
+    """`study` is None if there are `errors`. `doubts` are on values that look like a slip.
+
+    Both go by the name of the key, or by "" for what concerns no key in particular.
+    """
+
+    study: Study | None
+    errors: dict[str, str]
+    doubts: dict[str, str]
+
+
+def fill_study(study: Study | str | Path | None, typed: Typed, lang: str = "en") -> FilledStudy:
+    """The study with the keys of its form as `typed`. Those left out keep their values."""
+    study, say = load_study(study), Language(lang)
+    form, reader = study_form(study, lang), _Reader(typed, say)
+    content, errors = reader.value(form, study.model_dump()), reader.errors
+    labels = dict(_labels(form))
+    try:
+        filled = Study.model_validate(content)
+    except ValidationError as error:
+        for problem in error.errors():
+            cause = _cause(problem, say)
+            name = reader.name_at(problem["loc"], labels) or _first_named(cause, labels)
+            errors.setdefault(name, _in_words(cause, labels))
+    if errors:
+        return FilledStudy(None, errors, {})
+    doubts = map(say.note, filled.doubts())
+    return FilledStudy(filled, {}, {_first_named(d, labels): _in_words(d, labels) for d in doubts})
+
+
+def study_files(study: Study) -> list[Path]:
+    """The files that a study would have read."""
+    keys = study.model_dump(exclude={"name", "question"}).values()
+    values = (value for key in keys for value in (key.values() if isinstance(key, dict) else [key]))
+    names = (name for value in values for name in (value if isinstance(value, tuple) else [value]))
+    files = []
+    for path in (Path(name) for name in names if isinstance(name, str)):
+        with suppress(OSError):  # as when it is too long for a file's name
+            files += [path] * (path.is_absolute() or path.is_file())
+    return files
+
+
+class _Reader:
+    """Reads each key, noting each fault and going on."""
+
+    def __init__(self, typed: Typed, say: Language) -> None:
+        self.typed, self.say = typed, say
+        self.errors: dict[str, str] = {}
+        self._rows: dict[str, str] = {}  # a row's place once blank ones are dropped, to its name
+
+    def entries(self, key: FormKey) -> tuple[str, ...]:
+        return tuple(text.strip() for text in self.typed.get(key.name, key.shown))
+
+    def value(self, key: FormKey, old: Any) -> Any:
+        if key.kind == "group":
+            names = {part.name.rpartition(".")[2]: part for part in key.parts}
+            new = old | {name: self.value(part, old.get(name)) for name, part in names.items()}
+            return {name: value for name, value in new.items() if value is not None}
+        if key.kind == "rows":
+            rows = [row for row in key.parts if any(any(self.entries(k)) for k in row.leaves())]
+            self._rows |= {f"{key.name}.{rank}": row.name for rank, row in enumerate(rows)}
+            return [self.value(row, {}) for row in rows]
+        entries = self.entries(key)
+        if key.many:
+            entries = tuple(filter(None, entries))
+            if set(entries) == set(key.shown):  # boxes to tick have an order of their own
+                return old
+        elif not any(entries) and (key.optional or old is None):
+            return None
+        # What a table of the user's own figures stands for is kept.
+        olds = {
+            shown(v, self.say): v for v in (old if old and (key.many or key.is_range) else [old])
+        }
+        try:
+            values = [olds[t] if olds.get(t) is not None else self._read(key, t) for t in entries]
+            return values if key.many or key.is_range else (values or [old])[0]
+        except ValueError as error:
+            self.errors[key.name] = self.say(str(error))
+            return old
+
+    def _read(self, key: FormKey, text: str) -> Any:
+        if key.kind == "text":
+            return text
+        if not text:
+            raise ValueError("form.missing")
+        if key.choices is not None and text not in key.choices:
+            raise ValueError("form.not_offered")
+        if key.kind not in ("whole", "number"):
+            return text
+        text = "".join(text.split()).replace("−", "-").lower()
+        if text in ("∞", "inf"):
+            return math.inf
+        if _THOUSANDS.fullmatch(text):
+            if key.kind == "whole":
+                return int(re.sub("[.,]", "", text))
+            if ("," if self.say.code == "en" else ".") in text:
+                raise ValueError("form.ambiguous")
+        if not _NUMBER.fullmatch(text := text.replace(",", ".")):
+            raise ValueError("form.not_a_number")
+        return float(text)
+
+    def name_at(self, place: Sequence[int | str], names: Mapping[str, str]) -> str:
+        """The key that holds a place of the study."""
+        name = found = ""
+        for part in place:
+            name = f"{name}.{part}".lstrip(".")
+            name = self._rows.get(name, name)
+            found = name if name in names else found
+        return found
+
+
+def _labels(key: FormKey) -> Iterator[tuple[str, str]]:
+    for part in key.parts:
+        yield part.name, part.label
+        yield from _labels(part)
+
+
+def _cause(problem: ErrorDetails, say: Language) -> str:
+    kind, bounds = problem["type"], problem.get("ctx", {})
+    if f"form.{kind}" in texts():
+        return say(f"form.{kind}", **{name: shown(v, say) for name, v in bounds.items()})
+    return translated(problem["msg"].removeprefix("Value error, "), say.code)
+
+
+def _mentions(labels: Mapping[str, str]) -> re.Pattern[str]:
+    paths = sorted((name for name in labels if "." in name), key=len, reverse=True)
+    return re.compile(rf"\b({'|'.join(map(re.escape, paths))})\b(\[\d\])?")
+
+
+def _first_named(message: str, labels: Mapping[str, str]) -> str:
+    found = _mentions(labels).search(message)
+    return found[1] if found else ""
+
+
+def _in_words(message: str, labels: Mapping[str, str]) -> str:
+    """With each key's label in place of its name."""
+    message = _mentions(labels).sub(lambda found: f"“{labels[found[1]]}”", message)
+    return message[:1].upper() + message[1:]

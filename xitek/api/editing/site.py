@@ -1,0 +1,56 @@
+"""What XITEK understood of a study's weather and fields, to read before exploring."""
+
+from dataclasses import dataclass
+from pathlib import Path
+
+from xitek.language import Language
+from xitek.study import Study, load_study
+
+
+@dataclass(frozen=True)
+class SiteDescription:
+    """`facts` go by their label. `notes` are what reading and checking the files found."""
+
+    facts: dict[str, str]
+    notes: tuple[str, ...]
+
+
+def describe_site(study: Study | str | Path | None = None, lang: str = "en") -> SiteDescription:
+    """Read all that the study names, or raise the `InputError` that exploring it would."""
+    say = Language(lang)
+    problem, record, notes = load_study(study).resolved()
+    climate, monthly, facts = problem.climate, problem.climate.monthly, {}
+    if record is not None:
+        whole = record.days[["tmin", "tmax", "rain"]].notna().all(axis=1).sum()
+        facts["record"] = say(
+            "site.record_text",
+            first=f"{record.dates[0]:%d/%m/%Y}",
+            last=f"{record.dates[-1]:%d/%m/%Y}",
+            days=say.number(whole),
+        )
+    facts["climate"] = say(
+        "site.climate_text",
+        name=climate.name,
+        years=f"{climate.first_year}–{climate.last_year}",
+        latitude=say.number(climate.latitude_deg, 1),
+        temperature=say.number(sum(monthly.tmin_c + monthly.tmax_c) / 24, 1),
+        rain=say.number(sum(monthly.rain_mm)),
+    )
+    parcels = problem.farm.parcels
+    lines = [
+        f"{parcel.name} ({say.number(parcel.area_ha, None)} ha) – " * bool(parcel.name)
+        + say(
+            "site.field_text",
+            soil=parcel.field.soil.name,
+            water=say.number(parcel.field.soil.available_water_mm),
+            crop=parcel.field.previous_crop.name,
+        )
+        for parcel in parcels
+    ]
+    if len(parcels) == 1:
+        facts["field"] = lines[0]
+    else:
+        area = say.number(sum(parcel.area_ha for parcel in parcels))
+        facts["fields"] = "\n".join([say("site.farm_text", count=len(parcels), area=area), *lines])
+    labelled = {say(f"site.{key}"): text for key, text in facts.items()}
+    return SiteDescription(labelled, tuple(dict.fromkeys(map(say.note, notes))))

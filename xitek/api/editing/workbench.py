@@ -1,0 +1,225 @@
+"""A results folder, with seasons kept at hand so that any sheet is scored at once."""
+
+import re
+from dataclasses import dataclass, replace
+from functools import lru_cache
+from pathlib import Path
+from typing import NamedTuple
+
+import numpy as np
+
+import rules
+import weather
+from xitek.api.editing.effects import Effect, cautions_on, effects_of
+from xitek.api.editing.years import (
+    KindOfYear,
+    SeasonStory,
+    kinds_of_year,
+    season_story,
+    weather_figures,
+)
+from xitek.errors import InputError
+from xitek.extraction.rule_policy import RulePolicy
+from xitek.language import Language
+from xitek.process import Episodes, Floats, Position, Stream, begin, play
+from xitek.report.verdict import suspect_lines
+from xitek.results.opening import Results, open_results
+from xitek.runtime.progress import Silent
+from xitek.scoring.playing import Played, goal_gain, play_from, play_one
+from xitek.sheets.carried import carried_lines
+from xitek.sheets.reading import read_rules, split_rule_text
+from xitek.sheets.writing import Export
+from xitek.study import revise
+from xitek.study.resolving import scenario_name
+from xitek.wheat import Season, WheatProcess
+from xitek.wheat.outcomes import MARGIN
+
+SEASONS = 2000
+# Far past the validation seasons on which the search chose its rules, which would flatter them.
+_FIRST_SEASON = 1_000_000
+_FILE_NAME = re.compile(r"\w([\w '’()+,.-]{0,58}[\w)])?")
+_DEVICE = re.compile(r"(con|prn|aux|nul|com\d|lpt\d)(\..*)?", re.IGNORECASE)  # of Windows
+
+
+@dataclass(frozen=True)
+class WhatIf:
+    """Other prices, by their keys in the study, or one of the workbench's `scenarios`."""
+
+    prices: tuple[tuple[str, float], ...] = ()
+    scenario: str | None = None
+
+
+AS_STUDIED = WhatIf()
+
+
+class _Trial(NamedTuple):
+    played: Played
+    shares: list[list[float]]
+
+
+def check_name(name: str) -> str:
+    """A user's name for a sheet or a folder, if every system takes it as a file's."""
+    if not _FILE_NAME.fullmatch(name) or _DEVICE.fullmatch(name):
+        raise InputError(
+            "a name takes up to 60 letters, digits, spaces and hyphens: choose another name"
+        )
+    return name
+
+
+class Workbench:
+    """Sheets are played on the same validation seasons, and each result is kept for a while.
+
+    Only `test_effects` and `test_cautions` use the test seasons.
+    """
+
+    def __init__(self, results: Results, seasons: int = SEASONS) -> None:
+        self.results, self.study, self.problem = results, results.study, results.setting.problem
+        self.vocabulary = results.process.vocabulary
+        self.seasons = Episodes(self.study.seed, Stream.VALIDATION, _FIRST_SEASON, seasons)
+        known = (None, *weather.BUILT_IN_SCENARIOS.values(), *self.problem.scenarios)
+        self.scenarios = {scenario_name(scenario): scenario for scenario in known}
+        self.practice = results.sheet("practice")
+        self._opening = lru_cache(6)(self._open)
+        self._trial = lru_cache(96)(self._try)
+        self._tested = lru_cache(16)(self._test)
+
+    # Its sheets
+
+    def sheet_files(self) -> dict[str, Path]:
+        """By name: the exploration's own sheets, and then those that users saved in its folder."""
+        folder, listed = self.results.folder, self.results.manifest.files
+        first = [folder / f"{name}.txt" for name in ("rules", "practice", "fixed")]
+        others = [*folder.glob("alternatives/*.txt"), *folder.glob("[!.]*.txt")]
+        others.sort(key=lambda path: (path.relative_to(folder).as_posix() not in listed, path))
+        inside = (p for p in first + others if p.resolve().is_relative_to(folder.resolve()))
+        return {path.stem: path for path in inside if path.is_file()}
+
+    def sheet(self, name: str) -> rules.RuleSheet:
+        if (path := self.sheet_files().get(name)) is None:
+            raise InputError(f"there is no sheet named {name}")
+        return read_rules(path, self.vocabulary).completed_by(self.practice)
+
+    def review(self, text: str) -> rules.Review:
+        """Every finding with its line, and the sheet if it can run."""
+        found = split_rule_text(text, "").review(self.vocabulary)
+        return replace(found, sheet=found.sheet and found.sheet.completed_by(self.practice))
+
+    def save(self, sheet: rules.RuleSheet, name: str, lang: str = "fr") -> Path:
+        """Write a sheet with its study in the folder. A name that is taken is refused."""
+        if check_name(name).casefold() in map(str.casefold, self.sheet_files()):
+            raise InputError(f"{name} already exists: choose another name")
+        path = self.results.folder / f"{name}.txt"
+        Export(sheet, carried_lines(self.results.setting), Language(lang)).write(path)
+        return path
+
+    def labels(self, lang: str = "en") -> dict[str, str]:
+        """What the name of each variable means."""
+        stages, say = self.results.process.declared, Language(lang)
+        declared = (each for s in stages for each in (*s.observations, *s.decisions))
+        return {each.variable.name: say.note(each.label) for each in declared}
+
+    def openings(self, lang: str = "en") -> list[str]:
+        """When each stage opens."""
+        return [Language(lang).note(stage.label) for stage in self.results.process.declared]
+
+    # On validation seasons
+
+    def effects(
+        self,
+        sheet: rules.RuleSheet,
+        reference: rules.RuleSheet,
+        what_if: WhatIf = AS_STUDIED,
+        lang: str = "en",
+    ) -> dict[str, Effect]:
+        """What `sheet` changes against `reference`, by figure. The first is the study's goal."""
+        own, other = (self._trial(each, what_if).played for each in (sheet, reference))
+        return effects_of(own, other, self.problem, Language(lang))
+
+    def what_if_effects(
+        self, sheet: rules.RuleSheet, what_if: WhatIf, lang: str = "en"
+    ) -> dict[str, Effect]:
+        """What other prices or another climate change for one sheet."""
+        own, other = (self._trial(sheet, each).played for each in (what_if, AS_STUDIED))
+        return effects_of(own, other, self.problem, Language(lang))
+
+    def cautions(
+        self, sheet: rules.RuleSheet, what_if: WhatIf = AS_STUDIED, lang: str = "en"
+    ) -> list[str]:
+        played = self._trial(sheet, what_if).played
+        return list(cautions_on(played, self.problem.goal, Language(lang)))
+
+    def shares(self, sheet: rules.RuleSheet, what_if: WhatIf = AS_STUDIED) -> list[list[float]]:
+        """By stage and rank, the share of the seasons in which each rule fires."""
+        return self._trial(sheet, what_if).shares
+
+    def scores_eur_ha(self, sheet: rules.RuleSheet) -> Floats:
+        """Of each season, by its number."""
+        return self._trial(sheet, AS_STUDIED).played.score_eur_ha
+
+    def kinds_of_year(
+        self, sheet: rules.RuleSheet, reference: rules.RuleSheet, lang: str = "en"
+    ) -> dict[str, list[KindOfYear]]:
+        """For each feature of the weather, the gain in its low, middle and high thirds."""
+        problem = self.problem
+        skies = problem.source.weather(problem.climate, problem.scenarios, self.seasons)
+        gains = self.scores_eur_ha(sheet) - self.scores_eur_ha(reference)
+        return kinds_of_year(weather_figures(skies), gains, Language(lang))
+
+    def story(self, sheet: rules.RuleSheet, season: int, lang: str = "en") -> SeasonStory:
+        """One season, numbered from 0, day by day with its decisions."""
+        if not 0 <= season < self.seasons.count:
+            raise InputError(f"season is {season}: give 0 to {self.seasons.count - 1}")
+        one = replace(self.seasons, first=self.seasons.first + season, count=1)
+        return season_story(WheatProcess(self.problem), sheet, one, lang)
+
+    # On test seasons
+
+    def test_effects(
+        self, sheet: rules.RuleSheet, reference: rules.RuleSheet, lang: str = "en"
+    ) -> dict[str, Effect]:
+        own, other = self._tested(sheet), self._tested(reference)
+        return effects_of(own, other, self.problem, Language(lang))
+
+    def test_cautions(self, sheet: rules.RuleSheet, lang: str = "en") -> list[str]:
+        own, goal, say = self._tested(sheet), self.problem.goal, Language(lang)
+        baselines = {name: self._tested(self.sheet(name)) for name in ("practice", "fixed")}
+        gains = {name: goal_gain(own, other, goal) for name, other in baselines.items()}
+        margins = {name: other.outcomes[MARGIN].mean() for name, other in baselines.items()}
+        return [*suspect_lines(gains, margins, say), *cautions_on(own, goal, say)]
+
+    def _test(self, sheet: rules.RuleSheet) -> Played:
+        seasons = Episodes(self.study.seed, Stream.TEST, 0, self.study.search.test_seasons)
+        return replace(play_one(WheatProcess(self.problem), RulePolicy(sheet), seasons), known={})
+
+    def _open(self, scenario: str | None) -> tuple[WheatProcess, Position[Season]]:
+        problem = self.problem
+        if scenario is not None:
+            if scenario not in self.scenarios:
+                raise InputError(
+                    f"{scenario} is unknown{rules.did_you_mean(scenario, self.scenarios)}"
+                )
+            if (self.scenarios[scenario],) == problem.scenarios:
+                return self._opening(None)
+            problem = replace(problem, scenarios=(self.scenarios[scenario],))
+        process = WheatProcess(problem)
+        return process, begin(process, self.seasons)
+
+    def _try(self, sheet: rules.RuleSheet, what_if: WhatIf) -> _Trial:
+        process, position = self._opening(what_if.scenario)
+        if what_if.prices:  # which change nothing in the fields before the first decision
+            levers = revise(self.study, prices=dict(what_if.prices)).levers
+            process = WheatProcess(replace(process.problem, levers=levers))
+        count, policy = position.count, RulePolicy(sheet)
+        fired = [np.zeros((len(held), count), dtype=np.bool_) for held in sheet.stages]
+        for place, stage in enumerate(self.vocabulary.order):
+            if held := sheet.stages[stage]:
+                ranks = rules.first_match(held, self.vocabulary, position.known, count)
+                fired[stage][ranks, np.arange(count)] |= position.due
+            position = play(process, position, policy.decide(place, position.known, count))
+        played = replace(play_from(process, policy, position), known={})
+        return _Trial(played, [each.mean(axis=1).tolist() for each in fired])
+
+
+def open_workbench(folder: str | Path, seasons: int = SEASONS) -> Workbench:
+    """Open a folder that `explore` wrote, to edit and compare its sheets."""
+    return Workbench(open_results(folder, Silent()), seasons)

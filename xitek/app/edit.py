@@ -1,0 +1,110 @@
+"""The third screen: a sheet to change, and what each change is worth.
+
+The draft and its history live in the browser's tab, which sends the text with each change.
+"""
+
+from typing import Literal
+
+from pydantic import BaseModel, Field
+from starlette.responses import JSONResponse, Response
+
+import xitek
+from xitek.app.ask import FIRST_KEYS
+from xitek.app.visit import Visit, link, route
+
+
+class _Change(BaseModel):
+    do: Literal["set", "test", "remove"]
+    place: str
+    typed: str | None = None
+    steps: int = Field(default=0, ge=-100, le=100)
+
+    def made_to(self, sheet: xitek.RuleSheet) -> xitek.RuleSheet:
+        if self.do == "set":
+            return xitek.set_control(sheet, self.place, self.typed, steps=self.steps)
+        if self.do == "test":
+            return xitek.add_condition(sheet, self.place, self.typed or "")
+        return xitek.remove_part(sheet, self.place)
+
+
+class _Draft(BaseModel):
+    text: str
+    change: _Change | None = None
+    prices: dict[str, str] = {}
+    scenario: str | None = None
+    name: str = ""
+
+
+def _start(visit: Visit) -> str:
+    return visit.query.get("sheet", "rules")
+
+
+def editor(visit: Visit) -> Response:
+    bench = visit.bench
+    tables = {table.name: table for table in xitek.study_form(bench.study, visit.lang).parts}
+    return visit.page(
+        "edit",
+        bench=bench,
+        start=_start(visit),
+        text=xitek.format_rules(bench.sheet(_start(visit)), visit.lang),
+        prices=[key for key in tables["prices"].parts if key.kind == "number"],
+        first=FIRST_KEYS["prices"],
+    )
+
+
+def _what_if(visit: Visit, draft: _Draft) -> tuple[xitek.WhatIf | None, xitek.FilledStudy]:
+    study = visit.bench.study
+    typed = {name: [text] for name, text in draft.prices.items() if name.startswith("prices.")}
+    filled = xitek.fill_study(study, typed, visit.lang)
+    if filled.study is None:
+        return None, filled
+    moved = tuple((key, v) for key, v in filled.study.prices if v != getattr(study.prices, key))
+    return xitek.WhatIf(moved, draft.scenario or None), filled
+
+
+def score(visit: Visit) -> Response:
+    """A change that would leave the sheet unable to run is refused, with its reason."""
+    bench, draft, lang = visit.bench, visit.sent(_Draft), visit.lang
+    text, review, refused = draft.text, bench.review(draft.text), ""
+    if draft.change and review.sheet:
+        try:
+            changed = xitek.format_rules(draft.change.made_to(review.sheet), lang)
+        except xitek.InputError as error:
+            refused = visit.told(error)
+        else:
+            if (found := bench.review(changed)).sheet:
+                text, review = changed, found
+            else:
+                errors = (f for f in found.findings if f.severity.value == "error")
+                refused = visit.told(next(errors).message)
+    what_if, filled = _what_if(visit, draft)
+    sheet, start = review.sheet, bench.sheet(_start(visit))
+    shown = {"bench": bench, "sheet": sheet, "start": start, "what_if": what_if}
+    return JSONResponse(
+        {
+            "text": text,
+            "refused": refused,
+            "errors": filled.errors,
+            "doubts": filled.doubts,
+            "runs": sheet is not None,
+            "faulty": [f.line for f in review.findings if f.severity.value == "error"],
+            "sentences": visit.part("sentences", findings=review.findings, **shown),
+            "findings": visit.part("findings", findings=review.findings),
+            "effects": visit.part("effects", **shown),
+        }
+    )
+
+
+def save(visit: Visit) -> Response:
+    draft = visit.sent(_Draft)
+    sheet = visit.bench.review(draft.text).runnable_sheet()
+    with visit.workspace.naming:
+        path = visit.bench.save(sheet, draft.name.strip(), visit.lang)
+    return JSONResponse({"next": link("runs", visit.run, "sheets", path.stem, saved=1)})
+
+
+ROUTES = [
+    route("/runs/{run}/edit", editor),
+    route("/runs/{run}/score", score, "POST"),
+    route("/runs/{run}/save", save, "POST"),
+]

@@ -1,0 +1,129 @@
+"""One request as a screen sees it, and the ways to answer it."""
+
+import os
+from collections.abc import Callable
+from functools import cached_property
+from pathlib import Path
+from typing import Any, TypeVar
+from urllib.parse import quote, urlencode
+
+import jinja2
+from pydantic import BaseModel, ValidationError
+from starlette.concurrency import run_in_threadpool
+from starlette.exceptions import HTTPException
+from starlette.requests import Request
+from starlette.responses import HTMLResponse, JSONResponse, RedirectResponse, Response
+from starlette.routing import Route
+
+import xitek
+from xitek.app.workspace import Workspace, refusal
+from xitek.language import LANGUAGES, Language, texts
+
+Sent = TypeVar("Sent", bound=BaseModel)
+
+MOST_SENT_BYTES = 500_000
+MOST_UPLOAD_BYTES = 100_000_000
+
+_TEMPLATES = jinja2.Environment(
+    loader=jinja2.PackageLoader("xitek.app"),
+    autoescape=True,
+    undefined=jinja2.StrictUndefined,
+    trim_blocks=True,
+    lstrip_blocks=True,
+)
+
+
+def link(*steps: str, **query: object) -> str:
+    """An address below the page's base, which holds the token and the language."""
+    path = "/".join(quote(step, safe="") for step in steps) or "."
+    asked = {name: value for name, value in query.items() if value is not None}
+    return f"{path}?{urlencode(asked, doseq=True)}".removesuffix("?")
+
+
+class Visit:
+    def __init__(self, request: Request, body: bytes = b"") -> None:
+        self.request, self.body, self.query = request, body, request.query_params
+        self.workspace: Workspace = request.app.state.workspace
+        self.run: str = request.path_params.get("run", "")
+        asked = request.path_params.get("lang")
+        self.lang: str = asked if asked in LANGUAGES else LANGUAGES[0]
+        self.say = Language(self.lang)
+        self.base = f"/{request.app.state.token}/{self.lang}/"
+
+    @cached_property
+    def bench(self) -> xitek.Workbench:
+        return self.workspace.workbench(self.run)
+
+    def sent(self, model: type[Sent]) -> Sent:
+        try:
+            return model.model_validate_json(self.body)
+        except ValidationError:
+            raise refusal("app.not_understood") from None
+
+    def told(self, message: object) -> str:
+        """A message or an error in the user's language, with files under their short names."""
+        text = message.args[0] if isinstance(message, Exception) and message.args else message
+        text = xitek.translated(text if isinstance(text, str) else str(message), self.lang)
+        for folder in (self.workspace.folder / "uploads", self.workspace.folder):
+            text = text.replace(f"{folder}{os.sep}", "")
+        return text
+
+    def named(self, kind: str, name: str) -> str:
+        """What the page calls a built-in study or sheet. Any other goes by its name."""
+        if (key := f"app.{kind}.{name}") in texts():
+            return self.say(key)
+        family, _, rank = name.rpartition("-")
+        key = f"app.{kind}s.{family}"
+        return self.say(key, rank=rank) if key in texts() and rank.isdecimal() else name
+
+    def part(self, template: str, **values: Any) -> str:
+        known = {"visit": self, "say": self.say, "link": link, "run": self.run, "xitek": xitek}
+        return _TEMPLATES.get_template(f"{template}.html").render(known | values)
+
+    def page(self, template: str, status: int = 200, **values: Any) -> Response:
+        return HTMLResponse(self.part(template, **values), status)
+
+    def go(self, address: str) -> Response:
+        return RedirectResponse(self.base + address, 303)
+
+    def in_language(self, lang: str) -> str:
+        """This very page."""
+        steps = self.request.scope["path"].split("/")[3:]
+        return f"../{lang}/{link(*steps)}?{self.request.url.query}".removesuffix("?")
+
+
+def download(path: Path) -> Response:
+    disposition = f"attachment; filename*=UTF-8''{quote(path.name)}"
+    headers = {"Content-Disposition": disposition}
+    return Response(path.read_bytes(), headers=headers, media_type="application/octet-stream")
+
+
+def route(
+    path: str, screen: Callable[[Visit], Response], method: str = "GET", most: int = MOST_SENT_BYTES
+) -> Route:
+    """Screens work in threads, so that one that computes holds up no other."""
+
+    async def answer(request: Request) -> Response:
+        body = bytearray()
+        async for chunk in request.stream():
+            body += chunk
+            if len(body) > most:
+                visit = Visit(request)
+                size = visit.say.number(most / 1e6, None)
+                return JSONResponse({"fault": visit.say("app.too_large", size=size)}, 413)
+        return await run_in_threadpool(screen, Visit(request, bytes(body)))
+
+    return Route(path, answer, methods=[method])
+
+
+def fault_page(request: Request, error: Exception) -> Response:
+    visit = Visit(request)
+    if isinstance(error, xitek.InputError):
+        status, message = 400, visit.told(error)
+    elif isinstance(error, HTTPException):
+        status, message = 404, visit.say("app.no_such_page")
+    else:
+        status, message = 500, visit.say("app.crashed")
+    if "text/html" not in request.headers.get("accept", ""):
+        return JSONResponse({"fault": message}, status)
+    return visit.page("fault", status, message=message, run="")

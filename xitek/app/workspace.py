@@ -1,0 +1,102 @@
+"""The one folder in which the page reads and writes."""
+
+import re
+from collections.abc import Iterator
+from contextlib import contextmanager
+from functools import lru_cache
+from itertools import count
+from pathlib import Path, PureWindowsPath
+from tempfile import TemporaryDirectory
+from threading import Lock
+
+import xitek
+from xitek.app.jobs import Job
+from xitek.language import texts
+from xitek.storage.files import DRAFT_PREFIX, free_name, nearest_folder, write_file, writing_to
+
+MOST_JOBS = 3
+UPLOADS = "uploads"
+
+
+def refusal(key: str) -> xitek.InputError:
+    return xitek.InputError(texts()[key])
+
+
+class Workspace:
+    """`jobs` are the explorations started here, under the name of the folder that each writes."""
+
+    def __init__(self, folder: Path) -> None:
+        self.folder = folder.resolve()
+        with writing_to(folder):
+            nearest_folder(self.folder)
+            self.folder.mkdir(parents=True, exist_ok=True)
+        self.jobs: dict[str, Job] = {}
+        self.naming = Lock()  # held from the choice of a free name until it is taken
+        self._opening = Lock()
+        self._opened = lru_cache(3)(lambda folder, _: xitek.open_workbench(folder))
+
+    def close(self) -> None:
+        for job in self.jobs.values():
+            job.cancel()
+
+    def within(self, path: Path) -> Path:
+        if "\0" in str(path) or not path.resolve().is_relative_to(self.folder):
+            raise refusal("app.outside")
+        return path
+
+    def confined(self, study: xitek.Study) -> xitek.Study:
+        """The study, once it is known to name no file elsewhere."""
+        for path in xitek.study_files(study):
+            self.within(path)
+        return study
+
+    def run(self, name: str) -> xitek.ListedResults:
+        runs = (run for run in xitek.list_results(self.folder) if run.folder.name == name)
+        if (run := next(runs, None)) is None:
+            raise refusal("app.no_such_run")
+        return run
+
+    def study_of(self, name: str) -> xitek.Study:
+        if (run := self.run(name)).study is None:
+            raise xitek.InputError(run.fault)
+        return self.confined(run.study)
+
+    def workbench(self, name: str) -> xitek.Workbench:
+        """Opened again if the command line has written the folder anew, or its study is edited."""
+        state = self.run(name).written, self.study_of(name).model_dump_json()
+        with self._opening:
+            return self._opened(self.folder / name, state)
+
+    def explore(self, study: xitek.Study, alternatives: int, lang: str) -> str:
+        """Start an exploration, and give the name of its folder."""
+        stem = re.sub(r"\W+", "-", f"xitek-{study.name}")[:60].strip("-")
+        with self.naming:
+            if sum(job.is_running for job in self.jobs.values()) >= MOST_JOBS:
+                raise refusal("app.busy")
+            names = (f"{stem}-{rank}" if rank > 1 else stem for rank in count(1))
+            taken = {*self.jobs, *(path.name for path in self.folder.iterdir())}
+            name = next(n for n in names if n.casefold() not in map(str.casefold, taken))
+            self.jobs[name] = Job(self.confined(study), self.folder / name, alternatives, lang)
+        return name
+
+    def keep(self, name: str, content: bytes) -> Path:
+        """Keep a dropped file. Under a name that holds something else, it is numbered."""
+        plain = re.sub(r"[^\w .()+-]", "_", PureWindowsPath(name).name)[-80:].strip(". ")
+        stem, dot, endings = (plain or "file").partition(".")
+        folder = self.within(self.folder / UPLOADS)
+        with self.naming:
+            for earlier in sorted(folder.glob(f"{stem}*{dot}{endings}"), key=lambda p: len(p.name)):
+                is_alike = not earlier.is_symlink() and earlier.stat().st_size == len(content)
+                if is_alike and earlier.read_bytes() == content:
+                    return earlier
+            return write_file(self.within(free_name(str(folder / stem), dot + endings)), content)
+
+    def upload(self, name: str) -> Path:
+        """A file that was dropped, by its name or its whole path."""
+        return self.within(self.folder / UPLOADS / name)
+
+    @contextmanager
+    def scratch(self) -> Iterator[Path]:
+        """For a file that is only downloaded."""
+        with TemporaryDirectory(prefix=DRAFT_PREFIX, dir=self.folder) as folder:
+            yield Path(folder)
