@@ -78,13 +78,13 @@ def test_60_kg_are_held_back_where_bq_is_above_b():
     assert doses("Chevignon", 50, 170) == [40, 70, 60]
 
 
-def test_the_yield_objective_is_that_of_a_crop_that_is_not_short_of_nitrogen():
-    soil = "argilo-calcaire-superficiel"
+@pytest.mark.parametrize("soil", ["limon-profond", "argilo-calcaire-superficiel"])
+def test_the_yield_objective_is_that_of_a_crop_that_is_not_short_of_nitrogen(soil):
     objective_q_ha = terms(xitek.revise(field={"soil": soil, "varieties": ["Apache"]}).problem())[
         "Y"
     ]
-    fed = xitek.simulate(nitrogen={"20/02": 50, "25/03": 90, "30/04": 60}, soil=soil, seasons=1000)
-    assert objective_q_ha == pytest.approx(fed.yield_q_ha.median(), rel=0.07)
+    fed = xitek.simulate(nitrogen={"20/02": 60, "25/03": 100, "30/04": 70}, soil=soil, seasons=1000)
+    assert objective_q_ha == pytest.approx(fed.yield_q_ha.median(), rel=0.04)
 
 
 @pytest.mark.parametrize("soil", crop_model.SOILS)

@@ -106,6 +106,9 @@ class Harvest(Lever):
         )
         return crop.yield_q_ha / 10 * price_eur_t
 
+    def usual_work(self, season: Season) -> Sequence[Combining]:
+        return [Combining(0, CONTRACT_MOISTURE_PCT)]
+
     def what_if(self, options: Mapping[str, Any]) -> Sequence[Combining]:
         return [Combining(0, within("harvest moisture", options["harvest_moisture"], 12, 30))]
 
