@@ -1,15 +1,16 @@
 """Which rules of a stage can fire, and which cases none covers. The answer is exact.
 
 The thresholds cut each variable into pieces, and one witness value stands for each piece.
-A box is a set of witnesses for each variable, held as the bits of an integer.
+A box is a set of witnesses for each variable, held as bits.
 """
 
 import math
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import pairwise
 
 import numpy as np
+from numpy.typing import NDArray
 
 from rules.execution import Floats, holds
 from rules.sheet import Rule
@@ -17,7 +18,9 @@ from rules.vocabulary import NOT_YET, Kind, Variable, Vocabulary
 
 MAX_BOXES = 5_000
 
-_Box = dict[str, int]
+_Bits = NDArray[np.uint8]
+_Boxes = dict[str, _Bits]  # for each variable, a row a box
+_ANY = ""  # a variable that no rule tests, so that there are rows to count even without any
 
 
 @dataclass(frozen=True)
@@ -35,21 +38,26 @@ def find_coverage(vocabulary: Vocabulary, rules: Sequence[Rule]) -> Coverage:
     for condition in (condition for rule in rules for condition in rule.conditions):
         thresholds.setdefault(condition.variable, set()).update(condition.values)
     witnesses = {n: _witnesses(vocabulary, vocabulary[n], cuts) for n, cuts in thresholds.items()}
-    left: list[_Box] = [{name: (1 << len(values)) - 1 for name, values in witnesses.items()}]
+    left = {name: np.packbits([[True] * len(w)], axis=1) for name, w in witnesses.items()}
+    left[_ANY] = np.ones((1, 1), np.uint8)
     contradictory: list[int] = []
     shadowed: list[int] = []
     for rank, rule in enumerate(rules):
-        if len(left) > MAX_BOXES:
+        if len(left[_ANY]) > MAX_BOXES:
             return Coverage(tuple(contradictory), tuple(shadowed), None, is_complete=False)
         taken = _box(vocabulary, rule, witnesses)
-        if not all(taken.values()):
+        met = np.arange(len(left[_ANY]))
+        for name, bits in taken.items():
+            met = met[(left[name][met] & bits).any(axis=1)]
+        if not all(bits.any() for bits in taken.values()):
             contradictory.append(rank)
-        elif not any(_overlap(box, taken) for box in left):
+        elif not len(met):
             shadowed.append(rank)
-        left = [piece for box in left for piece in _without(box, taken)]
+        else:
+            left = _without(left, met, taken)
     example = None
-    if left:
-        example = {n: float(witnesses[n][(b & -b).bit_length() - 1]) for n, b in left[0].items()}
+    if len(left[_ANY]):
+        example = {n: float(w[np.unpackbits(left[n][0]).argmax()]) for n, w in witnesses.items()}
     return Coverage(tuple(contradictory), tuple(shadowed), example, is_complete=True)
 
 
@@ -72,24 +80,24 @@ def _witnesses(vocabulary: Vocabulary, variable: Variable, thresholds: set[float
     return values[possible]
 
 
-def _box(vocabulary: Vocabulary, rule: Rule, witnesses: dict[str, Floats]) -> _Box:
-    box: _Box = {}
+def _box(vocabulary: Vocabulary, rule: Rule, witnesses: dict[str, Floats]) -> dict[str, _Bits]:
+    box: dict[str, _Bits] = {}
     for condition in rule.conditions:
         name = condition.variable
-        met = np.packbits(holds(condition, vocabulary[name], witnesses[name]), bitorder="little")
-        box[name] = box.get(name, -1) & int.from_bytes(met.tobytes(), "little")
+        bits = np.packbits(holds(condition, vocabulary[name], witnesses[name]))
+        box[name] = box.get(name, bits) & bits
     return box
 
 
-def _overlap(box: _Box, taken: _Box) -> bool:
-    return all(box[name] & bits for name, bits in taken.items())
-
-
-def _without(box: _Box, taken: _Box) -> Iterator[_Box]:
-    if not _overlap(box, taken):
-        yield box
-        return
+def _without(boxes: _Boxes, met: NDArray[np.intp], taken: dict[str, _Bits]) -> _Boxes:
+    """Each box that is `met` gives way to its parts outside `taken`, one for each variable."""
+    inside, parts = {name: bits[met] for name, bits in boxes.items()}, []
     for name, bits in taken.items():
-        if outside := box[name] & ~bits:
-            yield {**box, name: outside}
-        box = {**box, name: box[name] & bits}
+        outside = inside | {name: inside[name] & ~bits}
+        kept = outside[name].any(axis=1)
+        parts.append({other: rows[kept] for other, rows in outside.items()})
+        inside[name] = inside[name] & bits
+    return {
+        name: np.concatenate([*(part[name] for part in parts), np.delete(bits, met, axis=0)])
+        for name, bits in boxes.items()
+    }
