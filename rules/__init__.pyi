@@ -40,6 +40,8 @@ from .statements import Draft as Draft
 from .statements import Statement as Statement
 from .statements import check_version as check_version
 from .statements import split_text as split_text
+from .tables import DecisionTable as DecisionTable
+from .tables import decision_table as decision_table
 from .vocabulary import NOT_YET as NOT_YET
 from .vocabulary import Kind as Kind
 from .vocabulary import StageVocabulary as StageVocabulary
