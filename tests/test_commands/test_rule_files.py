@@ -141,7 +141,7 @@ def test_the_page_to_sign_shows_what_the_rules_assume(at_home, ending):
     facts = ["Soil", "ma craie (140 mm", "Previous crop", "pois", "171", "Regulation", "ma ferme"]
     assert [fact for fact in facts if fact not in shown] == []
     # 0 or 50, then 80, then 40 or 90, under a cap of 180.
-    mean, low, high = map(int, re.search(r"(\d+) on average, (\d+) to (\d+)", shown).groups())
+    mean, low, high = map(int, re.search(r"(\d+) on average \((\d+) to (\d+)", shown).groups())
     assert 120 <= low <= mean <= high <= 180
 
 

@@ -150,6 +150,18 @@ def test_every_format_says_how_a_formula_is_rounded(written, sheet_with, ending)
         assert note in path.read_text("utf-8")
 
 
+def test_a_workbook_keeps_text_that_looks_like_its_own_escapes(written, vocabulary, sheet):
+    marked = replace(sheet, heading="a_x000D_b _x0041_x0042_ _x005F_")
+    assert read_rules(written("xlsx", marked), vocabulary) == marked
+
+
+def test_a_line_end_typed_in_excel_parts_two_clauses(edited_workbook, vocabulary, sheet):
+    typed = "INN < 0,9_x000D_\nreserve_eau > 50"
+    assert (
+        read_rules(edited_workbook(lambda page: page.cell(N3_ROW, 3, typed)), vocabulary) == sheet
+    )
+
+
 def test_a_stray_quote_swallows_no_rule(written, vocabulary):
     path = written("csv")
     path.write_bytes(path.read_bytes().replace(b"qt_N3 = 60,", b'qt_N3 = 60,"see below'))

@@ -114,11 +114,10 @@ def evaluate(
         follower.note(language.note(note))
     paths = [file.path for file in files.values() if file.path]
     stored = [stored_baselines(setting, paths) for setting in settings]
-    if jobs is None and dask is None and stored.count(None) < 2 and rows < FEW_SEASONS:
-        jobs = 1
+    is_short = stored.count(None) < 2 and rows < FEW_SEASONS
 
     def scored(on_seasons: Callable[[pd.DataFrame], None]) -> Evaluation:
-        with open_workers(jobs, dask, follower.repeat, score_cells.__module__) as workers:
+        with open_workers(jobs, dask, follower.repeat, score_cells.__module__, is_short) as workers:
             found = _baselines(settings, stored, workers, follower)
             manned = [
                 replace(cell, strategies=_policies(baselines, own_rules | sheets))

@@ -66,9 +66,10 @@ class Results:
 
     def _has_every_row(self, summary: pd.DataFrame) -> bool:
         """Format 1 kept no digest. Each cell has a row for each strategy, the sheets among them."""
-        files, problem = self.manifest.files, self.setting.problem
+        files = self.manifest.files
         sheets = {Path(name).stem for name in files if name.endswith(".txt")}
-        cells = len({None, *problem.scenarios}) * (1 + ("weather.csv" in files))
+        scenarios = 1 + sum(name.startswith("scenario-") for name in files)
+        cells = scenarios * (1 + ("weather.csv" in files))
         rows = summary["strategy"].value_counts()
         return sheets <= set(rows.index) and bool((rows >= cells).all()) and rows.nunique() == 1
 

@@ -12,6 +12,7 @@ import joblib
 from threadpoolctl import threadpool_limits
 
 from xitek.errors import InputError
+from xitek.learning.threads import simulating_on
 from xitek.runtime.cluster import open_cluster
 from xitek.runtime.processes import open_processes
 
@@ -73,11 +74,13 @@ def open_workers(
     dask: str | None = None,
     heartbeat: Callable[[], None] = lambda: None,
     preload: str | None = None,
+    is_short: bool = False,
 ) -> Iterator[Workers]:
     """`jobs` processes (all cores by default), or the workers of the Dask scheduler named.
 
     An exception that leaves the block stops their tasks. Processes start with their first task,
-    or at once to import the module `preload` while the caller does something else.
+    or at once to import the module `preload` while the caller does something else. A job that
+    `is_short` would end before they had started, so it gets none unless `jobs` asks for them.
     """
     if jobs is not None and dask is not None:
         raise InputError("jobs and dask exclude each other: a cluster has its own workers")
@@ -87,7 +90,7 @@ def open_workers(
     opening: AbstractContextManager[Pool | None] = nullcontext()
     if dask is not None:
         opening = open_cluster(dask)
-    elif count > 1:
+    elif count > 1 and (jobs or not is_short):
         opening = open_processes(count, preload)
-    with threadpool_limits(1), opening as pool:
+    with threadpool_limits(1), simulating_on(count), opening as pool:
         yield Workers(pool, heartbeat, is_remote=dask is not None)

@@ -109,5 +109,5 @@ def draft_of_rows(rows: NumberedRows, source: str, line_word: str) -> Draft:
 
 def _clauses(cell: str) -> str:
     """Each line of a cell is a clause, with or without its keyword."""
-    lines = (line.strip() for line in cell.replace("_x000D_", "").splitlines())
+    lines = (line.strip() for line in cell.splitlines())
     return " ET ".join(filter(None, (_OUTER_KEYWORDS.sub("", line).strip() for line in lines)))

@@ -1,6 +1,7 @@
 """The reviewer's workbook: a row a rule, its evidence, and a column for comments."""
 
 import io
+import re
 import textwrap
 from collections.abc import Sequence
 
@@ -23,6 +24,7 @@ _WIDTHS = {
     "reading": 50,
 }
 _LINE_PT, _PADDING_PT, _TALLEST_ROW_PT = 15, 4, 409
+_LIKE_AN_ESCAPE = re.compile("_(?=x[0-9A-Fa-f]{4}_)")  # in a workbook, _x000D_ is a line end
 _EDITABLE = ("if", "then", "comment")
 
 
@@ -68,6 +70,7 @@ def _append(page: Worksheet, values: Sequence[object]) -> None:
     for cell in page[page.max_row]:
         cell.alignment = Alignment(wrap_text=True, vertical="top", horizontal="left", indent=1)
         if isinstance(cell.value, str):
+            cell.value = _LIKE_AN_ESCAPE.sub("_x005F_", cell.value)
             cell.data_type = "s"  # never a formula
 
 

@@ -86,7 +86,7 @@ class Export:
         notes = [
             say("sheet.how_to_read"),
             " ".join(rules.reading_notes(self.sheet, say.code)),
-            " ".join(self.explained),
+            " ".join([*self.explained[:1], " · ".join(self.explained[1:])]).strip(),
             units and f"{say('sheet.units')} — {units}.",
         ]
         if self.evidence is not None:
