@@ -1,5 +1,8 @@
 from .api.advise import Advice as Advice
+from .api.advise import FieldAdvice as FieldAdvice
+from .api.advise import MissingObservationsError as MissingObservationsError
 from .api.advise import advise as advise
+from .api.advise import advise_fields as advise_fields
 from .api.editing.effects import Effect as Effect
 from .api.editing.filling import FilledStudy as FilledStudy
 from .api.editing.filling import fill_study as fill_study
@@ -25,7 +28,8 @@ from .api.editing.years import KindOfYear as KindOfYear
 from .api.editing.years import SeasonStory as SeasonStory
 from .api.evaluate import evaluate as evaluate
 from .api.explore import explore as explore
-from .api.field_notes import MissingObservationsError as MissingObservationsError
+from .api.outlook import Outlook as Outlook
+from .api.outlook import outlook as outlook
 from .api.rule_files import CheckedRules as CheckedRules
 from .api.rule_files import check_rules as check_rules
 from .api.rule_files import export_rules as export_rules

@@ -6,7 +6,7 @@ import pandas as pd
 import pytest
 
 import xitek
-from xitek.api.advise import advise_fields
+from xitek import advise_fields
 from xitek.extraction.rule_policy import RulePolicy
 from xitek.process import Episodes, Stream, begin, rollout
 from xitek.sheets import open_rules

@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 import rules
-from rules import Kind, Rule, RuleSheet, Variable
+from rules import Kind, Rule, RuleSheet, Variable, Vocabulary
 from rules.execution import Mask, as_written, carried_form, holds
 from xitek.advice.cells import form, shown, usual_range
 from xitek.advice.records import Records
@@ -66,7 +66,7 @@ def decide(sheet: RuleSheet, index: int, records: Records, say: Language) -> Dec
         for seen in earlier.observations
         if isinstance(seen, WorkedOut) and seen.variable.name in typed
     }
-    book = FieldBook(records.site, np.arange(count), typed)
+    book = FieldBook(records.site, records.parcels, typed)
     usual = _usual_choices(sheet, book, worked)
     used = {name for rule in sheet.stages[index] for name in rule.variables}
     own = {
@@ -75,7 +75,7 @@ def decide(sheet: RuleSheet, index: int, records: Records, say: Language) -> Dec
         if any(seen.variable.budget == d.variable.resource is not None for d in stage.decisions)
     }
     found = {
-        name: _worked_out(seen, book, usual, notes, say)
+        name: _worked_out(seen, book, usual, vocabulary, notes, say)
         for name, seen in worked.items()
         if name in used or name in own
     }
@@ -153,7 +153,12 @@ def _assuming(book: FieldBook, usual: Values) -> FieldBook:
 
 
 def _worked_out(
-    seen: WorkedOut, book: FieldBook, usual: Values, notes: list[list[str]], say: Language
+    seen: WorkedOut,
+    book: FieldBook,
+    usual: Values,
+    vocabulary: Vocabulary,
+    notes: list[list[str]],
+    say: Language,
 ) -> Floats:
     """A typed value stands. Nothing is simulated if no field has all that the figure needs."""
     name, assumed = seen.variable.name, _assuming(book, usual)
@@ -163,10 +168,9 @@ def _worked_out(
     if not is_wanted.any():
         return book[name]
     if choices := [need for need in seen.needs if need in usual]:
-        varieties = book.site.farm.varieties
         for field in np.flatnonzero(is_wanted & np.isnan(seen.work_out(book))):
             for need in choices:
-                label = varieties[round(assumed[need][field])].name
+                label = vocabulary[need].labels[round(assumed[need][field])]
                 notes[field].append(say("advice.assumed_choice", name=name, need=need, label=label))
     return np.where(is_wanted, seen.work_out(assumed), book[name])
 

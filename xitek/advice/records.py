@@ -6,6 +6,7 @@ from dataclasses import dataclass, replace
 from functools import cache
 
 import numpy as np
+from numpy.typing import NDArray
 
 import crop_model
 from rules import Kind, RuleError, Variable, Vocabulary
@@ -29,13 +30,16 @@ from xitek.wheat.site import Site
 class Records:
     """`process` is the study's, on these fields. `known` has an element for each, or NaN.
 
-    A decision that counts from a date is held as a delay, as in the simulation.
+    A decision that counts from a date is held there as a delay, as in the simulation, and
+    `days` has every decided date as a day of the season. `parcels` index the site's farm.
     """
 
     rows: Sequence[FieldRow]
     process: WheatProcess
     site: Site
+    parcels: NDArray[np.intp]
     known: Mapping[str, Floats]
+    days: Mapping[str, Floats]
     field_notes: list[list[str]]
     notes: list[str]
 
@@ -43,9 +47,24 @@ class Records:
     def count(self) -> int:
         return len(self.rows)
 
+    def of_one(self, field: int) -> "Records":
+        one = slice(field, field + 1)
+        return replace(
+            self,
+            rows=self.rows[one],
+            parcels=self.parcels[one],
+            known={name: values[one] for name, values in self.known.items()},
+            days={name: values[one] for name, values in self.days.items()},
+            field_notes=self.field_notes[one],
+        )
+
 
 def records_of(
-    rows: Sequence[FieldRow], setting: Setting, say: Language, extra: Sequence[Variable] = ()
+    rows: Sequence[FieldRow],
+    setting: Setting,
+    say: Language,
+    extra: Sequence[Variable] = (),
+    read_elsewhere: Sequence[str] = (),
 ) -> Records:
     """Columns that name neither a variable of the study nor one of `extra` are left aside."""
     problem = setting.problem
@@ -58,22 +77,27 @@ def records_of(
     for column in dict.fromkeys(column for row in rows for column in row.cells):
         if variable := variables.get(fold(column)):
             columns.setdefault(variable, []).append(column)
-        elif column not in OF_THE_PARCEL:
+        elif column not in (*OF_THE_PARCEL, *read_elsewhere):
             if not is_ours(column) and (
                 meant := misspelt(column, (v.name for v in variables.values()))
             ):
                 raise InputError(say("advice.misspelt", column=column, meant=meant))
             unread.append(column)
     known: dict[str, Floats] = {}
+    days = {}
     for variable in sorted(columns, key=lambda each: each.anchor is not None):
         cells = _cells(rows, variable, columns[variable], say)
-        known[variable.name] = _column(rows, cells, variable, process.vocabulary, known, say)
+        values, own_days = _column(rows, cells, variable, process.vocabulary, known, say)
+        known[variable.name] = values
+        if variable.kind is Kind.DATE:
+            days[variable.name] = own_days
     notes = [say("advice.unread", columns=", ".join(unread))] if unread else []
     field_notes = [[say.note(doubt) for doubt in parcel_doubts(p)] for p in farm.parcels]
     if len({parcel.kind for parcel in problem.farm.parcels}) > 1:
         for row, note in _of_assumed_kinds(rows, farm, problem.farm, say):
             field_notes[row].append(note)
-    return Records(rows, process, _site(problem.site, farm), known, field_notes, notes)
+    site, parcels = _site(problem.site, farm), np.arange(len(rows))
+    return Records(rows, process, site, parcels, known, days, field_notes, notes)
 
 
 def _varieties(
@@ -136,9 +160,10 @@ def _column(
     vocabulary: Vocabulary,
     known: Mapping[str, Floats],
     say: Language,
-) -> Floats:
+) -> tuple[Floats, Floats]:
+    """Its values, and the same as typed: a calendar date is kept even if its anchor is missing."""
     read: Callable[[str], float] = cache(lambda text: read_value(text, variable, vocabulary, say))
-    values = np.full(len(rows), np.nan)
+    values, days = np.full((2, len(rows)), np.nan)
     anchor_days = known.get(variable.anchor or "", values.copy())
     for index, cell in enumerate(cells):
         if cell is None:
@@ -146,13 +171,15 @@ def _column(
         try:
             text = as_typed(variable, cell, say)
             if not variable.anchor:
-                values[index] = read(text)
+                values[index] = days[index] = read(text)
             elif delay := re.fullmatch(rf"{variable.anchor}( ?[+-] ?\d\d?)?", text, re.IGNORECASE):
                 values[index] = float((delay[1] or "0").replace(" ", ""))
-            elif np.isfinite((day := read(text)) + anchor_days[index]):
-                values[index] = day - anchor_days[index]
+            else:
+                days[index] = read(text)
+                if np.isfinite(days[index] + anchor_days[index]):
+                    values[index] = days[index] - anchor_days[index]
         except (InputError, RuleError) as cause:
             raise rows[index].error(cause) from None
     if variable.budget and variable.kind is Kind.NUMBER:
         values -= values % variable.step  # as when it is worked out
-    return values
+    return values, days

@@ -72,13 +72,17 @@ def unchecked(
 
 @dataclass(frozen=True)
 class _WatchedBook(FieldBook):
-    """Tells which names the regulation reads."""
-
     read: dict[str, None] = field(default_factory=dict)
 
     def __getitem__(self, name: str) -> Floats:
         self.read[name] = None
         return super().__getitem__(name)
+
+
+def read_by_regulation(decision: Decision, book: FieldBook, decided: Values) -> list[str]:
+    watched = _WatchedBook(book.site, book.field_index, book.known)
+    list(decision.ceilings(watched, decided))
+    return list(watched.read)
 
 
 def _open_clauses(
@@ -89,9 +93,8 @@ def _open_clauses(
     Each missing value is tried at both ends of its range.
     """
     variable, applied = decision.variable, bound.applied[decision.variable.name]
-    watched = _WatchedBook(book.site, book.field_index, book.known)
-    list(decision.ceilings(watched, bound.applied))
-    missing = [name for name in watched.read if name in book.known and np.isnan(book[name]).any()]
+    read = read_by_regulation(decision, book, bound.applied)
+    missing = [name for name in read if name in book.known and np.isnan(book[name]).any()]
     allowed: dict[str, Floats] = {}
     for corner in product((0, 1), repeat=len(missing)):
         known = dict(book.known)

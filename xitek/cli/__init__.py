@@ -10,7 +10,7 @@ from typing import Annotated, Any
 import typer
 from typer.core import TyperGroup
 
-from xitek.cli import advise, evaluate, explore, init, rules, simulate, trials, weather
+from xitek.cli import advise, evaluate, explore, init, outlook, rules, simulate, trials, weather
 from xitek.cli.app import page
 from xitek.cli.console import notes
 from xitek.cli.hints import with_hints
@@ -53,7 +53,14 @@ app = typer.Typer(
     pretty_exceptions_enable=False,
     context_settings={"help_option_names": ["--help", "-h"]},
 )
-for command in (explore.explore, evaluate.evaluate, simulate.simulate, init.init, advise.advise):
+for command in (
+    explore.explore,
+    evaluate.evaluate,
+    simulate.simulate,
+    init.init,
+    advise.advise,
+    outlook.outlook,
+):
     app.command()(command)
 app.command("app")(page)
 app.add_typer(rules.app, name="rules")

@@ -35,15 +35,13 @@ def advise(
     lang: Lang = "en",
 ) -> None:
     """Give today's decision for a field or a table of fields, with its rule and its balance."""
-    from xitek.api.advise import advise_fields
-
     typed = pairs(observations or [])
     if fields is None:
         if out:
             raise InputError("--out writes the advice for a table: add --fields FILE")
         typer.echo(xitek.advise(rules, stage, typed, study=study, lang=lang))
         return
-    advice = advise_fields(rules, stage, fields, typed, study=study, lang=lang)
+    advice = xitek.advise_fields(rules, stage, fields, typed, study=study, lang=lang)
     if out:
         typer.echo(advice.save(out, force), err=True)
     else:

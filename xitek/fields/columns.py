@@ -4,6 +4,7 @@ import difflib
 import re
 from collections.abc import Iterable
 from functools import lru_cache
+from unicodedata import normalize
 
 from rules.names import fold
 from xitek.wheat.levers import LEVERS
@@ -34,7 +35,7 @@ _SHORTEST_SLIP = 5  # letters: shorter names that differ by one are different na
 @lru_cache(maxsize=1024)
 def column_of(header: str) -> str:
     """Our name for it; any other header, such as an observation's, only loses its unit."""
-    bare = _UNIT.sub("", header).strip()
+    bare = _UNIT.sub("", normalize("NFKC", header)).strip()
     return _MEANINGS.get(fold(bare), bare)
 
 

@@ -6,6 +6,7 @@ from dataclasses import dataclass, replace
 from itertools import islice
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, TypeAlias
+from unicodedata import normalize
 
 from rules.names import fold
 from weather import tables
@@ -86,7 +87,7 @@ def row_of(typed: Mapping[Any, Any], place: str = "") -> FieldRow:
     for header, cell in typed.items():
         column = column_of(str(header))
         if isinstance(cell, str):
-            cell = " ".join(from_text(cell.strip()).split())
+            cell = " ".join(normalize("NFC", from_text(cell.strip(" \0"))).split())
         is_named = column == NAME and isinstance(cell, str) and cell
         if not is_named and (cell is None or str(cell).lower() in _EMPTY):
             continue

@@ -9,6 +9,7 @@ from xitek.wheat.levers.nitrogen.products import ORGANIC_PRODUCTS
 
 NAME, AREA, SOIL, PREVIOUS_CROP = "field", "area_ha", "soil", "previous_crop"
 RESERVE, VARIETY, MANURE = "available_water_mm", "variete", "manure"
+DOSES = "nitrogen"  # dated, for an outlook
 
 # The first of each heads the column in French.
 HEADERS = {
@@ -27,6 +28,7 @@ HEADERS = {
     "absorbed_n_kg_ha": ("azote absorbé", "Pi"),
     "irrigation_nitrate_mg_l": ("nitrate de l'eau", "nitrates de l'eau"),
     "planned_irrigation_mm": ("irrigation prévue",),
+    DOSES: ("apports d'azote", "apports azote"),
     "reliquat": ("reliquat sortie hiver", "RSH", "reliquat sortie d'hiver", "reliquat azoté"),
 }
 UNITS = {

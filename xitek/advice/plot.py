@@ -1,0 +1,43 @@
+"""An outlook's ranges, a line for each field."""
+
+from collections.abc import Mapping, Sequence
+
+import numpy as np
+from matplotlib.figure import Figure
+from matplotlib.ticker import FuncFormatter, MaxNLocator
+
+from xitek.language import Language
+from xitek.process import Floats
+from xitek.report.plotting import BLUE, PAGE_WIDTH_IN, SKY, plot_style
+from xitek.wheat.calendar import day_month
+from xitek.wheat.outlook import QUANTITIES
+
+MAX_FIELDS_SHOWN = 60
+_LONGEST_NAME = 28
+
+
+def plot_ranges(
+    names: Sequence[str], ranges: Mapping[str, Floats], today: str, say: Language
+) -> Figure:
+    """`ranges` holds [fields, (p10, p50, p90)] for each quantity."""
+    count = min(len(names), MAX_FIELDS_SHOWN)
+    with plot_style():
+        figure = Figure(figsize=(PAGE_WIDTH_IN, 2 + 0.36 * count), layout="constrained")
+        panels = figure.subplots(2, len(QUANTITIES) // 2, sharey=True).ravel()
+        for axes, (name, quantity) in zip(panels, QUANTITIES.items(), strict=True):
+            low, median, high = np.where(np.isfinite(ranges[name]), ranges[name], np.nan)[:count].T
+            axes.hlines(range(count), low, high, color=SKY, linewidth=5)
+            axes.plot(median, range(count), "o", color=BLUE, markersize=4)
+            axes.set_title(say(quantity.label))
+            axes.grid(axis="x", alpha=0.3)
+            axes.xaxis.set_major_locator(MaxNLocator(4, integer=quantity.decimals is None))
+            axes.xaxis.set_major_formatter(FuncFormatter(lambda x, _: say.number(x, None)))
+            if quantity.decimals is None:
+                axes.xaxis.set_major_formatter(FuncFormatter(lambda day, _: day_month(day)))
+                if np.isfinite(high).any():  # a stage that is past has no width
+                    axes.set_xlim(np.nanmin(low) - 3, np.nanmax(high) + 3)
+            axes.set_yticks(range(count), [name[:_LONGEST_NAME] for name in names[:count]])
+            axes.set_ylim(count - 0.5, -0.5)
+        first = say("outlook.first_fields", count=count) * (count < len(names))
+        figure.suptitle(say("outlook.title", today=today) + first)
+    return figure

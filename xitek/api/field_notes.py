@@ -1,1 +1,0 @@
-from xitek.api.advise import MissingObservationsError as MissingObservationsError
