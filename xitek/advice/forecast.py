@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
-from functools import cached_property
+from functools import cached_property, partial
 from typing import Any
 
 import numpy as np
@@ -22,6 +22,7 @@ from xitek.process import Episodes, Floats
 from xitek.wheat import Season, WheatProblem, outlook
 from xitek.wheat.calendar import day_month
 from xitek.wheat.itinerary import Application
+from xitek.wheat.parcel_words import NAME
 
 QUANTILES = {"p10": 0.1, "p50": 0.5, "p90": 0.9}
 PILOT_SEASONS = 64  # that date the stages
@@ -30,13 +31,20 @@ SLIPPED_DAYS = 3  # a sowing that the model delays by more is told of
 
 
 @dataclass(frozen=True)
+class Step:
+    """A decision that is next, and its options, each as a row of a table."""
+
+    advice: Mapping[str, Any]
+    options: Sequence[Mapping[str, Any]]
+
+
+@dataclass(frozen=True)
 class Forecast:
-    """`ranges` holds the `QUANTILES` of each quantity. `decision` is empty if there is none."""
+    """`ranges` holds the `QUANTILES` of each quantity."""
 
     ranges: Mapping[str, Floats]
     notes: Sequence[str]
-    decision: Mapping[str, Any]
-    options: Sequence[Mapping[str, Any]]
+    steps: Sequence[Step]
 
 
 @dataclass(frozen=True)
@@ -76,31 +84,30 @@ def forecast(setup: Setup, alone: Records, dated: Sequence[Application], say: La
     diary = diary_of(process, policy, pilot, today, seen, days, setup.sowing_day, dated)
     player = Player(process, policy, diary)
     now = player.until_today(bare(episodes.count))
-    notes = [say("outlook.unseen", name=name) for name in unseen]
-    upcoming = next((entry for entry in player.ahead if entry.status is Status.TO_COME), None)
-    decision: dict[str, Any] = {}
-    others: list[dict[str, Any]] = []
-    if sheet and upcoming:
-        rank = player.ahead.index(upcoming)
-        before, after = player.ahead[:rank], player.ahead[rank + 1 :]
-        opened = player.opened(upcoming, player.through(before, now))
-        end = player.harvested(after, player.played(upcoming, opened))
-        decided = next_decision(player, upcoming, opened, sheet, alone, say)
-        day = day_month(max(middle(opened.crop.day), today))
-        columns = advice_columns(decided, alone, sheet, say)
-        decision = {"field": None, "stage": upcoming.stage.name, "opens": day}
-        decision |= {name: value for name, (value,) in columns.items()}
 
-        def copied(times: int) -> Season:
-            copies = player.until_today(bare(times * OPTION_SEASONS, setup.repeated))
-            return player.opened(upcoming, player.through(before, copies))
+    def copied(rank: int, times: int) -> Season:
+        copies = player.until_today(bare(times * OPTION_SEASONS, setup.repeated))
+        return player.opened(player.ahead[rank], player.through(player.ahead[:rank], copies))
 
-        others = list(options(player, upcoming, opened, copied, decided))
-    else:
-        end = player.harvested(player.ahead, now)
-        notes += alone.field_notes[0]
+    season, steps = now, []
+    for rank, entry in enumerate(player.ahead):
+        season = player.opened(entry, season)
+        if sheet and entry.position in player.upcoming:
+            decided = next_decision(player, entry, season, sheet, alone, say)
+            day = day_month(max(middle(season.crop.day), today))
+            advice = {NAME: None, "stage": entry.stage.name, "opens": day}
+            advice |= {k: v for k, (v,) in advice_columns(decided, alone, sheet, say).items()}
+            others = options(player, entry, season, partial(copied, rank), decided)
+            steps.append(Step(advice, list(others)))
+        season = player.played(entry, season)
+    end = player.harvested((), season)
     ranges = {n: _quantiles(q.read(now.crop, end.crop)) for n, q in outlook.QUANTITIES.items()}
-    return Forecast(ranges, [*notes, *_on_the_diary(player, end, say)], decision, others)
+    notes = [
+        *(say("outlook.unseen", name=name) for name in unseen),
+        *(() if steps else alone.field_notes[0]),
+        *_on_the_diary(player, end, say),
+    ]
+    return Forecast(ranges, notes, steps)
 
 
 def _quantiles(values: Floats) -> Floats:

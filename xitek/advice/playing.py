@@ -36,6 +36,15 @@ class Player:
         past = {entry.position for entry in self.past}
         return [entry for entry in self.diary.entries if entry.position not in past]
 
+    @property
+    def upcoming(self) -> list[int]:
+        """The positions of the stages that are open, or else of the first that will be."""
+        firsts = {e.stage.name: e for e in reversed(self.ahead) if e.status is Status.TO_COME}
+        day = min((entry.day for entry in firsts.values()), default=0)
+        return [
+            e.position for e in firsts.values() if e.day <= max(day, self.diary.today) + NEAR_DAYS
+        ]
+
     def until_today(self, bare: Season) -> Season:
         season, waiting = _with_work(bare, self.diary.work), list(self.diary.corrections)
         for entry in self.past:

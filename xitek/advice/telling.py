@@ -4,7 +4,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from typing import Any
 
 from xitek.advice.cells import written
-from xitek.advice.forecast import Forecast
+from xitek.advice.forecast import Forecast, Step
 from xitek.language import Language
 
 
@@ -13,17 +13,16 @@ def told(forecasts: Sequence[tuple[str, Forecast]], say: Language) -> str:
     is_alone = len(forecasts) == 1
     lines = [] if is_alone else [say("outlook.options")]
     for name, each in forecasts:
-        first, *others = _lines(each, is_alone, say)
-        lines.append(first if is_alone else f"{name}{say('advice.colon')}{first}")
-        lines += [f"  {line}" for line in others]
+        opening = "" if is_alone else f"{name}{say('advice.colon')}"
+        lines += [opening + say("outlook.nothing_left")] * (not each.steps)
+        for step in each.steps:
+            first, *others = _lines(step, is_alone, say)
+            lines += [opening + first, *(f"  {line}" for line in others)]
     return "\n".join(lines)
 
 
-def _lines(forecast: Forecast, in_full: bool, say: Language) -> Iterator[str]:
-    if not (decision := forecast.decision):
-        yield say("outlook.nothing_left")
-        return
-    options = forecast.options
+def _lines(step: Step, in_full: bool, say: Language) -> Iterator[str]:
+    decision, options = step.advice, step.options
     values = _decisions(next(option for option in options if option["advised"]), say)
     yield say("outlook.next", stage=decision["stage"], day=decision["opens"], values=values)
     yield from filter(None, [decision["rule"] * in_full, decision["note"]])

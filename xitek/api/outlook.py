@@ -42,14 +42,14 @@ if TYPE_CHECKING:
 
 MAX_OUTLOOK_FIELDS = 1000
 MAX_SEASONS = 20_000
-FILES = ("outlook.csv", "outlook.png", "decisions.csv", "options.csv", "notes.txt")
+FILES = ("outlook.csv", "decisions.csv", "options.csv", "outlook.png", "notes.txt")
 
 
 @dataclass(frozen=True)
 class Outlook:
     """`table` has the columns field, quantity, p10, p50 and p90; dates are "day/month".
 
-    With rules, `decisions` has each field's next decision as `advise_fields` gives it, and
+    With rules, `decisions` has each field's next decisions as `advise_fields` gives it, and
     `options` the margin of each decision that is still allowed. `notes` tell what was assumed.
     `plot()` draws the ranges.
     """
@@ -68,9 +68,8 @@ class Outlook:
         self.plot().savefig(image, format="png", dpi=150)
         tables = [csv_text(each, digits=6) for each in (self.table, self.decisions, self.options)]
         words = "\n".join([*self.notes, self.next_decisions])
-        for name, content in zip(
-            FILES, (tables[0], image.getvalue(), *tables[1:], words), strict=True
-        ):
+        contents: list[str | bytes] = [*tables, image.getvalue(), words]
+        for name, content in zip(FILES, contents, strict=True):
             write_file(Path(folder) / name, content, force)
         return Path(folder)
 
@@ -153,11 +152,12 @@ def outlook(
         return plot_ranges(names, ranges, str(day), say)
 
     pairs = list(zip(names, forecasts, strict=True))
+    steps = [step for each in forecasts for step in each.steps]
     return Outlook(
         pd.DataFrame(_ranges(pairs), columns=[NAME, "quantity", *QUANTILES], dtype=object),
-        _table([each.decision for each in forecasts if each.decision], 3),
+        _table([step.advice for step in steps], 3),
         _table(
-            [{NAME: n, "stage": f.decision["stage"], **o} for n, f in pairs for o in f.options], 7
+            [{k: s.advice[k] for k in (NAME, "stage")} | {**o} for s in steps for o in s.options], 7
         ),
         notes,
         told(pairs, say) if sheet else "",
