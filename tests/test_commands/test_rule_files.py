@@ -14,6 +14,8 @@ from xitek import InputError
 from xitek.cli import app
 from xitek.language import Language
 from xitek.sheets import open_rules
+from xitek.sheets.carried import carried_lines
+from xitek.sheets.writing import Export
 
 RULES = """\
 ÉTAPE semis
@@ -232,6 +234,22 @@ def test_a_stage_left_out_follows_practice(path):
     played = evaluation.grid[0].cell.strategies
     (stage,) = (rank for rank, held in enumerate(evaluation.sheets["mine"].stages) if not held)
     assert played["mine"].sheet.stages[stage] == played["practice"].sheet.stages[stage] != ()
+
+
+@pytest.mark.parametrize("ending", ["html", "md", "xlsx"])
+def test_a_repeated_stage_is_also_shown_as_a_table(path, ending):
+    visits = "ÉTAPE N\nSI INN < 0,7 ET jour_N >= 15/03 ALORS qt_N = 60\nSINON qt_N = 0\n"
+    text = RULES[: RULES.index("ÉTAPE N1")] + visits + RULES[RULES.index("ÉTAPE recolte") :]
+    path.write_text(text, "utf-8")
+    setting, sheet, _ = open_rules(path, "steered-nitrogen")
+    Export(sheet, carried_lines(setting)).write(out := path.with_suffix(f".{ending}"))
+    if ending == "xlsx":
+        assert open_rules(out).sheet == sheet
+        _, _, hungry, fed = load_workbook(out).worksheets[1].values
+        assert (hungry, fed[1:]) == (("INN < 0,7", "qt_N = 0", "qt_N = 60"), 2 * ("qt_N = 0",))
+    else:
+        cells = re.sub(r"(</?t[hd]>| ?\| ?)+", "|", out.read_text("utf-8"))
+        assert "|INN < 0,7|qt_N = 0|qt_N = 60|" in html.unescape(cells)
 
 
 def test_check_command(path):

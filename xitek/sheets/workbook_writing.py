@@ -3,7 +3,7 @@
 import io
 import re
 import textwrap
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 
 from openpyxl import Workbook
 from openpyxl.styles import Alignment, Border, Font, PatternFill, Side
@@ -28,7 +28,12 @@ _LIKE_AN_ESCAPE = re.compile("_(?=x[0-9A-Fa-f]{4}_)")  # in a workbook, _x000D_ 
 _EDITABLE = ("if", "then", "comment")
 
 
-def write_workbook(rows: Sequence[Row], notes: Sequence[str], say: Language) -> bytes:
+def write_workbook(
+    rows: Sequence[Row],
+    grids: Mapping[str, Sequence[Sequence[str]]],
+    notes: Sequence[str],
+    say: Language,
+) -> bytes:
     columns = list(rows[0])
     workbook = Workbook()
     page = workbook.worksheets[0]
@@ -53,16 +58,27 @@ def write_workbook(rows: Sequence[Row], notes: Sequence[str], say: Language) -> 
             elif column in HIDDEN_COLUMNS:
                 cell.alignment = Alignment(wrap_text=False)
     page.freeze_panes = "C2"
+    if grids:
+        _fill_grids(workbook.create_sheet(say("sheet.grids")), grids)
     guide = workbook.create_sheet(say("sheet.notes"))
     guide.column_dimensions["A"].width = 120
     for note in notes:
         _append(guide, [note])
-    for each in (page, guide):
+    for each in workbook.worksheets:
         _fit_rows(each)
         _fit_paper(each)
     saved = io.BytesIO()
     workbook.save(saved)
     return saved.getvalue()
+
+
+def _fill_grids(page: Worksheet, grids: Mapping[str, Sequence[Sequence[str]]]) -> None:
+    for title, grid in grids.items():
+        for row in [[title], *grid]:
+            _append(page, row)
+    for index in range(1, page.max_column + 1):
+        page.column_dimensions[get_column_letter(index)].width = 40
+    page.protection.sheet = True  # as an edit here would not be read back
 
 
 def _append(page: Worksheet, values: Sequence[object]) -> None:

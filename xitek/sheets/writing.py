@@ -93,6 +93,24 @@ class Export:
             notes.append(f"{say('sheet.how_to_weigh')} {self.caption}".strip())
         return [note for note in notes if note]
 
+    @property
+    def grids(self) -> dict[str, list[list[str]]]:
+        """Each repeated stage as a table to look up, by its title. The first row is of headings."""
+        stages = zip(self.sheet.vocabulary.stages, self.sheet.stages, strict=True)
+        repeated = (stage.name for stage, held in stages if stage.clock and held)
+        tables = (rules.decision_table(self.sheet, name, self.say.code) for name in repeated)
+        return {
+            self.say("sheet.grid", stage=table.stage): [
+                ["", *table.columns],
+                *(
+                    [row, *map("\n".join, cells)]
+                    for row, cells in zip(table.rows, table.cells, strict=True)
+                ),
+            ]
+            for table in tables
+            if len(table.rows) * len(table.columns) > 1
+        }
+
     def summary_cells(self, row: Row) -> dict[str, str]:
         """A rule's evidence for a reader, by column heading."""
         if self.evidence is None:
@@ -146,7 +164,7 @@ def _workbook(export: Export) -> bytes:
     from xitek.sheets.workbook_writing import write_workbook  # openpyxl is slow to import
 
     notes = [*export.preamble, *export.guide, export.say("sheet.how_to_edit")]
-    return write_workbook(export.rows_with_study("\n"), notes, export.say)
+    return write_workbook(export.rows_with_study("\n"), export.grids, notes, export.say)
 
 
 def _markdown(export: Export) -> str:
@@ -157,17 +175,21 @@ def _markdown(export: Export) -> str:
         | {say(f"sheet.{key}"): row[key] for key in ("weighed_against", "comment") if key in row}
         for row in export.flat_rows(" ")
     ]
-    lines: list[Sequence[str]] = [list(table[0]), ["---"] * len(table[0])]
-    lines += [[_as_markdown_text(cell) for cell in row.values()] for row in table]
     blocks = [
         f"# {say('sheet.title')}",
         *map(_as_markdown_text, export.preamble),
-        "\n".join(f"| {' | '.join(cells)} |" for cells in lines),
+        _markdown_table([list(table[0]), *(list(row.values()) for row in table)]),
+        *(f"{title}\n\n{_markdown_table(grid)}" for title, grid in export.grids.items()),
         *map(_as_markdown_text, export.guide),
         f"## {say('sheet.study')}",
         "\n".join(["```toml", *export.study, "```"]),
     ]
     return "\n\n".join(blocks) + "\n"
+
+
+def _markdown_table(rows: Sequence[Sequence[str]]) -> str:
+    header, *body = ([_as_markdown_text(cell) for cell in row] for row in rows)
+    return "\n".join(f"| {' | '.join(row)} |" for row in [header, ["---"] * len(header), *body])
 
 
 def _as_markdown_text(text: str) -> str:
