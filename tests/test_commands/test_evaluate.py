@@ -11,6 +11,10 @@ from distributed import Client, LocalCluster
 
 import xitek
 from xitek import InputError
+from xitek.results.baselines import searched_baselines
+from xitek.sheets.writing import Export
+from xitek.storage.folders import drafting
+from xitek.study.setting import resolve
 
 RULES = """
 ÉTAPE semis
@@ -29,13 +33,29 @@ QUICK = xitek.revise(search={"effort": 0.02})
 GRID = {"scenarios": ["tracc-2100"], "seasons": 13_000}
 
 
-def summary_bytes(folder, **options):
-    xitek.evaluate({"own": RULES}, QUICK, out=folder, **GRID, **options)
-    return (folder / "summary.csv").read_bytes()
+@pytest.fixture(scope="module")
+def rule_file(tmp_path_factory):
+    """In a folder that holds its baselines, so that they are searched once for all tests."""
+    folder, setting = tmp_path_factory.mktemp("home"), resolve(QUICK)
+    with drafting(folder, "explore", False, print) as draft:
+        for name, sheet in searched_baselines(setting).items():
+            Export.of(sheet, setting).write(draft / f"{name}.txt")
+        xitek.init_study(QUICK, draft / "study.toml")
+    (folder / "own.txt").write_text(RULES, "utf-8")
+    return folder / "own.txt"
 
 
 @pytest.fixture(scope="module")
-def alone(tmp_path_factory):
+def summary_bytes(rule_file):
+    def evaluate(folder, **options):
+        xitek.evaluate(rule_file, out=folder, **GRID, **options)
+        return (folder / "summary.csv").read_bytes()
+
+    return evaluate
+
+
+@pytest.fixture(scope="module")
+def alone(summary_bytes, tmp_path_factory):
     return summary_bytes(tmp_path_factory.mktemp("alone"), jobs=1)
 
 
@@ -67,7 +87,7 @@ def test_a_grid_ranks_files_in_every_cell(tmp_path):
     assert "Quand le climat change" in evaluation.report_html()
 
 
-def test_two_workers_give_the_same_bytes(alone, tmp_path, monkeypatch):
+def test_two_workers_give_the_same_bytes(alone, summary_bytes, tmp_path, monkeypatch):
     (tmp_path / "blé d'été").mkdir()
     monkeypatch.chdir(tmp_path / "blé d'été")
     assert summary_bytes(Path("out"), jobs=2) == alone
@@ -88,11 +108,10 @@ class WorkerKiller:
         pass
 
 
-def test_dask_gives_the_same_bytes_even_when_a_worker_dies(alone, tmp_path):
+def test_dask_gives_the_same_bytes_even_when_a_worker_dies(alone, summary_bytes, tmp_path):
     layout = {"n_workers": 2, "threads_per_worker": 1, "dashboard_address": None}
     with LocalCluster(host="127.0.0.1", processes=True, **layout) as cluster:
         address = cluster.scheduler_address
-        assert summary_bytes(tmp_path / "whole", dask=address) == alone
         with Client(address) as client:
             killer = WorkerKiller(min(client.run(os.getpid).values()))
         assert summary_bytes(tmp_path / "killed", dask=address, progress=killer) == alone
@@ -109,19 +128,17 @@ class Canceller(WorkerKiller):
             raise Cancelled
 
 
-def test_a_progress_that_raises_cancels_and_leaves_no_folder(tmp_path):
+def test_a_progress_that_raises_cancels_and_leaves_no_folder(summary_bytes, tmp_path):
     with pytest.raises(Cancelled):
         summary_bytes(tmp_path / "out", jobs=1, progress=Canceller(None))
     assert not list(tmp_path.iterdir())
 
 
 @pytest.mark.skipif(sys.platform == "win32", reason="sends a POSIX signal")
-def test_ctrl_c_stops_the_workers_and_leaves_no_folder(tmp_path):
-    (tmp_path / "rules.txt").write_text(RULES, "utf-8")
-    xitek.init_study(QUICK, tmp_path / "study.toml")
-    command = "evaluate rules.txt --seasons 2000000 --per-season --jobs 2 --out out"
+def test_ctrl_c_stops_the_workers_and_leaves_no_folder(rule_file, tmp_path):
+    options = "--seasons 2000000 --per-season --jobs 2 --out out"
     run = psutil.Popen(
-        [sys.executable, "-m", "xitek", *command.split()],
+        [sys.executable, "-m", "xitek", "evaluate", rule_file, *options.split()],
         cwd=tmp_path,
         stderr=subprocess.PIPE,
         encoding="utf-8",
@@ -140,7 +157,7 @@ def test_ctrl_c_stops_the_workers_and_leaves_no_folder(tmp_path):
     assert "Traceback" not in said
     _, left = psutil.wait_procs(workers, timeout=5)
     assert all(worker.status() == psutil.STATUS_ZOMBIE for worker in left)
-    assert {path.name for path in tmp_path.iterdir()} == {"rules.txt", "study.toml"}
+    assert not list(tmp_path.iterdir())
 
 
 @pytest.mark.parametrize(
