@@ -69,7 +69,7 @@ class Player:
         if not entry.position and entry.status is Status.PLANNED:
             season = self.process.observed(0, season) if self.policy else season
         elif self.policy:
-            season = self.process._opened(entry.position, season)
+            season = self.process.opened(entry.position, season)
         elif entry.status is Status.GIVEN:
             return replace(season, crop=entry.stage.opens.reached(season))
         if not self.policy:
