@@ -8,7 +8,7 @@ from typing import Self
 import numpy as np
 from numpy.typing import ArrayLike
 
-from crop_model.engine import kernel
+from crop_model import kernel
 from crop_model.engine.lanes import LANES, Block, as_lanes, to_blocks
 from crop_model.errors import ParameterError
 from crop_model.field import Field

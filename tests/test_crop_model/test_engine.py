@@ -14,7 +14,7 @@ ROOT = Path(crop_model.__file__).parents[1]
 
 ONE_SEASON = """
 import numpy as np, crop_model as m
-from crop_model.engine import kernel
+from crop_model import kernel
 day = np.arange(380)[:, None]
 warmth = 11 + 8 * np.cos((day + 45) / 58)
 forcing = m.prepare_forcing(
