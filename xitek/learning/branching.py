@@ -1,12 +1,12 @@
 """Simulating several decisions from one state, with common random numbers."""
 
 import math
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from typing import Any, NamedTuple
 
 import numpy as np
 
-from xitek.learning.grid import Indices, decisions_at, deviate, nearest_choice
+from xitek.learning.grid import Indices, branches_from, decisions_at, deviate, nearest_choice
 from xitek.learning.layout import Axis, axis_over, known_variables
 from xitek.learning.settings import TileSettings, ValueSettings
 from xitek.learning.training import Training
@@ -16,7 +16,7 @@ from xitek.process import Floats, Policy, Position, Stage, Values, joined, per_s
 class Comparison(NamedTuple):
     """The policy's choice in the due states of a batch, and what other choices gained over it."""
 
-    batch: int  # counts batches: those that may share their random draws share it
+    episode: Indices  # the index of each in the training stream
     known: Values
     choice: Indices
     value: Floats  # reward from this stage on
@@ -86,17 +86,19 @@ def earned_after(
     return training.rollout(policy, played).earned - position.earned
 
 
-def sweep_cost(stage_count: int, branches: int) -> float:
+def sweep_cost(stages: Sequence[Stage], branches: int) -> float:
     """Episodes spent on comparing decisions once at every stage."""
-    return stage_count + branches * (stage_count + 1) / 2
+    count = len(stages)
+    tries = (min(branches, stage.grid_size - 1) for stage in stages)
+    return count + sum(each * (count - position) for position, each in enumerate(tries)) / count
 
 
 def compare(
     training: Training, policy: Policy, stage: int, settings: ValueSettings, sweeps: int
 ) -> Iterator[Comparison]:
     """This stage's comparisons for one of `sweeps` sweeps that share the budget."""
-    cost = sweeps * sweep_cost(len(training.stages), settings.branches)
-    count = training.batch_size(4 * cost)
+    cost = sweeps * sweep_cost(training.stages, settings.branches)
+    count = training.batch_size(cost)
     space, behaviour = training.stages[stage], BehaviourPolicy(training, policy, settings)
     for _ in range(max(round(training.budget / cost / count), 1)):
         position = training.rollout(behaviour, training.begin(count), until=stage)
@@ -104,8 +106,7 @@ def compare(
             continue
         choice = nearest_choice(space, policy.decide(stage, position.known, count), count)
         value = earned_after(training, policy, position, choice)
-        draws = [deviate(space, choice, settings, training.rng) for _ in range(settings.branches)]
-        tried, weights = (np.array(part) for part in zip(*draws, strict=True))
+        tried, weights = branches_from(space, choice, settings, training.rng)
         gains = np.array([earned_after(training, policy, position, t) - value for t in tried])
         # Once a quota is spent, all decisions are alike. Such states are common at a repeated
         # stage, and would blur the differences that matter elsewhere.
@@ -113,7 +114,7 @@ def compare(
             continue
         known = {name: values[due] for name, values in position.known.items()}
         arrays: Any = (array[..., due] for array in (choice, value, tried, gains, weights))
-        yield Comparison(training.drawn // count, known, *arrays)
+        yield Comparison(training.drawn - count + np.flatnonzero(due), known, *arrays)
 
 
 class StagewisePolicy:

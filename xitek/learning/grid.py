@@ -89,16 +89,11 @@ def decisions_at(stage: Stage, choice: Indices) -> Values:
 def deviate(
     stage: Stage, choice: Indices, settings: ValueSettings, rng: np.random.Generator
 ) -> tuple[Indices, Floats]:
-    """Other decisions to try, mostly nearby, and the weight that each comparison deserves.
-
-    Two paired returns differ by more noise the further apart their decisions are,
-    so distant tries weigh less.
-    """
+    """Other decisions to try, mostly nearby, and the weight that each comparison deserves."""
     count, shape = len(choice), grid_shape(stage)
     movable = [index for index, level_count in enumerate(shape) if level_count > 1] or [0]
     surely_moved = rng.choice(movable, count)
     anywhere = rng.random(count) < settings.exploration
-    squared_distance = np.zeros(count)
     levels = list(np.unravel_index(choice, shape))
     for index, (decision, level) in enumerate(zip(stage.decisions, levels, strict=True)):
         last = max(decision.level_count - 1, 1)
@@ -111,8 +106,29 @@ def deviate(
             tried = np.where(anywhere, tried, nearby)
         moved = (surely_moved == index) | (rng.random(count) < np.where(anywhere, 0.7, 0.25))
         levels[index] = np.where(moved, tried, level)
+    deviations = np.ravel_multi_index(levels, shape)
+    return deviations, _weights(stage, choice, deviations, settings)
+
+
+def branches_from(
+    stage: Stage, choice: Indices, settings: ValueSettings, rng: np.random.Generator
+) -> tuple[Indices, Floats]:
+    """As `deviate`, [branches, episodes]. On a small grid, every other decision is tried once."""
+    if 1 < stage.grid_size <= settings.branches + 1:
+        others = (choice + np.arange(1, stage.grid_size)[:, None]) % stage.grid_size
+        return others, _weights(stage, choice, others, settings)
+    draws = [deviate(stage, choice, settings, rng) for _ in range(settings.branches)]
+    return np.array([tried for tried, _ in draws]), np.array([weights for _, weights in draws])
+
+
+def _weights(stage: Stage, choice: Indices, tried: Indices, settings: ValueSettings) -> Floats:
+    """Two paired returns differ by more noise the further apart their decisions are."""
+    shape, squared_distance = grid_shape(stage), np.zeros(tried.shape)
+    own, others = np.unravel_index(choice, shape), np.unravel_index(tried, shape)
+    for decision, level, other in zip(stage.decisions, own, others, strict=True):
         if isinstance(decision, Continuous):
-            squared_distance += ((levels[index] - level) / (settings.reach * last)) ** 2
+            reach = settings.reach * max(decision.level_count - 1, 1)
+            squared_distance += ((other - level) / reach) ** 2
         else:
-            squared_distance += moved
-    return np.ravel_multi_index(levels, shape), 1 / (1 + squared_distance)
+            squared_distance += other != level
+    return 1 / (1 + squared_distance)

@@ -99,23 +99,25 @@ class Ridge:
         self._moment *= retention
 
     def add(self, comparison: Comparison) -> None:
-        layout, fold = self.layout, comparison.batch
+        layout, fold = self.layout, comparison.episode % FOLDS
         if self._origin is None:
             self._origin = float(comparison.value.mean())
         rows = layout.rows(layout.bins(comparison.known, len(comparison.choice)))
         own = self._places(layout.cells(rows, comparison.choice))
-        level_weights = np.full(len(own), LEVEL_WEIGHT)
-        self._add(fold, np.zeros_like(own), own, comparison.value - self._origin, level_weights)
-        for choice, gains, weights in zip(
-            comparison.tried, comparison.gains, comparison.weights, strict=True
-        ):
-            self._add(fold, own, self._places(layout.cells(rows, choice)), gains, weights)
+        # The plain return comes first, contrasted with the blank cell; then each branch.
+        olds = np.array([np.zeros_like(own), *[own] * len(comparison.tried)])
+        news = np.array([own, *(self._places(layout.cells(rows, t)) for t in comparison.tried)])
+        gains = np.vstack([comparison.value - self._origin, comparison.gains])
+        weights = np.vstack([np.full(len(own), LEVEL_WEIGHT), comparison.weights])
+        for each in range(FOLDS):
+            inside = np.broadcast_to(fold == each, gains.shape)
+            self._add(each, olds[inside], news[inside], gains[inside], weights[inside])
 
     def _add(self, fold: int, own: Indices, tried: Indices, gains: Floats, weights: Floats) -> None:
         roots = np.sqrt(weights).astype(np.float32)
         design = kernels.contrasts(self._packed, self._edges, own, tried, roots)
-        self._gram[fold % FOLDS] += design.T @ design
-        self._moment[fold % FOLDS] += (gains * roots).astype(np.float32) @ design
+        self._gram[fold] += design.T @ design
+        self._moment[fold] += (gains * roots).astype(np.float32) @ design
 
     def _places(self, cells: Indices) -> Indices:
         places: Indices = self._first_places + (cells - self.layout.firsts) * np.diff(self._edges)

@@ -72,7 +72,7 @@ class TileSettings(ValueSettings):
 class TemporalSettings(TileSettings):
     """Q-, R- and RH-learning."""
 
-    episodes: Budget = 400_000
+    episodes: Budget = 300_000
     bins: Annotated[int, Field(ge=1, le=256)] = 16
     tile_width: PositiveShare = 0.25
     branches: Annotated[int, Field(ge=1, le=64)] = 2
@@ -98,7 +98,7 @@ class TemporalSettings(TileSettings):
 class RolloutSettings(TileSettings):
     """Rollout policy iteration."""
 
-    episodes: Budget = 800_000
+    episodes: Budget = 450_000
     tile_width: PositiveShare = 1.0
     sweeps: Annotated[int, Field(ge=1, le=100)] = 4
     """Times each stage is improved, from the last to the first."""
