@@ -8,8 +8,15 @@ import numpy as np
 
 from rules.balances import is_balance, within_range
 from rules.execution import Known, action_values, to_step
-from rules.sheet import Action, Rule, RuleSheet, Term, constant_action, tidy
+from rules.sheet import Action, Condition, Operator, Rule, RuleSheet, Term, constant_action, tidy
 from rules.vocabulary import Kind, Vocabulary
+
+_PAIRS = (
+    (Operator.BELOW, Operator.AT_LEAST),
+    (Operator.AT_MOST, Operator.ABOVE),
+    (Operator.EQUAL, Operator.DIFFERENT),
+)
+_OPPOSITES = dict(_PAIRS) | {second: first for first, second in _PAIRS}
 
 
 def merged(rules: Iterable[Rule]) -> tuple[Rule, ...]:
@@ -75,6 +82,20 @@ def with_usual_dates(rules: Iterable[Rule], vocabulary: Vocabulary) -> tuple[Rul
     )
 
 
+def narrowed(rule: Rule, test: Condition) -> Rule:
+    """A tighter threshold, or a shorter list, takes the place of a looser one."""
+    for former in rule.conditions:
+        if former.variable == test.variable and former.operator is test.operator is Operator.WITHIN:
+            test = replace(test, values=tuple(v for v in test.values if v in former.values))
+    kept = (
+        c
+        for c in rule.conditions
+        if (c.variable, c.operator) != (test.variable, test.operator)
+        or c.operator is Operator.DIFFERENT
+    )
+    return replace(rule, conditions=(*kept, test))
+
+
 def shorter(
     rules: tuple[Rule, ...], vocabulary: Vocabulary, known: Known
 ) -> Iterator[tuple[Rule, ...]]:
@@ -83,12 +104,24 @@ def shorter(
         above, below = rules[:rank], rules[rank + 1 :]
         if below:
             yield merged((*above, *below))
+        if below[1:]:
+            yield from ((*above, fused, *below[1:]) for fused in _fused(rule, below[0]))
         for index in range(len(rule.conditions)):
             conditions = rule.conditions[:index] + rule.conditions[index + 1 :]
             yield merged((*above, replace(rule, conditions=conditions), *below))
         for action in rule.actions:
             for simpler in _simpler_amounts(action, vocabulary, known):
                 yield merged((*above, rule.with_action(simpler), *below))
+
+
+def _fused(exception: Rule, rule: Rule) -> Iterator[Rule]:
+    """A rule that leaves out the cases of the exception above it, if one condition can say so."""
+    extra = [c for c in exception.conditions if c not in rule.conditions]
+    if len(extra) == 1 and extra[0].operator in _OPPOSITES:
+        opposite = replace(extra[0], operator=_OPPOSITES[extra[0].operator])
+        fused = narrowed(rule, opposite)
+        if len(fused.conditions) <= len(exception.conditions):
+            yield fused
 
 
 def _simpler_amounts(action: Action, vocabulary: Vocabulary, known: Known) -> Iterator[Action]:

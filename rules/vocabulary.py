@@ -112,14 +112,18 @@ class Vocabulary:
         return self[names[index_of(typed, names, "name", self.hints)]]
 
     def stage_index(self, variable: Variable) -> int:
-        stages = enumerate(self.stages)
-        return next(index for index, s in stages if variable in (*s.observations, *s.decisions))
+        return self._first_stages[variable.name]
+
+    @cached_property
+    def _first_stages(self) -> dict[str, int]:
+        stages = reversed(list(enumerate(self.stages)))
+        return {v.name: index for index, s in stages for v in (*s.observations, *s.decisions)}
 
     def stage_of(self, variable: Variable) -> StageVocabulary:
         return self.stages[self.stage_index(variable)]
 
     def is_decision(self, variable: Variable) -> bool:
-        return variable in self.stage_of(variable).decisions
+        return any(d.name == variable.name for d in self.stage_of(variable).decisions)
 
     def known_at(self, stage: int) -> tuple[Variable, ...]:
         """What a stage's rules may use: its observations first, then the past, latest first.

@@ -8,12 +8,12 @@ would spend rules on differences that cost nothing.
 
 import itertools
 from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 import numpy as np
 from numpy.typing import NDArray
 
-from rules.editing import reading_effort
+from rules.editing import narrowed, reading_effort, shorter
 from rules.execution import Floats, holds
 from rules.fitting.cases import Cases, Menu, sum_by_group
 from rules.fitting.doses import total_gain, with_term
@@ -57,7 +57,15 @@ def grow_rules(
         grown = next((new for new in attempts if worth(cases, new) > worth(cases, rules)), None)
         if grown is None:
             return path
-        path.append(grown)
+        path.append(_trimmed(cases, grown))
+
+
+def _trimmed(cases: Cases, rules: tuple[Rule, ...]) -> tuple[Rule, ...]:
+    """The same decisions in fewer rules, where a split has left one that its neighbour can say."""
+    for fewer in shorter(rules, cases.vocabulary, cases.known):
+        if len(fewer) < len(rules) and cases.gains(fewer).sum() >= cases.gains(rules).sum():
+            return _trimmed(cases, fewer)
+    return rules
 
 
 def _best_change(cases: Cases, rules: tuple[Rule, ...], moves: Sequence[_Move]) -> tuple[Rule, ...]:
@@ -82,12 +90,21 @@ def worth(cases: Cases, rules: tuple[Rule, ...]) -> float:
 
 
 def _clues(cases: Cases) -> Iterator[tuple[Variable, float]]:
-    """What rules may use, and its weight. Of past decisions, only amounts describe the field."""
+    """What rules may use, and its weight.
+
+    Of past decisions, only amounts and choices describe the field. What was seen in order to apply
+    another resource is left out: as a proxy, it would make a rule that nobody could explain.
+    """
     vocabulary = cases.vocabulary
-    for variable in vocabulary.known_at(cases.stage):
-        if variable.searched and (variable.resource or not vocabulary.is_decision(variable)):
-            is_fresh = variable in vocabulary.stages[cases.stage].observations
-            yield variable, 1.0 if is_fresh else OLD_NEWS_WEIGHT
+    today = vocabulary.stages[cases.stage]
+    own = {decision.resource for decision in today.decisions}
+    for variable in (v for v in vocabulary.known_at(cases.stage) if v.searched):
+        resources = {d.resource for d in vocabulary.stage_of(variable).decisions} - {None}
+        is_telling = variable.resource or (variable.kind is Kind.CHOICE and not variable.dates)
+        if variable in today.observations:
+            yield variable, 1.0
+        elif resources <= own and (is_telling or not vocabulary.is_decision(variable)):
+            yield variable, OLD_NEWS_WEIGHT
 
 
 def _terms(leaf: Cases, rule: Rule, _smallest: float) -> Iterator[_Proposal]:
@@ -126,7 +143,7 @@ def _splits(leaf: Cases, rule: Rule, smallest: float) -> Iterator[_Proposal]:
         cut = int(np.where(allowed, gains, -np.inf).argmax())
         parts = [_with_best(rule, menus, [side[i, cut] for side in sides]) for i in (0, 1)]
         options = [
-            (_narrowed(parts[i], tests(cut)[i]), parts[1 - i], sums[i, cut, 0]) for i in (0, 1)
+            (narrowed(parts[i], tests(cut)[i]), parts[1 - i], sums[i, cut, 0]) for i in (0, 1)
         ]
         # The exception comes first, unless the other order takes fewer conditions.
         first, second, _ = min(options, key=lambda option: (len(option[0].conditions), option[2]))
@@ -164,7 +181,7 @@ def _corners(leaf: Cases, rule: Rule, smallest: float) -> Iterator[_Proposal]:
             continue
         for test in _tests(variable, tidy(cuts[len(cuts) // 2])):
             half = leaf.where(holds(test, variable, values))
-            for split in _splits(half, _narrowed(rule, test), smallest):
+            for split in _splits(half, narrowed(rule, test), smallest):
                 exception, rest = split.rules
                 if rest.actions == rule.actions:
                     yield _Proposal(split.merit - leaf.price, (exception, rule))
@@ -194,17 +211,3 @@ def _label_tests(variable: Variable, group: tuple[int, ...]) -> tuple[Condition,
         return Condition(name, Operator.EQUAL, inside), Condition(name, Operator.DIFFERENT, inside)
     outside = tuple(float(label) for label in range(len(variable.labels)) if label not in group)
     return Condition(name, Operator.WITHIN, inside), Condition(name, Operator.WITHIN, outside)
-
-
-def _narrowed(rule: Rule, test: Condition) -> Rule:
-    """A tighter threshold, or a shorter list, takes the place of a looser one."""
-    for former in rule.conditions:
-        if former.variable == test.variable and former.operator is test.operator is Operator.WITHIN:
-            test = replace(test, values=tuple(v for v in test.values if v in former.values))
-    kept = (
-        c
-        for c in rule.conditions
-        if (c.variable, c.operator) != (test.variable, test.operator)
-        or c.operator is Operator.DIFFERENT
-    )
-    return replace(rule, conditions=(*kept, test))

@@ -15,14 +15,14 @@ from xitek.extraction.rule_policy import RulePolicy
 from xitek.learning import PairedEvaluator
 from xitek.process import BATCH, Episodes, Floats, Policy, Position, Process, Stream, Values
 
-MAX_BATCHES = 8  # the process keeps this many at hand
+MAX_BATCHES = 8  # the process keeps this many for training, and twice as many for validation
 FINALISTS = 3
 SURE_STANDARD_ERRORS = 3
-NEGLIGIBLE_EUR_HA = 0.1
+NEGLIGIBLE_EUR_HA = 0.05
 
 
 def seasons_for(seed: int, stream: Stream, effort: float) -> Episodes:
-    wanted = BATCH * MAX_BATCHES * min(effort, 1)
+    wanted = BATCH * MAX_BATCHES * min(effort, 1 if stream is Stream.TRAINING else 2)
     unit = BATCH if wanted > BATCH / 2 else BATCH // 2
     return Episodes(seed, stream, 0, unit * math.ceil(wanted / unit))
 

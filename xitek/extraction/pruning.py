@@ -1,8 +1,9 @@
 """Keeping a sheet short: whatever a reader must read has to pay, on validation seasons."""
 
-from collections.abc import Sequence
+import math
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -10,7 +11,7 @@ import rules
 from rules import Action, Kind, RuleSheet, Term
 from xitek.estimate import Estimate
 from xitek.extraction.evaluator import SheetEvaluator, seasons_for
-from xitek.extraction.responses import PRICE_EUR_HA
+from xitek.extraction.responses import LEAST_PRICE_EUR_HA, PRICE_EUR_HA
 from xitek.process import Process, Stream, Values
 
 LEAST_EFFORT = 0.25  # on fewer seasons, noise passes for a gain too often
@@ -23,40 +24,68 @@ def _length(sheet: RuleSheet) -> float:
 
 def choose(validation: SheetEvaluator, sheets: Sequence[RuleSheet]) -> RuleSheet:
     """The sheet that earns most, net of the price of its length."""
-    return validation.ranked(sheets, lambda sheet: PRICE_EUR_HA * _length(sheet))[0]
+    return validation.ranked(sheets, lambda sheet: LEAST_PRICE_EUR_HA * _length(sheet))[0]
+
+
+class _Cut(NamedTuple):
+    """A sheet with so much reading `saved`. A loss that is not real is tiny, or may be noise."""
+
+    sheet: RuleSheet
+    stage: int
+    saved: float
+    loss_eur_ha: float
+    is_real: bool
 
 
 def prune_sheet(
-    process: Process[Any], sheet: RuleSheet, seed: int, effort: float = 1.0
+    process: Process[Any],
+    sheet: RuleSheet,
+    seed: int,
+    effort: float = 1.0,
+    allowance_eur_ha: float = math.inf,
 ) -> RuleSheet:
-    """Drop, cheapest first, each rule, condition, term or bound that does not pay, and ranges."""
+    """Drop ranges and, cheapest first, each rule, condition, term or bound that does not pay.
+
+    What earns next to nothing, or nothing significant, always goes. What earns less than its
+    price goes too, until those losses add up to `allowance_eur_ha`.
+    """
     seasons = seasons_for(seed, Stream.VALIDATION, max(effort, LEAST_EFFORT))
     validation = SheetEvaluator(process, seasons, rules.without_ranges(sheet))
-    stages = validation.due_stages()
-    # What one stage drops changes what the others' rules earn, so all are judged again.
-    waiting = stages.copy()
-    while waiting:
-        stage = waiting.pop()
-        if _drop_one(validation, stage):
-            waiting = [
-                *(other for other in stages if other not in (*waiting, stage)),
-                *waiting,
-                stage,
-            ]
-    return plainly_worded(validation)
+    cuts: dict[int, list[_Cut]] = {}
+    stale: set[int] = set()  # what one stage drops changes what the others' rules earn
+    while True:
+        for stage in set(validation.due_stages()) - cuts.keys():
+            cuts[stage] = list(_cuts(validation, stage, allowance_eur_ha > 0))
+        affordable = [
+            cut
+            for stage in sorted(cuts)
+            for cut in cuts[stage]
+            if not cut.is_real or cut.loss_eur_ha <= allowance_eur_ha
+        ]
+        cut = min(affordable, key=lambda c: (c.is_real, c.loss_eur_ha / c.saved), default=None)
+        if cut is None and not stale:
+            return plainly_worded(validation)
+        if cut is None or cut.stage in stale:
+            for stage in [cut.stage] if cut else list(stale):
+                stale.remove(stage)
+                del cuts[stage]
+        else:
+            validation.adopt(cut.sheet)
+            allowance_eur_ha -= cut.loss_eur_ha
+            del cuts[cut.stage]
+            stale = set(cuts)
 
 
-def _drop_one(validation: SheetEvaluator, stage: int) -> bool:
-    sheet, idle = validation.sheet, []
+def _cuts(validation: SheetEvaluator, stage: int, may_lose: bool) -> Iterator[_Cut]:
+    sheet = validation.sheet
     shorter = rules.shorter(sheet.stages[stage], sheet.vocabulary, validation.known(stage))
     for rival in (sheet.with_stage(stage, held) for held in dict.fromkeys(shorter)):
-        price = PRICE_EUR_HA * min(_length(sheet) - _length(rival), 1.5)
+        saved = min(_length(sheet) - _length(rival), 1.5)
+        price = saved * (PRICE_EUR_HA if may_lose else LEAST_PRICE_EUR_HA)
         gain = validation.gain_against(rival, -price)
-        if not Estimate(-gain.mean, gain.se).exceeds(price):
-            idle.append((-gain.mean - price, rival))
-    if idle:
-        validation.adopt(min(idle, key=lambda pair: pair[0])[1])
-    return bool(idle)
+        loss = Estimate(-gain.mean, gain.se)
+        if saved > 0 and not loss.exceeds(price):
+            yield _Cut(rival, stage, saved, loss.mean, loss.exceeds(saved * LEAST_PRICE_EUR_HA))
 
 
 def plainly_worded(evaluator: SheetEvaluator) -> RuleSheet:

@@ -13,6 +13,7 @@ from xitek.process import BATCH, Floats
 
 # What a condition or a term must earn to be worth reading, as a mean over all seasons.
 PRICE_EUR_HA = 0.3
+LEAST_PRICE_EUR_HA = 0.06  # while the sheet still earns much less than what was learned
 MAX_LEVELS = 21
 NEIGHBOURS = 2  # levels tried on either side of those in use, except for amounts
 _TIE_BREAK_EUR_HA = 1e-3

@@ -6,6 +6,7 @@ rest, and the stage's rules are grown again on those results. Training seasons s
 number; validation seasons choose between rule lists and prune them.
 """
 
+import math
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from typing import Any
@@ -17,11 +18,17 @@ from rules.fitting import grow_rules, tune_rules
 from xitek.extraction.evaluator import SheetEvaluator, seasons_for
 from xitek.extraction.polishing import climb, transfer_amounts, workable
 from xitek.extraction.pruning import choose, prune_sheet
-from xitek.extraction.responses import learned_cases, simulated_cases
+from xitek.extraction.responses import (
+    LEAST_PRICE_EUR_HA,
+    PRICE_EUR_HA,
+    learned_cases,
+    simulated_cases,
+)
 from xitek.learning import QFunction
 from xitek.process import Process, Stream, Values
 
 MAX_SWEEPS = 4
+WORTH_A_SWEEP_EUR_HA = 0.2
 # Shares of the seasons at hand.
 SKETCH_SHARE = 0.25
 TRAINING_SHARE = 0.5
@@ -33,6 +40,7 @@ class _Search:
     validation: SheetEvaluator
     max_rules: int
     free_formulas: bool
+    price_eur_ha: float
 
     def from_q_function(self, q_function: QFunction) -> RuleSheet:
         """From the first stage on, so that each is fitted on the fields that those above leave."""
@@ -69,6 +77,7 @@ class _Search:
 
     def _regrown(self, stage: int) -> list[tuple[Rule, ...]]:
         cases = simulated_cases(self.training, stage, self.free_formulas)
+        cases = replace(cases, price=self.price_eur_ha * self.training.count)
         afresh = grow_rules(cases, self.max_rules)
         tuned = tune_rules(cases, self.training.sheet.stages[stage])
         onwards = grow_rules(cases, self.max_rules, tuned)
@@ -99,28 +108,33 @@ def extract_sheet(
     *,
     free_formulas: bool = True,
     practice: RuleSheet | None = None,
+    slack: Callable[[RuleSheet], float] = lambda sheet: math.inf,
 ) -> RuleSheet:
     """At most `max_rules` rules a stage that earn as much as they can of the process's reward.
 
     `start`, usually the fixed plan, competes at every stage. The search runs from the Q-function
     and from `practice`, or else from `start`, and the better sheet is kept. Without
     `free_formulas` an amount is a constant or a balance. `report` is given the share that is done.
+
+    `slack` says how much a sheet earns above what is asked of it. That much may be given up for
+    brevity, and a sheet that falls short is grown once more, on more seasons.
     """
     start = workable(start)
 
-    def search(training_share: float, validation_share: float) -> _Search:
+    def search(training_share: float, validation_share: float, price_eur_ha: float) -> _Search:
         training = seasons_for(seed, Stream.TRAINING, effort * training_share)
         validation = seasons_for(seed, Stream.VALIDATION, effort * validation_share)
         evaluators = (SheetEvaluator(process, each, start) for each in (training, validation))
-        return _Search(next(evaluators), next(evaluators), max_rules, free_formulas)
+        return _Search(next(evaluators), next(evaluators), max_rules, free_formulas, price_eur_ha)
 
-    sketching, final = search(SKETCH_SHARE, SKETCH_SHARE), search(TRAINING_SHARE, 1)
+    sketching = search(SKETCH_SHARE, SKETCH_SHARE, PRICE_EUR_HA)
+    final = search(TRAINING_SHARE, 1, LEAST_PRICE_EUR_HA)
     stages = final.training.due_stages()
+    words = start.vocabulary.stages
+    amounts = [stage for stage in stages if any(d.resource for d in words[stage].decisions)]
     sketches = [sketching.from_q_function(q_function), sketching.in_style(practice or start)]
     report(0.05)
     if effort >= SKETCH_SHARE:  # with less, the sketches would cost as much as the sheet
-        words = start.vocabulary.stages
-        amounts = [stage for stage in stages if any(d.resource for d in words[stage].decisions)]
         # Amounts make up for one another, so each sketch keeps its own. The rest is shared.
         for stage in set(stages) - set(amounts):
             both = [sketches[0].with_stage(stage, s.stages[stage]) for s in (*sketches, start)]
@@ -134,7 +148,10 @@ def extract_sheet(
         transfer_amounts(sketching.training)
         sheet = choose(final.validation, [sheet, sketching.training.sheet])
         sheet = final.sweep(sheet, stages, [*sketches, start])
-    report(0.9)
-    sheet = prune_sheet(process, sheet, seed, effort)
+    report(0.7)
+    if effort >= SKETCH_SHARE and slack(sheet) < -WORTH_A_SWEEP_EUR_HA:
+        sheet = search(1, 1, LEAST_PRICE_EUR_HA / 2).sweep(sheet, amounts)
+        effort *= 2  # so that small gains can be told from noise
+    sheet = prune_sheet(process, sheet, seed, effort, max(slack(sheet), 0))
     report(1.0)
     return sheet

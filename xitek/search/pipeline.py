@@ -1,8 +1,8 @@
 """Learn policies, keep the best on validation seasons, and turn it into a rule sheet."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, replace
-from functools import partial
+from functools import cache, partial
 from typing import Any
 
 import rules
@@ -18,7 +18,7 @@ from xitek.learning import (
 )
 from xitek.learning.learners import EVALUATION_EPISODES, learn_together, sharing_groups
 from xitek.learning.settings import Settings
-from xitek.process import Policy, Process, ReadsEverything
+from xitek.process import Episodes, Policy, Process, ReadsEverything
 from xitek.runtime.parallel import Workers
 from xitek.runtime.progress import Progress, Silent, counted
 from xitek.scoring.playing import meets_limits, play_one, rewards_eur_ha, validation_seasons
@@ -29,6 +29,8 @@ from xitek.wheat import WheatProblem, WheatProcess
 
 # Enough for a condition to pay if it spares an override in one season out of twenty.
 OVERRIDE_EUR_HA = 8.0
+# What a shorter sheet may lose to the learned policy: so much, or that share of its gain.
+BREVITY_EUR_HA, BREVITY_SHARE = 0.8, 0.07
 
 
 @dataclass(frozen=True)
@@ -106,6 +108,7 @@ def extract_for_goal(
         partial(progress.advance, "Extracting rules"),
         free_formulas=search.style == "formulas",
         practice=practice,
+        slack=_slack(process, q_function, fixed, validation_seasons(seed, search.effort)),
     )
     sought = polish_for_goal(process, sheet, seed, search.effort)
     if sought.standing.meets_limits:
@@ -113,6 +116,19 @@ def extract_for_goal(
     # The fixed plan's variety or passes may reach a limit that these rules cannot.
     fallback = polish_for_goal(process, fixed, seed, search.effort)
     return max(sought, fallback, key=lambda candidate: candidate.standing)
+
+
+def _slack(
+    process: WheatProcess, q_function: QFunction, fixed: rules.RuleSheet, seasons: Episodes
+) -> Callable[[rules.RuleSheet], float]:
+    """By how much a sheet is closer to the learned policy than it needs to be."""
+
+    def earned(policy: Policy) -> float:
+        return float(rewards_eur_ha(process, policy, seasons).mean())
+
+    learned = earned(ReadsEverything(q_function, process.stages))
+    enough = learned - max(BREVITY_EUR_HA, BREVITY_SHARE * (learned - earned(RulePolicy(fixed))))
+    return cache(lambda sheet: earned(RulePolicy(sheet)) - enough)
 
 
 def polish_for_goal(
@@ -129,7 +145,8 @@ def refined(
 ) -> rules.RuleSheet:
     """The sheet's numbers tuned to a changed reward, less the rules that no longer pay."""
     effort *= REFINING_EFFORT
-    return prune_sheet(process, polish_sheet(process, sheet, seed, effort), seed, effort)
+    polished = polish_sheet(process, sheet, seed, effort)
+    return prune_sheet(process, polished, seed, effort, BREVITY_EUR_HA)
 
 
 def with_ranges(
