@@ -6,6 +6,7 @@ import pytest
 
 import weather
 import xitek
+from xitek.advice.skies import warmed_to
 from xitek.wheat.calendar import season_day
 
 DOSES = {"20/02": 50, "01/04": 90, "05/05": 40}
@@ -69,6 +70,12 @@ def test_ranges_narrow_to_the_replayed_season(outlook):
     replayed = xitek.simulate(nitrogen=DOSES, weather=outlook.path, climate="chartres").iloc[-1]
     for stage in ("J_1cm", "J_epiaison", "J_maturite"):
         assert found[-1][stage][1] == replayed[stage]
+
+
+def test_continuations_are_as_warm_as_their_year():
+    normals = weather.load_climate("chartres")  # of 1991–2020, 0.7 °C under France's 2030 level
+    rise_c = np.subtract(warmed_to(2030, normals).monthly.tmin_c, normals.monthly.tmin_c)
+    assert rise_c == pytest.approx([0.7] * 12)
 
 
 def test_measurements_correct_the_crop(outlook):

@@ -11,6 +11,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 import weather
+from weather.warming import WARMING_C, at_middle_of
 from xitek.errors import InputError
 from xitek.language import Language
 from xitek.process import Episodes
@@ -65,6 +66,17 @@ def as_it_stood(setting: Setting, today: datetime.date) -> Setting:
         return setting
     climate = weather.fit_climate(setting.record.until(today), setting.problem.climate.name)
     return replace(setting, problem=replace(setting.problem, climate=climate))
+
+
+def warmed_to(year: int, climate: weather.Climate) -> weather.Climate:
+    """A climate is the mean of earlier and cooler years, and would date every stage too late."""
+    then_c = at_middle_of(climate.first_year, climate.last_year, WARMING_C)
+    rise_c, monthly = at_middle_of(year, year, WARMING_C) - then_c, climate.monthly
+    warmer = {
+        "tmin_c": tuple(each + rise_c for each in monthly.tmin_c),
+        "tmax_c": tuple(each + rise_c for each in monthly.tmax_c),
+    }
+    return climate.model_copy(update={"monthly": monthly.model_copy(update=warmer)})
 
 
 def climate_of(

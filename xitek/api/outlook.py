@@ -16,7 +16,7 @@ from rules.names import fold
 from weather import read_weather, season_to_date
 from xitek.advice.forecast import QUANTILES, Forecast, Setup, forecast
 from xitek.advice.records import records_of
-from xitek.advice.skies import as_it_stood, climate_of, read_today
+from xitek.advice.skies import as_it_stood, climate_of, read_today, warmed_to
 from xitek.advice.telling import told
 from xitek.errors import InputError
 from xitek.fields import FieldRow, Fields, read_fields, row_of
@@ -121,7 +121,7 @@ def outlook(
 
     record = read_weather(listed(weather), station, latitude, columns).until(day)
     continuing, on_climate = climate_of(record, climate, setting.problem.climate, say)
-    so_far = season_to_date(record, day, continuing)
+    so_far = season_to_date(record, day, warmed_to(day.year, continuing))
     seed = setting.study.seed if seed is None else int(within("seed", seed, 0, 2**32 - 1))
     episodes, forecasts = Episodes(seed, Stream.TEST, 0, seasons), []
     setup = Setup(records.process.problem, so_far, episodes, sheet, sowing_day)

@@ -1,7 +1,9 @@
 """What a farm's records would say of a parcel, from few simulations however many the parcels."""
 
+from bisect import bisect_left
 from collections.abc import Callable
 from dataclasses import replace
+from functools import cache
 
 import numpy as np
 
@@ -34,15 +36,18 @@ def on_record(site: Site, parcel: Parcel, figure: Callable[[Crop], float]) -> fl
         like = Parcel(replace(parcel.field, soil=on, previous_crop=after), keys=parcel.keys)
         return site.recorded((figure, like), lambda: figure(site.ordinary_crop(like)))
 
-    def at(reserve_mm: float, after: PreviousCrop) -> float:
-        deep = with_reserve(soil, reserve_mm)
-        # In whole centimetres, so that parcels of one earth share the very same soil.
-        return simulated(replace(deep, depth_cm=round(deep.depth_cm + 1e-6)), after)
-
     if soil == crop_model.SOILS.get(soil.name):
         return simulated(soil, own)
+    earth = with_reserve(soil, MIDDLE_RESERVE_MM)
+    earth = replace(earth, depth_cm=round(earth.depth_cm, 3))  # the same for all its reserves
+
+    def simulated_at(reserve_mm: float, after: PreviousCrop) -> float:
+        return simulated(with_reserve(earth, reserve_mm), after)
+
+    kind = figure, replace(parcel.field, soil=earth), parcel.keys
+    at = site.recorded(kind, lambda: cache(simulated_at))
     usual = next(iter(crop_model.PREVIOUS_CROPS.values()))
-    above = max(int(np.searchsorted(SIMULATED_RESERVES_MM, soil.available_water_mm)), 1)
+    above = max(bisect_left(SIMULATED_RESERVES_MM, soil.available_water_mm), 1)
     ends_mm = SIMULATED_RESERVES_MM[above - 1 : above + 1]
     between = float(np.interp(soil.available_water_mm, ends_mm, [at(mm, usual) for mm in ends_mm]))
     return between * at(MIDDLE_RESERVE_MM, own) / max(at(MIDDLE_RESERVE_MM, usual), 1e-6)
