@@ -10,7 +10,7 @@ from distributed import LocalCluster
 
 from xitek import InputError
 from xitek.runtime import cluster
-from xitek.runtime.parallel import open_workers
+from xitek.runtime.parallel import Shared, open_workers
 
 FOR_EVER = partial(time.sleep, 600)
 
@@ -55,6 +55,16 @@ def test_a_heartbeat_that_raises_stops_its_own_workers_and_no_others():
         assert len(list(results)) == 19
 
 
+def test_what_tasks_share_is_unpacked_once_in_each_worker():
+    def count_visit(shared):
+        shared.value.append(None)
+        return len(shared.value)
+
+    with open_workers(2) as workers:
+        counts = list(workers.run([partial(count_visit, Shared([]))] * 10))
+    assert counts.count(1) <= 2
+
+
 def test_a_worker_that_dies_gives_a_message():
     with pytest.raises(InputError, match="worker process died"), open_workers(2) as workers:
         list(workers.run([partial(os._exit, 1)] * 2))
@@ -63,7 +73,7 @@ def test_a_worker_that_dies_gives_a_message():
 def test_workers_end_when_their_parent_is_killed():
     code = """
 import os, time, functools
-from xitek.runtime.parallel import open_workers
+from xitek.runtime.parallel import Shared, open_workers
 with open_workers(2) as workers:
     print(*workers.run([os.getpid] * 4), flush=True)
     list(workers.run([functools.partial(time.sleep, 600)] * 2))

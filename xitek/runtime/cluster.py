@@ -8,6 +8,8 @@ from dataclasses import dataclass
 from importlib.metadata import version
 from typing import Any
 
+import cloudpickle  # type: ignore[import-untyped]
+
 from xitek.errors import InputError
 from xitek.storage.digests import build_digest
 
@@ -47,8 +49,6 @@ class Cluster:
 
     def submit(self, task: Callable[[], Any]) -> Any:
         """Each task checks its own worker, as one may join at any time."""
-        import cloudpickle  # type: ignore[import-untyped]
-
         with self._answering():
             return self.client.submit(_runner(), cloudpickle.dumps(task), pure=False)
 

@@ -1,13 +1,15 @@
 """Run independent tasks on this machine's cores or on a Dask cluster, with the same results."""
 
+import pickle
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import AbstractContextManager, contextmanager, nullcontext, suppress
 from dataclasses import dataclass
-from functools import partial
+from functools import cached_property, lru_cache, partial
 from itertools import chain, islice
-from typing import Any, Protocol, TypeVar
+from typing import Any, Generic, Protocol, TypeVar
 
+import cloudpickle  # type: ignore[import-untyped]
 import joblib
 from threadpoolctl import threadpool_limits
 
@@ -17,10 +19,31 @@ from xitek.runtime.cluster import open_cluster
 from xitek.runtime.processes import open_processes
 
 Result = TypeVar("Result")
+Value = TypeVar("Value")
 
 MAX_JOBS = 512
 TASKS_A_WORKER = 3  # handed out ahead, so that no worker waits for its next
 HEARTBEAT_S = 0.25
+
+
+@dataclass(frozen=True)
+class Shared(Generic[Value]):
+    """What many tasks need. A worker unpacks it once, and keeps whatever it works out from it."""
+
+    value: Value
+
+    @cached_property
+    def _packed(self) -> bytes:
+        packed: bytes = cloudpickle.dumps(self.value)
+        return packed
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return _unpacked, (self._packed,)
+
+
+@lru_cache(maxsize=2)
+def _unpacked(packed: bytes) -> Shared[Any]:
+    return Shared(pickle.loads(packed))
 
 
 class Pool(Protocol):

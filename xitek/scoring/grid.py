@@ -9,7 +9,7 @@ import pandas as pd
 
 import weather
 from xitek.process import Episodes, Policy, Stream
-from xitek.runtime.parallel import Workers
+from xitek.runtime.parallel import Shared, Workers
 from xitek.runtime.progress import Progress, counted
 from xitek.scoring.playing import play_all
 from xitek.scoring.tables import season_table
@@ -89,8 +89,8 @@ def score_cells(
     task_counts = [sum(1 for _ in shares(cell)) for cell in cells]
     tasks = (
         partial(_score_share, cell, share, on_seasons is not None)
-        for cell in cells
-        for share in shares(cell)
+        for cell in map(Shared, cells)
+        for share in shares(cell.value)
     )
     results = counted(workers.run(tasks), sum(task_counts), "Scoring on test seasons", progress)
     totals: list[dict[str, Tally]] = [{} for _ in cells]
@@ -112,8 +112,9 @@ def summary_of(grid: Sequence[Scored]) -> pd.DataFrame:
 
 
 def _score_share(
-    cell: Cell, episodes: Episodes, per_season: bool
+    shared: Shared[Cell], episodes: Episodes, per_season: bool
 ) -> tuple[dict[str, Tally], pd.DataFrame | None]:
+    cell = shared.value
     process = WheatProcess(cell.problem)
     played = play_all(process, cell.strategies, episodes)
     names = cell.problem.source.numbers(episodes)
