@@ -54,6 +54,7 @@ def exploration_page(exploration: Exploration) -> str:
         stage_labels={stage.name: say(stage.label) for stage in exploration.process.declared},
         variables=_glossary(exploration, say),
         reading_notes=rules.reading_notes(exploration.rules, say.code),
+        decision_tables=tables.decision_tables(exploration.rules, say),
         by_field=tables.by_field(exploration, say),
         chosen=exploration.learning.chosen,
         replicates=_replicates(exploration, say),

@@ -7,6 +7,7 @@ from typing import Any
 
 import pandas as pd
 
+import rules
 from xitek.extraction.evidence import OTHER_SEEDS
 from xitek.language import Language
 from xitek.report.descriptions import (
@@ -119,6 +120,23 @@ def alternatives(exploration: Exploration, say: Language) -> Table:
         return cells
 
     return Table("", [row(n, sheet.heading) for n, sheet in exploration.alternatives.items()], 2)
+
+
+def decision_tables(sheet: rules.RuleSheet, say: Language) -> list[Table]:
+    """Each repeated stage as a table to look up."""
+    repeated = (stage.name for stage in sheet.vocabulary.stages if stage.clock)
+    return [
+        Table(
+            say("sheet.grid", stage=table.stage),
+            [
+                {"": row, **dict(zip(table.columns, map("\n".join, cells), strict=True))}
+                for row, cells in zip(table.rows, table.cells, strict=True)
+            ],
+            text_columns=len(table.columns) + 1,
+        )
+        for table in (rules.decision_table(sheet, name, say.code) for name in repeated)
+        if len(table.rows) * len(table.columns) > 1
+    ]
 
 
 def by_field(exploration: Exploration, say: Language) -> Table | None:

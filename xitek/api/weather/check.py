@@ -40,12 +40,16 @@ class ClimateCheck:
     def plot(self) -> "Figure":
         from xitek.api.weather.plot import plot_check
 
-        return plot_check(self)
+        return plot_check(self._heading, self.years, self.real, self.generated)
+
+    @property
+    def _heading(self) -> str:
+        first, last = self.years.years
+        return f"Climate {self.climate.name} against {self.source}, {first}–{last}"
 
     def __str__(self) -> str:
-        first, last = self.years.years
         lines = [
-            f"Climate {self.climate.name} against {self.source}, {first}–{last}",
+            self._heading,
             f"{'':52}{'real':>8}{'generated':>11}{'ratio':>7}   by chance",
         ]
         for row in self.table.to_dict("records"):

@@ -1,16 +1,14 @@
 """The picture of a climate check."""
 
-from typing import TYPE_CHECKING
+from collections.abc import Mapping
 
 import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
+from weather.comparison import Comparison
 from weather.year import MONTH_DAYS, MONTH_OF_DAY, Floats
 from xitek.report.plotting import ORANGE, plot_style
-
-if TYPE_CHECKING:
-    from xitek.api.weather.check import ClimateCheck
 
 REAL_COLOUR, GENERATED_COLOUR = "black", ORANGE
 MONTHLY = ("tmin (°C)", "tmax (°C)", "rain (mm/month)", "radiation (MJ/m²/day)")
@@ -49,18 +47,18 @@ def _yearly(axes: Axes, real: Floats, generated: Floats, title: str) -> None:
 
 
 @plot_style()
-def plot_check(check: "ClimateCheck") -> Figure:
+def plot_check(
+    heading: str, years: Comparison, real: Mapping[str, Floats], generated: Mapping[str, Floats]
+) -> Figure:
     """Monthly means, then the distribution of each yearly quantity."""
     figure = Figure(figsize=(14, 9), layout="constrained")
     grid = figure.subplots(3, 4)
     for index, title in enumerate(MONTHLY):
-        _monthly(grid[0, index], check.years.real[index], check.years.generated[index], title)
+        _monthly(grid[0, index], years.real[index], years.generated[index], title)
     for axes, quantity in zip(grid[1:].flat, YEARLY, strict=True):
-        _yearly(axes, check.real[quantity], check.generated[quantity], quantity)
+        _yearly(axes, real[quantity], generated[quantity], quantity)
     for axes in grid[1:, 0]:
         axes.set_ylabel("share of years below")
     grid[0, 0].legend()
-    first, last = check.years.years
-    title = f"Climate {check.climate.name} against {check.source}, {first}–{last}"
-    figure.suptitle(f"{title} (real years keep their warming trend)")
+    figure.suptitle(f"{heading} (real years keep their warming trend)")
     return figure
