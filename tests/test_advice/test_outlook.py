@@ -91,6 +91,11 @@ def test_measurements_correct_the_crop(outlook):
     assert season_day(early["J_epiaison"][1]) < season_day(late["J_epiaison"][1])
 
 
+def test_a_stage_far_from_the_models_is_questioned(outlook):
+    notes = outlook("2012-05-20", {"J_1cm": "10/05"}, seasons=64).notes
+    assert any("would have dated J_1cm" in note for note in notes)
+
+
 def test_weather_that_stops_early_is_named(days, saved):
     found = xitek.outlook(saved(days["2011":"2012-02-10"]), "2012-03-20", seasons=64)
     assert any("stops on 2012-02-10, 39 days before" in note for note in found.notes)

@@ -48,6 +48,7 @@ class Diary:
     corrections: Sequence[Correction]
     entries: Sequence[Entry]
     assumed_sowing: Mapping[str, float]
+    far_stages: Mapping[str, float]
 
 
 def diary_of(
@@ -71,8 +72,9 @@ def diary_of(
     is_to_sow = bool(policy) and not given and today <= sown[outlook.SOWING_DAY]
     seeding = Itinerary((outlook.seeding(sown),))
     development = outlook.of_development(seen, sown[outlook.SOWING_DAY], today)
-    pilot = outlook.corrected(replace(bare, crop=seeding.planned(bare.crop)), development)
-    openings = _opening_days(process, replace(bare, crop=seeding.planned(bare.crop)), pilot)
+    uncorrected = replace(bare, crop=seeding.planned(bare.crop))
+    pilot = outlook.corrected(uncorrected, development)
+    openings = _opening_days(process, uncorrected, pilot)
 
     entries = [Entry(0, process.declared[0], 0, Status.PLANNED, sown)]
     work = seeding
@@ -92,7 +94,9 @@ def diary_of(
     levers = process.problem.levers
     corrections = [*development, *outlook.of_nitrogen(seen, levers, work, pilot.crop, today)]
     assumed = {} if is_to_sow else {name: sown[name] for name in sown if name not in given}
-    return Diary(today, seen, work, sorted(corrections, key=lambda c: c.day), entries, assumed)
+    corrections.sort(key=lambda correction: correction.day)
+    far = outlook.far_from_the_model(seen, uncorrected.crop)
+    return Diary(today, seen, work, corrections, entries, assumed, far)
 
 
 def middle(values: Figure) -> float:

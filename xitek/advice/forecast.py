@@ -104,6 +104,7 @@ def forecast(setup: Setup, alone: Records, dated: Sequence[Application], say: La
     ranges = {n: _quantiles(q.read(now.crop, end.crop)) for n, q in outlook.QUANTITIES.items()}
     notes = [
         *(say("outlook.unseen", name=name) for name in unseen),
+        *(say("outlook.far", name=n, day=day_month(d)) for n, d in diary.far_stages.items()),
         *(() if steps else alone.field_notes[0]),
         *_on_the_diary(player, end, say),
     ]

@@ -209,13 +209,14 @@ def _nearly_as_good(
 
 def _footnotes(setting: Setting, decided: Decided, say: Language) -> list[str]:
     problem, stage = setting.problem, decided.stage
+    formulas = problem.explained(say)[:1] if decided.terms else []
     meanings = (
         f"{each.variable.name}{say('advice.colon')}{say(each.label)}" for each in stage.decisions
     )
     return [
         say("advice.stage", stage=stage.name, label=say(stage.label)),
         *meanings,
-        *(problem.explained(say)[:1] if decided.terms else []),
+        *(say("advice.see_terms", formula=formula) for formula in formulas),
         say("advice.regulation", clauses=problem.described("regulation", say)),
         problem.described("regulation_source", say),
         say("advice.not_official"),

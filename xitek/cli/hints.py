@@ -18,6 +18,7 @@ HINTS = {
     "nor a built-in study": "xitek init --list",
     "the latitude is needed": "--latitude 48.5",
     "Check the latitude": "--latitude",
+    "Name the climate": "--climate",
     "Choose a station": "--station",
     "Say what a column holds": '--column "NAME=VARIABLE (UNIT)"',
     "Fit a climate on it": "xitek weather fit FILE --out site.toml",

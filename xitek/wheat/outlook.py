@@ -6,6 +6,7 @@ from dataclasses import dataclass, replace
 from functools import partial
 
 import numpy as np
+from numpy.typing import NDArray
 
 import crop_model
 from crop_model import MINERAL_FERTILISERS, Crop, Event
@@ -28,6 +29,8 @@ SOWING_DAY, DENSITY = "date_semis", "densite"
 USUAL_SOWN = {SOWING_DAY: season_day(USUAL_SOWING), VARIETY: 0, DENSITY: USUAL_SEEDS_M2[0][1]}
 # A soil test is taken before the dose that it decides, even if that dose came so much earlier.
 EARLY_DOSE_DAYS = 14
+# A stage that is seen further from the model's own date casts doubt on what the model was told.
+FAR_DAYS = 14
 
 STAGES = {
     "J_1cm": Event.EAR_1CM,
@@ -68,7 +71,7 @@ QUANTITIES = {
     ),
     "INN": Quantity(
         Note("INN today", "INN du jour"),
-        lambda now, _: np.where(now.nitrogen_index > 0, now.nitrogen_index, np.nan),
+        lambda now, _: np.where(_is_growing(now), now.nitrogen_index, np.nan),
         2,
     ),
 }
@@ -129,6 +132,15 @@ def unseen_stages(seen: Mapping[str, float], today: int) -> list[str]:
     return [name for name in STAGES if seen.get(name, 0) > today]
 
 
+def far_from_the_model(seen: Mapping[str, float], uncorrected: Crop) -> dict[str, float]:
+    """The model's own day for the first stage that was seen, if that is far off."""
+    for name in (name for name in STAGES if name in seen):
+        stage = STAGES[name]
+        day = float(np.floor(np.median(uncorrected.advance(SEASON_DAYS, stage).read(stage.value))))
+        return {name: day} if abs(day - seen[name]) > FAR_DAYS else {}
+    return {}
+
+
 def of_development(seen: Mapping[str, float], sowing_day: float, today: int) -> list[Correction]:
     """A sowing that is on record took place on its day, whatever the model thinks of the soil."""
     corrections, day = [], min(sowing_day + 1, today)
@@ -179,6 +191,10 @@ def corrected(season: Season, corrections: Iterable[Correction]) -> Season:
     for correction in corrections:
         season = correction.applied(season)
     return season
+
+
+def _is_growing(crop: Crop) -> NDArray[np.bool_]:
+    return (crop.nitrogen_index > 0) & np.isinf(crop.maturity_day)
 
 
 def _at_stage(stage: Event, day: float, season: Season) -> Crop:
