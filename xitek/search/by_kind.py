@@ -45,9 +45,9 @@ def fixed_rules_by_kind(
     kind_of = np.array([kinds.index(kind) for kind in parcel_kinds])[parcels]
     for stage, moves in [*_moves(common)] * SWEEPS:
         best, best_gains = list(plans), np.zeros(len(kinds))
-        for move in moves:
-            moved = [move(plan) for plan in plans]
-            gains = held.gains(RulePolicy(sheet_of(moved)), stage)
+        tried = [[move(plan) for plan in plans] for move in moves]
+        rivals = [(RulePolicy(sheet_of(moved)), stage) for moved in tried]
+        for moved, gains in zip(tried, held.gains(rivals), strict=True):
             for kind in np.unique(kind_of):
                 gain = Estimate.of(gains[kind_of == kind])
                 if gain.mean > max(gain.se, best_gains[kind]):
@@ -85,6 +85,8 @@ def _moves(plan: FixedPlan) -> Iterator[tuple[int, list[Move]]]:
         for period in range(len(plan.calendars.get(decision.name, [0])))
     ]
     for stage, decision, period in reversed(slots):
+        if decision.level_count == 1:
+            continue
         is_choice = isinstance(decision, Categorical)
         shifts = range(1, decision.level_count) if is_choice else SHIFTS
         yield stage, [partial(_shifted, [(decision, period, shift)]) for shift in shifts]
