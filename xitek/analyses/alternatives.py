@@ -1,25 +1,34 @@
-"""Strategies beside the best one: leaner in nitrogen, or of another kind and nearly as good.
+"""Strategies beside the best one: leaner in some input, or of another kind and nearly as good."""
 
-The front comes from polishing the best sheet under ever tighter limits on nitrogen.
-"""
-
-from dataclasses import dataclass, replace
+import math
+from collections.abc import Iterator
+from dataclasses import dataclass
 from functools import partial
+from itertools import chain, islice, zip_longest
 from typing import Literal
 
+import pandas as pd
+
 import rules
-from xitek.analyses.behaviour import Behaviour, Candidate, candidate_of
+from xitek.analyses.behaviour import Behaviour
+from xitek.analyses.fronts import (
+    FIRST_CHARGE_SHARE,
+    Fronts,
+    front_quantities,
+    fronts_table,
+    trace_front,
+)
 from xitek.analyses.novelty import other_kinds
+from xitek.analyses.steering import Candidate, Push, candidate_of
+from xitek.process import Episodes
 from xitek.runtime.parallel import Workers
 from xitek.runtime.progress import Progress, counted
 from xitek.scoring.playing import validation_seasons
-from xitek.search.pipeline import polish_for_goal, refined
 from xitek.wheat import WheatProcess
-from xitek.wheat.goal import Goal, Limit
 
 MAX_ALTERNATIVES = 20
-FIRST_CUT_KG_HA, CUT_STEP_KG_HA = 45, 25
-LEACHING_CHARGE_EUR_KG = 10
+FRONT_POINTS = 4
+TELLING_CUT = 1.5  # marked changes
 
 
 @dataclass(frozen=True)
@@ -30,54 +39,72 @@ class Alternative:
     reference: Behaviour
 
 
-def find_alternatives(
+@dataclass(frozen=True, eq=False)
+class Discovery:
+    """`fronts` is the table of fronts.csv. It has points that are not among the alternatives."""
+
+    alternatives: list[Alternative]
+    fronts: pd.DataFrame | None
+
+
+def discover(
     process: WheatProcess,
-    best: rules.RuleSheet,
+    sheet: rules.RuleSheet,
     count: int,
-    seed: int,
+    test_seasons: Episodes,
     effort: float,
     workers: Workers,
     progress: Progress,
-) -> list[Alternative]:
-    """Half are of another kind; the front takes the rest, and any place left unfilled."""
-    incumbent = candidate_of(process, best, {}, validation_seasons(seed, effort))
-    others = other_kinds(process, incumbent, count // 2, seed, effort, workers, progress)
-    reference = incumbent.behaviour
-    nitrogen_kg_ha = reference.means["nitrogen_kg_ha"]
-    goals = _leaner_goals(process.problem.goal, nitrogen_kg_ha, count - len(others))
-    tasks = (partial(_on_front, process, goal, best, seed, effort) for goal in goals)
-    front = list(counted(workers.run(tasks), len(goals), "Tracing the nitrogen front", progress))
-    front.sort(key=lambda found: -found.behaviour.means["nitrogen_kg_ha"])
-    return [
-        *(Alternative("front", c.sheet, c.behaviour, reference) for c in front),
-        *(Alternative("different", c.sheet, c.behaviour, reference) for c in others),
+) -> Discovery:
+    """Up to half of `count` are of another kind, and points of the fronts take the other places."""
+    if count == 0:
+        return Discovery([], None)
+    seed, quantities = test_seasons.seed, front_quantities(process.problem)
+    best = candidate_of(process, sheet, Push(), validation_seasons(seed, effort))
+    points = max(FRONT_POINTS, math.ceil(count / len(quantities)))
+    tasks = [partial(trace_front, process, best, name, points, seed, effort) for name in quantities]
+    if count > 1:
+        tasks.append(partial(_pushed_on_all_inputs, process, best, seed, effort))
+    traced = list(counted(workers.run(tasks), len(tasks), "Tracing the fronts", progress))
+    starts, fronts = list(chain(*traced)), dict(zip(quantities, traced, strict=False))
+    others = other_kinds(process, best, starts, count // 2, seed, effort, workers, progress)
+    lean = list(islice(_most_telling(fronts, best, others), count - len(others)))
+    lean.sort(key=lambda point: -point.margin_eur_ha)
+    alternatives = [
+        *(Alternative("front", c.sheet, c.behaviour, best.behaviour) for c in lean),
+        *(Alternative("different", c.sheet, c.behaviour, best.behaviour) for c in others),
     ]
+    return Discovery(alternatives, fronts_table(process, best, fronts, test_seasons))
 
 
-def _leaner_goals(goal: Goal, nitrogen_kg_ha: float, count: int) -> list[Goal]:
-    """The study's own limits are lifted: the front shows what is given up, theirs included."""
-
-    def cut(kg_ha: float) -> Goal:
-        limit = Limit(quantity="nitrogen_kg_ha", at_most=max(round(nitrogen_kg_ha - kg_ha), 0))
-        return goal.model_copy(update={"limits": (limit,)})
-
-    charge = goal.leached_n_eur_kg + LEACHING_CHARGE_EUR_KG
-    first = [
-        cut(FIRST_CUT_KG_HA),
-        cut(FIRST_CUT_KG_HA - CUT_STEP_KG_HA),
-        goal.model_copy(update={"limits": (), "leached_n_eur_kg": charge}),
-    ]
-    left = max(count - len(first), 0)
-    step = min(CUT_STEP_KG_HA, (nitrogen_kg_ha - FIRST_CUT_KG_HA) / max(left, 1))
-    return [*first, *(cut(FIRST_CUT_KG_HA + step * (i + 1)) for i in range(left))][:count]
+def _pushed_on_all_inputs(
+    process: WheatProcess, best: Candidate, seed: int, effort: float
+) -> list[Candidate]:
+    """The best sheet with every input made dearer at once, then with every one made cheaper."""
+    outcomes = process.problem.reported_outcomes
+    traits = {n: each.trait for n, each in outcomes.items() if each.trait and each.trait.idea}
+    found = []
+    for share in (FIRST_CHARGE_SHARE, -FIRST_CHARGE_SHARE):
+        euros = share * abs(best.margin_eur_ha)
+        push = Push({name: euros / trait.marked_change for name, trait in traits.items()})
+        sheet = push.tuned(process, best.sheet, seed, effort)
+        found.append(candidate_of(process, sheet, push, validation_seasons(seed, effort)))
+    return found
 
 
-def _on_front(
-    process: WheatProcess, goal: Goal, best: rules.RuleSheet, seed: int, effort: float
-) -> Candidate:
-    leaner = WheatProcess(
-        replace(process.problem, goal=goal), replace(process.incentives, limit_prices=())
-    )
-    sheet = refined(leaner, best, seed, effort)
-    sheet = polish_for_goal(leaner, sheet, seed, effort).strategy.sheet
-    return candidate_of(leaner, sheet, {}, validation_seasons(seed, effort))
+def _most_telling(fronts: Fronts, best: Candidate, taken: list[Candidate]) -> Iterator[Candidate]:
+    """A point of each front in turn: first its mildest deep cut, then those nearest half of it."""
+
+    def ranked(quantity: str) -> list[Candidate]:
+        def cut(point: Candidate) -> float:
+            return -point.behaviour.departures(best.behaviour)[quantity]
+
+        front = list(fronts[quantity])
+        first = [point for point in front if cut(point) >= TELLING_CUT][:1] or front[-1:]
+        return first + sorted(front, key=lambda point: abs(cut(point) - cut(first[0]) / 2))
+
+    seen = {each.sheet for each in taken}
+    for point in chain(*zip_longest(*map(ranked, fronts))):
+        if point and point.sheet not in seen:
+            seen.add(point.sheet)
+            yield point

@@ -8,76 +8,81 @@ from typing import Self
 
 import numpy as np
 
-import rules
-from xitek.extraction.rule_policy import RulePolicy
-from xitek.process import Episodes
-from xitek.scoring.playing import Played, play_one
+from xitek.scoring.playing import Played
 from xitek.wheat import WheatProcess
 from xitek.wheat.stages import Trait
+
+LEAST_DEPARTURE = 0.5  # of a marked change: below it, two strategies do the same thing
 
 
 @dataclass(frozen=True)
 class Behaviour:
-    """For each trait, the mean of its figure or the label that is chosen most often."""
+    """The mean of each decision and outcome, or the label that is chosen most often.
+
+    The date or the form of a pass counts only in the seasons in which the pass is made. A repeated
+    stage shows through its outcomes alone. `traits` are those of the names that have one.
+    `subjects` says what each trait is about: the input of its lever, or else its own idea.
+    """
 
     traits: Mapping[str, Trait]
     means: Mapping[str, float]
     labels: Mapping[str, str]
+    subjects: Mapping[str, str]
 
     @classmethod
     def of(cls, played: Played, process: WheatProcess) -> Self:
         traits, means, labels = {}, {}, {}
-        for decision in (d for stage in process.declared for d in stage.decisions):
-            name, values = decision.variable.name, played.known[decision.variable.name]
-            if decision.trait is None:
-                continue
-            traits[name] = decision.trait
-            if decision.variable.labels:
-                commonest = np.bincount(values.astype(np.intp)).argmax()
-                labels[name] = decision.variable.labels[commonest]
-            elif not (dated := decision.variable.dates) or played.known[dated].any():
-                means[name] = float(values.mean())  # the date of no dose means nothing
+        for decision in (d for s in process.declared if not s.visits for d in s.decisions):
+            variable = decision.variable
+            name, values = variable.name, played.known[variable.name]
+            if decision.trait:
+                traits[name] = decision.trait
+            if variable.dates:
+                values = values[played.known[variable.dates] > 0]
+            if len(values) and variable.labels:
+                labels[name] = variable.labels[np.bincount(values.astype(np.intp)).argmax()]
+            elif len(values):
+                means[name] = float(values.mean())
         for name, outcome in process.problem.reported_outcomes.items():
-            if outcome.trait is not None:
-                traits[name], means[name] = outcome.trait, float(played.outcomes[name].mean())
-        return cls(traits, means, labels)
+            means[name] = float(played.outcomes[name].mean())
+            if outcome.trait:
+                traits[name] = outcome.trait
+        subjects = {name: trait.idea or name for name, trait in traits.items()}
+        for lever, stage in zip(process.levers, process.declared, strict=True):
+            names = [*(d.variable.name for d in stage.decisions), *(o.name for o in lever.outcomes)]
+            for resource in (d.resource for d in stage.decisions if d.resource):
+                subjects |= dict.fromkeys(names, resource.name)
+        return cls(traits, means, labels, subjects)
 
     def departures(self, reference: Self) -> dict[str, float]:
-        """Signed differences, in units of a marked change."""
-        return {
-            **{name: float(own != reference.labels[name]) for name, own in self.labels.items()},
-            **{
-                name: (mean - reference.means.get(name, mean)) / self.traits[name].marked_change
-                for name, mean in self.means.items()
-            },
-        }
-
-    def distance(self, other: Self, reference: Self) -> float:
-        """The largest difference on one idea, so that piling up changes earns no novelty."""
-        own, theirs = self._ideas(reference), other._ideas(reference)
-        return max(abs(own[idea] - theirs[idea]) for idea in own)
-
-    def _ideas(self, reference: Self) -> dict[str, float]:
-        """All other labels count as one idea, and so do all changes to traits that share one."""
-        departures, sizes = self.departures(reference), defaultdict(list)
+        """Signed differences on each trait that both have, in units of a marked change."""
+        found = {}
         for name, trait in self.traits.items():
-            if trait.idea:
-                sizes[trait.idea].append(departures.get(name, 0.0))
-        largest = {i: s[0] if len(s) == 1 else max(map(abs, s)) for i, s in sizes.items()}
+            if name in self.labels and name in reference.labels:
+                found[name] = float(self.labels[name] != reference.labels[name])
+            elif name in self.means and name in reference.means:
+                found[name] = (self.means[name] - reference.means[name]) / trait.marked_change
+        return found
+
+    def ideas(self, reference: Self) -> dict[tuple[str, str], float]:
+        """By subject and idea, its departures from the reference, from −1 to 1.
+
+        All other labels count as one idea, and so do all changes to traits that share one.
+        """
+        sizes = defaultdict(list)
+        for name, size in self.departures(reference).items():
+            if (idea := self.traits[name].idea) and abs(size) >= LEAST_DEPARTURE:
+                sizes[self.subjects[name], idea].append(size)
+        largest = {idea: max(own, key=abs) for idea, own in sizes.items()}
         return {idea: math.copysign(min(abs(size), 1), size) for idea, size in largest.items()}
 
+    def distance(self, other: Self, reference: Self) -> float:
+        """About the number of subjects on which two strategies differ.
 
-@dataclass(frozen=True)
-class Candidate:
-    pins: Mapping[str, float]
-    sheet: rules.RuleSheet
-    behaviour: Behaviour
-    margin_eur_ha: float
-
-
-def candidate_of(
-    process: WheatProcess, sheet: rules.RuleSheet, pins: Mapping[str, float], seasons: Episodes
-) -> Candidate:
-    played = play_one(process, RulePolicy(sheet), seasons)
-    margin_eur_ha = float(played.outcomes["margin_eur_ha"].mean())
-    return Candidate(pins, sheet, Behaviour.of(played, process), margin_eur_ha)
+        Dropping a pass also changes the split and the total of its input, and counts only once.
+        """
+        own, theirs = self.ideas(reference), other.ideas(reference)
+        gaps: dict[str, float] = defaultdict(float)
+        for key in {**own, **theirs}:
+            gaps[key[0]] = max(gaps[key[0]], abs(own.get(key, 0) - theirs.get(key, 0)))
+        return sum(min(gap, 1) for gap in gaps.values())

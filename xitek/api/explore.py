@@ -6,8 +6,8 @@ from pathlib import Path
 
 import pandas as pd
 
-import rules
-from xitek.analyses.alternatives import MAX_ALTERNATIVES, find_alternatives
+from xitek.analyses.adaptation import adapt_to_scenarios
+from xitek.analyses.alternatives import MAX_ALTERNATIVES, discover
 from xitek.analyses.what_if import WhatIf
 from xitek.errors import InputError
 from xitek.extraction import found_again, rule_evidence
@@ -153,9 +153,15 @@ def _explore(
     )
     priced = process.with_incentives(sought.incentives)
     sheet = with_ranges(process, sought, seed, search.effort)
-    others = _alternatives(priced, sheet, alternative_count, setting, language, workers, progress)
-
     test_seasons = Episodes(seed, Stream.TEST, 0, search.test_seasons)
+    found = discover(
+        priced, sheet, alternative_count, test_seasons, search.effort, workers, progress
+    )
+    others = {
+        f"{other.kind}-{rank}": replace(other.sheet, heading=described_alternative(other, language))
+        for rank, other in enumerate(found.alternatives, start=1)
+    }
+
     sheets = {name: RulePolicy(s) for name, s in {"rules": sheet, **others}.items()}
     # Learners that shared their simulations share their curve, and found the same policy.
     shared = {id(each.curve): each.policy for each in learning.learned.values()}
@@ -183,6 +189,8 @@ def _explore(
         learning=learning,
         rules=sheet,
         alternatives=others,
+        fronts=found.fronts,
+        adapted=adapt_to_scenarios(priced, sheet, test_seasons, search.effort, workers, progress),
         evidence=evidence,
         grid=grid,
         summary=summary_of(grid),
@@ -194,25 +202,6 @@ def _explore(
         thorough=_thorough(what_if, learning, baselines) if thorough else None,
         notes=(*notes, *learning.diverged),
     )
-
-
-def _alternatives(
-    process: WheatProcess,
-    best: rules.RuleSheet,
-    count: int,
-    setting: Setting,
-    language: Language,
-    workers: Workers,
-    progress: Progress,
-) -> dict[str, rules.RuleSheet]:
-    if count == 0:
-        return {}
-    seed, effort = setting.study.seed, setting.study.search.effort
-    found = find_alternatives(process, best, count, seed, effort, workers, progress)
-    return {
-        f"{other.kind}-{rank}": replace(other.sheet, heading=described_alternative(other, language))
-        for rank, other in enumerate(found, start=1)
-    }
 
 
 def _thorough(what_if: WhatIf, learning: Learning, baselines: Baselines) -> Thorough:

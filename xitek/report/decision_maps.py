@@ -1,6 +1,7 @@
 """Each decision over its two main observations, with the printed rules drawn on top."""
 
 from collections.abc import Iterator
+from itertools import islice
 
 import numpy as np
 from matplotlib.axes import Axes
@@ -17,25 +18,32 @@ from xitek.wheat import WheatProcess
 from xitek.wheat.stages import Decision
 
 GRID_POINTS = 120
+ALIKE = 0.6
 _HALO = [withStroke(linewidth=2.5, foreground="white")]
 
 
 def decision_maps(
     process: WheatProcess, sheet: rules.RuleSheet, learned: Policy, seasons: Episodes, say: Language
 ) -> Figure | None:
-    """Dots are seasons met by the rules, coloured by what the learned policy would do there."""
+    """Dots are seasons met by the rules, coloured by what the learned policy would do there.
+
+    A decision gets a map only if the rules vary it. A date counts only where its pass is made.
+    """
     maps = []
     for stage, (known, decided) in enumerate(_cases(process, sheet, learned, seasons)):
+        if not (count := len(next(iter(decided.values()), ()))):
+            continue
+        ruled = rules.decide(sheet, stage, known, count)
         for decision in process.declared[stage].decisions:
-            name = decision.variable.name
-            if not len(wished := _held_back(decision, decided[name], known)):
+            variable = decision.variable
+            counts = ruled[variable.dates] > 0 if variable.dates else np.ones(count, np.bool_)
+            own = np.clip(ruled[variable.name], variable.low, variable.high)[counts]
+            if len(np.unique(own)) < 2:
                 continue
-            ruled = _held_back(
-                decision, rules.decide(sheet, stage, known, len(wished))[name], known
-            )
-            varies = np.ptp(wished) or np.ptp(ruled)
-            if varies and (axes := _main_observations(sheet, stage, known, wished)):
-                maps.append((stage, decision, axes, known, wished))
+            cases = {name: values[counts] for name, values in known.items()}
+            wished = _held_back(decision, decided[variable.name][counts], cases)
+            if axes := _main_observations(sheet, stage, cases, own):
+                maps.append((stage, decision, axes, cases, wished))
     if not maps:
         return None
     figure, plots = panels(len(maps), 2, 2.9)
@@ -80,19 +88,30 @@ def _main_observations(
     used = {name for rule in sheet.stages[stage] for name in rule.variables}
 
     def interest(variable: rules.Variable) -> tuple[bool, float]:
-        finite = np.isfinite(known[variable.name])
-        values, decisions = known[variable.name][finite], decided[finite]
-        if np.ptp(decisions) == 0:
-            return variable.name in used, 0.0
-        return variable.name in used, abs(float(np.corrcoef(values, decisions)[0, 1]))
+        return variable.name in used, _likeness(known[variable.name], decided)
 
     candidates = [
         variable
         for variable in sheet.vocabulary.known_at(stage)
-        if not sheet.vocabulary.is_decision(variable)
+        if (variable.name in used or not sheet.vocabulary.is_decision(variable))
         and len(np.unique(known[variable.name][np.isfinite(known[variable.name])])) > 2
     ]
-    return sorted(candidates, key=interest, reverse=True)[:2]
+    ranked = sorted(candidates, key=interest, reverse=True)
+    # An observation that repeats the first would put every dot on one line.
+    others = (
+        variable
+        for variable in ranked[1:]
+        if variable.name in used or _likeness(known[variable.name], known[ranked[0].name]) < ALIKE
+    )
+    return [*ranked[:1], *islice(others, 1)]
+
+
+def _likeness(values: Floats, others: Floats) -> float:
+    """The size of their correlation where both are known, and 0 if one does not vary."""
+    finite = np.isfinite(values) & np.isfinite(others)
+    if min(len(np.unique(each[finite])) for each in (values, others)) < 2:
+        return 0.0
+    return abs(float(np.corrcoef(values[finite], others[finite])[0, 1]))
 
 
 def _draw_seasons(
@@ -136,8 +155,15 @@ def _draw_rules(
     axes: list[rules.Variable],
     known: Values,
 ) -> None:
-    """What the rules decide, with every variable off the map at its median."""
+    """What the rules decide, with every variable off the map at its median.
+
+    Most visits of a repeated stage make no pass, so its medians are those of the visits that do.
+    """
     decision = declared.variable
+    if decision.resource and sheet.vocabulary.stages[stage].clock:
+        count = len(known[axes[0].name])
+        passes = rules.decide(sheet, stage, known, count)[decision.name] > 0
+        known = {name: values[passes] for name, values in known.items()}
     limits = [plot.get_xlim(), plot.get_ylim()][: len(axes)]
     mesh = np.meshgrid(*(np.linspace(low, high, GRID_POINTS) for low, high in limits))
     count = mesh[0].size

@@ -6,8 +6,8 @@ from xitek.language import Language
 from xitek.wheat.calendar import day_month
 from xitek.wheat.goal import QUANTITIES, Goal, Limit
 
-NOTABLE_DEPARTURE = 0.2
-MOST_DEPARTURES = 4
+NOTABLE_DEPARTURE = 0.25
+MOST_DEPARTURES = 6
 
 
 def capitalised(text: str) -> str:
@@ -73,9 +73,9 @@ def described_alternative(alternative: Alternative, say: Language) -> str:
         trait = own.traits[name]
         if name in own.labels:
             return say(trait.phrase, own=own.labels[name], best=best.labels[name])
-        value, decimals = own.means[name], int(trait.marked_change < 5)
+        value, decimals = own.means[name], (trait.marked_change < 5) + (trait.marked_change < 1)
         return say(
-            trait.phrase if value else trait.phrase_at_zero or trait.phrase,
+            trait.phrase if round(value, decimals) else trait.phrase_at_zero or trait.phrase,
             date=day_month(value),
             value=say.number(value, decimals),
             change=say.number(value - best.means[name], decimals, signed=True),

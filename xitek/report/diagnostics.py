@@ -1,6 +1,6 @@
 """Simulations that explain a rule sheet. They are shown, and nothing is chosen on them."""
 
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -8,6 +8,7 @@ import numpy as np
 import crop_model
 import rules
 import weather
+from crop_model import Crop, Input
 from xitek.estimate import Estimate
 from xitek.extraction import adaptation_steps
 from xitek.extraction.rule_policy import RulePolicy
@@ -17,6 +18,8 @@ from xitek.scoring.playing import Played, goal_gain, play_all
 from xitek.wheat import WheatProcess
 
 RESPONSE_STEPS = (-4, -3, -2, -1, 1, 2, 3, 4)
+NEGLIGIBLE_EUR_HA = 0.5
+_SHOWN_INPUTS = (Input.WATER, Input.FUNGICIDE, Input.REGULATOR)  # beside the trace's fertiliser
 
 
 @dataclass(frozen=True)
@@ -30,7 +33,11 @@ class Response:
 
 @dataclass(frozen=True)
 class SeasonTrace:
+    """`passes` holds the amount of each input by day; `is_sprayed`, whether sprays are decided."""
+
     daily: Mapping[str, Floats]
+    passes: Mapping[Input, Mapping[int, float]]
+    is_sprayed: bool
     score_eur_ha: float
     yield_q_ha: float
     protein_pct: float
@@ -42,6 +49,7 @@ class _Nudged:
     policy: Policy
     decision: rules.Variable
     change: float
+    is_repeated: bool
 
     def decide(self, stage: int, known: Values, count: int) -> Values:
         decisions = dict(self.policy.decide(stage, known, count))
@@ -49,7 +57,10 @@ class _Nudged:
         if name in decisions:
             is_label = self.decision.kind is rules.Kind.CHOICE
             held = np.clip(decisions[name], self.decision.low, self.decision.high)
-            decisions[name] = np.full(count, self.change) if is_label else held + self.change
+            # A repeated stage keeps its rhythm: only the passes that it makes are changed.
+            moves = held > 0 if self.is_repeated and self.decision.resource else True
+            shifted = held + self.change * moves
+            decisions[name] = np.full(count, self.change) if is_label else shifted
         return decisions
 
 
@@ -61,10 +72,12 @@ def gain_by_stage(
     policies: dict[str, Policy] = {"": plan, **{n: RulePolicy(s) for n, s in steps.items()}}
     results = play_all(process, policies, seasons)
     values = [process.problem.goal.value_eur_ha(p.score_eur_ha) for p in results.values()]
-    return dict(zip(steps, map(Estimate.of, np.diff(values, axis=0)), strict=True))
+    gains = zip(steps, np.diff(values, axis=0), strict=True)
+    return {name: Estimate.of(by_season) for name, by_season in gains if by_season.any()}
 
 
 def responses(process: WheatProcess, sheet: rules.RuleSheet, seasons: Episodes) -> list[Response]:
+    """For each decision that is free, and whose change makes a difference."""
     policy, goal = RulePolicy(sheet), process.problem.goal
     found = []
     for decision in (d for stage in sheet.vocabulary.stages for d in stage.decisions):
@@ -74,12 +87,27 @@ def responses(process: WheatProcess, sheet: rules.RuleSheet, seasons: Episodes) 
             changes = [float(index) for index in range(len(decision.labels))]
         else:
             changes = [steps * decision.step for steps in RESPONSE_STEPS]
-        nudged: dict[str, Policy] = {str(c): _Nudged(policy, decision, c) for c in changes}
+            changes = [change for change in changes if abs(change) <= decision.high - decision.low]
+        repeats = sheet.vocabulary.stage_of(decision).clock is not None
+        nudged: dict[str, Policy] = {str(c): _Nudged(policy, decision, c, repeats) for c in changes}
         own, *others = play_all(process, {"": policy, **nudged}, seasons).values()
         gains = [goal_gain(other, own, goal) for other in others]
-        if any(gain.mean for gain in gains):  # the date of a dose never spread changes nothing
-            found.append(Response(decision, changes, gains))
+        if any(abs(gain.mean) > NEGLIGIBLE_EUR_HA for gain in gains):
+            found.append(_within_reach(Response(decision, changes, gains)))
     return found
+
+
+def _within_reach(response: Response) -> Response:
+    """Without the shifts that a range or the regulation cuts back to a smaller one."""
+    if response.decision.kind is rules.Kind.CHOICE:
+        return response
+    points = {0.0: Estimate(0, 0), **dict(zip(response.changes, response.gains, strict=True))}
+
+    def smaller(change: float) -> float:
+        return min(points, key=lambda c: abs(c - change + np.sign(change) * response.decision.step))
+
+    kept = [c for c in response.changes if points[c].mean != points[smaller(c)].mean]
+    return replace(response, changes=kept, gains=[points[change] for change in kept])
 
 
 def season_trace(
@@ -89,6 +117,7 @@ def season_trace(
     index = int(np.argsort(played.score_eur_ha)[int(share * len(played.score_eur_ha))])
     position = begin(process, replace(seasons, first=seasons.first + index, count=1))
     daily: dict[str, Floats] = {}
+    passes: dict[Input, dict[int, float]] = {input: {} for input in _SHOWN_INPUTS}
     for stage in range(len(process.stages)):
         decisions = RulePolicy(sheet).decide(stage, position.known, 1)
         planned = process.plan(stage, position.state, decisions).state.crop
@@ -96,8 +125,25 @@ def season_trace(
         for name, days in crop_model.trace(planned, position.state.crop.day).items():
             series = daily.setdefault(name, np.full(weather.SEASON_DAYS, np.nan))
             np.copyto(series[: len(days)], days[:, 0], where=np.isfinite(days[:, 0]))
+        for input, by_day in passes.items():
+            by_day.update(_passes(input, planned, position.state.crop))
     outcomes = position.state.outcomes
     figures = (outcomes[name].item() for name in ("score_eur_ha", "yield_q_ha", "protein_pct"))
     score_eur_ha, yield_q_ha, protein_pct = figures
     harvest_day = position.state.crop.day.item() - 1
-    return SeasonTrace(daily, score_eur_ha, yield_q_ha, protein_pct, harvest_day)
+    resources = (d.resource for stage in process.declared for d in stage.decisions if d.resource)
+    is_sprayed = any({Input.FUNGICIDE, Input.REGULATOR} & set(r.inputs) for r in resources)
+    return SeasonTrace(
+        daily, passes, is_sprayed, score_eur_ha, yield_q_ha, protein_pct, harvest_day
+    )
+
+
+def _passes(input: Input, morning: Crop, end: Crop) -> Iterator[tuple[int, float]]:
+    """The days on which one season really got an input, since a pass waits for fair weather."""
+    for day in range(int(morning.day.item()), int(end.day.item())):
+        if morning.applied(input) >= end.applied(input):
+            return
+        evening = morning.advance(day + 1)
+        if amount := (evening.applied(input) - morning.applied(input)).item():
+            yield day, amount
+        morning = evening

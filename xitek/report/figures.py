@@ -12,6 +12,7 @@ from xitek.process import BATCH, Episodes, Stream
 from xitek.report import diagnostics, grid_plots, sheet_plots
 from xitek.report.decision_maps import decision_maps
 from xitek.report.findings import Evaluation, Exploration, Thorough
+from xitek.report.fronts import fronts_figure
 from xitek.report.plotting import plot_style
 from xitek.scoring.grid import REAL_YEARS
 from xitek.scoring.playing import rewards_eur_ha
@@ -46,8 +47,8 @@ def exploration_figures(exploration: Exploration) -> dict[str, Figure]:
         "scenarios": grid_plots.across_scenarios(
             exploration.grid, ["rules", "practice", "fixed"], say
         ),
-        "alternatives": sheet_plots.alternatives_map(played, say)
-        if exploration.alternatives
+        "alternatives": fronts_figure(exploration.fronts, played, say)
+        if exploration.fronts is not None
         else None,
         "learning_curves": sheet_plots.learning_curves(
             exploration.learning.learned, _fixed_on_curve_seasons(exploration), say

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 import pandas as pd
 
 from rules import RuleSheet
+from xitek.analyses.adaptation import Adapted
 from xitek.analyses.what_if import RegulationCost
 from xitek.estimate import Estimate
 from xitek.process import Floats
@@ -33,6 +34,8 @@ class Exploration:
     `played` holds the rules, the baselines and the alternatives on the test seasons of the
     study's own climate, or of its scenarios taken in turn. The verdict rests on those.
     `by_field` is the table of gain_by_field.csv, for a study with several fields.
+    `fronts` is that of fronts.csv, if alternatives were sought. `adapted` holds the rules as
+    tuned for each scenario alone.
     """
 
     setting: Setting
@@ -42,6 +45,8 @@ class Exploration:
     learning: Learning
     rules: RuleSheet
     alternatives: Mapping[str, RuleSheet]
+    fronts: pd.DataFrame | None
+    adapted: Sequence[Adapted]
     evidence: pd.DataFrame
     grid: Sequence[Scored]
     summary: pd.DataFrame

@@ -12,6 +12,7 @@ import rules
 from xitek.extraction.rule_policy import RulePolicy
 from xitek.language import Language
 from xitek.report import tables
+from xitek.report.adaptation import adaptation_table
 from xitek.report.descriptions import described_model_error
 from xitek.report.figures import evaluation_figures, exploration_figures
 from xitek.report.findings import Evaluation, Exploration
@@ -59,6 +60,7 @@ def exploration_page(exploration: Exploration) -> str:
         chosen=exploration.learning.chosen,
         replicates=_replicates(exploration, say),
         alternatives=tables.alternatives(exploration, say),
+        adaptation=adaptation_table(exploration.adapted, exploration.process, say),
         trust=trust,
     )
 

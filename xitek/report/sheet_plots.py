@@ -8,13 +8,13 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
 import rules
+from crop_model import Input
 from xitek.estimate import Estimate
 from xitek.language import Language
 from xitek.learning import Learned
 from xitek.process import Floats
-from xitek.report.descriptions import capitalised, described_quantity
 from xitek.report.diagnostics import Response, SeasonTrace
-from xitek.report.plotting import BLUE, GREEN, GREY, ORANGE, SKY, VERMILION, panels
+from xitek.report.plotting import BLUE, GREEN, GREY, ORANGE, PURPLE, SKY, VERMILION, panels
 from xitek.report.style import looks
 from xitek.scoring.playing import Played
 from xitek.wheat.calendar import day_month, season_day
@@ -63,39 +63,72 @@ def response_curves(responses: Sequence[Response], say: Language) -> Figure:
 
 
 def seasons_day_by_day(traces: Mapping[str, SeasonTrace], say: Language) -> Figure:
-    figure, plots = panels(3 * len(traces), len(traces), 1.9)
+    """A column for each season. Disease and lodging get a row where sprays are decided."""
+    rows = [(_growth, say("unit.dry_t_ha")), (_nitrogen, say("unit.n")), (_water, say("unit.mm"))]
+    if any(trace.is_sprayed for trace in traces.values()):
+        rows.append((_health, "%"))
+    figure, plots = panels(len(rows) * len(traces), len(traces), 1.9)
     for column, (title, trace) in enumerate(traces.items()):
-        crop, nitrogen, water = rows = plots[column :: len(traces)]
-        daily, days = trace.daily, np.arange(len(trace.daily["rain_mm"]))
         figures = {
             "score": say.number(trace.score_eur_ha),
             "grain": say.number(trace.yield_q_ha),
             "protein": say.number(trace.protein_pct, 1),
             "harvest": day_month(trace.harvest_day),
         }
-        crop.set_title(say(title, **figures))
-        crop.plot(daily["biomass_g_m2"] / 100, color=GREEN, label=say("daily.biomass"))
-        crop.plot(daily["grain_g_m2"] / 100, "--", color=ORANGE, label=say("daily.grain"))
-        nitrogen.plot(daily["crop_n_kg_ha"], color=GREEN, label=say("daily.crop_n"))
-        nitrogen.plot(daily["soil_mineral_n_kg_ha"], "--", color=GREY, label=say("daily.soil_n"))
-        spread = daily["fertiliser_kg_ha"] > 0
-        doses = daily["fertiliser_kg_ha"][spread]
-        nitrogen.vlines(days[spread], 0, doses, VERMILION, linewidth=3, label=say("daily.doses"))
-        water.plot(daily["available_water_mm"], color=BLUE, label=say("daily.soil_water"))
-        water.fill_between(days, daily["rain_mm"], step="mid", color=SKY, label=say("daily.rain"))
-        for row, (plot, unit) in enumerate(
-            zip(rows, ("unit.dry_t_ha", "unit.n", "unit.mm"), strict=True)
-        ):
+        plots[column].set_title(say(title, **figures))
+        for row, (draw, unit) in enumerate(rows):
+            first, plot = plots[row * len(traces)], plots[row * len(traces) + column]
+            draw(plot, trace, say)
             plot.set_xticks(_MONTH_TICKS, map(day_month, _MONTH_TICKS))
-            plot.set_xlim(15, len(days))
-            plot.set_ylabel(say(unit))
+            plot.set(xlim=(15, len(trace.daily["rain_mm"])), ylabel=unit)
             if column:
-                plot.sharey(plots[row * len(traces)])
+                plot.sharey(first)
                 plot.autoscale(axis="y")
-            else:
-                plot.legend(loc="upper right" if plot is water else "upper left")
-        water.set_xlabel(say("unit.day_month"))
+        plots[column - len(traces)].set_xlabel(say("unit.day_month"))
+    for row, (draw, _) in enumerate(rows):
+        named = {}
+        for plot in (own := plots[row * len(traces) : (row + 1) * len(traces)]):
+            handles, labels = plot.get_legend_handles_labels()
+            named |= dict(zip(labels, handles, strict=True))
+        own[0].legend(named.values(), named, loc="best" if draw is _water else "upper left")
     return figure
+
+
+def _growth(plot: Axes, trace: SeasonTrace, say: Language) -> None:
+    plot.plot(trace.daily["biomass_g_m2"] / 100, color=GREEN, label=say("daily.biomass"))
+    plot.plot(trace.daily["grain_g_m2"] / 100, "--", color=ORANGE, label=say("daily.grain"))
+
+
+def _nitrogen(plot: Axes, trace: SeasonTrace, say: Language) -> None:
+    daily = trace.daily
+    plot.plot(daily["crop_n_kg_ha"], color=GREEN, label=say("daily.crop_n"))
+    plot.plot(daily["soil_mineral_n_kg_ha"], "--", color=GREY, label=say("daily.soil_n"))
+    doses = {day: dose for day, dose in enumerate(daily["fertiliser_kg_ha"]) if dose > 0}
+    _draw_passes(plot, doses, VERMILION, say("daily.doses"))
+
+
+def _water(plot: Axes, trace: SeasonTrace, say: Language) -> None:
+    rain_mm = trace.daily["rain_mm"]
+    plot.plot(trace.daily["available_water_mm"], color=BLUE, label=say("daily.soil_water"))
+    plot.fill_between(range(len(rain_mm)), rain_mm, step="mid", color=SKY, label=say("daily.rain"))
+    _draw_passes(plot, trace.passes[Input.WATER], VERMILION, say("daily.irrigation"))
+
+
+def _health(plot: Axes, trace: SeasonTrace, say: Language) -> None:
+    daily = trace.daily
+    plot.plot(100 * daily["diseased_share"], color=ORANGE, label=say("daily.disease"))
+    plot.plot(100 * daily["lodged_fraction"], "--", color=GREY, label=say("daily.lodged"))
+    # The wider bar goes behind, since both may be sprayed on one day.
+    for input, colour, width in ((Input.REGULATOR, PURPLE, 6), (Input.FUNGICIDE, BLUE, 3)):
+        doses_pct = {day: 100 * dose for day, dose in trace.passes[input].items()}
+        _draw_passes(plot, doses_pct, colour, say(f"daily.{input.name.lower()}"), width)
+
+
+def _draw_passes(
+    plot: Axes, amounts: Mapping[int, float], colour: str, label: str, width: float = 3
+) -> None:
+    if amounts:
+        plot.vlines(list(amounts), 0, list(amounts.values()), colour, linewidth=width, label=label)
 
 
 def learning_curves(learned: Mapping[str, Learned], fixed_eur_ha: float, say: Language) -> Figure:
@@ -128,35 +161,3 @@ def distributions(played: Mapping[str, Played], say: Language) -> Figure:
 def _plot_share(plot: Axes, euros: Floats, label: str, look: Mapping[str, Any]) -> None:
     shares = np.linspace(0.005, 0.995, 199)
     plot.plot(np.quantile(euros, shares), 100 * shares, label=label, **look)
-
-
-def alternatives_map(played: Mapping[str, Played], say: Language) -> Figure:
-    figure, plots = panels(2, 2, 3.4)
-    markers = {
-        "rules": ("*", BLUE, 160),
-        "front": ("o", GREEN, 40),
-        "different": ("D", VERMILION, 30),
-    }
-    markers |= {
-        "practice": ("s", ORANGE, 50),
-        "fixed": ("x", GREY, 40),
-        "current_rules": ("^", "k", 40),
-    }
-    for plot, column in zip(plots, ("nitrogen_kg_ha", "leached_n_kg_ha"), strict=True):
-        labelled = set()
-        for name, own in played.items():
-            kind, _, number = name.partition("-")
-            marker, colour, size = markers[kind]
-            place = own.outcomes[column].mean(), own.outcomes["margin_eur_ha"].mean()
-            label = None if kind in labelled or plot is not plots[0] else say(f"legend.{kind}")
-            plot.scatter(*place, marker=marker, color=colour, s=size, label=label)
-            plot.annotate(number, place, xytext=(5, 3), textcoords="offset points")
-            labelled.add(kind)
-        plot.set(
-            xlabel=capitalised(described_quantity(column, say)), ylabel=say("column.margin_eur_ha")
-        )
-        plot.margins(0.1)
-        plot.locator_params(nbins=6)
-        plot.grid(alpha=0.3)
-    figure.legend(loc="outside lower center", ncols=6)
-    return figure

@@ -31,6 +31,7 @@ def write_exploration(exploration: Exploration, folder: Path) -> None:
         **baselines.sheets,
         **current_rules(setting)[0],
         **{f"alternatives/{name}": sheet for name, sheet in exploration.alternatives.items()},
+        **{f"scenarios/rules-{n}": each.sheet for n, each in enumerate(exploration.adapted, 1)},
     }
     export = Export.of(exploration.rules, setting)
     for name, sheet in sheets.items():
@@ -47,6 +48,8 @@ def write_exploration(exploration: Exploration, folder: Path) -> None:
     tables = {"seasons": exploration.seasons, "evidence": exploration.evidence}
     if exploration.by_field is not None:
         tables["gain_by_field"] = exploration.by_field
+    if exploration.fronts is not None:
+        tables["fronts"] = exploration.fronts
     if thorough := exploration.thorough:
         tables["observation_worth"] = thorough.observation_worth
         gains = thorough.gains_under_uncertainty_eur_ha

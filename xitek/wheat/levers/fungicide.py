@@ -1,7 +1,5 @@
 """Fungicide: a dose or none at the second node (T1), the flag leaf (T2) and flowering (T3)."""
 
-# ruff: noqa: N815
-
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import Annotated, Any, ClassVar
@@ -40,7 +38,6 @@ DOSES = (0, 0.25, 0.5, 0.75, 1)
 TIMINGS = ("T1", "T2", "T3")
 # The usual French programme, which `field.disease_control` stands for.
 USUAL_IFT, USUAL_PASSES = 1.3, 2.2
-USUAL_SPRAYS = {"15/04": 0.5, "05/05": 0.75, "25/05": 0.5}
 TOLERANT_NOTE = 6.5
 PRODUCT = Resource("fungicide", (Input.FUNGICIDE,), "dose", STEP)
 
@@ -225,10 +222,6 @@ class Fungicide(Lever):
 
     def prepared(self, crop: Crop) -> Crop:
         return crop.without_usual_fungicides()
-
-    def usual_work(self, season: Season) -> Sequence[Application]:
-        """The yield objective is that of a protected crop."""
-        return [Application(Input.FUNGICIDE, season_day(d), n) for d, n in USUAL_SPRAYS.items()]
 
     def what_if(self, options: Mapping[str, Any]) -> Sequence[Application]:
         sprays = options.get("fungicide") or ()

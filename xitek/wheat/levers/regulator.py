@@ -23,8 +23,9 @@ from xitek.wheat.what_if import typed_applications
 
 STEP = 0.5  # of the label dose
 # Advisers' grids add points for the variety, the stand and its nitrogen, and treat from 4.
-# Our scale puts the model's typical crop there, and adds 2 points when the odds double.
-TREATED_FROM_POINTS = 4
+# Our scale has 2 more points when the odds double. A third to a half of French wheat is treated,
+# so 4 points stand a little above the odds of the model's ordinary crops.
+TREATED_FROM_POINTS, TREATED_FROM_ODDS = 4, 0.5
 POINTS_PER_DOUBLING = 2
 PRODUCT = Resource("regulator", (Input.REGULATOR,), "dose", STEP)
 
@@ -101,9 +102,9 @@ class Regulator(Lever):
             number("risque_verse", 0, 12, 1),
             Note(
                 "lodging risk from the variety, the stand and its nitrogen, in points: "
-                "4 is typical, and the odds double every 2",
+                "advisers treat from 4, and the odds double every 2",
                 "risque de verse selon la variété, le peuplement et son azote, en points : "
-                "4 est ordinaire, et le risque double tous les 2 points",
+                "on conseille de traiter dès 4, et le risque double tous les 2 points",
             ),
             _risk_points,
             sd=self.lodging_points,
@@ -145,7 +146,7 @@ class Regulator(Lever):
 
 
 def _risk_points(season: Season) -> Floats:
-    doublings = np.log2(np.maximum(season.crop.lodging_risk, 1e-3))
+    doublings = np.log2(np.maximum(season.crop.lodging_risk / TREATED_FROM_ODDS, 1e-3))
     return np.asarray(np.maximum(TREATED_FROM_POINTS + POINTS_PER_DOUBLING * doublings, 0))
 
 
