@@ -103,3 +103,31 @@ def test_a_real_year_is_the_same_whichever_others_are_asked(yearly_files):
 def test_bad_options_are_named(options, message):
     with pytest.raises(InputError, match=message):
         xitek.simulate(**options)
+
+
+def test_sprays_replace_the_usual_programme_and_its_cost(run_xitek):
+    def printed(spray):
+        run = run_xitek(
+            "simulate", "--nitrogen", "25/03=160", "--seasons", 30, "--fungicide", spray
+        )
+        return pd.read_csv(io.StringIO(run.stdout)).mean(numeric_only=True)
+
+    usual = simulate(nitrogen={"25/03": 160}, seasons=30).mean(numeric_only=True)
+    sprayed, bare = printed("05/05=0,8"), printed("none")
+    assert [each.fungicide_ift for each in (usual, sprayed, bare)] == pytest.approx([1.3, 0.8, 0])
+    assert usual.yield_q_ha > sprayed.yield_q_ha > bare.yield_q_ha + 3
+    assert bare.balance_kg_ha == pytest.approx(usual.balance_kg_ha, abs=0.01)
+    mixed = run_xitek("simulate", "--fungicide", "none", "--fungicide", "05/05=1")
+    assert (mixed.returncode, "both" in mixed.stderr) == (2, True)
+
+
+def test_a_study_that_decides_its_sprays_is_simulated_with_the_usual_ones():
+    trial = simulate(study="low-input", regulator={"15/04": 1}, seasons=5)
+    assert (set(trial.fungicide_ift), set(trial.regulator_passes)) == ({1.3}, {1})
+
+
+def test_seasons_are_spread_over_the_fields_of_a_study_and_named_by_them():
+    names = {parcel.name for parcel in xitek.load_study("paris-basin").problem().farm.parcels}
+    trial = simulate(study="paris-basin", seasons=60)
+    assert 10 < len(set(trial.field) & names) == trial.field.nunique()
+    assert "field" not in simulate(seasons=2)

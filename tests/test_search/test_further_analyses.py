@@ -20,6 +20,9 @@ def test_alternatives_trace_the_front_and_find_other_kinds(tmp_path):
     assert front.margin_eur_ha.is_monotonic_decreasing
     assert others.margin_eur_ha.min() > 0.97 * best.margin_eur_ha
 
+    fronts = pd.read_csv(tmp_path / "fronts.csv")
+    assert fronts[fronts.front == "nitrogen_kg_ha"].nitrogen_kg_ha.is_monotonic_decreasing
+
     files = sorted((tmp_path / "alternatives").iterdir())
     again = xitek.evaluate(files, jobs=1)
     assert len({sheet.heading for sheet in again.sheets.values()}) == 4

@@ -30,3 +30,9 @@ def test_a_priced_limit_pays_for_slack_on_its_allowed_side():
     for limit, expected in rewards.items():
         incentives = Incentives(limit_prices=((limit, 10),))
         assert incentives.reward_eur_ha(Goal(), outcomes) == pytest.approx(expected)
+
+
+def test_charges_on_fungicide_and_water():
+    goal = Goal(fungicide_eur_ift=40, irrigation_eur_mm=0.5)
+    outcomes = {"fungicide_ift": np.array([1.5, 0]), "irrigation_mm": np.array([0.0, 60])}
+    assert goal.charges_eur_ha(outcomes) == pytest.approx([60, 30])

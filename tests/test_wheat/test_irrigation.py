@@ -81,3 +81,22 @@ def test_water_raises_the_yield_of_a_shallow_soil_and_is_paid_for():
     free = ended(trigger, prices={"water_eur_mm": 0, "irrigation_pass_eur_ha": 0}).outcomes
     assert wet["yield_q_ha"].mean() > dry["yield_q_ha"].mean() + 3
     assert free["margin_eur_ha"] - wet["margin_eur_ha"] == pytest.approx(2 * wet["irrigation_mm"])
+
+
+def test_dearer_water_is_used_less():
+    def best_mm(eur_mm):
+        triggers = (f"SI deficit >= {d} ALORS qt_eau = 30\nSINON qt_eau = 0" for d in (40, 60, 80))
+        played = [ended(lines, prices={"water_eur_mm": eur_mm}).outcomes for lines in triggers]
+        return max(played, key=lambda each: each["margin_eur_ha"].mean())["irrigation_mm"].mean()
+
+    assert best_mm(4) < best_mm(0.5) - 20
+
+
+def test_turns_keep_the_studys_least_interval():
+    study = xitek.revise("irrigated", stages={"irrigation_interval_days": 12})
+    process = WheatProcess(study.problem())
+    sheet = rules.parse_rules(SHEET.format("TOUJOURS qt_eau = 30"), process.vocabulary)
+    season = rollout(process, RulePolicy(sheet), begin(process, SEASONS)).state
+    turns = season.itinerary.applications(Input.WATER)
+    days = np.sort([np.where(turn.amount > 0, turn.day, np.inf) for turn in turns], axis=0)
+    assert np.diff(days[:3], axis=0).min() == 12

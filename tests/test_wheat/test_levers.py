@@ -61,3 +61,24 @@ def test_no_code_outside_the_wheat_package_names_a_stage_or_a_variable():
         if not {"wheat", "trials"} & set(path.relative_to(root.parent).parts):
             code = re.sub(r'""".*?"""', "", path.read_text("utf-8"), flags=re.DOTALL)
             assert not quoted.findall(code), path
+
+
+class Leaking(Irrigation):
+    """It lowers the margin even when it is off."""
+
+    def income_eur_ha(self, crop):
+        return -5.0
+
+
+def test_the_check_finds_a_lever_that_changes_results_when_off():
+    problem, lever = xitek.load_study().problem(), Leaking(irrigation=True)
+    others = tuple(each for each in problem.levers if not isinstance(each, Irrigation))
+    with pytest.raises(AssertionError, match="when the lever is off"):
+        check_lever(replace(problem, levers=(*others, lever)), lever)
+
+
+def test_the_manuals_example_is_a_lever_that_conforms(capsys):
+    page = (Path(__file__).parents[2] / "docs" / "adding-a-lever.md").read_text("utf-8")
+    (example,) = re.findall(r"```python\n(.*?)```", page, re.DOTALL)
+    exec(example, {"__name__": __name__})
+    assert "'N1', 'lisier', 'N2'" in capsys.readouterr().out
