@@ -55,11 +55,11 @@ def test_what_is_due_after_the_harvest_is_neither_applied_nor_charged():
 
 @pytest.fixture
 def yearly_files(tmp_path):
-    """2001 to 2003, a file each, with a rainless spring in 2003."""
+    """2001 to 2003, a file each, with a drought in the spring of 2003."""
     dates = pd.date_range("2001-01-01", "2003-12-31")
     summer = -np.cos(2 * np.pi * (dates.day_of_year - 15) / 365)
     wobble = np.random.default_rng(0).uniform(0, 2, len(dates))
-    is_dry = (dates.year == 2003) & (dates.month >= 2) & (dates.month <= 7)
+    is_dry = (dates.year == 2003) & (dates.month >= 3) & (dates.month <= 6) & (dates.day != 15)
     days = pd.DataFrame(
         {
             "date": dates,
