@@ -9,7 +9,7 @@ from functools import cached_property, lru_cache, partial
 from itertools import chain, islice
 from typing import Any, Generic, Protocol, TypeVar
 
-import cloudpickle  # type: ignore[import-untyped]
+import cloudpickle
 import joblib
 from threadpoolctl import threadpool_limits
 
