@@ -3,6 +3,7 @@
 from collections.abc import Mapping
 
 import pandas as pd
+from matplotlib.artist import Artist
 from matplotlib.figure import Figure
 
 from xitek.language import Language
@@ -25,7 +26,7 @@ def fronts_figure(fronts: pd.DataFrame, played: Mapping[str, Played], say: Langu
     points = fronts.groupby("front", sort=False).size()
     quantities = list(points.index[points > 1] if points.max() > 1 else points.index)
     figure, plots = panels(len(quantities), 2 if len(quantities) == 4 else len(quantities), 3.4)
-    legend = {}
+    legend: dict[str, Artist] = {}
     for plot, quantity in zip(plots, quantities, strict=True):
         front = fronts[fronts["front"] == quantity]
         (line,) = plot.plot(front[quantity], front["margin_eur_ha"], ".-", color=GREEN, zorder=1)

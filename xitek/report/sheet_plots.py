@@ -86,7 +86,7 @@ def seasons_day_by_day(traces: Mapping[str, SeasonTrace], say: Language) -> Figu
                 plot.autoscale(axis="y")
         plots[column - len(traces)].set_xlabel(say("unit.day_month"))
     for row, (draw, _) in enumerate(rows):
-        named = {}
+        named: dict[str, Any] = {}
         for plot in (own := plots[row * len(traces) : (row + 1) * len(traces)]):
             handles, labels = plot.get_legend_handles_labels()
             named |= dict(zip(labels, handles, strict=True))
