@@ -39,3 +39,21 @@ def year_range(text: str | None) -> tuple[int, int] | None:
     if not (found := re.fullmatch(r"\s*(\d{4})(?:\D+(\d{4}))?\s*", text)):
         raise InputError(f"--years {text}: give the first and last year, as in 1991-2020")
     return int(found[1]), int(found[2] or found[1])
+
+
+_EXAMPLES = {
+    "--nitrogen": "20/02=40",
+    "--fungicide": "05/05=0.8, or write none",
+    "--regulator": "10/04=1",
+    "--irrigation": "20/05=30",
+}
+
+
+def application(option: str, typed: str) -> tuple[str, float]:
+    date, _, amount = typed.partition("=")
+    try:
+        return date, float(amount.replace(",", "."))
+    except ValueError:
+        raise InputError(
+            f"{option} {typed}: write day/month=amount, as in {_EXAMPLES[option]}"
+        ) from None

@@ -11,7 +11,6 @@ from xitek.cli import options
 from xitek.cli.advise import FieldsOption, Lang, Observations, pairs
 from xitek.cli.bars import progress_bars
 from xitek.cli.console import tell
-from xitek.cli.simulate import _application
 
 
 def outlook(
@@ -69,9 +68,9 @@ def outlook(
             sowing=sowing,
             density=density,
             variety=variety,
-            nitrogen=[_application("--nitrogen", typed) for typed in nitrogen or ()],
+            nitrogen=[options.application("--nitrogen", typed) for typed in nitrogen or ()],
             fertiliser=fertiliser,
-            irrigation=[_application("--irrigation", typed) for typed in irrigation or ()],
+            irrigation=[options.application("--irrigation", typed) for typed in irrigation or ()],
             study=study,
             latitude=latitude,
             station=station,

@@ -11,12 +11,6 @@ from xitek.cli.bars import progress_bars
 from xitek.cli.console import notes
 
 NO_SPRAY = ("none", "aucun")
-EXAMPLES = {
-    "--nitrogen": "20/02=40",
-    "--fungicide": "05/05=0.8, or write none",
-    "--regulator": "10/04=1",
-    "--irrigation": "20/05=30",
-}
 
 
 def simulate(
@@ -70,11 +64,11 @@ def simulate(
             sowing,
             density,
             variety,
-            [_application("--nitrogen", typed) for typed in nitrogen or ()],
+            [options.application("--nitrogen", typed) for typed in nitrogen or ()],
             fertiliser=fertiliser,
             fungicide=_sprays(fungicide),
-            regulator=[_application("--regulator", typed) for typed in regulator or ()],
-            irrigation=[_application("--irrigation", typed) for typed in irrigation or ()],
+            regulator=[options.application("--regulator", typed) for typed in regulator or ()],
+            irrigation=[options.application("--irrigation", typed) for typed in irrigation or ()],
             harvest_moisture=harvest_moisture,
             study=study,
             climate=climate,
@@ -102,14 +96,4 @@ def _sprays(typed: list[str] | None) -> list[tuple[str, float]] | None:
     sprays = [each for each in typed or () if each.strip().lower() not in NO_SPRAY]
     if typed and 0 < len(sprays) < len(typed):
         raise xitek.InputError("--fungicide is given both sprays and none: keep one or the other")
-    return [_application("--fungicide", each) for each in sprays] if typed else None
-
-
-def _application(option: str, typed: str) -> tuple[str, float]:
-    date, _, amount = typed.partition("=")
-    try:
-        return date, float(amount.replace(",", "."))
-    except ValueError:
-        raise xitek.InputError(
-            f"{option} {typed}: write day/month=amount, as in {EXAMPLES[option]}"
-        ) from None
+    return [options.application("--fungicide", each) for each in sprays] if typed else None
