@@ -8,7 +8,6 @@ from typing import Self
 import numpy as np
 from numpy.typing import ArrayLike
 
-from crop_model import kernel
 from crop_model.engine.lanes import LANES, Block, as_lanes, to_blocks
 from crop_model.errors import ParameterError
 from crop_model.field import Field
@@ -160,6 +159,8 @@ class Crop(Readings):
 
         No weather of that morning's day or later is used. A season already there does not move.
         """
+        from crop_model import kernel  # numba is slow to import
+
         deadlines = np.minimum(self._due(deadline_day), np.float32(self.forcing.days))
         states = self.states.copy()
         for name, values in self.planned.items():

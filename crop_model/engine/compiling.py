@@ -10,7 +10,7 @@ from typing import Any
 import numba
 from numba.core.errors import NumbaError
 
-from crop_model.engine import lanes
+from crop_model.engine import twins
 
 
 class Kernel:
@@ -20,11 +20,12 @@ class Kernel:
     """
 
     def __init__(self, function: Callable[..., None]) -> None:
+        twins.register_new_functions()
         # Numba's cache would notice an edit to the function's file, but not to an equation.
         paths = sorted(Path(__file__).parents[1].rglob("*.py"))
         digest = hashlib.sha256(b"".join(path.read_bytes() for path in paths)).hexdigest()
         function.__qualname__ += f"_{digest[:16]}"
-        self.dispatcher: Any = numba.njit(nogil=True, **lanes.COMPILER_OPTIONS)(function)
+        self.dispatcher: Any = numba.njit(nogil=True, **twins.COMPILER_OPTIONS)(function)
         self._entry = function if self.dispatcher is function else None  # if the compiler is off
 
     def __call__(self, *arguments: object) -> None:
@@ -36,7 +37,7 @@ class Kernel:
         try:
             return self._cached(signature)
         except Exception:  # LLVM and numba raise errors of many kinds
-            lanes.give_up_hand_written_steps()
+            twins.give_up_hand_written_steps()
             self.dispatcher = numba.njit(**self.dispatcher.targetoptions)(self.dispatcher.py_func)
             entry = self._cached(signature)
         warnings.warn(

@@ -3,66 +3,38 @@
 Seasons are stored in blocks, [row of the state, lane]. `season_at` shows one lane as a record
 whose fields lie a whole row apart. A loop over lanes then walks contiguous memory at offsets
 known when compiling, which LLVM turns into SIMD instructions.
+
+All here is plain Python, so that reading a crop does not wait for numba to load. `compiling.py`
+gives each function its compiled form.
 """
 
+import os
 from collections.abc import Callable
 from typing import Any, TypeAlias, TypeVar, cast
 
-import numba
 import numpy as np
-from numba.extending import overload, register_jitable
 from numpy.typing import ArrayLike, NDArray
 
-from crop_model.engine import simd
 from crop_model.state import ROWS, Layer, Ledger, Real, Season
 
 # Without the compiler, as when measuring coverage, spare lanes would only cost time.
-LANES = 1 if cast(Any, numba.config).DISABLE_JIT else 64
+LANES = 1 if os.environ.get("NUMBA_DISABLE_JIT") == "1" else 64
+VALUE_BYTES = 4
+CACHE_LINE_BYTES = 64
 
 Block: TypeAlias = NDArray[np.float32]
 Function = TypeVar("Function", bound=Callable[..., Any])
 Group = TypeVar("Group")
 
-# Python's error model tests every division for zero, which stops vectorisation.
-_ARITHMETIC = {"error_model": "numpy", "fastmath": {"contract", "arcp"}}
-# No equation allocates, or is called from C. Saying so shortens the compilation.
-_BARE = {"_nrt": False, "no_cfunc_wrapper": True, "no_rewrites": True}
-COMPILER_OPTIONS: dict[str, Any] = _ARITHMETIC | _BARE
-
-_plain_loops_only = False
-
-_VALUE_BYTES = simd.VALUE_BYTES
-_ROW_BYTES = LANES * _VALUE_BYTES
-_RECORD = simd.record_type({name: row * _ROW_BYTES for name, row in ROWS.items()})
-_record_at = simd.record_view(_RECORD)
-_lowest_at, _highest_at = simd.extreme("min", LANES), simd.extreme("max", LANES)
+# What is declared and not yet known to the compiler. A process is (every lane, one season).
+NEW_EQUATIONS: list[Callable[..., Any]] = []
+NEW_PROCESSES: list[tuple[Callable[..., None], Callable[..., None]]] = []
 
 
 def equation(function: Function) -> Function:
     """Inline a function in compiled callers. Called from Python, it stays plain Python."""
-    register = cast(Any, register_jitable)(forceinline=True, **COMPILER_OPTIONS)
-    return cast(Function, register(function))
-
-
-def give_up_hand_written_steps() -> None:
-    """From now on, compile the plain Python of each step that `simd` only makes faster."""
-    global _plain_loops_only
-    _plain_loops_only = True
-
-
-def _compiled_as(
-    twin: Callable[..., Any], for_speed: bool = False
-) -> Callable[[Function], Function]:
-    """Have compiled callers run `twin` in place of the function."""
-
-    def register(function: Function) -> Function:
-        options = {"forceinline": True, **COMPILER_OPTIONS}
-        cast(Any, overload)(function, jit_options=options, strict=False)(
-            lambda *_types: function if for_speed and _plain_loops_only else twin
-        )
-        return function
-
-    return register
+    NEW_EQUATIONS.append(function)
+    return function
 
 
 def process(one_season: Callable[[Season, Group], None]) -> Callable[[Block, Group], None]:
@@ -71,13 +43,12 @@ def process(one_season: Callable[[Season, Group], None]) -> Callable[[Block, Gro
     Each process gets a loop of its own. Keep it short: the processor then overlaps one group of
     lanes with the next, where a long chain of dependent steps would leave it waiting.
     """
-    loop = simd.rolled_loop(equation(one_season), _RECORD, LANES)
 
-    @_compiled_as(lambda block, parameters: loop(block, parameters), for_speed=True)
     def every_lane(block: Block, parameters: Group) -> None:
         for lane in range(LANES):
             one_season(season_at(block, lane), parameters)
 
+    NEW_PROCESSES.append((every_lane, equation(one_season)))
     return every_lane
 
 
@@ -94,22 +65,18 @@ class _Lane:
         self.column[ROWS[name]] = value
 
 
-@_compiled_as(lambda block, lane: _record_at(block, lane * _VALUE_BYTES))
 def season_at(block: Block, lane: int) -> Season:
     return cast(Season, _Lane(block[:, lane]))
 
 
-@_compiled_as(lambda season, index: _record_at(season, index * _ROW_BYTES))
 def layer_of(season: Season, index: int) -> Layer:
     return cast(Layer, _Lane(cast(_Lane, season).column[index:]))
 
 
-@_compiled_as(lambda season, index: _record_at(season, index * _ROW_BYTES))
 def ledger_of(season: Season, index: int) -> Ledger:
     return cast(Ledger, layer_of(season, index))
 
 
-@_compiled_as(lambda block, row: _lowest_at(block, row * _ROW_BYTES), for_speed=True)
 def lowest(block: Block, row: int) -> Real:
     """Over the lanes of a row that is never negative. For an event, its first day in any lane."""
     least: Real = block[row, 0]
@@ -118,7 +85,6 @@ def lowest(block: Block, row: int) -> Real:
     return least
 
 
-@_compiled_as(lambda block, row: _highest_at(block, row * _ROW_BYTES), for_speed=True)
 def highest(block: Block, row: int) -> Real:
     """For an event, this is infinity as long as one lane awaits it."""
     most: Real = block[row, 0]
@@ -127,20 +93,14 @@ def highest(block: Block, row: int) -> Real:
     return most
 
 
-def _prefetch_lines(rows: Block) -> None:
-    for offset in range(0, rows.size * _VALUE_BYTES, simd.CACHE_LINE_BYTES):
-        simd.prefetch_line(rows, offset)
-
-
-@_compiled_as(_prefetch_lines, for_speed=True)
 def prefetch(rows: Block) -> None:
     """Ask the processor to start loading rows that will soon be read. It changes no result."""
 
 
 def aligned_block(rows: int) -> Block:
     """A block that starts on a cache line, so that no vector straddles two."""
-    memory = np.zeros(rows * LANES + simd.CACHE_LINE_BYTES, dtype=np.float32)
-    first = -memory.__array_interface__["data"][0] % simd.CACHE_LINE_BYTES // _VALUE_BYTES
+    memory = np.zeros(rows * LANES + CACHE_LINE_BYTES, dtype=np.float32)
+    first = -memory.__array_interface__["data"][0] % CACHE_LINE_BYTES // VALUE_BYTES
     return memory[first : first + rows * LANES].reshape(rows, LANES)
 
 

@@ -12,8 +12,7 @@ from llvmlite import ir
 from numba import extending, from_dtype, types
 from numba.core import cgutils
 
-CACHE_LINE_BYTES = 64
-VALUE_BYTES = 4
+from crop_model.engine.lanes import VALUE_BYTES
 
 # An intrinsic is called with the types of its arguments. It returns a signature, and the
 # function that writes its instructions.

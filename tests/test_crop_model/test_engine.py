@@ -123,3 +123,8 @@ def test_plain_loops_are_compiled_where_the_hand_written_steps_fail(tmp_path):
 def test_the_whole_model_runs_on_plain_loops(tmp_path):
     plain, _ = run_one_season(ROOT, BROKEN_LLVM + ONE_SEASON, NUMBA_CACHE_DIR=str(tmp_path))
     assert plain == pytest.approx(run_one_season(ROOT)[0], rel=1e-4)
+
+
+def test_numba_is_loaded_only_to_run_a_season():
+    script = "import sys, crop_model; crop_model.Crop; print(int('numba' in sys.modules))"
+    assert run_one_season(ROOT, script) == [0]
