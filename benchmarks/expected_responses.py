@@ -89,28 +89,31 @@ def nitrogen(loam: Experiment) -> list[Response]:
         (crops[180].crop_n_kg_ha - less.crop_n_kg_ha).mean() / 40
         for less in (loam.harvest(doses={**USUAL_DOSES, d: n - 40}) for d, n in USUAL_DOSES.items())
     ]
-    two_passes = loam.harvest(doses={172: 60, 207: 120})
+    two_passes = loam.harvest(doses={172: 40, 207: 140})
     return [
         ("Yield with no nitrogen, q/ha", q[0], 42, 60),
         ("Yield, q/ha", q[180], 85, 98),
-        ("Its coefficient of variation, %", _cv_pct(crops[180]), 8, 14),
+        ("Its coefficient of variation, %", _cv_pct(crops[180]), 8, 15),
         ("From 140 to 180 kg N, q/ha", q[180] - q[140], 2.8, 5),
-        ("From 180 to 220 kg N, q/ha", q[220] - q[180], 0.8, 2.4),
+        ("From 180 to 220 kg N, q/ha", q[220] - q[180], 0.6, 2.2),
         ("From 220 to 400 kg N, q/ha", q[400] - q[220], -9, -2),
         ("Protein with no nitrogen, %", protein[0], 7.8, 9.2),
-        ("Protein, %", protein[180], 11.1, 12),
+        ("Protein, %", protein[180], 11, 12),
         ("Protein from 140 to 180 kg N", protein[180] - protein[140], 0.5, 0.9),
         ("Protein from 180 to 220 kg N", protein[220] - protein[180], 0.45, 0.85),
-        ("Protein from a third pass", protein[180] - two_passes.protein_pct.mean(), 0.15, 0.5),
+        ("Protein from a third pass", protein[180] - two_passes.protein_pct.mean(), 0.17, 0.5),
+        ("Yield from a third pass, q/ha", q[180] - two_passes.yield_q_ha.mean(), 0, 1.5),
         ("Soil N at harvest with no nitrogen, kg/ha", left[0], 21, 40),
         ("Its rise to 140 kg N", left[140] - left[0], -3, 3),
         ("Its rise from 220 to 300 kg N, a kg", (left[300] - left[220]) / 80, 0.27, 0.65),
         ("Recovery of a dose at tillering", recovered[0], 0.42, 0.6),
         ("At ear 1 cm", recovered[1], 0.63, 0.8),
-        ("At flag leaf", recovered[2], 0.75, 0.94),
-        ("All 180 kg on 15 December, q/ha", loam.q(doses={105: 180}) - q[180], -20, -8),
+        ("At flag leaf", recovered[2], 0.78, 0.95),
+        ("All 180 kg on 15 December, q/ha", loam.q(doses={105: 180}) - q[180], -16, -8),
         ("All at ear 1 cm, q/ha", loam.q(doses={207: 180}) - q[180], -1.6, 0.5),
         ("All at flag leaf, q/ha", loam.q(doses={246: 180}) - q[180], -22, -7),
+        ("Denitrified, kg/ha", crops[180].read("denitrified_n_kg_ha").mean(), 4, 18),
+        ("Lost as ammonia, kg/ha", crops[180].read("volatilised_n_kg_ha").mean(), 2, 7),
         ("Lodged area, %", 100 * crops[180].lodged_fraction.mean(), 2, 10),
     ]
 
@@ -120,16 +123,19 @@ def sowing(loam: Experiment) -> list[Response]:
     winter = loam.plan().advance(153)
     flag_leaf = winter.advance(END, Event.FLAG_LEAF)
     last = flag_leaf.advance(END)
+    used_mm = last.read("evaporated_mm") + last.read("transpired_mm")
     reliquat = winter.soil_mineral_n_kg_ha
     return [
         ("Sown on 15 September, % of yield", 100 * loam.q(sowing=14) / usual, 85, 97),
         ("On 25 October", 100 * loam.q(sowing=54) / usual, 97, 99.7),
         ("On 25 November at 350 seeds", 100 * loam.q(sowing=85, seeds=350) / usual, 80, 93),
         ("At 100 seeds", 100 * loam.q(seeds=100) / usual, 86, 96),
+        ("Water used from sowing to harvest, mm", used_mm.mean(), 380, 520),
         ("Soil N on 1 February, kg/ha", reliquat.mean(), 42, 58),
+        ("Nitrogen in the crop then, kg/ha", winter.crop_n_kg_ha.mean(), 10, 25),
         ("INN at flag leaf", flag_leaf.nitrogen_index.mean(), 0.87, 1.05),
         ("Leaf area index at flag leaf", flag_leaf.lai.mean(), 4, 7),
-        ("Ear 1 cm, days after 1 March", last.stage_time("ear_1cm").mean() - 181, 17, 33),
+        ("Ear 1 cm, days after 1 March", last.stage_time("ear_1cm").mean() - 181, 22, 33),
         ("Heading, days after 1 May", last.stage_time("heading").mean() - 242, 12, 24),
         ("Harvest, days after 1 July", last.harvest_day.mean() - 303, 14, 28),
     ]
@@ -140,28 +146,34 @@ def disease(loam: Experiment) -> list[Response]:
     bare = loam.plan().without_usual_fungicides().advance(190)
     untreated = bare.advance(END).yield_q_ha
 
-    def gain(*stages: Event) -> float:
+    def gain(*stages: Event, share: float = 1) -> float:
         crop = bare
         for stage in stages:
-            crop = crop.plan(Input.FUNGICIDE, usual.read(stage.value) + 1, SPRAYS[stage])
+            crop = crop.plan(Input.FUNGICIDE, usual.read(stage.value) + 1, share * SPRAYS[stage])
         return (crop.advance(END).yield_q_ha - untreated).mean()
 
     loss = usual.yield_q_ha - untreated
     resistant = loam.plan(variety=1).without_usual_fungicides().advance(END).yield_q_ha.mean()
     t1, t2, t3 = SPRAYS
-    one, three = gain(t2), gain(t1, t2, t3)
+    one = gain(t2)
     return [
-        ("Lost with no fungicide, q/ha", loss.mean(), 13, 19),
-        ("Its coefficient of variation, %", 100 * loss.std() / loss.mean(), 45, 70),
+        ("Lost with no fungicide, q/ha", loss.mean(), 15, 19),
+        ("Its coefficient of variation, %", 100 * loss.std() / loss.mean(), 45, 72),
         (
             "The share that LG Absalon loses",
             (loam.q(variety=1) - resistant) / loss.mean(),
             0.5,
             0.77,
         ),
-        ("One spray at flag leaf, q/ha", one, 7, 12),
-        ("Another at second node, q/ha", gain(t1, t2) - one, 1.2, 3.5),
-        ("Three sprays, against the usual programme", three / loss.mean(), 0.85, 1.1),
+        ("One spray at flag leaf, q/ha", one, 8, 12.5),
+        ("Another at second node, q/ha", gain(t1, t2) - one, 1.2, 3),
+        ("A third of that spray, against the whole", gain(t2, share=1 / 3) / one, 0.4, 0.65),
+        (
+            "With one at flowering, against the usual programme",
+            gain(t2, t3) / loss.mean(),
+            0.82,
+            1.05,
+        ),
         ("Grain lost to fusarium, %", 100 * usual.fusarium_share.mean(), 0.5, 3),
     ]
 
@@ -170,18 +182,21 @@ def other_fields(parameters: Parameters, count: int, loam: Experiment) -> list[R
     shallow = Experiment(parameters, count, soil=SHALLOW_SOIL)
     fed = shallow.harvest()
     watered = shallow.plan().plan(Input.WATER, 265, 40).advance(END)
+    gain_q_mm = (watered.yield_q_ha - fed.yield_q_ha).mean() / 40
+    boulbene = Experiment(parameters, count, soil="boulbene")
+    paris = Experiment(parameters, count, climate="paris")
+    warmer, late = paris.harvest(), paris.q(sowing=85, seeds=350)
     second_wheat = Experiment(parameters, count, previous_crop="ble").q(220)
     return [
         ("A second wheat given 220 kg N, % of yield", 100 * second_wheat / loam.q(), 83, 93),
         ("Shallow soil: yield with no nitrogen, q/ha", shallow.q(0), 25, 38),
         ("Shallow soil: yield, q/ha", fed.yield_q_ha.mean(), 57, 70),
-        ("Shallow soil: its coefficient of variation, %", _cv_pct(fed), 15, 22),
-        (
-            "Shallow soil: q/ha a mm in late May",
-            (watered.yield_q_ha - fed.yield_q_ha).mean() / 40,
-            0.17,
-            0.26,
-        ),
+        ("Shallow soil: its coefficient of variation, %", _cv_pct(fed), 15, 23),
+        ("Shallow soil: q/ha a mm in late May", gain_q_mm, 0.17, 0.26),
+        ("Shallow soil: from 160 to 200 kg N, q/ha", shallow.q(200) - shallow.q(160), 0.5, 2.8),
+        ("Boulbène: from 120 to 160 kg N, q/ha", boulbene.q(160) - boulbene.q(120), 0.5, 3.4),
+        ("Paris, which is warmer: protein, %", warmer.protein_pct.mean(), 11, 12.1),
+        ("Paris: sown on 25 November, % of yield", 100 * late / warmer.yield_q_ha.mean(), 80, 94),
     ]
 
 

@@ -1,31 +1,41 @@
-"""Calibrate the shipped model on the reference trials, and measure its errors.
+"""Calibrate the shipped model, or measure its errors on years left out of the fit.
 
-Run: python benchmarks/trial_errors.py FOLDER_OF_TRIALS [--quick] [--jobs N]
+Run: python benchmarks/trial_errors.py REFERENCE_FOLDER [--cross-validate]
 
-It rewrites the fitted values in crop_model/parameters.toml, the errors in crop_model/accuracy.toml
-and the table that ends docs/parameters.md. Run it after any change to an equation, a prior or an
-assumed value. With --quick it skips the cross-validation, and leaves accuracy.toml as it is.
+The folder holds trials_full/ and regions/. The fit of shipped_fit.py resumes from the shipped
+values, and rewrites them in crop_model/parameters.toml and docs/parameters.md. Cross-validation
+changes no value: it fits each fold afresh from the priors. Each writes its errors in
+crop_model/accuracy.toml. Run both after any change to an equation, a prior or an assumed value.
 """
 
 import argparse
 import tomllib
+from dataclasses import replace
 from pathlib import Path
 
+import numpy as np
+import pandas as pd
 import tomlkit
+from model_targets import french_years, trials
+from regions import Regions
+from shipped_fit import SHIPPED, ShippedFit
 
-from xitek.trials import Parameters, Score, calibrate_trials, read_trials
+from crop_model import Parameters
+from xitek.trials import Score, read_trials
 from xitek.trials.choices import FITTED_NAMES
+from xitek.trials.replay import replay_observations
+from xitek.trials.scoring import score_of
 
+FOLDS = 5
 PACKAGE = Path(__file__).parents[1] / "crop_model"
 PARAMETERS = PACKAGE / "parameters.toml"
 PAGE = PACKAGE.parent / "docs" / "parameters.md"
 TABLE_MARK = "<!-- benchmarks/trial_errors.py writes what follows. -->\n"
 TABLE_HEADER = "| Name | Value | Unit | Bounds | Status | Meaning | Source |\n" + "|---" * 7 + "|"
-HEADING = "# Written by benchmarks/trial_errors.py. accuracy.py says what each table means.\n"
+ACCURACY = PACKAGE / "accuracy.toml"
 
 
-def headline(score: Score | None) -> dict[str, float]:
-    assert score is not None, "cross-validation needs several trials"
+def headline(score: Score) -> dict[str, float]:
     errors = score.errors[score.errors["source"] == "all"].set_index("variable")
     figures = {
         "yield_rmse_t_ha": errors["rmse"]["grain_yield_dry_t_ha"],
@@ -33,6 +43,13 @@ def headline(score: Score | None) -> dict[str, float]:
         "stage_mae_days": errors["mae"]["all_stages"],
     }
     return {name: round(float(value), 2) for name, value in figures.items()}
+
+
+def write_accuracy(kind: str, score: Score) -> None:
+    document = tomlkit.parse(ACCURACY.read_text(encoding="utf-8"))
+    counts = {"plots": score.pairs["plot"].nunique(), "trials": score.pairs["trial"].nunique()}
+    document.update({**counts, kind: headline(score)})
+    ACCURACY.write_text(tomlkit.dumps(document), encoding="utf-8")
 
 
 def write_parameter_table() -> None:
@@ -58,31 +75,36 @@ def write_shipped_values(parameters: Parameters) -> None:
     write_parameter_table()
 
 
-def main(folder: str, quick: bool, jobs: int | None) -> None:
-    options = {"from_priors": True, "jobs": jobs} | ({"folds": 0} if quick else {})
-    trials = read_trials(folder)
-    shipped = calibrate_trials(trials, terms=False, **options)
-    write_shipped_values(shipped.parameters)
-    print(shipped)
-    if quick:
-        return
+def calibrate(folder: Path) -> None:
+    replay, table = replay_observations(read_trials(folder / "trials_full"))
+    shipped = ShippedFit(replay, table, Regions(folder / "regions", draws=2)).solve(SHIPPED)
+    write_shipped_values(shipped)
+    write_accuracy("fitted", score_of(table, replay.simulated(shipped)))
 
-    with_terms = calibrate_trials(trials, **options)
-    pairs = shipped.fitted.pairs
-    accuracy = {
-        "plots": pairs["plot"].nunique(),
-        "trials": pairs["trial"].nunique(),
-        "fitted": headline(shipped.fitted),
-        "unseen": headline(shipped.cross_validated),
-        "unseen_with_terms": headline(with_terms.cross_validated),
-    }
-    (PACKAGE / "accuracy.toml").write_text(HEADING + tomlkit.dumps(accuracy), encoding="utf-8")
-    print(f"\nWith site and variety terms, cross-validated\n{with_terms.cross_validated}")
+
+def cross_validate(folder: Path) -> None:
+    replay, table = replay_observations(read_trials(folder / "trials_full"))
+    few_draws, regions = Regions(folder / "regions", draws=2), Regions(folder / "regions")
+    unseen, unseen_pct = np.empty(len(table)), np.empty(len(regions.years))
+    for fold in range(FOLDS):
+        years = range(1900 + fold, 2100, FOLDS)
+        parameters = ShippedFit(replay, table, few_draws, years).solve()
+        for values, simulated, rows in (
+            (unseen, replay.simulated(parameters), table),
+            (unseen_pct, regions.simulated_pct(parameters), regions.years),
+        ):
+            np.copyto(values, simulated, where=rows["harvest_year"].isin(years))
+    score, regional = score_of(table, unseen), regions.score(SHIPPED)
+    write_accuracy("unseen", score)
+    regional = replace(regional, years=regional.years.assign(simulated_pct=unseen_pct))
+    figures = {"French years": french_years(regional), **trials(score)}
+    print(score, regional.bad_years.round(1), sep="\n\n")
+    print(pd.concat({name: pd.Series(each) for name, each in figures.items()}).round(2).to_string())
 
 
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("folder")
-    parser.add_argument("--quick", action="store_true")
-    parser.add_argument("--jobs", type=int)
-    main(**vars(parser.parse_args()))
+    parser.add_argument("folder", type=Path)
+    parser.add_argument("--cross-validate", action="store_true")
+    options = parser.parse_args()
+    (cross_validate if options.cross_validate else calibrate)(options.folder)

@@ -15,8 +15,6 @@ from .field import Variety as Variety
 from .forcing import Forcing as Forcing
 from .forcing import prepare_forcing as prepare_forcing
 from .initial import DRAWS as DRAWS
-from .initial import LUCK as LUCK
-from .initial import LUCK_DRAWS as LUCK_DRAWS
 from .inputs import MINERAL_FERTILISERS as MINERAL_FERTILISERS
 from .inputs import ORGANIC_FERTILISERS as ORGANIC_FERTILISERS
 from .inputs import Input as Input

@@ -17,8 +17,7 @@ class Accuracy:
     plots: int
     trials: int
     fitted: Errors  # the shipped values, on the plots that they were fitted to
-    unseen: Errors  # the same fit, cross-validated by whole trial: the figure to quote
-    unseen_with_terms: Errors  # cross-validated, with terms for each site and variety
+    unseen: Errors  # the same fit, cross-validated by whole year: the figure to quote
 
 
 def shipped_accuracy() -> Accuracy:

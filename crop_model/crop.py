@@ -12,7 +12,7 @@ from crop_model.engine.lanes import LANES, Block, as_lanes, to_blocks
 from crop_model.errors import ParameterError
 from crop_model.field import Field
 from crop_model.forcing import Forcing
-from crop_model.initial import DRAWS, LUCK, Array, bare_soil, variety_traits
+from crop_model.initial import DRAWS, Array, bare_soil, variety_traits
 from crop_model.inputs import Input
 from crop_model.parameters import Parameters
 from crop_model.readings import Readings
@@ -81,12 +81,6 @@ class Crop(Readings):
         control = self.planned.get("disease_control", self.states[:, ROWS["disease_control"]])
         return self._with(disease_control=control * (1 - as_lanes(seasons, self.forcing.seasons)))
 
-    def plan_nitrogen(self, day: ArrayLike, dose_kg_ha: ArrayLike) -> Self:
-        return self.plan(Input.NITROGEN, day, dose_kg_ha)
-
-    def plan_irrigation(self, day: ArrayLike, mm: ArrayLike) -> Self:
-        return self.plan(Input.WATER, day, mm)
-
     def plan_harvest(self, day: ArrayLike, max_moisture_pct: ArrayLike) -> Self:
         """Combine on the first dry day from `day` with mature grain this dry, or on the last."""
         return self._with(
@@ -149,9 +143,12 @@ class Crop(Readings):
             raise ParameterError("That stage is dated too early: the crop has not yet developed.")
         expected = ear_1cm + ways[stage] * (heading - ear_1cm)
         stretch = np.divide(reached - kept, expected - kept, out=np.ones(len(days)), where=seen)
+        new_ear_1cm = kept + stretch * (ear_1cm - kept)
+        # A late ear 1 cm says little of how fast the stems will then grow.
+        span = (heading - ear_1cm) * (1 if stage is Event.EAR_1CM else stretch)
         return planned._with(
-            ear_1cm_development=to_blocks(kept + stretch * (ear_1cm - kept), len(days)),
-            heading_development=to_blocks(kept + stretch * (heading - kept), len(days)),
+            ear_1cm_development=to_blocks(new_ear_1cm, len(days)),
+            heading_development=to_blocks(new_ear_1cm + span, len(days)),
         )
 
     def advance(self, deadline_day: ArrayLike, until: Event | None = None) -> Self:
@@ -196,7 +193,7 @@ def start(
     forcing: Forcing,
     field: Field | Sequence[Field],
     parameters: Parameters,
-    draws: Mapping[str, ArrayLike] | ArrayLike,
+    draws: Mapping[str, ArrayLike],
     *,
     first_day: ArrayLike = 0,
     exact_dates: bool = False,
@@ -218,8 +215,6 @@ def start(
         By default each season's own winter stands for the next.
     """
     fields = [field] if isinstance(field, Field) else field
-    if not isinstance(draws, Mapping):
-        draws = dict(zip(LUCK, np.asarray(draws), strict=True))
     first_days = np.rint(np.asarray(first_day, dtype=float))
     if not np.all((first_days >= 0) & (first_days < forcing.days)):
         raise ParameterError(f"first_day must lie between 0 and {forcing.days - 1}.")

@@ -31,6 +31,7 @@ TRACED_FLUXES = {
     "evaporation_mm": "evaporated_mm",
     "transpiration_mm": "transpired_mm",
     "drainage_mm": "drained_mm",
+    "capillary_rise_mm": "risen_mm",
 }
 
 

@@ -30,8 +30,6 @@ DRAWS = (
     "immobilisation",
     "nitrogen_need",
 )
-LUCK = DRAWS[:9]
-LUCK_DRAWS = len(LUCK)
 
 LAYER_THICKNESS_CM = 30.0
 SOWING_DEPTH_CM = 3.0
@@ -72,7 +70,8 @@ def bare_soil(
         "potential_mineralisation_kg_ha": (
             released_kg_ha * factor["mineralisation"] / parameters["field.normalised_days"]
         ),
-        "growth_potential": figure("soil.fertility_pct") / 100 * co2_gain * factor["growth"],
+        "soil_fertility": figure("soil.fertility_pct") / 100,
+        "growth_potential": co2_gain * factor["growth"],
         "alkalinity": np.interp(figure("soil.ph"), *AMMONIA_LOSS_BY_PH),
         "irrigation_n_kg_ha_mm": figure("irrigation_nitrate_mg_l") * N_KG_HA_MM_PER_NITRATE_MG_L,
         "air_dryness": air_dryness(forcing, parameters),
@@ -87,6 +86,7 @@ def bare_soil(
         "fusarium_pressure": factor["fusarium"],
         "storm_exposure": factor["storms"],
         "root_depth_cm": SOWING_DEPTH_CM,
+        "unrooted_cm": figure("soil.depth_cm") - SOWING_DEPTH_CM,
         "shoots_per_plant": 1.0,
         "unscorched_share": 1.0,
         "water_satisfaction": 1.0,

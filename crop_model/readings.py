@@ -107,7 +107,11 @@ class Readings:
     @property
     def nitrogen_index(self) -> Array:
         """INN as a laboratory finds it, against the published curve and not the season's need."""
-        return self.read("nitrogen_index") * self.read("nitrogen_need")
+        curve = self.parameters.processes.crop_nitrogen
+        biomass_t_ha = self.biomass_g_m2 / 100
+        dilution = np.maximum(biomass_t_ha, curve.dilution_onset) ** -curve.dilution_exponent
+        critical_kg_ha = 10 * curve.critical_concentration * dilution * biomass_t_ha
+        return np.asarray(self.crop_n_kg_ha / (critical_kg_ha + 1e-6))
 
     @property
     def disease_incidence(self) -> Array:
@@ -116,7 +120,7 @@ class Readings:
 
     @property
     def lodging_risk(self) -> Array:
-        """Odds of lodging that can be judged from ear 1 cm to flag leaf, against a typical crop's.
+        """Odds of lodging that can be judged from ear 1 cm to flag leaf: 1 in a lush crop.
 
         They follow the variety, the stand and its nitrogen, and leave out regulators and storms.
         """

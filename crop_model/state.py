@@ -35,7 +35,8 @@ class Given:
     alkalinity: Real  # loss of ammonia, against that from a neutral soil
     irrigation_n_kg_ha_mm: Real
     air_dryness: Real
-    growth_potential: Real
+    soil_fertility: Real
+    growth_potential: Real  # from CO₂ and chance
     nitrogen_need: Real  # against the critical dilution curve
     immobilisation_factor: Real
     weed_pressure: Real
@@ -91,6 +92,7 @@ class State:
     shoots_per_plant: Real
     stand_vigour: Real
     biomass_g_m2: Real
+    stunting_g_m2: Real  # growth lost to drought and to a poor soil
     recent_growth_g_m2: Real
     formed_lai: Real
     unscorched_share: Real
@@ -99,7 +101,8 @@ class State:
 
     # Water
     root_depth_cm: Real
-    root_damage: Real  # share of growth lost to past waterlogging
+    unrooted_cm: Real  # of soil below the roots
+    root_damage: Real  # share of growth lost to waterlogging and take-all
     surface_deficit_mm: Real
     free_water_mm: Real
     waterlogging: Real
@@ -152,6 +155,7 @@ class State:
     lesion_share: Real  # sporulating or dead, were there no usual programme
     diseased_share: Real  # the same, under the field's usual programme
     fusarium_share: Real  # of the grain
+    dullness: Real  # of the last days, from 0 to 1
     fertile_share: Real  # of the florets
     nitrogen_excess: Real  # nitrogen index, less 1, as it stood at flag leaf
     stem_weakness: Real

@@ -31,7 +31,6 @@ class Canopy(NamedTuple):
 class Growth(NamedTuple):
     par_share: Real
     radiation_use_efficiency: Real
-    light_saturation: Real
     juvenile_efficiency: Real
     filling_efficiency: Real
     optimum_temperature: Real
@@ -84,13 +83,6 @@ def intercept_light(season: Season, canopy: Canopy) -> None:
 
 
 @equation
-def usable_par_mj_m2(radiation_mj_m2: Real, growth: Growth) -> Real:
-    """Photosynthetically active radiation, discounted as leaves saturate on bright days (ours)."""
-    par_mj_m2 = growth.par_share * radiation_mj_m2
-    return par_mj_m2 / (ONE + growth.light_saturation * par_mj_m2)
-
-
-@equation
 def temperature_factor(tmean_c: Real, growth: Growth) -> Real:
     """A trapezium, as in STICS."""
     return minimum(
@@ -132,16 +124,20 @@ def stage_factor(season: Season, growth: Growth) -> Real:
 @process
 def grow(season: Season, growth: Growth) -> None:
     """Shoot growth is efficiency × light caught (Monteith, 1977), less each stress in turn."""
-    season.growth_g_m2 = (
+    unhindered_g_m2 = (
         growth.radiation_use_efficiency
-        * usable_par_mj_m2(season.radiation_mj_m2, growth)
+        * growth.par_share
+        * season.radiation_mj_m2
         * season.interception
         * temperature_factor(season.tmean_c, growth)
         * night_factor(season.tmin_c, growth)
         * nitrogen_factor(season.nitrogen_index, growth)
-        * water_factor(season.water_satisfaction, growth)
         * stage_factor(season, growth)
         * (ONE - growth.lodging_sensitivity * season.lodged_fraction)
     )
+    soil = ONE + after(season.ear_1cm_day, season) * (season.soil_fertility - ONE)
+    season.growth_g_m2 = unhindered_g_m2 * soil * water_factor(season.water_satisfaction, growth)
+    season.stunting_g_m2 += unhindered_g_m2 - season.growth_g_m2
     season.biomass_g_m2 += season.growth_g_m2
-    season.recent_growth_g_m2 += (season.growth_g_m2 - season.recent_growth_g_m2) / growth.memory
+    renewal = (ONE - after(season.maturity_day, season)) / growth.memory
+    season.recent_growth_g_m2 += renewal * (season.growth_g_m2 - season.recent_growth_g_m2)

@@ -16,13 +16,14 @@ from crop_model.engine.maths import (
 from crop_model.state import LAYERS, Layer, Real, Season
 
 T_HA_PER_G_M2 = Real(0.01)
-KG_PER_T_PER_PCT = Real(10.0)
+KG_HA_PER_G_M2_PER_PCT = Real(0.1)
 
 
 class CropNitrogen(NamedTuple):
     critical_concentration: Real
     dilution_exponent: Real
     dilution_onset: Real
+    stunted_dilution: Real
     young_max_index: Real
     headed_max_index: Real
     refill_rate: Real
@@ -35,17 +36,21 @@ class CropNitrogen(NamedTuple):
 
 
 @equation
-def critical_n_kg_ha(biomass_g_m2: Real, crop: CropNitrogen) -> Real:
+def critical_n_pct(biomass_g_m2: Real, crop: CropNitrogen) -> Real:
     """The least nitrogen that allows full growth: N% = 5.35 W^−0.442 (Justes et al., 1994)."""
-    biomass_t_ha = biomass_g_m2 * T_HA_PER_G_M2
-    dilution = exp(-crop.dilution_exponent * log(maximum(biomass_t_ha, crop.dilution_onset)))
-    return crop.critical_concentration * dilution * biomass_t_ha * KG_PER_T_PER_PCT
+    biomass_t_ha = maximum(biomass_g_m2 * T_HA_PER_G_M2, crop.dilution_onset)
+    return crop.critical_concentration * exp(-crop.dilution_exponent * log(biomass_t_ha))
 
 
 @process
 def assess_critical_nitrogen(season: Season, crop: CropNitrogen) -> None:
-    """The critical nitrogen of today's biomass: the curve of Justes, times the season's need."""
-    season.critical_n_kg_ha = season.nitrogen_need * critical_n_kg_ha(season.biomass_g_m2, crop)
+    """The crop's need follows the curve of Justes. One that drought or a poor soil has stunted
+    needs less than a young crop of its mass (ours, after Hoogmoed and Sadras, 2018)."""
+    diluting_g_m2 = season.biomass_g_m2 + crop.stunted_dilution * maximum(
+        season.stunting_g_m2, ZERO
+    )
+    need_pct = season.nitrogen_need * critical_n_pct(diluting_g_m2, crop)
+    season.critical_n_kg_ha = need_pct * season.biomass_g_m2 * KG_HA_PER_G_M2_PER_PCT
 
 
 @equation

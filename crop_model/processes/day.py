@@ -29,7 +29,9 @@ EMERGENCE = ROWS["emergence_day"]
 EAR_1CM = ROWS["ear_1cm_day"]
 HEADING = ROWS["heading_day"]
 ANTHESIS = ROWS["anthesis_day"]
+MATURITY = ROWS["maturity_day"]
 GRAIN_SET = ROWS["grain_set"]
+UNROOTED = ROWS["unrooted_cm"]
 LAST_DAY = ROWS["last_day"]
 DUE = ROWS["due"]
 SURFACE_FERTILISER = ROWS["surface_fertiliser_kg_ha"]
@@ -49,15 +51,17 @@ def simulate_day(block: Block, today: Real, parameters: Processes) -> None:
     atmosphere.derive_weather(block, parameters.atmosphere)
     _apply_inputs(block, parameters)
     _develop(block, today, parameters)
-    canopy.spread_leaves(block, parameters.canopy)
-    canopy.intercept_light(block, parameters.canopy)
-    _move_water(block, today, parameters)
+    green = today >= lowest(block, EMERGENCE) and _not_all_past(block, MATURITY, today)
+    _move_soil_water(block, today, parameters)
+    if green:
+        _transpire(block, parameters)
     _move_soil_nitrogen(block, parameters)
-    canopy.grow(block, parameters.growth)
-    crop_nitrogen.assess_critical_nitrogen(block, parameters.crop_nitrogen)
-    crop_nitrogen.assess_nitrogen_supply(block, parameters.crop_nitrogen)
-    crop_nitrogen.take_up_nitrogen(block, parameters.crop_nitrogen)
-    _build_yield(block, today, parameters)
+    if green:
+        _grow(block, parameters)
+        _build_yield(block, today, parameters)
+    if today >= lowest(block, HEADING):
+        accidents.lodge(block, parameters.accidents)
+        harvest.ripen_and_harvest(block, parameters.ripening)
     if today >= block[LAST_DAY, 0]:
         field_work.clear_field(block, parameters.field_work)
 
@@ -114,11 +118,17 @@ def _develop(block: Block, today: Real, parameters: Processes) -> None:
 
 
 @equation
-def _move_water(block: Block, today: Real, parameters: Processes) -> None:
+def _move_soil_water(block: Block, today: Real, parameters: Processes) -> None:
     water.infiltrate(block, parameters.water)
     water.percolate(block, parameters.water)
-    if _not_all_past(block, ANTHESIS, today):
+    if _not_all_past(block, ANTHESIS, today) and highest(block, UNROOTED) > ZERO:
         water.deepen_roots(block, parameters.water)
+
+
+@equation
+def _transpire(block: Block, parameters: Processes) -> None:
+    canopy.spread_leaves(block, parameters.canopy)
+    canopy.intercept_light(block, parameters.canopy)
     water.drown_roots(block, parameters.roots)
     water.transpire(block, parameters.water)
 
@@ -130,6 +140,14 @@ def _move_soil_nitrogen(block: Block, parameters: Processes) -> None:
     soil_nitrogen.assess_microbial_activity(block, parameters.soil_nitrogen)
     soil_nitrogen.mineralise(block, parameters.soil_nitrogen)
     soil_nitrogen.leach(block, parameters.soil_nitrogen)
+
+
+@equation
+def _grow(block: Block, parameters: Processes) -> None:
+    canopy.grow(block, parameters.growth)
+    crop_nitrogen.assess_critical_nitrogen(block, parameters.crop_nitrogen)
+    crop_nitrogen.assess_nitrogen_supply(block, parameters.crop_nitrogen)
+    crop_nitrogen.take_up_nitrogen(block, parameters.crop_nitrogen)
 
 
 @equation
@@ -146,9 +164,7 @@ def _build_yield(block: Block, today: Real, parameters: Processes) -> None:
             grain.sterilise_florets(block, parameters.grain_set)
     if today >= lowest(block, HEADING):
         disease.infect_ears(block, parameters.fusarium)
-        accidents.lodge(block, parameters.accidents)
         grain.fill_grains(block, parameters.grain_filling)
-        harvest.ripen_and_harvest(block, parameters.ripening)
 
 
 @equation

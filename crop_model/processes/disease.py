@@ -45,8 +45,9 @@ class Fusarium(NamedTuple):
 
 @equation
 def dose_response(dose: Real, fungicide: Fungicide) -> Real:
-    """Share of a fungicide's greatest effect that the dose left on the leaves has (a hyperbola)."""
-    return dose / (dose + fungicide.half_dose)
+    """Share of a fungicide's greatest effect that the dose left on the leaves has: a logistic
+    curve in the logarithm of the dose, of slope 2 (ours)."""
+    return dose * dose / (dose * dose + fungicide.half_dose * fungicide.half_dose)
 
 
 @equation
@@ -85,7 +86,7 @@ def infect_leaves(season: Season, disease: Disease) -> None:
         * density
         * infection_weather(season, disease)
         * (ONE - season.leaf_protection)
-        * after(season.ear_1cm_day, season)
+        * between(season.ear_1cm_day, season.maturity_day, season)
     )
     healthy = ONE - season.latent_share - season.lesion_share
     season.latent_share += healthy * minimum(rate * (season.sporulating_share + lower_leaves), ONE)

@@ -3,13 +3,14 @@
 from typing import NamedTuple
 
 from crop_model.engine.lanes import equation, layer_of, process
-from crop_model.engine.maths import ONE, TINY, fraction
+from crop_model.engine.maths import ONE, TINY, fraction, where
 from crop_model.inputs import MINERAL_FERTILISERS, ORGANIC_FERTILISERS
 from crop_model.processes.field_work import deliver
 from crop_model.state import Real, Season
 
 AMMONIUM_NITRATE, UREA, SOLUTION = (each.ledger for each in MINERAL_FERTILISERS)
 SLURRY, MANURE, COMPOST = (each.ledger for each in ORGANIC_FERTILISERS)
+LAST_TRACE_KG_HA = Real(0.2)
 
 
 class Fertiliser(NamedTuple):
@@ -88,7 +89,8 @@ def dissolve(season: Season, fertiliser: Fertiliser) -> None:
     volatility = season.alkalinity * season.surface_ammonia_source_kg_ha / (lying_kg_ha + TINY)
     staying = ONE - fraction(fertiliser.volatilisation * volatility * season.degree_days)
     wetting = (season.rain_mm + season.irrigation_mm) / fertiliser.dissolving_rain
-    dissolving = fraction(wetting + fertiliser.dissolution_by_dew * season.topsoil_moisture)
+    dew = fertiliser.dissolution_by_dew * season.topsoil_moisture * season.topsoil_moisture
+    dissolving = where(lying_kg_ha > LAST_TRACE_KG_HA, fraction(wetting + dew), ONE)
     dissolved_kg_ha = lying_kg_ha * staying * dissolving
     odds = season.immobilisation_factor * immobilisation_odds(season.recent_growth_g_m2, fertiliser)
     immobilised_kg_ha = dissolved_kg_ha * odds / (ONE + odds)

@@ -25,7 +25,9 @@ class GrainSet(NamedTuple):
     max_capacity: Real
     deficiency_threshold: Real
     deficiency_sensitivity: Real
+    thirst_weight: Real
     dull_day: Real
+    sugar_reserve: Real
     dull_sterility: Real
     flowering_rain: Real
     rain_sterility: Real
@@ -55,18 +57,21 @@ def set_grains(season: Season, grain: GrainSet) -> None:
     season.ear_growth_g_m2 += onset * (ONE - season.grain_set) * season.growth_g_m2
     elongating = between(season.ear_1cm_day, season.anthesis_day, season)
     deficiency = maximum(grain.deficiency_threshold - season.nitrogen_index, ZERO)
-    season.deficiency_degree_days += elongating * deficiency * season.degree_days
+    thirst = grain.thirst_weight * (ONE - season.water_satisfaction)
+    season.deficiency_degree_days += elongating * (deficiency + thirst) * season.degree_days
 
 
 @process
 def sterilise_florets(season: Season, grain: GrainSet) -> None:
-    """Florets abort on dull days from meiosis to grain set, and in heavy rain at flowering.
+    """Florets abort in a dull spell from meiosis to grain set, and in heavy rain at flowering.
 
     The causes are those that Nóia Júnior et al. (2023) found for 2016. The equation is ours.
     """
     unset = ONE - season.grain_set
-    dullness = ramp(season.radiation_mj_m2, grain.dull_day, ZERO)
-    starved = grain.dull_sterility * dullness * after(season.flag_leaf_day, season)
+    flowering = after(season.flag_leaf_day, season) * unset
+    dull_today = ramp(season.radiation_mj_m2, grain.dull_day, ZERO)
+    season.dullness += flowering * (dull_today - season.dullness) * (ONE / grain.sugar_reserve)
+    starved = grain.dull_sterility * season.dullness * season.dullness
     downpour = ramp(season.rain_mm, ZERO, grain.flowering_rain)
     washed = grain.rain_sterility * downpour * after(season.heading_day, season)
     season.fertile_share *= ONE - unset * (starved + washed)
@@ -81,6 +86,7 @@ def count_grains(season: Season, grain: GrainSet) -> None:
             grain.max_capacity
             * season.variety_vigour
             * season.growth_potential
+            * season.soil_fertility
             * season.stand_vigour,
         )
         * season.fertile_share
@@ -115,9 +121,10 @@ def move_nitrogen_to_grains(season: Season, grain: GrainFilling) -> None:
     grain_kg_ha = season.grain_g_m2 * KG_HA_PER_G_M2
     straw_kg_ha = season.biomass_g_m2 * KG_HA_PER_G_M2 - grain_kg_ha
     mobile_kg_ha = maximum(season.crop_n_kg_ha - grain.straw_nitrogen * straw_kg_ha, ZERO)
-    structural_kg_ha = minimum(grain.structural_nitrogen * grain_kg_ha, mobile_kg_ha)
+    richness_kg_ha = season.protein_aptitude * grain_kg_ha
+    structural_kg_ha = minimum(grain.structural_nitrogen * richness_kg_ha, mobile_kg_ha)
     stored_share = minimum(grain.storage * season.protein_aptitude, ONE) * season.filling
-    room_kg_ha = grain.max_grain_nitrogen * grain_kg_ha * season.protein_aptitude - structural_kg_ha
+    room_kg_ha = grain.max_grain_nitrogen * richness_kg_ha - structural_kg_ha
     season.grain_n_kg_ha = structural_kg_ha + colimited(
         (mobile_kg_ha - structural_kg_ha) * stored_share, room_kg_ha
     )

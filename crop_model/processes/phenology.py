@@ -128,3 +128,4 @@ def flower_and_mature(season: Season, phenology: Phenology) -> None:
     season.sap_flow = ramp(since_maturity, phenology.dry_down, ZERO)
     season.anthesis_day = dated(season.anthesis_day, since_anthesis, gain, season)
     season.maturity_day = dated(season.maturity_day, since_maturity, gain, season)
+    season.degree_days *= ONE - after(season.maturity_day, season)  # a ripe crop ages no more

@@ -28,6 +28,7 @@ class Water(NamedTuple):
 
 
 class Roots(NamedTuple):
+    drowning_water: Real
     winter_damage: Real
     spring_damage: Real
     uptake_sensitivity: Real
@@ -62,7 +63,8 @@ def infiltrate(season: Season, water: Water) -> None:
 
 @process
 def percolate(season: Season, water: Water) -> None:
-    """Water fills each deeper layer in turn: a tipping bucket, as in STICS."""
+    """Water fills each deeper layer in turn: a tipping bucket, as in STICS. Some rises
+    from the rock into the deepest layer as it dries (ours)."""
     topsoil = layer_of(season, 0)
     season.waterlogging = season.free_water_mm / (season.free_water_mm + water.anoxic_water)
     season.topsoil_moisture = minimum(topsoil.water_mm / topsoil.capacity_mm, ONE)
@@ -81,9 +83,11 @@ def percolate(season: Season, water: Water) -> None:
 
 @process
 def deepen_roots(season: Season, water: Water) -> None:
-    """The root front descends with degree days from emergence to anthesis (STICS)."""
+    """Roots descend with degree days from emergence to anthesis, or to the rock (STICS)."""
     descending = between(season.emergence_day, season.anthesis_day, season)
-    season.root_depth_cm += descending * water.root_descent * season.degree_days
+    descent_cm = minimum(descending * water.root_descent * season.degree_days, season.unrooted_cm)
+    season.root_depth_cm += descent_cm
+    season.unrooted_cm -= descent_cm
     for index in range(LAYERS):
         layer = layer_of(season, index)
         rooted_share = fraction((season.root_depth_cm - layer.top_cm) / layer.thickness_cm)
@@ -96,10 +100,11 @@ def drown_roots(season: Season, roots: Roots) -> None:
 
     The crop never makes up for it.
     """
-    winter = between(season.sowing_day, season.ear_1cm_day, season)
+    winter = between(season.emergence_day, season.ear_1cm_day, season)
     spring = after(season.ear_1cm_day, season)
     rate = winter * roots.winter_damage + spring * roots.spring_damage
-    lost = fraction(rate * season.waterlogging * season.degree_days)
+    saturation = season.free_water_mm / (season.free_water_mm + roots.drowning_water)
+    lost = fraction(rate * saturation * season.degree_days)
     season.root_damage += lost * (ONE - season.root_damage)
     season.root_health = ONE / (ONE + roots.uptake_sensitivity * season.root_damage)
 
@@ -115,9 +120,9 @@ def transpire(season: Season, water: Water) -> None:
         layer = layer_of(season, index)
         pull_mm += layer.root_weight * layer.water_mm
     supply_mm = water.extraction_rate * season.root_health * pull_mm
-    demand_mm = water.crop_coefficient * season.reference_et_mm * season.interception + TINY
+    demand_mm = water.crop_coefficient * season.reference_et_mm * season.interception
     transpired_mm = colimited(supply_mm, demand_mm)
-    season.water_satisfaction = transpired_mm / demand_mm
+    season.water_satisfaction = (transpired_mm + TINY) / (demand_mm + TINY)
 
     drawn_share = transpired_mm / pull_mm
     for index in range(LAYERS):

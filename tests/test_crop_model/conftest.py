@@ -1,10 +1,13 @@
 from functools import cache
 
+import numba
 import numpy as np
 import pytest
 
 import crop_model
 import weather
+
+MOST_UNCOMPILED_SEASONS = 8
 
 
 @cache
@@ -25,32 +28,37 @@ def bare_field():
         disease_control=0.8,
         weed_pressure=1.0,
         co2_ppm=420,
+        warming_c=0,
         edit=None,
         pick=slice(None),
         parameters=None,
+        field=None,
         **options,
     ):
+        if numba.config.DISABLE_JIT and len(np.arange(count)[pick]) > MOST_UNCOMPILED_SEASONS:
+            pytest.skip("too many seasons to run without the compiler")
         seasons = _seasons(climate, count)
         names = ("tmin_c", "tmax_c", "rain_mm", "radiation_mj_m2")
         days = {name: getattr(seasons, name)[:, pick].copy() for name in names}
         if edit:
             edit(days)
         forcing = crop_model.prepare_forcing(
-            *days.values(), weather.DAY_OF_YEAR, seasons.latitude_deg, co2_ppm
+            *days.values(), weather.DAY_OF_YEAR, seasons.latitude_deg, co2_ppm, warming_c
         )
-        field = crop_model.Field(
+        own = crop_model.Field(
             crop_model.SOILS[soil],
             crop_model.PREVIOUS_CROPS[previous_crop],
             tuple(crop_model.VARIETIES[name] for name in varieties),
             disease_control,
             weed_pressure,
+            **(field or {}),
         )
         draws = {
             name: np.random.default_rng(list(name.encode())).normal(size=count)[pick]
             for name in crop_model.DRAWS
         }
         parameters = parameters or crop_model.load_parameters()
-        return crop_model.start(forcing, field, parameters, draws, **options)
+        return crop_model.start(forcing, own, parameters, draws, **options)
 
     return make
 

@@ -13,11 +13,11 @@ from crop_model.processes.canopy import (
     nitrogen_factor,
     temperature_factor,
 )
-from crop_model.processes.crop_nitrogen import critical_n_kg_ha
+from crop_model.processes.crop_nitrogen import critical_n_pct
 from crop_model.processes.fertiliser import immobilisation_odds
 from crop_model.processes.phenology import vernalising_value
 from crop_model.processes.soil_nitrogen import microbial_warmth
-from crop_model.processes.stand import frost_kill
+from crop_model.processes.stand import crown_temperature_c, frost_kill
 
 F = np.float32
 MODEL = crop_model.load_parameters().processes
@@ -59,8 +59,8 @@ def test_interception(lai, expected):
     ("biomass_t_ha", "percent"), [(0.5, 4.41), (1.55, 4.41), (10, 5.35 * 10**-0.442)]
 )
 def test_critical_nitrogen_follows_the_dilution_curve(biomass_t_ha, percent):
-    critical = critical_n_kg_ha(F(100 * biomass_t_ha), MODEL.crop_nitrogen)
-    assert critical / (10 * biomass_t_ha) == pytest.approx(percent, rel=1e-3)
+    critical = critical_n_pct(F(100 * biomass_t_ha), MODEL.crop_nitrogen)
+    assert critical == pytest.approx(percent, rel=1e-3)
 
 
 @pytest.mark.parametrize(("tmean_c", "value"), [(6.5, 1), (11.5, 0.75), (16.5, 0), (-10, 0)])
@@ -80,6 +80,11 @@ def test_daylength_includes_twilight():
     # At the equator the sun takes 24 minutes to climb 6°, morning and evening.
     assert daylength_h(80, 0) == pytest.approx(12.8, abs=0.02)
     assert daylength_h(172, 66) == 24
+
+
+@pytest.mark.parametrize(("snow_cm", "crown_c"), [(0, -14.1), (15, -6), (60, -6)])
+def test_soil_and_snow_shelter_the_crown_from_a_night_of_minus_20(snow_cm, crown_c):
+    assert crown_temperature_c(F(-20), F(snow_cm)) == pytest.approx(crown_c, abs=0.01)
 
 
 def test_hardened_plants_survive_a_frost_that_kills_seedlings():

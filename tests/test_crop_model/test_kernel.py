@@ -94,8 +94,11 @@ def test_branching_leaves_the_trunk_as_it_was(bare_field, manage):
 @pytest.mark.parametrize("soil", crop_model.SOILS)
 @pytest.mark.parametrize("total", [0, 300])
 def test_water_and_nitrogen_balances_close(bare_field, manage, soil, total):
-    first = bare_field(soil=soil, climate="strasbourg")
-    last = manage(first, total).plan(Input.WATER, 260, 40).advance(END)
+    first = bare_field(soil=soil, climate="strasbourg", field={"irrigation_nitrate_mg_l": 50})
+    last = manage(first, total).plan(Input.WATER, 260, 40)
+    for input in (Input.UREA, Input.SOLUTION, Input.SLURRY, Input.MANURE):
+        last = last.plan(input, 190, total / 10)
+    last = last.advance(END)
 
     def total_of(*names):
         return sum(last.read(name) for name in names)
@@ -104,7 +107,10 @@ def test_water_and_nitrogen_balances_close(bare_field, manage, soil, total):
     water_in = first.available_water_mm + total_of("water_received_mm", "risen_mm")
     assert water_out == pytest.approx(water_in, abs=0.01)
 
-    supplied = last.nitrogen_applied_kg_ha + total_of("mineralised_n_kg_ha", "seed_n_kg_ha")
+    # Organic nitrogen counts as mineralised once it is released.
+    ammonium_kg_ha = total / 10 * (2.5 + 1)
+    supplied = last.nitrogen_applied_kg_ha + ammonium_kg_ha + last.irrigation_n_kg_ha
+    supplied += total_of("mineralised_n_kg_ha", "seed_n_kg_ha")
     sinks = ("crop", "root", "litter", "leached", "immobilised", "volatilised", "denitrified")
     found = total_of("surface_fertiliser_kg_ha", *(f"{sink}_n_kg_ha" for sink in sinks))
     before, after = (crop.read_layers("mineral_n_kg_ha") for crop in (first, last))

@@ -157,3 +157,27 @@ def test_blackgrass_rewards_a_later_sowing(mean_yield):
 
 def test_carbon_dioxide_raises_yield_by_less_than_it_raises_growth(mean_yield):
     assert 1.04 < mean_yield(co2_ppm=600) / mean_yield() < 1.13
+
+
+def test_the_shallow_soil_is_neither_barren_nor_wildly_thirsty(bare_field, manage):
+    field = bare_field(512, soil="argilo-calcaire-superficiel")
+    fed = manage(field).advance(END).yield_q_ha
+    watered = manage(field).plan(Input.WATER, 265, 40).advance(END).yield_q_ha
+    assert 22 < manage(field, 0).advance(END).yield_q_ha.mean() < 40
+    assert 0.14 < fed.std() / fed.mean() < 0.24
+    assert (watered - fed).mean() / 40 < 0.28
+
+
+def test_the_best_dose_varies_between_seasons_as_in_long_trials(bare_field, manage):
+    field, totals = bare_field(512), np.arange(0, 361, 20)
+    margins = np.array([19 * manage(field, n).advance(END).yield_q_ha - 1.2 * n for n in totals])
+    assert 35 < totals[margins.argmax(axis=0)].std() < 55
+    assert 22 < margins.max(axis=0).mean() - margins.mean(axis=1).max() < 45
+
+
+def test_a_scenarios_drier_air_raises_water_use(bare_field, manage):
+    def demand_mm(warming_c):
+        crop = manage(bare_field(warming_c=warming_c)).advance(220)
+        return (crop.read("evaporated_mm") + crop.read("transpired_mm")).mean()
+
+    assert 1.02 < demand_mm(3) / demand_mm(0) < 1.08

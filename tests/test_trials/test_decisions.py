@@ -77,7 +77,7 @@ def test_a_contrast_pairs_only_plots_that_differ_in_nothing_else():
 
 
 def test_an_error_shared_by_a_whole_trial_weighs_less_than_one_in_the_response():
-    weights = weighing(pairs({"observed": plateau(180)}))
+    weights = weighing(pairs({"observed": plateau(180)}).assign(site="A", soil_is_measured=False))
     response = (RATES - RATES.mean()) / RATES.std()
     assert 0 < np.sum((weights @ np.ones(len(RATES))) ** 2) < np.sum((weights @ response) ** 2) / 5
 

@@ -83,7 +83,7 @@ def test_the_commands_print_csv_plot_and_spare_existing_files(folder, run_xitek)
 
 
 def test_the_errors_that_reports_quote_are_those_of_the_shipped_model(reference_data):
-    errors = score_trials(reference_data / "trials").errors
+    errors = score_trials(reference_data / "trials_full").errors
     errors = errors.query("source == 'all'").set_index("variable")
     quoted = crop_model.shipped_accuracy().fitted
     assert errors.loc[YIELD, "rmse"] == pytest.approx(quoted.yield_rmse_t_ha, abs=0.01)

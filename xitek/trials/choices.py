@@ -15,25 +15,28 @@ TERM_SDS = {
 EXPECTED_ERRORS = {
     "grain_yield_dry_t_ha": (0.7, 0.0),
     "protein_pct": (1.0, 0.0),
-    "grain_n_kg_ha": (15, 0.08),
+    "grain_n_kg_ha": (30, 0.1),
     "crop_n_kg_ha": (6, 0.12),
     "biomass_t_ha": (0.25, 0.1),
     "grains_per_m2": (2500, 0.0),
     "lai": (0.2, 0.15),
     "soil_mineral_n_kg_ha": (20, 0.0),
-    "emergence": (3, 0.0),
-    "ear_1cm": (3, 0.0),
-    "heading": (3, 0.0),
-    "anthesis": (3, 0.0),
-    "maturity": (3, 0.0),
+    "emergence": (8, 0.0),
+    "ear_1cm": (5.5, 0.0),
+    "heading": (4, 0.0),
+    "anthesis": (5, 0.0),
+    "maturity": (6, 0.0),
 }
 
-# That error has three parts, given here as shares of it. A season's mishaps are common to a trial.
+# That error has four parts, given here as shares of it. What is not known of a soil is common to a
+# site, and a season's mishaps are common to a trial.
 # A series (plots that differ only in nitrogen) shares its place in the field and its treatment.
 # The rest is the plot's own. The smaller a share, the more the fit attends to that part: the
 # level of trials, the contrasts between series, or the shape of the response to nitrogen.
-TRIAL_SHARE = 0.7
-SERIES_SHARE = 0.45
+SITE_SHARE = 0.1
+UNMEASURED_SITE_SHARE = 0.35  # where not even the available water is known
+TRIAL_SHARE = 0.4
+SERIES_SHARE = 0.38
 PLOT_SHARE = 0.55
 # Site and variety terms would mistake a season's mishaps for a trait, so they allow for more.
 TRIAL_SHARE_WITH_TERMS = 1.4
@@ -41,7 +44,8 @@ TRIAL_SHARE_WITH_TERMS = 1.4
 # The error expected on the slope of a series' curve at its measured best rate, which is what
 # sets that rate. Nitrogen pays down to 5.4 kg of dry grain a kg.
 SLOPE_ERROR_KG_KG = 3.0
+# The same on a trial's mean response to fungicides.
+FUNGICIDE_ERROR_T_HA = 0.35
 
-# Plots in a trial, and trials in a source, past which more add less: n count as √(n × this).
-FULL_TRIAL = 6
-FULL_SOURCE = 6
+# Plots in a trial past which more add less: n count as √(n × this).
+FULL_TRIAL = 3

@@ -60,11 +60,23 @@ class Conditions:
 
     def field(self, parameters: Parameters) -> Field:
         variety = variety_of(self.variety, self.harvest_year, self.latitude_deg, parameters)
-        previous_crop = self.previous_crop
+        previous_crop = self._previous_crop(parameters)
+        return Field(self._soil(parameters), previous_crop, (variety,), DISEASE_CONTROL)
+
+    def _previous_crop(self, parameters: Parameters) -> PreviousCrop:
+        """A crop leaves less behind it on an exhausted soil, and more on a rich one."""
+        crop, richness = self.previous_crop, self._richness(parameters)
+        share = richness + (1 - richness) * parameters["trial_defaults.leftover"]
+        extra_kg_ha = richness * parameters["trial_defaults.rich_leftover"]
+        risk = crop.take_all_risk * parameters["trial_defaults.second_wheat_risk"]
         if self.wheat_number > 2:
             risk = parameters["trial_defaults.later_wheat_risk"]
-            previous_crop = replace(previous_crop, take_all_risk=risk)
-        return Field(self._soil(parameters), previous_crop, (variety,), DISEASE_CONTROL)
+        return replace(
+            crop,
+            residue_effect_kg_ha=share * crop.residue_effect_kg_ha,
+            mineral_n_left_kg_ha=share * crop.mineral_n_left_kg_ha + extra_kg_ha,
+            take_all_risk=risk,
+        )
 
     def _soil(self, parameters: Parameters) -> Soil:
         return Soil(

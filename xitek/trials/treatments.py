@@ -31,7 +31,10 @@ FACTORS = (
 def treatments_of(trials: Trials) -> pd.DataFrame:
     """A row a plot: its factors, its total of nitrogen, and the number of its `series`."""
     plots = trials.plots
-    table = plots[["trial", "source", "harvest_year", "group", "variety", "protected"]].assign(
+    table = plots[
+        ["trial", "site", "source", "harvest_year", "group", "variety", "protected"]
+    ].assign(
+        soil_is_measured=plots["available_water_mm"].notna(),
         sowing=_sowings(plots),
         seeds_per_m2=plots["seeds_per_m2"].fillna(0),
         previous_crop=plots["previous_crop"].map(key),

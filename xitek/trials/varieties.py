@@ -47,10 +47,12 @@ def variety_of(
     north_deg = min(max(latitude_deg - PARIS_BASIN_LATITUDE_DEG, -4), 6)
     lateness = parameters["trial_defaults.lateness_with_latitude"] * north_deg
     richness = parameters["trial_defaults.bread_wheat_protein"] * use
+    lag = parameters["trial_defaults.breeding_progress"] * years_behind
     return Variety(
         name,
         heading_note=TYPICAL_HEADING_NOTE - lateness,
         lodging_note=parameters["trial_defaults.lodging_note"],
+        disease_note=parameters["trial_defaults.disease_note"],
         protein_note=min(max(parameters["trial_defaults.protein_note"] + richness, 1), 9),
-        vigour_pct=100 * np.exp(-parameters["trial_defaults.breeding_progress"] * years_behind),
+        vigour_pct=100 * np.exp(-lag - parameters["trial_defaults.bread_wheat_loss"] * use),
     )

@@ -7,15 +7,17 @@ from scipy import sparse
 
 from xitek.trials import choices
 from xitek.trials.curves import best_rate_kg_ha, linear_exponential
-from xitek.trials.decisions import nitrogen_series
+from xitek.trials.decisions import SAME_RATE_KG_HA, harvested_yields, nitrogen_series
 from xitek.trials.replay import Floats
+from xitek.trials.treatments import FACTORS
 
 
 def weighing(table: pd.DataFrame, terms: bool = False) -> sparse.csr_array:
     """The matrix [residuals, observations] that weighs `simulated − observed`.
 
-    Errors follow a nested model, of plots within series within trials. Each plot is compared with
-    its series' mean, each series with its trial's, and each trial's mean with zero.
+    Errors follow a nested model, of plots within series within trials within sites. Each plot is
+    compared with its series' mean, each series with its trial's, each trial with its site's, and
+    each site's mean with zero.
     """
     table = table.reset_index(drop=True)
     absolute, relative = np.array([choices.EXPECTED_ERRORS[name] for name in table["variable"]]).T
@@ -25,22 +27,25 @@ def weighing(table: pd.DataFrame, terms: bool = False) -> sparse.csr_array:
     first_of_series = np.unique(series, return_index=True)[1]
     trial = of_trial.ngroup().to_numpy()[first_of_series]
     first_of_trial = first_of_series[np.unique(trial, return_index=True)[1]]
-
-    trials = table.groupby(["variable", "source"])["trial"].transform("nunique").to_numpy()
-    source_worth = _worth(trials, choices.FULL_SOURCE)
-    worth = source_worth * _worth(of_trial["plot"].transform("size").to_numpy(), choices.FULL_TRIAL)
+    site = table.groupby(["variable", "site"]).ngroup().to_numpy()[first_of_trial]
+    worth = _worth(of_trial["plot"].transform("size").to_numpy(), choices.FULL_TRIAL)
 
     plot_variance = np.full(len(table), choices.PLOT_SHARE**2)
     series_means, series_variance = _means(scaled, plot_variance, series, choices.SERIES_SHARE)
     trial_share = choices.TRIAL_SHARE_WITH_TERMS if terms else choices.TRIAL_SHARE
     trial_means, trial_variance = _means(series_means, series_variance, trial, trial_share)
+    is_measured = table["soil_is_measured"].iloc[first_of_trial].groupby(site).all()
+    site_share = np.where(is_measured | terms, choices.SITE_SHARE, choices.UNMEASURED_SITE_SHARE)
+    site_means, site_variance = _means(trial_means, trial_variance, site, site_share)
     parts = (
         (scaled - series_means[series], worth / plot_variance),
         (series_means - trial_means[trial], worth[first_of_series] / series_variance),
-        (trial_means, source_worth[first_of_trial] / trial_variance),
+        (trial_means - site_means[site], 1 / trial_variance),
+        (site_means, 1 / site_variance),
     )
     rows = [_diagonal(np.sqrt(weight)) @ part for part, weight in parts]
-    return sparse.csr_array(sparse.vstack([*rows, *_slopes_at_best_rates(table, worth)]))
+    rows += [*_slopes_at_best_rates(table, worth), *_fungicide_responses(table)]
+    return sparse.csr_array(sparse.vstack(rows))
 
 
 def _worth(count: Floats, full: float) -> Floats:
@@ -52,7 +57,10 @@ def _diagonal(values: Floats) -> sparse.csr_array:
 
 
 def _means(
-    members: sparse.csr_array, variance: Floats, groups: NDArray[np.integer], shared_sd: float
+    members: sparse.csr_array,
+    variance: Floats,
+    groups: NDArray[np.integer],
+    shared_sd: float | Floats,
 ) -> tuple[sparse.csr_array, Floats]:
     """Each group's mean, weighted by precision, and its variance with the error that all share."""
     precision = np.bincount(groups, 1 / variance)
@@ -71,4 +79,18 @@ def _slopes_at_best_rates(table: pd.DataFrame, worth: Floats) -> list[sparse.csr
         row = np.zeros((1, len(table)))
         row[0, series.index] = slopes_kg_kg * np.sqrt(worth[series.index])
         rows.append(sparse.csr_array(row / choices.SLOPE_ERROR_KG_KG))
+    return rows
+
+
+def _fungicide_responses(table: pd.DataFrame) -> list[sparse.csr_array]:
+    """A row a trial: the mean gain of its protected plots over their unprotected twins."""
+    yields = harvested_yields(table).reset_index(names="row")
+    alike = [factor for factor in FACTORS if factor != "protected"]
+    pairs = yields[yields["protected"]].merge(yields[~yields["protected"]], on=alike)
+    pairs = pairs[(pairs["nitrogen_kg_ha_x"] - pairs["nitrogen_kg_ha_y"]).abs() <= SAME_RATE_KG_HA]
+    rows = []
+    for _, own in pairs.groupby("trial"):
+        treated, untreated = (np.bincount(own[f"row_{side}"], None, len(table)) for side in "xy")
+        row = (treated - untreated) / len(own) / choices.FUNGICIDE_ERROR_T_HA
+        rows.append(sparse.csr_array(row[None]))
     return rows

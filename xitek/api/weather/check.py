@@ -5,7 +5,6 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-import numpy as np
 import pandas as pd
 
 import crop_model
@@ -72,11 +71,10 @@ def _yields_q_ha(seasons: weather.Seasons, soil: crop_model.Soil) -> Floats:
     """Only the weather differs between seasons: soil, pests and plan are the typical ones."""
     varieties = (crop_model.VARIETIES["Rubisko"],)
     field = crop_model.Field(soil, crop_model.PREVIOUS_CROPS["colza"], varieties, 0.8)
-    luck = np.zeros((crop_model.LUCK_DRAWS, seasons.tmin_c.shape[1]))
-    crop = crop_model.start(forcing_of(seasons), field, crop_model.load_parameters(), luck)
+    crop = crop_model.start(forcing_of(seasons), field, crop_model.load_parameters(), {})
     crop = crop.plan_sowing(SOWING_DAY, 0, SEEDS_M2).plan_harvest(0, HARVEST_MOISTURE_PCT)
     for day, dose_kg_ha in NITROGEN_KG_HA.items():
-        crop = crop.plan_nitrogen(day, dose_kg_ha)
+        crop = crop.plan(crop_model.Input.NITROGEN, day, dose_kg_ha)
     return crop.advance(weather.SEASON_DAYS).yield_q_ha
 
 
