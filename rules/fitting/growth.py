@@ -199,8 +199,6 @@ def _tests(variable: Variable, cut: float) -> tuple[Condition, Condition]:
     below, above = Operator.BELOW, Operator.AT_LEAST
     if cut == NOT_YET:
         below, above = Operator.DIFFERENT, Operator.EQUAL
-    elif (variable.resource or variable.totals) and cut <= max(variable.step, variable.smallest):
-        below, above, cut = Operator.EQUAL, Operator.ABOVE, 0.0
     return Condition(variable.name, below, (cut,)), Condition(variable.name, above, (cut,))
 
 

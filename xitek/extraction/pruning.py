@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 import rules
-from rules import Action, Kind, RuleSheet, Term
+from rules import Action, Condition, Kind, Operator, RuleSheet, Term
 from xitek.estimate import Estimate
 from xitek.extraction.evaluator import SheetEvaluator, seasons_for
 from xitek.extraction.responses import LEAST_PRICE_EUR_HA, PRICE_EUR_HA
@@ -16,6 +16,7 @@ from xitek.process import Process, Stream, Values
 
 LEAST_EFFORT = 0.25  # on fewer seasons, noise passes for a gain too often
 NEAR_A_BOUND_STEPS = 2
+_AGAINST_NOTHING = {Operator.BELOW: Operator.EQUAL, Operator.AT_LEAST: Operator.ABOVE}
 
 
 def _length(sheet: RuleSheet) -> float:
@@ -100,8 +101,23 @@ def plainly_worded(evaluator: SheetEvaluator) -> RuleSheet:
             rule = sheet.stages[stage][rank]
             own = {name: values[fired == rank] for name, values in after.items()}
             actions = (_plain_bounds(_plain_date(a, sheet, own), sheet, own) for a in rule.actions)
-            sheet = sheet.with_rule(stage, rank, replace(rule, actions=tuple(actions)))
+            tests = tuple(_plain_test(condition, sheet) for condition in rule.conditions)
+            sheet = sheet.with_rule(
+                stage, rank, replace(rule, conditions=tests, actions=tuple(actions))
+            )
     return rules.without_idle_dates(sheet)
+
+
+def _plain_test(condition: Condition, sheet: RuleSheet) -> Condition:
+    """Less than the least pass is nothing at all."""
+    variable, variables = sheet.vocabulary[condition.variable], sheet.vocabulary.variables.values()
+    resource = variable.resource or variable.totals
+    if resource is None or condition.operator not in _AGAINST_NOTHING:
+        return condition
+    least = min(max(v.step, v.smallest) for v in variables if v.resource == resource)
+    if 0 < condition.values[0] <= least:
+        return Condition(variable.name, _AGAINST_NOTHING[condition.operator], (0.0,))
+    return condition
 
 
 def _plain_date(action: Action, sheet: RuleSheet, seasons: Values) -> Action:

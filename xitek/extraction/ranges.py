@@ -64,19 +64,23 @@ def add_ranges(
     ]
     options.sort(key=lambda option: option.loss_eur_ha)
 
-    def is_over_budget(chosen: list[_Option]) -> bool:
+    def fits(chosen: list[_Option], rounds: int) -> bool:
         ends = _ends(sheet, chosen)
-        return not all(
-            is_allowed(start) and _keeps_budget(evaluator, corner, start, ends)
+        return all(
+            is_allowed(start) and _keeps_budget(evaluator, corner, start, ends, rounds)
             for start in _amount_corners(sheet, ends)
         )
 
+    # The two plain corners are cheap to play, and nearly the worst: the full search comes last.
     counts = range(1, len(options) + 1)
-    allowed = bisect.bisect_left(counts, True, key=lambda count: is_over_budget(options[:count]))
+    allowed = bisect.bisect_left(counts, True, key=lambda count: not fits(options[:count], 0))
     chosen = options[:allowed]
     for option in options[allowed + 1 :][:SECOND_CHANCES]:
-        if not is_over_budget([*chosen, option]):
+        if fits([*chosen, option], 0):
             chosen.append(option)
+    dropped = 1
+    while chosen and not fits(chosen, WORST_CASE_ROUNDS):
+        chosen, dropped = chosen[:-dropped], dropped + 1
     for place, ends in _ends(sheet, chosen).items():
         action = replace(_action(sheet, place), nearly_as_good=tuple(end.constant for end in ends))
         sheet = _with_action(sheet, place, action)
@@ -176,11 +180,11 @@ def _amount_corners(sheet: RuleSheet, ends: _Ends) -> Iterator[RuleSheet]:
 
 
 def _keeps_budget(
-    evaluator: SheetEvaluator, corner: SheetEvaluator, start: RuleSheet, ends: _Ends
+    evaluator: SheetEvaluator, corner: SheetEvaluator, start: RuleSheet, ends: _Ends, rounds: int
 ) -> bool:
     """Search from `start` for a corner that loses too much."""
     corner.adopt(start)
-    for rounds_left in reversed(range(WORST_CASE_ROUNDS + 1)):
+    for rounds_left in reversed(range(rounds + 1)):
         loss = Estimate.of(-evaluator.gains(corner.sheet))
         if loss.mean + loss.margin > BUDGET_EUR_HA:
             return False
