@@ -13,6 +13,7 @@ from xitek.learning import (
     check_settings,
     learn,
 )
+from xitek.learning.learners import learn_together, sharing_groups
 from xitek.process import (
     Categorical,
     Continuous,
@@ -77,7 +78,7 @@ def test_a_tiny_run_repeats_pickles_and_reports_progress(shop, name):
 @pytest.mark.parametrize("name", ["q", "rollout", "rule-search", "reinforce", "cma"])
 def test_spends_its_budget(shop, name):
     learned = learn(name, shop(), seed=0, episodes=40_000, effort=0.5)
-    assert learned.curve[-1].episodes == pytest.approx(20_000, rel=0.15)
+    assert learned.curve[-1].episodes == pytest.approx(20_000, rel=0.25)  # in whole batches
 
 
 @pytest.mark.parametrize("name", ["q", "rh-published"])
@@ -169,3 +170,28 @@ def test_one_stage_without_luck_or_observation(name, high):
 
     learned = learn(name, Hill(), seed=0, episodes=3000)
     assert learned.policy.decide(0, {}, 2)["x"].tolist() == [min(7, high)] * 2
+
+
+def test_learners_that_share_their_episodes_learn_what_each_would_alone(shop):
+    """They decide alike, and each finds the same values by its own rule."""
+    settings = {name: check_settings(name, episodes=20_000) for name in LEARNERS}
+    assert [group for group in sharing_groups(settings) if len(group) > 1] == [["q", "r", "rh"]]
+    together = learn_together(["q", "r", "rh"], shop(), 0, settings["q"])
+    known = played(shop(), together[0].policy).known
+    for learned in together[1:]:
+        alone = learn(learned.name, shop(), seed=0, episodes=20_000).q_function
+        assert learned.q_function.values(1, known, 4096) == pytest.approx(
+            alone.values(1, known, 4096)
+        )
+        assert gain(shop(), learned.policy) == pytest.approx(gain(shop(), together[0].policy))
+
+
+def test_learners_that_trust_the_next_value_play_their_own_episodes():
+    settings = {name: check_settings(name, {"trace_decay": 0.5}) for name in ("q", "r")}
+    assert sharing_groups(settings) == [["q"], ["r"]]
+
+
+def test_no_search_proposes_an_amount_too_small_for_a_pass():
+    amount = Continuous("dose", 0, 60, 10, "nitrogen", smallest=30)
+    assert amount.levels.tolist() == [0, 30, 40, 50, 60]
+    assert amount.level_count == 5

@@ -16,7 +16,11 @@ from xitek.extraction import (
 )
 from xitek.extraction.rule_policy import RulePolicy
 from xitek.learning import best_fixed_plan, evaluate_policy_into_q, learn
-from xitek.process import Episodes, Stream, begin, rollout
+from xitek.learning.threads import simulating_on
+from xitek.process import Episodes, Stream, begin, reading, rollout
+from xitek.runtime.progress import Silent
+from xitek.scoring.playing import play_one
+from xitek.search.pipeline import extract_for_goal
 from xitek.study import load_study
 from xitek.wheat import WheatProcess
 
@@ -202,3 +206,77 @@ def test_wheat_rules_beat_the_fixed_plan_and_print_as_they_run():
     seasons = replace(TEST, count=2048)
     assert (returns(process, sheet, seasons) - returns(process, fixed, seasons)).mean() > 0
     assert rules.parse_rules(rules.format_rules(sheet), process.vocabulary) == sheet
+
+
+def test_threads_change_nothing(garden, garden_sheet):
+    def searched():
+        plan = best_fixed_plan(garden(), 1, effort=0.25)
+        sheet = prune_sheet(garden(0.004), garden_sheet(), 1, effort=0.25)
+        return plan, add_ranges(garden(0.004), sheet, 1, effort=0.5)
+
+    with simulating_on(3):
+        side_by_side = searched()
+    assert side_by_side == searched()
+
+
+@pytest.mark.parametrize(("price", "is_read"), [(10, True), (20, False)])
+def test_an_observation_is_dropped_when_it_costs_more_than_it_earns(
+    garden, garden_sheet, price, is_read
+):
+    """Without the rule on drought, three seasons in ten lose 0.02 × 50², which is 15 on average."""
+
+    class Paying(garden):
+        def step(self, stage, state, decisions):
+            moved = super().step(stage, state, decisions)
+            paid = price * decisions.get(reading("drought"), 0)
+            return replace(moved, reward=moved.reward - paid)
+
+    late = (
+        "IF drought >= 0.7 THEN second = 0 AND product = best\nELSE second = 50 AND product = best"
+    )
+    pruned = prune_sheet(Paying(), garden_sheet(late=late), 1)
+    assert (len(pruned.stages[1]) == 2) == is_read
+
+
+@pytest.mark.parametrize(("allowance", "rule_count"), [(0, 2), (1, 1)])
+def test_a_small_sure_gain_is_given_up_only_within_the_allowance(
+    garden, garden_sheet, allowance, rule_count
+):
+    """Without the rule on drought, three seasons in ten lose 0.0002 × 60²: 0.2 on average."""
+
+    class Calm(garden):
+        def start(self, episodes):
+            return super().start(episodes) | {"luck": np.zeros(episodes.count)}
+
+    pruned = prune_sheet(Calm(0.0002), garden_sheet("ALWAYS first = 50"), 1, 1.0, allowance)
+    assert len(pruned.stages[1]) == rule_count
+
+
+def test_an_exception_is_folded_into_the_rule_below_it(garden, garden_sheet):
+    late = (
+        "IF gossip >= 0 AND drought < 0.7 THEN second = 60 AND product = best\n"
+        "IF gossip >= 0 THEN second = 0 AND product = best\n"
+        "ELSE second = 60 AND product = best"
+    )
+    sheet = garden_sheet(late=late)
+    folded = late.split("\n", 1)[1].replace("gossip >= 0", "gossip >= 0 AND drought >= 0.7")
+    assert garden_sheet(late=folded).stages[1] in rules.shorter(
+        sheet.stages[1], sheet.vocabulary, {}
+    )
+
+
+def test_the_sheet_states_the_cap_that_the_law_would_cut_it_to():
+    """Under the default law, a fixed plan may ask for the most and count on being cut."""
+    study = load_study()
+    process, search = WheatProcess(study.problem()), study.search.model_copy(update={"effort": 0.1})
+    decisions = best_fixed_plan(process, 1, effort=0.1).decisions | {"qt_N2": 100, "qt_N3": 100}
+    fixed = rules.plan_sheet(process.vocabulary, decisions)
+    q_function = evaluate_policy_into_q(process, RulePolicy(fixed), 1, 25_000)
+    policy = extract_for_goal(process, q_function, fixed, search, 1, Silent()).strategy
+    seasons = replace(TEST, count=1024)
+    assert play_one(process, RulePolicy(fixed), seasons).changed["qt_N3"].mean() > 0.5
+    assert max(by.mean() for by in play_one(process, policy, seasons).changed.values()) < 0.15
+    doses = [
+        a for held in policy.sheet.stages for r in held for a in r.actions if "qt" in a.decision
+    ]
+    assert all(not dose.terms or rules.is_balance(dose, process.vocabulary) for dose in doses)

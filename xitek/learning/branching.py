@@ -98,7 +98,7 @@ def compare(
 ) -> Iterator[Comparison]:
     """This stage's comparisons for one of `sweeps` sweeps that share the budget."""
     cost = sweeps * sweep_cost(training.stages, settings.branches)
-    count = training.batch_size(cost)
+    count = training.batch_size(2 * cost)
     space, behaviour = training.stages[stage], BehaviourPolicy(training, policy, settings)
     for _ in range(max(round(training.budget / cost / count), 1)):
         position = training.rollout(behaviour, training.begin(count), until=stage)

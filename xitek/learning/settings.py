@@ -74,7 +74,7 @@ class TemporalSettings(TileSettings):
 
     episodes: Budget = 300_000
     bins: Annotated[int, Field(ge=1, le=256)] = 16
-    tile_width: PositiveShare = 0.25
+    tile_width: PositiveShare = 0.35
     branches: Annotated[int, Field(ge=1, le=64)] = 2
     tilings: Annotated[int, Field(ge=1, le=32)] = 8
     """Shifted copies of each partition. With one, the CMAC is a plain table."""
@@ -84,7 +84,7 @@ class TemporalSettings(TileSettings):
     """Whether an error is measured against the greedy decision's on the same draws."""
     trace_decay: Share = 1.0
     """λ: 0 trusts the next stage's value, as on the slides; 1 waits for the whole return."""
-    learning_rate: Positive = 0.2
+    learning_rate: Positive = 0.4
     """α at first. It falls to 0 as the square of the budget left."""
     rho_learning_rate: PositiveShare = 0.2
     """β at first, applied to the mean error of a batch. It falls like α."""
