@@ -43,7 +43,8 @@ def rule_evidence(
     `gain_high_eur_ha`; `gain_when_fired_eur_ha` is the same loss over the rule's own seasons.
     `weighed_against` is the rule that holds those constants, or the rules of the best calendar
     if that does better at a repeated stage. They are chosen on validation seasons, under the
-    rewards of `choosing` if it is given. A stage's last rule has a gain only for its formulas, and NaN without one.
+    rewards of `choosing` if it is given. A stage's last rule has a gain only for its formulas,
+    and NaN without one.
     `at_edge` names each decision that is at an end of its allowed range in a quarter of the
     rule's cases or more, as in "amount max 62 %".
     """
