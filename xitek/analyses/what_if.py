@@ -79,8 +79,12 @@ class WhatIf:
         tuned = refined(free, _uncapped(self.sheet, free.vocabulary), self.seed, effort)
         validation = validation_seasons(self.seed, effort)
         lawful, freed = (self.process, RulePolicy(self.sheet)), (free, RulePolicy(tuned))
-        best = max(lawful, freed, key=lambda p: standing_of(play_one(*p, validation), problem.goal))
-        own, other = (play_one(*pair, self._test_seasons) for pair in (lawful, best))
+        before, after = (
+            standing_of(play_one(process, policy, validation), problem.goal)
+            for process, policy in (lawful, freed)
+        )
+        own = play_one(*lawful, self._test_seasons)
+        other = play_one(*freed, self._test_seasons) if after > before else own
         self.progress.advance("Costing the regulation", 1)
         changes = {n: float((other.outcomes[n] - v).mean()) for n, v in own.outcomes.items()}
         return RegulationCost(goal_gain(other, own, problem.goal), changes)
