@@ -28,12 +28,7 @@ class _Rival(NamedTuple):
 
 
 def rule_evidence(
-    process: Process[Any],
-    sheet: RuleSheet,
-    episodes: Episodes,
-    lang: str = "fr",
-    *,
-    choosing: Process[Any] | None = None,
+    process: Process[Any], sheet: RuleSheet, episodes: Episodes, lang: str = "fr"
 ) -> pd.DataFrame:
     """A row a rule, in the order of the sheet.
 
@@ -42,17 +37,14 @@ def rule_evidence(
     took its place, as a mean over all seasons, with its 95 % interval from `gain_low_eur_ha` to
     `gain_high_eur_ha`; `gain_when_fired_eur_ha` is the same loss over the rule's own seasons.
     `weighed_against` is the rule that holds those constants, or the rules of the best calendar
-    if that does better at a repeated stage. They are chosen on validation seasons, under the
-    rewards of `choosing` if it is given. A stage's last rule has a gain only for its formulas,
-    and NaN without one.
+    if that does better at a repeated stage. They are chosen on validation seasons. A stage's last
+    rule has a gain only for its formulas, and NaN without one.
     `at_edge` names each decision that is at an end of its allowed range in a quarter of the
     rule's cases or more, as in "amount max 62 %".
     """
     printer = rules.Printer(sheet.vocabulary, lang)
     places = [(stage, rank) for stage, held in enumerate(sheet.stages) for rank in range(len(held))]
-    rivals = _rivals(
-        choosing or process, rules.without_ranges(sheet), validation_beside(episodes), printer
-    )
+    rivals = _rivals(process, rules.without_ranges(sheet), validation_beside(episodes), printer)
     by_season: dict[_Place, list[Values]] = {place: [] for place in places}
     by_case: dict[_Place, list[Values]] = {place: [] for place in places}
     for batch in episodes.batches():

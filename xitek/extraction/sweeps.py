@@ -51,8 +51,12 @@ class _Search:
         return training.sheet
 
     def in_style(self, sheet: RuleSheet) -> RuleSheet:
-        """A starting point whose amounts are all such as the search could have proposed."""
-        self.training.adopt(sheet := workable(sheet))
+        """A starting point with nothing that the search could not have proposed."""
+        sheet, vocabulary = workable(sheet), sheet.vocabulary
+        for stage, held in enumerate(sheet.stages):
+            kept = (r for r in held if all(vocabulary[c.variable].searched for c in r.conditions))
+            sheet = sheet.with_stage(stage, kept)
+        self.training.adopt(sheet)
         for stage in self.training.due_stages():
             known = self.training.known(stage)
             for rank, rule in enumerate(sheet.stages[stage]):

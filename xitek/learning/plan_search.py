@@ -105,8 +105,8 @@ def _single_changes(slots: Sequence[Slot], plan: Plan, index: int) -> list[Plan]
     return [_changed(plan, {index: level}) for level in levels]
 
 
-def _transfers(slots: Sequence[Slot], plan: Plan) -> Iterator[Plan]:
-    for giver, takers in _peers(slots).items():
+def _transfers(slots: Sequence[Slot], plan: Plan, givers: Collection[int]) -> Iterator[Plan]:
+    for giver, takers in (pair for pair in _peers(slots).items() if pair[0] in givers):
         given = slots[giver].decision.levels
         lower = [o for o in other_levels(slots[giver].decision, plan[giver]) if o < plan[giver]]
         for taker, level in itertools.product(takers, lower):
@@ -118,7 +118,7 @@ def _transfers(slots: Sequence[Slot], plan: Plan) -> Iterator[Plan]:
 def _simple_changes(slots: Sequence[Slot], plan: Plan) -> Iterator[Plan]:
     for index in range(len(slots)):
         yield from _single_changes(slots, plan, index)
-    yield from _transfers(slots, plan)
+    yield from _transfers(slots, plan, givers=range(len(slots)))
 
 
 def _double_changes(slots: Sequence[Slot], plan: Plan) -> Iterator[Plan]:
@@ -155,10 +155,10 @@ def _rebuilt(best: Incumbent, index: int) -> Plan:
     level = 0 if dropped else slots[index].decision.level_count // 2
     rival = Incumbent(best.space, _changed(best.plan, {index: level}))
     stages = [slots[peer].stage for peer in (index, *_peers(slots)[index])]
-    free = [i for i, slot in enumerate(slots) if min(stages) <= slot.stage <= max(stages)]
+    free = [i for i, slot in enumerate(slots) if slot.stage in stages]
     for _ in range(REBUILDING_ROUNDS):
         changes = [plan for i in free for plan in _single_changes(slots, rival.plan, i)]
-        changes += _transfers(slots, rival.plan)
+        changes += _transfers(slots, rival.plan, givers=free)
         if not rival.challenge((p for p in changes if (p[index] == 0) == dropped), batches=1):
             break
     return rival.plan
