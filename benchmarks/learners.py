@@ -1,4 +1,4 @@
-"""Run every learner on both built-in studies, and append each result to a JSON-lines file.
+"""Run every learner on `default` and `1998`, and append each result to a JSON-lines file.
 
     python benchmarks/learners.py RESULTS.jsonl
 
@@ -18,6 +18,7 @@ from typing import Any
 import numpy as np
 
 from xitek.learning import LEARNERS, CurvePoint, FixedPlan, best_fixed_plan, learn
+from xitek.learning.settings import DEFAULT_LEARNERS
 from xitek.learning.training import CURVE_BATCHES
 from xitek.process import BATCH, Episodes, Floats, Policy, Position, Stream, Values, begin, rollout
 from xitek.study import load_study
@@ -131,10 +132,10 @@ def read_results(path: Path) -> list[dict[str, Any]]:
 
 
 def methods(seed: int, options: argparse.Namespace) -> Iterator[str]:
+    yield from ("q", "rollout")  # by default, r and rh decide as q does
     if seed <= options.other_seeds:
-        yield from ("dose-change", "formula", *LEARNERS)
-    else:
-        yield from ("q", "r", "rh")
+        yield from ("dose-change", "formula")
+        yield from (name for name in LEARNERS if name not in DEFAULT_LEARNERS)
     if seed <= options.long_seeds:
         yield from (f"{name} ×10" for name in options.long)
 
@@ -155,7 +156,7 @@ def run(contest: Contest, method: str, path: Path) -> None:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("results", type=Path)
-    parser.add_argument("--seeds", type=int, default=10, help="for q, r and rh")
+    parser.add_argument("--seeds", type=int, default=10, help="for q and rollout")
     parser.add_argument("--other-seeds", type=int, default=5, help="for the other learners")
     parser.add_argument("--long-seeds", type=int, default=5, help="for ten times the budget")
     parser.add_argument("--long", nargs="*", default=LONG_RUNS, help="the learners given it")

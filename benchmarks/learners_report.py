@@ -17,8 +17,6 @@ from matplotlib.ticker import LogLocator
 STYLES = {
     "rollout": ("#000000", "-"),
     "q": ("#0072B2", "-"),
-    "r": ("#D55E00", "-"),
-    "rh": ("#009E73", "-"),
     "cma": ("#CC79A7", "-"),
     "reinforce": ("#E69F00", "-"),
     "neural": ("#56B4E9", "--"),

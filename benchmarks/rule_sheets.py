@@ -1,40 +1,19 @@
 """What the printed rules lose to the learned policies, and what their ranges can cost.
 
-python benchmarks/rule_sheets.py [default] [toulouse] [shallow] [1998]
+python benchmarks/rule_sheets.py [STUDY]... [--ranges]
 """
 
-import itertools
-import sys
+import argparse
+import time
 from dataclasses import replace
 
-import numpy as np
 import pandas as pd
 
-import rules
 import xitek
 from xitek.estimate import Estimate
-from xitek.extraction.evaluator import SheetEvaluator, seasons_for
+from xitek.extraction.evaluator import SheetEvaluator
 
-STUDIES = {
-    "default": xitek.load_study(),
-    "toulouse": xitek.revise(weather={"climate": "toulouse"}),
-    "shallow": xitek.revise(field={"soil": "argilo-calcaire-superficiel"}),
-    "1998": xitek.load_study("1998"),
-}
-
-
-def with_linear_n2(process, fixed, seed):
-    """The fixed plan with qt_N2 = a − b × N_sol, by a grid search that owes nothing to ours."""
-    training = SheetEvaluator(process, seasons_for(seed, xitek.Stream.TRAINING, 0.5), fixed)
-    stage = process.vocabulary.find_stage("N2")
-    (rule,) = fixed.stages[stage]
-    usual_n_sol = round(float(np.median(training.known(stage)["N_sol"])))
-    sheets = []
-    for shift, slope in itertools.product(range(-20, 51, 5), np.arange(0, 1.7, 0.2)):
-        term = rules.Term("N_sol", -float(slope), usual_n_sol)
-        dose = rules.Action("qt_N2", rule.action("qt_N2").constant + shift, (term,))
-        sheets.append(fixed.with_stage(stage, [rule.with_action(dose)]))
-    return max(sheets, key=lambda sheet: training.gains(sheet).mean())
+STUDIES = ("default", "steered-nitrogen", "whole-season", "irrigated", "low-input", "paris-basin")
 
 
 def worst_corner_loss(test, sheet):
@@ -63,30 +42,35 @@ def worst_corner_loss(test, sheet):
     return max(losses, key=lambda loss: loss.mean)
 
 
-def measure(name):
-    study = STUDIES[name]
-    found = xitek.explore(study, jobs=1)
+def measure(name, with_ranges):
+    started = time.process_time()
+    found = xitek.explore(name, jobs=1)
     print(f"{name}\n{found.rules_text}", flush=True)
-    process, sheet = found.process, found.rules
-    gains = found.summary.set_index("strategy")["gain_vs_fixed"]
-    learned = gains[list(found.learning.learned)]
-    seasons = xitek.Episodes(study.seed, xitek.Stream.TEST, 0, study.search.test_seasons)
-    test = SheetEvaluator(process, seasons, sheet)
-    over_formula = Estimate.of(
-        -test.gains(with_linear_n2(process, found.baselines.fixed, study.seed))
-    )
-    worst = worst_corner_loss(test, sheet)
-    return {
+    summary = found.summary.set_index("strategy")
+    own, learned = summary.loc["rules"], summary.loc[list(found.learning.learned), "gain_vs_fixed"]
+    row = {
         "study": name,
-        "rules": sum(map(len, sheet.stages)),
-        "over fixed": gains["rules"],
-        "best learner": learned.idxmax(),
-        "lost to it": learned.max() - gains["rules"],
-        "over one formula": f"{over_formula.mean:.2f} ± {over_formula.margin:.2f}",
-        "worst ends lose": f"{worst.mean:.1f} ± {worst.margin:.1f}",
+        "rules": sum(map(len, found.rules.stages)),
+        "score": f"{own.score_eur_ha:.1f}",
+        "over fixed": f"{own.gain_vs_fixed:.1f} ± {own.gain_vs_fixed_se:.1f}",
+        "over practice": f"{own.gain_vs_practice:.1f} ± {own.gain_vs_practice_se:.1f}",
+        **{learner: f"{learned[learner]:.1f}" for learner in ("q", "rollout")},
+        "lost": f"{learned.max() - own.gain_vs_fixed:.1f}",
+        "overridden": f"{max(by.mean() for by in found.played['rules'].changed.values()):.0%}",
+        "CPU s": round(time.process_time() - started),
     }
+    if with_ranges:
+        study = found.setting.study
+        seasons = xitek.Episodes(study.seed, xitek.Stream.TEST, 0, study.search.test_seasons)
+        worst = worst_corner_loss(SheetEvaluator(found.process, seasons, found.rules), found.rules)
+        row["worst ends lose"] = f"{worst.mean:.1f} ± {worst.se:.1f}"
+    return row
 
 
 if __name__ == "__main__":
-    table = pd.DataFrame(map(measure, sys.argv[1:] or STUDIES))
-    print(table.round(1).to_string(index=False))
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("studies", nargs="*", default=STUDIES)
+    parser.add_argument("--ranges", action="store_true", help="also search the worst corner")
+    options = parser.parse_args()
+    table = pd.DataFrame(measure(name, options.ranges) for name in options.studies)
+    print(table.to_string(index=False))
