@@ -79,6 +79,15 @@ def test_no_strategy_breaks_the_strict_programme(changes):
         assert early[np.isfinite(end.crop.ear_1cm_day)].max() == 50
 
 
+def test_the_second_dose_waits_a_week_after_the_first_if_there_was_one():
+    process = process_of(weather={"climate": "toulouse"})
+    late, none = (ended(process, N1=f"TOUJOURS date_N1 = 15/03 ET qt_N1 = {kg}") for kg in (40, 0))
+    first, second, _ = late.itinerary.of_kind(Application)
+    assert (second.day - first.day).min() == 7
+    assert 0 < late.changed["date_N2"].mean() < 1
+    assert not none.changed["date_N2"].any()
+
+
 def test_only_a_low_inn_opens_the_allowance():
     process = process_of(field={"yield_objective_q_ha": 70})
     end = ended(process, N3="TOUJOURS qt_N3 = 100")

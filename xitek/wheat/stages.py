@@ -135,6 +135,7 @@ class Decision:
     """A date may wait for the observed date `not_before`.
 
     `ceilings` is given the field book and the stage's decisions that come before this one.
+    `earliest` is a clause of the regulation that holds a date back, and the least value it allows.
     """
 
     variable: Variable
@@ -143,6 +144,7 @@ class Decision:
     resource: Resource | None = None
     not_before: str | None = None
     ceilings: Callable[[FieldBook, Values], Iterable[Ceiling]] = lambda book, decided: ()
+    earliest: tuple[Note, Callable[[FieldBook], Floats]] | None = None
 
 
 @dataclass(frozen=True)

@@ -116,6 +116,8 @@ class NitrogenKeys(Lever):
         default=None, examples=[float("inf")]
     )
     """Cap on the season's total: the dose that would pass it is cut."""
+    days_between_doses: InRegulation[int | None] = Field(default=None, ge=0, le=30, examples=[7])
+    """The second dose waits until this many days after the first."""
     soil_n_kg_ha: InMeasurementError[Annotated[Supply, Usual(1, 50, UNIT)]] = 10
     """On reliquat and N_sol."""
     plants_pct: InMeasurementError[Percent] = 10

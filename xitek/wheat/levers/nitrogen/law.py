@@ -40,6 +40,7 @@ class Law:
     two_passes_from_kg_ha: float = math.inf
     three_passes_above_kg_ha: float = math.inf
     max_total_kg_ha: float = math.inf
+    days_between_doses: int = 0
 
     def ceilings(
         self, given: Given, balance_kg_ha: Floats, inn: Floats, is_early: ArrayLike
@@ -79,12 +80,18 @@ class Law:
         if self.capped_by_balance:
             allowance = say(_ALLOWANCE, extra=say.number(self.inn_allowance_kg_ha, None), **shown)
             parts.append(say(_BALANCE) + allowance * bool(self.inn_allowance_kg_ha))
-        stated = (key for key in _CLAUSES if math.isfinite(getattr(self, key)))
-        return say("separator").join([*parts, *(say(_CLAUSES[key], **shown) for key in stated)])
+        parts += [say(_CLAUSES[key], **shown) for key in _CLAUSES if getattr(self, key) < math.inf]
+        if self.days_between_doses:
+            parts.append(say(_INTERVAL, days=self.days_between_doses))
+        return say("separator").join(parts)
 
 
 _OPENING = Note("spreading from {day}", "épandage à partir du {day}")
 _BALANCE = Note("in all, at most the balance", "au total, au plus le bilan")
+_INTERVAL = Note(
+    "at least {days} days from the first dose to the second",
+    "au moins {days} jours entre le premier apport et le deuxième",
+)
 _ALLOWANCE = Note(
     ", plus {extra} kg N/ha on a day when INN reads under {low_inn}",
     ", plus {extra} kg N/ha le jour où l'INN mesuré est inférieur à {low_inn}",
@@ -127,7 +134,15 @@ _NATIONAL = Law(
 
 def _regional(en: str, fr: str, **clauses: float) -> Law:
     source = Note(f"{en} {_NATIONAL.source}", f"{fr} {_NATIONAL.source.fr}")
-    return replace(_NATIONAL, source=source, **clauses)  # type: ignore[arg-type]
+    law = replace(_NATIONAL, source=source, **clauses)  # type: ignore[arg-type]
+    if math.isinf(min(law.max_dose_kg_ha, law.most_in(1))):
+        return law
+    # Otherwise two passes on two days in a row would get round a cap or a compulsory split.
+    source = Note(
+        f"{source} So is the week between two doses.",
+        f"{source.fr} La semaine entre deux apports l'est aussi.",
+    )
+    return replace(law, source=source, days_between_doses=7)
 
 
 PROGRAMMES = {

@@ -137,6 +137,11 @@ class NitrogenStages:
             Note("day of the second dose", "jour du deuxième apport"),
             Trait(35, phrase, idea="split"),
         )
+        if (days := keys.law.days_between_doses) and "N1" in keys.nitrogen:
+            clause = Note(
+                f"the {days} days between two doses", f"le délai de {days} jours entre deux apports"
+            )
+            delay = replace(delay, earliest=(clause, partial(_delay_after_first_dose, days)))
         event, label = Event.EAR_1CM, Note("at épi 1 cm", "à épi 1 cm")
         if is_anticipated:
             event, label = Event.ERECT_SHEATHS, Note("as sheaths straighten", "au redressement")
@@ -320,6 +325,11 @@ def _ceilings(
     given = Given(np.nansum(doses_kg_ha, axis=0), np.sign(doses_kg_ha).sum(axis=0), names)
     is_early = stage == "N1" or decided.get("date_N2", 0) < 0
     return law.ceilings(given, book["bilan"], book["INN"], is_early)
+
+
+def _delay_after_first_dose(days: int, book: FieldBook) -> Floats:
+    """In days after J_1cm."""
+    return np.where(book["qt_N1"] > 0, book["date_N1"] + days - book["J_1cm"], np.nan)
 
 
 def _is_before_heading(crop: Crop) -> NDArray[np.bool_]:
