@@ -4,6 +4,10 @@ from .api.advise import MissingObservationsError as MissingObservationsError
 from .api.advise import advise as advise
 from .api.advise import advise_fields as advise_fields
 from .api.editing.effects import Effect as Effect
+from .api.editing.field_grid import FieldColumn as FieldColumn
+from .api.editing.field_grid import field_cells as field_cells
+from .api.editing.field_grid import field_columns as field_columns
+from .api.editing.field_grid import fields_csv as fields_csv
 from .api.editing.filling import FilledStudy as FilledStudy
 from .api.editing.filling import fill_study as fill_study
 from .api.editing.filling import study_files as study_files

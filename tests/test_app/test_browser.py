@@ -1,7 +1,9 @@
 """The main paths, in headless Chromium."""
 
+import re
 import shutil
 
+import openpyxl
 import pytest
 from playwright.sync_api import expect, sync_playwright
 
@@ -141,3 +143,30 @@ def test_comparing_two_sheets(page, site):
     page.get_by_role("link", name="Français").click()
     expect(page.get_by_role("heading", name="Comparer deux fiches")).to_be_visible()
     expect(page.locator("#a")).to_have_value("mine")
+
+
+def test_from_a_table_of_fields_to_advice_and_an_outlook(page, site, tmp_path):
+    table = (
+        "parcelle;surface;sol;précédent;reliquat\nLe Haut;12,5;craie;blé;30\n<b>;4;craie;pois;\n"
+    )
+    (tmp_path / "parcelles.csv").write_text(table, encoding="cp1252")
+    days = xitek.generate_weather("chartres", 2)
+    days.to_csv(tmp_path / "station.csv")
+    page.goto(site.url("runs/run/spring?sheet=mine"))
+    drop(page, "table", tmp_path / "parcelles.csv")
+    first, second = (page.locator("#advice tr", has_text=name) for name in ("Le Haut", "<b>"))
+    expect(first).to_contain_text("20/02")
+    expect(second.locator(".fault")).to_contain_text("reliquat")
+    page.get_by_label("reliquat, <b>").fill("70")
+    page.reload()
+    expect(second).to_contain_text("01/03")
+    with page.expect_download() as download:
+        page.get_by_role("button", name="Download the workbook").click()
+    with download.value.path().open("rb") as file:
+        assert any("Le Haut" in row for row in openpyxl.load_workbook(file).active.values)
+
+    drop(page, "weather.files", tmp_path / "station.csv")
+    expect(page.locator("#weather .chips")).to_contain_text("station.csv")
+    page.get_by_label("Up to").fill(f"{days.index[-1].year}-02-15")
+    page.get_by_role("button", name="See the outlook").click()
+    expect(page.locator("#outlook tr", has_text="Le Haut")).to_contain_text(re.compile(r"\d\d/07"))

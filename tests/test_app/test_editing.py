@@ -36,6 +36,12 @@ def test_a_control_changes_its_own_rule_alone(mine, place, typed, steps, expecte
     assert xitek.differing_rules(changed, mine) == ({place[:3]}, {place[:3]})
 
 
+def test_a_dose_raised_from_zero_takes_the_stages_usual_date(bench, mine):
+    text = xitek.format_rules(mine).replace("date_N1 = 01/03 ET qt_N1 = 30", "qt_N1 = 0")
+    raised = xitek.set_control(bench.review(text).sheet, "1.1.then.1.constant", steps=3)
+    assert texts(raised, 1)[1] == "SINON date_N1 = 20/02 ET qt_N1 = 30"
+
+
 def test_typing_what_a_control_shows_changes_nothing(bench):
     for name in bench.sheet_files():
         sheet = bench.sheet(name)
@@ -135,6 +141,29 @@ def test_a_saved_sheet_carries_its_study_and_replaces_nothing(explored, mine, tm
     for name in ("rules", "MINE", "", "../up", "a/b", "a\\b", ".hidden", "nul", "<b>", "x" * 61):
         with pytest.raises(xitek.InputError, match="choose another name"):
             bench.save(mine, name)
+
+
+@pytest.mark.parametrize(
+    ("stage", "asked"),
+    [("N1", {"reliquat"}), ("N2", {"J_1cm", "qt_N1"}), ("N3", {"qt_N1", "qt_N2"})],
+)
+def test_the_columns_asked_for_are_enough_to_advise(bench, mine, stage, asked):
+    names = {column.name for column in xitek.field_columns(bench, mine, stage) if column.is_asked}
+    values = {"field": "A", "reliquat": "30", "J_1cm": "28/03", "qt_N1": "40", "qt_N2": "60"}
+    row = {name: value for name, value in values.items() if name in names}
+    advice = xitek.advise_fields(bench.sheet_files()["mine"], stage, [row])
+    assert asked <= names
+    assert "INN" not in names
+    assert advice.table[f"qt_{stage}"].item() == {"N1": 40, "N2": 60, "N3": 40}[stage]
+
+
+def test_cells_of_fields_read_back_from_their_file(tmp_path):
+    rows = xitek.field_cells(xitek.load_study("paris-basin").field.fields, "fr")
+    rows[0] |= {"field": "=1+1", "area_ha": "2,5", "J_1cm": "28/03"}
+    (tmp_path / "fields.csv").write_text(xitek.fields_csv(rows), encoding="utf-8")
+    assert "\n=1+1" not in xitek.fields_csv(rows)
+    again = xitek.field_cells(tmp_path / "fields.csv", "fr")
+    assert [row | {"area_ha": row["area_ha"].replace(".", ",")} for row in again] == rows
 
 
 def test_a_damaged_folder_is_listed_with_its_fault(explored, tmp_path):

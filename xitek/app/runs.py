@@ -85,7 +85,7 @@ def export(visit: Visit) -> Response:
     with visit.workspace.scratch() as folder:
         out = folder / f"{name}.{ending}"
         xitek.export_rules(path, out, study=visit.bench.study, lang=visit.lang)
-        return download(out)
+        return download(out.name, out.read_bytes())
 
 
 ROUTES = [

@@ -3,7 +3,6 @@
 import os
 from collections.abc import Callable
 from functools import cached_property
-from pathlib import Path
 from typing import Any, TypeVar
 from urllib.parse import quote, urlencode
 
@@ -76,6 +75,11 @@ class Visit:
         key = f"app.{kind}s.{family}"
         return self.say(key, rank=rank) if key in texts() and rank.isdecimal() else name
 
+    def figure(self, value: float | str | None) -> str:
+        if value is None or isinstance(value, str):
+            return value or "–"
+        return self.say.number(value, None)
+
     def part(self, template: str, **values: Any) -> str:
         known = {"visit": self, "say": self.say, "link": link, "run": self.run, "xitek": xitek}
         return _TEMPLATES.get_template(f"{template}.html").render(known | values)
@@ -92,10 +96,9 @@ class Visit:
         return f"../{lang}/{link(*steps)}?{self.request.url.query}".removesuffix("?")
 
 
-def download(path: Path) -> Response:
-    disposition = f"attachment; filename*=UTF-8''{quote(path.name)}"
-    headers = {"Content-Disposition": disposition}
-    return Response(path.read_bytes(), headers=headers, media_type="application/octet-stream")
+def download(name: str, content: bytes) -> Response:
+    headers = {"Content-Disposition": f"attachment; filename*=UTF-8''{quote(name)}"}
+    return Response(content, headers=headers, media_type="application/octet-stream")
 
 
 def route(

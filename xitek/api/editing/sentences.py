@@ -6,6 +6,7 @@ from difflib import SequenceMatcher
 
 import rules
 from rules import Action, Condition, Kind, Operator, Printer, Rule, RuleSheet, Variable
+from rules.editing import idle_actions, with_usual_dates
 from xitek.errors import InputError
 from xitek.language import Language
 
@@ -183,6 +184,8 @@ def set_control(
         value = moved(getattr(action, slot), variable)
         if steps and not action.terms:  # a step stops at the end of the study's range
             value = min(max(value, variable.low), variable.high)
+        if value and any(idle in rule.actions for idle in idle_actions([action], vocabulary)):
+            rule = with_usual_dates(sheet.stages[stage], vocabulary)[rank]  # it had none
         changed = rule.with_action(replace(action, **{slot: value}))  # type: ignore[arg-type]
     else:
         conditions = list(rule.conditions)

@@ -1,0 +1,142 @@
+// The table of fields, which the tab remembers, with its advice and its outlook.
+
+import { fill, valuesOf } from "./forms.js";
+import { ask, busy, download, memory, on, one, patch, showFault, showMessages } from "./page.js";
+
+const card = one("#fields");
+const weather = one("#weather");
+const [advice, outlook] = [one("#advice"), one("#outlook")];
+const offered = JSON.parse(card.dataset.columns);
+const kept = memory(`spring/${card.dataset.draft}`);
+const draft = { rows: JSON.parse(card.dataset.rows), before: null, added: [], weather: {}, ...kept.read() };
+let requests = 0;
+
+function made(tag, properties = {}, ...children) {
+  const element = Object.assign(document.createElement(tag), properties);
+  element.append(...children);
+  return element;
+}
+
+/** What the stage calls for, what the user added, and whatever holds a value. */
+function columns() {
+  const names = new Set([...draft.added, ...draft.rows.flatMap(Object.keys)]);
+  const own = [...names].filter((name) => !offered.some((column) => column.name === name));
+  return [
+    ...offered.filter((column) => column.is_asked || names.has(column.name)),
+    ...own.map((name) => ({ name, label: name, hint: "" })),
+  ];
+}
+
+function cell(row, { name, label, choices }) {
+  const value = row[name] ?? "";
+  const options = Object.entries({ [value]: value, ...choices, "": "–" });
+  const input = choices ? made("select", {}, ...options.map(([own, text]) => new Option(text, own))) : made("input");
+  Object.assign(input, { value, autocomplete: "off", ariaLabel: `${label}, ${row.field ?? ""}` });
+  input.dataset.column = name;
+  input.oninput = () => {
+    if (input.value) row[name] = input.value;
+    else delete row[name];
+    draft.before = null;
+    keep();
+  };
+  input.onchange = advise;
+  return made("td", {}, input);
+}
+
+function keep() {
+  kept.write(draft);
+  one("#undo").hidden = !draft.before;
+}
+
+function show() {
+  const shown = columns();
+  const heads = shown.map(({ label, hint }) => made("th", { scope: "col" }, label, made("small", {}, hint)));
+  one("thead", card).replaceChildren(made("tr", {}, ...heads, made("td")));
+  const lines = draft.rows.map((row) => {
+    const cross = made("button", { className: "cross", ariaLabel: `${card.dataset.remove} ${row.field ?? ""}` }, "×");
+    cross.onclick = () => {
+      replaceRows(draft.rows.filter((other) => other !== row));
+      one("#undo").focus();
+    };
+    return made("tr", {}, ...shown.map((column) => cell(row, column)), made("td", {}, cross));
+  });
+  one("tbody", card).replaceChildren(...lines);
+  const others = offered.filter((column) => !shown.includes(column));
+  one("#other-columns").replaceChildren(...others.map(({ name, label, hint }) => new Option(label === name ? `${name}, ${hint}` : label, name)));
+  keep();
+}
+
+function replaceRows(rows) {
+  [draft.before, draft.rows] = [draft.rows, rows];
+  show();
+  advise();
+}
+
+const table = () => ({ rows: draft.rows.filter((row) => Object.keys(row).length) });
+
+/** An outlook that no longer matches the table is taken away. */
+async function advise() {
+  const rank = ++requests;
+  outlook.replaceChildren();
+  advice.ariaBusy = true;
+  const answer = await ask(advice.dataset.address, table()).catch((error) => error);
+  if (rank !== requests) return;
+  advice.ariaBusy = null;
+  if (answer instanceof Error) showFault(advice, answer);
+  else patch(advice, answer.html);
+}
+
+async function foresee() {
+  const rank = requests;
+  const { today, ...typed } = valuesOf(weather);
+  try {
+    const answer = await ask(outlook.dataset.address, { ...table(), typed, today: today[0] });
+    showMessages(weather, answer);
+    if (rank === requests) patch(outlook, answer.html);
+  } catch (error) {
+    showFault(outlook, error);
+    if (typed["weather.files"].length) one("#reading").open = true;
+  }
+}
+
+on("click", "#add-field", () => {
+  let rank = draft.rows.length + 1;
+  while (draft.rows.some((row) => row.field === card.dataset.new + rank)) rank++;
+  replaceRows([...draft.rows, { field: card.dataset.new + rank }]);
+  one("tbody tr:last-child input", card).select();
+});
+on("click", "#add-column", () => {
+  const name = one("#other-columns").value;
+  if (!name) return;
+  draft.added.push(name);
+  show();
+  one(`[data-column="${name}"]`, card)?.focus();
+});
+on("click", "#undo", () => replaceRows(draft.before));
+on("click", "#keep-table", (button) => download(button, "fields.csv", table()));
+on("click", "#workbook", (button) => download(button, button.dataset.address, table()));
+on("change", '[data-files="table"]', async (zone) => {
+  const [path] = valuesOf(card).table;
+  fill(card, { table: [] });
+  try {
+    replaceRows((await busy(zone, () => ask(`fields?file=${encodeURIComponent(path)}`))).rows);
+  } catch (error) {
+    Object.assign(one(".message", zone), { textContent: error.message, className: "message error" });
+  }
+});
+for (const type of ["input", "change"]) {
+  weather.addEventListener(type, () => {
+    draft.weather = valuesOf(weather);
+    outlook.replaceChildren();
+    keep();
+  });
+}
+weather.addEventListener("submit", (event) => {
+  event.preventDefault();
+  if (!one("#foresee").ariaBusy) busy(one("#foresee"), foresee);
+});
+
+weather.elements.today.valueAsDate = new Date();
+fill(weather, draft.weather);
+show();
+advise();
