@@ -167,6 +167,6 @@ def test_from_a_table_of_fields_to_advice_and_an_outlook(page, site, tmp_path):
 
     drop(page, "weather.files", tmp_path / "station.csv")
     expect(page.locator("#weather .chips")).to_contain_text("station.csv")
-    page.get_by_label("Up to").fill(f"{days.index[-1].year}-02-15")
+    page.get_by_label("Up to").fill(f"15/02/{days.index[-1].year}")
     page.get_by_role("button", name="See the outlook").click()
     expect(page.locator("#outlook tr", has_text="Le Haut")).to_contain_text(re.compile(r"\d\d/07"))

@@ -36,6 +36,12 @@ def test_a_control_changes_its_own_rule_alone(mine, place, typed, steps, expecte
     assert xitek.differing_rules(changed, mine) == ({place[:3]}, {place[:3]})
 
 
+def test_a_step_past_the_end_of_a_range_says_so(mine):
+    earliest = xitek.set_control(mine, "2.0.then.0.constant", steps=-20)
+    with pytest.raises(xitek.InputError, match=r"allows date_N2 from J_1cm to J_1cm \+ 25"):
+        xitek.set_control(earliest, "2.0.then.0.constant", steps=-1)
+
+
 def test_a_dose_raised_from_zero_takes_the_stages_usual_date(bench, mine):
     text = xitek.format_rules(mine).replace("date_N1 = 01/03 ET qt_N1 = 30", "qt_N1 = 0")
     raised = xitek.set_control(bench.review(text).sheet, "1.1.then.1.constant", steps=3)

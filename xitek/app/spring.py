@@ -3,7 +3,7 @@
 The table of fields lives in the browser's tab, which sends it with each request.
 """
 
-from dataclasses import asdict
+from dataclasses import asdict, replace
 from pathlib import Path
 
 from pydantic import BaseModel, Field
@@ -40,6 +40,9 @@ def fields(visit: Visit) -> Response:
     bench, (name, stage) = visit.bench, _sheet_and_stage(visit)
     own = bench.study.field.fields
     first = {"field": visit.say("app.spring.field", rank=1)}
+    keys = {key.name: key for key in xitek.study_form(None, visit.lang).leaves()}
+    climate = replace(keys["weather.climate"], help=visit.say("app.spring.on_climate"))
+    climates = {**(climate.choices or {}), "": visit.say("choice.")}
     return visit.page(
         "spring",
         bench=bench,
@@ -49,8 +52,7 @@ def fields(visit: Visit) -> Response:
             asdict(c) for c in xitek.field_columns(bench, bench.sheet(name), stage, visit.lang)
         ],
         rows=xitek.field_cells(own, visit.lang)[:MOST_FIELDS] if own else [first],
-        keys={key.name: key for key in xitek.study_form(None, visit.lang).leaves()},
-        reading=READING_KEYS,
+        reading=[*map(keys.get, READING_KEYS), replace(climate, choices=climates)],
         most_bytes=MOST_UPLOAD_BYTES,
     )
 
@@ -93,9 +95,10 @@ def outlook(visit: Visit) -> Response:
     source = visit.workspace.confined(filled.study).weather
     if not source.files:
         raise refusal("app.spring.no_weather")
+    reading = source.files, source.station, source.latitude, source.columns
     found = xitek.outlook(
         source.files,
-        sent.today,
+        sent.today.strip() or xitek.read_weather(*reading).dates[-1].date(),
         climate=str(source.climate) if source.climate else None,
         rules=_rule_file(visit),
         fields=sent.rows,

@@ -74,11 +74,12 @@ def field_columns(
     known = vocabulary.known_at(index)
     used |= {v.name for v in known if resources & {v.resource, v.budget, v.totals}}
     used |= {need for name in used & worked.keys() for need in worked[name].needs}
-    seen = (
-        FieldColumn(
-            v.name, v.name, labels[v.name], {x: x for x in v.labels} or None, v.name in used
-        )
-        for v in vocabulary.variables.values()
-        if v in known and v.name not in worked
-    )
-    return [*map(of_the_parcel, OF_THE_PARCEL), *seen]
+    sown = {words.VARIETY: keys["field.varieties"].choices}  # on a real field, any variety
+
+    def observed(variable: rules.Variable) -> FieldColumn:
+        name, choices = variable.name, {label: label for label in variable.labels}
+        offered = {**choices, **(sown.get(name) or {})} or None
+        return FieldColumn(name, name, labels[name], offered, name in used)
+
+    seen = (v for v in vocabulary.variables.values() if v in known and v.name not in worked)
+    return [*map(of_the_parcel, OF_THE_PARCEL), *map(observed, seen), of_the_parcel(words.DOSES)]

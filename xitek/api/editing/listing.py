@@ -1,10 +1,13 @@
 """The explorations that a folder holds."""
 
+from contextlib import suppress
 from dataclasses import dataclass
 from datetime import datetime
+from functools import lru_cache
 from pathlib import Path
 
 from xitek.errors import InputError
+from xitek.storage.folders import STUDY
 from xitek.storage.manifest import MANIFEST, read_manifest
 from xitek.study import Study, load_study
 
@@ -24,12 +27,20 @@ def list_results(folder: str | Path) -> list[ListedResults]:
     found = []
     for manifest in Path(folder).glob(f"[!.]*/{MANIFEST}"):
         run = manifest.parent
-        if any(path.is_symlink() for path in (run, *run.glob("*"), *run.glob("*/*"))):
-            continue
-        written = datetime.fromtimestamp(manifest.stat().st_mtime)
-        try:
-            if read_manifest(run).command == "explore":
-                found.append(ListedResults(run, written, load_study(run)))
-        except InputError as error:
-            found.append(ListedResults(run, written, None, str(error)))
-    return sorted(found, key=lambda each: each.written, reverse=True)
+        paths = [run, *run.glob("*"), *run.glob("*/*")]
+        with suppress(OSError):  # as when it is being moved
+            if not any(path.is_symlink() for path in paths):
+                stamps = tuple(p.stat().st_mtime_ns for p in paths if p.name in (MANIFEST, STUDY))
+                found.append(_listed(run, stamps))
+    return sorted(filter(None, found), key=lambda each: each.written, reverse=True)
+
+
+@lru_cache(maxsize=1024)
+def _listed(run: Path, stamps: tuple[int, ...]) -> ListedResults | None:
+    """Studies are slow to read, so each is read again only once it has changed."""
+    written = datetime.fromtimestamp((run / MANIFEST).stat().st_mtime)
+    try:
+        is_exploration = read_manifest(run).command == "explore"
+        return ListedResults(run, written, load_study(run)) if is_exploration else None
+    except InputError as error:
+        return ListedResults(run, written, None, str(error))

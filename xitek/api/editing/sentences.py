@@ -177,13 +177,16 @@ def set_control(
         return rules.tidy(value + steps * step) if value != rules.NOT_YET else value
 
     if side == "then":
-        action = rule.actions[int(index)]
+        action, decision = rule.actions[int(index)], variable
         is_shift = slot == "constant" and _is_shift(action, vocabulary)
         if is_shift and variable.kind is Kind.DATE:
             variable = Variable(variable.name, Kind.NUMBER)
         value = moved(getattr(action, slot), variable)
-        if steps and not action.terms:  # a step stops at the end of the study's range
-            value = min(max(value, variable.low), variable.high)
+        if steps and slot == "constant" and not rules.adapts(action, vocabulary):
+            value = min(max(value, decision.low), decision.high)
+            if value == action.constant:
+                low, high = Printer(vocabulary).ends(decision)
+                raise InputError(f"the study allows {decision.name} from {low} to {high}")
         if value and any(idle in rule.actions for idle in idle_actions([action], vocabulary)):
             rule = with_usual_dates(sheet.stages[stage], vocabulary)[rank]  # it had none
         changed = rule.with_action(replace(action, **{slot: value}))  # type: ignore[arg-type]

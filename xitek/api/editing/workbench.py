@@ -79,6 +79,7 @@ class Workbench:
         known = (None, *weather.BUILT_IN_SCENARIOS.values(), *self.problem.scenarios)
         self.scenarios = {scenario_name(scenario): scenario for scenario in known}
         self.practice = results.sheet("practice")
+        self._read = lru_cache(64)(lambda path, _: read_rules(path, self.vocabulary))
         self._opening = lru_cache(6)(self._open)
         self._trial = lru_cache(96)(self._try)
         self._tested = lru_cache(16)(self._test)
@@ -97,7 +98,7 @@ class Workbench:
     def sheet(self, name: str) -> rules.RuleSheet:
         if (path := self.sheet_files().get(name)) is None:
             raise InputError(f"there is no sheet named {name}")
-        return read_rules(path, self.vocabulary).completed_by(self.practice)
+        return self._read(path, path.stat().st_mtime_ns).completed_by(self.practice)
 
     def review(self, text: str) -> rules.Review:
         """Every finding with its line, and the sheet if it can run."""

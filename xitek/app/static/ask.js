@@ -35,8 +35,8 @@ function showDepartures() {
       const usual = one(":scope > .entry", key) && defaults[inputs[0].name].join(" – ");
       key.dataset.usual = usual ? `${form.dataset.byDefault} ${usual}` : "";
     }
-    const labels = keys.filter((key) => key.matches(".departs")).map((key) => one("label, legend", key).textContent);
-    one(".departures", table).textContent = labels.join(" · ");
+    const told = (key) => [one("label, legend", key).textContent, all(":scope > .entry input", key).map((input) => input.value).join(" – ")];
+    one(".departures", table).textContent = all(".departs", table).map((key) => told(key).join(" ")).join(" · ");
   }
 }
 

@@ -136,7 +136,6 @@ weather.addEventListener("submit", (event) => {
   if (!one("#foresee").ariaBusy) busy(one("#foresee"), foresee);
 });
 
-weather.elements.today.valueAsDate = new Date();
 fill(weather, draft.weather);
 show();
 advise();
