@@ -130,6 +130,24 @@ def test_limits_are_added_and_removed_by_their_rows():
     assert (limit.quantity, limit.at_least, limit.share_of_years) == ("yield_q_ha", 70, None)
 
 
+@pytest.mark.parametrize(
+    ("table", "key", "content", "french"),
+    [
+        ("weather", "files", "bonjour", "pas un fichier météo reconnu"),
+        ("weather", "files", "date,tmin,tmax,rain\n2020-01-01,1,5,0", "indiquez la latitude"),
+        ("field", "fields", "a;b\n1;2", "n'a pas de colonne parcelle"),
+        ("field", "fields", "parcelle;sol\nA;crai", "ligne 2 (A) : « crai » est inconnu"),
+        ("field", "fields", "parcelle;surface\nA;-2", "un nombre d'hectares"),
+    ],
+)
+def test_common_faults_of_files_are_told_in_french(tmp_path, table, key, content, french):
+    (tmp_path / "a.csv").write_text(content, encoding="utf-8")
+    study = xitek.fill_study(None, {f"{table}.{key}": [str(tmp_path / "a.csv")]}).study
+    with pytest.raises(xitek.InputError) as error:
+        xitek.describe_site(study)
+    assert french in xitek.translated(str(error.value), "fr")
+
+
 def test_what_was_understood_of_weather(tmp_path):
     path = tmp_path / "station.csv"
     days = xitek.generate_weather("chartres", 12)
