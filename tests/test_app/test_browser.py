@@ -47,7 +47,8 @@ def drop(page, name, path):
     page.locator(f'[data-files="{name}"] input').set_input_files(path)
 
 
-def test_from_a_question_and_weather_to_results(page, empty_site, tmp_path):
+def test_from_a_question_and_weather_to_results(page, empty_site, tmp_path, monkeypatch):
+    monkeypatch.setenv("LOKY_MAX_CPU_COUNT", "1")  # workers would cost more than this search
     xitek.generate_weather("dijon", 12).to_csv(tmp_path / "station.csv")
     page.goto(empty_site.address)
     page.get_by_role("link", name="Dear nitrogen How should").click()
@@ -61,6 +62,7 @@ def test_from_a_question_and_weather_to_results(page, empty_site, tmp_path):
 
     drop(page, "weather.files", tmp_path / "station.csv")
     expect(page.locator("#understood")).to_contain_text("the latitude is needed")
+    page.get_by_label("Nitrates programme").select_option("none")
     page.get_by_label("Latitude").fill("47.3")
     page.locator("summary", has_text="Search").click()
     page.get_by_label("Effort").fill("0.01")
@@ -124,7 +126,7 @@ def test_text_shows_where_it_is_wrong(page, site):
     page.locator("#text").fill(text.replace("reliquat", "relicat"))
     expect(page.locator("#findings")).to_contain_text("vouliez-vous dire reliquat")
     line = text[: text.index("reliquat")].count("\n") + 1
-    expect(page.locator("#lines mark")).to_have_text(str(line))
+    expect(page.locator("#lines mark")).to_have_attribute("data-number", str(line))
     expect(page.locator("#save")).to_be_disabled()
     page.locator("#text").fill(text.replace("qt_N3 = 40", "qt_N3 = 0"))
     expect(page.locator(NITROGEN)).to_contain_text("−40,0")

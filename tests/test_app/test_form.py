@@ -145,7 +145,7 @@ def test_common_faults_of_files_are_told_in_french(tmp_path, table, key, content
     study = xitek.fill_study(None, {f"{table}.{key}": [str(tmp_path / "a.csv")]}).study
     with pytest.raises(xitek.InputError) as error:
         xitek.describe_site(study)
-    assert french in xitek.translated(str(error.value), "fr")
+    assert french in xitek.translated(str(error.value), "fr").replace("\u00a0", " ")
 
 
 def test_what_was_understood_of_weather(tmp_path):

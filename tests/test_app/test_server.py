@@ -168,13 +168,23 @@ def test_cancel_ends_the_work_and_its_workers(empty_site):
     earlier = set(psutil.Process().children(recursive=True))
     typed = {"search.effort": ["0.3"]}
     run = empty_site.ask("explore", {"typed": typed}).json["next"]
-    wait_until(lambda: "Learning" in empty_site.ask(f"{run}/progress").json["html"])
+    wait_until(lambda: "baselines" in empty_site.ask(f"{run}/progress").json["html"])
     wait_until(lambda: len(working()) > 1 or os.cpu_count() == 1)
     processes = working()
     empty_site.ask(f"{run}/cancel", {})
     wait_until(lambda: not any(map(is_alive, processes)), 10)
     assert "cancelled" in empty_site.ask(run).text
     assert list(empty_site.folder.iterdir()) == []
+
+
+@pytest.mark.slow
+def test_an_exploration_that_fails_says_why_and_keeps_its_study(empty_site):
+    path = empty_site.ask("upload?name=notes.csv", b"no weather here").json["path"]
+    typed = {"name": ["Mine"], "prices.wheat_eur_t": ["177"], "weather.files": [path]}
+    run = empty_site.ask("explore", {"typed": typed}).json["next"]
+    wait_until(lambda: "over" in empty_site.ask(f"{run}/progress").json)
+    assert "notes.csv is not in a weather format" in empty_site.ask(run).text
+    assert 'value="177"' in empty_site.ask("?like=xitek-Mine").text
 
 
 def is_alive(process):

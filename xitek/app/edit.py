@@ -3,6 +3,7 @@
 The draft and its history live in the browser's tab, which sends the text with each change.
 """
 
+from dataclasses import replace
 from typing import Literal
 
 from pydantic import BaseModel, Field
@@ -42,11 +43,14 @@ def _start(visit: Visit) -> str:
 def editor(visit: Visit) -> Response:
     bench = visit.bench
     tables = {table.name: table for table in xitek.study_form(bench.study, visit.lang).parts}
+    sheet, path = bench.sheet(_start(visit)), bench.sheet_files()[_start(visit)]
+    if path.relative_to(bench.results.folder).as_posix() in bench.results.manifest.files:
+        sheet = replace(sheet, heading="")  # it describes rules that are about to change
     return visit.page(
         "edit",
         bench=bench,
         start=_start(visit),
-        text=xitek.format_rules(bench.sheet(_start(visit)), visit.lang),
+        text=xitek.format_rules(sheet, visit.lang),
         prices=[key for key in tables["prices"].parts if key.kind == "number"],
         first=FIRST_KEYS["prices"],
     )

@@ -1,12 +1,12 @@
 """An exploration in a process of its own, so that it can be stopped and never holds the page up."""
 
-import multiprocessing
+import json
 import os
-import signal
+import pickle
+import subprocess
+import sys
 import time
-import warnings
 from contextlib import suppress
-from multiprocessing.connection import Connection
 from pathlib import Path
 from threading import Thread
 from typing import Literal
@@ -28,14 +28,15 @@ class Job:
         self.notes: list[str] = []
         self.fault = ""
         self._started, self._is_cancelled = time.monotonic(), False
-        context = multiprocessing.get_context("spawn")
-        news, theirs = context.Pipe(duplex=False)
-        self._process = context.Process(
-            target=_explore, args=(study, out, alternatives, lang, theirs)
+        # A child of `multiprocessing` would wait minutes for its idle workers before it ended.
+        self._process = subprocess.Popen(
+            [sys.executable, "-P", "-m", "xitek.app.explorer"],
+            stdin=subprocess.PIPE,
+            stdout=subprocess.PIPE,
+            env=os.environ | {"PYTHONPATH": os.pathsep.join(sys.path)},
         )
-        self._process.start()
-        theirs.close()
-        self._follower = Thread(target=self._follow, args=[news], daemon=True)
+        arguments = {"study": study, "out": out, "alternatives": alternatives, "lang": lang}
+        self._follower = Thread(target=self._follow, args=[pickle.dumps(arguments)], daemon=True)
         self._follower.start()
 
     @property
@@ -55,48 +56,25 @@ class Job:
             self._process.kill()
             self._follower.join()
 
-    def _follow(self, news: Connection) -> None:
-        with news, suppress(EOFError, OSError):
-            while True:
-                match news.recv():
-                    case "step", step, done:
-                        self.steps = self.steps | {step: done}
-                    case "note", text:
-                        self.notes.append(text)
-                    case "fault", text:
-                        self.fault = text
-        self._process.join()
+    def _follow(self, arguments: bytes) -> None:
+        with suppress(BrokenPipeError), self._process as process:
+            assert process.stdin is not None
+            process.stdin.write(arguments)
+            process.stdin.flush()
+            for line in process.stdout or ():
+                with suppress(ValueError):  # a line that is cut short, or is not ours
+                    self._hear(json.loads(line))
+            process.wait()
         if self._out.is_dir() and not self.fault:  # a results folder appears whole or not at all
             self.state = "done"
         else:
             self.state = "cancelled" if self._is_cancelled else "failed"
 
-
-class _Relay:
-    def __init__(self, pipe: Connection) -> None:
-        self._pipe = pipe
-
-    def advance(self, step: str, done: float) -> None:
-        self._pipe.send(("step", step, done))
-
-    def note(self, text: str) -> None:
-        self._pipe.send(("note", text))
-
-
-def _explore(study: xitek.Study, out: Path, alternatives: int, lang: str, pipe: Connection) -> None:
-    def end_with_page() -> None:
-        if page := multiprocessing.parent_process():
-            page.join()
-            os._exit(1)
-
-    Thread(target=end_with_page, daemon=True).start()
-    signal.signal(signal.SIGTERM, signal.default_int_handler)
-    warnings.filterwarnings("ignore", module="joblib")  # it counts the tasks that were cancelled
-    with suppress(KeyboardInterrupt):
-        try:
-            xitek.explore(
-                study, out=out, alternatives=alternatives, lang=lang, progress=_Relay(pipe)
-            )
-        except xitek.InputError as error:
-            pipe.send(("fault", str(error)))
-    pipe.close()
+    def _hear(self, news: object) -> None:
+        match news:
+            case "step", str(step), float(done):
+                self.steps = self.steps | {step: done}
+            case "note", str(text):
+                self.notes.append(text)
+            case "fault", str(text):
+                self.fault = text

@@ -61,7 +61,7 @@ def study_files(study: Study) -> list[Path]:
     files = []
     for path in (Path(name) for name in names if isinstance(name, str)):
         with suppress(OSError):  # as when it is too long for a file's name
-            files += [path] * (path.is_absolute() or path.is_file())
+            files += [path] * (path.is_absolute() or ".." in path.parts or path.is_file())
     return files
 
 

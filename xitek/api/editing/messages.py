@@ -7,6 +7,7 @@ from weather import Note
 from xitek.language import Language, texts
 
 _LONGEST_TRANSLATED = 1000
+_LISTS = {"wanted", "missing"}  # blanks that hold several things, joined by "or"
 
 
 @cache
@@ -27,6 +28,8 @@ def translated(message: str, lang: str) -> str:
         return "\n".join(translated(line, lang) for line in message.splitlines())
     for pattern, french in _catalogue():
         if found := pattern.fullmatch(message):
-            parts = found.groupdict().items()
-            return french.format(**{name: translated(part, lang) for name, part in parts})
+            parts = {name: translated(part, lang) for name, part in found.groupdict().items()}
+            for name in parts.keys() & _LISTS:
+                parts[name] = " ou ".join(translated(p, lang) for p in parts[name].split(" or "))
+            return french.format(**parts)
     return message

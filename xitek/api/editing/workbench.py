@@ -1,6 +1,7 @@
 """A results folder, with seasons kept at hand so that any sheet is scored at once."""
 
 import re
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import lru_cache
 from pathlib import Path
@@ -122,6 +123,10 @@ class Workbench:
     def openings(self, lang: str = "en") -> list[str]:
         """When each stage opens."""
         return [Language(lang).note(stage.label) for stage in self.results.process.declared]
+
+    def reading_notes(self, held: Sequence[rules.Rule], lang: str = "en") -> list[str]:
+        """How the study rounds and bounds what the formulas of a stage's rules give."""
+        return rules.Printer(self.vocabulary, lang).reading_notes(held)
 
     # On validation seasons
 

@@ -28,13 +28,12 @@ function record(fresh, isSameStep = false) {
 function show() {
   kept.write(draft);
   if (area.value !== text()) area.value = text();
-  const numbers = text().split("\n").map((_, rank) => {
-    const number = document.createElement(faulty.includes(rank + 1) ? "mark" : "span");
-    number.textContent = `${rank + 1}\n`;
-    return number;
+  const lines = text().split("\n").map((own, rank) => {
+    const line = document.createElement(faulty.includes(rank + 1) ? "mark" : "span");
+    [line.textContent, line.dataset.number] = [own, rank + 1];
+    return line;
   });
-  one("#lines").replaceChildren(...numbers);
-  area.rows = numbers.length + 1;
+  one("#lines").replaceChildren(...lines);
   one("#undo").ariaDisabled = draft.at === 0;
   one("#redo").ariaDisabled = draft.at === draft.texts.length - 1;
   one("#restart").ariaDisabled = text() === area.defaultValue;

@@ -22,7 +22,8 @@ function columns() {
   const names = new Set([...draft.added, ...draft.rows.flatMap(Object.keys)]);
   const own = [...names].filter((name) => !offered.some((column) => column.name === name));
   return [
-    ...offered.filter((column) => column.is_asked || names.has(column.name)),
+    ...offered.filter((column) => column.is_asked),
+    ...offered.filter((column) => !column.is_asked && names.has(column.name)),
     ...own.map((name) => ({ name, label: name, hint: "" })),
   ];
 }
