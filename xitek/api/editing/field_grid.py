@@ -61,7 +61,7 @@ def field_columns(
             " | "
         )
         column = FieldColumn(name, label, hint or (key.unit if key else ""))
-        return replace(column, choices=key and key.choices, is_asked=name in _ALWAYS_ASKED)
+        return replace(column, choices=key.choices if key else None, is_asked=name in _ALWAYS_ASKED)
 
     declared = bench.results.process.declared[: index + 1]
     worked = {
