@@ -39,7 +39,7 @@ class Soil:
     residual_n_kg_ha: float = _within(0, 80, default=30.0)  # Rf, left by a well-judged dose
     wilting_point_pct: float = _within(1, 40, default=13.0)  # of the soil's volume
     drainage_rate: float = _within(0.02, 1, default=0.5)  # share of excess water gone in a day
-    # Growth with ample water and nitrogen, against a trial plot on a good soil.
+    # Growth with ample water and nitrogen. A trial plot on a good soil is near 108.
     fertility_pct: float = _within(40, 130, default=92.0)
     capillary_rise_mm_day: float = _within(0, 3, default=0.0)  # from the rock, into a dry soil
     ph: float = _within(4, 9.5, default=7.0)  # of the topsoil; 8 or more on chalk and limestone

@@ -112,7 +112,7 @@ def night_factor(tmin_c: Real, growth: Growth) -> Real:
 
 @equation
 def stage_factor(season: Season, growth: Growth) -> Real:
-    """Young plants feed their roots and can only grow so large; old leaves work less well."""
+    """Young plants feed their roots and can only grow so large; old leaves work less (ours)."""
     room = ONE - season.biomass_g_m2 / (season.plants_m2 * growth.max_juvenile_plant_mass + TINY)
     juvenile = growth.juvenile_efficiency * fraction(room)
     vigour = season.variety_vigour * season.stand_vigour * season.growth_potential

@@ -55,7 +55,7 @@ def assess_critical_nitrogen(season: Season, crop: CropNitrogen) -> None:
 
 @equation
 def reachable_n_kg_ha(layer: Layer, crop: CropNitrogen) -> Real:
-    """Nitrogen that roots have reached, and that has water to move in."""
+    """Nitrogen that roots have reached, and that has water to move in (ours)."""
     moisture = minimum(layer.water_mm / (crop.moist_soil * layer.capacity_mm), ONE)
     spare_kg_ha = maximum(layer.mineral_n_kg_ha - layer.unreachable_n_kg_ha, ZERO)
     return spare_kg_ha * layer.root_weight * moisture
@@ -71,7 +71,7 @@ def assess_nitrogen_supply(season: Season, crop: CropNitrogen) -> None:
 
 @equation
 def demand_kg_ha(season: Season, crop: CropNitrogen) -> Real:
-    """Uptake from a rich soil: the crop makes up part of its gap to the maximal dilution curve."""
+    """Uptake from a rich soil: part of the gap to the maximal dilution curve (after STICS)."""
     max_index = crop.young_max_index + season.elongation * (
         crop.headed_max_index - crop.young_max_index
     )

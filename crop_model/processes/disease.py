@@ -52,7 +52,7 @@ def dose_response(dose: Real, fungicide: Fungicide) -> Real:
 
 @equation
 def infection_weather(season: Season, disease: Disease) -> Real:
-    """From 0 to 1: spores need rain to splash them up, or at least dew, and a mild night."""
+    """From 0 to 1: spores need splashing rain, or at least dew, and a mild night (ours)."""
     wetness = maximum(ramp(season.rain_mm, ZERO, disease.splashing_rain), disease.dew_infection)
     return wetness * ramp(season.tmin_c, disease.base_temperature, disease.best_temperature)
 

@@ -47,7 +47,7 @@ class GrainFilling(NamedTuple):
 def set_grains(season: Season, grain: GrainSet) -> None:
     """Nitrogen deficiency counts by its depth and its length, and only once stems elongate.
 
-    After Jeuffroy and Bouchard (1999).
+    After Jeuffroy and Bouchard (1999). That drought counts in the same way is ours.
     """
     onset = ramp(
         season.elongation,

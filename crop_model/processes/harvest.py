@@ -30,7 +30,7 @@ class Ripening(NamedTuple):
 
 @equation
 def next_moisture_pct(season: Season, ripening: Ripening) -> Real:
-    """Evaporative demand draws grain towards its equilibrium moisture, and rain wets it again."""
+    """Evaporative demand draws grain towards its equilibrium moisture, and rain wets it (ours)."""
     above_equilibrium = season.grain_moisture_pct - ripening.equilibrium_moisture
     dried = above_equilibrium * fraction(ripening.drying_rate * season.reference_et_mm)
     moisture_pct = season.grain_moisture_pct - dried

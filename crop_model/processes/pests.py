@@ -28,7 +28,7 @@ class Pests(NamedTuple):
 
 @equation
 def weed_damage(season: Season, pests: Pests) -> Real:
-    """Grass weeds that come up before sowing are destroyed by it. A dense crop smothers more."""
+    """Sowing destroys the grass weeds that are already up. A dense crop smothers more (ours)."""
     still_to_emerge = exp((pests.weed_reference_day - season.sowing_day) / pests.weed_flush)
     openness = pests.smothering_density / (pests.smothering_density + season.plants_m2)
     return pests.weed_loss * season.weed_pressure * still_to_emerge * openness

@@ -166,3 +166,61 @@ def test_the_lodging_risk_seen_at_second_node_foretells_lodging(bare_field, mana
     lodged = seen.advance(END).lodged_fraction
     high = seen.lodging_risk > np.median(seen.lodging_risk)
     assert lodged[high].mean() > 1.8 * lodged[~high].mean()
+
+
+def test_a_fresh_spray_both_stops_new_infection_and_delays_lesions(bare_field, manage):
+    crop = manage(bare_field(exact_dates=True)).without_usual_fungicides().advance(260)
+    bare, sprayed = (crop.plan(Input.FUNGICIDE, 0, dose).advance(262) for dose in (0, 1))
+
+    def rise(*names):
+        treated, untreated = (
+            sum(each.read(name) - crop.read(name) for name in names).mean()
+            for each in (sprayed, bare)
+        )
+        return treated / untreated
+
+    assert rise("latent_share", "lesion_share") < 0.15
+    assert 0.15 < rise("lesion_share") < 0.35
+
+
+def test_mild_nights_rot_stem_bases_even_when_it_is_too_cold_for_aphids(grown):
+    cold, mild = (grown(edit=spell(125, 175, tmin_c=t, tmax_c=t + 2)) for t in (3, 9))
+    assert mild.read("pest_loss").mean() > cold.read("pest_loss").mean() + 0.01
+
+
+def test_warm_nights_cost_growth_at_the_same_mean_temperature(bare_field, manage):
+    def growth(tmin_c):
+        crop = manage(bare_field(edit=spell(250, 255, tmin_c=tmin_c, tmax_c=32 - tmin_c)))
+        return (crop.advance(255).biomass_g_m2 - crop.advance(250).biomass_g_m2).mean()
+
+    assert 0.85 < growth(15) / growth(8) < 0.96
+
+
+def test_drought_costs_grains_and_leaves_hastens_ripening_and_lowers_the_need_for_nitrogen(
+    bare_field, manage
+):
+    dry = manage(bare_field(edit=spell(190, END, rain_mm=0), soil="argilo-calcaire-superficiel"))
+    watered = dry
+    for day in range(200, 310, 5):
+        watered = watered.plan(Input.WATER, day, 20)
+    well_fed = [each.advance(200).with_soil_mineral_n(400) for each in (dry, watered)]
+    dry, watered = (each.advance(END) for each in well_fed)
+    shortage = dry.read("deficiency_degree_days") - watered.read("deficiency_degree_days")
+    assert shortage.mean() > 50
+    assert dry.read("unscorched_share").mean() < watered.read("unscorched_share").mean() - 0.03
+    assert (watered.stage_time("maturity") - dry.stage_time("maturity")).mean() > 0.8
+    assert (dry.read("nitrogen_index") / dry.nitrogen_index).mean() > 1.2
+
+
+def test_roots_that_take_all_has_rotted_leave_more_water_in_the_soil(grown):
+    first, second = (grown(previous_crop=name) for name in ("lin", "ble-paille-enlevee"))
+    stress = (second.read("stunting_g_m2") - first.read("stunting_g_m2")).mean()
+    assert stress > 15
+    assert second.available_water_mm.mean() > first.available_water_mm.mean()
+
+
+def test_ripe_grain_sheds_while_it_waits(bare_field, manage):
+    ripe = manage(bare_field(varieties=("Apache",)), 60, moisture=20)
+    prompt, late = ripe.advance(END), ripe.plan_harvest(365, 20).advance(END)
+    waited_days = (late.harvest_day - prompt.harvest_day).mean()
+    assert 0.001 < (1 - share_kept(late, prompt)) / waited_days < 0.003
