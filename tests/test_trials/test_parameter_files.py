@@ -5,7 +5,6 @@ from pathlib import Path
 import numpy as np
 import pytest
 
-from crop_model import DEFINITIONS
 from xitek import InputError
 from xitek.storage import parameters as storage
 from xitek.storage.parameters import (
@@ -94,14 +93,6 @@ def test_in_format_1_what_its_user_changed_is_kept_and_the_rest_follows_the_new_
     assert any("growth.memory" in note and "calibrate again" in note for note in parameters.notes)
 
 
-@pytest.fixture
-def later_model(monkeypatch):
-    """One that has dropped a parameter, and narrowed the bounds of another."""
-    definitions = {**DEFINITIONS, RUE: replace(DEFINITIONS[RUE], bounds=(3.5, 5.6))}
-    del definitions["canopy.extinction"]
-    monkeypatch.setattr(storage, "DEFINITIONS", definitions)
-
-
 def edited(**values):
     lines = FORMAT_1.read_text(encoding="utf-8").splitlines()
     names = [line.partition(" =")[0] for line in lines]
@@ -110,11 +101,26 @@ def edited(**values):
     return "\n".join(lines)
 
 
-@pytest.mark.usefixtures("later_model")
-def test_a_retired_parameter_and_a_value_past_new_bounds_are_named(load):
-    parameters = load(edited(extinction=0.5, radiation_use_efficiency=3))
-    assert parameters.values == {**SHIPPED.values, **CHANGED_IN_FORMAT_1, RUE: 3.5}
-    assert any("no longer has canopy.extinction" in note for note in parameters.notes)
-    assert any("3.5 is used" in note for note in parameters.notes)
-    assert any("canopy.extinction" in note for note in load(edited()).notes)
-    assert "no longer has" in load("[canopy]\nextinction = 0.5").notes[0]
+def test_a_retired_parameter_is_named(load):
+    parameters = load(edited(light_saturation=0.05))
+    assert parameters.values == {**SHIPPED.values, **CHANGED_IN_FORMAT_1}
+    assert any("no longer has growth.light_saturation" in note for note in parameters.notes)
+    assert any("growth.light_saturation" in note for note in load(edited()).notes)
+    assert "no longer has" in load("[growth]\nlight_saturation = 0.05").notes[0]
+
+
+def test_a_parameter_with_a_new_scale_keeps_its_users_change_as_a_share(load):
+    parameters = load(edited(radiation_use_efficiency=0.9 * 4.649))
+    assert parameters[RUE] == pytest.approx(0.9 * SHIPPED[RUE])
+    assert any("90 % of the shipped value" in note for note in parameters.notes)
+
+
+@pytest.mark.parametrize("end", ["low", "high"])
+def test_every_value_that_format_1_allowed_still_opens(end):
+    table = {"format_version": 1}
+    for full_name, then in storage._shipped_in_format_1().items():
+        group, name = full_name.split(".")
+        table.setdefault(group, {})[name] = getattr(then, end)
+    parameters = parameters_from_table(table, "extreme.toml")
+    assert parameters.with_values(parameters.values) == parameters
+    assert any("outside today's bounds" in note for note in parameters.notes)

@@ -2,7 +2,7 @@
 
 import difflib
 import tomllib
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from dataclasses import replace
 from functools import cache, partial
 from importlib.resources import files
@@ -21,8 +21,16 @@ from xitek.storage.versions import Content, migrated
 FORMAT_VERSION = 2
 MAX_FILE_BYTES = 5_000_000
 MISSPELLING_LIKENESS = 0.8
-# Parameters of format 1 that have another name today, and the same meaning.
-RENAMED: dict[str, str] = {}
+# These play the same part as in format 1, but in another equation and so on another scale.
+RESCALED = (
+    "growth.radiation_use_efficiency",
+    "pests.take_all_loss",
+    "soil_nitrogen.denitrification",
+    "stand.waterlogging_loss",
+    "trial_defaults.base_mineralisation",
+    "trial_defaults.poor_soil_loss",
+    "trial_defaults.protected_n_per_clay",
+)
 
 
 def load_parameters(path: str | Path | None = None) -> Parameters:
@@ -48,7 +56,8 @@ def parameters_from_table(table: Content, source: str) -> Parameters:
     try:
         content = _flat(table)
         if "format_version" not in content:  # typed by hand, for this release or an earlier one
-            content = _without_retired(content, notes)
+            gone = _shipped_in_format_1().keys() - DEFINITIONS.keys()
+            content = _without_retired(content, gone, notes)
         content = migrated(content, [partial(_from_format_1, notes=notes)], source)
         del content["format_version"]
         varieties, sites = (_terms(kind, content.pop(kind, {})) for kind in ("varieties", "sites"))
@@ -149,64 +158,49 @@ def _shipped_in_format_1() -> dict[str, _Shipped]:
     return {name: _Shipped(*entry) for name, entry in _flat(tomllib.loads(text)).items()}
 
 
-def _name_today(old_name: str) -> str | None:
-    """None for a retired parameter. One that has changed its unit has changed its meaning."""
-    name = RENAMED.get(old_name, old_name)
-    is_kept = (
-        name in DEFINITIONS and DEFINITIONS[name].unit == _shipped_in_format_1()[old_name].unit
-    )
-    return name if is_kept else None
-
-
-def _without_retired(content: Content, notes: list[str]) -> Content:
-    """Names of format 1 are brought up to date, unless they are also names of today."""
-    old = [name for name in content if name in _shipped_in_format_1() and name not in DEFINITIONS]
-    return _renamed(content, old, notes)
-
-
-def _renamed(content: Content, old_names: list[str], notes: list[str]) -> Content:
-    today = {name: _name_today(name) for name in old_names}
-    retired = [name for name in old_names if not today[name]]
-    if changed := [name for name in retired if content[name] != _shipped_in_format_1()[name].value]:
+def _without_retired(content: Content, retired: Collection[str], notes: list[str]) -> Content:
+    given = [name for name in content if name in retired]
+    if changed := [name for name in given if content[name] != _shipped_in_format_1()[name].value]:
         notes.append(f"the model no longer has {', '.join(changed)}: your values are not used.")
-    if unchanged := [name for name in retired if name not in changed]:
+    if unchanged := [name for name in given if name not in changed]:
         notes.append(f"these retired parameters were left as shipped: {', '.join(unchanged)}.")
-    return {
-        today.get(name) or name: value for name, value in content.items() if name not in retired
-    }
+    return {name: value for name, value in content.items() if name not in retired}
 
 
 def _from_format_1(content: Content, notes: list[str]) -> Content:
     """What the user changed is kept, and what was left as shipped follows today's model."""
     shipped = _shipped_in_format_1()
+    retired = [
+        name
+        for name, then in shipped.items()
+        if name not in DEFINITIONS or DEFINITIONS[name].unit != then.unit
+    ]
     own = {
         name: value
-        for name, value in content.items()
-        if not (name in shipped and value == shipped[name].value and _name_today(name))
+        for name, value in _without_retired(content, retired, notes).items()
+        if name not in shipped or value != shipped[name].value
     }
-    old_names = [name for name in own if name in shipped]
-    own |= {name: _within_todays_bounds(name, own[name], notes) for name in old_names}
-    own = _renamed(own, old_names, notes)
-    changed = [name for name in own if name in DEFINITIONS]
-    if changed or own.keys() & TERM_BOUNDS:
-        kept = ", ".join(
-            [*changed, *(f"the terms of {kind}" for kind in TERM_BOUNDS if kind in own)]
-        )
+    changed = [name for name in own if name in shipped]
+    if kept := [*changed, *(f"the terms of {kind}" for kind in TERM_BOUNDS if kind in own)]:
         notes.append(
-            f"these values were set for the model of XITEK 0.1.0, and are kept: {kept}. The "
+            f"these were set for the model of XITEK 0.1.0, and are kept: {', '.join(kept)}. The "
             "equations have changed since, so calibrate again if they came from trials."
         )
-    return own
+    return own | {name: _in_todays_model(name, own[name], notes) for name in changed}
 
 
-def _within_todays_bounds(old_name: str, value: object, notes: list[str]) -> float:
+def _in_todays_model(name: str, given: object, notes: list[str]) -> float:
     """A value that was allowed then must not stop the file from opening now."""
-    then = _shipped_in_format_1()[old_name]
-    allowed = checked_number(old_name, value, then.low, then.high)
-    if not (name := _name_today(old_name)):
-        return allowed
-    low, high = DEFINITIONS[name].bounds
-    nearest = min(max(allowed, low), high)
-    if nearest != allowed:
-        notes.append(f"{name} is {allowed:g}, outside today's bounds, so {nearest:g} is used.")
+    then, now = _shipped_in_format_1()[name], DEFINITIONS[name]
+    value = checked_number(name, given, then.low, then.high)
+    if name in RESCALED:
+        share = value / then.value
+        value = share * now.value
+        notes.append(
+            f"{name} has a new scale. Your {given} was {100 * share:.0f} % of the shipped value, "
+            f"which today makes {value:.4g}."
+        )
+    nearest = min(max(value, now.bounds[0]), now.bounds[1])
+    if nearest != value:
+        notes.append(f"{name} is {value:.4g}, outside today's bounds, so {nearest:g} is used.")
     return nearest

@@ -17,7 +17,7 @@ from xitek.storage.files import write_file
 from xitek.storage.parameters import parameters_toml
 from xitek.trials.choices import FITTED_NAMES
 from xitek.trials.data import Trials
-from xitek.trials.fitting import Fit, Penalties
+from xitek.trials.fitting import Fit
 from xitek.trials.parameters import chosen_names
 from xitek.trials.prediction import open_inputs
 from xitek.trials.replay import Floats, replay_observations
@@ -79,7 +79,6 @@ def calibrate_trials(
     terms: bool = True,
     from_priors: bool = False,
     folds: int = DEFAULT_FOLDS,
-    penalties: Penalties | None = None,
     jobs: int | None = None,
     progress: Progress | None = None,
 ) -> Calibration:
@@ -98,9 +97,6 @@ def calibrate_trials(
         Start from the values that the shipped model had before it met any trial.
     folds
         Groups of whole years to leave out in turn; 0 skips the cross-validation.
-    penalties
-        What else is known, such as the response expected of a typical field: a function of the
-        parameters that gives an array of errors, in SDs, whose squares join the misfit.
     """
     if folds < 0 or folds == 1:
         raise InputError(f"folds is {folds}: give 2 or more, or 0 for no cross-validation.")
@@ -115,7 +111,7 @@ def calibrate_trials(
         )
     replay, table = replay_observations(trials)
     replay.check_season_is_covered(centre)
-    problem = Fit(replay, table, centre, names, terms, penalties)
+    problem = Fit(replay, table, centre, names, terms)
     if not problem.unknowns:
         raise InputError("There is nothing to fit: name some parameters, or allow terms.")
 

@@ -38,7 +38,11 @@ class Unknown:
 
 
 class Fit:
-    """Minimises Σ weighted residuals² + Σ penalties² + Σ z². z is in prior SDs from `centre`."""
+    """Minimises Σ weighted residuals² + Σ penalties² + Σ z². z is in prior SDs from `centre`.
+
+    `penalties` stands for what else is known, such as the response expected of a typical field.
+    It gives errors in SDs for any parameters.
+    """
 
     def __init__(
         self,
