@@ -62,6 +62,8 @@ def measure(address: str, folder: Path) -> None:
 if __name__ == "__main__":
     results = Path(sys.argv[1]).resolve()
     with open_page(results.parent) as served:
-        Thread(target=served.run, daemon=True).start()
+        thread = Thread(target=served.run, daemon=True)
+        thread.start()
         measure(served.address, results)
         served.stop()
+        thread.join()
