@@ -89,6 +89,13 @@ def test_a_clause_is_said_to_be_unchecked_only_if_it_could_bind(path):
     assert "qt_N2" in xitek.advise(path, "N3", {"INN": 1, "bilan": 180}).notes[0]
 
 
+def test_a_second_dose_waits_a_week_after_the_first(path):
+    seen = {"N_sol": 50, "J_1cm": "10/03", "qt_N1": 40, "bilan": 200}
+    advice = xitek.advise(path, "N2", seen | {"date_N1": "12/03"})
+    assert (advice.decisions["date_N2"], "between two doses" in advice.notes[0]) == ("19/03", True)
+    assert "give date_N1" in xitek.advise(path, "N2", seen).notes[0]
+
+
 def test_sowing_waits_for_the_field(path):
     advice = xitek.advise(path, "semis", {"date_libre": "18/10"})
     assert (advice.decisions["date_semis"], "date_libre" in advice.notes[0]) == ("18/10", True)

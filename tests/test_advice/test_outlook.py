@@ -146,8 +146,14 @@ def test_the_next_decision_is_the_advice_and_says_what_is_predicted(outlook, pat
     assert options.qt_N2.max() == min(100, advice.balance[-1].value // 10 * 10 - 50)
     assert min(map(season_day, options.date_N2.dropna())) == season_day("02/04")
     assert options[options.advised].gain_eur_ha.tolist() == [0]
-    assert options[options.qt_N2 == 0].gain_high.item() < 0
     assert np.all(options.gain_high - options.gain_low < options.margin_high - options.margin_low)
+
+
+def test_a_starved_crop_earns_more_with_each_step_of_the_dose(outlook, path):
+    seen = {"objectif": 85, "reliquat": 15, "qt_N1": 0, "N_sol": 15, "J_1cm": "30/03"}
+    options = outlook("2012-04-02", seen, rules=path, seasons=64).options
+    assert options.query("date_N2 == '02/04' and qt_N2 <= 70").gain_eur_ha.is_monotonic_increasing
+    assert options[options.qt_N2 == 0].gain_high.item() < -100
 
 
 def test_a_repeated_stage_is_visited_today(outlook, path):

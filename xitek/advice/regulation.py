@@ -28,12 +28,15 @@ def changes(
         anchor_days = book[variable.anchor] if variable.anchor else zeros
         allowed = [(c.clause, zeros + whole_pass(c, variable)) for c in bound.ceilings[name]]
         waits = book[decision.not_before] > asked[name] if decision.not_before else zeros > 0
+        least = decision.earliest[1](book) if decision.earliest else zeros
         for row in np.flatnonzero((bound.changed[name] > 0) | waits):
             clauses = [
                 say(clause)
                 for clause, most in allowed
                 if most[row] <= applied[row] < asked[name][row]
             ]
+            if decision.earliest and asked[name][row] < applied[row] <= least[row]:
+                clauses = [say(decision.earliest[0])]
             if waits[row] and decision.not_before:
                 clauses = [decision.not_before]
             value = shown(variable, float(asked[name][row]), float(anchor_days[row]))
@@ -59,6 +62,7 @@ def unchecked(
             may_wait = np.isnan(book[awaited]) & (applied < vocabulary[awaited].high)
             note = say("advice.may_wait", awaited=awaited)
             yield from ((int(row), note) for row in np.flatnonzero(may_wait))
+        yield from _may_be_too_early(decision, bound, book, vocabulary, say)
         doubts: dict[int, tuple[dict[str, None], dict[str, None]]] = {}
         for clause, missing, matters in _open_clauses(decision, bound, book, vocabulary):
             for need, is_missing in instead(missing).items():
@@ -83,6 +87,27 @@ def read_by_regulation(decision: Decision, book: FieldBook, decided: Values) -> 
     watched = _WatchedBook(book.site, book.field_index, book.known)
     list(decision.ceilings(watched, decided))
     return list(watched.read)
+
+
+def _may_be_too_early(
+    decision: Decision, bound: Bound, book: FieldBook, vocabulary: Vocabulary, say: Language
+) -> FieldNotes:
+    """Earlier decisions that are missing are tried at their latest and largest."""
+    if not decision.earliest:
+        return
+    (clause, least), variable = decision.earliest, decision.variable
+    watched = _WatchedBook(book.site, book.field_index, book.known)
+    least(watched)
+    names = [n for n in watched.read if n in book.known and vocabulary.is_decision(vocabulary[n])]
+    latest = {n: np.where(np.isnan(book[n]), vocabulary[n].high, book[n]) for n in names}
+    may_bind = least(replace(book, known={**book.known, **latest})) > bound.applied[variable.name]
+    is_made = bound.applied[variable.dates] > 0 if variable.dates else True
+    for row in np.flatnonzero(may_bind & is_made):
+        missing = ", ".join(name for name in names if np.isnan(book[name][row]))
+        yield (
+            int(row),
+            say("advice.may_delay", name=variable.name, clause=say(clause), names=missing),
+        )
 
 
 def _open_clauses(
