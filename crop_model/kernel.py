@@ -109,18 +109,20 @@ def _advance(
         stored, days, deadlines = states[index], weather[index], deadline_days[index]
         last_resumption = _load(stored, work, deadlines, event_row)
         first_resumption = next_input_day = today = lowest(work, RESUME_DAY)
-        running = happened(today)
+        running, may_be_due = happened(today), True
         while running:
             if first_resumption < today <= last_resumption:
                 for lane in range(LANES):
                     if work[RESUME_DAY, lane] == today:
                         _copy_lane(stored, work, lane)
+                may_be_due = True
             _copy_rows(days[int(today)], work, STORED_ROWS)
             prefetch(days[min(int(today) + 1, len(days) - 1)])
             if today == next_input_day:
                 next_input_day = _add_inputs_due(work, schedule[index], due_rows, today)
+                may_be_due = True
 
-            simulate_day(work, today, parameters)
+            may_be_due = simulate_day(work, today, parameters, may_be_due)
 
             today += ONE
             _fill(work, DAY, today)

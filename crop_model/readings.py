@@ -1,6 +1,7 @@
 """What can be read from a batch of seasons, one float64 per season."""
 
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -140,7 +141,7 @@ class Readings:
         """The toxin deoxynivalenol in the grain, in proportion to fusarium (ours)."""
         return self.parameters["quality.toxin_in_blighted_grain"] * self.fusarium_share
 
-    @property
+    @cached_property
     def soil_mineral_n_kg_ha(self) -> Array:
         """What a soil test finds down to 90 cm, with any fertiliser still on the surface."""
         sampled_cm = SOIL_TEST_DEPTH_CM - self.read_layers("top_cm")
@@ -153,19 +154,19 @@ class Readings:
         """Water above wilting point in the whole profile."""
         return np.asarray(self.read_layers("water_mm").sum(axis=0))
 
-    @property
+    @cached_property
     def dry_yield_t_ha(self) -> Array:
         """Dry grain that a combine would bring in; 0 until the crop is mature."""
         missed = self.parameters["quality.lodged_harvest_loss"] * self.lodged_fraction
         grain_g_m2 = self.read("grain_g_m2") * (1 - self.read("shed_share")) * (1 - missed)
         return np.where(np.isfinite(self.maturity_day), grain_g_m2 / 100, 0.0)
 
-    @property
+    @cached_property
     def yield_q_ha(self) -> Array:
         """The same grain, in quintals at 15 % moisture."""
         return self.dry_yield_t_ha * 10 / (1 - MARKET_MOISTURE)
 
-    @property
+    @cached_property
     def protein_pct(self) -> Array:
         """Protein in dry grain; 0 where there is no grain."""
         grain_kg_ha = np.maximum(self.read("grain_g_m2") * 10, 1e-6)
@@ -182,7 +183,7 @@ class Readings:
         wholesome = 1 / (1 + (self.don_ug_kg / self.parameters["quality.toxin_limit"]) ** 4)
         return np.where(np.isfinite(self.maturity_day), 1 - unweathered * plump * wholesome, 0.0)
 
-    @property
+    @cached_property
     def next_winter_leaching_kg_ha(self) -> Array:
         """Today's mineral nitrogen that the climate's winters would leach, on average.
 

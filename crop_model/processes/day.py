@@ -47,9 +47,11 @@ def _not_all_past(block: Block, stage_row: int, today: Real) -> Condition:
 
 
 @equation
-def simulate_day(block: Block, today: Real, parameters: Processes) -> None:
+def simulate_day(block: Block, today: Real, parameters: Processes, may_be_due: bool) -> bool:
+    """Return whether an input was due today: it may then still be tomorrow."""
     atmosphere.derive_weather(block, parameters.atmosphere)
-    _apply_inputs(block, parameters)
+    field_work.irrigate(block, parameters.field_work)
+    was_due = may_be_due and _apply_inputs(block, parameters)
     _develop(block, today, parameters)
     green = today >= lowest(block, EMERGENCE) and _not_all_past(block, MATURITY, today)
     _move_soil_water(block, today, parameters)
@@ -64,6 +66,7 @@ def simulate_day(block: Block, today: Real, parameters: Processes) -> None:
         harvest.ripen_and_harvest(block, parameters.ripening)
     if today >= block[LAST_DAY, 0]:
         field_work.clear_field(block, parameters.field_work)
+    return was_due
 
 
 @equation
@@ -75,8 +78,7 @@ def _is_due(block: Block, inputs: tuple[int, ...]) -> Condition:
 
 
 @equation
-def _apply_inputs(block: Block, parameters: Processes) -> None:
-    field_work.irrigate(block, parameters.field_work)
+def _apply_inputs(block: Block, parameters: Processes) -> bool:
     mineral, organic, sprays = (
         _is_due(block, MINERAL),
         _is_due(block, ORGANIC),
@@ -90,6 +92,7 @@ def _apply_inputs(block: Block, parameters: Processes) -> None:
         fertiliser.spread_organic(block, parameters.organic)
     if sprays:
         field_work.spray(block, parameters.field_work)
+    return bool(mineral or organic or sprays)
 
 
 @equation
