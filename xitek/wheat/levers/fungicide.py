@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
+from itertools import product
 from typing import Annotated, Any, ClassVar
 
 import numpy as np
@@ -39,6 +40,7 @@ TIMINGS = ("T1", "T2", "T3")
 # The usual French programme, which `field.disease_control` stands for.
 USUAL_IFT, USUAL_PASSES = 1.3, 2.2
 TOLERANT_NOTE = 6.5
+THRESHOLDS_PCT = ((20, 50), (10, 25), (15, 35), (35, 65), (50, 80))
 PRODUCT = Resource("fungicide", (Input.FUNGICIDE,), "dose", STEP)
 
 Doses = InRanges[Range[Annotated[float, Field(ge=0, le=1, multiple_of=STEP)]]]
@@ -59,9 +61,12 @@ class BulletinThresholds(Practice):
     renewal_dose: float = 0.5
     renewal_under_threshold: float = 0
     ear_dose: float = 0.75
+    # The dose and thresholds of a flag leaf spray that replaces all others against leaf disease.
+    single_spray: tuple[float, tuple[int, int]] | None = None
 
     def choices(self, has_charges: bool, has_limits: bool) -> Mapping[str, Sequence[Any]]:
-        # In this order, a limit on IFT takes the pivot last.
+        # Under a tight limit on IFT, changing one dose at a time does not reach a single spray.
+        singles = product(DOSES[1:4], THRESHOLDS_PCT) if has_limits else ()
         return {
             "first_dose": DOSES,
             "renewal_dose": DOSES,
@@ -69,10 +74,16 @@ class BulletinThresholds(Practice):
             "pivot_dose_under_threshold": DOSES,
             "pivot_dose": DOSES,
             "renewal_under_threshold": DOSES,
-            "thresholds_pct": ((20, 50), (10, 25), (15, 35), (35, 65), (50, 80)),
+            "thresholds_pct": THRESHOLDS_PCT,
+            "single_spray": (None, *singles),
         }
 
     def rules(self, clauses: Clauses) -> Iterator[str]:
+        if self.single_spray:
+            dose, thresholds_pct = self.single_spray
+            alone = BulletinThresholds(thresholds_pct, 0, dose, 0, 0, 0, self.ear_dose)
+            yield from alone.rules(clauses)
+            return
         name = clauses.stage.name
         over, under = {
             "T1": (self.first_dose, 0),
