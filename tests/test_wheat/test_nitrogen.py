@@ -206,3 +206,16 @@ def test_a_steered_stage_pays_for_inn_at_each_visit_and_tests_the_soil_once():
     assert list(first.known["reliquat"]) == list(third.known["reliquat"])
     assert np.median(third.state.readings_eur_ha) == 2
     assert play_one(process, policy, SEASONS).outcomes["nitrogen_passes"].mean() > 2
+
+
+def test_a_steered_visit_is_brought_forward_to_ear_1cm():
+    process = process_of("steered-nitrogen")
+    text = f"ÉTAPE semis\n{STAGES['semis']}\nÉTAPE recolte\n{STAGES['recolte']}\nÉTAPE N\n"
+    policy = RulePolicy(rules.parse_rules(f"{text}TOUJOURS qt_N = 0", process.vocabulary))
+    position, days = begin(process, SEASONS), []
+    for visit in range(1, 8):
+        position = rollout(process, policy, position, until=visit)
+        days.append(position.known["jour_N"])
+    waits = np.array(days) - position.state.crop.ear_1cm_day
+    assert np.where(waits > 0, waits, np.inf).min(axis=0)[waits[0] <= 0].max() <= 7
+    assert (np.diff(days[:5], axis=0).min(), np.diff(days, axis=0).max()) == (7, 14)

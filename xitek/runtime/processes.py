@@ -89,5 +89,6 @@ def open_processes(count: int, preload: str | None) -> Iterator[Processes]:
     except BaseException:
         processes.stop()
         raise
-    if surplus := _exchanged(processes):
+    # A child of `multiprocessing` waits for its own children as it ends, so it keeps none idle.
+    if surplus := processes if multiprocessing.parent_process() else _exchanged(processes):
         surplus.stop()

@@ -50,7 +50,7 @@ def fixed_rules_by_kind(
         for moved, gains in zip(tried, held.gains(rivals), strict=True):
             for kind in np.unique(kind_of):
                 gain = Estimate.of(gains[kind_of == kind])
-                if gain.mean > max(gain.se, best_gains[kind]):
+                if gain.mean > max(gain.se, float(best_gains[kind])):
                     best[kind], best_gains[kind] = moved[kind], gain.mean
         if best_gains.any():
             plans = best

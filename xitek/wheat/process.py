@@ -148,7 +148,9 @@ class WheatProcess:
         if position == len(self._played):
             return replace(season, crop=season.crop.advance(weather.SEASON_DAYS, Event.HARVEST))
         stage, days = self._played[position], season.next_visit_day
-        if stage.name in days:
+        if stage.visits and stage.name in days:
+            crop, day = stage.visits.rescheduled(season.crop, days[stage.name])
+            season, days = replace(season, crop=crop), {**days, stage.name: day}
             # If the next single stage opens first, the visit is skipped and comes after it.
             single = next(later for later in self._played[position:] if not later.visits)
             crop = single.opens.reached(season, by_day=days[stage.name])

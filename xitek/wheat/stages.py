@@ -173,7 +173,8 @@ class Visits:
     """A repeated stage is visited every few days from its opening, while it `is_open`.
 
     There are as many visits as fit between its usual opening and `last_day`, which should be on
-    the late side. Rules know the day of the visit as `clock`.
+    the late side. Rules know the day of the visit as `clock`. The visit that follows the event
+    `brought_forward_by` comes on the next morning, but no sooner than half the usual interval.
     """
 
     clock: str
@@ -181,6 +182,20 @@ class Visits:
     first_day: int
     last_day: int
     is_open: Callable[[Crop], NDArray[np.bool_]]
+    brought_forward_by: Event | None = None
+
+    def rescheduled(self, crop: Crop, planned_day: Floats) -> tuple[Crop, Floats]:
+        """The crop, moved on as far as it takes to know the day of the next visit, and that day."""
+        if (event := self.brought_forward_by) is None:
+            return crop, planned_day
+        last_visit_day = planned_day - self.every_days
+        if not (is_awaited := crop.read(event.value) >= last_visit_day).any():
+            return crop, planned_day
+        crop = crop.advance(planned_day, event)
+        soonest = np.maximum(
+            crop.read(event.value) + 1, last_visit_day + (self.every_days + 1) // 2
+        )
+        return crop, np.where(is_awaited, np.minimum(soonest, planned_day), planned_day)
 
     @property
     def today(self) -> Observation:

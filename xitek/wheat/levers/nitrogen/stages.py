@@ -178,7 +178,9 @@ class NitrogenStages:
 
     def _at_each_visit(self) -> WheatStage:
         first_day, days = self.keys.soil_test_day, self.keys.nitrogen_visit_days
-        visits = Visits("jour_N", days, first_day, season_day("07/06"), _is_before_heading)
+        visits = Visits(
+            "jour_N", days, first_day, season_day("07/06"), _is_before_heading, Event.EAR_1CM
+        )
         passes = Observation(
             replace(number("apports_N", 0, 4, 1), searched=False),
             Note("passes so far", "nombre d'apports déjà faits"),
@@ -203,8 +205,8 @@ class NitrogenStages:
             replace(self._reliquat, variable=replace(self._reliquat.variable, searched=False)),
         )
         label = Note(
-            f"every {days} days from the end of winter to heading",
-            f"tous les {days} jours, de la sortie d'hiver à l'épiaison",
+            f"every {days} days from the end of winter to heading, and at épi 1 cm",
+            f"tous les {days} jours, de la sortie d'hiver à l'épiaison, et à épi 1 cm",
         )
         stage = self._stage(STEERED, label, Opening(first_day, first_day), observations)
         return replace(stage, visits=visits)
