@@ -33,7 +33,7 @@ def test_the_study_opens_with_its_climate_scenario_and_parameters(results):
     assert problem.parameters["growth.memory"] == 4.5
     assert problem.parameters.term("varieties", "Sidéral", "vigour") == 0.05
     assert problem.parameters.term("sites", "ferme", "growth") == -0.1
-    ((limit, price),) = results.process.incentives.limit_prices
+    ((limit, price),) = results.process.lagrangian.limit_prices
     assert (limit.quantity, limit.at_most, price > 0) == ("nitrogen_kg_ha", 100, True)
 
 

@@ -61,8 +61,8 @@ def test_the_run_goes_on_past_a_diverged_learner_and_says_first_when_learning_lo
             raise Diverged("q diverged")
         return learn_one(name, *arguments)
 
-    def starved(process, sought, seed, effort):
-        return rules.set_decision(sought.strategy.sheet, "qt_N2", 0)
+    def starved(process, solution, seed, effort):
+        return rules.set_decision(solution.strategy.sheet, "qt_N2", 0)
 
     monkeypatch.setattr(pipeline, "learn_one", diverging)
     monkeypatch.setattr("xitek.api.explore.with_ranges", starved)

@@ -1,7 +1,7 @@
 import numpy as np
 import pytest
 
-from xitek.wheat.goal import Goal, Incentives, Limit
+from xitek.wheat.goal import Goal, Lagrangian, Limit
 
 
 def test_charges():
@@ -28,8 +28,8 @@ def test_a_priced_limit_pays_for_slack_on_its_allowed_side():
         Limit(quantity="protein_pct", at_most=11.5, share_of_years=0.8): [2, -8],
     }
     for limit, expected in rewards.items():
-        incentives = Incentives(limit_prices=((limit, 10),))
-        assert incentives.reward_eur_ha(Goal(), outcomes) == pytest.approx(expected)
+        lagrangian = Lagrangian(limit_prices=((limit, 10),))
+        assert lagrangian.reward_eur_ha(Goal(), outcomes) == pytest.approx(expected)
 
 
 def test_charges_on_fungicide_and_water():

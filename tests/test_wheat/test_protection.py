@@ -116,7 +116,7 @@ def test_a_tighter_ift_never_earns_more():
 
     loose, tight = best(3), best(0.25)
     assert loose.strategy.decisions["qt_T2"] > tight.strategy.decisions["qt_T2"] == 0.25
-    assert loose.standing.value_eur_ha > tight.standing.value_eur_ha
+    assert loose.merit.value_eur_ha > tight.merit.value_eur_ha
 
 
 @pytest.mark.slow

@@ -12,7 +12,7 @@ from xitek.process import Episodes
 from xitek.runtime.parallel import Workers
 from xitek.runtime.progress import Progress, counted
 from xitek.scoring.playing import goal_gain, meets_limits, play_all, play_one, validation_seasons
-from xitek.search.constraints import standing_of
+from xitek.search.constraints import merit_of
 from xitek.search.pipeline import polish_for_goal, refined
 from xitek.study.resolving import scenario_name
 from xitek.wheat import WheatProcess
@@ -57,11 +57,11 @@ def _adapted(
     effort: float,
 ) -> Adapted:
     """The common sheet stays a candidate, on validation seasons."""
-    process = WheatProcess(replace(common.problem, scenarios=(scenario,)), common.incentives)
+    process = WheatProcess(replace(common.problem, scenarios=(scenario,)), common.lagrangian)
     seed, goal, sheet = seasons.seed, process.problem.goal, rules.without_ranges(sheet)
-    sought = polish_for_goal(process, refined(process, sheet, seed, effort), seed, effort)
+    solution = polish_for_goal(process, refined(process, sheet, seed, effort), seed, effort)
     as_it_is = play_one(process, RulePolicy(sheet), validation_seasons(seed, effort))
-    own = sought.strategy.sheet if sought.standing > standing_of(as_it_is, goal) else sheet
+    own = solution.strategy.sheet if solution.merit > merit_of(as_it_is, goal) else sheet
     policies = {"own": RulePolicy(own), "common": RulePolicy(sheet)}
     played, other = play_all(process, policies, seasons).values()
     return Adapted(

@@ -154,7 +154,7 @@ def _repaired(
         return RulePolicy(trial.push.tuned(priced, policy.sheet, seed, effort))
 
     seasons = validation_seasons(seed, effort)
-    sought = seek_goal(process, improve(process, RulePolicy(trial.sheet)), improve, seasons)
-    if not sought.standing.meets_limits:
+    solution = seek_goal(process, improve(process, RulePolicy(trial.sheet)), improve, seasons)
+    if not solution.merit.meets_limits:
         return None
-    return candidate_of(process, sought.strategy.sheet, trial.push, seasons)
+    return candidate_of(process, solution.strategy.sheet, trial.push, seasons)

@@ -33,10 +33,10 @@ class Push:
     def tuned(
         self, process: WheatProcess, sheet: rules.RuleSheet, seed: int, effort: float
     ) -> rules.RuleSheet:
-        """The charges come on top of the process's own incentives."""
+        """The charges come on top of the process's own multipliers."""
         charges = ((Limit(quantity=name, at_most=0), euros) for name, euros in self.charges.items())
-        prices = (*process.incentives.limit_prices, *charges)
-        charged = process.with_incentives(replace(process.incentives, limit_prices=prices))
+        prices = (*process.lagrangian.limit_prices, *charges)
+        charged = process.with_lagrangian(replace(process.lagrangian, limit_prices=prices))
         return self.pinned(refined(_Pinned(charged, self.pins), sheet, seed, effort))
 
 
@@ -60,7 +60,7 @@ def candidate_of(
     process: WheatProcess, sheet: rules.RuleSheet, push: Push, seasons: Episodes
 ) -> Candidate:
     played = play_one(process, RulePolicy(sheet), seasons)
-    rewards = process.incentives.reward_eur_ha(process.problem.goal, played.outcomes)
+    rewards = process.lagrangian.reward_eur_ha(process.problem.goal, played.outcomes)
     margin_eur_ha = float(played.outcomes["margin_eur_ha"].mean())
     return Candidate(push, sheet, Behaviour.of(played, process), rewards.mean(), margin_eur_ha)
 

@@ -18,7 +18,7 @@ from xitek.process import BATCH, Episodes, Floats, Policy, Stream
 from xitek.runtime.parallel import Workers
 from xitek.runtime.progress import Progress, counted
 from xitek.scoring.playing import goal_gain, play_all, play_one, rewards_eur_ha, validation_seasons
-from xitek.search.constraints import standing_of
+from xitek.search.constraints import merit_of
 from xitek.search.pipeline import design_afresh, learn_one, refined
 from xitek.study.resolving import scenario_name
 from xitek.study.sections import Search
@@ -74,13 +74,13 @@ class WhatIf:
         levers = tuple(lever.unregulated() for lever in problem.levers)
         if levers == problem.levers:
             return None
-        free = WheatProcess(replace(problem, levers=levers), self.process.incentives)
+        free = WheatProcess(replace(problem, levers=levers), self.process.lagrangian)
         self.progress.advance("Costing the regulation", 0)
         tuned = refined(free, _uncapped(self.sheet, free.vocabulary), self.seed, effort)
         validation = validation_seasons(self.seed, effort)
         lawful, freed = (self.process, RulePolicy(self.sheet)), (free, RulePolicy(tuned))
         before, after = (
-            standing_of(play_one(process, policy, validation), problem.goal)
+            merit_of(play_one(process, policy, validation), problem.goal)
             for process, policy in (lawful, freed)
         )
         own = play_one(*lawful, self._test_seasons)
@@ -174,13 +174,13 @@ def _gain_of_learning_for(
 ) -> Estimate | None:
     """The sheet in hand stays a candidate, so a search that ends worse gains nothing."""
     process, validation = WheatProcess(problem), validation_seasons(seasons.seed, search.effort)
-    standings = {
-        each: standing_of(play_one(process, RulePolicy(each), validation), problem.goal)
+    merits = {
+        each: merit_of(play_one(process, RulePolicy(each), validation), problem.goal)
         for each in (sheet, design_afresh(problem, search, seasons.seed))
     }
-    if not all(standing.meets_limits for standing in standings.values()):
+    if not all(merit.meets_limits for merit in merits.values()):
         return None
-    return _goal_gain(problem, max(standings, key=standings.__getitem__), sheet, seasons)
+    return _goal_gain(problem, max(merits, key=merits.__getitem__), sheet, seasons)
 
 
 def _gain_under_draw(
@@ -195,6 +195,6 @@ def _rewards_without(
     name: str, process: WheatProcess, start: FixedPlan, search: Search, seasons: Episodes
 ) -> Floats:
     problem = replace(process.problem, unmeasured=process.problem.unmeasured | {name})
-    blinded = WheatProcess(problem, process.incentives)
+    blinded = WheatProcess(problem, process.lagrangian)
     learned = learn_one(search.learners[0], blinded, start, search, seasons.seed)
     return rewards_eur_ha(blinded, learned.policy, seasons)

@@ -21,8 +21,8 @@ from xitek.results.writing import appending_seasons, write_summary_and_report
 from xitek.runtime.parallel import Workers, open_workers
 from xitek.runtime.progress import Logged, Progress, Repeating, counted
 from xitek.scoring.grid import Cell, cells_of, replay_notes, score_cells, summary_of
+from xitek.scoring.statistics import BASELINES
 from xitek.scoring.tables import MAX_ROWS_IN_MEMORY
-from xitek.scoring.tally import BASELINES
 from xitek.sheets.naming import Strategies, named_files
 from xitek.sheets.opening import choose_setting, current_rules, runnable
 from xitek.storage.folders import check_free, drafting

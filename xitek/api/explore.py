@@ -145,14 +145,14 @@ def _explore(
     baselines = set_baselines(process, seed, search.effort)
     progress.advance("Setting the baselines", 1)
     own_rules = {n: RulePolicy(s.completed_by(baselines.practice)) for n, s in own_sheets.items()}
-    process = process.with_incentives(baselines.plan.incentives)
+    process = process.with_lagrangian(baselines.plan.lagrangian)
     learning = run_learners(process, baselines.plan.strategy, search, seed, workers, progress)
     common = fixed_rules(process, baselines.plan.strategy)
-    sought = extract_for_goal(
+    solution = extract_for_goal(
         process, learning.q_function, common, search, seed, progress, baselines.practice
     )
-    priced = process.with_incentives(sought.incentives)
-    sheet = with_ranges(process, sought, seed, search.effort)
+    priced = process.with_lagrangian(solution.lagrangian)
+    sheet = with_ranges(process, solution, seed, search.effort)
     test_seasons = Episodes(seed, Stream.TEST, 0, search.test_seasons)
     found = discover(
         priced, sheet, alternative_count, test_seasons, search.effort, workers, progress
@@ -170,7 +170,7 @@ def _explore(
     tables: list[pd.DataFrame] = []
     cells = [replace(cell, strategies=strategies) for cell in cells]
     grid = score_cells(cells, seed, search.test_seasons, workers, progress, tables.append)
-    in_euros = process.with_incentives(replace(sought.incentives, limit_prices=()))
+    in_euros = process.with_lagrangian(replace(solution.lagrangian, limit_prices=()))
     evidence = rule_evidence(in_euros, sheet, test_seasons)
 
     again = search.model_copy(update={"learners": (learning.chosen,)})
@@ -184,7 +184,7 @@ def _explore(
     return Exploration(
         setting=setting,
         lang=language.code,
-        process=WheatProcess(setting.problem, sought.incentives),  # without its bank of seasons
+        process=WheatProcess(setting.problem, solution.lagrangian),  # without its bank of seasons
         baselines=baselines,
         learning=learning,
         rules=sheet,

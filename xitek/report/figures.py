@@ -61,7 +61,7 @@ def exploration_figures(exploration: Exploration) -> dict[str, Figure]:
 def _fixed_on_curve_seasons(exploration: Exploration) -> float:
     process, baselines = exploration.process, exploration.baselines
     seasons = Episodes(exploration.setting.study.seed, Stream.VALIDATION, 0, CURVE_BATCHES * BATCH)
-    priced = process.with_incentives(baselines.plan.incentives)
+    priced = process.with_lagrangian(baselines.plan.lagrangian)
     return float(rewards_eur_ha(priced, RulePolicy(baselines.fixed), seasons).mean())
 
 
@@ -83,13 +83,13 @@ def _thorough_figures(thorough: Thorough, say: Language) -> dict[str, Figure]:
 def evaluation_figures(evaluation: Evaluation) -> dict[str, Figure]:
     say, first = Language(evaluation.lang), evaluation.grid[0]
     gains = {
-        name: tally.gains["fixed"].estimate
-        for name, tally in first.tallies.items()
+        name: running.gains["fixed"].estimate
+        for name, running in first.statistics.items()
         if name != "fixed"
     }
     figures = {
         "ranking": sheet_plots.bars(gains, say("axis.gain_vs_fixed"), say),
         "margins": grid_plots.margin_distributions(first, say),
-        "scenarios": grid_plots.across_scenarios(evaluation.grid, list(first.tallies), say),
+        "scenarios": grid_plots.across_scenarios(evaluation.grid, list(first.statistics), say),
     }
     return {name: figure for name, figure in figures.items() if figure is not None}

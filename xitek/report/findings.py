@@ -34,7 +34,7 @@ class Exploration:
     `played` holds the rules, the baselines and the alternatives on the test seasons of the
     study's own climate, or of its scenarios taken in turn. The verdict rests on those.
     `by_field` is the table of gain_by_field.csv, for a study with several fields.
-    `fronts` is that of fronts.csv, if alternatives were sought. `adapted` holds the rules as
+    `fronts` is that of fronts.csv, if alternatives were solution. `adapted` holds the rules as
     tuned for each scenario alone.
     """
 

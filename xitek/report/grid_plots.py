@@ -12,7 +12,7 @@ from xitek.language import Language
 from xitek.report.plotting import BLUE, VERMILION, panels
 from xitek.report.style import looks
 from xitek.scoring.grid import Scored
-from xitek.scoring.tally import WORST_DECILE
+from xitek.scoring.statistics import WORST_DECILE
 
 MOST_SITES_PLOTTED = 12
 
@@ -20,8 +20,8 @@ MOST_SITES_PLOTTED = 12
 def margin_distributions(scored: Scored, say: Language) -> Figure:
     figure, (plot,) = panels(1, 1, 3)
     shares = np.linspace(0.005, 0.995, 100)
-    for name, look in looks(list(scored.tallies)).items():
-        margins = [scored.tallies[name].margins.quantile(share) for share in shares]
+    for name, look in looks(list(scored.statistics)).items():
+        margins = [scored.statistics[name].margins.quantile(share) for share in shares]
         plot.plot(margins, 100 * shares, label=name, **look)
     plot.set(xlabel=say("axis.margin"), ylabel=say("axis.share_below"), ylim=(0, 100))
     plot.grid(alpha=0.3)
@@ -52,12 +52,12 @@ def across_scenarios(grid: Sequence[Scored], names: Sequence[str], say: Language
     for row, (title, cells) in enumerate(sites[:MOST_SITES_PLOTTED]):
         mean, worst, regret = plots[3 * row : 3 * row + 3]
         for name, look in looks(names).items():
-            tallies = [cell.tallies[name] for cell in cells]
+            statistics = [cell.statistics[name] for cell in cells]
             look |= {"marker": "o", "ms": 3}
             label = None if row else name
-            mean.plot([t.figures["score_eur_ha"].mean for t in tallies], label=label, **look)
-            worst.plot([t.scores.mean_of_lowest(WORST_DECILE) for t in tallies], **look)
-            regret.plot([t.regret_eur_ha for t in tallies], **look)
+            mean.plot([t.figures["score_eur_ha"].mean for t in statistics], label=label, **look)
+            worst.plot([t.scores.mean_of_lowest(WORST_DECILE) for t in statistics], **look)
+            regret.plot([t.regret_eur_ha for t in statistics], **look)
         columns = ("score_eur_ha", "score_worst_decile_eur_ha", "regret_eur_ha")
         for plot, column in zip((mean, worst, regret), columns, strict=True):
             plot.set_xticks(range(len(cells)), map(tick, cells), fontsize=7)

@@ -20,7 +20,7 @@ def evaluation_verdict(evaluation: Evaluation) -> list[str]:
     """The files ranked in the first cell, then how each holds up over the others."""
     say, goal = Language(evaluation.lang), evaluation.setting.problem.goal
     first = evaluation.grid[0]
-    cell = first.tallies
+    cell = first.statistics
 
     def broken(name: str) -> list[tuple[Limit, float]]:
         measures = (cell[name].figures[f"limit_{i}"] for i in range(1, len(goal.limits) + 1))
@@ -36,7 +36,7 @@ def evaluation_verdict(evaluation: Evaluation) -> list[str]:
     lines = [say(headline, name=ranked[0], **first.cell.labels)]
     if goal.worst_share < 1:
         lines.append(say("ranking.worst_share", share=say.percent(goal.worst_share)))
-    margins = {name: tally.figures["margin_eur_ha"].mean for name, tally in cell.items()}
+    margins = {name: running.figures["margin_eur_ha"].mean for name, running in cell.items()}
     for rank, name in enumerate(files):
         score = say.number(cell[name].figures["score_eur_ha"].mean)
         line = say(
@@ -60,7 +60,7 @@ def evaluation_verdict(evaluation: Evaluation) -> list[str]:
         lines.append(" ".join([line, *warnings]))
     generated = [scored for scored in evaluation.grid if scored.cell.replay is None]
     for name in files if len(generated) > 1 else ():
-        regrets = [scored.tallies[name].regret_eur_ha for scored in generated]
+        regrets = [scored.statistics[name].regret_eur_ha for scored in generated]
         worst = generated[int(np.argmax(regrets))].cell.labels
         key = "ranking.regret" if max(regrets) > 0 else "ranking.no_regret"
         lines.append(say(key, name=name, regret=say.number(max(regrets), 1), **worst))

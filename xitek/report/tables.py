@@ -19,7 +19,7 @@ from xitek.report.descriptions import (
 from xitek.report.findings import Exploration
 from xitek.scoring.grid import Scored
 from xitek.scoring.playing import goal_gain, meets_limits
-from xitek.scoring.tally import summary_rows
+from xitek.scoring.statistics import summary_rows
 from xitek.study.setting import Setting
 
 MOST_FIELDS_TABULATED = 100
@@ -36,7 +36,7 @@ class Table:
 
 def comparison(scored: Scored, say: Language) -> Table:
     goal = scored.cell.problem.goal
-    summary = summary_rows(scored.tallies, goal)
+    summary = summary_rows(scored.statistics, goal)
     is_charged = any(row["score_eur_ha"] != row["margin_eur_ha"] for row in summary.values())
 
     def shown(name: str, row: Mapping[str, float]) -> dict[str, str]:
@@ -72,7 +72,7 @@ def comparison(scored: Scored, say: Language) -> Table:
 
 def regrets(grid: Sequence[Scored], say: Language) -> Table:
     def row(scored: Scored) -> dict[str, str]:
-        summary = summary_rows(scored.tallies, scored.cell.problem.goal)
+        summary = summary_rows(scored.statistics, scored.cell.problem.goal)
         return {
             say("column.cell"): "{climate}, {soil}, {scenario}".format(**scored.cell.labels),
             **{name: say.number(own["regret_eur_ha"], 1) for name, own in summary.items()},

@@ -14,7 +14,7 @@ from xitek.scoring.by_field import NOTABLE_LOSS_EUR_HA
 from xitek.scoring.co2 import co2_effects
 from xitek.scoring.grid import REAL_YEARS, Scored
 from xitek.scoring.playing import Played, goal_gain, holds, meets_limits
-from xitek.scoring.tally import BASELINES, WORST_DECILE, Tally
+from xitek.scoring.statistics import BASELINES, WORST_DECILE, RunningStatistics
 from xitek.study.resolving import scenario_name
 from xitek.wheat import WheatProblem
 from xitek.wheat.goal import Goal
@@ -159,7 +159,7 @@ def _limit_lines(
 ) -> Iterator[str]:
     for limit, cost in zip(goal.limits, costs, strict=True):
         measured = Estimate.of(limit.measure(played.outcomes))
-        standing = say(
+        merit = say(
             "verdict.limit_holds" if holds(limit, measured) else "verdict.limit_fails",
             limit=described_limit(limit, say),
             measured=described_measure(limit, measured.mean, say),
@@ -172,7 +172,7 @@ def _limit_lines(
             )
         else:
             price = say("verdict.limit_free")
-        yield f"{standing} {price}"
+        yield f"{merit} {price}"
 
 
 def _season_lines(
@@ -200,24 +200,24 @@ def _season_lines(
 
 
 def real_year_lines(grid: Sequence[Scored], name: str, say: Language) -> list[str]:
-    real = [s.tallies[name] for s in grid if s.cell.labels["scenario"] == REAL_YEARS]
+    real = [s.statistics[name] for s in grid if s.cell.labels["scenario"] == REAL_YEARS]
     return [
         say(
             "verdict.real_years",
-            count=tally.gains["fixed"].count,
-            gains=gains_over_baselines(tally, say),
+            count=running.gains["fixed"].count,
+            gains=gains_over_baselines(running, say),
         )
-        for tally in real[:1]
+        for running in real[:1]
     ]
 
 
-def gains_over_baselines(tally: Tally, say: Language) -> str:
+def gains_over_baselines(running: RunningStatistics, say: Language) -> str:
     return say("separator").join(
         say(
             "verdict.over",
-            gain=say.plus_minus(tally.gains[name].mean, tally.gains[name].se),
+            gain=say.plus_minus(running.gains[name].mean, running.gains[name].se),
             baseline=say(f"baseline.{name}"),
         )
         for name in BASELINES
-        if name in tally.gains
+        if name in running.gains
     )

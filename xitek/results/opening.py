@@ -22,14 +22,14 @@ from xitek.storage.manifest import Manifest, damaged, read_manifest
 from xitek.study import Study, load_study, revise
 from xitek.study.setting import Setting, resolve
 from xitek.wheat import WheatProcess
-from xitek.wheat.goal import Incentives
+from xitek.wheat.goal import Lagrangian
 
 
 class SearchRecord(BaseModel):
     """What extracting rules again needs to know of the search."""
 
     chosen_learner: str
-    incentives: Incentives
+    incentives: Lagrangian  # under the name that it has in the file
 
 
 @dataclass(frozen=True, eq=False)
@@ -86,10 +86,10 @@ class Results:
         """New rules from what was learned, without learning again."""
         study = revise(self.study, search={} if max_rules is None else {"max_rules": max_rules})
         q_function, fixed, progress = self.q_function(), self.sheet("fixed"), progress or Silent()
-        sought = extract_for_goal(
+        solution = extract_for_goal(
             self.process, q_function, fixed, study.search, study.seed, progress
         )
-        return with_ranges(self.process, sought, study.seed, study.search.effort)
+        return with_ranges(self.process, solution, study.seed, study.search.effort)
 
 
 def open_results(folder: str | Path, progress: Progress | None = None) -> Results:

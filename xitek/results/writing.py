@@ -42,7 +42,7 @@ def write_exploration(exploration: Exploration, folder: Path) -> None:
     for name, q_function in (q_functions | {learning.chosen: learning.q_function}).items():
         if q_function is not None:
             write_file(q_function_path(folder, name), q_function_bytes(q_function))
-    search = SearchRecord(chosen_learner=learning.chosen, incentives=exploration.process.incentives)
+    search = SearchRecord(chosen_learner=learning.chosen, incentives=exploration.process.lagrangian)
     write_file(folder / "search.json", search.model_dump_json(indent=2) + "\n")
 
     tables = {"seasons": exploration.seasons, "evidence": exploration.evidence}

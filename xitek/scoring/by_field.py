@@ -7,7 +7,7 @@ import pandas as pd
 
 from xitek.estimate import Estimate
 from xitek.scoring.playing import Played
-from xitek.scoring.tally import BASELINES
+from xitek.scoring.statistics import BASELINES
 from xitek.wheat import WheatProblem
 
 # A loss under this is no reason for a sheet of its own.

@@ -34,7 +34,7 @@ def co2_effects(grid: Sequence[Scored], strategy: str, seed: int) -> Iterator[Co
         problem = scored.cell.problem
         if replace(problem, scenarios=site.scenarios) == site and co2_ppm(problem) != co2_ppm(site):
             before, after = (
-                s.tallies[strategy].figures["yield_q_ha"].mean for s in (today, scored)
+                s.statistics[strategy].figures["yield_q_ha"].mean for s in (today, scored)
             )
             held = replace(problem, source=Generated(co2_ppm(site)))
             by_co2_q_ha = yield_q_ha(problem) - yield_q_ha(held)

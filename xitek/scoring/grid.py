@@ -12,8 +12,8 @@ from xitek.process import Episodes, Policy, Stream
 from xitek.runtime.parallel import Shared, Workers
 from xitek.runtime.progress import Progress, counted
 from xitek.scoring.playing import play_all
+from xitek.scoring.statistics import RunningStatistics, statistics_of, summary_rows
 from xitek.scoring.tables import season_table
-from xitek.scoring.tally import Tally, summary_rows, tallies
 from xitek.study.resolving import scenario_name
 from xitek.study.setting import Setting
 from xitek.wheat import WheatProblem, WheatProcess
@@ -46,7 +46,7 @@ class Cell:
 @dataclass(frozen=True)
 class Scored:
     cell: Cell
-    tallies: dict[str, Tally]
+    statistics: dict[str, RunningStatistics]
 
 
 def scenario_label(scenario: weather.Scenario | None, is_real: bool) -> str:
@@ -93,11 +93,11 @@ def score_cells(
         for share in shares(cell.value)
     )
     results = counted(workers.run(tasks), sum(task_counts), "Scoring on test seasons", progress)
-    totals: list[dict[str, Tally]] = [{} for _ in cells]
+    totals: list[dict[str, RunningStatistics]] = [{} for _ in cells]
     owners = itertools.chain.from_iterable(map(itertools.repeat, totals, task_counts))
     for (part, table), total in zip(results, owners, strict=True):
-        for name, tally in part.items():
-            total[name] = total[name] + tally if name in total else tally
+        for name, running in part.items():
+            total[name] = total[name] + running if name in total else running
         if on_seasons is not None and table is not None:
             on_seasons(table)
     return [Scored(cell, total) for cell, total in zip(cells, totals, strict=True)]
@@ -107,16 +107,16 @@ def summary_of(grid: Sequence[Scored]) -> pd.DataFrame:
     return pd.DataFrame(
         {"strategy": name, **scored.cell.labels, **figures}
         for scored in grid
-        for name, figures in summary_rows(scored.tallies, scored.cell.problem.goal).items()
+        for name, figures in summary_rows(scored.statistics, scored.cell.problem.goal).items()
     )
 
 
 def _score_share(
     shared: Shared[Cell], episodes: Episodes, per_season: bool
-) -> tuple[dict[str, Tally], pd.DataFrame | None]:
+) -> tuple[dict[str, RunningStatistics], pd.DataFrame | None]:
     cell = shared.value
     process = WheatProcess(cell.problem)
     played = play_all(process, cell.strategies, episodes)
     names = cell.problem.source.numbers(episodes)
     table = season_table(played, process, cell.labels, names) if per_season else None
-    return tallies(played, cell.problem.goal), table
+    return statistics_of(played, cell.problem.goal), table

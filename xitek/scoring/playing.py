@@ -68,9 +68,9 @@ def play_one(process: WheatProcess, policy: Policy, episodes: Episodes) -> Playe
 
 
 def rewards_eur_ha(process: WheatProcess, policy: Policy, episodes: Episodes) -> Floats:
-    """Each season's worth under the process's incentives."""
+    """Each season's worth under the process's Lagrangian."""
     outcomes = play_one(process, policy, episodes).outcomes
-    return process.incentives.reward_eur_ha(process.problem.goal, outcomes)
+    return process.lagrangian.reward_eur_ha(process.problem.goal, outcomes)
 
 
 def goal_gain(played: Played, other: Played, goal: Goal) -> Estimate:

@@ -14,7 +14,7 @@ from xitek.learning import FixedPlan, best_fixed_plan
 from xitek.process import Categorical, Continuous, Episodes, Policy
 from xitek.scoring.playing import play_one, validation_seasons
 from xitek.search.by_kind import fixed_rules_by_kind
-from xitek.search.constraints import Sought, Standing, seek_goal, standing_of
+from xitek.search.constraints import Merit, Solution, merit_of, seek_goal
 from xitek.wheat import WheatProcess, practice_rules
 from xitek.wheat.baselines import Practices, usual_practices
 from xitek.wheat.goal import Goal
@@ -33,7 +33,7 @@ class Baselines:
     `rivals` are other published methods, scored beside the two baselines.
     """
 
-    plan: Sought[FixedPlan]
+    plan: Solution[FixedPlan]
     fixed: rules.RuleSheet
     practice: rules.RuleSheet
     rivals: Mapping[str, rules.RuleSheet] = field(default_factory=dict)
@@ -63,46 +63,46 @@ def set_baselines(process: WheatProcess, seed: int, effort: float = 1.0) -> Base
 
 
 def _fixed_for_the_farm(
-    process: WheatProcess, plan: Sought[FixedPlan], seed: int, effort: float
+    process: WheatProcess, plan: Solution[FixedPlan], seed: int, effort: float
 ) -> rules.RuleSheet:
     """A plan for each kind of field, unless the common one stands better by the goal's limits."""
     common = fixed_rules(process, plan.strategy)
-    priced = process.with_incentives(plan.incentives)
+    priced = process.with_lagrangian(plan.lagrangian)
     by_kind = fixed_rules_by_kind(priced, plan.strategy, seed, effort)
     if by_kind == common:
         return common
     played = play_one(process, RulePolicy(by_kind), validation_seasons(seed, effort))
-    return by_kind if standing_of(played, process.problem.goal) > plan.standing else common
+    return by_kind if merit_of(played, process.problem.goal) > plan.merit else common
 
 
 def fixed_rules(process: WheatProcess, plan: FixedPlan) -> rules.RuleSheet:
     return rules.plan_sheet(process.vocabulary, plan.decisions, plan.calendars)
 
 
-def seek_fixed_plan(process: WheatProcess, seed: int, effort: float) -> Sought[FixedPlan]:
+def seek_fixed_plan(process: WheatProcess, seed: int, effort: float) -> Solution[FixedPlan]:
     def improve(priced: WheatProcess, plan: FixedPlan) -> FixedPlan:
         return best_fixed_plan(priced, seed, effort * REFINING_EFFORT, start=plan)
 
     plan = best_fixed_plan(process, seed, effort)
     seasons = validation_seasons(seed, effort)
-    sought = seek_goal(process, plan, improve, seasons)
-    is_bound = any(price for _, price in sought.incentives.limit_prices)
-    return _tightened(process, sought, seasons) if is_bound else sought
+    solution = seek_goal(process, plan, improve, seasons)
+    is_bound = any(price for _, price in solution.lagrangian.limit_prices)
+    return _tightened(process, solution, seasons) if is_bound else solution
 
 
 def _tightened(
-    process: WheatProcess, sought: Sought[FixedPlan], seasons: Episodes
-) -> Sought[FixedPlan]:
+    process: WheatProcess, solution: Solution[FixedPlan], seasons: Episodes
+) -> Solution[FixedPlan]:
     """No price singles out a plan that only just meets its limits, so look for one nearby."""
     for _ in range(TIGHTENING_SWEEPS):
-        before = sought
-        for plan in _neighbours(sought.strategy):
-            standing = standing_of(play_one(process, plan, seasons), process.problem.goal)
-            if standing > sought.standing:
-                sought = replace(sought, strategy=plan, standing=standing)
-        if sought is before:
+        before = solution
+        for plan in _neighbours(solution.strategy):
+            merit = merit_of(play_one(process, plan, seasons), process.problem.goal)
+            if merit > solution.merit:
+                solution = replace(solution, strategy=plan, merit=merit)
+        if solution is before:
             break
-    return sought
+    return solution
 
 
 def _neighbours(plan: FixedPlan) -> Iterator[FixedPlan]:
@@ -124,14 +124,14 @@ def _suiting_practice(process: WheatProcess, plan: FixedPlan, seed: int, effort:
     """The plan with the labels, such as its variety, under which the usual practices do best."""
     seasons, goal = validation_seasons(seed, effort / 2), process.problem.goal
 
-    def standing(decisions: Plan) -> Standing:
+    def merit(decisions: Plan) -> Merit:
         sheet = practice_rules(process, decisions, usual_practices(process, decisions))
-        return standing_of(play_one(process, RulePolicy(sheet), seasons), goal)
+        return merit_of(play_one(process, RulePolicy(sheet), seasons), goal)
 
     best: Plan = plan.decisions
     for each in (decision for stage in plan.stages for decision in stage.decisions):
         if isinstance(each, Categorical) and each.name in best:
-            best = max(({**best, each.name: float(level)} for level in each.levels), key=standing)
+            best = max(({**best, each.name: float(level)} for level in each.levels), key=merit)
     return best
 
 
@@ -149,8 +149,8 @@ def _best_practices(
     racing = SheetEvaluator(process, seasons, sheet_of(best))
 
     @cache
-    def standing(sheet: rules.RuleSheet) -> Standing:
-        return standing_of(play_one(process, RulePolicy(sheet), seasons), goal)
+    def merit(sheet: rules.RuleSheet) -> Merit:
+        return merit_of(play_one(process, RulePolicy(sheet), seasons), goal)
 
     choices = [
         (lever, name, options)
@@ -164,7 +164,7 @@ def _best_practices(
         for variant in variants:
             by_sheet.setdefault(replace(sheet_of(variant), heading=""), variant)
         if goal.limits or goal.worst_share < 1:
-            chosen = max(by_sheet, key=standing)
+            chosen = max(by_sheet, key=merit)
         else:  # the goal is a plain mean, so poor options can be dropped after few seasons
             racing.adopt(chosen := racing.ranked(by_sheet)[0])
         best = by_sheet[chosen]

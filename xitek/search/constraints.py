@@ -14,7 +14,7 @@ from xitek.estimate import Estimate
 from xitek.process import Episodes, Policy, Values
 from xitek.scoring.playing import Played, play_one
 from xitek.wheat import WheatProcess
-from xitek.wheat.goal import Goal, Incentives, Limit
+from xitek.wheat.goal import Goal, Lagrangian, Limit
 
 Strategy = TypeVar("Strategy", bound=Policy)
 
@@ -26,7 +26,7 @@ WIDEST_PRICE_STEP = 3.0
 
 
 @dataclass(frozen=True, order=True)
-class Standing:
+class Merit:
     """Orders strategies: nearer to the limits first, then by the goal's value."""
 
     compliance: float
@@ -38,17 +38,17 @@ class Standing:
 
 
 @dataclass(frozen=True)
-class Sought(Generic[Strategy]):
+class Solution(Generic[Strategy]):
     strategy: Strategy
-    incentives: Incentives
-    standing: Standing
+    lagrangian: Lagrangian
+    merit: Merit
 
 
-def standing_of(played: Played, goal: Goal) -> Standing:
+def merit_of(played: Played, goal: Goal) -> Merit:
     shortfall = sum(
         max(-_safe_slack(limit, played.outcomes), 0) / _swing(limit) for limit in goal.limits
     )
-    return Standing(-shortfall, float(goal.value_eur_ha(played.score_eur_ha).mean()))
+    return Merit(-shortfall, float(goal.value_eur_ha(played.score_eur_ha).mean()))
 
 
 def seek_goal(
@@ -56,24 +56,24 @@ def seek_goal(
     strategy: Strategy,
     improve: Callable[[WheatProcess, Strategy], Strategy],
     seasons: Episodes,
-) -> Sought[Strategy]:
-    """The best of `strategy`, found under the process's incentives, and of its improvements."""
-    goal, incentives = process.problem.goal, process.incentives
-    known_prices = dict(incentives.limit_prices)
+) -> Solution[Strategy]:
+    """The best of `strategy`, found under the process's Lagrangian, and of its improvements."""
+    goal, lagrangian = process.problem.goal, process.lagrangian
+    known_prices = dict(lagrangian.limit_prices)
     prices = [_Price(limit, known_prices.get(limit, 0.0)) for limit in goal.limits]
-    tried: list[Sought[Strategy]] = []
+    tried: list[Solution[Strategy]] = []
     while True:
         played = play_one(process, strategy, seasons)
-        tried.append(Sought(strategy, incentives, standing_of(played, goal)))
+        tried.append(Solution(strategy, lagrangian, merit_of(played, goal)))
         settled = all(price.is_settled(played.outcomes) for price in prices)
         edge_settled = goal.worst_share == 1 or len(tried) > WORST_SHARE_ROUNDS
         if (settled and edge_settled) or len(tried) > LIMIT_ROUNDS:
-            # Of equals, the last has the incentives that were refined most.
-            return max(reversed(tried), key=lambda sought: sought.standing)
+            # Of equals, the last has the multipliers that were refined most.
+            return max(reversed(tried), key=lambda solution: solution.merit)
         prices = [price.updated(played.outcomes) for price in prices]
         edge = goal.value_at_risk_eur_ha(played.score_eur_ha) if goal.worst_share < 1 else None
-        incentives = Incentives(edge, tuple((price.limit, price.euros) for price in prices))
-        strategy = improve(process.with_incentives(incentives), strategy)
+        lagrangian = Lagrangian(edge, tuple((price.limit, price.euros) for price in prices))
+        strategy = improve(process.with_lagrangian(lagrangian), strategy)
 
 
 @dataclass(frozen=True)

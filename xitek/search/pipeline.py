@@ -23,7 +23,7 @@ from xitek.runtime.parallel import Workers
 from xitek.runtime.progress import Progress, Silent, counted
 from xitek.scoring.playing import meets_limits, play_one, rewards_eur_ha, validation_seasons
 from xitek.search.baselines import REFINING_EFFORT, fixed_rules, seek_fixed_plan
-from xitek.search.constraints import Sought, seek_goal
+from xitek.search.constraints import Solution, seek_goal
 from xitek.study.sections import Search
 from xitek.wheat import WheatProblem, WheatProcess
 
@@ -85,7 +85,7 @@ def run_learners(
 
 def charging_overrides(process: WheatProcess) -> WheatProcess:
     """For the search of rules alone: a sheet must state a cap, and not count on being cut to it."""
-    return process.with_incentives(replace(process.incentives, override_eur_ha=OVERRIDE_EUR_HA))
+    return process.with_lagrangian(replace(process.lagrangian, override_eur_ha=OVERRIDE_EUR_HA))
 
 
 def extract_for_goal(
@@ -96,8 +96,8 @@ def extract_for_goal(
     seed: int,
     progress: Progress,
     practice: rules.RuleSheet | None = None,
-) -> Sought[RulePolicy]:
-    """Rules from values learned under the process's incentives, tuned until limits hold."""
+) -> Solution[RulePolicy]:
+    """Rules from values learned under the process's Lagrangian, tuned until limits hold."""
     sheet = extract_sheet(
         charging_overrides(process),
         q_function,
@@ -110,12 +110,12 @@ def extract_for_goal(
         practice=practice,
         slack=_slack(process, q_function, fixed, validation_seasons(seed, search.effort)),
     )
-    sought = polish_for_goal(process, sheet, seed, search.effort)
-    if sought.standing.meets_limits:
-        return sought
+    solution = polish_for_goal(process, sheet, seed, search.effort)
+    if solution.merit.meets_limits:
+        return solution
     # The fixed plan's variety or passes may reach a limit that these rules cannot.
     fallback = polish_for_goal(process, fixed, seed, search.effort)
-    return max(sought, fallback, key=lambda candidate: candidate.standing)
+    return max(solution, fallback, key=lambda candidate: candidate.merit)
 
 
 def _slack(
@@ -133,7 +133,7 @@ def _slack(
 
 def polish_for_goal(
     process: WheatProcess, sheet: rules.RuleSheet, seed: int, effort: float
-) -> Sought[RulePolicy]:
+) -> Solution[RulePolicy]:
     def improve(priced: WheatProcess, policy: RulePolicy) -> RulePolicy:
         return RulePolicy(refined(charging_overrides(priced), policy.sheet, seed, effort))
 
@@ -150,29 +150,29 @@ def refined(
 
 
 def with_ranges(
-    process: WheatProcess, sought: Sought[RulePolicy], seed: int, effort: float
+    process: WheatProcess, solution: Solution[RulePolicy], seed: int, effort: float
 ) -> rules.RuleSheet:
     """Where the rules meet the study's limits, so must the values that are nearly as good."""
     goal, seasons = process.problem.goal, validation_seasons(seed, effort)
 
     def is_allowed(sheet: rules.RuleSheet) -> bool:
-        if not (goal.limits and sought.standing.meets_limits):
+        if not (goal.limits and solution.merit.meets_limits):
             return True
         return meets_limits(play_one(process, RulePolicy(sheet), seasons), goal)
 
-    priced = charging_overrides(process.with_incentives(sought.incentives))
-    return add_ranges(priced, sought.strategy.sheet, seed, effort, is_allowed)
+    priced = charging_overrides(process.with_lagrangian(solution.lagrangian))
+    return add_ranges(priced, solution.strategy.sheet, seed, effort, is_allowed)
 
 
 def design_afresh(problem: WheatProblem, search: Search, seed: int) -> rules.RuleSheet:
     """The whole search as one task, for analyses that ask "what if we had learned otherwise?"."""
     process = WheatProcess(problem)
     plan = seek_fixed_plan(process, seed, search.effort)
-    process = process.with_incentives(plan.incentives)
+    process = process.with_lagrangian(plan.lagrangian)
     learning = run_learners(process, plan.strategy, search, seed, Workers(), Silent())
     fixed = fixed_rules(process, plan.strategy)
-    sought = extract_for_goal(process, learning.q_function, fixed, search, seed, Silent())
-    return sought.strategy.sheet
+    solution = extract_for_goal(process, learning.q_function, fixed, search, seed, Silent())
+    return solution.strategy.sheet
 
 
 def _settings(name: str, search: Search) -> Settings:

@@ -118,10 +118,11 @@ class Goal(Section):
 
 
 @dataclass(frozen=True)
-class Incentives:
-    """The figures that turn a goal into one reward per season.
+class Lagrangian:
+    """A goal as one reward per season: its score, plus a price for the slack of each limit.
 
-    `limit_prices` are Lagrange multipliers: euros per unit of each limit's slack.
+    `limit_prices` are the Lagrange multipliers, in euros per unit of slack, and the edge of the
+    worst share of years is the value at risk.
     `override_eur_ha` is charged for each decision that a bound changes, so that the rules which
     are printed state those bounds themselves. It is no part of any score.
     """

@@ -18,7 +18,7 @@ from xitek.process import (
     reading,
 )
 from xitek.wheat.bounds import bind
-from xitek.wheat.goal import Incentives
+from xitek.wheat.goal import Lagrangian
 from xitek.wheat.itinerary import Itinerary
 from xitek.wheat.levers.scouting import Scouting
 from xitek.wheat.problem import WheatProblem
@@ -33,14 +33,14 @@ BANK_SEASONS = 8192
 class WheatProcess:
     """The stages of the problem's levers, in the order in which they open.
 
-    A season's rewards add up to its score, or to what `incentives` make of it.
+    A season's rewards add up to its score, or to what `lagrangian` make of it.
     Costs are charged when decided; the crop is credited at maturity, when its
     value becomes known, and harvest only corrects that credit.
     """
 
-    def __init__(self, problem: WheatProblem, incentives: Incentives | None = None) -> None:
+    def __init__(self, problem: WheatProblem, lagrangian: Lagrangian | None = None) -> None:
         self.problem = problem
-        self.incentives = incentives or Incentives()
+        self.lagrangian = lagrangian or Lagrangian()
         pairs = problem.stages()
         # For each stage of the vocabulary, its lever and its declaration.
         self.levers = [lever for lever, _ in pairs]
@@ -57,10 +57,10 @@ class WheatProcess:
 
     def __reduce__(self) -> tuple[Any, ...]:
         # A worker draws the bank again sooner than it would receive it.
-        return WheatProcess, (self.problem, self.incentives)
+        return WheatProcess, (self.problem, self.lagrangian)
 
-    def with_incentives(self, incentives: Incentives) -> "WheatProcess":
-        process = WheatProcess(self.problem, incentives)
+    def with_lagrangian(self, lagrangian: Lagrangian) -> "WheatProcess":
+        process = WheatProcess(self.problem, lagrangian)
         process._bank = self._bank
         return process
 
@@ -89,8 +89,8 @@ class WheatProcess:
             worth_eur_ha = state.credited_eur_ha + planned.reward
         else:
             state = replace(state, outcomes=self.problem.outcomes(state))
-            worth_eur_ha = self.incentives.reward_eur_ha(self.problem.goal, state.outcomes)
-            if charge_eur_ha := self.incentives.override_eur_ha:
+            worth_eur_ha = self.lagrangian.reward_eur_ha(self.problem.goal, state.outcomes)
+            if charge_eur_ha := self.lagrangian.override_eur_ha:
                 worth_eur_ha = worth_eur_ha - charge_eur_ha * sum(state.changed.values())
         reward = worth_eur_ha - state.credited_eur_ha
         return Transition(replace(state, credited_eur_ha=worth_eur_ha), reward, planned.applied)

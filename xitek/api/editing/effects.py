@@ -9,7 +9,7 @@ from xitek.process import Floats
 from xitek.report.descriptions import capitalised, described_limit, described_measure
 from xitek.report.verdict import overridden_lines
 from xitek.scoring.playing import Played, holds
-from xitek.scoring.tally import WORST_DECILE
+from xitek.scoring.statistics import WORST_DECILE
 from xitek.wheat import WheatProblem
 from xitek.wheat.goal import Goal
 from xitek.wheat.outcomes import MARGIN, MARGIN_LABEL, USUAL_MARGIN

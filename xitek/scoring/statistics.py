@@ -48,7 +48,7 @@ class Moments:
 
 
 @dataclass(frozen=True)
-class Tally:
+class RunningStatistics:
     """`figures` are summary columns; `gains` are on score, over each other strategy."""
 
     figures: dict[str, Moments]
@@ -86,15 +86,15 @@ class Tally:
         return self.scores.mean_of_lowest(goal.worst_share)
 
 
-def tallies(strategies: Mapping[str, Played], goal: Goal) -> dict[str, Tally]:
-    def tally(played: Played) -> Tally:
+def statistics_of(strategies: Mapping[str, Played], goal: Goal) -> dict[str, RunningStatistics]:
+    def running(played: Played) -> RunningStatistics:
         figures = {
             **played.outcomes,
             **{f"limit_{i}": lim.measure(played.outcomes) for i, lim in enumerate(goal.limits, 1)},
             "bounded_share": np.max(list(played.changed.values()), axis=0),
             **{f"bounded_{name}": changed for name, changed in played.changed.items()},
         }
-        return Tally(
+        return RunningStatistics(
             {name: Moments.of(values) for name, values in figures.items()},
             {
                 name: Moments.of(played.score_eur_ha - other.score_eur_ha)
@@ -104,35 +104,35 @@ def tallies(strategies: Mapping[str, Played], goal: Goal) -> dict[str, Tally]:
             Histogram.of(played.score_eur_ha),
         )
 
-    return {name: tally(played) for name, played in strategies.items()}
+    return {name: running(played) for name, played in strategies.items()}
 
 
-def summary_rows(cell: Mapping[str, Tally], goal: Goal) -> dict[str, dict[str, float]]:
+def summary_rows(cell: Mapping[str, RunningStatistics], goal: Goal) -> dict[str, dict[str, float]]:
     """The figures of summary.csv for each strategy of a cell."""
     best = max(cell, key=lambda name: cell[name].figures["score_eur_ha"].mean)
 
-    def row(tally: Tally) -> dict[str, float]:
-        means = {name: moments.mean for name, moments in tally.figures.items()}
+    def row(running: RunningStatistics) -> dict[str, float]:
+        means = {name: moments.mean for name, moments in running.figures.items()}
         paired = {}
         for baseline in BASELINES:
             if baseline in cell:
-                paired[f"gain_vs_{baseline}"] = tally.gains[baseline].mean
-                paired[f"gain_vs_{baseline}_se"] = tally.gains[baseline].se
+                paired[f"gain_vs_{baseline}"] = running.gains[baseline].mean
+                paired[f"gain_vs_{baseline}_se"] = running.gains[baseline].se
         limits: dict[str, float] = {}
         for name in [name for name in means if name.startswith("limit_")]:
-            limits |= {name: means.pop(name), f"{name}_se": tally.figures[name].se}
+            limits |= {name: means.pop(name), f"{name}_se": running.figures[name].se}
         bounded = {name: means.pop(name) for name in list(means) if name.startswith("bounded_")}
         return {
-            "seasons": tally.figures["score_eur_ha"].count,
+            "seasons": running.figures["score_eur_ha"].count,
             **means,
-            "margin_p10_eur_ha": tally.margins.quantile(WORST_DECILE),
+            "margin_p10_eur_ha": running.margins.quantile(WORST_DECILE),
             **paired,
-            "regret_eur_ha": tally.regret_eur_ha,
-            "regret_se": tally.gains[best].se,
-            "score_worst_decile_eur_ha": tally.scores.mean_of_lowest(WORST_DECILE),
-            "goal_eur_ha": tally.goal_eur_ha(goal),
+            "regret_eur_ha": running.regret_eur_ha,
+            "regret_se": running.gains[best].se,
+            "score_worst_decile_eur_ha": running.scores.mean_of_lowest(WORST_DECILE),
+            "goal_eur_ha": running.goal_eur_ha(goal),
             **limits,
             **bounded,
         }
 
-    return {name: row(tally) for name, tally in cell.items()}
+    return {name: row(running) for name, running in cell.items()}

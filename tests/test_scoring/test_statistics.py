@@ -6,7 +6,7 @@ import pytest
 
 from xitek.scoring.histogram import Histogram
 from xitek.scoring.playing import Played
-from xitek.scoring.tally import Moments, summary_rows, tallies
+from xitek.scoring.statistics import Moments, statistics_of, summary_rows
 from xitek.wheat.goal import Goal
 
 SAMPLE = np.random.default_rng(0).normal(1200, 200, 1000).round(1)
@@ -39,7 +39,7 @@ def test_gains_are_paired():
         "practice": played(SAMPLE - 3),
         "own": played(SAMPLE + 5),
     }
-    rows = summary_rows(tallies(strategies, Goal()), Goal())
+    rows = summary_rows(statistics_of(strategies, Goal()), Goal())
     own = rows["own"]
     assert (own["gain_vs_fixed"], own["gain_vs_practice"]) == pytest.approx((5, 8))
     assert own["gain_vs_fixed_se"] == pytest.approx(0, abs=1e-9)
