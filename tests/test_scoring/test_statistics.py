@@ -32,7 +32,9 @@ def test_histograms_of_parts_give_the_quantiles_of_the_whole(share):
 
 def test_gains_are_paired():
     def played(scores):
-        return Played({"score_eur_ha": scores, "margin_eur_ha": scores}, {}, {"qt_N1": 0 * scores})
+        return Played(
+            {"score_eur_ha": scores, "margin_eur_ha": scores}, {}, {"qt_N1": 0 * scores}, None
+        )
 
     strategies = {
         "fixed": played(SAMPLE),
