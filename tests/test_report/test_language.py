@@ -15,7 +15,10 @@ def blanks(text):
 
 def test_every_text_exists_in_both_languages_with_the_same_blanks():
     for key, text in texts().items():
-        assert blanks(text) == blanks(text.fr), key
+        if key.startswith("message."):  # its English is matched, and may capture more
+            assert blanks(text) >= blanks(text.fr), key
+        else:
+            assert blanks(text) == blanks(text.fr), key
 
 
 def test_built_in_questions_are_translated_and_a_users_own_is_kept():
@@ -42,5 +45,5 @@ def test_an_alternative_is_described_by_what_it_changes(changes, line):
     means = {"densite": 250, "date_N1": 180, "qt_N1": 40}
     stages = xitek.WheatProcess(xitek.load_study().problem()).declared
     traits = {d.variable.name: d.trait for stage in stages for d in stage.decisions}
-    own, best = Behaviour(traits, means | changes, {}), Behaviour(traits, means, {})
+    own, best = Behaviour(traits, means | changes, {}, {}), Behaviour(traits, means, {}, {})
     assert described_alternative(Alternative("front", None, own, best), Language("en")) == line

@@ -10,6 +10,7 @@ from xitek.search.baselines import set_baselines
 SMALL = {"effort": 0.05, "seasons": 2000, "learners": ["rollout"], "jobs": 1}
 
 
+@pytest.mark.slow
 def test_alternatives_trace_the_front_and_find_other_kinds(tmp_path):
     xitek.explore(alternatives=4, out=tmp_path, **SMALL)
     summary = pd.read_csv(tmp_path / "summary.csv", index_col="strategy")
@@ -54,17 +55,17 @@ def test_a_thorough_and_robust_exploration(tmp_path):
 def test_the_run_goes_on_past_a_diverged_learner_and_says_first_when_learning_loses(
     monkeypatch, tmp_path
 ):
-    learn_one = pipeline.learn_one
+    learn_together = pipeline.learn_together
 
-    def diverging(name, *arguments):
-        if name == "q":
+    def diverging(names, *arguments):
+        if "q" in names:
             raise Diverged("q diverged")
-        return learn_one(name, *arguments)
+        return learn_together(names, *arguments)
 
     def starved(process, solution, seed, effort):
         return rules.set_decision(solution.strategy.sheet, "qt_N2", 0)
 
-    monkeypatch.setattr(pipeline, "learn_one", diverging)
+    monkeypatch.setattr(pipeline, "learn_together", diverging)
     monkeypatch.setattr("xitek.api.explore.with_ranges", starved)
     practice = tmp_path / "today.txt"
     baselines = set_baselines(xitek.WheatProcess(xitek.load_study().problem()), 1, 0.02)

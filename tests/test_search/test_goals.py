@@ -10,12 +10,14 @@ from xitek.scoring.playing import meets_limits, play_one, validation_seasons
 from xitek.study.reading import built_in_names
 
 SMALL = {"effort": 0.05, "seasons": 4000, "learners": ["rollout"], "jobs": 1}
-SLOW_TO_PRICE = ("catchment", "milling-protein")
+QUICK = ("default", "1998", "dear-nitrogen", "two-doses")
+# These have many stages or visits.
+LONG = ("irrigated", "low-input", "steered-nitrogen", "whole-season")
 
 
 @functools.cache
 def explored(name):
-    return xitek.explore(name, **SMALL)
+    return xitek.explore(name, **SMALL | ({"effort": 0.01} if name in LONG else {}))
 
 
 def with_goal(**goal):
@@ -29,7 +31,7 @@ def row(exploration, strategy="rules"):
 @pytest.mark.parametrize(
     "name",
     [
-        pytest.param(name, marks=[pytest.mark.slow] if name in SLOW_TO_PRICE else [])
+        pytest.param(name, marks=[] if name in QUICK else [pytest.mark.slow])
         for name in built_in_names()
     ],
 )

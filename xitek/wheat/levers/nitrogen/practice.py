@@ -36,7 +36,7 @@ class BalancePractice(Practice):
     inn_correction_kg_ha: int = 30
     first_dose_kg_ha: int = SIDE_DOSE_KG_HA
     no_first_dose_up_to_kg_ha: int = 0
-    one_dose_up_to_kg_ha: int = 0
+    nothing_held_up_to_kg_ha: int = 0
     more_held_back_kg_ha: int = 0
     skipped_stage: str | None = None
     main_dose_stage: int = 30
@@ -54,7 +54,7 @@ class BalancePractice(Practice):
             "inn_correction_kg_ha": (30, 40, 20),
             "first_dose_kg_ha": (40, 50, 60),
             "no_first_dose_up_to_kg_ha": (0, 120, 160),
-            "one_dose_up_to_kg_ha": (0, 100, 120),
+            "nothing_held_up_to_kg_ha": (0, 100, 120, 160),
         }
         if STEERED in self.keys.nitrogen:
             choices |= {"main_dose_stage": (29, 30, 31), "last_dose_stage": (32, 37, 39)}
@@ -95,10 +95,10 @@ class BalancePractice(Practice):
         return least + self.more_held_back_kg_ha
 
     @property
-    def _one_dose_kg_ha(self) -> float:
-        """A balance up to this is given whole at épi 1 cm."""
+    def _small_balance_kg_ha(self) -> float:
+        """Of a balance up to this, nothing is held back after épi 1 cm."""
         law, step = self.keys.law, self.keys.dose_step_kg_ha
-        return min(self.one_dose_up_to_kg_ha, law.most_in(1), law.max_dose_kg_ha) // step * step
+        return min(self.nothing_held_up_to_kg_ha, law.most_in(2)) // step * step
 
     def rules(self, clauses: Clauses) -> Iterator[str]:
         stage = clauses.stage.name
@@ -115,7 +115,7 @@ class BalancePractice(Practice):
             yield f"SINON {self._spread(clauses, dose_kg_ha)}"
         elif stage != passes[-1]:
             held_back_kg_ha = SIDE_DOSE_KG_HA if stage == "N3" else self._held_back_kg_ha
-            if (small_kg_ha := self._one_dose_kg_ha) and stage == "N2":
+            if (small_kg_ha := self._small_balance_kg_ha) and stage == "N2":
                 yield f"SI bilan <= {small_kg_ha:g} ALORS {self._rest(clauses, 0)}"
             yield f"SINON {self._rest(clauses, held_back_kg_ha)}"
         else:
@@ -128,7 +128,7 @@ class BalancePractice(Practice):
         for case, less_kg_ha in self._corrections(clauses):
             yield f"SI {last} ET {case} ALORS {self._rest(clauses, less_kg_ha)}"
         yield f"SI {last} ALORS {self._rest(clauses, 0)}"
-        if small_kg_ha := self._one_dose_kg_ha:
+        if small_kg_ha := self._small_balance_kg_ha:
             yield f"SI {main} ET bilan <= {small_kg_ha:g} ALORS {self._rest(clauses, 0)}"
         yield f"SI {main} ALORS {self._rest(clauses, self._held_back_kg_ha)}"
         for case in self._no_first_dose(clauses):
