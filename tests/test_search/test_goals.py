@@ -63,6 +63,12 @@ def test_the_ends_of_a_printed_range_meet_the_limits_too(name):
         assert meets_limits(played, run.setting.study.goal), xitek.format_rules(moved)
 
 
+def test_practice_meets_a_limit_on_passes_by_dropping_one():
+    practice, fixed = (row(explored("two-doses"), name) for name in ("practice", "fixed"))
+    assert practice.nitrogen_passes <= 2
+    assert practice.margin_eur_ha > 0.95 * fixed.margin_eur_ha
+
+
 def test_dearer_nitrogen_lowers_the_dose():
     dear, usual = row(explored("dear-nitrogen")), row(explored("default"))
     assert dear.nitrogen_kg_ha < usual.nitrogen_kg_ha - 15

@@ -63,7 +63,8 @@ class BalancePractice(Practice):
         if has_charges or has_limits:
             choices["more_held_back_kg_ha"] = (0, 20, 40)
         if has_limits or "N4" in self.keys.nitrogen:
-            choices["skipped_stage"] = (None, *self.keys.dose_stages)
+            # First, or a limit on passes would be met by cutting the total until one drops out.
+            choices = {"skipped_stage": (None, *self.keys.dose_stages), **choices}
         return choices
 
     def _other_official_forms_kg_ha(self) -> list[int]:
