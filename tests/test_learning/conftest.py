@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 from scipy.special import ndtri
 
-from xitek.learning import ExplicitProcess, Mdp, episode_draws
+from xitek.learning import ExplicitProcess, Mdp, episode_luck
 from xitek.process import NOT_YET, Categorical, Continuous, Stage, Transition
 
 
@@ -60,7 +60,7 @@ class Shop:
         self.unit = unit
 
     def start(self, episodes):
-        demand, late, useless, luck = episode_draws(episodes, 4)
+        demand, late, useless, luck = episode_luck(episodes, 4)
         demand = np.where(late < 0.2, 50, 50 + 10 * ndtri(demand))
         return {"demand": demand, "late": late < 0.2, "useless": useless, "luck": ndtri(luck)}
 

@@ -1,7 +1,7 @@
 import numpy as np
 import pytest
 
-from xitek.learning import FixedPlan, LearningError, best_fixed_plan, episode_draws
+from xitek.learning import FixedPlan, LearningError, best_fixed_plan, episode_luck
 from xitek.process import Categorical, Continuous, Stage, Transition
 
 
@@ -22,7 +22,7 @@ class TwoDoses:
     )
 
     def start(self, episodes):
-        return {"luck": episode_draws(episodes, 1)[0] - 0.5}
+        return {"luck": episode_luck(episodes, 1)[0] - 0.5}
 
     def observe(self, stage, state):
         return {}

@@ -1,7 +1,6 @@
 from .catalogue import LEARNERS as LEARNERS
 from .catalogue import check_settings as check_settings
 from .conformance import check_process as check_process
-from .draws import episode_draws as episode_draws
 from .draws import episode_luck as episode_luck
 from .errors import Diverged as Diverged
 from .errors import LearningError as LearningError

@@ -36,7 +36,7 @@ def check_process(process: Process[Any], seed: int = 0) -> None:
     if not np.allclose(whole[:, half:], late):
         raise LearningError(
             "An episode changes with the batch it is played in. In `start`, let its draws follow "
-            "from the seed, the stream and its index alone: `episode_draws` does so."
+            "from the seed, the stream and its index alone: `episode_luck` does so."
         )
     is_random = not np.allclose(
         late, _play(process, Episodes(seed, Stream.TRAINING, 0, half), late_plan)

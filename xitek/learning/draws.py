@@ -5,11 +5,8 @@ import numpy as np
 from xitek.process import Episodes, Floats
 
 
-def episode_draws(episodes: Episodes, draws: int) -> Floats:
+def episode_luck(episodes: Episodes, draws: int) -> Floats:
     """Uniform numbers in [0, 1), as [draws, episodes]. An episode always gets the same ones."""
     generator = np.random.PCG64([episodes.seed, int(episodes.stream), draws])
     generator.advance(episodes.first * draws)
     return np.random.Generator(generator).random((episodes.count, draws)).T
-
-
-episode_luck = episode_draws  # its name in release 0.1.0

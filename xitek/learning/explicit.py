@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import ArrayLike
 
-from xitek.learning.draws import episode_draws
+from xitek.learning.draws import episode_luck
 from xitek.learning.errors import LearningError
 from xitek.learning.exact import Mdp, backward_induction, check_chained
 from xitek.learning.grid import Indices
@@ -47,7 +47,7 @@ class ExplicitProcess:
         return float(self.initial @ backward_induction(self.mdps)[0].values)
 
     def start(self, episodes: Episodes) -> ExplicitState:
-        draws = episode_draws(episodes, len(self.mdps) + 1)
+        draws = episode_luck(episodes, len(self.mdps) + 1)
         return ExplicitState(_draw(self.initial, draws[-1]), draws)
 
     def observe(self, stage: int, state: ExplicitState) -> Values:
