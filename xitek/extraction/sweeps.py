@@ -158,4 +158,4 @@ def extract_sheet(
         effort *= 2  # so that small gains can be told from noise
     sheet = prune_sheet(process, sheet, seed, effort, max(slack(sheet), 0))
     report(1.0)
-    return sheet
+    return replace(sheet, heading="")  # that of a starting point no longer holds
