@@ -37,8 +37,6 @@ class Farm:
     parcels: tuple[Parcel, ...]
 
     def __post_init__(self) -> None:
-        parcels = tuple(p if isinstance(p, Parcel) else Parcel(p) for p in self.parcels)  # TEMP
-        object.__setattr__(self, "parcels", parcels)
         if len({field.varieties for field in self.fields}) != 1:
             raise ValueError("a farm needs a parcel or more, and one list of varieties")
 

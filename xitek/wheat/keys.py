@@ -91,9 +91,6 @@ def named(names: Collection[str], **synonyms: str) -> AfterValidator:
     return Named(known, tuple(names))
 
 
-one_of = named
-
-
 def _ordered(ends: tuple[Bound, Bound]) -> tuple[Bound, Bound]:
     if ends[0] > ends[1]:
         raise ValueError("the range ends before it starts: write the earlier or lower end first")
