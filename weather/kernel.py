@@ -97,7 +97,7 @@ def _scatter_showers(draws: NDArray[np.uint16], wet_day_mm: np.float32, rain_mm:
         rain_mm[season] = trace_mm + (rain_mm[season] - trace_mm) * factor
 
 
-@njit(error_model="numpy")
+@njit(error_model="numpy", nogil=True)
 def generate(
     tables: Tables,
     day_index: NDArray[np.int64],

@@ -16,12 +16,12 @@ from xitek.extraction import (
 )
 from xitek.extraction.rule_policy import RulePolicy
 from xitek.learning import best_fixed_plan, evaluate_policy_into_q, learn
-from xitek.learning.threads import simulating_on
 from xitek.process import Episodes, Stream, begin, reading, rollout
 from xitek.runtime.progress import Silent
 from xitek.scoring.playing import play_one
 from xitek.search.pipeline import extract_for_goal
 from xitek.study import load_study
+from xitek.threads import simulating_on
 from xitek.wheat import WheatProcess
 
 TEST = Episodes(1, Stream.TEST, 0, 8192)

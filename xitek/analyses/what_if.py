@@ -1,7 +1,7 @@
 """Analyses that learn or simulate again under a change: what limits cost and tests are worth."""
 
 import math
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
 from typing import TypeVar
@@ -19,7 +19,7 @@ from xitek.runtime.parallel import Workers
 from xitek.runtime.progress import Progress, counted
 from xitek.scoring.playing import goal_gain, play_all, play_one, rewards_eur_ha, validation_seasons
 from xitek.search.constraints import merit_of
-from xitek.search.pipeline import design_afresh, learn_one, refined
+from xitek.search.pipeline import design_afresh, learn_one
 from xitek.study.resolving import scenario_name
 from xitek.study.sections import Search
 from xitek.wheat import WheatProblem, WheatProcess
@@ -27,14 +27,6 @@ from xitek.wheat import WheatProblem, WheatProcess
 Result = TypeVar("Result")
 
 PARAMETER_DRAWS = 200
-
-
-@dataclass(frozen=True)
-class RegulationCost:
-    """`changes` are those of each outcome's mean when the regulation is lifted."""
-
-    eur_ha: Estimate
-    changes: Mapping[str, float]
 
 
 @dataclass(frozen=True)
@@ -64,30 +56,6 @@ class WhatIf:
         return self._gains_of_learning_for(
             [replace(problem, goal=goal) for goal in goals], "Costing the limits"
         )
-
-    def regulation_cost(self) -> RegulationCost | None:
-        """What the rules would gain if tuned again without the regulation, if there is one.
-
-        A search from the start might gain more, so the true cost is at least this.
-        """
-        problem, effort = self.process.problem, self.search.effort
-        levers = tuple(lever.unregulated() for lever in problem.levers)
-        if levers == problem.levers:
-            return None
-        free = WheatProcess(replace(problem, levers=levers), self.process.lagrangian)
-        self.progress.advance("Costing the regulation", 0)
-        tuned = refined(free, _uncapped(self.sheet, free.vocabulary), self.seed, effort)
-        validation = validation_seasons(self.seed, effort)
-        lawful, freed = (self.process, RulePolicy(self.sheet)), (free, RulePolicy(tuned))
-        before, after = (
-            merit_of(play_one(process, policy, validation), problem.goal)
-            for process, policy in (lawful, freed)
-        )
-        own = play_one(*lawful, self._test_seasons)
-        other = play_one(*freed, self._test_seasons) if after > before else own
-        self.progress.advance("Costing the regulation", 1)
-        changes = {n: float((other.outcomes[n] - v).mean()) for n, v in own.outcomes.items()}
-        return RegulationCost(goal_gain(other, own, problem.goal), changes)
 
     def scenario_gains(self) -> pd.DataFrame:
         """What rules learned for each scenario alone would gain there over the robust ones."""
@@ -139,20 +107,6 @@ class WhatIf:
         if not tasks:
             return []
         return list(counted(self.workers.run(tasks), len(tasks), step, self.progress))
-
-
-def _uncapped(sheet: rules.RuleSheet, wider: rules.Vocabulary) -> rules.RuleSheet:
-    """The sheet in wider ranges, with each `max` that stood at the end of a range moved along."""
-
-    def moved(action: rules.Action) -> rules.Action:
-        is_at_end = action.ceiling == sheet.vocabulary[action.decision].high
-        return replace(action, ceiling=wider[action.decision].high) if is_at_end else action
-
-    stages = tuple(
-        tuple(replace(rule, actions=tuple(map(moved, rule.actions))) for rule in held)
-        for held in rules.without_ranges(sheet).stages
-    )
-    return rules.RuleSheet(wider, stages)
 
 
 def _table(key: str, names: Iterable[str], column: str, estimates: list[Estimate]) -> pd.DataFrame:

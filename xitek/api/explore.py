@@ -2,12 +2,14 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 
 import pandas as pd
 
 from xitek.analyses.adaptation import adapt_to_scenarios
 from xitek.analyses.alternatives import MAX_ALTERNATIVES, discover
+from xitek.analyses.regulation import RegulationCost, played_unregulated
 from xitek.analyses.what_if import WhatIf
 from xitek.errors import InputError
 from xitek.extraction import found_again, rule_evidence
@@ -109,11 +111,11 @@ def explore(
     setting = resolve(study)
     with open_workers(jobs, dask, progress.repeat, run_learners.__module__) as workers:
         exploration = _explore(setting, language, alternatives, thorough, workers, progress)
-    if out is not None:
-        progress.advance("Writing the report", 0)
-        with drafting(Path(out), "explore", force, progress.note) as draft:
-            write_exploration(exploration, draft)
-        progress.advance("Writing the report", 1)
+        if out is not None:
+            progress.advance("Writing the report", 0)
+            with drafting(Path(out), "explore", force, progress.note) as draft:
+                write_exploration(exploration, draft)
+            progress.advance("Writing the report", 1)
     return exploration
 
 
@@ -152,8 +154,11 @@ def _explore(
         process, learning.q_function, common, search, seed, progress, baselines.practice
     )
     priced = process.with_lagrangian(solution.lagrangian)
-    sheet = with_ranges(process, solution, seed, search.effort)
     test_seasons = Episodes(seed, Stream.TEST, 0, search.test_seasons)
+    unregulated = workers.start(
+        partial(played_unregulated, process, solution.strategy.sheet, test_seasons, search.effort)
+    )
+    sheet = with_ranges(process, solution, seed, search.effort)
     found = discover(
         priced, sheet, alternative_count, test_seasons, search.effort, workers, progress
     )
@@ -180,6 +185,9 @@ def _explore(
         seasons = validation_seasons(seed, search.effort)
         evidence["found_again"] = found_again(priced, sheet, others_found, seasons)
     played = play_all(priced, {**baselines.policies, **own_rules, **sheets}, test_seasons)
+    progress.advance("Costing the regulation", 0)
+    freed, goal = unregulated(), setting.problem.goal
+    progress.advance("Costing the regulation", 1)
     is_farm = len(setting.problem.farm.parcels) > 1
     return Exploration(
         setting=setting,
@@ -197,7 +205,7 @@ def _explore(
         seasons=pd.concat(tables, ignore_index=True),
         played=played,
         limit_costs_eur_ha=what_if.limit_costs(),
-        regulation_cost=what_if.regulation_cost(),
+        regulation_cost=freed and RegulationCost.between(played["rules"], freed, goal),
         by_field=gains_by_field(played, "rules", setting.problem) if is_farm else None,
         thorough=_thorough(what_if, learning, baselines) if thorough else None,
         notes=(*notes, *learning.diverged),

@@ -6,9 +6,9 @@ from typing import Any
 
 import numpy as np
 
-from xitek.learning.threads import side_by_side
 from xitek.learning.training import checked
 from xitek.process import Episodes, Floats, Policy, Position, Process, Values, begin, play, rollout
+from xitek.threads import side_by_side
 
 
 class TrajectoryCache:
@@ -71,8 +71,6 @@ class PairedEvaluator:
     def at(self, stage: int, batches: range | None = None) -> list[Position[Any]]:
         caches = [self._caches[batch] for batch in batches or self.batches]
         if behind := [cache for cache in caches if not cache.has_reached(stage)]:
-            for cache in behind:
-                cache.at(0)  # `start` may keep a store of episodes, so threads never call it
             side_by_side(lambda cache: checked(self._process, cache.at(stage)), behind)
         return [cache.at(stage) for cache in caches]
 
@@ -89,13 +87,15 @@ class PairedEvaluator:
         batches = batches or self.batches
         held = np.concatenate([end.earned for end in self.at(self._end, batches)])
 
-        def earned(task: tuple[tuple[Policy, int], int]) -> Floats:
-            (rival, departure), batch = task
+        def earned(task: tuple[int, tuple[Policy, int]]) -> Floats:
+            batch, (rival, departure) = task
             end = self._caches[batch].branch(rival, departure, self._end)
             return checked(self._process, end).earned
 
-        parts = side_by_side(earned, itertools.product(rivals, batches))
-        return np.concatenate([*parts, np.empty(0)]).reshape(len(rivals), len(held)) - held
+        # Batch after batch, so that each stays in the processor's cache while its rivals play.
+        parts = side_by_side(earned, itertools.product(batches, rivals))
+        by_rival = [np.concatenate(parts[rank :: len(rivals)]) for rank in range(len(rivals))]
+        return np.reshape(by_rival, (len(rivals), len(held))) - held
 
     def widening(self, first: int = 1) -> list[range]:
         """The batches in rounds, each of which doubles the episodes played so far."""

@@ -7,7 +7,7 @@ import pandas as pd
 
 from rules import RuleSheet
 from xitek.analyses.adaptation import Adapted
-from xitek.analyses.what_if import RegulationCost
+from xitek.analyses.regulation import RegulationCost
 from xitek.estimate import Estimate
 from xitek.process import Floats
 from xitek.scoring.grid import Scored

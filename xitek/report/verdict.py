@@ -5,7 +5,7 @@ from collections.abc import Iterator, Mapping, Sequence
 import numpy as np
 import pandas as pd
 
-from xitek.analyses.what_if import RegulationCost
+from xitek.analyses.regulation import RegulationCost
 from xitek.estimate import Estimate
 from xitek.language import Language
 from xitek.report.descriptions import capitalised, described_limit, described_measure

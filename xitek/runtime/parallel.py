@@ -14,9 +14,9 @@ import joblib
 from threadpoolctl import threadpool_limits
 
 from xitek.errors import InputError
-from xitek.learning.threads import simulating_on
 from xitek.runtime.cluster import open_cluster
 from xitek.runtime.processes import open_processes
+from xitek.threads import simulating_on
 
 Result = TypeVar("Result")
 Value = TypeVar("Value")
@@ -77,6 +77,13 @@ class Workers:
             result: Result = self._awaited(self.pool, pending.popleft())
             pending.extend(islice(futures, 1))
             yield result
+
+    def start(self, task: Callable[[], Result]) -> Callable[[], Result]:
+        """Set a worker to the task while the caller does something else. Call to get its result."""
+        limited = partial(_on_one_thread, task)
+        if self.pool is None:
+            return limited
+        return partial(self._awaited, self.pool, self.pool.submit(limited))
 
     def _awaited(self, pool: Pool, future: Any) -> Any:
         while True:

@@ -2,13 +2,12 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
-from functools import partial
 
 import numpy as np
 from numpy.typing import NDArray
 
 from xitek.estimate import Estimate
-from xitek.learning.threads import MAX_THREADS, side_by_side
+from xitek.learning.paired import TrajectoryCache
 from xitek.process import (
     BATCH,
     Episodes,
@@ -17,10 +16,10 @@ from xitek.process import (
     Position,
     Stream,
     Values,
-    begin,
     joined,
     rollout,
 )
+from xitek.threads import side_by_side
 from xitek.wheat import Season, WheatProcess
 from xitek.wheat.goal import Goal, Limit
 
@@ -44,21 +43,30 @@ def validation_seasons(seed: int, effort: float = 1.0) -> Episodes:
 
 
 def play_from(process: WheatProcess, policy: Policy, opening: Position[Season]) -> Played:
-    end = rollout(process, policy, opening)
-    return Played(end.state.outcomes, end.known, end.state.changed, end.state.field_index)
+    return _played(rollout(process, policy, opening))
+
+
+def _played(end: Position[Season]) -> Played:
+    return Played(dict(end.state.outcomes), end.known, end.state.changed, end.state.field_index)
 
 
 def play_all(
     process: WheatProcess, policies: Mapping[str, Policy], episodes: Episodes
 ) -> dict[str, Played]:
-    """A policy that stands under several names is played once."""
+    """The others resume the first policy's seasons at the stage where they decide otherwise.
+
+    A policy that stands under several names is played once.
+    """
     distinct = {id(policy): policy for policy in policies.values()}
-    parts: dict[int, list[Played]] = {key: [] for key in distinct}
-    batches = list(episodes.batches())
-    for first in range(0, len(batches), MAX_THREADS):
-        openings = [begin(process, batch) for batch in batches[first : first + MAX_THREADS]]
-        for key, policy in distinct.items():
-            parts[key] += side_by_side(partial(play_from, process, policy), openings)
+    first, *others = distinct.values()
+    end = len(process.stages)
+
+    def play_batch(batch: Episodes) -> list[Played]:
+        cache = TrajectoryCache(process, first, batch)
+        return [_played(cache.at(end)), *(_played(cache.branch(o, 0, end)) for o in others)]
+
+    by_batch = side_by_side(play_batch, episodes.batches())
+    parts = dict(zip(distinct, zip(*by_batch, strict=True), strict=True))
     played = {key: _end_to_end(each) for key, each in parts.items()}
     return {name: played[id(policy)] for name, policy in policies.items()}
 

@@ -20,7 +20,7 @@ from xitek.learning.learners import EVALUATION_EPISODES, learn_together, sharing
 from xitek.learning.settings import Settings
 from xitek.process import Episodes, Policy, Process, ReadsEverything
 from xitek.runtime.parallel import Workers
-from xitek.runtime.progress import Progress, Silent, counted
+from xitek.runtime.progress import Progress, Silent
 from xitek.scoring.playing import meets_limits, play_one, rewards_eur_ha, validation_seasons
 from xitek.search.baselines import REFINING_EFFORT, fixed_rules, seek_fixed_plan
 from xitek.search.constraints import Solution, seek_goal
@@ -63,10 +63,15 @@ def run_learners(
 ) -> Learning:
     """A learner that diverges is reported, and the others go on."""
     groups = sharing_groups({name: _settings(name, search) for name in search.learners})
-    tasks = (partial(_attempt, names, process, start, search, seed) for names in groups)
+    *others, last = (partial(_attempt, names, process, start, search, seed) for names in groups)
+    started = [workers.start(task) for task in others]
+    # This process has already drawn the seasons, so it takes a learner itself.
+    own = last(lambda done: progress.advance("Learning", min(done, 0.99)))
+    attempts = [*(result() for result in started), own]
+    progress.advance("Learning", 1)
     found: dict[str, Learned] = {}
     rewards, diverged = {}, []
-    for attempt in counted(workers.run(tasks), len(groups), "Learning", progress):
+    for attempt in attempts:
         if isinstance(attempt, str):
             progress.note(attempt)
             diverged.append(attempt)
@@ -180,17 +185,27 @@ def _settings(name: str, search: Search) -> Settings:
 
 
 def _learn(
-    names: Sequence[str], process: WheatProcess, start: FixedPlan, search: Search, seed: int
+    names: Sequence[str],
+    process: WheatProcess,
+    start: FixedPlan,
+    search: Search,
+    seed: int,
+    report: Callable[[float], None] | None = None,
 ) -> list[Learned]:
-    group = learn_together(names, process, seed, _settings(names[0], search), start)
+    group = learn_together(names, process, seed, _settings(names[0], search), start, report)
     return [replace(each, policy=ReadsEverything(each.policy, process.stages)) for each in group]
 
 
 def _attempt(
-    names: Sequence[str], process: WheatProcess, start: FixedPlan, search: Search, seed: int
+    names: Sequence[str],
+    process: WheatProcess,
+    start: FixedPlan,
+    search: Search,
+    seed: int,
+    report: Callable[[float], None] | None = None,
 ) -> tuple[list[Learned], float] | str:
     try:
-        group = _learn(names, process, start, search, seed)
+        group = _learn(names, process, start, search, seed, report)
     except Diverged as error:
         return str(error)
     seasons = validation_seasons(seed, search.effort)

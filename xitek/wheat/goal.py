@@ -84,20 +84,17 @@ class Goal(Section):
     Without share_of_years a limit is on the mean."""
 
     def charges_eur_ha(self, outcomes: Values) -> Floats:
-        leached_kg_ha, residual_kg_ha, n2o_n_kg_ha, ift, irrigation_mm = (
-            outcomes.get(name, np.zeros(1))  # a problem without its lever has none
-            for name in (
-                *("leached_n_kg_ha", "residual_n_kg_ha", "n2o_n_kg_ha"),
-                *("fungicide_ift", "irrigation_mm"),
-            )
-        )
+        def charged(name: str, price: float, allowance: float = 0.0) -> Floats:
+            if not price or name not in outcomes:  # a problem without its lever has none
+                return np.zeros(1)
+            return price * np.maximum(outcomes[name] - allowance, 0)
+
         return (
-            self.leached_n_eur_kg * leached_kg_ha
-            + self.residual_n_eur_kg
-            * np.maximum(residual_kg_ha - self.residual_n_allowance_kg_ha, 0)
-            + self.n2o_eur_t_co2e * CO2E_T_PER_KG_N2O_N * n2o_n_kg_ha
-            + self.fungicide_eur_ift * ift
-            + self.irrigation_eur_mm * irrigation_mm
+            charged("leached_n_kg_ha", self.leached_n_eur_kg)
+            + charged("residual_n_kg_ha", self.residual_n_eur_kg, self.residual_n_allowance_kg_ha)
+            + charged("n2o_n_kg_ha", self.n2o_eur_t_co2e * CO2E_T_PER_KG_N2O_N)
+            + charged("fungicide_ift", self.fungicide_eur_ift)
+            + charged("irrigation_mm", self.irrigation_eur_mm)
         )
 
     def value_at_risk_eur_ha(self, score_eur_ha: Floats) -> float:

@@ -140,4 +140,5 @@ FORECAST = Observation(
     Note("rain forecast for the next 7 days, mm", "pluie prévue sur les 7 prochains jours, mm"),
     lambda season: rain_mm(season.rain_mm, season.crop.day, FORECAST_DAYS),
     error=_forecast_mm,
+    of_the_weather=True,
 )

@@ -1,18 +1,21 @@
 """The figures of a season, from the crop and the work done on it."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import replace
+from functools import cached_property
+from itertools import chain
 
 import numpy as np
 
 from crop_model import Crop
 from weather import Note
 from xitek.process import Floats, Values
+from xitek.wheat.itinerary import Figure
 from xitek.wheat.keys import Usual
 from xitek.wheat.lever import Lever, Outcome
 from xitek.wheat.season import Season
 
-MARGIN = "margin_eur_ha"
+SCORE, MARGIN = "score_eur_ha", "margin_eur_ha"
 MARGIN_LABEL, USUAL_MARGIN = Note("margin", "marge"), Usual(20, 4000, "€/ha")
 
 OF_THE_GRAIN = (
@@ -38,19 +41,43 @@ def outcomes_of(levers: Sequence[Lever | type[Lever]]) -> dict[str, Outcome]:
     return {outcome.name: outcome for outcome in declared}
 
 
-def season_figures(planned: Season, levers: Sequence[Lever]) -> Values:
-    """The margin and every outcome. Only the work that was carried out is counted and paid."""
-    crop, zeros = planned.crop, np.zeros(planned.count)
-    season = replace(planned, itinerary=planned.itinerary.carried_out(crop))
-    work, farm, yield_q_ha = season.itinerary, season.site.farm, crop.yield_q_ha
-    gains = (lever.income_eur_ha(crop) - lever.cost_eur_ha(work, farm) for lever in levers)
-    return {
-        MARGIN: zeros + sum(gains) - season.readings_eur_ha,
-        "yield_q_ha": yield_q_ha,
-        "protein_pct": crop.protein_pct * (yield_q_ha > 0),  # unripe grain meets no protein limit
-        **{name: zeros + each for lever in levers for name, each in lever.figures(season).items()},
-        "crop_failed": zeros + (yield_q_ha <= 0),
-    }
+class SeasonFigures(Mapping[str, Floats]):
+    """The score, the margin and every outcome. Only the work carried out is counted and paid.
+
+    A search mostly reads the score alone, so the outcomes are worked out when first asked for.
+    """
+
+    def __init__(
+        self, planned: Season, levers: Sequence[Lever], charges_eur_ha: Callable[[Values], Figure]
+    ) -> None:
+        crop, farm = planned.crop, planned.site.farm
+        work = planned.itinerary.carried_out(crop)
+        self._season, self._levers = replace(planned, itinerary=work, outcomes={}), levers
+        gains = (lever.income_eur_ha(crop) - lever.cost_eur_ha(work, farm) for lever in levers)
+        margin_eur_ha = np.zeros(planned.count) + sum(gains) - planned.readings_eur_ha
+        self._money = {SCORE: margin_eur_ha, MARGIN: margin_eur_ha}
+        self._money[SCORE] = margin_eur_ha - charges_eur_ha(self)
+
+    @cached_property
+    def _outcomes(self) -> Values:
+        season, crop = self._season, self._season.crop
+        zeros, yield_q_ha = np.zeros(season.count), crop.yield_q_ha
+        of_levers = (pair for lever in self._levers for pair in lever.figures(season).items())
+        return {
+            "yield_q_ha": yield_q_ha,
+            "protein_pct": crop.protein_pct * (yield_q_ha > 0),  # unripe grain meets no limit
+            **{name: zeros + each for name, each in of_levers},
+            "crop_failed": zeros + (yield_q_ha <= 0),
+        }
+
+    def __getitem__(self, name: str) -> Floats:
+        return self._money[name] if name in self._money else self._outcomes[name]
+
+    def __iter__(self) -> Iterator[str]:
+        return chain(self._money, self._outcomes)
+
+    def __len__(self) -> int:
+        return len(self._money) + len(self._outcomes)
 
 
 def stage_days(crop: Crop) -> dict[str, Floats]:

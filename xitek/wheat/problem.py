@@ -10,13 +10,14 @@ import crop_model
 import weather
 from xitek.language import Language
 from xitek.process import Episodes, Floats, Stream, Values
+from xitek.threads import others_may_run
 from xitek.wheat.draws import Draws
 from xitek.wheat.farm import Farm, Parcel
 from xitek.wheat.goal import Goal
 from xitek.wheat.itinerary import Itinerary
 from xitek.wheat.lever import Lever, Outcome
 from xitek.wheat.levers.scouting import Scouting
-from xitek.wheat.outcomes import MARGIN, outcomes_of, season_figures
+from xitek.wheat.outcomes import SeasonFigures, outcomes_of
 from xitek.wheat.season import Season
 from xitek.wheat.site import Site
 from xitek.wheat.sources import Generated, SeasonSource, forcing_of
@@ -73,7 +74,8 @@ class WheatProblem:
         """The seasons on 1 September, spread over the parcels or all on one."""
         draws = Draws(episodes.seed, episodes.stream, self.source.numbers(episodes))
         index = self.farm.field_index(draws) if parcel is None else np.full(episodes.count, parcel)
-        skies = self.source.weather(self.climate, self.scenarios, episodes)
+        with others_may_run():
+            skies = self.source.weather(self.climate, self.scenarios, episodes)
         surplus_mm = np.take(self._winter_surplus_mm, draws.numbers, mode="wrap")
         season = self._started(skies, draws, index, surplus_mm)
         for lever in self.active_levers:
@@ -82,8 +84,7 @@ class WheatProblem:
 
     def outcomes(self, season: Season) -> Values:
         """The columns of a season."""
-        figures = season_figures(season, self.levers)
-        return {"score_eur_ha": figures[MARGIN] - self.goal.charges_eur_ha(figures), **figures}
+        return SeasonFigures(season, self.levers, self.goal.charges_eur_ha)
 
     def described(self, table: str, say: Language) -> str:
         """A table of the study in words: "prices", "regulation" or "measurement_error"."""
@@ -102,15 +103,18 @@ class WheatProblem:
         surplus_mm: Floats | None = None,
     ) -> Season:
         fields = self._simulated_fields
+        with others_may_run():
+            forcing = forcing_of(skies)
         crop = crop_model.start(
-            forcing_of(skies),
+            forcing,
             fields[index[0]] if (index == index[0]).all() else [fields[each] for each in index],
             self.parameters,
             {name: draws.normal(f"the field's {name}") for name in crop_model.DRAWS},
             next_winter_surplus_mm=surplus_mm,
         )
         work = Itinerary(tuple(o for v in self.levers for o in v.standing_work(self.farm, index)))
-        return Season(self.site, index, {}, work.planned(crop), draws, skies.rain_mm, work)
+        rain_mm = skies.rain_mm.copy()  # a view would keep the rest of the weather in memory
+        return Season(self.site, index, {}, work.planned(crop), draws, rain_mm, work)
 
     @cached_property
     def _simulated_fields(self) -> list[crop_model.Field]:

@@ -23,7 +23,7 @@ from xitek.wheat.itinerary import Itinerary
 from xitek.wheat.levers.scouting import Scouting
 from xitek.wheat.problem import WheatProblem
 from xitek.wheat.season import FieldBook, Season
-from xitek.wheat.stages import WheatStage, WorkedOut
+from xitek.wheat.stages import WheatStage, WorkedOut, advanced
 from xitek.wheat.vocabulary import stages_of
 
 # Training cycles through this many seasons: drawing new ones would cost more than playing them.
@@ -146,7 +146,7 @@ class WheatProcess:
     def opened(self, position: int, season: Season) -> Season:
         """The seasons as the stage at `position` opens, or past the last one, once harvested."""
         if position == len(self._played):
-            return replace(season, crop=season.crop.advance(weather.SEASON_DAYS, Event.HARVEST))
+            return replace(season, crop=advanced(season.crop, weather.SEASON_DAYS, Event.HARVEST))
         stage, days = self._played[position], season.next_visit_day
         if stage.visits and stage.name in days:
             crop, day = stage.visits.rescheduled(season.crop, days[stage.name])

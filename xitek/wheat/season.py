@@ -45,3 +45,5 @@ class Season(FieldBook):
     changed: Values = field(default_factory=dict)  # 1 where a bound has altered a decision
     next_visit_day: Values = field(default_factory=dict)  # of each repeated stage that has begun
     outcomes: Values = field(default_factory=dict)  # empty until maturity
+    # The last day and value of each reading at each occasion, shared by the batch's branches.
+    weather_readings: dict[tuple[str, str], tuple[Floats, Floats]] = field(default_factory=dict)

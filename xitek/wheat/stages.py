@@ -14,6 +14,7 @@ from crop_model import Crop, Event, Input
 from rules import Kind, Variable
 from weather import Note
 from xitek.process import Floats, Values
+from xitek.threads import others_may_run
 from xitek.wheat.calendar import season_day
 from xitek.wheat.draws import Draws
 from xitek.wheat.itinerary import Figure, Operation
@@ -35,7 +36,8 @@ class Observation:
     """A reading of the field, with the standard deviation of its error, rounded as noted down.
 
     An `error` of another kind turns the true value and a standard normal draw into the reading.
-    At a repeated stage, an observation that is taken `once` keeps its first value.
+    At a repeated stage, an observation that is taken `once` keeps its first value. One that is
+    `of_the_weather` depends on the day alone, so strategies that come on the same day share it.
     """
 
     variable: Variable
@@ -46,9 +48,19 @@ class Observation:
     decimals: int = 0
     error: Callable[[Floats, Floats, Season], Floats] | None = None
     once: bool = False
+    of_the_weather: bool = False
 
     def measure(self, season: Season, occasion: str) -> Floats:
         """Each occasion has its own error."""
+        if not self.of_the_weather:
+            return self._measured(season, occasion)
+        key, day = (self.variable.name, occasion), season.crop.day
+        last = season.weather_readings.get(key)
+        if last is None or not np.array_equal(last[0], day):
+            last = season.weather_readings[key] = day, self._measured(season, occasion)
+        return last[1]
+
+    def _measured(self, season: Season, occasion: str) -> Floats:
         value = np.broadcast_to(self.read(season), season.count)
         if self.variable.kind is Kind.DATE:
             return np.asarray(np.floor(value))
@@ -164,8 +176,8 @@ class Opening:
         crop = season.crop
         latest = self.latest(season.draws) if callable(self.latest) else self.latest
         if self.earliest and crop.day.min() < self.earliest:
-            crop = crop.advance(np.minimum(self.earliest, by_day))
-        return crop.advance(np.minimum(latest, by_day), self.event)
+            crop = advanced(crop, np.minimum(self.earliest, by_day))
+        return advanced(crop, np.minimum(latest, by_day), self.event)
 
 
 @dataclass(frozen=True)
@@ -191,7 +203,7 @@ class Visits:
         last_visit_day = planned_day - self.every_days
         if not (is_awaited := crop.read(event.value) >= last_visit_day).any():
             return crop, planned_day
-        crop = crop.advance(planned_day, event)
+        crop = advanced(crop, planned_day, event)
         soonest = np.maximum(
             crop.read(event.value) + 1, last_visit_day + (self.every_days + 1) // 2
         )
@@ -250,6 +262,11 @@ class WheatStage:
         if visits is None:
             return range(first, first + 1)
         return range(first, visits.last_day + 1, visits.every_days)
+
+
+def advanced(crop: Crop, deadline_day: Figure, until: Event | None = None) -> Crop:
+    with others_may_run():
+        return crop.advance(deadline_day, until)
 
 
 def after(event_day: Floats, delay_days: Figure, today: Floats) -> Floats:

@@ -1,0 +1,56 @@
+"""Simulations side by side, in threads that take turns at everything but compiled code.
+
+Left to themselves, threads would pass Python's own lock to and fro at each small array
+operation, which costs more than the operation.
+"""
+
+import threading
+from collections.abc import Callable, Iterable, Iterator
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import contextmanager
+from contextvars import ContextVar
+from typing import TypeVar
+
+Item = TypeVar("Item")
+Result = TypeVar("Result")
+
+MAX_THREADS = 4  # a step spends a third of its time in Python, so more would only queue
+
+_POOL: ContextVar[ThreadPoolExecutor | None] = ContextVar("pool", default=None)
+_TURN: ContextVar["threading.Lock | None"] = ContextVar("turn", default=None)
+
+
+@contextmanager
+def simulating_on(cores: int) -> Iterator[None]:
+    """Within this block, comparisons of plans and sheets use threads. No result depends on it."""
+    count = min(cores + 1, MAX_THREADS)  # one more than the cores, as one may await its turn
+    with ThreadPoolExecutor(count, initializer=_TURN.set, initargs=(threading.Lock(),)) as pool:
+        token = _POOL.set(pool if cores > 1 else None)
+        try:
+            yield
+        finally:
+            _POOL.reset(token)
+
+
+def side_by_side(work: Callable[[Item], Result], items: Iterable[Item]) -> list[Result]:
+    def in_turn(item: Item) -> Result:
+        turn = _TURN.get()
+        assert turn is not None
+        with turn:
+            return work(item)
+
+    pool, items = _POOL.get(), list(items)
+    return list(pool.map(in_turn, items) if pool and len(items) > 1 else map(work, items))
+
+
+@contextmanager
+def others_may_run() -> Iterator[None]:
+    """Around long work that releases Python's lock and alters nothing that threads share."""
+    if (turn := _TURN.get()) is None:
+        yield
+        return
+    turn.release()
+    try:
+        yield
+    finally:
+        turn.acquire()
