@@ -20,7 +20,7 @@ from rules.sheet import (
 )
 from rules.syntax import reads_as_words
 from rules.vocabulary import NOT_YET, Kind, Variable, Vocabulary
-from rules.wording import as_it_runs, reading_note
+from rules.wording import as_it_runs, reading_note, waiting_note
 
 
 @dataclass(frozen=True)
@@ -128,11 +128,11 @@ class Printer:
 
     def reading_notes(self, rules: Sequence[Rule]) -> list[str]:
         """How the study rounds and bounds each decision that a stage's rules do not give as is."""
-        actions = (action for rule in rules for action in rule.actions)
-        names = dict.fromkeys(a.decision for a in actions if not self._is_applied_as_is(a))
+        actions = [(self.vocabulary[a.decision], a) for rule in rules for a in rule.actions]
+        bounded = dict.fromkeys(d for d, action in actions if not self._is_applied_as_is(action))
         return [
-            reading_note(decision, self.ends(decision), self.number, self.lang)
-            for decision in map(self.vocabulary.__getitem__, names)
+            *(reading_note(d, self.ends(d), self.number, self.lang) for d in bounded),
+            *dict.fromkeys(waiting_note(d, self.lang) for d, _ in actions if d.follows),
         ]
 
     def _is_applied_as_is(self, action: Action) -> bool:

@@ -25,7 +25,8 @@ class Variable:
     number of days after that anchor. A decision with a `resource`, such as "nitrogen" or
     "water", is an amount of it: it comes in whole steps, may be a formula, and makes no
     pass at 0. Amounts are added up or traded only within one resource. A decision that `dates`
-    an amount only accompanies it, as its date or its form does, and means nothing at 0.
+    an amount only accompanies it, as its date or its form does, and means nothing at 0. A date
+    that `follows` another by so many days waits that long after the other's pass, if it is made.
 
     An observation may be the season's recommended total of the resource `budget`, in whole
     steps, or what has been given so far of the resource that it `totals`.
@@ -48,6 +49,7 @@ class Variable:
     budget: str | None = None
     totals: str | None = None
     dates: str | None = None
+    follows: tuple[str, int] | None = None
 
 
 @dataclass(frozen=True)

@@ -17,19 +17,22 @@ _NOTES = {
         "step": "arrondir à {} près (la moitié vers le haut), puis ",
         "day": "arrondir au jour, puis ",
         "range": "tenir entre {} et {}.",
+        "wait": "après un apport à {}, attendre au moins {} jours.",
     },
     "en": {
         "opening": "To work out {}: ",
         "step": "round to the nearest {} (halves go up), then ",
         "day": "round to the day, then ",
         "range": "hold between {} and {}.",
+        "wait": "after a pass on {}, wait at least {} days.",
     },
 }
 # These notes follow from the study, so they are printed afresh and never read back as comments.
 READING_NOTE = re.compile(
     "|".join(
-        f"{words['opening']}.*{words['range']}".replace("{}", ".{1,99}")
+        f"{words['opening']}.*{words[ending]}".replace("{}", ".{1,99}")
         for words in _NOTES.values()
+        for ending in ("range", "wait")
     )
 )
 
@@ -42,6 +45,12 @@ def reading_note(
     if decision.resource:
         note += words["step"].format(number(decision.step))
     return note + words["day"] * (decision.kind is Kind.DATE) + words["range"].format(*ends)
+
+
+def waiting_note(decision: Variable, lang: str) -> str:
+    assert decision.follows is not None
+    words = _NOTES[lang]
+    return words["opening"].format(decision.name) + words["wait"].format(*decision.follows)
 
 
 def as_it_runs(action: Action, decision: Variable) -> Action:

@@ -84,8 +84,15 @@ def test_the_second_dose_waits_a_week_after_the_first_if_there_was_one():
     late, none = (ended(process, N1=f"TOUJOURS date_N1 = 15/03 ET qt_N1 = {kg}") for kg in (40, 0))
     first, second, _ = late.itinerary.of_kind(Application)
     assert (second.day - first.day).min() == 7
-    assert 0 < late.changed["date_N2"].mean() < 1
-    assert not none.changed["date_N2"].any()
+    assert 0 < (late.known["date_N2"] > 0).mean() < 1
+    assert not none.known["date_N2"].any()
+
+
+def test_the_sheet_states_that_wait_and_does_not_read_it_back_as_a_comment():
+    vocabulary = process_of().vocabulary
+    text = rules.format_rules(policy_of(process_of()).sheet, "en")
+    assert "date_N2: after a pass on date_N1, wait at least 7 days." in text
+    assert rules.format_rules(rules.parse_rules(text, vocabulary), "en") == text
 
 
 def test_only_a_low_inn_opens_the_allowance():

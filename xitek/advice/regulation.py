@@ -28,14 +28,16 @@ def changes(
         anchor_days = book[variable.anchor] if variable.anchor else zeros
         allowed = [(c.clause, zeros + whole_pass(c, variable)) for c in bound.ceilings[name]]
         waits = book[decision.not_before] > asked[name] if decision.not_before else zeros > 0
-        least = decision.earliest[1](book) if decision.earliest else zeros
-        for row in np.flatnonzero((bound.changed[name] > 0) | waits):
+        least = decision.earliest[1](book) if decision.earliest else zeros - np.inf
+        is_made = bound.applied[variable.dates] > 0 if variable.dates else True
+        is_held_back = is_made & (asked[name] < applied) & (applied <= least)
+        for row in np.flatnonzero((bound.changed[name] > 0) | waits | is_held_back):
             clauses = [
                 say(clause)
                 for clause, most in allowed
                 if most[row] <= applied[row] < asked[name][row]
             ]
-            if decision.earliest and asked[name][row] < applied[row] <= least[row]:
+            if decision.earliest and is_held_back[row]:
                 clauses = [say(decision.earliest[0])]
             if waits[row] and decision.not_before:
                 clauses = [decision.not_before]

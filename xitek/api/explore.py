@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
+from typing import NamedTuple
 
 import pandas as pd
 
@@ -17,11 +18,13 @@ from xitek.extraction.rule_policy import RulePolicy
 from xitek.fields import Fields
 from xitek.language import Language
 from xitek.learning import check_settings, check_stages
+from xitek.learning.settings import DEFAULT_LEARNERS
 from xitek.process import Episodes, Policy, Stream
 from xitek.report.descriptions import described_alternative
+from xitek.report.diagnostics import sensitivity
 from xitek.results.objects import Exploration, Thorough
 from xitek.results.writing import write_exploration
-from xitek.runtime.parallel import Workers, open_workers
+from xitek.runtime.parallel import MAX_JOBS, Workers, open_workers
 from xitek.runtime.progress import Logged, Progress, Repeating
 from xitek.scoring.by_field import gains_by_field
 from xitek.scoring.grid import cells_of, replay_notes, score_cells, summary_of
@@ -109,8 +112,10 @@ def explore(
     if out is not None:
         check_free(Path(out), "explore", force)
     setting = resolve(study)
-    with open_workers(jobs, dask, progress.repeat, run_learners.__module__) as workers:
-        exploration = _explore(setting, language, alternatives, thorough, workers, progress)
+    most = MAX_JOBS if alternatives or thorough or _has_many_tasks(setting) else 1
+    with open_workers(jobs, dask, progress.repeat, run_learners.__module__, most=most) as workers:
+        wanted = _Wanted(alternatives, thorough, report=out is not None)
+        exploration = _explore(setting, language, wanted, workers, progress)
         if out is not None:
             progress.advance("Writing the report", 0)
             with drafting(Path(out), "explore", force, progress.note) as draft:
@@ -119,13 +124,21 @@ def explore(
     return exploration
 
 
+class _Wanted(NamedTuple):
+    alternatives: int
+    thorough: bool
+    report: bool
+
+
+def _has_many_tasks(setting: Setting) -> bool:
+    """If not, one worker beside this process is enough, and more would only take memory."""
+    problem, learners = setting.problem, setting.study.search.learners
+    has_more_learners = not set(learners) <= set(DEFAULT_LEARNERS)
+    return has_more_learners or len(problem.scenarios) > 1 or len(problem.goal.limits) > 1
+
+
 def _explore(
-    setting: Setting,
-    language: Language,
-    alternative_count: int,
-    thorough: bool,
-    workers: Workers,
-    progress: Progress,
+    setting: Setting, language: Language, wanted: _Wanted, workers: Workers, progress: Progress
 ) -> Exploration:
     search, seed = setting.study.search, setting.study.seed
     process = WheatProcess(setting.problem)
@@ -133,7 +146,7 @@ def _explore(
     own_sheets, own_notes = current_rules(setting)
     cells = cells_of(setting, setting.problem.scenarios)
     generated = sum(cell.replay is None for cell in cells)
-    strategy_count = len(search.learners) + alternative_count + len(own_sheets) + 3
+    strategy_count = len(search.learners) + wanted.alternatives + len(own_sheets) + 3
     if search.test_seasons * generated * strategy_count > MAX_ROWS_IN_MEMORY:
         raise InputError(
             f"seasons × scenarios × strategies is over {MAX_ROWS_IN_MEMORY:,} rows of seasons.csv: "
@@ -155,12 +168,13 @@ def _explore(
     )
     priced = process.with_lagrangian(solution.lagrangian)
     test_seasons = Episodes(seed, Stream.TEST, 0, search.test_seasons)
-    unregulated = workers.start(
-        partial(played_unregulated, process, solution.strategy.sheet, test_seasons, search.effort)
-    )
+    bare, plan, effort = solution.strategy.sheet, baselines.plan.strategy, search.effort
+    unregulated = workers.start(partial(played_unregulated, process, bare, test_seasons, effort))
+    explain = partial(sensitivity, priced, bare, plan, test_seasons, effort)
+    explaining = workers.start(explain) if wanted.report else None
     sheet = with_ranges(process, solution, seed, search.effort)
     found = discover(
-        priced, sheet, alternative_count, test_seasons, search.effort, workers, progress
+        priced, sheet, wanted.alternatives, test_seasons, search.effort, workers, progress
     )
     others = {
         f"{other.kind}-{rank}": replace(other.sheet, heading=described_alternative(other, language))
@@ -180,7 +194,7 @@ def _explore(
 
     again = search.model_copy(update={"learners": (learning.chosen,)})
     what_if = WhatIf(process, sheet, again, seed, workers, progress)
-    if thorough:
+    if wanted.thorough:
         others_found = what_if.sheets_from_other_seeds()
         seasons = validation_seasons(seed, search.effort)
         evidence["found_again"] = found_again(priced, sheet, others_found, seasons)
@@ -205,9 +219,10 @@ def _explore(
         seasons=pd.concat(tables, ignore_index=True),
         played=played,
         limit_costs_eur_ha=what_if.limit_costs(),
-        regulation_cost=freed and RegulationCost.between(played["rules"], freed, goal),
+        regulation_cost=RegulationCost.between(played["rules"], freed, goal) if freed else None,
         by_field=gains_by_field(played, "rules", setting.problem) if is_farm else None,
-        thorough=_thorough(what_if, learning, baselines) if thorough else None,
+        thorough=_thorough(what_if, learning, baselines) if wanted.thorough else None,
+        sensitivity=explaining() if explaining else None,
         notes=(*notes, *learning.diverged),
     )
 

@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Callable, Iterator, Sequence
+from functools import partial
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -11,6 +12,7 @@ from xitek.learning.layout import Axis, axis_over, known_variables
 from xitek.learning.settings import TileSettings, ValueSettings
 from xitek.learning.training import Training
 from xitek.process import Floats, Policy, Position, Stage, Values, joined, per_stage, visits
+from xitek.threads import side_by_side
 
 
 class Comparison(NamedTuple):
@@ -105,9 +107,10 @@ def compare(
         if not (due := position.due).any():
             continue
         choice = nearest_choice(space, policy.decide(stage, position.known, count), count)
-        value = earned_after(training, policy, position, choice)
         tried, weights = branches_from(space, choice, settings, training.rng)
-        gains = np.array([earned_after(training, policy, position, t) - value for t in tried])
+        earned = partial(earned_after, training, policy, position)
+        value, *others = side_by_side(earned, [choice, *tried])
+        gains = np.array(others) - value
         # Once a quota is spent, all decisions are alike. Such states are common at a repeated
         # stage, and would blur the differences that matter elsewhere.
         if space.clock and not (due := due & gains.any(axis=0)).any():

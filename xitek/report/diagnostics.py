@@ -13,7 +13,7 @@ from xitek.estimate import Estimate
 from xitek.extraction import adaptation_steps
 from xitek.extraction.rule_policy import RulePolicy
 from xitek.learning import FixedPlan
-from xitek.process import Episodes, Floats, Policy, Values, begin, play
+from xitek.process import BATCH, Episodes, Floats, Policy, Values, begin, play
 from xitek.scoring.playing import Played, goal_gain, play_all
 from xitek.wheat import WheatProcess
 
@@ -45,6 +45,14 @@ class SeasonTrace:
 
 
 @dataclass(frozen=True)
+class Sensitivity:
+    """Where a sheet's gain comes from, and what a change to each decision would cost."""
+
+    gain_by_stage: Mapping[str, Estimate]
+    responses: list[Response]
+
+
+@dataclass(frozen=True)
 class _Nudged:
     policy: Policy
     decision: rules.Variable
@@ -62,6 +70,17 @@ class _Nudged:
             shifted = held + self.change * moves
             decisions[name] = np.full(count, self.change) if is_label else shifted
         return decisions
+
+
+def sensitivity(
+    process: WheatProcess, sheet: rules.RuleSheet, plan: FixedPlan, seasons: Episodes, effort: float
+) -> Sensitivity:
+    gains = gain_by_stage(process, sheet, plan, seasons, effort)
+    return Sensitivity(gains, responses(process, sheet, few_of(seasons)))
+
+
+def few_of(seasons: Episodes) -> Episodes:
+    return replace(seasons, count=min(seasons.count, 2 * BATCH))
 
 
 def gain_by_stage(

@@ -1,7 +1,5 @@
 """The plots that each report holds, by name."""
 
-from dataclasses import replace
-
 from matplotlib.figure import Figure
 
 from xitek.estimate import Estimate
@@ -26,10 +24,12 @@ def exploration_figures(exploration: Exploration) -> dict[str, Figure]:
     study, played = exploration.setting.study, exploration.played
     seasons = Episodes(study.seed, Stream.TEST, 0, study.search.test_seasons)
     plan, own = exploration.baselines.plan.strategy, played["rules"]
-    gains = diagnostics.gain_by_stage(process, sheet, plan, seasons, study.search.effort)
+    sensitivity = exploration.sensitivity or diagnostics.sensitivity(
+        process, sheet, plan, seasons, study.search.effort
+    )
+    gains, responses = sensitivity.gain_by_stage, sensitivity.responses
     by_stage = {say("stage.adapting", name=name): gain for name, gain in gains.items()}
-    few = replace(seasons, count=min(seasons.count, 2 * BATCH))
-    responses = diagnostics.responses(process, sheet, few)
+    few = diagnostics.few_of(seasons)
     traces = {
         title: diagnostics.season_trace(process, sheet, own, seasons, share)
         for title, share in (("daily.typical", TYPICAL_SHARE), ("daily.bad", BAD_SHARE))

@@ -10,6 +10,7 @@ from xitek.analyses.adaptation import Adapted
 from xitek.analyses.regulation import RegulationCost
 from xitek.estimate import Estimate
 from xitek.process import Floats
+from xitek.report.diagnostics import Sensitivity
 from xitek.scoring.grid import Scored
 from xitek.scoring.playing import Played
 from xitek.search.baselines import Baselines
@@ -34,8 +35,8 @@ class Exploration:
     `played` holds the rules, the baselines and the alternatives on the test seasons of the
     study's own climate, or of its scenarios taken in turn. The verdict rests on those.
     `by_field` is the table of gain_by_field.csv, for a study with several fields.
-    `fronts` is that of fronts.csv, if alternatives were solution. `adapted` holds the rules as
-    tuned for each scenario alone.
+    `fronts` is that of fronts.csv, if alternatives were sought. `adapted` holds the rules as
+    tuned for each scenario alone. `sensitivity` is None unless a report was to be written.
     """
 
     setting: Setting
@@ -56,6 +57,7 @@ class Exploration:
     regulation_cost: RegulationCost | None
     by_field: pd.DataFrame | None
     thorough: Thorough | None
+    sensitivity: Sensitivity | None
     notes: tuple[str, ...]
 
 

@@ -159,7 +159,7 @@ def _limit_lines(
 ) -> Iterator[str]:
     for limit, cost in zip(goal.limits, costs, strict=True):
         measured = Estimate.of(limit.measure(played.outcomes))
-        merit = say(
+        standing = say(
             "verdict.limit_holds" if holds(limit, measured) else "verdict.limit_fails",
             limit=described_limit(limit, say),
             measured=described_measure(limit, measured.mean, say),
@@ -172,7 +172,7 @@ def _limit_lines(
             )
         else:
             price = say("verdict.limit_free")
-        yield f"{merit} {price}"
+        yield f"{standing} {price}"
 
 
 def _season_lines(
@@ -181,8 +181,8 @@ def _season_lines(
     def pair(column: str, unit: str, decimals: int | None, share: float | None = None) -> str:
         samples = (played.outcomes[column] for played in (own, practice))
         ours, theirs = (s.mean() if share is None else np.quantile(s, share) for s in samples)
-        figures = {"own": say.number(ours, decimals), "other": say.number(theirs, decimals)}
-        return say("verdict.pair", unit=unit, **figures)
+        with_unit = f"{say.number(ours, decimals)} {unit}".rstrip()
+        return say("verdict.pair", own=with_unit, other=say.number(theirs, decimals))
 
     yield say(
         "verdict.margins",

@@ -68,7 +68,7 @@ class Workers:
         """Results in the order of the tasks, of which only a few are held at a time."""
         limited = (partial(_on_one_thread, task) for task in tasks)
         first_two = list(islice(limited, 2))
-        if self.pool is None or (len(first_two) < 2 and not self.is_remote):
+        if self.pool is None or (not self.is_remote and min(len(first_two), self.pool.size()) < 2):
             yield from (task() for task in chain(first_two, limited))
             return
         futures = map(self.pool.submit, chain(first_two, limited))
@@ -105,12 +105,14 @@ def open_workers(
     heartbeat: Callable[[], None] = lambda: None,
     preload: str | None = None,
     is_short: bool = False,
+    most: int = MAX_JOBS,
 ) -> Iterator[Workers]:
     """`jobs` processes (all cores by default), or the workers of the Dask scheduler named.
 
     An exception that leaves the block stops their tasks. Processes start with their first task,
     or at once to import the module `preload` while the caller does something else. A job that
     `is_short` would end before they had started, so it gets none unless `jobs` asks for them.
+    `most` is the number of processes that the job could keep busy.
     """
     if jobs is not None and dask is not None:
         raise InputError("jobs and dask exclude each other: a cluster has its own workers")
@@ -121,6 +123,6 @@ def open_workers(
     if dask is not None:
         opening = open_cluster(dask)
     elif count > 1 and (jobs or not is_short):
-        opening = open_processes(count, preload)
+        opening = open_processes(min(count, most), preload)
     with threadpool_limits(1), simulating_on(count), opening as pool:
         yield Workers(pool, heartbeat, is_remote=dask is not None)

@@ -35,9 +35,9 @@ def bind(stage: WheatStage, decisions: Values, book: FieldBook) -> Bound:
         ceilings[name] = list(decision.ceilings(book, applied))
         for ceiling in ceilings[name]:
             value = np.fmin(value, whole_pass(ceiling, variable))
-        if decision.earliest:
-            value = np.fmax(value, decision.earliest[1](book))
         changed[name] = (value != asked).astype(np.float64)
+        if decision.earliest:  # the sheet says so beside its rules
+            value = np.fmax(value, decision.earliest[1](book))
         if decision.not_before:  # waiting for the field is no fault of the strategy
             value = np.fmax(value, book[decision.not_before])
         applied[name] = value

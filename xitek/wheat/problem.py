@@ -76,7 +76,7 @@ class WheatProblem:
         index = self.farm.field_index(draws) if parcel is None else np.full(episodes.count, parcel)
         with others_may_run():
             skies = self.source.weather(self.climate, self.scenarios, episodes)
-        surplus_mm = np.take(self._winter_surplus_mm, draws.numbers, mode="wrap")
+        surplus_mm = np.take(self._winter_surplus_mm, draws.numbers % len(self.scenarios))
         season = self._started(skies, draws, index, surplus_mm)
         for lever in self.active_levers:
             season = replace(season, crop=lever.prepared(season.crop))

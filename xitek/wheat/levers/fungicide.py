@@ -294,6 +294,7 @@ def _rain_of_last(days: int, name: str, usual_most_mm: float) -> Observation:
         number(name, 0, usual_most_mm, 5, "mm"),
         Note(f"rain of the last {days} days, mm", f"pluie des {days} derniers jours, mm"),
         lambda season: rain_mm(season.rain_mm, season.crop.day - days, days),
+        of_the_weather=True,
     )
 
 

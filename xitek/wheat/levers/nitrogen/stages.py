@@ -141,7 +141,11 @@ class NitrogenStages:
             clause = Note(
                 f"the {days} days between two doses", f"le délai de {days} jours entre deux apports"
             )
-            delay = replace(delay, earliest=(clause, partial(_delay_after_first_dose, days)))
+            delay = replace(
+                delay,
+                variable=replace(delay.variable, follows=("date_N1", days)),
+                earliest=(clause, partial(_delay_after_first_dose, days)),
+            )
         event, label = Event.EAR_1CM, Note("at épi 1 cm", "à épi 1 cm")
         if is_anticipated:
             event, label = Event.ERECT_SHEATHS, Note("as sheaths straighten", "au redressement")
