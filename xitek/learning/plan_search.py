@@ -62,7 +62,8 @@ def best_fixed_plan(
         kinds = (_simple_changes, _double_changes, _regular_calendars)  # the cheapest first
         if any(best.challenge(changes(slots, best.plan), batches) for changes in kinds):
             continue
-        rebuilt = [_rebuilt(best, index) for index in _peers(slots) if index not in dated]
+        # A calendar has too many empty dates to try each: its passes are dropped in turn.
+        rebuilt = [_rebuilt(best, i) for i in _peers(slots) if i not in dated or best.plan[i]]
         if not best.judge(rebuilt, batches):
             break
     for index in dated:

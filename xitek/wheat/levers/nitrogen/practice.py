@@ -39,6 +39,7 @@ class BalancePractice(Practice):
     nothing_held_up_to_kg_ha: int = 0
     more_held_back_kg_ha: int = 0
     skipped_stage: str | None = None
+    first_dose_from: str = "15/02"
     main_dose_stage: int = 30
     last_dose_stage: int = 37
 
@@ -57,7 +58,11 @@ class BalancePractice(Practice):
             "nothing_held_up_to_kg_ha": (0, 100, 120, 160),
         }
         if STEERED in self.keys.nitrogen:
-            choices |= {"main_dose_stage": (29, 30, 31), "last_dose_stage": (32, 37, 39)}
+            choices |= {
+                "first_dose_from": ("15/02", "01/03", "15/03"),
+                "main_dose_stage": (29, 30, 31),
+                "last_dose_stage": (32, 37, 39),
+            }
         else:
             choices["usual_dates"] = (True, False)
         if has_charges or has_limits:
@@ -135,7 +140,7 @@ class BalancePractice(Practice):
         for case in self._no_first_dose(clauses):
             yield f"SI {case} ALORS {self._spread(clauses, 0)}"
         first = self._spread(clauses, self.first_dose_kg_ha)
-        yield f"SI jour_N >= 15/02 ET cumul_N = 0 ALORS {first}"
+        yield f"SI jour_N >= {self.first_dose_from} ET cumul_N = 0 ALORS {first}"
         yield f"SINON {self._spread(clauses, 0)}"
 
     def _no_first_dose(self, clauses: Clauses) -> Iterator[str]:
