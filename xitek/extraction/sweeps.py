@@ -28,7 +28,6 @@ from xitek.learning import QFunction
 from xitek.process import Process, Stream, Values
 
 MAX_SWEEPS = 4
-WORTH_A_SWEEP_EUR_HA = 0.2
 # Shares of the seasons at hand.
 SKETCH_SHARE = 0.25
 TRAINING_SHARE = 0.5
@@ -153,7 +152,7 @@ def extract_sheet(
         sheet = choose(final.validation, [sheet, sketching.training.sheet])
         sheet = final.sweep(sheet, stages, [*sketches, start])
     report(0.7)
-    if effort >= SKETCH_SHARE and slack(sheet) < -WORTH_A_SWEEP_EUR_HA:
+    if effort >= SKETCH_SHARE and slack(sheet) < 0:
         sheet = search(1, 1, LEAST_PRICE_EUR_HA / 2).sweep(sheet, amounts)
         effort *= 2  # so that small gains can be told from noise
     sheet = prune_sheet(process, sheet, seed, effort, max(slack(sheet), 0))
