@@ -15,7 +15,6 @@ from .api.editing.form import FormKey as FormKey
 from .api.editing.form import study_form as study_form
 from .api.editing.listing import ListedResults as ListedResults
 from .api.editing.listing import list_results as list_results
-from .api.editing.messages import translated as translated
 from .api.editing.sentences import Control as Control
 from .api.editing.sentences import Sentence as Sentence
 from .api.editing.sentences import add_condition as add_condition
@@ -60,6 +59,7 @@ from .extraction import RuleError as RuleError
 from .extraction import RuleSheet as RuleSheet
 from .extraction import format_rules as format_rules
 from .extraction.rule_policy import RulePolicy as RulePolicy
+from .language import translated as translated
 from .learning import LEARNERS as LEARNERS
 from .learning import Diverged as Diverged
 from .learning import ExplicitProcess as ExplicitProcess

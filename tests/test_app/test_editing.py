@@ -193,6 +193,8 @@ def test_a_damaged_folder_is_listed_with_its_fault(explored, tmp_path):
         ("qt_N3 = 40", "qt_N3 =", "Le texte s'arrête trop tôt"),
         ("20/02", "31/02", "n'est pas une date"),
         (" ET densite = 250", "", "ne décide pas de densite"),
+        ("densite = 250", "densite = 200-250", "est une soustraction"),
+        ("densite = 250", "densite < 250", "Une décision se donne avec ="),
         ("SINON", "SI reliquat > 60 ALORS", "Aucune règle ne s'applique"),
     ],
 )

@@ -2,9 +2,11 @@
 
 Every sentence is a `Note`, an English text that carries its French version. Short ones stand in
 the code that declares them, and the others in the TOML files of this folder, under a key.
+Errors are raised in English, and find their French in messages.toml.
 """
 
 import math
+import re
 import tomllib
 from functools import cache
 from importlib import resources
@@ -15,6 +17,8 @@ from xitek.estimate import Estimate
 
 LANGUAGES = ("en", "fr")
 _NARROW_SPACE = "\u202f"
+_LONGEST_TRANSLATED = 1000
+_LISTS = {"wanted", "missing"}  # blanks that hold several things, joined by "or"
 
 
 @cache
@@ -22,6 +26,33 @@ def texts() -> dict[str, Note]:
     files = (file for file in resources.files(__name__).iterdir() if file.name.endswith(".toml"))
     tables = (tomllib.loads(file.read_text("utf-8")) for file in files)
     return {key: Note(text["en"], text["fr"]) for table in tables for key, text in table.items()}
+
+
+@cache
+def _messages() -> list[tuple[re.Pattern[str], str]]:
+    """Each "message." entry as a pattern, in which a name in braces stands for any text."""
+
+    def pattern(english: str) -> re.Pattern[str]:
+        return re.compile(re.sub(r"\\\{(\w+)\\\}", r"(?P<\1>.*?)", re.escape(english)))
+
+    return [(pattern(t), t.fr) for key, t in texts().items() if key.startswith("message.")]
+
+
+def translated(message: str, lang: str) -> str:
+    """A note or a message of the library in that language, or else as it is."""
+    if isinstance(message, Note) and lang == "fr":
+        return message.fr
+    if lang != "fr" or len(message) > _LONGEST_TRANSLATED:
+        return str(message)
+    if "\n" in message:
+        return "\n".join(translated(line, lang) for line in message.splitlines())
+    for pattern, french in _messages():
+        if found := pattern.fullmatch(message):
+            parts = {name: translated(part, lang) for name, part in found.groupdict().items()}
+            for name in parts.keys() & _LISTS:
+                parts[name] = " ou ".join(translated(p, lang) for p in parts[name].split(" or "))
+            return french.format(**parts)
+    return message
 
 
 class Language:
@@ -36,7 +67,7 @@ class Language:
         return self.note(text if isinstance(text, Note) else texts()[text]).format(**values)
 
     def note(self, note: str) -> str:
-        return note.fr if self.code == "fr" and isinstance(note, Note) else str(note)
+        return translated(note, self.code)
 
     def question(self, asked: str) -> str:
         """A built-in study's question is translated. A user's own stays as it is."""

@@ -14,7 +14,7 @@ from typing import NamedTuple
 import rules
 from weather import Note
 from xitek.errors import InputError
-from xitek.language import texts
+from xitek.language import texts, translated
 from xitek.sheets.carried import differences, parse_carried
 from xitek.sheets.reading import RuleFile, read_rule_file
 from xitek.storage.folders import STUDY
@@ -56,7 +56,8 @@ def current_rules(setting: Setting) -> tuple[dict[str, rules.RuleSheet], tuple[s
 
 
 def note(key: str, **values: object) -> Note:
-    return Note(texts()[key].format(**values), texts()[key].fr.format(**values))
+    french = {name: translated(str(value), "fr") for name, value in values.items()}
+    return Note(texts()[key].format(**values), texts()[key].fr.format(**french))
 
 
 def review(file: RuleFile, setting: Setting) -> tuple[rules.Review, list[str]]:

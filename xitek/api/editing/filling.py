@@ -12,8 +12,7 @@ from pydantic import ValidationError
 from pydantic_core import ErrorDetails
 
 from xitek.api.editing.form import FormKey, shown, study_form
-from xitek.api.editing.messages import translated
-from xitek.language import Language, texts
+from xitek.language import Language, texts, translated
 from xitek.study import Study, load_study
 
 Typed = Mapping[str, Sequence[str]]
