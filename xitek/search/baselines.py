@@ -3,27 +3,21 @@
 import itertools
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field, replace
-from functools import cache, partial
 
 import numpy as np
 
 import rules
-from xitek.extraction.evaluator import SheetEvaluator
 from xitek.extraction.rule_policy import RulePolicy
 from xitek.learning import FixedPlan, best_fixed_plan
 from xitek.process import Categorical, Continuous, Episodes, Policy
 from xitek.scoring.playing import play_one, validation_seasons
 from xitek.search.by_kind import fixed_rules_by_kind
-from xitek.search.constraints import Merit, Solution, merit_of, seek_goal
-from xitek.wheat import WheatProcess, practice_rules
-from xitek.wheat.baselines import Practices, usual_practices
-from xitek.wheat.goal import Goal
-from xitek.wheat.lever import Lever
-from xitek.wheat.practice import Plan
+from xitek.search.constraints import Solution, merit_of, seek_goal
+from xitek.search.practice import tuned_practice
+from xitek.wheat import WheatProcess
 
 REFINING_EFFORT = 0.3
 TIGHTENING_SWEEPS = 3
-PRACTICE_SWEEPS = 2
 
 
 @dataclass(frozen=True)
@@ -49,16 +43,7 @@ class Baselines:
 
 def set_baselines(process: WheatProcess, seed: int, effort: float = 1.0) -> Baselines:
     plan = seek_fixed_plan(process, seed, effort)
-    decisions, site = _suiting_practice(process, plan.strategy, seed, effort), process.problem.site
-    tuned = partial(_best_practices, process, decisions, seed, effort)
-    usual = usual_practices(process, decisions)
-    best = tuned(usual, list(usual))
-    rivals = {
-        name: practice_rules(process, decisions, tuned({**best, type(lever): own}, [type(lever)]))
-        for lever in process.problem.active_levers
-        for name, own in lever.rivals(site).items()
-    }
-    practice = practice_rules(process, decisions, best)
+    practice, rivals = tuned_practice(process, plan.strategy, seed, effort)
     return Baselines(plan, _fixed_for_the_farm(process, plan, seed, effort), practice, rivals)
 
 
@@ -118,54 +103,3 @@ def _neighbours(plan: FixedPlan) -> Iterator[FixedPlan]:
         moves += [{amount.name: float(level)} for level in nearest[1:5]]
     for choice, move in itertools.product(choices, moves):
         yield replace(plan, decisions={**plan.decisions, **choice, **move})
-
-
-def _suiting_practice(process: WheatProcess, plan: FixedPlan, seed: int, effort: float) -> Plan:
-    """The plan with the labels, such as its variety, under which the usual practices do best."""
-    seasons, goal = validation_seasons(seed, effort / 2), process.problem.goal
-
-    def merit(decisions: Plan) -> Merit:
-        sheet = practice_rules(process, decisions, usual_practices(process, decisions))
-        return merit_of(play_one(process, RulePolicy(sheet), seasons), goal)
-
-    best: Plan = plan.decisions
-    for each in (decision for stage in plan.stages for decision in stage.decisions):
-        if isinstance(each, Categorical) and each.name in best:
-            best = max(({**best, each.name: float(level)} for level in each.levels), key=merit)
-    return best
-
-
-def _best_practices(
-    process: WheatProcess,
-    plan: Plan,
-    seed: int,
-    effort: float,
-    best: Practices,
-    levers: list[type[Lever]],
-) -> Practices:
-    """Try each choice that advisers leave open, one at a time, and keep what does better."""
-    goal, seasons = process.problem.goal, validation_seasons(seed, effort)
-    sheet_of = partial(practice_rules, process, plan)
-    racing = SheetEvaluator(process, seasons, sheet_of(best))
-
-    @cache
-    def merit(sheet: rules.RuleSheet) -> Merit:
-        return merit_of(play_one(process, RulePolicy(sheet), seasons), goal)
-
-    choices = [
-        (lever, name, options)
-        for lever in levers
-        for name, options in best[lever].choices(goal != Goal(), bool(goal.limits)).items()
-    ]
-    for lever, name, options in choices * PRACTICE_SWEEPS:
-        held = best[lever]
-        variants = [best, *({**best, lever: replace(held, **{name: each})} for each in options)]
-        by_sheet: dict[rules.RuleSheet, Practices] = {}
-        for variant in variants:
-            by_sheet.setdefault(replace(sheet_of(variant), heading=""), variant)
-        if goal.limits or goal.worst_share < 1:
-            chosen = max(by_sheet, key=merit)
-        else:  # the goal is a plain mean, so poor options can be dropped after few seasons
-            racing.adopt(chosen := racing.ranked(by_sheet)[0])
-        best = by_sheet[chosen]
-    return best

@@ -29,7 +29,8 @@ from xitek.wheat import WheatProblem, WheatProcess
 
 # Enough for a condition to pay if it spares an override in one season out of twenty.
 OVERRIDE_EUR_HA = 8.0
-# What a shorter sheet may lose to the learned policy: so much, or that share of its gain.
+# What a shorter sheet may lose to the learned policy: so much, or that share of its gain over
+# the better baseline.
 BREVITY_EUR_HA, BREVITY_SHARE = 0.8, 0.07
 
 
@@ -113,7 +114,9 @@ def extract_for_goal(
         partial(progress.advance, "Extracting rules"),
         free_formulas=search.style == "formulas",
         practice=practice,
-        slack=_slack(process, q_function, fixed, validation_seasons(seed, search.effort)),
+        slack=_slack(
+            process, q_function, [fixed, practice or fixed], validation_seasons(seed, search.effort)
+        ),
     )
     solution = polish_for_goal(process, sheet, seed, search.effort)
     if solution.merit.meets_limits:
@@ -124,7 +127,10 @@ def extract_for_goal(
 
 
 def _slack(
-    process: WheatProcess, q_function: QFunction, fixed: rules.RuleSheet, seasons: Episodes
+    process: WheatProcess,
+    q_function: QFunction,
+    baselines: Sequence[rules.RuleSheet],
+    seasons: Episodes,
 ) -> Callable[[rules.RuleSheet], float]:
     """By how much a sheet is closer to the learned policy than it needs to be."""
 
@@ -132,7 +138,8 @@ def _slack(
         return float(rewards_eur_ha(process, policy, seasons).mean())
 
     learned = earned(ReadsEverything(q_function, process.stages))
-    enough = learned - max(BREVITY_EUR_HA, BREVITY_SHARE * (learned - earned(RulePolicy(fixed))))
+    gain = learned - max(earned(RulePolicy(baseline)) for baseline in set(baselines))
+    enough = learned - max(BREVITY_EUR_HA, BREVITY_SHARE * gain)
     return cache(lambda sheet: earned(RulePolicy(sheet)) - enough)
 
 

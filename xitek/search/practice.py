@@ -1,0 +1,111 @@
+"""Settle what advisers leave open, so that practice does as well as it can by the study's goal."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from functools import partial
+from typing import Any
+
+import rules
+from xitek.extraction.evaluator import SheetEvaluator
+from xitek.extraction.rule_policy import RulePolicy
+from xitek.learning import FixedPlan
+from xitek.process import Categorical, Episodes
+from xitek.scoring.playing import play_one, validation_seasons
+from xitek.search.constraints import Merit, merit_of
+from xitek.wheat import WheatProcess, practice_rules
+from xitek.wheat.baselines import Practices, usual_practices
+from xitek.wheat.goal import Goal
+from xitek.wheat.lever import Lever
+from xitek.wheat.practice import Plan, Practice
+
+SWEEPS = 2
+
+
+def tuned_practice(
+    process: WheatProcess, fixed: FixedPlan, seed: int, effort: float
+) -> tuple[rules.RuleSheet, dict[str, rules.RuleSheet]]:
+    """Practice, and each rival method with practice for the other levers."""
+    rough, tuning = (_Tuning(process, validation_seasons(seed, e)) for e in (effort / 2, effort))
+    plan = rough.suiting(fixed, {})
+    usual = usual_practices(process, plan)
+    best = tuning.improved(plan, usual, list(usual))
+    if process.problem.goal.limits:
+        # While a limit was unmet, every choice went to meeting it, even those that hardly help.
+        best = tuning.started_afresh(plan, best)
+        other = rough.suiting(fixed, best)
+        if other != plan:
+            rival = tuning.started_afresh(other, tuning.carried_to(other, best))
+            if tuning.merit(other, rival) > tuning.merit(plan, best):
+                plan, best = other, rival
+    rivals = {
+        name: tuning.improved(plan, {**best, type(lever): own}, [type(lever)])
+        for lever in process.problem.active_levers
+        for name, own in lever.rivals(process.problem.site).items()
+    }
+    sheet_of = partial(practice_rules, process, plan)
+    return sheet_of(best), {name: sheet_of(each) for name, each in rivals.items()}
+
+
+@dataclass(frozen=True)
+class _Tuning:
+    process: WheatProcess
+    seasons: Episodes
+    _merits: dict[rules.RuleSheet, Merit] = field(default_factory=dict)
+
+    def merit(self, plan: Plan, practices: Practices) -> Merit:
+        sheet = self._sheet(plan, practices)
+        if sheet not in self._merits:
+            played = play_one(self.process, RulePolicy(sheet), self.seasons)
+            self._merits[sheet] = merit_of(played, self.process.problem.goal)
+        return self._merits[sheet]
+
+    def suiting(self, fixed: FixedPlan, tuned: Practices) -> Plan:
+        """The plan with the labels, such as its variety, under which practice does best."""
+        best: Plan = fixed.decisions
+        for each in (decision for stage in fixed.stages for decision in stage.decisions):
+            if isinstance(each, Categorical) and each.name in best:
+                plans = ({**best, each.name: float(level)} for level in each.levels)
+                best = max(plans, key=lambda plan: self.merit(plan, self.carried_to(plan, tuned)))
+        return best
+
+    def carried_to(self, plan: Plan, tuned: Practices) -> Practices:
+        """The usual practices for this plan, with the choices that `tuned` has made."""
+        practices = dict(usual_practices(self.process, plan))
+        for lever, own in tuned.items():
+            chosen = {name: getattr(own, name) for name in self._choices(own)}
+            practices[lever] = replace(practices[lever], **chosen)
+        return practices
+
+    def improved(
+        self, plan: Plan, best: Practices, levers: Sequence[type[Lever]], backwards: bool = False
+    ) -> Practices:
+        """Try each choice of these levers, one at a time, and keep what does better."""
+        goal = self.process.problem.goal
+        racing = SheetEvaluator(self.process, self.seasons, self._sheet(plan, best))
+        choices = [(v, *choice) for v in levers for choice in self._choices(best[v]).items()]
+        for lever, name, options in (choices[::-1] if backwards else choices) * SWEEPS:
+            held = best[lever]
+            variants = [best, *({**best, lever: replace(held, **{name: each})} for each in options)]
+            by_sheet: dict[rules.RuleSheet, Practices] = {}
+            for variant in variants:
+                by_sheet.setdefault(self._sheet(plan, variant), variant)
+            if goal.limits or goal.worst_share < 1:
+                best = max(by_sheet.values(), key=partial(self.merit, plan))
+            else:  # the goal is a plain mean, so poor options can be dropped after few seasons
+                racing.adopt(chosen := racing.ranked(by_sheet)[0])
+                best = by_sheet[chosen]
+        return best
+
+    def started_afresh(self, plan: Plan, best: Practices) -> Practices:
+        """Tune each lever again from its usual practice, taking its choices in the other order."""
+        for lever, usual in usual_practices(self.process, plan).items():
+            again = self.improved(plan, {**best, lever: usual}, [lever], backwards=True)
+            best = max(best, again, key=partial(self.merit, plan))
+        return best
+
+    def _choices(self, practice: Practice) -> Mapping[str, Sequence[Any]]:
+        goal = self.process.problem.goal
+        return practice.choices(goal != Goal(), bool(goal.limits))
+
+    def _sheet(self, plan: Plan, practices: Practices) -> rules.RuleSheet:
+        return replace(practice_rules(self.process, plan, practices), heading="")
