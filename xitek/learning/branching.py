@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from xitek.learning.grid import Indices, branches_from, decisions_at, deviate, nearest_choice
-from xitek.learning.layout import Axis, axis_over, known_variables
+from xitek.learning.layout import MAX_CELLS, Axis, axis_over, known_variables
 from xitek.learning.settings import TileSettings, ValueSettings
 from xitek.learning.training import Training
 from xitek.process import Floats, Policy, Position, Stage, Values, joined, per_stage, visits
@@ -68,16 +68,26 @@ def survey(training: Training, policy: Policy) -> list[Values]:
     return per_stage(stages, met)
 
 
-def survey_axes(training: Training, policy: Policy, settings: TileSettings) -> list[list[Axis]]:
-    """For each stage, bins that cover the states met around `policy`."""
-    return [
-        [
-            axis_over(variable, met[variable.name], settings.bins)
-            for variable in known_variables(training.stages, stage, settings.memory)
-            if variable.level_count > 1 or len(np.unique(met[variable.name])) > 1
-        ]
-        for stage, met in enumerate(survey(training, BehaviourPolicy(training, policy, settings)))
-    ]
+def survey_axes(
+    training: Training, policy: Policy, settings: TileSettings, joint: bool = False
+) -> list[list[Axis]]:
+    """For each stage, bins that cover the states met around `policy`.
+
+    A `joint` tile has a cell for every combination, so it gets fewer bins where it must.
+    """
+
+    def axes_of(stage: int, met: Values) -> list[Axis]:
+        known = known_variables(training.stages, stage, settings.memory)
+        varying = [v for v in known if v.level_count > 1 or len(np.unique(met[v.name])) > 1]
+        cells_a_state = training.stages[stage].grid_size + 1
+        for bins in reversed(range(min(2, settings.bins), settings.bins + 1)):
+            axes = [axis_over(variable, met[variable.name], bins) for variable in varying]
+            if not joint or math.prod(axis.bins for axis in axes) * cells_a_state <= MAX_CELLS:
+                break
+        return axes
+
+    surveyed = survey(training, BehaviourPolicy(training, policy, settings))
+    return [axes_of(stage, met) for stage, met in enumerate(surveyed)]
 
 
 def earned_after(

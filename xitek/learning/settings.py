@@ -79,7 +79,8 @@ class TemporalSettings(TileSettings):
     tilings: Annotated[int, Field(ge=1, le=32)] = 8
     """Shifted copies of each partition. With one, the CMAC is a plain table."""
     joint: bool = False
-    """Whether each tile spans all the state and all the decisions, as on the slides."""
+    """Whether each tile spans all the state and all the decisions, as on the slides.
+    A stage that knows many variables then gets fewer `bins`."""
     common_random_numbers: bool = True
     """Whether an error is measured against the greedy decision's on the same draws."""
     trace_decay: Share = 1.0

@@ -166,7 +166,7 @@ class TemporalLearner:
         self.training = training
         self.start = start
         self.settings = settings
-        stages, axes = training.stages, survey_axes(training, start, settings)
+        stages, axes = training.stages, survey_axes(training, start, settings, settings.joint)
         self.estimates = [
             ValueEstimate(rule, per_stage(stages, lambda i: _cmac(stages[i], axes[i], settings)))
             for rule in rules
