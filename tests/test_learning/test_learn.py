@@ -13,6 +13,7 @@ from xitek.learning import (
     check_settings,
     learn,
 )
+from xitek.learning.layout import MAX_CELLS, Axis, Layout, joint_groups
 from xitek.learning.learners import learn_together, sharing_groups
 from xitek.process import (
     Categorical,
@@ -102,8 +103,15 @@ def test_a_huge_grid_is_refused_before_any_episode():
 
 
 def test_too_many_cells_are_refused(shop):
-    with pytest.raises(LearningError, match=r"'top_up' needs [\d,]+ cells"):
-        learn("q-published", shop(), seed=0, settings={"bins": 256, "memory": True})
+    axes = [Axis(name, 0, 1, 400, ordered=True) for name in ("forecast", "useless")]
+    with pytest.raises(LearningError, match="'top_up' needs 6,560,000 cells"):  # 400 × 400 × 41
+        Layout(shop.stages[1], axes, joint_groups(2, 2, level=False))
+
+
+def test_a_joint_tile_gets_fewer_bins_where_it_would_have_too_many_cells(shop):
+    settings = {"bins": 256, "memory": True, "tilings": 1}
+    learned = learn("q-published", shop(), seed=0, episodes=500, settings=settings)
+    assert MAX_CELLS / 2 < learned.q_function.by_stage[1].layout.size <= MAX_CELLS
 
 
 @pytest.mark.parametrize(
