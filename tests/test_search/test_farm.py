@@ -81,3 +81,12 @@ def test_the_best_rate_varies_over_the_paris_basin_as_in_its_trials():
     assert 45 <= np.std(best) <= 72
     assert -0.8 <= np.corrcoef(best, runs[0].reliquat)[0, 1] <= -0.5
     assert runs[0].field.nunique() == 30
+
+
+@pytest.mark.slow
+def test_the_bars_of_the_gain_add_up_to_the_gain_over_a_plan_for_each_kind(tmp_path):
+    run = xitek.explore("paris-basin", effort=0.1, seasons=2048, jobs=1, out=tmp_path / "run")
+    bars = run.sensitivity.gain_by_stage
+    gain = run.summary.set_index("strategy").gain_vs_fixed["rules"]
+    assert bars["common plan"].mean < 0
+    assert sum(bar.mean for bar in bars.values()) == pytest.approx(gain)

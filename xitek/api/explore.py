@@ -168,9 +168,9 @@ def _explore(
     )
     priced = process.with_lagrangian(solution.lagrangian)
     test_seasons = Episodes(seed, Stream.TEST, 0, search.test_seasons)
-    bare, plan, effort = solution.strategy.sheet, baselines.plan.strategy, search.effort
+    bare, effort = solution.strategy.sheet, search.effort
     unregulated = workers.start(partial(played_unregulated, process, bare, test_seasons, effort))
-    explain = partial(sensitivity, priced, bare, plan, test_seasons, effort)
+    explain = partial(sensitivity, priced, bare, baselines, test_seasons, effort)
     explaining = workers.start(explain) if wanted.report else None
     sheet = with_ranges(process, solution, seed, search.effort)
     found = discover(

@@ -8,7 +8,8 @@ from typing import Any, NamedTuple
 import numpy as np
 
 import rules
-from rules import Action, Condition, Kind, Operator, RuleSheet, Term
+from rules import Action, Condition, Kind, Operator, Rule, RuleSheet, Term
+from rules.execution import holds
 from xitek.estimate import Estimate
 from xitek.extraction.evaluator import SheetEvaluator, seasons_for
 from xitek.extraction.responses import LEAST_PRICE_EUR_HA, PRICE_EUR_HA
@@ -101,11 +102,27 @@ def plainly_worded(evaluator: SheetEvaluator) -> RuleSheet:
             rule = sheet.stages[stage][rank]
             own = {name: values[fired == rank] for name, values in after.items()}
             actions = (_plain_bounds(_plain_date(a, sheet, own), sheet, own) for a in rule.actions)
-            tests = tuple(_plain_test(condition, sheet) for condition in rule.conditions)
+            above = sheet.stages[stage][:rank]
+            tests = tuple(
+                _plain_test(_labels_left(c, above, sheet), sheet) for c in rule.conditions
+            )
             sheet = sheet.with_rule(
                 stage, rank, replace(rule, conditions=tests, actions=tuple(actions))
             )
     return rules.without_idle_dates(sheet)
+
+
+def _labels_left(condition: Condition, above: Sequence[Rule], sheet: RuleSheet) -> Condition:
+    """A list of labels, without those that a rule above always takes."""
+    variable = sheet.vocabulary[condition.variable]
+    if variable.kind is not Kind.CHOICE or condition.operator is not Operator.WITHIN:
+        return condition
+    labels = np.array(condition.values)
+    for (test,) in (rule.conditions for rule in above if len(rule.conditions) == 1):
+        if test.variable == variable.name:
+            labels = labels[~holds(test, variable, labels)]
+    operator = Operator.WITHIN if len(labels) > 1 else Operator.EQUAL
+    return Condition(variable.name, operator, tuple(labels.tolist()))
 
 
 def _plain_test(condition: Condition, sheet: RuleSheet) -> Condition:

@@ -84,8 +84,13 @@ def _held_back(decision: Decision, values: Floats, known: Values) -> Floats:
 def _main_observations(
     sheet: rules.RuleSheet, stage: int, known: Values, decided: Floats
 ) -> list[rules.Variable]:
-    """Those that the rules use, then those that the decision follows most closely."""
+    """Those that the rules use, then those that the decision follows most closely.
+
+    Labels have no order to draw, so rules that test nothing else get no map.
+    """
     used = {name for rule in sheet.stages[stage] for name in rule.variables}
+    if used and all(sheet.vocabulary[name].kind is rules.Kind.CHOICE for name in used):
+        return []
 
     def interest(variable: rules.Variable) -> tuple[bool, float]:
         return variable.name in used, _likeness(known[variable.name], decided)
@@ -93,7 +98,8 @@ def _main_observations(
     candidates = [
         variable
         for variable in sheet.vocabulary.known_at(stage)
-        if (variable.name in used or not sheet.vocabulary.is_decision(variable))
+        if variable.kind is not rules.Kind.CHOICE
+        and (variable.name in used or not sheet.vocabulary.is_decision(variable))
         and len(np.unique(known[variable.name][np.isfinite(known[variable.name])])) > 2
     ]
     ranked = sorted(candidates, key=interest, reverse=True)

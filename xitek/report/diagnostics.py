@@ -12,13 +12,14 @@ from crop_model import Crop, Input
 from xitek.estimate import Estimate
 from xitek.extraction import adaptation_steps
 from xitek.extraction.rule_policy import RulePolicy
-from xitek.learning import FixedPlan
 from xitek.process import BATCH, Episodes, Floats, Policy, Values, begin, play
 from xitek.scoring.playing import Played, goal_gain, play_all
+from xitek.search.baselines import Baselines
 from xitek.wheat import WheatProcess
 
 RESPONSE_STEPS = (-4, -3, -2, -1, 1, 2, 3, 4)
 NEGLIGIBLE_EUR_HA = 0.5
+COMMON_PLAN = "common plan"
 _SHOWN_INPUTS = (Input.WATER, Input.FUNGICIDE, Input.REGULATOR)  # beside the trace's fertiliser
 
 
@@ -73,9 +74,13 @@ class _Nudged:
 
 
 def sensitivity(
-    process: WheatProcess, sheet: rules.RuleSheet, plan: FixedPlan, seasons: Episodes, effort: float
+    process: WheatProcess,
+    sheet: rules.RuleSheet,
+    baselines: Baselines,
+    seasons: Episodes,
+    effort: float,
 ) -> Sensitivity:
-    gains = gain_by_stage(process, sheet, plan, seasons, effort)
+    gains = gain_by_stage(process, sheet, baselines, seasons, effort)
     return Sensitivity(gains, responses(process, sheet, few_of(seasons)))
 
 
@@ -84,12 +89,21 @@ def few_of(seasons: Episodes) -> Episodes:
 
 
 def gain_by_stage(
-    process: WheatProcess, sheet: rules.RuleSheet, plan: FixedPlan, seasons: Episodes, effort: float
+    process: WheatProcess,
+    sheet: rules.RuleSheet,
+    baselines: Baselines,
+    seasons: Episodes,
+    effort: float,
 ) -> dict[str, Estimate]:
-    """From the fixed plan to the rules, a stage at a time, in steps that add up to the gain."""
-    steps = adaptation_steps(process, sheet, plan, seasons.seed, effort)
-    policies: dict[str, Policy] = {"": plan, **{n: RulePolicy(s) for n, s in steps.items()}}
-    results = play_all(process, policies, seasons)
+    """From the fixed plan to the rules, a stage at a time, in steps that add up to the gain.
+
+    Where `fixed` has a plan for each kind of field, the first step gives that up.
+    """
+    plan = baselines.plan.strategy
+    steps: dict[str, Policy] = {COMMON_PLAN: plan}
+    for name, step in adaptation_steps(process, sheet, plan, seasons.seed, effort).items():
+        steps[name] = RulePolicy(step)
+    results = play_all(process, {"": RulePolicy(baselines.fixed), **steps}, seasons)
     values = [process.problem.goal.value_eur_ha(p.score_eur_ha) for p in results.values()]
     gains = zip(steps, np.diff(values, axis=0), strict=True)
     return {name: Estimate.of(by_season) for name, by_season in gains if by_season.any()}

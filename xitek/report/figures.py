@@ -23,12 +23,17 @@ def exploration_figures(exploration: Exploration) -> dict[str, Figure]:
     say, process, sheet = Language(exploration.lang), exploration.process, exploration.rules
     study, played = exploration.setting.study, exploration.played
     seasons = Episodes(study.seed, Stream.TEST, 0, study.search.test_seasons)
-    plan, own = exploration.baselines.plan.strategy, played["rules"]
+    own = played["rules"]
     sensitivity = exploration.sensitivity or diagnostics.sensitivity(
-        process, sheet, plan, seasons, study.search.effort
+        process, sheet, exploration.baselines, seasons, study.search.effort
     )
     gains, responses = sensitivity.gain_by_stage, sensitivity.responses
-    by_stage = {say("stage.adapting", name=name): gain for name, gain in gains.items()}
+    by_stage = {
+        say(
+            "stage.common" if name == diagnostics.COMMON_PLAN else "stage.adapting", name=name
+        ): gain
+        for name, gain in gains.items()
+    }
     few = diagnostics.few_of(seasons)
     traces = {
         title: diagnostics.season_trace(process, sheet, own, seasons, share)
