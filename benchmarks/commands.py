@@ -36,11 +36,13 @@ IN_BOTH = (
     "explore --out run",
     "evaluate run/rules.txt --out beside",
     "evaluate mine.txt --out alone",
+    "evaluate run/rules.txt --seasons 1000000 --out million",
     "advise mine.txt --stage N3 INN=0.85",
     "rules check mine.txt",
 )
 NEW = ("explore whole-season", "explore paris-basin")
-GRID = "evaluate run/rules.txt --scenario tracc-2100 --seasons 200000"
+SCENARIOS = "--scenario tracc-2030 --scenario tracc-2050 --scenario tracc-2100"
+GRID = f"evaluate run/rules.txt {SCENARIOS} --seasons 400000"
 
 
 @dataclass(frozen=True)

@@ -23,8 +23,8 @@ _TURN: ContextVar["threading.Lock | None"] = ContextVar("turn", default=None)
 @contextmanager
 def simulating_on(cores: int) -> Iterator[None]:
     """Within this block, comparisons of plans and sheets use threads. No result depends on it."""
-    count = min(cores + 1, MAX_THREADS)  # one more than the cores, as one may await its turn
-    with ThreadPoolExecutor(count, initializer=_TURN.set, initargs=(threading.Lock(),)) as pool:
+    count, turn = min(cores, MAX_THREADS), threading.Lock()
+    with ThreadPoolExecutor(count, initializer=_TURN.set, initargs=(turn,)) as pool:
         token = _POOL.set(pool if cores > 1 else None)
         try:
             yield
