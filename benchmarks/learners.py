@@ -27,7 +27,7 @@ from xitek.wheat import WheatProcess
 STUDIES = ("default", "1998")
 TEST_BATCHES = 20
 TUNING_BATCHES = 8
-LONG_RUNS = ("rollout", "reinforce", "cma")
+LONG_RUNS = ("rollout", "cma")
 DOSE_STEP_KG_HA = 10
 
 
@@ -156,9 +156,9 @@ def run(contest: Contest, method: str, path: Path) -> None:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("results", type=Path)
-    parser.add_argument("--seeds", type=int, default=10, help="for q and rollout")
-    parser.add_argument("--other-seeds", type=int, default=5, help="for the other learners")
-    parser.add_argument("--long-seeds", type=int, default=5, help="for ten times the budget")
+    parser.add_argument("--seeds", type=int, default=3, help="for q and rollout")
+    parser.add_argument("--other-seeds", type=int, default=3, help="for the other learners")
+    parser.add_argument("--long-seeds", type=int, default=3, help="for ten times the budget")
     parser.add_argument("--long", nargs="*", default=LONG_RUNS, help="the learners given it")
     options = parser.parse_args()
     done = {(r["study"], r["seed"], r["method"]) for r in read_results(options.results)}

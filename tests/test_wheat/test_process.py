@@ -190,3 +190,12 @@ def test_one_more_draw_in_the_model_moves_no_other(monkeypatch):
     before = process.problem.bare_fields(SEASONS).crop.soil_mineral_n_kg_ha
     monkeypatch.setattr(crop_model, "DRAWS", tuple(reversed(crop_model.DRAWS)))
     assert list(process.problem.bare_fields(SEASONS).crop.soil_mineral_n_kg_ha) == list(before)
+
+
+def test_a_season_far_down_the_stream_is_the_same_in_any_batch():
+    process, far = process_of(), 10**12
+    whole, last = (
+        play_one(process, policy_of(process), Episodes(1, Stream.TEST, first, count)).score_eur_ha
+        for first, count in ((far, 8), (far + 7, 1))
+    )
+    assert whole[-1] == last[0]
