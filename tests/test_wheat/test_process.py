@@ -199,3 +199,11 @@ def test_a_season_far_down_the_stream_is_the_same_in_any_batch():
         for first, count in ((far, 8), (far + 7, 1))
     )
     assert whole[-1] == last[0]
+
+
+def test_a_played_process_on_a_users_own_soil_can_be_sent_to_a_worker():
+    process = process_of(field={"soil": {"based_on": "craie", "available_water_mm": 160}})
+    seasons = Episodes(1, Stream.TEST, 0, 8)
+    here = play_one(process, policy_of(process), seasons)
+    there = play_one(pickle.loads(pickle.dumps(process)), policy_of(process), seasons)
+    assert list(there.score_eur_ha) == list(here.score_eur_ha)

@@ -1,7 +1,8 @@
 """An agronomist's question, with every name and file resolved."""
 
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field, fields, replace
 from functools import cached_property, lru_cache
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -41,6 +42,10 @@ class WheatProblem:
     goal: Goal
     unmeasured: frozenset[str] = frozenset()
     source: SeasonSource = field(default_factory=Generated)
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        # Without what was worked out, which holds functions and may grow while it is being sent.
+        return WheatProblem, tuple(getattr(self, each.name) for each in fields(self))
 
     @property
     def field(self) -> crop_model.Field:
@@ -102,12 +107,12 @@ class WheatProblem:
         index: NDArray[np.intp],
         surplus_mm: Floats | None = None,
     ) -> Season:
-        fields = self._simulated_fields
+        own = self._simulated_fields
         with others_may_run():
             forcing = forcing_of(skies)
         crop = crop_model.start(
             forcing,
-            fields[index[0]] if (index == index[0]).all() else [fields[each] for each in index],
+            own[index[0]] if (index == index[0]).all() else [own[each] for each in index],
             self.parameters,
             {name: draws.normal(f"the field's {name}") for name in crop_model.DRAWS},
             next_winter_surplus_mm=surplus_mm,
@@ -118,11 +123,11 @@ class WheatProblem:
 
     @cached_property
     def _simulated_fields(self) -> list[crop_model.Field]:
-        fields = self.farm.fields
+        simulated = self.farm.fields
         for lever in self.levers:
-            pairs = zip(self.farm.parcels, fields, strict=True)
-            fields = [lever.on(parcel).simulated_field(field) for parcel, field in pairs]
-        return fields
+            pairs = zip(self.farm.parcels, simulated, strict=True)
+            simulated = [lever.on(parcel).simulated_field(field) for parcel, field in pairs]
+        return simulated
 
     @cached_property
     def _winter_surplus_mm(self) -> list[float]:
