@@ -82,11 +82,8 @@ def _headline(
         return say("verdict.lost" if ahead else "verdict.tied", baselines=names)
     if len(rivals) < len(gains):
         return say("verdict.meets_limits")
-    return say(
-        "verdict.won",
-        practice=say.number(gains["practice"].mean),
-        fixed=say.number(gains["fixed"].mean),
-    )
+    shown = {name: say.number(gain.mean, int(gain.mean < 1)) for name, gain in gains.items()}
+    return say("verdict.won", practice=shown["practice"], fixed=shown["fixed"])
 
 
 def suspect_lines(
