@@ -5,15 +5,14 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-import crop_model
 import rules
-import weather
 from crop_model import Crop, Input
 from xitek.estimate import Estimate
 from xitek.extraction import adaptation_steps
 from xitek.extraction.rule_policy import RulePolicy
-from xitek.process import BATCH, Episodes, Floats, Policy, Values, begin, play
+from xitek.process import BATCH, Episodes, Floats, Policy, Values
 from xitek.scoring.playing import Played, goal_gain, play_all
+from xitek.scoring.tracing import traced_season
 from xitek.search.baselines import Baselines
 from xitek.wheat import WheatProcess
 
@@ -148,22 +147,17 @@ def season_trace(
 ) -> SeasonTrace:
     """Day by day, the season that ranks at `share` of the scores in `played`."""
     index = int(np.argsort(played.score_eur_ha)[int(share * len(played.score_eur_ha))])
-    position = begin(process, replace(seasons, first=seasons.first + index, count=1))
-    daily: dict[str, Floats] = {}
+    one = replace(seasons, first=seasons.first + index, count=1)
+    stages, daily = traced_season(process, RulePolicy(sheet), one)
     passes: dict[Input, dict[int, float]] = {input: {} for input in _SHOWN_INPUTS}
-    for stage in range(len(process.stages)):
-        decisions = RulePolicy(sheet).decide(stage, position.known, 1)
-        planned = process.plan(stage, position.state, decisions).state.crop
-        position = play(process, position, decisions)
-        for name, days in crop_model.trace(planned, position.state.crop.day).items():
-            series = daily.setdefault(name, np.full(weather.SEASON_DAYS, np.nan))
-            np.copyto(series[: len(days)], days[:, 0], where=np.isfinite(days[:, 0]))
+    for stage in stages:
         for input, by_day in passes.items():
-            by_day.update(_passes(input, planned, position.state.crop))
-    outcomes = position.state.outcomes
+            by_day.update(_passes(input, stage.planned.state.crop, stage.end.state.crop))
+    harvested = stages[-1].end.state
+    outcomes = harvested.outcomes
     figures = (outcomes[name].item() for name in ("score_eur_ha", "yield_q_ha", "protein_pct"))
     score_eur_ha, yield_q_ha, protein_pct = figures
-    harvest_day = position.state.crop.day.item() - 1
+    harvest_day = harvested.crop.day.item() - 1
     resources = (d.resource for stage in process.declared for d in stage.decisions if d.resource)
     is_sprayed = any({Input.FUNGICIDE, Input.REGULATOR} & set(r.inputs) for r in resources)
     return SeasonTrace(

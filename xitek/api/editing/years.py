@@ -6,14 +6,14 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
-import crop_model
 import rules
 import weather
 from rules.execution import as_written
 from xitek.estimate import Estimate
 from xitek.extraction.rule_policy import RulePolicy
 from xitek.language import Language
-from xitek.process import Episodes, Floats, Values, begin, play
+from xitek.process import Episodes, Floats, Values
+from xitek.scoring.tracing import traced_season
 from xitek.wheat import WheatProcess
 from xitek.wheat.calendar import day_month, season_day
 
@@ -87,16 +87,10 @@ def season_story(
         variables = (vocabulary[name] for name in names)
         return {v.name: printer.value(v, as_written(v, known).item()) for v in variables}
 
-    position, decisions = begin(process, season), []
-    daily: dict[str, Floats] = {}
-    for place, index in enumerate(vocabulary.order):
-        before, held = position, rules.without_ranges(sheet).stages[index]
-        asked = RulePolicy(sheet).decide(place, before.known, 1)
-        planned = process.plan(place, before.state, asked)
-        position = play(process, before, asked)
-        for name, days in crop_model.trace(planned.state.crop, position.state.crop.day).items():
-            series = daily.setdefault(name, np.full(weather.SEASON_DAYS, np.nan))
-            np.copyto(series[: len(days)], days[:, 0], where=np.isfinite(days[:, 0]))
+    stages, daily = traced_season(process, RulePolicy(sheet), season)
+    bare, decisions = rules.without_ranges(sheet), []
+    for index, stage in zip(vocabulary.order, stages, strict=True):
+        before, asked, planned, held = stage.opening, stage.asked, stage.planned, bare.stages[index]
         if held and before.due.item():
             rank = rules.first_match(held, vocabulary, before.known, 1).item()
             tested = [name for rule in held[: rank + 1] for name in rule.variables]
@@ -116,5 +110,5 @@ def season_story(
             )
     daily["nitrogen_index"][daily["biomass_g_m2"] == 0] = np.nan  # there is no crop to read
     table = pd.DataFrame({"date": map(day_month, range(weather.SEASON_DAYS)), **daily})
-    outcomes = {name: values.item() for name, values in position.state.outcomes.items()}
+    outcomes = {name: values.item() for name, values in stages[-1].end.state.outcomes.items()}
     return SeasonStory(table, tuple(decisions), outcomes)
