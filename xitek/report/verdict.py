@@ -17,7 +17,7 @@ from xitek.scoring.playing import Played, goal_gain, holds, meets_limits
 from xitek.scoring.statistics import BASELINES, WORST_DECILE, RunningStatistics
 from xitek.study.resolving import scenario_name
 from xitek.wheat import WheatProblem
-from xitek.wheat.goal import Goal
+from xitek.wheat.goal import Goal, Limit
 
 # Well past the 1–3 % that adapting to observations is expected to earn.
 SUSPECT_GAIN_SHARE = 0.05
@@ -55,13 +55,12 @@ def exploration_verdict(exploration: Exploration) -> list[str]:
         gain = goal_gain(played["rules"], played[name], goal)
         figures = {"gain": say.number(gain.mean, 1, signed=True), "interval": say.interval(gain)}
         lines.append(say("verdict.rival", name=name, **figures))
-    overridden = {name: changed.mean() for name, changed in played["rules"].changed.items()}
     return [
         *lines,
         *_limit_lines(played["rules"], goal, exploration.limit_costs_eur_ha, say),
         *_field_lines(exploration.by_field, say),
         *_regulation_lines(exploration.regulation_cost, problem, say),
-        *overridden_lines(overridden, say),
+        *overridden_lines(played["rules"].overridden, say),
         *_season_lines(played["rules"], played["practice"], problem, say),
         *co2_lines(exploration.grid, "rules", exploration.setting.study.seed, say),
         *real_year_lines(exploration.grid, "rules", say),
@@ -151,16 +150,24 @@ def _regulation_lines(
     )
 
 
+def limit_line(limit: Limit, played: Played, say: Language) -> str:
+    measured = played.measured(limit)
+    return say(
+        "verdict.limit_holds" if holds(limit, measured) else "verdict.limit_fails",
+        limit=described_limit(limit, say),
+        measured=described_measure(limit, measured.mean, say),
+    )
+
+
+def failure_lines(played: Played, say: Language) -> Iterator[str]:
+    if (failed := played.outcomes["crop_failed"].mean()) >= 0.001:
+        yield say("verdict.failures", share=say.percent(failed, 1))
+
+
 def _limit_lines(
     played: Played, goal: Goal, costs: Sequence[Estimate | None], say: Language
 ) -> Iterator[str]:
     for limit, cost in zip(goal.limits, costs, strict=True):
-        measured = Estimate.of(limit.measure(played.outcomes))
-        standing = say(
-            "verdict.limit_holds" if holds(limit, measured) else "verdict.limit_fails",
-            limit=described_limit(limit, say),
-            measured=described_measure(limit, measured.mean, say),
-        )
         if cost is None:
             price = say("verdict.limit_uncosted")
         elif cost.exceeds(0):
@@ -169,7 +176,7 @@ def _limit_lines(
             )
         else:
             price = say("verdict.limit_free")
-        yield f"{standing} {price}"
+        yield f"{limit_line(limit, played, say)} {price}"
 
 
 def _season_lines(
@@ -192,8 +199,7 @@ def _season_lines(
         if outcome.headline
     )
     yield capitalised(say("separator").join(figures)) + "."
-    if (failed := own.outcomes["crop_failed"].mean()) >= 0.001:
-        yield say("verdict.failures", share=say.percent(failed, 1))
+    yield from failure_lines(own, say)
 
 
 def real_year_lines(grid: Sequence[Scored], name: str, say: Language) -> list[str]:

@@ -35,7 +35,7 @@ def weighed_export(
     played = play_one(process, RulePolicy(sheet), seasons)
     warnings = [
         *(say.note(note).replace(str(path), path.name) for note in notes),
-        *overridden_lines({name: by.mean() for name, by in played.changed.items()}, say),
+        *overridden_lines(played.overridden, say),
     ]
     with suppress(OSError, ValueError):  # as the file seldom comes from a thorough run
         evidence["found_again"] = _stored_counts(sheet, path.parent, say)

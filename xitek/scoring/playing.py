@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
+from typing import Self
 
 import numpy as np
 from numpy.typing import NDArray
@@ -17,7 +18,6 @@ from xitek.process import (
     Stream,
     Values,
     joined,
-    rollout,
 )
 from xitek.threads import side_by_side
 from xitek.wheat import Season, WheatProcess
@@ -33,21 +33,25 @@ class Played:
     changed: Values
     field_index: NDArray[np.intp]
 
+    @classmethod
+    def at(cls, end: Position[Season]) -> Self:
+        return cls(dict(end.state.outcomes), end.known, end.state.changed, end.state.field_index)
+
     @property
     def score_eur_ha(self) -> Floats:
         return self.outcomes["score_eur_ha"]
 
+    @property
+    def overridden(self) -> dict[str, float]:
+        """For each decision, the share of the seasons in which a bound changed it."""
+        return {name: float(changed.mean()) for name, changed in self.changed.items()}
+
+    def measured(self, limit: Limit) -> Estimate:
+        return Estimate.of(limit.measure(self.outcomes))
+
 
 def validation_seasons(seed: int, effort: float = 1.0) -> Episodes:
     return Episodes(seed, Stream.VALIDATION, 0, BATCH * min(8, max(2, round(8 * effort))))
-
-
-def play_from(process: WheatProcess, policy: Policy, opening: Position[Season]) -> Played:
-    return _played(rollout(process, policy, opening))
-
-
-def _played(end: Position[Season]) -> Played:
-    return Played(dict(end.state.outcomes), end.known, end.state.changed, end.state.field_index)
 
 
 def play_all(
@@ -63,7 +67,7 @@ def play_all(
 
     def play_batch(batch: Episodes) -> list[Played]:
         cache = TrajectoryCache(process, first, batch)
-        return [_played(cache.at(end)), *(_played(cache.branch(o, 0, end)) for o in others)]
+        return [Played.at(cache.at(end)), *(Played.at(cache.branch(o, 0, end)) for o in others)]
 
     by_batch = side_by_side(play_batch, episodes.batches())
     parts = dict(zip(distinct, zip(*by_batch, strict=True), strict=True))
@@ -101,4 +105,4 @@ def holds(limit: Limit, measured: Estimate) -> bool:
 
 
 def meets_limits(played: Played, goal: Goal) -> bool:
-    return all(holds(limit, Estimate.of(limit.measure(played.outcomes))) for limit in goal.limits)
+    return all(holds(limit, played.measured(limit)) for limit in goal.limits)

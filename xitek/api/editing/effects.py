@@ -6,8 +6,8 @@ from dataclasses import dataclass
 from xitek.estimate import Estimate
 from xitek.language import Language
 from xitek.process import Floats
-from xitek.report.descriptions import capitalised, described_limit, described_measure
-from xitek.report.verdict import overridden_lines
+from xitek.report.descriptions import capitalised
+from xitek.report.verdict import failure_lines, limit_line, overridden_lines
 from xitek.scoring.playing import Played, holds
 from xitek.scoring.statistics import WORST_DECILE
 from xitek.wheat import WheatProblem
@@ -79,13 +79,7 @@ def effects_of(
 def cautions_on(played: Played, goal: Goal, say: Language) -> Iterator[str]:
     """The limits that a sheet misses, the decisions that bounds often change, and lost crops."""
     for limit in goal.limits:
-        measured = Estimate.of(limit.measure(played.outcomes))
-        if not holds(limit, measured):
-            yield say(
-                "verdict.limit_fails",
-                limit=described_limit(limit, say),
-                measured=described_measure(limit, measured.mean, say),
-            )
-    yield from overridden_lines({name: by.mean() for name, by in played.changed.items()}, say)
-    if (failed := played.outcomes["crop_failed"].mean()) >= 0.001:
-        yield say("verdict.failures", share=say.percent(failed, 1))
+        if not holds(limit, played.measured(limit)):
+            yield limit_line(limit, played, say)
+    yield from overridden_lines(played.overridden, say)
+    yield from failure_lines(played, say)

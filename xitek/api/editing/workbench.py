@@ -26,7 +26,7 @@ from xitek.process import Episodes, Floats, Position, Stream, begin, play
 from xitek.report.verdict import suspect_lines
 from xitek.results.opening import Results, open_results
 from xitek.runtime.progress import Silent
-from xitek.scoring.playing import Played, goal_gain, play_from, play_one
+from xitek.scoring.playing import Played, goal_gain, play_one
 from xitek.sheets.carried import carried_lines
 from xitek.sheets.reading import read_rules, split_rule_text
 from xitek.sheets.writing import Export
@@ -222,7 +222,7 @@ class Workbench:
                 ranks = rules.first_match(held, self.vocabulary, position.known, count)
                 fired[stage][ranks, np.arange(count)] |= position.due
             position = play(process, position, policy.decide(place, position.known, count))
-        played = replace(play_from(process, policy, position), known={})
+        played = replace(Played.at(position), known={})
         return _Trial(played, [each.mean(axis=1).tolist() for each in fired])
 
 
