@@ -95,8 +95,7 @@ def decide(sheet: RuleSheet, index: int, records: Records, say: Language) -> Dec
     bound = bind(stage, asked, book)
     for each in stage.words.decisions:
         if each.anchor:
-            is_made = bound.applied[each.dates] > 0 if each.dates else np.True_
-            is_undated = np.isnan(book[each.anchor]) & (is_made | (rank < 0))
+            is_undated = np.isnan(book[each.anchor]) & (bound.is_made(each) | (rank < 0))
             needed[each.anchor] = needed.get(each.anchor, np.False_) | is_undated
     for field, note in (
         *changes(stage, asked, bound, book, say),

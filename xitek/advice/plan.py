@@ -7,14 +7,14 @@ from typing import Any
 from openpyxl import Workbook
 from openpyxl.cell import WriteOnlyCell
 from openpyxl.cell.cell import ILLEGAL_CHARACTERS_RE
-from openpyxl.styles import Alignment, Font, PatternFill
+from openpyxl.styles import Alignment
 from openpyxl.utils import get_column_letter
-from openpyxl.worksheet.properties import PageSetupProperties
 
 from xitek.advice.deciding import Decided
 from xitek.advice.records import Records
 from xitek.fields.parcels import area_ha, as_number
 from xitek.language import Language
+from xitek.sheets.workbook_writing import fit_paper, style_header
 from xitek.wheat.parcel_words import AREA, HEADERS, NAME, PREVIOUS_CROP, SOIL, UNITS
 
 Columns = dict[str, Sequence[Any]]
@@ -89,8 +89,7 @@ def _header(column: str, say: Language) -> str:
 def _add_sheet(workbook: Workbook, title: str, columns: Columns, wraps: bool = False) -> None:
     page = workbook.create_sheet(title)
     page.freeze_panes = "A2" if wraps else "B2"
-    page.page_setup.orientation, page.page_setup.fitToHeight = "landscape", 0
-    page.sheet_properties.pageSetUpPr = PageSetupProperties(fitToPage=True)
+    fit_paper(page)
     page.print_title_rows = "1:1"
     page.row_dimensions[1].height = None if wraps else _HEADER_PT
     for place, values in enumerate(columns.values(), start=1):
@@ -113,8 +112,8 @@ def _add_sheet(workbook: Workbook, title: str, columns: Columns, wraps: bool = F
 
     headers = cells(columns)
     for header in filter(None, headers):
-        header.font, header.alignment = Font("Calibri", 11, b=True, color="FFFFFF"), wrapped
-        header.fill = PatternFill("solid", fgColor="2F4F3E")
+        style_header(header)
+        header.alignment = wrapped
     page.append(headers)
     for values in zip(*columns.values(), strict=True):
         page.append(cells(values))

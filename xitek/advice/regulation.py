@@ -29,8 +29,7 @@ def changes(
         allowed = [(c.clause, zeros + whole_pass(c, variable)) for c in bound.ceilings[name]]
         waits = book[decision.not_before] > asked[name] if decision.not_before else zeros > 0
         least = decision.earliest[1](book) if decision.earliest else zeros - np.inf
-        is_made = bound.applied[variable.dates] > 0 if variable.dates else True
-        is_held_back = is_made & (asked[name] < applied) & (applied <= least)
+        is_held_back = bound.is_made(variable) & (asked[name] < applied) & (applied <= least)
         for row in np.flatnonzero((bound.changed[name] > 0) | waits | is_held_back):
             clauses = [
                 say(clause)
@@ -103,8 +102,7 @@ def _may_be_too_early(
     names = [n for n in watched.read if n in book.known and vocabulary.is_decision(vocabulary[n])]
     latest = {n: np.where(np.isnan(book[n]), vocabulary[n].high, book[n]) for n in names}
     may_bind = least(replace(book, known={**book.known, **latest})) > bound.applied[variable.name]
-    is_made = bound.applied[variable.dates] > 0 if variable.dates else True
-    for row in np.flatnonzero(may_bind & is_made):
+    for row in np.flatnonzero(may_bind & bound.is_made(variable)):
         missing = ", ".join(name for name in names if np.isnan(book[name][row]))
         yield (
             int(row),

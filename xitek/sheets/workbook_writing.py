@@ -6,6 +6,7 @@ import textwrap
 from collections.abc import Mapping, Sequence
 
 from openpyxl import Workbook
+from openpyxl.cell import Cell, MergedCell
 from openpyxl.styles import Alignment, Border, Font, PatternFill, Side
 from openpyxl.utils import get_column_letter
 from openpyxl.worksheet.properties import PageSetupProperties
@@ -46,8 +47,7 @@ def write_workbook(
         page.column_dimensions[letter].width = _WIDTHS.get(column, 14)
         page.column_dimensions[letter].hidden = column in HIDDEN_COLUMNS
         header, *cells = page[letter]
-        header.font = Font("Calibri", 11, b=True, color="FFFFFF")
-        header.fill = PatternFill("solid", fgColor="2F4F3E")
+        style_header(header)
         for cell, row in zip(cells, rows, strict=True):
             cell.border = Border(top=Side("thin" if row["rule"] == 1 else "hair"))
             if column in _EDITABLE:
@@ -66,7 +66,7 @@ def write_workbook(
         _append(guide, [note])
     for each in workbook.worksheets:
         _fit_rows(each)
-        _fit_paper(each)
+        fit_paper(each)
     saved = io.BytesIO()
     workbook.save(saved)
     return saved.getvalue()
@@ -90,7 +90,12 @@ def _append(page: Worksheet, values: Sequence[object]) -> None:
             cell.data_type = "s"  # never a formula
 
 
-def _fit_paper(page: Worksheet) -> None:
+def style_header(cell: Cell | MergedCell) -> None:
+    cell.font = Font("Calibri", 11, b=True, color="FFFFFF")
+    cell.fill = PatternFill("solid", fgColor="2F4F3E")
+
+
+def fit_paper(page: Worksheet) -> None:
     page.page_setup.orientation = "landscape"
     page.page_setup.fitToHeight = 0
     page.sheet_properties.pageSetUpPr = PageSetupProperties(fitToPage=True)

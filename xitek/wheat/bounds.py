@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 
 import numpy as np
+from numpy.typing import NDArray
 
 import rules
 from rules.execution import to_step
@@ -18,6 +19,10 @@ class Bound:
     applied: Values
     changed: Values
     ceilings: dict[str, list[Ceiling]]
+
+    def is_made(self, decision: rules.Variable) -> NDArray[np.bool_] | np.bool_:
+        """Where the pass that a decision dates is made. One that dates none always counts."""
+        return self.applied[decision.dates] > 0 if decision.dates else np.True_
 
 
 def bind(stage: WheatStage, decisions: Values, book: FieldBook) -> Bound:
