@@ -5,6 +5,7 @@ point to point. Any decision may move, so a front may change the variety to save
 """
 
 from collections.abc import Mapping, Sequence
+from itertools import chain
 
 import numpy as np
 import pandas as pd
@@ -13,7 +14,7 @@ from xitek.analyses.steering import Candidate, Push, candidate_of
 from xitek.estimate import Estimate
 from xitek.extraction.rule_policy import RulePolicy
 from xitek.process import Episodes
-from xitek.scoring.playing import play_one, validation_seasons
+from xitek.scoring.playing import play_all, validation_seasons
 from xitek.wheat import WheatProblem, WheatProcess
 
 # The charge on a marked change, as a share of the margin, at the first point and at the last.
@@ -57,10 +58,13 @@ def fronts_table(
 ) -> pd.DataFrame:
     """A row for each point of each front, starting from the best sheet, on the given seasons."""
     headlines = [name for name, each in process.problem.reported_outcomes.items() if each.headline]
-    own, rows = play_one(process, RulePolicy(best.sheet), seasons).outcomes, []
+    sheets = list(dict.fromkeys(point.sheet for point in chain([best], *fronts.values())))
+    policies = {str(rank): RulePolicy(sheet) for rank, sheet in enumerate(sheets)}
+    by_sheet = dict(zip(sheets, play_all(process, policies, seasons).values(), strict=True))
+    own, rows = by_sheet[best.sheet].outcomes, []
     for quantity, front in fronts.items():
         for point in (best, *front):
-            played = play_one(process, RulePolicy(point.sheet), seasons).outcomes
+            played = by_sheet[point.sheet].outcomes
             change = Estimate.of(played["margin_eur_ha"] - own["margin_eur_ha"])
             rows.append(
                 {

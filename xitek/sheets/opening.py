@@ -56,8 +56,13 @@ def current_rules(setting: Setting) -> tuple[dict[str, rules.RuleSheet], tuple[s
 
 
 def note(key: str, **values: object) -> Note:
-    french = {name: translated(str(value), "fr") for name, value in values.items()}
-    return Note(texts()[key].format(**values), texts()[key].fr.format(**french))
+    """Findings and errors among the `values` are translated. Names and paths stay as they are."""
+    french = {
+        name: translated(str(value), "fr")
+        for name, value in values.items()
+        if isinstance(value, rules.Finding | InputError)
+    }
+    return Note(texts()[key].format(**values), texts()[key].fr.format(**values | french))
 
 
 def review(file: RuleFile, setting: Setting) -> tuple[rules.Review, list[str]]:
