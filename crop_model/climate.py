@@ -3,7 +3,6 @@
 import numpy as np
 from numpy.typing import NDArray
 
-from crop_model.engine.lanes import from_blocks
 from crop_model.forcing import Forcing
 from crop_model.parameters import Parameters
 from crop_model.processes.atmosphere import MM_PER_MJ_M2
@@ -23,5 +22,5 @@ def winter_surplus_mm(forcing: Forcing, parameters: Parameters) -> NDArray[np.fl
     warmth = np.maximum((tmin_c + tmax_c) / 2 + air.hargreaves_offset, 0)
     grass_mm = air.hargreaves_coefficient * MM_PER_MJ_M2 * (warmth * radiation_mj_m2).sum(axis=1)
     share = parameters["losses.fallow_evaporation"] * air_dryness(forcing, parameters)
-    rain, grass = (from_blocks(mm, forcing.seasons) for mm in (rain_mm.sum(axis=1), grass_mm))
+    rain, grass = map(forcing.seating.from_blocks, (rain_mm.sum(axis=1), grass_mm))
     return rain - share * grass

@@ -8,7 +8,7 @@ from typing import Self
 import numpy as np
 from numpy.typing import ArrayLike
 
-from crop_model.engine.lanes import LANES, Block, as_lanes, to_blocks
+from crop_model.engine.lanes import LANES, Block
 from crop_model.errors import ParameterError
 from crop_model.field import Field
 from crop_model.forcing import Forcing
@@ -79,7 +79,7 @@ class Crop(Readings):
         Call it before the crop reaches ear 1 cm.
         """
         control = self.planned.get("disease_control", self.states[:, ROWS["disease_control"]])
-        return self._with(disease_control=control * (1 - as_lanes(seasons, self.forcing.seasons)))
+        return self._with(disease_control=control * (1 - self._blocks(seasons)))
 
     def plan_harvest(self, day: ArrayLike, max_moisture_pct: ArrayLike) -> Self:
         """Combine on the first dry day from `day` with mature grain this dry, or on the last."""
@@ -91,7 +91,7 @@ class Crop(Readings):
     def with_soil_mineral_n(self, kg_ha: ArrayLike) -> Self:
         """Scale the profile's mineral nitrogen to match a soil test, except where that is NaN."""
         scale = np.asarray(kg_ha) / np.maximum(self.soil_mineral_n_kg_ha, 1e-6)
-        blocks = to_blocks(np.nan_to_num(scale, nan=1.0), self.forcing.seasons)
+        blocks = self._blocks(np.nan_to_num(scale, nan=1.0))
         states = self.states.copy()
         states[:, layer_rows("mineral_n_kg_ha")] *= blocks[:, None]
         for name in ("surface_fertiliser_kg_ha", "surface_ammonia_source_kg_ha"):
@@ -147,8 +147,8 @@ class Crop(Readings):
         # A late ear 1 cm says little of how fast the stems will then grow.
         span = (heading - ear_1cm) * (1 if stage is Event.EAR_1CM else stretch)
         return planned._with(
-            ear_1cm_development=to_blocks(new_ear_1cm, len(days)),
-            heading_development=to_blocks(new_ear_1cm + span, len(days)),
+            ear_1cm_development=self._blocks(new_ear_1cm),
+            heading_development=self._blocks(new_ear_1cm + span),
         )
 
     def advance(self, deadline_day: ArrayLike, until: Event | None = None) -> Self:
@@ -173,14 +173,17 @@ class Crop(Readings):
         )
         return replace(self, states=states, planned={})
 
+    def _blocks(self, values: ArrayLike) -> Block:
+        return self.forcing.seating.to_blocks(values)
+
     def _spread(self, name: str, values: ArrayLike, most: float) -> Block:
-        blocks = to_blocks(values, self.forcing.seasons)
+        blocks = self._blocks(values)
         if not (blocks.min() >= 0 and blocks.max() <= most):
             raise ParameterError(f"{name} must lie between 0 and {most:g}.")
         return blocks
 
     def _due(self, day: ArrayLike) -> Block:
-        days = np.rint(as_lanes(day, self.forcing.seasons))
+        days = np.rint(self._blocks(day))
         if np.isnan(days).any():
             raise ParameterError("A day is NaN: give a season day, or infinity for never.")
         return np.asarray(np.maximum(days, self.states[:, ROWS["day"]]))
@@ -220,7 +223,7 @@ def start(
         raise ParameterError(f"first_day must lie between 0 and {forcing.days - 1}.")
     state = bare_soil(forcing, fields, parameters, _checked(draws, forcing.seasons), first_days)
     state[ROWS["keeps_exact_dates"]] = exact_dates
-    states = to_blocks(state, forcing.seasons)
+    states = np.ascontiguousarray(forcing.seating.to_blocks(state))
     varieties = [variety for each in fields for variety in each.varieties]
     nothing = np.empty((len(states), 0, 2, LANES), dtype=np.float32)
     traits = variety_traits(varieties, parameters)

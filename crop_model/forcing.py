@@ -1,15 +1,18 @@
 """Daily weather, laid out for the kernel."""
 
+import math
 from dataclasses import dataclass
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from crop_model.engine.lanes import LANES, Block, as_lanes, from_blocks
+from crop_model.engine.lanes import LANES, Block
+from crop_model.engine.seating import Seating
 from crop_model.errors import ParameterError
 from crop_model.state import WEATHER_NAMES
 
 CIVIL_TWILIGHT_DEG = -6.0
+WINTER_AND_SPRING, EARLY_SUMMER = slice(105, 235), slice(235, 305)  # split on 24 April
 
 
 @dataclass(frozen=True, eq=False)
@@ -17,16 +20,20 @@ class Forcing:
     """The weather of a batch of seasons. Day 0 is 1 September."""
 
     blocks: Block  # [blocks, days, variable, lanes]
-    seasons: int
+    seating: Seating
     co2_ppm: NDArray[np.float64]
     warming_c: NDArray[np.float64]
+
+    @property
+    def seasons(self) -> int:
+        return self.seating.count
 
     @property
     def days(self) -> int:
         return int(self.blocks.shape[1])
 
     def read(self, name: str, day: int) -> NDArray[np.float64]:
-        return from_blocks(self.blocks[:, day, WEATHER_NAMES.index(name)], self.seasons)
+        return self.seating.from_blocks(self.blocks[:, day, WEATHER_NAMES.index(name)])
 
 
 def daylength_h(day_of_year: ArrayLike, latitude_deg: ArrayLike) -> NDArray[np.float64]:
@@ -40,6 +47,17 @@ def daylength_h(day_of_year: ArrayLike, latitude_deg: ArrayLike) -> NDArray[np.f
         np.cos(latitude) * np.cos(declination)
     )
     return np.asarray(24 / np.pi * np.arccos(np.clip(cosine, -1, 1)))
+
+
+def _by_earliness(tmin_c: NDArray[np.floating], tmax_c: NDArray[np.floating]) -> NDArray[np.intp]:
+    """An order in which neighbours reach each stage together, since a block waits for its last.
+
+    Seasons are put in bands by the warmth that sets ear 1 cm and flag leaf, and then ranked within
+    their band by the warmth that sets maturity.
+    """
+    early, late = ((tmin_c[d] + tmax_c[d]).sum(axis=0) for d in (WINTER_AND_SPRING, EARLY_SUMMER))
+    bands = math.ceil(math.sqrt(len(early) / LANES))
+    return np.lexsort((late, early.argsort().argsort() * bands // len(early)))
 
 
 def prepare_forcing(
@@ -62,10 +80,11 @@ def prepare_forcing(
         raise ParameterError("Weather must be four arrays of the same shape, [days, seasons].")
     days, seasons = shape
     daylength = daylength_h(np.asarray(day_of_year)[:, None], latitude_deg)
-    blocks = np.empty((-(-seasons // LANES), days, len(WEATHER_NAMES), LANES), dtype=np.float32)
+    seating = Seating(_by_earliness(*measured[:2]))
+    blocks = np.empty((seating.block_count, days, len(WEATHER_NAMES), LANES), dtype=np.float32)
     for row, values in enumerate([*measured, daylength]):
         if not np.isfinite(values).all():
             raise ParameterError(f"{WEATHER_NAMES[row]} has missing values: fill them first.")
-        blocks[:, :, row] = as_lanes(values, seasons)
+        blocks[:, :, row] = seating.to_blocks(values)
     co2, warming = (np.broadcast_to(np.asarray(x, float), seasons) for x in (co2_ppm, warming_c))
-    return Forcing(blocks, seasons, co2, warming)
+    return Forcing(blocks, seating, co2, warming)

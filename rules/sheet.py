@@ -3,6 +3,7 @@
 from collections.abc import Iterable
 from dataclasses import dataclass, field, replace
 from enum import Enum
+from functools import cached_property
 
 from rules.vocabulary import Variable, Vocabulary
 
@@ -67,7 +68,7 @@ class Rule:
     comment: str = ""
     line: int = field(default=0, compare=False)
 
-    @property
+    @cached_property
     def variables(self) -> tuple[str, ...]:
         tested = [condition.variable for condition in self.conditions]
         used = [term.variable for action in self.actions for term in action.terms]
@@ -88,7 +89,7 @@ class RuleSheet:
     An optional stage that a file left out has none: see `completed_by`.
     """
 
-    vocabulary: Vocabulary = field(repr=False)
+    vocabulary: Vocabulary = field(repr=False, hash=False)
     stages: tuple[tuple[Rule, ...], ...]
     heading: str = ""
 

@@ -18,7 +18,8 @@ Values: TypeAlias = Mapping[str, Floats]
 State = TypeVar("State")
 Made = TypeVar("Made")
 
-BATCH = 1024  # episodes played at once: enough to hide Python's overhead, few enough for the cache
+# Episodes played at once. A wider batch hides more of Python's overhead, up to the cache's size.
+BATCH, WIDEST_BATCH = 1024, 2048
 
 # An event that has not happened yet will happen later than any date one can test.
 NOT_YET = math.inf
@@ -163,6 +164,14 @@ class Episodes:
         end = self.first + self.count
         for first in range(self.first, end, size):
             yield replace(self, first=first, count=min(size, end - first))
+
+    def widening_batches(self) -> Iterator["Episodes"]:
+        """Narrow at the start of a stream, where most races are decided, and then ever wider."""
+        first, end = self.first, self.first + self.count
+        while first < end:
+            count = min(max(first, BATCH), WIDEST_BATCH, end - first)
+            yield replace(self, first=first, count=count)
+            first += count
 
 
 @dataclass(frozen=True)

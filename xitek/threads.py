@@ -40,7 +40,11 @@ def side_by_side(work: Callable[[Item], Result], items: Iterable[Item]) -> list[
             return work(item)
 
     pool, items = _POOL.get(), list(items)
-    return list(pool.map(in_turn, items) if pool and len(items) > 1 else map(work, items))
+    if pool is None or len(items) < 2:
+        return list(map(work, items))
+    return list(pool.map(in_turn, items[::-1]))[
+        ::-1
+    ]  # the widest batches come last: start them first
 
 
 @contextmanager

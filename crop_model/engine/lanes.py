@@ -13,7 +13,7 @@ from collections.abc import Callable
 from typing import Any, TypeAlias, TypeVar, cast
 
 import numpy as np
-from numpy.typing import ArrayLike, NDArray
+from numpy.typing import NDArray
 
 from crop_model.state import ROWS, Layer, Ledger, Real, Season
 
@@ -102,28 +102,3 @@ def aligned_block(rows: int) -> Block:
     memory = np.zeros(rows * LANES + CACHE_LINE_BYTES, dtype=np.float32)
     first = -memory.__array_interface__["data"][0] % CACHE_LINE_BYTES // VALUE_BYTES
     return memory[first : first + rows * LANES].reshape(rows, LANES)
-
-
-def as_lanes(values: ArrayLike, count: int) -> Block:
-    """A view of [seasons] as [blocks, LANES], or of [rows, seasons] as [blocks, rows, LANES].
-
-    A single value stands for every season. Spare lanes repeat the last season.
-    """
-    array = np.asarray(values, dtype=np.float32)
-    leading = array.shape[:-1]
-    if array.shape[-1:] != (count,) or count % LANES:
-        padded = np.empty((*leading, -(-count // LANES) * LANES), dtype=np.float32)
-        padded[..., :count] = array
-        padded[..., count:] = padded[..., count - 1 : count]
-        array = padded
-    return array.reshape(*leading, -1, LANES).swapaxes(0, -2)
-
-
-def to_blocks(values: ArrayLike, count: int) -> Block:
-    return as_lanes(values, count).copy()
-
-
-def from_blocks(blocks: Block, count: int) -> NDArray[np.float64]:
-    """Turn [blocks, LANES] into [seasons], or [blocks, rows, LANES] into [rows, seasons]."""
-    rows = blocks.swapaxes(0, -2).astype(np.float64, order="C")
-    return rows.reshape(*rows.shape[:-2], -1)[..., :count]

@@ -1,8 +1,9 @@
 """What rules are fitted on: cases, and what each decision would earn in each of them."""
 
 import math
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Hashable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -62,6 +63,7 @@ class Cases:
     price: float
     free_formulas: bool = True
     menus: dict[str, Menu] = field(default_factory=dict)
+    searched: dict[Hashable, Any] = field(default_factory=dict, init=False)  # in these very cases
 
     def __post_init__(self) -> None:
         if not self.menus:

@@ -72,9 +72,12 @@ def _best_change(cases: Cases, rules: tuple[Rule, ...], moves: Sequence[_Move]) 
     best, fired = _Proposal(cases.price, rules), cases.fired(rules)
     smallest = max(SMALLEST_SHARE * cases.count, 1)
     for rank, rule in enumerate(rules):
-        leaf = cases.where(fired == rank)
-        for move in moves if leaf.count >= smallest else ():
-            for proposal in move(leaf, rule, smallest):
+        is_own = fired == rank
+        for move in moves if is_own.sum() >= smallest else ():
+            # A step changes one rule, so most leaves were searched at the step before.
+            if (key := (move, rule, is_own.tobytes())) not in cases.searched:
+                cases.searched[key] = list(move(cases.where(is_own), rule, smallest))
+            for proposal in cases.searched[key]:
                 if proposal.merit > best.merit:
                     best = _Proposal(
                         proposal.merit, rules[:rank] + proposal.rules + rules[rank + 1 :]

@@ -1,32 +1,41 @@
 """The only thresholds and coefficients that fitted rules may use: those a person would write."""
 
+from functools import cache
+
 import numpy as np
 
-from rules.dates import write_date
-from rules.execution import Floats, to_step
+from rules.dates import YEAR_DAYS, write_date
+from rules.execution import Floats, Mask, to_step
 from rules.sheet import DECIMALS
 from rules.vocabulary import NOT_YET, Kind, Variable
 
 ROUND_DAYS_OF_MONTH = ("01", "05", "10", "15", "20", "25")
 ROUND_DIGITS = (1, 1.2, 1.5, 2, 2.5, 3, 4, 5, 6, 8)
 _SIZES = np.outer(10.0 ** np.arange(-3, 5), ROUND_DIGITS).ravel().round(DECIMALS)
+_TAILS = np.array([0.01, 0.99])  # the quantiles between which thresholds are sought
 _SPACINGS = np.outer(10.0 ** np.arange(-3, 5), (1, 2, 5)).ravel()
 
 
 def round_thresholds(variable: Variable, values: Floats) -> Floats:
     """Round values of `variable`, within its usual range, that cut `values` in two."""
-    seen = values[np.isfinite(values)]
+    seen = np.sort(values[np.isfinite(values)])
     if not len(seen):
         return np.empty(0)
     if variable.kind is Kind.DATE:
-        days = range(int(seen.min()), int(seen.max()) + 1)
-        cuts = np.array([day for day in days if write_date(day)[:2] in ROUND_DAYS_OF_MONTH], float)
+        days = np.arange(int(seen[0]), int(seen[-1]) + 1)
+        cuts = days[_round_days()[days % YEAR_DAYS]].astype(np.float64)
     else:
         spacing = _spacing(variable, seen)
-        first, last = np.quantile(seen, (0.01, 0.99)) // spacing
+        ranks = np.arange(len(seen))
+        first, last = np.interp(_TAILS * ranks[-1], ranks, seen) // spacing
         cuts = (spacing * np.arange(first, last + 2)).round(DECIMALS)
-    cuts = cuts[(cuts > max(seen.min(), variable.low)) & (cuts <= variable.high)]
+    cuts = cuts[(cuts > max(seen[0], variable.low)) & (cuts <= variable.high)]
     return cuts if len(seen) == len(values) else np.append(cuts, NOT_YET)
+
+
+@cache
+def _round_days() -> Mask:
+    return np.array([write_date(day)[:2] in ROUND_DAYS_OF_MONTH for day in range(YEAR_DAYS)])
 
 
 def _spacing(variable: Variable, values: Floats) -> float:

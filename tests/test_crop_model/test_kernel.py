@@ -3,13 +3,12 @@ import pytest
 
 import crop_model
 from crop_model import Event, Input, ParameterError
-from crop_model.engine.lanes import from_blocks
 
 END = 380
 
 
 def everything(crop):
-    return from_blocks(crop.states, crop.forcing.seasons)
+    return crop.forcing.seating.from_blocks(crop.states)
 
 
 def test_resuming_changes_nothing(bare_field, manage):

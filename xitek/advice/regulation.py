@@ -26,7 +26,7 @@ def changes(
         variable, name = decision.variable, decision.variable.name
         applied, zeros = bound.applied[name], np.zeros(book.count)
         anchor_days = book[variable.anchor] if variable.anchor else zeros
-        allowed = [(c.clause, zeros + whole_pass(c, variable)) for c in bound.ceilings[name]]
+        allowed = [(c.clause, zeros + whole_pass(c.most, variable)) for c in bound.ceilings[name]]
         waits = book[decision.not_before] > asked[name] if decision.not_before else zeros > 0
         least = decision.earliest[1](book) if decision.earliest else zeros - np.inf
         is_held_back = bound.is_made(variable) & (asked[name] < applied) & (applied <= least)
@@ -128,7 +128,7 @@ def _open_clauses(
             known[name] = np.where(np.isnan(book[name]), end, book[name])
         for ceiling in decision.ceilings(replace(book, known=known), bound.applied):
             corners = allowed.setdefault(ceiling.clause, np.tile(applied, (*[2] * len(missing), 1)))
-            corners[corner] = np.fmin(whole_pass(ceiling, variable), applied)
+            corners[corner] = np.fmin(whole_pass(ceiling.most, variable), applied)
     for clause, corners in allowed.items():
         for axis, name in enumerate(missing):
             effects = np.diff(corners, axis=axis).reshape(-1, book.count)

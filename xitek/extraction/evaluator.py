@@ -1,8 +1,9 @@
 """Sheets played on the same seasons, each resumed where it departs from the sheet in hand."""
 
 import math
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
+from itertools import compress
 from typing import Any
 
 import numpy as np
@@ -29,16 +30,14 @@ def seasons_for(seed: int, stream: Stream, effort: float) -> Episodes:
 
 @dataclass(frozen=True)
 class _Forced:
-    """A policy, but for one decision at one visit."""
+    """A policy, but for one decision."""
 
     policy: Policy
-    visit: int
     name: str
     level: float
 
     def decide(self, stage: int, known: Values, count: int) -> Values:
-        forced = {self.name: np.full(count, self.level)} if stage == self.visit else {}
-        return {**self.policy.decide(stage, known, count), **forced}
+        return {**self.policy.decide(stage, known, count), self.name: np.full(count, self.level)}
 
 
 def _may_lead(gains_over_leader: Floats) -> bool:
@@ -60,7 +59,8 @@ class SheetEvaluator:
         self._paired = PairedEvaluator(process, RulePolicy(sheet), episodes)
 
     def adopt(self, sheet: RuleSheet) -> None:
-        self._paired.switch(RulePolicy(sheet), self._departure(sheet))
+        if differing := self._differing(sheet):
+            self._paired.switch(RulePolicy(sheet), differing[0], rejoins=len(differing) == 1)
         self.sheet = sheet
 
     def seasons(self, stage: int) -> NDArray[np.intp]:
@@ -100,11 +100,8 @@ class SheetEvaluator:
 
     def case_gains(self, stage: int, name: str, levels: Floats) -> Floats:
         """[cases, levels]: what is gained if a decision takes each level at that visit alone."""
-        policy = RulePolicy(self.sheet)
-        by_visit = [
-            self._paired.gains([(_Forced(policy, visit, name, level), visit) for level in levels])
-            for visit in self.sheet.vocabulary.visits(stage)
-        ]
+        forced = [_Forced(RulePolicy(self.sheet), name, level) for level in levels]
+        by_visit = [self._paired.gains_at(v, forced) for v in self.sheet.vocabulary.visits(stage)]
         return np.hstack(by_visit).T[self._due(stage)]
 
     def ranked(
@@ -126,27 +123,35 @@ class SheetEvaluator:
             running, nets = [running[i] for i in kept], nets[kept]
         return running + dropped
 
-    def gain_against(self, rival: RuleSheet, price: float) -> Estimate:
-        """The rival's gain, on no more seasons than it takes to tell if it passes `price`."""
-        gains = np.empty(0)
+    def gains_against(self, prices: Mapping[RuleSheet, float]) -> dict[RuleSheet, Estimate]:
+        """Each rival's gain, on no more seasons than it takes to tell if it passes its price."""
+        running, gains = list(prices), np.empty((len(prices), 0))
+        found: dict[RuleSheet, Estimate] = {}
         for batches in self._paired.widening(first=2):
-            gains = np.append(gains, self._gains([rival], batches))
-            gain = Estimate.of(gains)
-            if abs(gain.mean - price) > SURE_STANDARD_ERRORS * gain.se:
-                break
-        return gain
+            gains = np.hstack([gains, self._gains(running, batches)]) if running else gains
+            found |= dict(zip(running, map(Estimate.of, gains), strict=True))
+            is_unsure = [
+                abs(found[rival].mean - prices[rival]) <= SURE_STANDARD_ERRORS * found[rival].se
+                for rival in running
+            ]
+            running, gains = list(compress(running, is_unsure)), gains[np.flatnonzero(is_unsure)]
+        return found
 
     def adopt_if_it_gains(self, rival: RuleSheet, price: float) -> float:
         """The gain made, which is 0 unless it is above both `price` and its standard error."""
-        gain = self.gain_against(rival, price)
+        gain = self.gains_against({rival: price})[rival]
         if gain.mean <= max(price, gain.se):
             return 0.0
         self.adopt(rival)
         return gain.mean
 
     def _gains(self, rivals: Sequence[RuleSheet], batches: range | None = None) -> Floats:
-        policies = [(RulePolicy(rival), self._departure(rival)) for rival in rivals]
-        return self._paired.gains(policies, batches)
+        policies, differing = list(map(RulePolicy, rivals)), list(map(self._differing, rivals))
+        if len(visits := set().union(*differing)) == 1:
+            return self._paired.gains_at(visits.pop(), policies, batches)
+        end = len(self.process.stages)
+        departures = (min(own, default=end) for own in differing)
+        return self._paired.gains(list(zip(policies, departures, strict=True)), batches)
 
     def _openings(self, stage: int) -> list[Position[Any]]:
         return [p for visit in self.sheet.vocabulary.visits(stage) for p in self._paired.at(visit)]
@@ -162,7 +167,7 @@ class SheetEvaluator:
             v.name: np.concatenate([p.known[v.name] for p in positions])[due] for v in variables
         }
 
-    def _departure(self, rival: RuleSheet) -> int:
+    def _differing(self, rival: RuleSheet) -> list[int]:
+        """The visits at which a rival has other rules."""
         order = self.sheet.vocabulary.order
-        differs = (i for i, s in enumerate(order) if self.sheet.stages[s] != rival.stages[s])
-        return next(differs, len(order))
+        return [visit for visit, s in enumerate(order) if self.sheet.stages[s] != rival.stages[s]]

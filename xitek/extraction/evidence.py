@@ -13,7 +13,7 @@ from rules import Action, Kind, Rule, RuleSheet, Variable
 from xitek.estimate import Estimate
 from xitek.extraction.constants import adapting_stages, stand_in, validation_beside, with_best_plan
 from xitek.extraction.evaluator import MAX_BATCHES, SheetEvaluator
-from xitek.process import BATCH, Episodes, Floats, Process, Values, joined
+from xitek.process import BATCH, WIDEST_BATCH, Episodes, Floats, Process, Values, joined
 
 AT_EDGE_SHARE = 0.25  # of a rule's seasons, from which a decision is flagged
 AGREEING_SHARE = 0.7  # of a rule's seasons, in which another sheet must decide much the same
@@ -47,7 +47,7 @@ def rule_evidence(
     rivals = _rivals(process, rules.without_ranges(sheet), validation_beside(episodes), printer)
     by_season: dict[_Place, list[Values]] = {place: [] for place in places}
     by_case: dict[_Place, list[Values]] = {place: [] for place in places}
-    for batch in episodes.batches():
+    for batch in episodes.batches(WIDEST_BATCH):
         test = SheetEvaluator(process, batch, rules.without_ranges(sheet))
         for stage, rank in places:
             rival, own = rivals.get((stage, rank)), test.fired(stage) == rank

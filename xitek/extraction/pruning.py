@@ -81,12 +81,13 @@ def prune_sheet(
 def _cuts(validation: SheetEvaluator, stage: int, may_lose: bool) -> Iterator[_Cut]:
     sheet = validation.sheet
     shorter = rules.shorter(sheet.stages[stage], sheet.vocabulary, validation.known(stage))
-    for rival in (sheet.with_stage(stage, held) for held in dict.fromkeys(shorter)):
-        saved = min(_length(sheet) - _length(rival), 1.5)
-        price = saved * (PRICE_EUR_HA if may_lose else LEAST_PRICE_EUR_HA)
-        gain = validation.gain_against(rival, -price)
-        loss = Estimate(-gain.mean, gain.se)
-        if saved > 0 and not loss.exceeds(price):
+    rivals, length = (sheet.with_stage(stage, held) for held in shorter), _length(sheet)
+    savings = {rival: min(length - _length(rival), 1.5) for rival in rivals}
+    price = PRICE_EUR_HA if may_lose else LEAST_PRICE_EUR_HA
+    bearable = {rival: -saved * price for rival, saved in savings.items() if saved > 0}
+    for rival, gain in validation.gains_against(bearable).items():
+        saved, loss = savings[rival], Estimate(-gain.mean, gain.se)
+        if not loss.exceeds(saved * price):
             yield _Cut(rival, stage, saved, loss.mean, loss.exceeds(saved * LEAST_PRICE_EUR_HA))
 
 

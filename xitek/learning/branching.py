@@ -11,7 +11,17 @@ from xitek.learning.grid import Indices, branches_from, decisions_at, deviate, n
 from xitek.learning.layout import MAX_CELLS, Axis, axis_over, known_variables
 from xitek.learning.settings import TileSettings, ValueSettings
 from xitek.learning.training import Training
-from xitek.process import Floats, Policy, Position, Stage, Values, joined, per_stage, visits
+from xitek.process import (
+    WIDEST_BATCH,
+    Floats,
+    Policy,
+    Position,
+    Stage,
+    Values,
+    joined,
+    per_stage,
+    visits,
+)
 from xitek.threads import side_by_side
 
 
@@ -110,7 +120,7 @@ def compare(
 ) -> Iterator[Comparison]:
     """This stage's comparisons for one of `sweeps` sweeps that share the budget."""
     cost = sweeps * sweep_cost(training.stages, settings.branches)
-    count = training.batch_size(2 * cost)
+    count = training.batch_size(2 * cost, WIDEST_BATCH)
     space, behaviour = training.stages[stage], BehaviourPolicy(training, policy, settings)
     for _ in range(max(round(training.budget / cost / count), 1)):
         position = training.rollout(behaviour, training.begin(count), until=stage)

@@ -1,11 +1,13 @@
 """Policies compared with common random numbers, each resumed where it departs from the one held."""
 
 import itertools
+from bisect import bisect_left
 from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
 
+from xitek.learning.return_table import ReturnTable
 from xitek.learning.training import checked
 from xitek.process import Episodes, Floats, Policy, Position, Process, Values, begin, play, rollout
 from xitek.threads import side_by_side
@@ -20,6 +22,7 @@ class TrajectoryCache:
         self._episodes = episodes
         self._positions: list[Position[Any]] = []
         self._decisions: list[Values] = []
+        self._tables: dict[tuple[int, frozenset[str]], ReturnTable] = {}
 
     def has_reached(self, stage: int) -> bool:
         return len(self._positions) > stage
@@ -47,9 +50,23 @@ class TrajectoryCache:
                 )
         return self.at(until)
 
-    def switch(self, policy: Policy, departure: int) -> None:
+    def table(self, stage: int, decisions: Values) -> ReturnTable:
+        """That of a stage, for policies that read what these decisions read."""
+        key = stage, frozenset(decisions)
+        if key not in self._tables:
+            earned, held = self.at(len(self._process.stages)).earned, self._decisions[stage]
+            first = (held, earned) if held.keys() == decisions.keys() else (decisions, None)
+            self._tables[key] = ReturnTable(self._positions[stage], *first)
+        return self._tables[key]
+
+    def end_after(self, stage: int, decisions: Values) -> Position[Any]:
+        """Take these decisions at one stage, and follow the policy at the others."""
+        return rollout(self._process, self._policy, play(self._process, self.at(stage), decisions))
+
+    def switch(self, policy: Policy, departure: int, rejoins: bool) -> None:
         self._policy = policy
         del self._positions[departure + 1 :], self._decisions[departure:]
+        self._tables = {k: t for k, t in self._tables.items() if rejoins and k[0] == departure}
 
 
 class PairedEvaluator:
@@ -58,11 +75,14 @@ class PairedEvaluator:
     def __init__(self, process: Process[Any], policy: Policy, episodes: Episodes) -> None:
         self._process = process
         self._end = len(process.stages)
-        self._caches = [TrajectoryCache(process, policy, batch) for batch in episodes.batches()]
+        batches = list(episodes.widening_batches())
+        self._caches = [TrajectoryCache(process, policy, batch) for batch in batches]
+        self._played = list(itertools.accumulate((batch.count for batch in batches), initial=0))
 
-    def switch(self, policy: Policy, departure: int) -> None:
+    def switch(self, policy: Policy, departure: int, rejoins: bool = False) -> None:
+        """Hold another policy. One that `rejoins` decides otherwise at that stage alone."""
         for cache in self._caches:
-            cache.switch(policy, departure)
+            cache.switch(policy, departure, rejoins)
 
     @property
     def batches(self) -> range:
@@ -97,9 +117,33 @@ class PairedEvaluator:
         by_rival = [np.concatenate(parts[rank :: len(rivals)]) for rank in range(len(rivals))]
         return np.reshape(by_rival, (len(rivals), len(held))) - held
 
+    def gains_at(
+        self, stage: int, rivals: Sequence[Policy], batches: range | None = None
+    ) -> Floats:
+        """As `gains`, for rivals that decide at this stage alone. They share their simulations."""
+        batches = batches or self.batches
+        held = np.concatenate([end.earned for end in self.at(self._end, batches)])
+        entries, owners = [], {}
+        for rival, cache in itertools.product(rivals, (self._caches[batch] for batch in batches)):
+            position = cache.at(stage)
+            decisions = rival.decide(stage, position.known, position.count)
+            table = cache.table(stage, decisions)
+            entries.append((table, table.enter(decisions)))
+            owners[table] = cache
+
+        def earned(task: tuple[ReturnTable, Values]) -> Floats:
+            table, decisions = task
+            return checked(self._process, owners[table].end_after(stage, decisions)).earned
+
+        tasks = [(table, decisions) for table in owners for decisions in table.pending]
+        for (table, _), returns in zip(tasks, side_by_side(earned, tasks), strict=True):
+            table.record(returns)
+        parts = [table.returns(rows) for table, rows in entries]
+        return np.concatenate(parts).reshape(len(rivals), len(held)) - held
+
     def widening(self, first: int = 1) -> list[range]:
         """The batches in rounds, each of which doubles the episodes played so far."""
         ends, count = [0, min(first, len(self._caches))], len(self._caches)
         while ends[-1] < count:
-            ends.append(min(2 * ends[-1], count))
+            ends.append(min(bisect_left(self._played, 2 * self._played[ends[-1]]), count))
         return [range(start, end) for start, end in itertools.pairwise(ends)]

@@ -72,10 +72,10 @@ class Training:
     def progress(self) -> float:
         return min(self.spent / self.budget, 1.0)
 
-    def batch_size(self, batches_wanted: float) -> int:
-        """A full batch, or the power of two that still lets the budget pay for so many."""
+    def batch_size(self, batches_wanted: float, full: int = BATCH) -> int:
+        """A `full` batch, or the power of two that still lets the budget pay for so many."""
         affordable = max(self.budget / batches_wanted, 8)
-        return min(BATCH, 1 << int(np.log2(affordable)))
+        return min(full, 1 << int(np.log2(affordable)))
 
     def begin(self, count: int) -> Position[Any]:
         """The next training episodes."""

@@ -69,7 +69,7 @@ def play_all(
         cache = TrajectoryCache(process, first, batch)
         return [Played.at(cache.at(end)), *(Played.at(cache.branch(o, 0, end)) for o in others)]
 
-    by_batch = side_by_side(play_batch, episodes.batches())
+    by_batch = side_by_side(play_batch, episodes.widening_batches())
     parts = dict(zip(distinct, zip(*by_batch, strict=True), strict=True))
     played = {key: _end_to_end(each) for key, each in parts.items()}
     return {name: played[id(policy)] for name, policy in policies.items()}

@@ -12,7 +12,7 @@ def file_digest(path: Path) -> str:
     """SHA-256 without carriage returns, so that a change of line ends is not an edit."""
     digest = hashlib.sha256()
     with path.open("rb") as file:
-        while chunk := file.read(1 << 20):
+        while chunk := file.read(1 << 16):
             digest.update(chunk.replace(b"\r", b""))
     return digest.hexdigest()
 

@@ -1,6 +1,8 @@
 """The study's ranges, steps and regulation, which bind every strategy alike."""
 
+import math
 from dataclasses import dataclass
+from functools import reduce
 
 import numpy as np
 from numpy.typing import NDArray
@@ -8,6 +10,7 @@ from numpy.typing import NDArray
 import rules
 from rules.execution import to_step
 from xitek.process import Floats, Values
+from xitek.wheat.itinerary import Figure
 from xitek.wheat.season import FieldBook
 from xitek.wheat.stages import Ceiling, WheatStage
 
@@ -32,14 +35,14 @@ def bind(stage: WheatStage, decisions: Values, book: FieldBook) -> Bound:
     for decision in stage.decisions:
         variable, name = decision.variable, decision.variable.name
         asked = np.asarray(decisions[name], dtype=np.float64)
-        if np.isnan(asked).any():
+        if math.isnan(asked.min()):
             raise ValueError(f"the policy gave no value for {name}")
         if variable.resource or variable.kind is not rules.Kind.NUMBER:
             asked = to_step(asked, variable.step if variable.resource else 1)
-        value = np.clip(asked, variable.low, variable.high)
+        value = np.minimum(np.maximum(asked, variable.low), variable.high)
         ceilings[name] = list(decision.ceilings(book, applied))
-        for ceiling in ceilings[name]:
-            value = np.fmin(value, whole_pass(ceiling, variable))
+        if mosts := [ceiling.most for ceiling in ceilings[name]]:
+            value = np.fmin(value, whole_pass(reduce(np.fmin, mosts), variable))
         changed[name] = (value != asked).astype(np.float64)
         if decision.earliest:  # the sheet says so beside its rules
             value = np.fmax(value, decision.earliest[1](book))
@@ -52,7 +55,7 @@ def bind(stage: WheatStage, decisions: Values, book: FieldBook) -> Bound:
     return Bound(applied, changed, ceilings)
 
 
-def whole_pass(ceiling: Ceiling, amount: rules.Variable) -> Floats:
+def whole_pass(most: Figure, amount: rules.Variable) -> Floats:
     """The most that a ceiling allows: whole steps, and nothing if too little is left for a pass."""
-    left = np.floor(np.asarray(ceiling.most) / amount.step) * amount.step
+    left = np.floor(np.asarray(most) / amount.step) * amount.step
     return np.where(left < amount.smallest, 0.0, left)

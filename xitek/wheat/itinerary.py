@@ -56,7 +56,7 @@ class Itinerary:
     operations: tuple[Operation, ...] = ()
 
     def __add__(self, other: Self) -> Self:
-        return replace(self, operations=self.operations + other.operations)
+        return type(self)(self.operations + other.operations)
 
     def planned(self, crop: Crop) -> Crop:
         """The crop with this work in its diary. No day passes."""
@@ -68,17 +68,17 @@ class Itinerary:
         return [operation for operation in self.operations if isinstance(operation, kind)]
 
     def applications(self, *inputs: Input) -> list[Application]:
-        return [each for each in self.of_kind(Application) if each.input in inputs]
+        return [o for o in self.operations if isinstance(o, Application) and o.input in inputs]
 
     def without(self, input: Input) -> Self:
         kept = (o for o in self.operations if not (isinstance(o, Application) and o.input is input))
         return replace(self, operations=tuple(kept))
 
     def total(self, *inputs: Input) -> Figure:
-        return sum((each.amount for each in self.applications(*inputs)), 0.0)
+        return sum([each.amount for each in self.applications(*inputs)], 0.0)
 
     def passes(self, *inputs: Input) -> Figure:
-        return sum((np.greater(each.amount, 0) for each in self.applications(*inputs)), 0.0)
+        return sum([np.sign(each.amount) for each in self.applications(*inputs)], 0.0)
 
     def last_day(self, *inputs: Input) -> Figure:
         """Of the latest pass, or minus infinity if there is none."""
@@ -92,7 +92,7 @@ class Itinerary:
         done = self
         for input in dict.fromkeys(each.input for each in self.of_kind(Application)):
             received = crop.applied(input) * (1 + _ROUNDING)
-            if np.any(self.total(input) > received):
+            if (received < self.total(input)).any():
                 done = done.without(input) + _received(self.applications(input), received)
         return done
 

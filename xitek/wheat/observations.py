@@ -116,6 +116,14 @@ def _usual_totals_mm(seasons: weather.Seasons) -> Floats:
     return np.array([np.quantile(totals[s : s + _PERIOD_DAYS : 4], _QUANTILES) for s in starts])
 
 
+def _normal_score(usual_mm: Floats, total_mm: Floats) -> Floats:
+    """Of a total among the usual ones, which are sorted. Dry weeks share their middle rank."""
+    dry_rank = np.searchsorted(usual_mm, 0, "right") / 2
+    ranks = np.append(np.arange(len(usual_mm) + 1.0), dry_rank)
+    scores: Floats = scipy.special.ndtri((ranks + 0.5) / (len(usual_mm) + 1))
+    return scores[np.where(total_mm > 0, np.searchsorted(usual_mm, total_mm), -1)]
+
+
 def _forecast_mm(true_mm: Floats, normal: Floats, season: Season) -> Floats:
     """The normal score of the forecast is ρz + √(1 − ρ²)ε, where z is that of the true total.
 
@@ -125,12 +133,9 @@ def _forecast_mm(true_mm: Floats, normal: Floats, season: Season) -> Floats:
     usual_mm = site.recorded("rain", lambda: _usual_totals_mm(site.ordinary_weather()))
     period = np.minimum(season.crop.day // _PERIOD_DAYS, len(usual_mm) - 1).astype(np.intp)
     forecast_mm = np.empty(season.count)
-    for each in np.unique(period):
+    for each in range(period.min(), period.max() + 1):
         own, totals = period == each, usual_mm[each]
-        # Dry weeks all share the middle of their ranks.
-        ranks = sum(np.searchsorted(totals, true_mm[own], side) for side in ("left", "right")) / 2
-        score = scipy.special.ndtri((ranks + 0.5) / (len(totals) + 1))
-        blurred = skill * score + np.sqrt(1 - skill**2) * normal[own]
+        blurred = skill * _normal_score(totals, true_mm[own]) + np.sqrt(1 - skill**2) * normal[own]
         forecast_mm[own] = np.interp(scipy.special.ndtr(blurred), _QUANTILES, totals)
     return forecast_mm
 

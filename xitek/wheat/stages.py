@@ -61,12 +61,13 @@ class Observation:
         return last[1]
 
     def _measured(self, season: Season, occasion: str) -> Floats:
-        value = np.broadcast_to(self.read(season), season.count)
+        value = np.zeros(season.count) + self.read(season)
         if self.variable.kind is Kind.DATE:
             return np.asarray(np.floor(value))
         if self.sd or self.sd_pct or self.error:
             normal = season.draws.normal(f"{self.variable.name} at {occasion}")
-            value = np.maximum(value + (self.sd + value * self.sd_pct / 100) * normal, 0)
+            sd = self.sd + value * self.sd_pct / 100 if self.sd_pct else self.sd
+            value = np.maximum(value + sd * normal, 0)
             value = self.error(value, normal, season) if self.error else value
         return value.round(self.decimals)
 

@@ -48,26 +48,19 @@ class Law:
         """On today's dose. `inn` is today's reading, or NaN; `is_early` is before épi 1 cm."""
         if self.capped_by_balance:
             allowed_kg_ha = balance_kg_ha + self.inn_allowance_kg_ha * (inn < self.low_inn)
-            clause = Note("the cap at the balance", "le plafond du bilan")
-            yield Ceiling(allowed_kg_ha - given.kg_ha, clause, ("bilan", *given.names))
+            yield Ceiling(allowed_kg_ha - given.kg_ha, _AT_BALANCE, ("bilan", *given.names))
         if math.isfinite(self.max_dose_kg_ha):
-            yield Ceiling(
-                self.max_dose_kg_ha, Note("the cap on each dose", "le plafond par apport")
-            )
+            yield Ceiling(self.max_dose_kg_ha, _EACH_DOSE)
         if math.isfinite(self.max_total_kg_ha):
-            clause = Note("the cap on total nitrogen", "le plafond d'azote total")
-            yield Ceiling(self.max_total_kg_ha - given.kg_ha, clause, given.names)
+            yield Ceiling(self.max_total_kg_ha - given.kg_ha, _IN_ALL, given.names)
         if math.isfinite(self.max_early_kg_ha) and np.any(is_early):
-            clause = Note("the cap before épi 1 cm", "le plafond avant épi 1 cm")
             early_kg_ha = np.where(is_early, self.max_early_kg_ha - given.kg_ha, np.inf)
-            yield Ceiling(early_kg_ha, clause, given.names)
+            yield Ceiling(early_kg_ha, _EARLY, given.names)
         if math.isfinite(self.most_in(1)):
             # The running total is held to it, so a season is lawful even if no later pass is made.
-            with_this_pass = np.select(
-                [given.passes == 0, given.passes == 1], [self.most_in(1), self.most_in(2)], np.inf
-            )
-            clause = Note("the least number of passes", "le fractionnement obligatoire")
-            yield Ceiling(with_this_pass - given.kg_ha, clause, given.names)
+            after_a_pass = np.where(given.passes == 1, self.most_in(2), np.inf)
+            with_this_pass = np.where(given.passes == 0, self.most_in(1), after_a_pass)
+            yield Ceiling(with_this_pass - given.kg_ha, _SPLIT, given.names)
 
     def most_in(self, passes: int) -> float:
         """The largest total that may be given in so many passes."""
@@ -85,6 +78,12 @@ class Law:
             parts.append(say(_INTERVAL, days=self.days_between_doses))
         return say("separator").join(parts)
 
+
+_AT_BALANCE = Note("the cap at the balance", "le plafond du bilan")
+_EACH_DOSE = Note("the cap on each dose", "le plafond par apport")
+_IN_ALL = Note("the cap on total nitrogen", "le plafond d'azote total")
+_EARLY = Note("the cap before épi 1 cm", "le plafond avant épi 1 cm")
+_SPLIT = Note("the least number of passes", "le fractionnement obligatoire")
 
 _OPENING = Note("spreading from {day}", "épandage à partir du {day}")
 _BALANCE = Note("in all, at most the balance", "au total, au plus le bilan")

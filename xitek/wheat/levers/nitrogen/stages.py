@@ -324,11 +324,12 @@ def _ceilings(
     law: Law, stages: list[str], stage: str, book: FieldBook, decided: Values
 ) -> Iterator[Ceiling]:
     if stage == STEERED:
-        given = Given(np.nan_to_num(book["cumul_N"]), book["apports_N"], ("cumul_N", "apports_N"))
+        given = Given(np.fmax(book["cumul_N"], 0), book["apports_N"], ("cumul_N", "apports_N"))
         return law.ceilings(given, book["bilan"], book["INN"], book["stade"] < EAR_1CM)
     names = tuple(f"qt_{earlier}" for earlier in stages[: stages.index(stage)])
-    doses_kg_ha = np.reshape([book[name] for name in names], (len(names), book.count))
-    given = Given(np.nansum(doses_kg_ha, axis=0), np.sign(doses_kg_ha).sum(axis=0), names)
+    doses_kg_ha, nothing = [book[name] for name in names], np.zeros(book.count)
+    known_kg_ha = sum((np.fmax(dose, 0) for dose in doses_kg_ha), nothing)
+    given = Given(known_kg_ha, sum(map(np.sign, doses_kg_ha), nothing), names)
     is_early = stage == "N1" or decided.get("date_N2", 0) < 0
     return law.ceilings(given, book["bilan"], book["INN"], is_early)
 

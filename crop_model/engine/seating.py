@@ -1,0 +1,37 @@
+"""Which lane of which block each season runs in. It changes no result."""
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+from crop_model.engine.lanes import LANES, Block
+
+
+class Seating:
+    """Seasons take the lanes in the `order` given. Spare lanes repeat the last."""
+
+    def __init__(self, order: NDArray[np.intp]) -> None:
+        self.count = len(order)
+        self._seasons = np.pad(order, (0, -self.count % LANES), "edge").reshape(-1, LANES)
+        self._lanes = np.argsort(order)
+
+    @property
+    def block_count(self) -> int:
+        return len(self._seasons)
+
+    def to_blocks(self, values: ArrayLike) -> Block:
+        """[seasons] as [blocks, LANES], or [rows, seasons] as [blocks, rows, LANES].
+
+        A single value stands for every season.
+        """
+        array = np.asarray(values, dtype=np.float32)
+        if array.shape[-1:] == (self.count,):
+            # The indices are known to be in range, and "wrap" checks them fastest.
+            return array.take(self._seasons, axis=-1, mode="wrap").swapaxes(0, -2)
+        if array.shape[-1:] not in ((), (1,)):
+            raise ValueError(f"{array.shape[-1]} values were given for {self.count} seasons")
+        return np.full((self.block_count, *array.shape[:-1], LANES), array)
+
+    def from_blocks(self, blocks: Block) -> NDArray[np.float64]:
+        """[blocks, LANES] as [seasons], or [blocks, rows, LANES] as [rows, seasons]."""
+        rows = blocks.swapaxes(0, -2).astype(np.float64, order="C")
+        return rows.reshape(*rows.shape[:-2], -1).take(self._lanes, axis=-1, mode="wrap")
