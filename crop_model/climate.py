@@ -17,7 +17,7 @@ def air_dryness(forcing: Forcing, parameters: Parameters) -> NDArray[np.float64]
 
 def winter_surplus_mm(forcing: Forcing, parameters: Parameters) -> NDArray[np.float64]:
     """Each season's rain from September to March, less what a fallow field evaporates."""
-    tmin_c, tmax_c, rain_mm, radiation_mj_m2, _ = np.moveaxis(forcing.blocks[:, :WINTER_DAYS], 2, 0)
+    tmin_c, tmax_c, rain_mm, radiation_mj_m2 = np.moveaxis(forcing.blocks[:, :WINTER_DAYS], 2, 0)
     air = parameters.processes.atmosphere
     warmth = np.maximum((tmin_c + tmax_c) / 2 + air.hargreaves_offset, 0)
     grass_mm = air.hargreaves_coefficient * MM_PER_MJ_M2 * (warmth * radiation_mj_m2).sum(axis=1)

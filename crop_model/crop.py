@@ -165,6 +165,7 @@ class Crop(Readings):
         kernel.advance(
             states,
             self.forcing.blocks,
+            self.forcing.daylength,
             self.schedule,
             np.array([ROWS["due"] + each.ledger for each in self.scheduled_inputs], dtype=np.intp),
             deadlines,

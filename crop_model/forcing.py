@@ -20,6 +20,7 @@ class Forcing:
     """The weather of a batch of seasons. Day 0 is 1 September."""
 
     blocks: Block  # [blocks, days, variable, lanes]
+    daylength: Block  # [blocks, days, 1, lanes], with one block for all if they share a latitude
     seating: Seating
     co2_ppm: NDArray[np.float64]
     warming_c: NDArray[np.float64]
@@ -34,6 +35,14 @@ class Forcing:
 
     def read(self, name: str, day: int) -> NDArray[np.float64]:
         return self.seating.from_blocks(self.blocks[:, day, WEATHER_NAMES.index(name)])
+
+    def total(self, name: str, first_day: ArrayLike, days: int) -> NDArray[np.float64]:
+        """Each season's sum over so many days. The first and last stand for those beyond them."""
+        block, lane = np.divmod(self.seating.places, LANES)
+        rows = np.clip(np.asarray(first_day, np.intp) + np.arange(days)[:, None], 0, self.days - 1)
+        day_size = len(WEATHER_NAMES) * LANES
+        origins = block * self.days * day_size + WEATHER_NAMES.index(name) * LANES + lane
+        return np.asarray(self.blocks.take(origins + rows * day_size).sum(axis=0, dtype=np.float64))
 
 
 def daylength_h(day_of_year: ArrayLike, latitude_deg: ArrayLike) -> NDArray[np.float64]:
@@ -79,12 +88,15 @@ def prepare_forcing(
     if len(shape) != 2 or 0 in shape or any(values.shape != shape for values in measured):
         raise ParameterError("Weather must be four arrays of the same shape, [days, seasons].")
     days, seasons = shape
-    daylength = daylength_h(np.asarray(day_of_year)[:, None], latitude_deg)
+    daylength = daylength_h(np.broadcast_to(day_of_year, days)[:, None], latitude_deg)
+    for name, values in zip((*WEATHER_NAMES, "daylength_h"), (*measured, daylength), strict=True):
+        if not np.isfinite(values).all():
+            raise ParameterError(f"{name} has missing values: fill them first.")
     seating = Seating(_by_earliness(*measured[:2]))
     blocks = np.empty((seating.block_count, days, len(WEATHER_NAMES), LANES), dtype=np.float32)
-    for row, values in enumerate([*measured, daylength]):
-        if not np.isfinite(values).all():
-            raise ParameterError(f"{WEATHER_NAMES[row]} has missing values: fill them first.")
+    for row, values in enumerate(measured):
         blocks[:, :, row] = seating.to_blocks(values)
+    sky = seating if daylength.shape[1] > 1 else Seating(np.zeros(1, np.intp))
+    daylength_blocks = np.ascontiguousarray(sky.to_blocks(daylength)[:, :, None])
     co2, warming = (np.broadcast_to(np.asarray(x, float), seasons) for x in (co2_ppm, warming_c))
-    return Forcing(blocks, seating, co2, warming)
+    return Forcing(blocks, daylength_blocks, seating, co2, warming)

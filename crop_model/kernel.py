@@ -16,6 +16,7 @@ from crop_model.processes.groups import Processes
 from crop_model.state import GIVEN_ROWS, ROW_NAMES, ROWS, STORED_ROWS, Real
 
 DAY = ROWS["day"]
+DAYLENGTH = ROWS["daylength_h"]
 HARVEST_DAY = ROWS["harvest_day"]
 
 # More rows of the working block. The first two hold infinity once a lane has stopped.
@@ -98,6 +99,7 @@ def _store_stopped(work: Block, stored: Block, deadlines: Block, event_row: int)
 def _advance(
     states: Block,
     weather: Block,
+    daylength: Block,
     schedule: Block,
     due_rows: NDArray[np.intp],
     deadline_days: Block,
@@ -107,6 +109,7 @@ def _advance(
 ) -> None:
     for index in range(len(states)):
         stored, days, deadlines = states[index], weather[index], deadline_days[index]
+        daylengths = daylength[index % len(daylength)]
         last_resumption = _load(stored, work, deadlines, event_row)
         first_resumption = next_input_day = today = lowest(work, RESUME_DAY)
         running, may_be_due = happened(today), True
@@ -117,6 +120,7 @@ def _advance(
                         _copy_lane(stored, work, lane)
                 may_be_due = True
             _copy_rows(days[int(today)], work, STORED_ROWS)
+            _copy_rows(daylengths[int(today)], work, DAYLENGTH)
             prefetch(days[min(int(today) + 1, len(days) - 1)])
             if today == next_input_day:
                 next_input_day = _add_inputs_due(work, schedule[index], due_rows, today)
@@ -136,6 +140,7 @@ _compiled_advance = Kernel(_advance)
 def advance(
     states: Block,
     weather: Block,
+    daylength: Block,
     schedule: Block,
     due_rows: NDArray[np.intp],
     deadline_days: Block,
@@ -144,7 +149,7 @@ def advance(
 ) -> None:
     """Move `states` [blocks, rows, lanes] on, in place, each to its event or its deadline.
 
-    `weather` is [blocks, days, variable, lanes]. `schedule` is [blocks, entries, day or amount,
+    `weather` and `daylength` are as in a `Forcing`. `schedule` is [blocks, entries, day or amount,
     lanes], and `due_rows` [entries] names the row of the state to which each entry adds.
     """
     if not states.flags.c_contiguous or states.dtype != Real:
@@ -152,6 +157,7 @@ def advance(
     _compiled_advance(
         states,
         np.ascontiguousarray(weather, Real),
+        np.ascontiguousarray(daylength, Real),
         np.ascontiguousarray(schedule, Real),
         np.ascontiguousarray(due_rows, np.intp),
         np.ascontiguousarray(deadline_days, Real),

@@ -168,12 +168,12 @@ class Weather:
     tmax_c: Real
     rain_mm: Real
     radiation_mj_m2: Real
-    daylength_h: Real
 
 
 class Rates:
     """What is worked out anew each day before it is used, and is not kept."""
 
+    daylength_h: Real
     tmean_c: Real
     degree_days: Real
     reference_et_mm: Real

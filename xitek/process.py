@@ -13,6 +13,8 @@ from typing import Generic, Protocol, TypeAlias, TypeVar
 import numpy as np
 from numpy.typing import NDArray
 
+from xitek.known import Known
+
 Floats: TypeAlias = NDArray[np.float64]
 Values: TypeAlias = Mapping[str, Floats]
 State = TypeVar("State")
@@ -252,9 +254,8 @@ def play(process: Process[State], position: Position[State], decisions: Values) 
     transition = process.step(position.stage, position.state, decisions)
     stage = position.stage + 1
     observed = process.observe(stage, transition.state) if stage < len(process.stages) else {}
-    known = {**position.known, **transition.applied}
-    known.pop(DUE, None)
-    known.update(observed)
+    before = Known(position.known).without([DUE]) if DUE in position.known else position.known
+    known = Known(before, transition.applied, observed)
     return Position(stage, transition.state, known, position.earned + transition.reward)
 
 

@@ -16,16 +16,23 @@ Result = TypeVar("Result")
 
 MAX_THREADS = 4  # a step spends a third of its time in Python, so more would only queue
 
-_POOL: ContextVar[ThreadPoolExecutor | None] = ContextVar("pool", default=None)
+# Gives the threads, if two cores are free for them.
+_POOL: ContextVar[Callable[[], ThreadPoolExecutor | None]] = ContextVar(
+    "pool", default=lambda: None
+)
 _TURN: ContextVar["threading.Lock | None"] = ContextVar("turn", default=None)
 
 
 @contextmanager
-def simulating_on(cores: int) -> Iterator[None]:
-    """Within this block, comparisons of plans and sheets use threads. No result depends on it."""
+def simulating_on(cores: int, taken: Callable[[], int] = lambda: 0) -> Iterator[None]:
+    """Within this block, comparisons of plans and sheets use threads. No result depends on it.
+
+    Threads spend more CPU time on the same work, so they wait while other processes have `taken`
+    the spare cores.
+    """
     count, turn = min(cores, MAX_THREADS), threading.Lock()
     with ThreadPoolExecutor(count, initializer=_TURN.set, initargs=(turn,)) as pool:
-        token = _POOL.set(pool if cores > 1 else None)
+        token = _POOL.set(lambda: pool if cores - taken() > 1 else None)
         try:
             yield
         finally:
@@ -39,7 +46,7 @@ def side_by_side(work: Callable[[Item], Result], items: Iterable[Item]) -> list[
         with turn:
             return work(item)
 
-    pool, items = _POOL.get(), list(items)
+    pool, items = _POOL.get()(), list(items)
     if pool is None or len(items) < 2:
         return list(map(work, items))
     return list(pool.map(in_turn, items[::-1]))[

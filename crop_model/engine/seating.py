@@ -12,7 +12,7 @@ class Seating:
     def __init__(self, order: NDArray[np.intp]) -> None:
         self.count = len(order)
         self._seasons = np.pad(order, (0, -self.count % LANES), "edge").reshape(-1, LANES)
-        self._lanes = np.argsort(order)
+        self.places = np.argsort(order)  # of each season, counted through the blocks
 
     @property
     def block_count(self) -> int:
@@ -34,4 +34,4 @@ class Seating:
     def from_blocks(self, blocks: Block) -> NDArray[np.float64]:
         """[blocks, LANES] as [seasons], or [blocks, rows, LANES] as [rows, seasons]."""
         rows = blocks.swapaxes(0, -2).astype(np.float64, order="C")
-        return rows.reshape(*rows.shape[:-2], -1).take(self._lanes, axis=-1, mode="wrap")
+        return rows.reshape(*rows.shape[:-2], -1).take(self.places, axis=-1, mode="wrap")

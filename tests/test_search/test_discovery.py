@@ -76,7 +76,7 @@ def test_changes_to_one_input_count_as_one_difference():
 
     def behaviour(**pins):
         policy = xitek.RulePolicy(Push(pins=pins).pinned(sheet))
-        return Behaviour.of(play_one(process, policy, SEASONS), process)
+        return Behaviour.of(play_one(process, policy, SEASONS, with_known=True), process)
 
     best = behaviour()
     assert behaviour(qt_N1=0, qt_N3=0).distance(best, best) == 1

@@ -66,7 +66,7 @@ def test_the_run_goes_on_past_a_diverged_learner_and_says_first_when_learning_lo
         return rules.set_decision(solution.strategy.sheet, "qt_N2", 0)
 
     monkeypatch.setattr(pipeline, "learn_together", diverging)
-    monkeypatch.setattr("xitek.api.explore.with_ranges", starved)
+    monkeypatch.setattr("xitek.api.exploring.with_ranges", starved)
     practice = tmp_path / "today.txt"
     baselines = set_baselines(xitek.WheatProcess(xitek.load_study().problem()), 1, 0.02)
     practice.write_text(xitek.format_rules(baselines.practice), "utf-8")

@@ -14,7 +14,6 @@ from xitek.language import Language
 from xitek.scoring.playing import play_one
 from xitek.wheat.itinerary import Application
 from xitek.wheat.levers.nitrogen.law import PROGRAMMES
-from xitek.wheat.observations import rain_mm
 
 SEASONS = Episodes(1, Stream.TEST, 0, 512)
 COLUMNS = ("nitrogen_kg_ha", "nitrogen_passes", "balance_kg_ha")
@@ -172,7 +171,10 @@ def test_the_forecast_has_its_stated_skill(skill, tolerance):
     process = process_of(measurement_error={"forecast_skill": skill})
     opening = begin(process, Episodes(1, Stream.TEST, 0, 4096))
     at_n2 = rollout(process, policy_of(process), opening, until=2).state
-    forecast, fallen = at_n2.known["pluie_prevue"], rain_mm(at_n2.rain_mm, at_n2.crop.day, 7)
+    forecast, fallen = (
+        at_n2.known["pluie_prevue"],
+        at_n2.crop.forcing.total("rain_mm", at_n2.crop.day, 7),
+    )
     assert spearmanr(forecast, fallen).statistic == pytest.approx(skill, abs=tolerance)
     assert forecast.mean() == pytest.approx(fallen.mean(), rel=0.1)
 

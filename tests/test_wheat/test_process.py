@@ -114,7 +114,7 @@ def test_a_season_depends_on_its_index_and_stream_alone():
 def test_ranges_step_and_regulation_bind_and_are_counted():
     process = process_of(regulation={"programme": "simple-caps"})
     greedy = policy_of(process, densite=900, qt_N1=76, qt_N2=200, qt_N3=100)
-    played = play_one(process, greedy, SEASONS)
+    played = play_one(process, greedy, SEASONS, with_known=True)
     applied = {name: set(played.known[name]) for name in ("densite", "qt_N1", "qt_N2", "qt_N3")}
     assert applied == {"densite": {450}, "qt_N1": {80}, "qt_N2": {120}, "qt_N3": {60}}
     changed = {name for name, flags in played.changed.items() if flags.any()}
@@ -125,7 +125,9 @@ def test_sowing_waits_for_the_field_in_a_window_that_crosses_new_year():
     ranges = {"date_libre": ["10/12", "10/01"], "date_semis": ["20/12", "15/01"]}
     process = process_of(ranges=ranges)
     early, late = (
-        play_one(process, policy_of(process, date_semis=season_day(day)), SEASONS).known
+        play_one(
+            process, policy_of(process, date_semis=season_day(day)), SEASONS, with_known=True
+        ).known
         for day in ("01/11", "25/01")
     )
     assert list(early["date_semis"]) == list(np.maximum(early["date_libre"], season_day("20/12")))

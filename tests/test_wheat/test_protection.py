@@ -83,7 +83,7 @@ def test_a_tolerant_variety_is_sprayed_less():
 def test_a_wet_spring_is_sprayed_more_and_repays_a_spray_better():
     process = process_of("Chevignon")
     season = advised(process)
-    spring_mm = season.rain_mm[200:260].sum(axis=0)
+    spring_mm = season.crop.forcing.total("rain_mm", 200, 60)
     is_wet = spring_mm > np.median(spring_mm)
     sprayed, bare = (ended(process, qt_T2=dose).outcomes["yield_q_ha"] for dose in (0.75, 0))
     for figure in (season.outcomes["fungicide_ift"], sprayed - bare):

@@ -63,7 +63,7 @@ def _adapted(
     as_it_is = play_one(process, RulePolicy(sheet), validation_seasons(seed, effort))
     own = solution.strategy.sheet if solution.merit > merit_of(as_it_is, goal) else sheet
     policies = {"own": RulePolicy(own), "common": RulePolicy(sheet)}
-    played, other = play_all(process, policies, seasons).values()
+    played, other = play_all(process, policies, seasons, with_known=True).values()
     return Adapted(
         scenario_name(scenario),
         replace(own, heading=scenario_name(scenario)),

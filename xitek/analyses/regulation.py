@@ -45,7 +45,7 @@ def played_unregulated(
     before, after = (
         merit_of(play_one(*each, validation), problem.goal) for each in (lawful, freed)
     )
-    return replace(play_one(*(freed if after > before else lawful), seasons), known={})
+    return play_one(*(freed if after > before else lawful), seasons)
 
 
 def _uncapped(sheet: rules.RuleSheet, wider: rules.Vocabulary) -> rules.RuleSheet:

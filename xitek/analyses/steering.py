@@ -59,7 +59,7 @@ class Candidate:
 def candidate_of(
     process: WheatProcess, sheet: rules.RuleSheet, push: Push, seasons: Episodes
 ) -> Candidate:
-    played = play_one(process, RulePolicy(sheet), seasons)
+    played = play_one(process, RulePolicy(sheet), seasons, with_known=True)
     rewards = process.lagrangian.reward_eur_ha(process.problem.goal, played.outcomes)
     margin_eur_ha = float(played.outcomes["margin_eur_ha"].mean())
     return Candidate(push, sheet, Behaviour.of(played, process), rewards.mean(), margin_eur_ha)

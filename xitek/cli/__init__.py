@@ -3,6 +3,7 @@
 import atexit
 import gc
 import io
+import os
 import signal
 import sys
 from typing import Annotated, Any
@@ -89,6 +90,8 @@ def main() -> None:
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(encoding="utf-8")  # what is piped is a file, on Windows too
     signal.signal(signal.SIGTERM, signal.default_int_handler)  # to clean up as after Ctrl-C
+    # Our matrices are small, and the threads of linear algebra keep a core busy as they start.
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     # Imports make many objects that last, and searching them for cycles is a fifth of a short run.
     gc.set_threshold(100_000)
     atexit.register(gc.freeze)

@@ -1,6 +1,7 @@
 """The CMAC: a value is the mean of one weight in each of several shifted tilings."""
 
 import math
+from typing import Self
 
 import numpy as np
 
@@ -17,6 +18,7 @@ class Cmac:
         self.layout = layout
         self._tiles = np.empty((layout.size, tilings), np.int32)
         tile_count = 0
+        self._first_decision_tile = 0  # the groups that ignore the decision come first
         for group, first in zip(layout.groups, layout.firsts, strict=True):
             # Narrower tiles on a lone decision catch sharp effects, such as the cost of a pass.
             alone = not group.axes and len(group.decisions) == 1
@@ -25,6 +27,8 @@ class Cmac:
                 tiles = _tiling(layout.shape(group), layout.ordered(group), width, tiling / tilings)
                 self._tiles[first : first + len(tiles), tiling] = tile_count + tiles
                 tile_count += int(tiles.max()) + 1
+            if not group.decisions:
+                self._first_decision_tile = tile_count
         self.weights = np.zeros(tile_count)
         self._state_groups = sum(not group.decisions for group in layout.groups)
 
@@ -44,6 +48,10 @@ class Cmac:
     def update_pairs(self, tried: Indices, greedy: Indices, gains: Floats, rates: Floats) -> None:
         """Move the difference between two decisions' values towards their paired gain."""
         kernels.update_pairs(self.weights, self._tiles, tried, greedy, gains, rates)
+
+    def copy_pairs(self, twin: Self) -> None:
+        """Take what `update_pairs` has taught a CMAC of the same shape."""
+        self.weights[self._first_decision_tile :] = twin.weights[self._first_decision_tile :]
 
 
 def _tiling(

@@ -198,8 +198,11 @@ class TemporalLearner:
                 estimate.cmacs[stage].update(cells[due], targets[due], alpha)
 
     def _update_against_greedy(self, steps: Sequence[Step], alpha: float) -> None:
-        """At each stage, try other decisions on the same draws and learn from δ − δ(greedy)."""
-        settings, rng = self.settings, self.training.rng
+        """At each stage, try other decisions on the same draws and learn from δ − δ(greedy).
+
+        Estimates that share simulations find the same differences, so the first learns for all.
+        """
+        settings, rng, (first, *others) = self.settings, self.training.rng, self.estimates
         for stage, space in enumerate(self.training.stages):
             situation, branch = steps[0].situation, steps
             due, greedy_cells = situation.position.due, situation.greedy_cells
@@ -210,12 +213,13 @@ class TemporalLearner:
                 tried, weights = deviate(space, situation.greedy, settings, rng)
                 branch = self._follow(situation, tried)
                 tried_cells = situation.layout.cells(situation.rows, tried)
-                for estimate, target in targets.items():
-                    gains = estimate.target(branch, settings.trace_decay) - target
-                    rates = alpha * weights * due
-                    if space.clock:  # as in `compare`: past a quota, decisions are all alike
-                        rates *= np.abs(gains) > 1e-9 * np.abs(target).max()
-                    estimate.cmacs[stage].update_pairs(tried_cells, greedy_cells, gains, rates)
+                gains = first.target(branch, settings.trace_decay) - targets[first]
+                rates = alpha * weights * due
+                if space.clock:  # as in `compare`: past a quota, decisions are all alike
+                    rates *= np.abs(gains) > 1e-9 * np.abs(targets[first]).max()
+                first.cmacs[stage].update_pairs(tried_cells, greedy_cells, gains, rates)
+            for other in others:
+                other.cmacs[stage].copy_pairs(first.cmacs[stage])
             explores = rng.random() < off_policy_chance(self.training.stages, stage, settings)
             steps = (branch if explores else steps)[1:]
 

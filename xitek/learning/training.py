@@ -102,10 +102,10 @@ class Training:
 
     def record(self, policy: Policy) -> None:
         paused = time.process_time()
-        batches = (
-            begin(self.process, Episodes(self.seed, Stream.VALIDATION, index * BATCH, BATCH))
-            for index in range(CURVE_BATCHES)
-        )
-        mean = np.mean([rollout(self.process, policy, batch).earned for batch in batches])
+        batches = Episodes(
+            self.seed, Stream.VALIDATION, 0, CURVE_BATCHES * BATCH
+        ).widening_batches()
+        ends = (rollout(self.process, policy, begin(self.process, batch)) for batch in batches)
+        mean = np.concatenate([end.earned for end in ends]).mean()
         self.curve.append(CurvePoint(self.spent, paused - self._clock_origin, float(mean)))
         self._clock_origin += time.process_time() - paused

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import replace
+from functools import partial
 from importlib.metadata import version
 from pathlib import Path
 
@@ -11,20 +12,27 @@ import weather
 from xitek.learning import q_function_bytes
 from xitek.results.objects import Evaluation, Exploration
 from xitek.results.opening import SearchRecord, q_function_path
+from xitek.runtime.parallel import Workers
 from xitek.sheets import current_rules
 from xitek.sheets.writing import Export
 from xitek.storage.files import write_file
 from xitek.storage.folders import STUDY
 from xitek.storage.parameters import parameters_toml
-from xitek.storage.tables import write_csv
+from xitek.storage.tables import append_csv
 from xitek.study import revise
 from xitek.study.options import NO_FILES
 from xitek.study.resolving import CURRENT
 from xitek.study.setting import Setting
 from xitek.study.writing import study_text
 
+MOST_SENT_ROWS = 250_000  # to a worker, which holds a copy of them
 
-def write_exploration(exploration: Exploration, folder: Path) -> None:
+
+def write_exploration(exploration: Exploration, folder: Path, workers: Workers) -> None:
+    nearby = (
+        Workers() if workers.is_remote or len(exploration.seasons) > MOST_SENT_ROWS else workers
+    )
+    writing_seasons = nearby.start(partial(append_csv, exploration.seasons, folder / "seasons.csv"))
     setting, baselines, learning = exploration.setting, exploration.baselines, exploration.learning
     sheets = {
         "rules": exploration.rules,
@@ -45,7 +53,7 @@ def write_exploration(exploration: Exploration, folder: Path) -> None:
     search = SearchRecord(chosen_learner=learning.chosen, incentives=exploration.process.lagrangian)
     write_file(folder / "search.json", search.model_dump_json(indent=2) + "\n")
 
-    tables = {"seasons": exploration.seasons, "evidence": exploration.evidence}
+    tables = {"evidence": exploration.evidence}
     if exploration.by_field is not None:
         tables["gain_by_field"] = exploration.by_field
     if exploration.fronts is not None:
@@ -57,24 +65,18 @@ def write_exploration(exploration: Exploration, folder: Path) -> None:
         if thorough.scenario_gains is not None:
             tables["scenario_gains"] = thorough.scenario_gains
     for name, table in tables.items():
-        _append(table, folder / f"{name}.csv")
+        append_csv(table, folder / f"{name}.csv")
     write_summary_and_report(exploration, folder)
+    writing_seasons()
 
 
 def appending_seasons(folder: Path) -> Callable[[pd.DataFrame], None]:
-    return lambda table: _append(table, folder / "seasons.csv")
+    return lambda table: append_csv(table, folder / "seasons.csv")
 
 
 def write_summary_and_report(findings: Exploration | Evaluation, folder: Path) -> None:
-    _append(findings.summary, folder / "summary.csv")
+    append_csv(findings.summary, folder / "summary.csv")
     write_file(folder / "report.html", findings.report_html())
-
-
-def _append(table: pd.DataFrame, path: Path) -> None:
-    """A table grows in place, since the folder is a draft until it is whole."""
-    is_new = not path.exists()
-    with path.open("a", encoding="utf-8", newline="") as file:
-        write_csv(table, file, header=is_new)
 
 
 def _write_study(setting: Setting, folder: Path) -> None:

@@ -52,6 +52,9 @@ class Cluster:
         with self._answering():
             return self.client.submit(_runner(), cloudpickle.dumps(task), pure=False)
 
+    def cores_taken(self) -> int:
+        return 0
+
     def result(self, future: Any, timeout_s: float) -> Any:
         with self._answering(), suppress(TimeoutError):
             if answer := future.result(timeout=timeout_s):

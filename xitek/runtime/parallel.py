@@ -1,5 +1,6 @@
 """Run independent tasks on this machine's cores or on a Dask cluster, with the same results."""
 
+import importlib
 import pickle
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
@@ -51,6 +52,9 @@ class Pool(Protocol):
 
     def submit(self, task: Callable[[], Any]) -> Any:
         """A future."""
+
+    def cores_taken(self) -> int:
+        """On this machine, by the tasks under way."""
 
     def result(self, future: Any, timeout_s: float) -> Any:
         """Raises `TimeoutError` while the task is under way."""
@@ -110,7 +114,7 @@ def open_workers(
     """`jobs` processes (all cores by default), or the workers of the Dask scheduler named.
 
     An exception that leaves the block stops their tasks. Processes start with their first task,
-    or at once to import the module `preload` while the caller does something else. A job that
+    or at once to import the module `preload` at the same time as this one. A job that
     `is_short` would end before they had started, so it gets none unless `jobs` asks for them.
     `most` is the number of processes that the job could keep busy.
     """
@@ -124,5 +128,8 @@ def open_workers(
         opening = open_cluster(dask)
     elif count > 1 and (jobs or not is_short):
         opening = open_processes(min(count, most), preload)
-    with threadpool_limits(1), simulating_on(count), opening as pool:
-        yield Workers(pool, heartbeat, is_remote=dask is not None)
+    with opening as pool:
+        if preload:  # first, since only the libraries that are loaded can be held to one thread
+            importlib.import_module(preload)
+        with threadpool_limits(1), simulating_on(count, pool.cores_taken if pool else lambda: 0):
+            yield Workers(pool, heartbeat, is_remote=dask is not None)

@@ -1,5 +1,6 @@
 """Worker processes on this machine. A job has its own, so that stopping it disturbs no other."""
 
+import gc
 import importlib
 import multiprocessing
 import os
@@ -22,6 +23,7 @@ _ONE_THREAD = {f"{library}_NUM_THREADS": "1" for library in ("OMP", "OPENBLAS", 
 class Processes:
     def __init__(self, count: int, preload: str | None) -> None:
         self._count = count
+        self._unfinished: set[Future[Any]] = set()
         # Nothing is written to this pipe. The system closes it when this process ends.
         self._lifeline = multiprocessing.Pipe(duplex=False)
         self._executor = ProcessPoolExecutor(
@@ -37,7 +39,12 @@ class Processes:
 
     def submit(self, task: Callable[[], Any]) -> "Future[Any]":
         future: Future[Any] = self._executor.submit(task)
+        self._unfinished.add(future)
+        future.add_done_callback(self._unfinished.discard)
         return future
+
+    def cores_taken(self) -> int:
+        return min(len(self._unfinished), self._count)
 
     def result(self, future: "Future[Any]", timeout_s: float) -> Any:
         return future.result(timeout_s)
@@ -54,6 +61,7 @@ def _start_worker(lifeline: Connection, preload: str | None) -> None:
     # Ctrl-C reaches the workers too: they ignore it, and wait to be stopped by their parent.
     signal.signal(signal.SIGINT, signal.SIG_IGN)
     threading.Thread(target=end_with_parent, daemon=True).start()
+    gc.set_threshold(100_000)  # as in the command: imports make many objects that last
     if preload:
         importlib.import_module(preload)
 

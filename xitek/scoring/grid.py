@@ -11,7 +11,7 @@ import weather
 from xitek.process import Episodes, Policy, Stream
 from xitek.runtime.parallel import Shared, Workers
 from xitek.runtime.progress import Progress, counted
-from xitek.scoring.playing import play_all
+from xitek.scoring.playing import Played, end_to_end, play_all
 from xitek.scoring.statistics import RunningStatistics, statistics_of, summary_rows
 from xitek.scoring.tables import season_table
 from xitek.study.resolving import scenario_name
@@ -27,10 +27,14 @@ SEASONS_A_TASK = 4096
 
 @dataclass(frozen=True)
 class Cell:
-    """Strategies that meet the same seasons: generated ones, or real years."""
+    """Strategies that meet the same seasons: generated ones, or real years.
+
+    Only statistics remain of a strategy's seasons, unless it is among those `kept`.
+    """
 
     problem: WheatProblem
     strategies: Mapping[str, Policy] = field(default_factory=dict)
+    kept: tuple[str, ...] = ()
 
     @property
     def replay(self) -> weather.Replay | None:
@@ -47,6 +51,7 @@ class Cell:
 class Scored:
     cell: Cell
     statistics: dict[str, RunningStatistics]
+    played: dict[str, Played] = field(default_factory=dict)
 
 
 def scenario_label(scenario: weather.Scenario | None, is_real: bool) -> str:
@@ -93,14 +98,19 @@ def score_cells(
         for share in shares(cell.value)
     )
     results = counted(workers.run(tasks), sum(task_counts), "Scoring on test seasons", progress)
-    totals: list[dict[str, RunningStatistics]] = [{} for _ in cells]
-    owners = itertools.chain.from_iterable(map(itertools.repeat, totals, task_counts))
-    for (part, table), total in zip(results, owners, strict=True):
-        for name, running in part.items():
-            total[name] = total[name] + running if name in total else running
-        if on_seasons is not None and table is not None:
-            on_seasons(table)
-    return [Scored(cell, total) for cell, total in zip(cells, totals, strict=True)]
+
+    def scored(cell: Cell, task_count: int) -> Scored:
+        total: dict[str, RunningStatistics] = {}
+        parts = []
+        for statistics, table, played in itertools.islice(results, task_count):
+            for name, running in statistics.items():
+                total[name] = total[name] + running if name in total else running
+            if on_seasons is not None and table is not None:
+                on_seasons(table)
+            parts += [played] if played else []
+        return Scored(cell, total, {n: end_to_end([p[n] for p in parts]) for n in cell.kept})
+
+    return list(map(scored, cells, task_counts))
 
 
 def summary_of(grid: Sequence[Scored]) -> pd.DataFrame:
@@ -113,10 +123,10 @@ def summary_of(grid: Sequence[Scored]) -> pd.DataFrame:
 
 def _score_share(
     shared: Shared[Cell], episodes: Episodes, per_season: bool
-) -> tuple[dict[str, RunningStatistics], pd.DataFrame | None]:
+) -> tuple[dict[str, RunningStatistics], pd.DataFrame | None, dict[str, Played]]:
     cell = shared.value
     process = WheatProcess(cell.problem)
-    played = play_all(process, cell.strategies, episodes)
+    played = play_all(process, cell.strategies, episodes, with_known=per_season or bool(cell.kept))
     names = cell.problem.source.numbers(episodes)
     table = season_table(played, process, cell.labels, names) if per_season else None
-    return statistics_of(played, cell.problem.goal), table
+    return statistics_of(played, cell.problem.goal), table, {n: played[n] for n in cell.kept}

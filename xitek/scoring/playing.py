@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
+from itertools import chain
 from typing import Self
 
 import numpy as np
@@ -26,7 +27,10 @@ from xitek.wheat.goal import Goal, Limit
 
 @dataclass(frozen=True)
 class Played:
-    """Per season: the outcomes, what was observed and decided, and what the bounds changed."""
+    """Per season: the outcomes, what was observed and decided, and what the bounds changed.
+
+    `known` is empty unless it was asked for, since most observations are otherwise never taken.
+    """
 
     outcomes: Values
     known: Values
@@ -34,8 +38,9 @@ class Played:
     field_index: NDArray[np.intp]
 
     @classmethod
-    def at(cls, end: Position[Season]) -> Self:
-        return cls(dict(end.state.outcomes), end.known, end.state.changed, end.state.field_index)
+    def at(cls, end: Position[Season], with_known: bool = False) -> Self:
+        season, known = end.state, dict(end.known) if with_known else {}
+        return cls(dict(season.outcomes), known, season.changed, season.field_index)
 
     @property
     def score_eur_ha(self) -> Floats:
@@ -55,7 +60,10 @@ def validation_seasons(seed: int, effort: float = 1.0) -> Episodes:
 
 
 def play_all(
-    process: WheatProcess, policies: Mapping[str, Policy], episodes: Episodes
+    process: WheatProcess,
+    policies: Mapping[str, Policy],
+    episodes: Episodes,
+    with_known: bool = False,
 ) -> dict[str, Played]:
     """The others resume the first policy's seasons at the stage where they decide otherwise.
 
@@ -67,16 +75,19 @@ def play_all(
 
     def play_batch(batch: Episodes) -> list[Played]:
         cache = TrajectoryCache(process, first, batch)
-        return [Played.at(cache.at(end)), *(Played.at(cache.branch(o, 0, end)) for o in others)]
+        ends = chain([cache.at(end)], (cache.branch(other, 0, end) for other in others))
+        return [Played.at(each, with_known) for each in ends]
 
     by_batch = side_by_side(play_batch, episodes.widening_batches())
     parts = dict(zip(distinct, zip(*by_batch, strict=True), strict=True))
-    played = {key: _end_to_end(each) for key, each in parts.items()}
+    played = {key: end_to_end(each) for key, each in parts.items()}
     return {name: played[id(policy)] for name, policy in policies.items()}
 
 
-def play_one(process: WheatProcess, policy: Policy, episodes: Episodes) -> Played:
-    return play_all(process, {"": policy}, episodes)[""]
+def play_one(
+    process: WheatProcess, policy: Policy, episodes: Episodes, with_known: bool = False
+) -> Played:
+    return play_all(process, {"": policy}, episodes, with_known)[""]
 
 
 def rewards_eur_ha(process: WheatProcess, policy: Policy, episodes: Episodes) -> Floats:
@@ -90,7 +101,7 @@ def goal_gain(played: Played, other: Played, goal: Goal) -> Estimate:
     return Estimate.of(value(played.score_eur_ha) - value(other.score_eur_ha))
 
 
-def _end_to_end(parts: Sequence[Played]) -> Played:
+def end_to_end(parts: Sequence[Played]) -> Played:
     return Played(
         joined([part.outcomes for part in parts]),
         joined([part.known for part in parts]),

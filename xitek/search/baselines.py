@@ -42,7 +42,12 @@ class Baselines:
 
 
 def set_baselines(process: WheatProcess, seed: int, effort: float = 1.0) -> Baselines:
-    plan = seek_fixed_plan(process, seed, effort)
+    return baselines_around(process, seek_fixed_plan(process, seed, effort), seed, effort)
+
+
+def baselines_around(
+    process: WheatProcess, plan: Solution[FixedPlan], seed: int, effort: float
+) -> Baselines:
     practice, rivals = tuned_practice(process, plan.strategy, seed, effort)
     return Baselines(plan, _fixed_for_the_farm(process, plan, seed, effort), practice, rivals)
 

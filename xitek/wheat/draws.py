@@ -2,6 +2,7 @@
 
 import zlib
 from dataclasses import dataclass, field
+from functools import cached_property
 
 import numpy as np
 import scipy
@@ -28,10 +29,16 @@ class Draws:
     def normal(self, name: str) -> Floats:
         if name not in self._drawn:
             key = [_APART_FROM_WEATHER, self.seed, self.stream, zlib.crc32(name.encode())]
-            blocks, block_of = np.unique(self.numbers // _BLOCK, return_inverse=True)
+            blocks, places = self._places
             normals = [np.random.default_rng([*key, b]).standard_normal(_BLOCK) for b in blocks]
-            self._drawn[name] = np.array(normals)[block_of, self.numbers % _BLOCK]
+            self._drawn[name] = np.concatenate(normals)[places]
         return self._drawn[name]
+
+    @cached_property
+    def _places(self) -> tuple[list[int], NDArray[np.int64]]:
+        """The blocks to draw, and the place of each season in them, end to end."""
+        blocks, block_of = np.unique(self.numbers // _BLOCK, return_inverse=True)
+        return blocks.tolist(), block_of * _BLOCK + self.numbers % _BLOCK
 
     def uniform(self, name: str) -> Floats:
         return np.asarray(scipy.special.ndtr(self.normal(name)))

@@ -4,7 +4,6 @@ from collections.abc import Iterable, Sequence
 
 import numpy as np
 import scipy
-from numpy.typing import NDArray
 
 import crop_model
 import weather
@@ -12,7 +11,6 @@ from rules import Condition, Kind, Operator, Variable, Vocabulary
 from weather import Note
 from xitek.process import Floats
 from xitek.wheat.farm import Farm
-from xitek.wheat.itinerary import Figure
 from xitek.wheat.season import Season
 from xitek.wheat.stages import Observation, WorkedOut, number
 
@@ -101,13 +99,6 @@ STAGE = Observation(
 )
 
 
-def rain_mm(rain: NDArray[np.float32], first_day: Figure, days: int) -> Floats:
-    """Each season's total over so many days from its `first_day`. `rain` is [days, seasons]."""
-    rows = np.asarray(first_day).astype(np.intp) + np.arange(days)[:, None]
-    daily = np.take_along_axis(rain, np.clip(rows, 0, len(rain) - 1), axis=0)
-    return np.asarray(daily.sum(axis=0, dtype=np.float64))
-
-
 def _usual_totals_mm(seasons: weather.Seasons) -> Floats:
     """[periods, quantiles] of the rain of a forecast's span."""
     cumulated = seasons.rain_mm.cumsum(axis=0, dtype=np.float64)
@@ -143,7 +134,7 @@ def _forecast_mm(true_mm: Floats, normal: Floats, season: Season) -> Floats:
 FORECAST = Observation(
     number("pluie_prevue", 0, 50, 5, "mm"),
     Note("rain forecast for the next 7 days, mm", "pluie prévue sur les 7 prochains jours, mm"),
-    lambda season: rain_mm(season.rain_mm, season.crop.day, FORECAST_DAYS),
+    lambda season: season.crop.forcing.total("rain_mm", season.crop.day, FORECAST_DAYS),
     error=_forecast_mm,
     of_the_weather=True,
 )

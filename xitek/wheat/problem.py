@@ -118,8 +118,7 @@ class WheatProblem:
             next_winter_surplus_mm=surplus_mm,
         )
         work = Itinerary(tuple(o for v in self.levers for o in v.standing_work(self.farm, index)))
-        rain_mm = skies.rain_mm.copy()  # a view would keep the rest of the weather in memory
-        return Season(self.site, index, {}, work.planned(crop), draws, rain_mm, work)
+        return Season(self.site, index, {}, work.planned(crop), draws, work)
 
     @cached_property
     def _simulated_fields(self) -> list[crop_model.Field]:

@@ -1,13 +1,18 @@
 """A wheat season as a finite-horizon decision process."""
 
+import pickle
+import threading
 from dataclasses import replace
+from functools import lru_cache, partial
 from typing import Any
 
+import cloudpickle
 import numpy as np
 
 import rules
 import weather
 from crop_model import Event
+from xitek.known import Deferred, Known
 from xitek.process import (
     DUE,
     Episodes,
@@ -57,7 +62,7 @@ class WheatProcess:
 
     def __reduce__(self) -> tuple[Any, ...]:
         # A worker draws the bank again sooner than it would receive it.
-        return WheatProcess, (self.problem, self.lagrangian)
+        return _received, (cloudpickle.dumps(self.problem), self.lagrangian)
 
     def with_lagrangian(self, lagrangian: Lagrangian) -> "WheatProcess":
         process = WheatProcess(self.problem, lagrangian)
@@ -79,8 +84,8 @@ class WheatProcess:
 
     def observe(self, stage: int, state: Season) -> Values:
         played = self._played[stage]
-        seen = {each.name: state.known[each.name] for each in played.words.observations}
-        return {**seen, DUE: _due(played, state)} if played.visits else seen
+        seen = Known(state.known).only([each.name for each in played.words.observations])
+        return Known(seen, {DUE: _due(played, state)}) if played.visits else seen
 
     def step(self, stage: int, state: Season, decisions: Values) -> Transition[Season]:
         planned = self.plan(stage, state, decisions)
@@ -103,7 +108,7 @@ class WheatProcess:
         state = self._with_readings_paid(played, state, decisions, due)
         # The regulation gives no credit for a reading that was not paid for.
         unpaid = self._prices_eur_ha.keys() - state.paid_readings
-        known = {name: values for name, values in state.known.items() if name not in unpaid}
+        known = Known(state.known).without(unpaid) if unpaid else state.known
         bound = bind(played, decisions, FieldBook(state.site, state.field_index, known))
         applied, changed = dict(bound.applied), dict(bound.changed)
         if played.visits:
@@ -119,7 +124,7 @@ class WheatProcess:
             state,
             crop=work.planned(state.crop),
             itinerary=state.itinerary + work,
-            known={**state.known, **applied},
+            known=Known(state.known, applied),
             changed={**state.changed, **changed},
         )
         readings_eur_ha = state.readings_eur_ha - before.readings_eur_ha
@@ -162,16 +167,28 @@ class WheatProcess:
 
     def observed(self, position: int, season: Season) -> Season:
         """The seasons with the observations of the stage that has just opened."""
-        stage, known, taken = self._played[position], dict(season.known), set()
+        stage = self._played[position]
+        new: dict[str, Floats | Deferred] = {}
         visit = sum(earlier is stage for earlier in self._played[:position])
         for seen in stage.observations:
             name = seen.variable.name
             if isinstance(seen, WorkedOut):
-                known[name] = seen.work_out(FieldBook(season.site, season.field_index, known))
+                book = FieldBook(season.site, season.field_index, Known(season.known, new))
+                new[name] = seen.work_out(book)
             elif not (seen.once and visit):
-                known[name] = seen.measure(season, f"{stage.name} {visit}")
-                taken.add(name)
-        return replace(season, known=known, paid_readings=season.paid_readings - taken)
+                new[name] = Deferred(partial(seen.measure, season, f"{stage.name} {visit}"))
+        paid_readings = season.paid_readings.difference(new)
+        return replace(season, known=Known(season.known, new), paid_readings=paid_readings)
+
+
+@lru_cache(maxsize=1)
+def _of_problem(packed: bytes, _thread: int) -> WheatProcess:
+    return WheatProcess(pickle.loads(packed))
+
+
+def _received(packed: bytes, lagrangian: Lagrangian) -> WheatProcess:
+    """A worker's tasks on one problem share their bank of seasons, if one thread runs them."""
+    return _of_problem(packed, threading.get_ident()).with_lagrangian(lagrangian)
 
 
 def _due(stage: WheatStage, season: Season) -> Floats:

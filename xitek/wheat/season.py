@@ -37,7 +37,6 @@ class Season(FieldBook):
 
     crop: Crop
     draws: Draws
-    rain_mm: NDArray[np.float32]  # [days, seasons]
     itinerary: Itinerary = field(default_factory=Itinerary)
     credited_eur_ha: Floats | float = 0.0
     paid_readings: frozenset[str] = frozenset()  # priced observations whose value is paid for

@@ -195,7 +195,7 @@ class Workbench:
 
     def _test(self, sheet: rules.RuleSheet) -> Played:
         seasons = Episodes(self.study.seed, Stream.TEST, 0, self.study.search.test_seasons)
-        return replace(play_one(WheatProcess(self.problem), RulePolicy(sheet), seasons), known={})
+        return play_one(WheatProcess(self.problem), RulePolicy(sheet), seasons)
 
     def _open(self, scenario: str | None) -> tuple[WheatProcess, Position[Season]]:
         problem = self.problem
@@ -222,7 +222,7 @@ class Workbench:
                 ranks = rules.first_match(held, self.vocabulary, position.known, count)
                 fired[stage][ranks, np.arange(count)] |= position.due
             position = play(process, position, policy.decide(place, position.known, count))
-        played = replace(Played.at(position), known={})
+        played = Played.at(position)
         return _Trial(played, [each.mean(axis=1).tolist() for each in fired])
 
 

@@ -17,7 +17,7 @@ from xitek.wheat.itinerary import Application, Figure, Itinerary
 from xitek.wheat.keys import Euros, InMeasurementError, InPrices, InRanges, InStages, Range, Usual
 from xitek.wheat.lever import Lever, Outcome, Reach
 from xitek.wheat.levers.sowing import Sowing
-from xitek.wheat.observations import FORECAST, rain_mm
+from xitek.wheat.observations import FORECAST
 from xitek.wheat.practice import Clauses, Plan, Practice
 from xitek.wheat.season import FieldBook, Season
 from xitek.wheat.site import Site
@@ -293,7 +293,7 @@ def _rain_of_last(days: int, name: str, usual_most_mm: float) -> Observation:
     return Observation(
         number(name, 0, usual_most_mm, 5, "mm"),
         Note(f"rain of the last {days} days, mm", f"pluie des {days} derniers jours, mm"),
-        lambda season: rain_mm(season.rain_mm, season.crop.day - days, days),
+        lambda season: season.crop.forcing.total("rain_mm", season.crop.day - days, days),
         of_the_weather=True,
     )
 

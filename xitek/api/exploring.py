@@ -1,0 +1,158 @@
+"""The steps of an exploration. Workers take those that the next step does not wait for."""
+
+from dataclasses import replace
+from functools import partial
+from typing import NamedTuple
+
+import pandas as pd
+
+from xitek.analyses.adaptation import adapt_to_scenarios
+from xitek.analyses.alternatives import MAX_ALTERNATIVES, discover
+from xitek.analyses.regulation import RegulationCost, played_unregulated
+from xitek.analyses.what_if import WhatIf
+from xitek.errors import InputError
+from xitek.extraction import found_again, rule_evidence
+from xitek.extraction.evaluator import seasons_for
+from xitek.extraction.rule_policy import RulePolicy
+from xitek.language import Language
+from xitek.learning import check_settings, check_stages
+from xitek.process import Episodes, Policy, Stream
+from xitek.report.descriptions import described_alternative
+from xitek.report.diagnostics import sensitivity
+from xitek.results.objects import Exploration, Thorough
+from xitek.runtime.parallel import Workers
+from xitek.runtime.progress import Progress
+from xitek.scoring.by_field import gains_by_field
+from xitek.scoring.grid import cells_of, replay_notes, score_cells, summary_of
+from xitek.scoring.playing import play_all, validation_seasons
+from xitek.scoring.tables import MAX_ROWS_IN_MEMORY
+from xitek.search.baselines import Baselines, baselines_around, fixed_rules, seek_fixed_plan
+from xitek.search.pipeline import Learning, extract_for_goal, run_learners, with_ranges
+from xitek.sheets import current_rules
+from xitek.study.setting import Setting
+from xitek.wheat import WheatProcess
+
+
+class Wanted(NamedTuple):
+    alternatives: int
+    thorough: bool
+    report: bool
+
+
+def explored(
+    setting: Setting, language: Language, wanted: Wanted, workers: Workers, progress: Progress
+) -> Exploration:
+    search, seed = setting.study.search, setting.study.seed
+    process = WheatProcess(setting.problem)
+    if not 0 <= wanted.alternatives <= MAX_ALTERNATIVES:
+        raise InputError(f"alternatives is {wanted.alternatives}: give 0 to {MAX_ALTERNATIVES}")
+    for name, changes in search.settings.items():
+        check_settings(name, changes)
+    for name in search.learners:
+        check_settings(name, search.settings.get(name), search.episodes, search.effort)
+    check_stages(process.stages)
+    own_sheets, own_notes = current_rules(setting)
+    cells = cells_of(setting, setting.problem.scenarios)
+    generated = sum(cell.replay is None for cell in cells)
+    strategy_count = len(search.learners) + wanted.alternatives + len(own_sheets) + 3
+    if search.test_seasons * generated * strategy_count > MAX_ROWS_IN_MEMORY:
+        raise InputError(
+            f"seasons × scenarios × strategies is over {MAX_ROWS_IN_MEMORY:,} rows of seasons.csv: "
+            "explore on fewer seasons, then evaluate the rules on more"
+        )
+    notes = tuple(dict.fromkeys((*setting.notes, *own_notes, *replay_notes(cells))))
+    for note in notes:
+        progress.note(language.note(note))
+
+    progress.advance("Setting the baselines", 0)
+    if workers.pool is not None:
+        workers.start(partial(_draw_seasons, process, seed, search.effort))
+    plan = seek_fixed_plan(process, seed, search.effort)
+    setting_baselines = workers.start(partial(baselines_around, process, plan, seed, search.effort))
+    progress.advance("Setting the baselines", 1)
+    process = process.with_lagrangian(plan.lagrangian)
+    learning = run_learners(process, plan.strategy, search, seed, workers, progress)
+    baselines, common = setting_baselines(), fixed_rules(process, plan.strategy)
+    own_rules = {n: RulePolicy(s.completed_by(baselines.practice)) for n, s in own_sheets.items()}
+    solution = extract_for_goal(
+        process, learning.q_function, common, search, seed, progress, baselines.practice
+    )
+    priced = process.with_lagrangian(solution.lagrangian)
+    test_seasons = Episodes(seed, Stream.TEST, 0, search.test_seasons)
+    bare, effort = solution.strategy.sheet, search.effort
+    unregulated = workers.start(partial(played_unregulated, process, bare, test_seasons, effort))
+    explain = partial(sensitivity, priced, bare, baselines, test_seasons, effort)
+    explaining = workers.start(explain) if wanted.report else None
+    sheet = with_ranges(process, solution, seed, search.effort)
+    found = discover(
+        priced, sheet, wanted.alternatives, test_seasons, search.effort, workers, progress
+    )
+    others = {
+        f"{other.kind}-{rank}": replace(other.sheet, heading=described_alternative(other, language))
+        for rank, other in enumerate(found.alternatives, start=1)
+    }
+
+    sheets = {name: RulePolicy(s) for name, s in {"rules": sheet, **others}.items()}
+    # Learners that shared their simulations share their curve, and found the same policy.
+    shared = {id(each.curve): each.policy for each in learning.learned.values()}
+    learned = {name: shared[id(each.curve)] for name, each in learning.learned.items()}
+    strategies: dict[str, Policy] = {**baselines.policies, **own_rules, **learned, **sheets}
+    tables: list[pd.DataFrame] = []
+    shown = {**baselines.policies, **own_rules, **sheets}
+    cells = [replace(cell, strategies=strategies) for cell in cells]
+    if setting.problem.scenarios == (None,):  # the first cell then has the study's own seasons
+        cells[0] = replace(cells[0], kept=tuple(shown))
+    grid = score_cells(cells, seed, search.test_seasons, workers, progress, tables.append)
+    in_euros = process.with_lagrangian(replace(solution.lagrangian, limit_prices=()))
+    evidence = rule_evidence(in_euros, sheet, test_seasons)
+
+    again = search.model_copy(update={"learners": (learning.chosen,)})
+    what_if = WhatIf(process, sheet, again, seed, workers, progress)
+    if wanted.thorough:
+        others_found = what_if.sheets_from_other_seeds()
+        seasons = validation_seasons(seed, search.effort)
+        evidence["found_again"] = found_again(priced, sheet, others_found, seasons)
+    played = grid[0].played or play_all(priced, shown, test_seasons, with_known=True)
+    progress.advance("Costing the regulation", 0)
+    freed, goal = unregulated(), setting.problem.goal
+    progress.advance("Costing the regulation", 1)
+    is_farm = len(setting.problem.farm.parcels) > 1
+    return Exploration(
+        setting=setting,
+        lang=language.code,
+        process=WheatProcess(setting.problem, solution.lagrangian),  # without its bank of seasons
+        baselines=baselines,
+        learning=learning,
+        rules=sheet,
+        alternatives=others,
+        fronts=found.fronts,
+        adapted=adapt_to_scenarios(priced, sheet, test_seasons, search.effort, workers, progress),
+        evidence=evidence,
+        grid=grid,
+        summary=summary_of(grid),
+        seasons=pd.concat(tables, ignore_index=True),
+        played=played,
+        limit_costs_eur_ha=what_if.limit_costs(),
+        regulation_cost=RegulationCost.between(played["rules"], freed, goal) if freed else None,
+        by_field=gains_by_field(played, "rules", setting.problem) if is_farm else None,
+        thorough=_thorough(what_if, learning, baselines) if wanted.thorough else None,
+        sensitivity=explaining() if explaining else None,
+        notes=(*notes, *learning.diverged),
+    )
+
+
+def _draw_seasons(process: WheatProcess, seed: int, effort: float) -> None:
+    """For a worker that has nothing to do yet. The process keeps them for its next tasks."""
+    for batch in validation_seasons(seed, effort).widening_batches():
+        process.start(batch)
+    for batch in seasons_for(seed, Stream.TRAINING, effort).batches():
+        process.start(batch)
+
+
+def _thorough(what_if: WhatIf, learning: Learning, baselines: Baselines) -> Thorough:
+    is_robust = len(what_if.process.problem.scenarios) > 1
+    return Thorough(
+        what_if.observation_worth(learning.policy, baselines.plan.strategy),
+        what_if.gains_under_uncertainty(baselines.practice),
+        what_if.scenario_gains() if is_robust else None,
+    )
