@@ -128,8 +128,8 @@ def _balances(decision: Variable, terms: tuple[Term, ...], left: Floats) -> Iter
 
 
 def sum_by_group(table: NDArray[np.floating], groups: NDArray[np.intp], group_count: int) -> Floats:
-    """The rows of `table` added up by group."""
-    rows = len(groups)
-    ones = np.ones(rows, table.dtype)
-    membership = csc_array((ones, groups, np.arange(rows + 1)), shape=(group_count, rows))
+    """The rows of `table` added up by group. `groups` is [rows], or [rows, groups of each]."""
+    rows, ones = len(groups), np.ones(groups.size, table.dtype)
+    starts = np.arange(rows + 1) * math.prod(groups.shape[1:])
+    membership = csc_array((ones, groups.ravel(), starts), shape=(group_count, rows))
     return np.asarray(membership @ table, np.float64)

@@ -11,20 +11,19 @@ from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 
 import numpy as np
-from numpy.typing import NDArray
 
 from rules.editing import narrowed, reading_effort, shorter
 from rules.execution import Floats, holds
-from rules.fitting.cases import Cases, Menu, sum_by_group
+from rules.fitting.cases import Cases, Menu
+from rules.fitting.cuts import cuts_of, sums_on_each_side, threshold_tests
 from rules.fitting.doses import total_gain, with_term
 from rules.fitting.round_numbers import round_thresholds
 from rules.fitting.tuning import DEPARTURE_PRICE, best_plain_action, tune_rules
-from rules.sheet import Condition, Operator, Rule, tidy
-from rules.vocabulary import NOT_YET, Kind, Variable
+from rules.sheet import Rule
+from rules.vocabulary import Kind, Variable
 
 MAX_CONDITIONS = 3
 MAX_TERMS = 3
-MAX_LABELS = 3  # that one condition lists
 SMALLEST_SHARE = 0.02  # of the cases, for a rule to be worth a line
 # Today's observation explains a rule better than an older one that says nearly the same.
 OLD_NEWS_WEIGHT = 0.7
@@ -124,55 +123,36 @@ def _terms(leaf: Cases, rule: Rule, _smallest: float) -> Iterator[_Proposal]:
 
 def _splits(leaf: Cases, rule: Rule, smallest: float) -> Iterator[_Proposal]:
     """The best threshold of each variable. Each side keeps an action or takes a plain one."""
+    if not (clues := list(_clues(leaf))):
+        return
     menus = [leaf.menus[action.decision] for action in rule.actions]
     held = [leaf.action_gains(a) - leaf.responses[a.decision].gains[:, 0] for a in rule.actions]
     counts_and_held = np.array([np.ones(leaf.count), *held], np.float32).T
     table = np.hstack([counts_and_held, *(menu.gains for menu in menus)])
     ends = np.cumsum([1 + len(menus), *(len(menu.actions) for menu in menus)])
-    for variable, weight in _clues(leaf):
-        tests, below, whole = _cuts(variable, leaf.known[variable.name], table)
-        sums = np.array([below, whole - below])  # [side, cut, column]
-        allowed = sums[:, :, 0].min(axis=0) >= smallest
-        if not allowed.any():
+    cuts = [cuts_of(variable, leaf.known[variable.name]) for variable, _ in clues]
+    sums = sums_on_each_side(cuts, table)  # [side, cut, column]
+    # By decision: [side, cut, plain action], what taking that action would gain.
+    sides = [
+        sums[:, :, ends[i] : ends[i + 1]]
+        - sums[:, :, 1 + i, None]
+        - (DEPARTURE_PRICE + menu.efforts) * leaf.price / 2
+        for i, menu in enumerate(menus)
+    ]
+    gains = np.sum([side.max(axis=2).clip(0).sum(axis=0) for side in sides], axis=0)
+    gains[sums[:, :, 0].min(axis=0) < smallest] = -np.inf
+    firsts = itertools.accumulate((len(own) for own in cuts), initial=0)
+    for (_, weight), own, start in zip(clues, cuts, firsts, strict=False):
+        merits = weight * gains[start : start + len(own)]
+        if merits.max(initial=0) <= leaf.price:
             continue
-        # By decision: [side, cut, plain action], what taking that action would gain.
-        sides = [
-            sums[:, :, ends[i] : ends[i + 1]]
-            - sums[:, :, 1 + i, None]
-            - (DEPARTURE_PRICE + menu.efforts) * leaf.price / 2
-            for i, menu in enumerate(menus)
-        ]
-        gains = np.sum([side.max(axis=2).clip(0).sum(axis=0) for side in sides], axis=0)
-        cut = int(np.where(allowed, gains, -np.inf).argmax())
+        tests, cut = own.conditions(int(merits.argmax())), start + merits.argmax()
         parts = [_with_best(rule, menus, [side[i, cut] for side in sides]) for i in (0, 1)]
-        options = [
-            (narrowed(parts[i], tests(cut)[i]), parts[1 - i], sums[i, cut, 0]) for i in (0, 1)
-        ]
+        options = [(narrowed(parts[i], tests[i]), parts[1 - i], sums[i, cut, 0]) for i in (0, 1)]
         # The exception comes first, unless the other order takes fewer conditions.
         first, second, _ = min(options, key=lambda option: (len(option[0].conditions), option[2]))
         if len(first.conditions) <= MAX_CONDITIONS:
-            yield _Proposal(weight * float(gains[cut]), (first, second))
-
-
-def _cuts(
-    variable: Variable, values: Floats, table: NDArray[np.float32]
-) -> tuple[Callable[[int], tuple[Condition, Condition]], Floats, Floats]:
-    """The two tests of each cut, the sums of the table's rows that pass the first, and of all."""
-    if variable.kind is Kind.CHOICE:
-        sums = sum_by_group(table, values.astype(np.intp), len(variable.labels))
-        met = np.flatnonzero(sums[:, 0]).tolist()
-        sizes = range(1, min(len(met) // 2, MAX_LABELS) + 1)
-        groups = [group for size in sizes for group in itertools.combinations(met, size)]
-        below = np.array([sums[list(group)].sum(axis=0) for group in groups])
-        return (
-            lambda cut: _label_tests(variable, groups[cut]),
-            below.reshape(len(groups), table.shape[1]),
-            sums.sum(axis=0),
-        )
-    cuts = round_thresholds(variable, values)
-    piece = np.searchsorted(cuts, values, side="right")
-    running = sum_by_group(table, piece, len(cuts) + 1).cumsum(axis=0)
-    return lambda cut: _tests(variable, tidy(cuts[cut])), running[:-1], running[-1]
+            yield _Proposal(float(merits.max()), (first, second))
 
 
 def _corners(leaf: Cases, rule: Rule, smallest: float) -> Iterator[_Proposal]:
@@ -182,7 +162,7 @@ def _corners(leaf: Cases, rule: Rule, smallest: float) -> Iterator[_Proposal]:
         cuts = round_thresholds(variable, values)
         if variable.kind is Kind.CHOICE or not variable.searched or not len(cuts):
             continue
-        for test in _tests(variable, tidy(cuts[len(cuts) // 2])):
+        for test in threshold_tests(variable, cuts[len(cuts) // 2]):
             half = leaf.where(holds(test, variable, values))
             for split in _splits(half, narrowed(rule, test), smallest):
                 exception, rest = split.rules
@@ -195,20 +175,3 @@ def _with_best(rule: Rule, menus: Sequence[Menu], gains_by_decision: Sequence[Fl
         if gains.max() > 0:
             rule = rule.with_action(menu.actions[gains.argmax()])
     return rule
-
-
-def _tests(variable: Variable, cut: float) -> tuple[Condition, Condition]:
-    """Below the cut, and from it on."""
-    below, above = Operator.BELOW, Operator.AT_LEAST
-    if cut == NOT_YET:
-        below, above = Operator.DIFFERENT, Operator.EQUAL
-    return Condition(variable.name, below, (cut,)), Condition(variable.name, above, (cut,))
-
-
-def _label_tests(variable: Variable, group: tuple[int, ...]) -> tuple[Condition, Condition]:
-    """One of these labels, and any other."""
-    name, inside = variable.name, tuple(map(float, group))
-    if len(inside) == 1:
-        return Condition(name, Operator.EQUAL, inside), Condition(name, Operator.DIFFERENT, inside)
-    outside = tuple(float(label) for label in range(len(variable.labels)) if label not in group)
-    return Condition(name, Operator.WITHIN, inside), Condition(name, Operator.WITHIN, outside)

@@ -1,5 +1,6 @@
 """The steps of an exploration. Workers take those that the next step does not wait for."""
 
+import importlib
 from dataclasses import replace
 from functools import partial
 from typing import NamedTuple
@@ -73,6 +74,8 @@ def explored(
     process = process.with_lagrangian(plan.lagrangian)
     learning = run_learners(process, plan.strategy, search, seed, workers, progress)
     baselines, common = setting_baselines(), fixed_rules(process, plan.strategy)
+    if wanted.report and workers.pool is not None:
+        workers.start(_load_plots)
     own_rules = {n: RulePolicy(s.completed_by(baselines.practice)) for n, s in own_sheets.items()}
     solution = extract_for_goal(
         process, learning.q_function, common, search, seed, progress, baselines.practice
@@ -147,6 +150,11 @@ def _draw_seasons(process: WheatProcess, seed: int, effort: float) -> None:
         process.start(batch)
     for batch in seasons_for(seed, Stream.TRAINING, effort).batches():
         process.start(batch)
+
+
+def _load_plots() -> None:
+    """For the same reason: matplotlib is slow to import."""
+    importlib.import_module("xitek.report.pages")
 
 
 def _thorough(what_if: WhatIf, learning: Learning, baselines: Baselines) -> Thorough:

@@ -3,6 +3,7 @@
 import math
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
+from functools import partial
 from itertools import compress
 from typing import Any
 
@@ -13,6 +14,7 @@ import rules
 from rules import RuleSheet
 from xitek.estimate import Estimate
 from xitek.extraction.rule_policy import RulePolicy
+from xitek.known import Deferred, Known
 from xitek.learning import PairedEvaluator
 from xitek.process import BATCH, Episodes, Floats, Policy, Position, Process, Stream, Values
 
@@ -96,7 +98,16 @@ class SheetEvaluator:
 
     def gains(self, rival: RuleSheet) -> Floats:
         """By season, what `rival` earns more than the held sheet."""
-        return self._gains([rival]).ravel()
+        return self.gains_of([rival]).ravel()
+
+    def gains_of(self, rivals: Sequence[RuleSheet], batches: range | None = None) -> Floats:
+        """[rivals, seasons]. Rivals that differ at the same single visit share simulations."""
+        policies, differing = list(map(RulePolicy, rivals)), list(map(self._differing, rivals))
+        if len(visits := set().union(*differing)) == 1:
+            return self._paired.gains_at(visits.pop(), policies, batches)
+        end = len(self.process.stages)
+        departures = (min(own, default=end) for own in differing)
+        return self._paired.gains(list(zip(policies, departures, strict=True)), batches)
 
     def case_gains(self, stage: int, name: str, levels: Floats) -> Floats:
         """[cases, levels]: what is gained if a decision takes each level at that visit alone."""
@@ -115,7 +126,7 @@ class SheetEvaluator:
             if len(running) < 2:
                 break
             prices = np.array([[price(rival)] for rival in running])
-            nets = np.hstack([nets, self._gains(running, batches) - prices])
+            nets = np.hstack([nets, self.gains_of(running, batches) - prices])
             order = np.argsort(-nets.mean(axis=1), kind="stable")
             kept = [order[0], *(i for i in order[1:] if _may_lead(nets[i] - nets[order[0]]))]
             kept = kept[: max(len(running) // 3, FINALISTS)]
@@ -128,7 +139,9 @@ class SheetEvaluator:
         running, gains = list(prices), np.empty((len(prices), 0))
         found: dict[RuleSheet, Estimate] = {}
         for batches in self._paired.widening(first=2):
-            gains = np.hstack([gains, self._gains(running, batches)]) if running else gains
+            if not running:
+                break
+            gains = np.hstack([gains, self.gains_of(running, batches)])
             found |= dict(zip(running, map(Estimate.of, gains), strict=True))
             is_unsure = [
                 abs(found[rival].mean - prices[rival]) <= SURE_STANDARD_ERRORS * found[rival].se
@@ -145,14 +158,6 @@ class SheetEvaluator:
         self.adopt(rival)
         return gain.mean
 
-    def _gains(self, rivals: Sequence[RuleSheet], batches: range | None = None) -> Floats:
-        policies, differing = list(map(RulePolicy, rivals)), list(map(self._differing, rivals))
-        if len(visits := set().union(*differing)) == 1:
-            return self._paired.gains_at(visits.pop(), policies, batches)
-        end = len(self.process.stages)
-        departures = (min(own, default=end) for own in differing)
-        return self._paired.gains(list(zip(policies, departures, strict=True)), batches)
-
     def _openings(self, stage: int) -> list[Position[Any]]:
         return [p for visit in self.sheet.vocabulary.visits(stage) for p in self._paired.at(visit)]
 
@@ -163,9 +168,11 @@ class SheetEvaluator:
         self, stage: int, variables: Sequence[rules.Variable], positions: Sequence[Position[Any]]
     ) -> Values:
         due = self._due(stage)
-        return {
-            v.name: np.concatenate([p.known[v.name] for p in positions])[due] for v in variables
-        }
+
+        def by_case(name: str) -> Floats:
+            return np.concatenate([position.known[name] for position in positions])[due]
+
+        return Known({v.name: Deferred(partial(by_case, v.name)) for v in variables})
 
     def _differing(self, rival: RuleSheet) -> list[int]:
         """The visits at which a rival has other rules."""

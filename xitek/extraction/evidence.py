@@ -49,13 +49,14 @@ def rule_evidence(
     by_case: dict[_Place, list[Values]] = {place: [] for place in places}
     for batch in episodes.batches(WIDEST_BATCH):
         test = SheetEvaluator(process, batch, rules.without_ranges(sheet))
-        for stage, rank in places:
-            rival, own = rivals.get((stage, rank)), test.fired(stage) == rank
-            gains = -test.gains(rival.sheet) if rival else np.full(batch.count, math.nan)
-            by_season[stage, rank].append(
-                {"gain": gains, "fires": test.fired_in(stage)[rank] * 1.0}
-            )
-            by_case[stage, rank].append({n: v[own] for n, v in test.applied(stage).items()})
+        for stage in (stage for stage, held in enumerate(sheet.stages) if held):
+            fired, applied = test.fired(stage), test.applied(stage)
+            weighed = {rank: own.sheet for (s, rank), own in rivals.items() if s == stage}
+            losses = dict(zip(weighed, -test.gains_of([*weighed.values()]), strict=True))
+            for rank, fires in enumerate(test.fired_in(stage)):
+                gains = losses.get(rank, np.full(batch.count, math.nan))
+                by_season[stage, rank].append({"gain": gains, "fires": fires * 1.0})
+                by_case[stage, rank].append({n: v[fired == rank] for n, v in applied.items()})
     rows = []
     for stage, rank in places:
         gains, fires = joined(by_season[stage, rank]).values()
@@ -97,7 +98,9 @@ def _rivals(
             if found := stand_in(validation, stage, rank):
                 rival, heir = found
                 options = [_Rival(rival, printer.rule(rival.stages[stage][heir], heir)), *calendars]
-                rivals[stage, rank] = max(options, key=lambda o: validation.gains(o.sheet).mean())
+                if calendars:
+                    options.sort(key=lambda option: -validation.gains(option.sheet).mean())
+                rivals[stage, rank] = options[0]
     return rivals
 
 

@@ -95,10 +95,8 @@ def plainly_worded(evaluator: SheetEvaluator) -> RuleSheet:
     """The same decisions in the evaluator's seasons, in the words that say best what happens."""
     sheet = evaluator.sheet
     for stage in evaluator.due_stages():
-        fired, after = (
-            evaluator.fired(stage),
-            {**evaluator.known(stage), **evaluator.applied(stage)},
-        )
+        fired = evaluator.fired(stage)
+        after = {**evaluator.known(stage), **evaluator.applied(stage)}
         for rank in np.unique(fired):
             rule = sheet.stages[stage][rank]
             own = {name: values[fired == rank] for name, values in after.items()}

@@ -2,7 +2,6 @@
 
 from collections.abc import Callable
 from dataclasses import replace
-from functools import partial
 from importlib.metadata import version
 from pathlib import Path
 
@@ -13,6 +12,7 @@ from xitek.learning import q_function_bytes
 from xitek.results.objects import Evaluation, Exploration
 from xitek.results.opening import SearchRecord, q_function_path
 from xitek.runtime.parallel import Workers
+from xitek.scoring.grid import REAL_YEARS
 from xitek.sheets import current_rules
 from xitek.sheets.writing import Export
 from xitek.storage.files import write_file
@@ -25,14 +25,11 @@ from xitek.study.resolving import CURRENT
 from xitek.study.setting import Setting
 from xitek.study.writing import study_text
 
-MOST_SENT_ROWS = 250_000  # to a worker, which holds a copy of them
+MOST_SENT_SEASONS = 250_000  # past which a copy of what was played would take too much memory
 
 
 def write_exploration(exploration: Exploration, folder: Path, workers: Workers) -> None:
-    nearby = (
-        Workers() if workers.is_remote or len(exploration.seasons) > MOST_SENT_ROWS else workers
-    )
-    writing_seasons = nearby.start(partial(append_csv, exploration.seasons, folder / "seasons.csv"))
+    report = _started_report(exploration, workers)
     setting, baselines, learning = exploration.setting, exploration.baselines, exploration.learning
     sheets = {
         "rules": exploration.rules,
@@ -53,7 +50,11 @@ def write_exploration(exploration: Exploration, folder: Path, workers: Workers) 
     search = SearchRecord(chosen_learner=learning.chosen, incentives=exploration.process.lagrangian)
     write_file(folder / "search.json", search.model_dump_json(indent=2) + "\n")
 
-    tables = {"evidence": exploration.evidence}
+    tables = {
+        "summary": exploration.summary,
+        "seasons": exploration.seasons,
+        "evidence": exploration.evidence,
+    }
     if exploration.by_field is not None:
         tables["gain_by_field"] = exploration.by_field
     if exploration.fronts is not None:
@@ -66,17 +67,25 @@ def write_exploration(exploration: Exploration, folder: Path, workers: Workers) 
             tables["scenario_gains"] = thorough.scenario_gains
     for name, table in tables.items():
         append_csv(table, folder / f"{name}.csv")
-    write_summary_and_report(exploration, folder)
-    writing_seasons()
+    write_file(folder / "report.html", report())
+
+
+def _started_report(exploration: Exploration, workers: Workers) -> Callable[[], str]:
+    """A worker draws it while the tables are written. Of the seasons, it shows only real years."""
+    seasons = exploration.seasons
+    if workers.is_remote or len(seasons) > MOST_SENT_SEASONS:
+        return exploration.report_html
+    real_years = seasons[seasons["scenario"] == REAL_YEARS]
+    return workers.start(replace(exploration, seasons=real_years).report_html)
 
 
 def appending_seasons(folder: Path) -> Callable[[pd.DataFrame], None]:
     return lambda table: append_csv(table, folder / "seasons.csv")
 
 
-def write_summary_and_report(findings: Exploration | Evaluation, folder: Path) -> None:
-    append_csv(findings.summary, folder / "summary.csv")
-    write_file(folder / "report.html", findings.report_html())
+def write_summary_and_report(evaluation: Evaluation, folder: Path) -> None:
+    append_csv(evaluation.summary, folder / "summary.csv")
+    write_file(folder / "report.html", evaluation.report_html())
 
 
 def _write_study(setting: Setting, folder: Path) -> None:
