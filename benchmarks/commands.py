@@ -5,6 +5,7 @@
 Without an argument, the release is first installed from this checkout into its own environment.
 """
 
+import compileall
 import os
 import platform
 import subprocess
@@ -86,6 +87,8 @@ def installed_release(home: Path) -> Path:
 
 def main(scratch: Path, released: Path) -> None:
     print(f"{platform.platform()}, {os.cpu_count()} cores")
+    for package in ("crop_model", "rules", "weather", "xitek"):
+        compileall.compile_dir(ROOT / package, quiet=1)  # as pip has done for the release
     old, new = sides = [(released, scratch / "old"), (Path(sys.executable), scratch / "new")]
     for python, folder in sides:
         folder.mkdir()

@@ -22,6 +22,7 @@ class Section(BaseModel):
         frozen=True,
         allow_inf_nan=False,
         use_attribute_docstrings=True,
+        defer_build=True,  # or each base class builds a validator that nothing uses
     )
 
 
