@@ -1,8 +1,8 @@
 """The compiled loop over blocks of seasons and over days.
 
-Every lane of a block is computed every day, with no mask. A season is copied into its lane on
-the morning that it resumes and copied out on the morning that it stops; what the lane computes
-before and after is thrown away. So a season's result cannot depend on its neighbours.
+At each step every lane of a block lives its own next day, with no mask. A season is copied out
+on the morning that it stops, and what its lane computes after that is thrown away. So a season's
+result cannot depend on its neighbours.
 """
 
 import numpy as np
@@ -11,16 +11,17 @@ from numpy.typing import NDArray
 from crop_model.engine.compiling import Kernel
 from crop_model.engine.lanes import LANES, Block, aligned_block, equation, highest, lowest, prefetch
 from crop_model.engine.maths import NOT_YET, ONE, ZERO, first_day, happened, maximum, minimum, where
-from crop_model.processes.day import assess_grain, simulate_day
+from crop_model.processes.day import Today, assess_grain, simulate_day
 from crop_model.processes.groups import Processes
-from crop_model.state import GIVEN_ROWS, ROW_NAMES, ROWS, STORED_ROWS, Real
+from crop_model.state import GIVEN_ROWS, ROW_NAMES, ROWS, STORED_ROWS, WEATHER_NAMES, Real
 
 DAY = ROWS["day"]
 DAYLENGTH = ROWS["daylength_h"]
 HARVEST_DAY = ROWS["harvest_day"]
+WEATHER_ROWS = len(WEATHER_NAMES)
 
 # More rows of the working block. The first two hold infinity once a lane has stopped.
-RESUME_DAY, STOP_MORNING, NEXT_INPUT_DAY = range(len(ROW_NAMES), len(ROW_NAMES) + 3)
+START_DAY, DAYS_LEFT, DAYS_TO_INPUT = range(len(ROW_NAMES), len(ROW_NAMES) + 3)
 
 
 @equation
@@ -37,63 +38,72 @@ def _copy_rows(source: Block, target: Block, first_row: int) -> None:
 
 
 @equation
-def _fill(block: Block, row: int, value: Real) -> None:
-    for lane in range(LANES):
-        block[row, lane] = value
-
-
-@equation
-def _stop_morning(block: Block, lane: int, deadline_day: Real, event_row: int) -> Real:
-    """As far as is known: the deadline, or the morning after the event or the harvest."""
+def _days_left(block: Block, lane: int, deadline_day: Real, event_row: int) -> Real:
+    """As far as is known: to the deadline, or to the morning after the event or the harvest."""
     event_day = minimum(block[event_row, lane], block[HARVEST_DAY, lane])
-    return minimum(event_day + ONE, deadline_day)
+    return maximum(minimum(event_day + ONE, deadline_day) - block[DAY, lane], ZERO)
 
 
 @equation
-def _add_inputs_due(work: Block, schedule: Block, due_rows: NDArray[np.intp], today: Real) -> Real:
-    """Add today's entries to what is due, and return the next day that has any."""
-    _fill(work, NEXT_INPUT_DAY, NOT_YET)
+def _load(stored: Block, work: Block, deadlines: Block, event_row: int) -> Today:
+    """Bring a block in. The first day is infinity if no season has to move."""
+    for lane in range(LANES):
+        moves = _days_left(stored, lane, deadlines[lane], event_row) > ZERO
+        work[START_DAY, lane] = where(moves, stored[DAY, lane], NOT_YET)
+    first = lowest(work, START_DAY)
+    _copy_rows(stored, work, 0)
+    for lane in range(LANES):  # idle lanes join the first, so that they call for no more processes
+        work[DAY, lane] = where(happened(work[START_DAY, lane]), work[START_DAY, lane], first)
+    return Today(first, highest(work, DAY))
+
+
+@equation
+def _read_weather(days: Block, daylengths: Block, work: Block, today: Today) -> None:
+    last_day = len(days) - 1
+    if today.first == today.last:
+        _copy_rows(days[int(today.first)], work, STORED_ROWS)
+        _copy_rows(daylengths[int(today.first)], work, DAYLENGTH)
+    else:
+        for lane in range(LANES):
+            day = np.uint32(minimum(work[DAY, lane], Real(last_day)))
+            for row in range(WEATHER_ROWS):
+                work[STORED_ROWS + row, lane] = days[day, row, lane]
+            work[DAYLENGTH, lane] = daylengths[day, 0, lane]
+    prefetch(days[min(int(today.last) + 1, last_day)])
+
+
+@equation
+def _add_inputs_due(work: Block, schedule: Block, due_rows: NDArray[np.intp]) -> Real:
+    """Add today's entries to what is due, and return the days until a lane has another."""
+    for lane in range(LANES):
+        work[DAYS_TO_INPUT, lane] = NOT_YET
     for entry in range(schedule.shape[0]):
         row = due_rows[entry]
         for lane in range(schedule.shape[2]):
             day, amount = schedule[entry, 0, lane], schedule[entry, 1, lane]
-            work[row, lane] += where(day == today, amount, ZERO)
+            work[row, lane] += where(day == work[DAY, lane], amount, ZERO)
         for lane in range(schedule.shape[2]):
-            day = schedule[entry, 0, lane]
-            work[NEXT_INPUT_DAY, lane] = first_day(work[NEXT_INPUT_DAY, lane], day > today, day)
-    return lowest(work, NEXT_INPUT_DAY)
-
-
-@equation
-def _load(stored: Block, work: Block, deadlines: Block, event_row: int) -> Real:
-    """Bring a block in, and return the day on which its last lane resumes."""
-    _copy_rows(stored, work, 0)
-    last_resumption = ZERO
-    for lane in range(LANES):
-        day = stored[DAY, lane]
-        resumes = day < _stop_morning(stored, lane, deadlines[lane], event_row)
-        work[RESUME_DAY, lane] = where(resumes, day, NOT_YET)
-        last_resumption = maximum(last_resumption, where(resumes, day, ZERO))
-    return last_resumption
+            wait = schedule[entry, 0, lane] - work[DAY, lane]
+            work[DAYS_TO_INPUT, lane] = first_day(work[DAYS_TO_INPUT, lane], wait > ZERO, wait)
+    return lowest(work, DAYS_TO_INPUT)
 
 
 @equation
 def _store_stopped(work: Block, stored: Block, deadlines: Block, event_row: int) -> bool:
     """Copy out the lanes that stop this morning, and say whether any other is still to stop."""
-    morning = work[DAY, 0]
     for lane in range(LANES):
-        stop = _stop_morning(work, lane, deadlines[lane], event_row)
-        work[STOP_MORNING, lane] = maximum(stop, work[RESUME_DAY, lane] + ONE)
-    if lowest(work, STOP_MORNING) > morning:
+        left = _days_left(work, lane, deadlines[lane], event_row)
+        work[DAYS_LEFT, lane] = where(happened(work[START_DAY, lane]), left, NOT_YET)
+    if lowest(work, DAYS_LEFT) > ZERO:
         return True
-    if highest(work, STOP_MORNING) <= morning:  # on a fixed date, whole rows are quicker to copy
+    if highest(work, DAYS_LEFT) == ZERO:  # when all stop together, whole rows are quicker to copy
         _copy_rows(work[GIVEN_ROWS:STORED_ROWS], stored, GIVEN_ROWS)
         return False
     for lane in range(LANES):
-        if work[STOP_MORNING, lane] <= morning:
+        if work[DAYS_LEFT, lane] == ZERO:
             _copy_lane(work, stored, lane)
-            work[RESUME_DAY, lane] = NOT_YET
-    return bool(happened(lowest(work, RESUME_DAY)))
+            work[START_DAY, lane] = NOT_YET
+    return bool(happened(lowest(work, START_DAY)))
 
 
 def _advance(
@@ -108,28 +118,20 @@ def _advance(
     work: Block,
 ) -> None:
     for index in range(len(states)):
-        stored, days, deadlines = states[index], weather[index], deadline_days[index]
-        daylengths = daylength[index % len(daylength)]
-        last_resumption = _load(stored, work, deadlines, event_row)
-        first_resumption = next_input_day = today = lowest(work, RESUME_DAY)
-        running, may_be_due = happened(today), True
+        stored, deadlines = states[index], deadline_days[index]
+        days, daylengths = weather[index], daylength[index % len(daylength)]
+        today = _load(stored, work, deadlines, event_row)
+        running, may_be_due, days_to_input = happened(today.first), True, ZERO
         while running:
-            if first_resumption < today <= last_resumption:
-                for lane in range(LANES):
-                    if work[RESUME_DAY, lane] == today:
-                        _copy_lane(stored, work, lane)
-                may_be_due = True
-            _copy_rows(days[int(today)], work, STORED_ROWS)
-            _copy_rows(daylengths[int(today)], work, DAYLENGTH)
-            prefetch(days[min(int(today) + 1, len(days) - 1)])
-            if today == next_input_day:
-                next_input_day = _add_inputs_due(work, schedule[index], due_rows, today)
-                may_be_due = True
+            _read_weather(days, daylengths, work, today)
+            if days_to_input == ZERO:
+                days_to_input, may_be_due = _add_inputs_due(work, schedule[index], due_rows), True
 
             may_be_due = simulate_day(work, today, parameters, may_be_due)
 
-            today += ONE
-            _fill(work, DAY, today)
+            today, days_to_input = Today(today.first + ONE, today.last + ONE), days_to_input - ONE
+            for lane in range(LANES):
+                work[DAY, lane] += ONE
             running = _store_stopped(work, stored, deadlines, event_row)
         assess_grain(stored, parameters)
 
@@ -163,5 +165,5 @@ def advance(
         np.ascontiguousarray(deadline_days, Real),
         event_row,
         parameters,
-        aligned_block(NEXT_INPUT_DAY + 1),
+        aligned_block(DAYS_TO_INPUT + 1),
     )

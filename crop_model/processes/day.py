@@ -3,6 +3,8 @@
 Each `if` only saves time: a process changes nothing in a season that is outside its period.
 """
 
+from typing import NamedTuple
+
 from crop_model.engine.lanes import Block, equation, highest, lowest
 from crop_model.engine.maths import ONE, ZERO, Condition, maximum
 from crop_model.inputs import MINERAL_FERTILISERS, ORGANIC_FERTILISERS, Input
@@ -40,20 +42,32 @@ ORGANIC = tuple(each.ledger for each in ORGANIC_FERTILISERS)
 SPRAYS = (Input.FUNGICIDE.ledger, Input.REGULATOR.ledger)
 
 
-@equation
-def _not_all_past(block: Block, stage_row: int, today: Real) -> Condition:
-    """Whether some of today comes before the stage, in some season."""
-    return today < highest(block, stage_row) + ONE
+class Today(NamedTuple):
+    """Each season of a block is on its own day, between these two."""
+
+    first: Real
+    last: Real
 
 
 @equation
-def simulate_day(block: Block, today: Real, parameters: Processes, may_be_due: bool) -> bool:
+def _some_reached(block: Block, stage_row: int, today: Today) -> Condition:
+    return today.last >= lowest(block, stage_row)
+
+
+@equation
+def _not_all_past(block: Block, stage_row: int, today: Today) -> Condition:
+    """Whether some of today may come before the stage, in some season."""
+    return today.first < highest(block, stage_row) + ONE
+
+
+@equation
+def simulate_day(block: Block, today: Today, parameters: Processes, may_be_due: bool) -> bool:
     """Return whether an input was due today: it may then still be tomorrow."""
     atmosphere.derive_weather(block, parameters.atmosphere)
     field_work.irrigate(block, parameters.field_work)
     was_due = may_be_due and _apply_inputs(block, parameters)
     _develop(block, today, parameters)
-    green = today >= lowest(block, EMERGENCE) and _not_all_past(block, MATURITY, today)
+    green = _some_reached(block, EMERGENCE, today) and _not_all_past(block, MATURITY, today)
     _move_soil_water(block, today, parameters)
     if green:
         _transpire(block, parameters)
@@ -61,10 +75,10 @@ def simulate_day(block: Block, today: Real, parameters: Processes, may_be_due: b
     if green:
         _grow(block, parameters)
         _build_yield(block, today, parameters)
-    if today >= lowest(block, HEADING):
+    if _some_reached(block, HEADING, today):
         accidents.lodge(block, parameters.accidents)
         harvest.ripen_and_harvest(block, parameters.ripening)
-    if today >= block[LAST_DAY, 0]:
+    if today.last >= block[LAST_DAY, 0]:
         field_work.clear_field(block, parameters.field_work)
     return was_due
 
@@ -96,8 +110,8 @@ def _apply_inputs(block: Block, parameters: Processes) -> bool:
 
 
 @equation
-def _develop(block: Block, today: Real, parameters: Processes) -> None:
-    seeds_waiting = today < highest(block, EMERGENCE) + ONE + ONE
+def _develop(block: Block, today: Today, parameters: Processes) -> None:
+    seeds_waiting = today.first < highest(block, EMERGENCE) + ONE + ONE
     if seeds_waiting:
         field_work.sow(block, parameters.field_work)
         stand.bury_seeds(block, parameters.stand)
@@ -105,7 +119,7 @@ def _develop(block: Block, today: Real, parameters: Processes) -> None:
     if _not_all_past(block, HEADING, today):
         phenology.develop(block, parameters.phenology)
         phenology.elongate(block, parameters.phenology)
-    if today >= lowest(block, HEADING):
+    if _some_reached(block, HEADING, today):
         phenology.flower_and_mature(block, parameters.phenology)
     if _not_all_past(block, EAR_1CM, today):
         phenology.start_tillering(block, parameters.phenology)
@@ -114,14 +128,14 @@ def _develop(block: Block, today: Real, parameters: Processes) -> None:
         stand.tiller(block, parameters.stand)
     if seeds_waiting:
         stand.emerge(block, parameters.stand)
-    if today >= lowest(block, EAR_1CM) and _not_all_past(block, EAR_1CM, today):
+    if _some_reached(block, EAR_1CM, today) and _not_all_past(block, EAR_1CM, today):
         stand.finish_tillering(block, parameters.stand)
         pests.set_pest_loss(block, parameters.pests)
         accidents.form_stem_bases(block, parameters.accidents)
 
 
 @equation
-def _move_soil_water(block: Block, today: Real, parameters: Processes) -> None:
+def _move_soil_water(block: Block, today: Today, parameters: Processes) -> None:
     water.infiltrate(block, parameters.water)
     water.percolate(block, parameters.water)
     if _not_all_past(block, ANTHESIS, today) and highest(block, UNROOTED) > ZERO:
@@ -154,8 +168,8 @@ def _grow(block: Block, parameters: Processes) -> None:
 
 
 @equation
-def _build_yield(block: Block, today: Real, parameters: Processes) -> None:
-    if today >= lowest(block, EAR_1CM):
+def _build_yield(block: Block, today: Today, parameters: Processes) -> None:
+    if _some_reached(block, EAR_1CM, today):
         if _not_all_past(block, ANTHESIS, today):
             accidents.lengthen_stems(block, parameters.accidents)
             accidents.freeze_ears(block, parameters.accidents)
@@ -165,7 +179,7 @@ def _build_yield(block: Block, today: Real, parameters: Processes) -> None:
         if lowest(block, GRAIN_SET) < ONE:
             grain.set_grains(block, parameters.grain_set)
             grain.sterilise_florets(block, parameters.grain_set)
-    if today >= lowest(block, HEADING):
+    if _some_reached(block, HEADING, today):
         disease.infect_ears(block, parameters.fusarium)
         grain.fill_grains(block, parameters.grain_filling)
 

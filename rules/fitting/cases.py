@@ -29,14 +29,20 @@ class Response:
     gains: Floats
 
     def at(self, values: Floats) -> Floats:
-        """The gains of one value a case, or of a row of values."""
-        place = np.interp(values, self.levels, np.arange(len(self.levels)))
-        below = place.astype(np.intp)
-        case, share = np.arange(len(values)).reshape(-1, *[1] * (values.ndim - 1)), place - below
+        """The gains of one value a case."""
+        count, width = self.gains.shape
+        place = np.interp(values, self.levels, np.arange(width))
+        level = place.astype(np.intp)
+        below, share = level + np.arange(0, count * width, width), place - level
         if not share.any():
-            return np.asarray(self.gains[case, below])
-        above = np.minimum(below + 1, len(self.levels) - 1)
-        return np.asarray((1 - share) * self.gains[case, below] + share * self.gains[case, above])
+            return self.gains.take(below)
+        above = below + (share > 0)
+        return np.asarray((1 - share) * self.gains.take(below) + share * self.gains.take(above))
+
+    def at_each(self, values: Floats) -> Floats:
+        """[cases, values]: the gains of each value in every case."""
+        shares = [np.interp(values, self.levels, row) for row in np.eye(len(self.levels))]
+        return np.asarray(self.gains @ shares)
 
 
 @dataclass(frozen=True)
@@ -110,7 +116,9 @@ class Cases:
             balances = list(_balances(decision, terms, left))
             amounts = [action_values(b, self.vocabulary, known, len(lefts)) for b in balances]
             actions += balances
-            tables.append(response.at(np.transpose(amounts)[place]))
+            doses, columns = np.unique(np.transpose(amounts), return_inverse=True)
+            columns = columns.reshape(len(lefts), len(balances))[place]
+            tables.append(np.take_along_axis(response.at_each(doses), columns, axis=1))
         gains = np.hstack(tables) - response.gains[:, :1]  # small enough for single precision
         efforts = np.array([action_effort(action, self.vocabulary) for action in actions])
         return Menu(tuple(actions), gains.astype(np.float32), efforts)

@@ -71,7 +71,7 @@ def zadoks_stage(crop: crop_model.Crop) -> Floats:
     second_node, flag_leaf, anthesis, filling = (
         crop.parameters[f"phenology.{name}"] for name in _STAGE_PARAMETERS
     )
-    stages = [
+    tillering, elongating, headed = [
         np.interp(development / ear_1cm, [0, 0.3, 0.8, 1], [10, 21, 29, 29.9]),
         np.interp(
             crop.read("elongation"),
@@ -84,9 +84,8 @@ def zadoks_stage(crop: crop_model.Crop) -> Floats:
             [55, 65, 75, 89],
         ),
     ]
-    return np.floor(
-        np.select([np.isinf(crop.ear_1cm_day), np.isinf(crop.heading_day), True], stages)
-    )
+    later = np.where(np.isinf(crop.heading_day), elongating, headed)
+    return np.floor(np.where(np.isinf(crop.ear_1cm_day), tillering, later))
 
 
 STAGE = Observation(

@@ -191,7 +191,7 @@ class Irrigation(Lever):
     def _ceilings(self, book: FieldBook, decided: Values) -> Iterator[Ceiling]:
         if math.isfinite(quota_mm := self.water_quota_mm):
             clause = Note(f"the quota of {quota_mm:g} mm", f"le quota de {quota_mm:g} mm")
-            yield Ceiling(quota_mm - np.nan_to_num(book["cumul_eau"]), clause, ("cumul_eau",))
+            yield Ceiling(quota_mm - np.fmax(book["cumul_eau"], 0), clause, ("cumul_eau",))
 
     def usual_work(self, season: Season) -> Iterator[Application]:
         """An irrigated field has the yield objective of an irrigated crop."""

@@ -58,10 +58,10 @@ class Balance:
         """NaN where the book lacks the reliquat, or the variety if varieties differ in need."""
         site, index = book.site, book.field_index
         table = site.recorded(("balance", keys), partial(_terms_by_parcel, keys, site))
-        balance = cls(*table[:, index])
+        balance = cls(*table.take(index, axis=1))
         needs = needs_kg_q(keys, site)
         if len(set(needs)) > 1:
-            variety = np.nan_to_num(book["variete"], nan=len(needs)).astype(np.intp)
+            variety = np.fmin(book["variete"], len(needs)).astype(np.intp)
             balance = replace(balance, need_kg_q=np.array([*needs, np.nan])[variety])
         if "reliquat" in book.known:
             balance = replace(balance, reliquat_kg_ha=book["reliquat"])
