@@ -65,6 +65,38 @@ def test_what_tasks_share_is_unpacked_once_in_each_worker():
     assert counts.count(1) <= 2
 
 
+def test_a_caller_that_would_wait_does_the_tasks_that_no_worker_has_begun(tmp_path):
+    begun, released = tmp_path / "begun", tmp_path / "released"
+
+    def until_released():
+        begun.touch()
+        while not released.exists():
+            time.sleep(0.01)
+        return os.getpid()
+
+    def release():
+        released.touch()
+        return os.getpid()
+
+    with open_workers(2, most=1) as workers:
+        first, second = workers.start(until_released), workers.start(release)
+        while not begun.exists():
+            time.sleep(0.01)
+        assert first() != os.getpid()
+        assert second() == os.getpid()
+
+
+def test_a_worker_that_keeps_much_in_memory_is_not_replaced():
+    def hoard(megabytes):
+        sys.hoard = b"x" * (megabytes << 20)
+        time.sleep(1.1 * bool(megabytes))  # loky looks at memory once a second
+        return os.getpid()
+
+    with open_workers(2, most=1) as workers:
+        futures = (workers.pool.submit(partial(hoard, size)) for size in (0, 400, 0))
+        assert len({future.result() for future in futures}) == 1
+
+
 def test_a_worker_that_dies_gives_a_message():
     with pytest.raises(InputError, match="worker process died"), open_workers(2) as workers:
         list(workers.run([partial(os._exit, 1)] * 2))

@@ -19,7 +19,7 @@ from xitek.language import Language
 from xitek.learning import check_settings, check_stages
 from xitek.process import Episodes, Policy, Stream
 from xitek.report.descriptions import described_alternative
-from xitek.report.diagnostics import sensitivity
+from xitek.report.diagnostics import started_sensitivity
 from xitek.results.objects import Exploration, Thorough
 from xitek.runtime.parallel import Workers
 from xitek.runtime.progress import Progress
@@ -84,8 +84,8 @@ def explored(
     test_seasons = Episodes(seed, Stream.TEST, 0, search.test_seasons)
     bare, effort = solution.strategy.sheet, search.effort
     unregulated = workers.start(partial(played_unregulated, process, bare, test_seasons, effort))
-    explain = partial(sensitivity, priced, bare, baselines, test_seasons, effort)
-    explaining = workers.start(explain) if wanted.report else None
+    explain = partial(started_sensitivity, priced, bare, baselines, test_seasons, effort)
+    explaining = explain(workers) if wanted.report else None
     sheet = with_ranges(process, solution, seed, search.effort)
     found = discover(
         priced, sheet, wanted.alternatives, test_seasons, search.effort, workers, progress

@@ -1,7 +1,8 @@
 """Simulations that explain a rule sheet. They are shown, and nothing is chosen on them."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass, replace
+from functools import partial
 
 import numpy as np
 
@@ -11,6 +12,7 @@ from xitek.estimate import Estimate
 from xitek.extraction import adaptation_steps
 from xitek.extraction.rule_policy import RulePolicy
 from xitek.process import BATCH, Episodes, Floats, Policy, Values
+from xitek.runtime.parallel import Workers
 from xitek.scoring.playing import Played, goal_gain, play_all
 from xitek.scoring.tracing import traced_season
 from xitek.search.baselines import Baselines
@@ -72,15 +74,17 @@ class _Nudged:
         return decisions
 
 
-def sensitivity(
+def started_sensitivity(
     process: WheatProcess,
     sheet: rules.RuleSheet,
     baselines: Baselines,
     seasons: Episodes,
     effort: float,
-) -> Sensitivity:
-    gains = gain_by_stage(process, sheet, baselines, seasons, effort)
-    return Sensitivity(gains, responses(process, sheet, few_of(seasons)))
+    workers: Workers,
+) -> Callable[[], Sensitivity]:
+    gains = workers.start(partial(gain_by_stage, process, sheet, baselines, seasons, effort))
+    curves = workers.start(partial(responses, process, sheet, few_of(seasons)))
+    return lambda: Sensitivity(gains(), curves())
 
 
 def few_of(seasons: Episodes) -> Episodes:

@@ -12,6 +12,7 @@ from xitek.report.decision_maps import decision_maps
 from xitek.report.findings import Evaluation, Exploration, Thorough
 from xitek.report.fronts import fronts_figure
 from xitek.report.plotting import plot_style
+from xitek.runtime.parallel import Workers
 from xitek.scoring.grid import REAL_YEARS
 from xitek.scoring.playing import rewards_eur_ha
 
@@ -24,8 +25,11 @@ def exploration_figures(exploration: Exploration) -> dict[str, Figure]:
     study, played = exploration.setting.study, exploration.played
     seasons = Episodes(study.seed, Stream.TEST, 0, study.search.test_seasons)
     own = played["rules"]
-    sensitivity = exploration.sensitivity or diagnostics.sensitivity(
-        process, sheet, exploration.baselines, seasons, study.search.effort
+    sensitivity = (
+        exploration.sensitivity
+        or diagnostics.started_sensitivity(
+            process, sheet, exploration.baselines, seasons, study.search.effort, Workers()
+        )()
     )
     gains, responses = sensitivity.gain_by_stage, sensitivity.responses
     by_stage = {

@@ -4,7 +4,7 @@ import importlib
 import pickle
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
-from contextlib import AbstractContextManager, contextmanager, nullcontext, suppress
+from contextlib import ExitStack, contextmanager, suppress
 from dataclasses import dataclass
 from functools import cached_property, lru_cache, partial
 from itertools import chain, islice
@@ -15,6 +15,7 @@ import joblib
 from threadpoolctl import threadpool_limits
 
 from xitek.errors import InputError
+from xitek.runtime.backlog import Backlog, open_backlog
 from xitek.runtime.cluster import open_cluster
 from xitek.runtime.processes import open_processes
 from xitek.threads import simulating_on
@@ -66,7 +67,11 @@ class Workers:
 
     pool: Pool | None = None
     heartbeat: Callable[[], None] = lambda: None
-    is_remote: bool = False
+    backlog: Backlog | None = None  # for a pool on this machine
+
+    @property
+    def is_remote(self) -> bool:
+        return self.pool is not None and self.backlog is None
 
     def run(self, tasks: Iterable[Callable[[], Result]]) -> Iterator[Result]:
         """Results in the order of the tasks, of which only a few are held at a time."""
@@ -83,11 +88,17 @@ class Workers:
             yield result
 
     def start(self, task: Callable[[], Result]) -> Callable[[], Result]:
-        """Set a worker to the task while the caller does something else. Call to get its result."""
-        limited = partial(_on_one_thread, task)
-        if self.pool is None:
+        """Set a worker to the task while the caller does something else. Call to get its result.
+
+        A caller that would have to wait does the tasks that no worker has begun.
+        """
+        limited, pool = partial(_on_one_thread, task), self.pool
+        if pool is None:
             return limited
-        return partial(self._awaited, self.pool, self.pool.submit(limited))
+        if self.backlog is None:
+            return partial(self._awaited, pool, pool.submit(limited))
+        helped = self.backlog.add(limited)
+        return lambda: self._awaited(pool, helped())
 
     def _awaited(self, pool: Pool, future: Any) -> Any:
         while True:
@@ -123,13 +134,15 @@ def open_workers(
     if jobs is not None and not 1 <= jobs <= MAX_JOBS:
         raise InputError(f"jobs is {jobs}: give 1 to {MAX_JOBS}, or leave it out for all cores")
     count = jobs or joblib.cpu_count()
-    opening: AbstractContextManager[Pool | None] = nullcontext()
-    if dask is not None:
-        opening = open_cluster(dask)
-    elif count > 1 and (jobs or not is_short):
-        opening = open_processes(min(count, most), preload)
-    with opening as pool:
+    pool: Pool | None = None
+    with ExitStack() as stack:
+        backlog = None
+        if dask is not None:
+            pool = stack.enter_context(open_cluster(dask))
+        elif count > 1 and (jobs or not is_short):
+            pool = stack.enter_context(open_processes(min(count, most), preload))
+            backlog = stack.enter_context(open_backlog(pool.size(), pool.submit))
         if preload:  # first, since only the libraries that are loaded can be held to one thread
             importlib.import_module(preload)
         with threadpool_limits(1), simulating_on(count, pool.cores_taken if pool else lambda: 0):
-            yield Workers(pool, heartbeat, is_remote=dask is not None)
+            yield Workers(pool, heartbeat, backlog)

@@ -2,6 +2,7 @@
 
 import gc
 import importlib
+import math
 import multiprocessing
 import os
 import signal
@@ -12,7 +13,7 @@ from contextlib import contextmanager
 from multiprocessing.connection import Connection, wait
 from typing import Any
 
-from joblib.externals.loky import ProcessPoolExecutor
+from joblib.externals.loky import ProcessPoolExecutor, process_executor
 
 from xitek.errors import InputError
 
@@ -61,9 +62,12 @@ def _start_worker(lifeline: Connection, preload: str | None) -> None:
     # Ctrl-C reaches the workers too: they ignore it, and wait to be stopped by their parent.
     signal.signal(signal.SIGINT, signal.SIG_IGN)
     threading.Thread(target=end_with_parent, daemon=True).start()
+    # Loky would take the bank of seasons for a leak, and replace the worker with a warning.
+    process_executor._MAX_MEMORY_LEAK_SIZE = math.inf
     gc.set_threshold(100_000)  # as in the command: imports make many objects that last
     if preload:
         importlib.import_module(preload)
+        gc.freeze()
 
 
 # Those of the last job to end well, which spare the next one their start.
