@@ -21,7 +21,7 @@ HARVEST_DAY = ROWS["harvest_day"]
 WEATHER_ROWS = len(WEATHER_NAMES)
 
 # More rows of the working block. The first two hold infinity once a lane has stopped.
-START_DAY, DAYS_LEFT, DAYS_TO_INPUT = range(len(ROW_NAMES), len(ROW_NAMES) + 3)
+START_DAY, DAYS_LEFT, DEADLINE, DAYS_TO_INPUT = range(len(ROW_NAMES), len(ROW_NAMES) + 4)
 
 
 @equation
@@ -45,13 +45,14 @@ def _days_left(block: Block, lane: int, deadline_day: Real, event_row: int) -> R
 
 
 @equation
-def _load(stored: Block, work: Block, deadlines: Block, event_row: int) -> Today:
+def _load(stored: Block, work: Block, event_row: int) -> Today:
     """Bring a block in. The first day is infinity if no season has to move."""
     for lane in range(LANES):
-        moves = _days_left(stored, lane, deadlines[lane], event_row) > ZERO
+        moves = _days_left(stored, lane, work[DEADLINE, lane], event_row) > ZERO
         work[START_DAY, lane] = where(moves, stored[DAY, lane], NOT_YET)
     first = lowest(work, START_DAY)
-    _copy_rows(stored, work, 0)
+    if happened(first):
+        _copy_rows(stored, work, 0)
     for lane in range(LANES):  # idle lanes join the first, so that they call for no more processes
         work[DAY, lane] = where(happened(work[START_DAY, lane]), work[START_DAY, lane], first)
     return Today(first, highest(work, DAY))
@@ -89,10 +90,10 @@ def _add_inputs_due(work: Block, schedule: Block, due_rows: NDArray[np.intp]) ->
 
 
 @equation
-def _store_stopped(work: Block, stored: Block, deadlines: Block, event_row: int) -> bool:
+def _store_stopped(work: Block, stored: Block, event_row: int) -> bool:
     """Copy out the lanes that stop this morning, and say whether any other is still to stop."""
     for lane in range(LANES):
-        left = _days_left(work, lane, deadlines[lane], event_row)
+        left = _days_left(work, lane, work[DEADLINE, lane], event_row)
         work[DAYS_LEFT, lane] = where(happened(work[START_DAY, lane]), left, NOT_YET)
     if lowest(work, DAYS_LEFT) > ZERO:
         return True
@@ -104,6 +105,32 @@ def _store_stopped(work: Block, stored: Block, deadlines: Block, event_row: int)
             _copy_lane(work, stored, lane)
             work[START_DAY, lane] = NOT_YET
     return bool(happened(lowest(work, START_DAY)))
+
+
+@equation
+def _run(
+    stored: Block,
+    days: Block,
+    daylengths: Block,
+    schedule: Block,
+    due_rows: NDArray[np.intp],
+    event_row: int,
+    parameters: Processes,
+    work: Block,
+) -> None:
+    today = _load(stored, work, event_row)
+    running, may_be_due, days_to_input = happened(today.first), True, ZERO
+    while running:
+        _read_weather(days, daylengths, work, today)
+        if days_to_input == ZERO:
+            days_to_input, may_be_due = _add_inputs_due(work, schedule, due_rows), True
+
+        may_be_due = simulate_day(work, today, parameters, may_be_due)
+
+        today, days_to_input = Today(today.first + ONE, today.last + ONE), days_to_input - ONE
+        for lane in range(LANES):
+            work[DAY, lane] += ONE
+        running = _store_stopped(work, stored, event_row)
 
 
 def _advance(
@@ -118,21 +145,15 @@ def _advance(
     work: Block,
 ) -> None:
     for index in range(len(states)):
-        stored, deadlines = states[index], deadline_days[index]
-        days, daylengths = weather[index], daylength[index % len(daylength)]
-        today = _load(stored, work, deadlines, event_row)
-        running, may_be_due, days_to_input = happened(today.first), True, ZERO
-        while running:
-            _read_weather(days, daylengths, work, today)
-            if days_to_input == ZERO:
-                days_to_input, may_be_due = _add_inputs_due(work, schedule[index], due_rows), True
-
-            may_be_due = simulate_day(work, today, parameters, may_be_due)
-
-            today, days_to_input = Today(today.first + ONE, today.last + ONE), days_to_input - ONE
+        stored, days, daylengths = states[index], weather[index], daylength[index % len(daylength)]
+        # Weather is read faster on a shared day, so seasons bound for one date first draw level.
+        date = lowest(deadline_days, index)
+        is_dated = event_row == HARVEST_DAY and date == highest(deadline_days, index) < len(days)
+        for is_last_leg in range(0 if is_dated else 1, 2):
+            meeting_day = NOT_YET if is_last_leg else highest(stored, DAY)
             for lane in range(LANES):
-                work[DAY, lane] += ONE
-            running = _store_stopped(work, stored, deadlines, event_row)
+                work[DEADLINE, lane] = minimum(deadline_days[index, lane], meeting_day)
+            _run(stored, days, daylengths, schedule[index], due_rows, event_row, parameters, work)
         assess_grain(stored, parameters)
 
 
