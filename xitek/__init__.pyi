@@ -54,10 +54,6 @@ from .environment import ProcessEnv as ProcessEnv
 from .environment import ProcessVectorEnv as ProcessVectorEnv
 from .environment import wheat_environment as wheat_environment
 from .errors import InputError as InputError
-from .extraction import Finding as Finding
-from .extraction import RuleError as RuleError
-from .extraction import RuleSheet as RuleSheet
-from .extraction import format_rules as format_rules
 from .extraction.rule_policy import RulePolicy as RulePolicy
 from .language import translated as translated
 from .learning import LEARNERS as LEARNERS
@@ -98,6 +94,10 @@ from .results.opening import Results as Results
 from .results.opening import extract_rules as extract_rules
 from .results.opening import open_results as open_results
 from .runtime.progress import Progress as Progress
+from .sheets import Finding as Finding
+from .sheets import RuleError as RuleError
+from .sheets import RuleSheet as RuleSheet
+from .sheets import format_rules as format_rules
 from .study import Study as Study
 from .study import load_study as load_study
 from .study import revise as revise

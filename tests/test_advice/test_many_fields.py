@@ -45,6 +45,12 @@ def test_an_impossible_observation_names_its_row(path, fields):
         advise_fields(path, "N2", fields)
 
 
+def test_a_name_that_looks_like_a_workbooks_escape_reads_back_as_it_was(path, tmp_path):
+    rows = [{"field": "a_x000D_b", "reliquat": 40, "qt_N1": 40, "J_1cm": "28/03", "N_sol": 50}]
+    plan = advise_fields(path, "N2", rows).save(tmp_path / "plan.xlsx")
+    assert advise_fields(path, "N3", plan, {"INN": 1}).table.field.tolist() == ["a_x000D_b"]
+
+
 @pytest.mark.parametrize("lang", ["en", "fr"])
 def test_the_workbook_is_a_plan_and_the_next_stages_table(path, fields, tmp_path, lang):
     advice = advise_fields(path, "N2", fields, lang=lang)

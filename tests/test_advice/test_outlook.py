@@ -45,6 +45,13 @@ def ranges(found):
     return {row.quantity: (row.p10, row.p50, row.p90) for row in found.table.itertuples()}
 
 
+def test_without_a_date_today_is_the_last_day_of_the_weather(days, saved):
+    path = saved(days["2011":"2012-03-20"])
+    options = {"climate": "chartres", "seasons": 64}
+    dated, undated = (xitek.outlook(path, today, **options) for today in ("2012-03-20", None))
+    assert (undated.notes, ranges(undated)) == (dated.notes, ranges(dated))
+
+
 def test_weather_after_today_changes_nothing(days, saved, path):
     # Not through the fitted climate, and not through faults that quality control would find.
     other = days.copy()

@@ -19,6 +19,40 @@ def test_resuming_changes_nothing(bare_field, manage):
     assert np.array_equal(everything(resumed), everything(crop.advance(END)))
 
 
+def test_seasons_that_are_on_different_days_each_live_their_own(bare_field, manage):
+    crop = manage(bare_field(count=6))
+    weekly = crop.advance([170, 171, 185, 200, 230, 375])
+    for _ in range(31):
+        weekly = weekly.advance(weekly.day + 7)
+    assert np.array_equal(everything(weekly), everything(crop.advance(END)))
+
+
+def test_weather_is_read_back_in_the_order_of_its_seasons():
+    rng, count = np.random.default_rng(1), 150
+    tmin_c, rain_mm = rng.normal(5, 3, (END, count)), rng.integers(0, 9, (END, count))
+    days = (tmin_c, tmin_c + 8, rain_mm, 10 + 0 * rain_mm)
+    forcing = crop_model.prepare_forcing(*days, np.arange(END), 48, 420)
+    assert forcing.read("rain_mm", 3).tolist() == rain_mm[3].tolist()
+    weeks_mm = [rain_mm[2 * season :][:7, season].sum() for season in range(count)]
+    assert forcing.total("rain_mm", 2 * np.arange(count), 7).tolist() == weeks_mm
+
+
+def test_each_season_has_the_days_of_its_own_latitude(manage):
+    tmin_c = np.full((END, 3), [6.0, 2.0, 4.0])
+    days = (tmin_c, tmin_c + 8, 2 + 0 * tmin_c, 10 + 0 * tmin_c)
+    soil, previous = crop_model.SOILS["craie"], crop_model.PREVIOUS_CROPS["ble"]
+    field = crop_model.Field(soil, previous, (crop_model.VARIETIES["Apache"],), 0.8)
+
+    def heading_days(latitude_deg):
+        forcing = crop_model.prepare_forcing(*days, np.arange(END) + 244, latitude_deg, 420)
+        crop = crop_model.start(forcing, field, crop_model.load_parameters(), {})
+        return manage(crop).advance(END, Event.HEADING).stage_time("heading")
+
+    each_alone = np.array([heading_days(latitude) for latitude in (35, 45, 55)])
+    assert len(set(each_alone[:, 0])) == 3
+    assert heading_days(np.array([35, 45, 55])).tolist() == each_alone.diagonal().tolist()
+
+
 def test_a_dose_planned_on_the_way_acts_as_one_planned_from_the_start(bare_field, manage):
     early = manage(bare_field(), doses={207: 100}).advance(END)
     late = manage(bare_field(), doses={}).advance(207).plan(Input.NITROGEN, 100, 100).advance(END)

@@ -13,6 +13,7 @@ from xitek.scoring.playing import play_one
 from xitek.wheat.calendar import season_day
 from xitek.wheat.farm import Farm, Parcel
 from xitek.wheat.sources import Generated, Replayed
+from xitek.wheat.stages import Observation
 
 SEASONS = Episodes(1, Stream.TEST, 0, 128)
 PLAN = {
@@ -166,6 +167,22 @@ def test_wheat_that_never_ripens_is_a_loss_and_not_a_dropped_row(tmp_path):
     assert outcomes["crop_failed"].sum() == SEASONS.count
     assert outcomes["margin_eur_ha"].max() < -150
     assert not outcomes["protein_pct"].any()
+
+
+def test_an_observation_is_taken_only_if_read_and_is_the_same_whenever_it_is(monkeypatch):
+    process, taken, measure = process_of(), [], Observation.measure
+
+    def noted(self, season, occasion):
+        taken.append(self.variable.name)
+        return measure(self, season, occasion)
+
+    monkeypatch.setattr(Observation, "measure", noted)
+    end = rollout(process, policy_of(process), begin(process, SEASONS))
+    assert "N_sol" not in taken
+    at_n2 = rollout(process, policy_of(process), begin(process, SEASONS), until=2)
+    assert end.known["N_sol"].tolist() == at_n2.known["N_sol"].tolist()
+    assert end.known["N_sol"] is end.known["N_sol"]
+    assert taken.count("N_sol") == 2
 
 
 def test_a_pickled_process_leaves_its_bank_behind():

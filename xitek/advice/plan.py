@@ -6,7 +6,6 @@ from typing import Any
 
 from openpyxl import Workbook
 from openpyxl.cell import WriteOnlyCell
-from openpyxl.cell.cell import ILLEGAL_CHARACTERS_RE
 from openpyxl.styles import Alignment
 from openpyxl.utils import get_column_letter
 
@@ -14,7 +13,7 @@ from xitek.advice.deciding import Decided
 from xitek.advice.records import Records
 from xitek.fields.parcels import area_ha, as_number
 from xitek.language import Language
-from xitek.sheets.workbook_writing import fit_paper, style_header
+from xitek.sheets.workbook_writing import cell_text, fit_paper, style_header
 from xitek.wheat.parcel_words import AREA, HEADERS, NAME, PREVIOUS_CROP, SOIL, UNITS
 
 Columns = dict[str, Sequence[Any]]
@@ -103,7 +102,7 @@ def _add_sheet(workbook: Workbook, title: str, columns: Columns, wraps: bool = F
         for value in values:
             if isinstance(value, str) and value:
                 is_long = len(value) > _WIDEST
-                value = WriteOnlyCell(page, ILLEGAL_CHARACTERS_RE.sub("", value))
+                value = WriteOnlyCell(page, cell_text(value))
                 value.data_type = "s"  # never a formula
                 if is_long:
                     value.alignment = wrapped

@@ -5,6 +5,7 @@ import io
 import math
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
+from functools import cache, partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -81,7 +82,7 @@ def check_free(folder: str | Path, force: bool) -> None:
 
 def outlook(
     weather: Paths,
-    today: datetime.date | str,
+    today: datetime.date | str | None,
     observations: Mapping[str, object] | None = None,
     *,
     climate: str | Path | None = None,
@@ -104,12 +105,15 @@ def outlook(
 ) -> Outlook:
     """Run each field on real weather up to `today`, then on `seasons` generated continuations.
 
+    A `today` of None is the last day of the weather.
     `nitrogen` (kg N/ha) and `irrigation` (mm) go by date, as in {"20/02": 40}, and may be past or
     planned. `rules` decide the stages still to come. `observations` and the options fill the
     empty cells of `fields`. A reliquat, an INN or a dated stage corrects the simulated crop.
     """
-    say, day, progress = Language(lang), read_today(today), progress or Silent()
+    say, progress = Language(lang), progress or Silent()
     within("seasons", seasons, 10, MAX_SEASONS)
+    read = cache(partial(read_weather, listed(weather), station, latitude, columns))
+    day = read().dates[-1].date() if today is None else read_today(today)
     sowing_day = None if sowing is None else typed_day("sowing", sowing, "30/04")
     doses, turns = (
         list(d.items() if isinstance(d, Mapping) else d) for d in (nitrogen, irrigation)
@@ -119,7 +123,7 @@ def outlook(
     rows = _rows(fields, _typed(observations or {}, setting).over(sown), setting)
     records = records_of(rows, setting, say, wheat.MEASUREMENTS, (DOSES,))
 
-    record = read_weather(listed(weather), station, latitude, columns).until(day)
+    record = read().until(day)
     continuing, on_climate = climate_of(record, climate, setting.problem.climate, say)
     so_far = season_to_date(record, day, warmed_to(day.year, continuing))
     seed = setting.study.seed if seed is None else int(within("seed", seed, 0, 2**32 - 1))

@@ -95,10 +95,9 @@ def outlook(visit: Visit) -> Response:
     source = visit.workspace.confined(filled.study).weather
     if not source.files:
         raise refusal("app.spring.no_weather")
-    reading = source.files, source.station, source.latitude, source.columns
     found = xitek.outlook(
         source.files,
-        sent.today.strip() or xitek.read_weather(*reading).dates[-1].date(),
+        sent.today.strip() or None,
         climate=str(source.climate) if source.climate else None,
         rules=_rule_file(visit),
         fields=sent.rows,

@@ -1,23 +1,6 @@
 """From what was learned to a sheet that an agronomist can read, check and sign."""
 
-from rules import Finding, RuleError, RuleSheet, format_rules
-from xitek.extraction.constants import adaptation_steps
-from xitek.extraction.evidence import found_again, rule_evidence
-from xitek.extraction.polishing import polish_sheet
-from xitek.extraction.pruning import prune_sheet
-from xitek.extraction.ranges import add_ranges
-from xitek.extraction.sweeps import extract_sheet
+import lazy_loader
 
-__all__ = [
-    "Finding",
-    "RuleError",
-    "RuleSheet",
-    "adaptation_steps",
-    "add_ranges",
-    "extract_sheet",
-    "format_rules",
-    "found_again",
-    "polish_sheet",
-    "prune_sheet",
-    "rule_evidence",
-]
+# Names are listed in __init__.pyi and load on first use: playing a sheet imports no search.
+__getattr__, __dir__, __all__ = lazy_loader.attach_stub(__name__, __file__)

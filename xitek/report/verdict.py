@@ -138,7 +138,8 @@ def _regulation_lines(
         yield say("verdict.regulation_free")
         return
     changes = (
-        f"{say(each.label)} {say.number(cost.changes[name], each.decimals, True)} {each.usual.unit}"
+        f"{say(each.label)} {say.number(cost.changes[name], each.decimals, True)} "
+        + ("pt" if each.usual.unit == "%" else each.usual.unit)
         for name, each in problem.reported_outcomes.items()
         if each.headline and round(cost.changes[name], each.decimals)
     )

@@ -7,6 +7,7 @@ from collections.abc import Mapping, Sequence
 
 from openpyxl import Workbook
 from openpyxl.cell import Cell, MergedCell
+from openpyxl.cell.cell import ILLEGAL_CHARACTERS_RE
 from openpyxl.styles import Alignment, Border, Font, PatternFill, Side
 from openpyxl.utils import get_column_letter
 from openpyxl.worksheet.properties import PageSetupProperties
@@ -82,12 +83,16 @@ def _fill_grids(page: Worksheet, grids: Mapping[str, Sequence[Sequence[str]]]) -
 
 
 def _append(page: Worksheet, values: Sequence[object]) -> None:
-    page.append([None if value == "" else value for value in values])
+    page.append([(cell_text(v) or None) if isinstance(v, str) else v for v in values])
     for cell in page[page.max_row]:
         cell.alignment = Alignment(wrap_text=True, vertical="top", horizontal="left", indent=1)
         if isinstance(cell.value, str):
-            cell.value = _LIKE_AN_ESCAPE.sub("_x005F_", cell.value)
             cell.data_type = "s"  # never a formula
+
+
+def cell_text(text: str) -> str:
+    """Without the control characters that a workbook cannot hold, and safe from its escapes."""
+    return _LIKE_AN_ESCAPE.sub("_x005F_", ILLEGAL_CHARACTERS_RE.sub("", text))
 
 
 def style_header(cell: Cell | MergedCell) -> None:

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 import weather
 from xitek.errors import InputError
-from xitek.fields import farm_notes, farm_of, read_fields
+from xitek.fields import FieldRow, farm_notes, farm_of, read_fields
 from xitek.storage.parameters import load_parameters, parameters_from_table
 from xitek.study.field import field_of
 from xitek.study.sections import FieldSection, Stored, WeatherSection
@@ -23,6 +23,7 @@ class Resolved(NamedTuple):
     problem: WheatProblem
     record: "weather.Record | None"
     notes: tuple[str, ...]
+    field_rows: list[FieldRow] | None
 
 
 def resolved(
@@ -32,7 +33,8 @@ def resolved(
     goal: Goal,
     unmeasured: frozenset[str],
 ) -> Resolved:
-    farm, farm_doubts = _farm(field)
+    rows = None if field.fields is None else read_fields(field.fields, "field.fields")
+    farm, farm_doubts = _farm(field, rows)
     scenarios = scenarios_named(source.scenarios) or (None,)
     files = [Path(name) for name in source.files]
     reading = source.station, source.latitude, source.columns
@@ -47,15 +49,13 @@ def resolved(
         parameters = load_parameters(field.parameters)
     problem = WheatProblem(climate, scenarios, farm, parameters, levers, goal, unmeasured)
     notes = (*record.notes, *climate.notes) if record is not None else ()
-    return Resolved(
-        problem, record, (*notes, *farm_doubts, *doubts_on(scenarios), *parameters.notes)
-    )
+    doubts = (*farm_doubts, *doubts_on(scenarios), *parameters.notes)
+    return Resolved(problem, record, (*notes, *doubts), rows)
 
 
-def _farm(section: FieldSection) -> tuple[Farm, list[str]]:
-    if section.fields is None:
+def _farm(section: FieldSection, rows: list[FieldRow] | None) -> tuple[Farm, list[str]]:
+    if rows is None:
         return Farm((Parcel(field_of(section)),)), []
-    rows = read_fields(section.fields, "field.fields")
     if len(rows) > MAX_STUDY_FIELDS:
         raise InputError(
             f"fields: a study is limited to {MAX_STUDY_FIELDS:,}, and this one has {len(rows):,}. "

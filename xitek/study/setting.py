@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 
 import weather
-from xitek.fields import inline_rows, read_fields
+from xitek.fields import inline_rows
 from xitek.study.model import Study
 from xitek.wheat import WheatProblem
 
@@ -19,8 +19,8 @@ class Setting:
 
 
 def resolve(study: Study) -> Setting:
-    problem, record, notes = study.resolved()
-    if study.field.fields is not None:  # held as rows, so that the study can be stored without it
-        rows = inline_rows(read_fields(study.field.fields))
+    problem, record, notes, field_rows = study.resolved()
+    if field_rows is not None:  # held in the study, so that it can be stored without their file
+        rows = inline_rows(field_rows)
         study = study.model_copy(update={"field": study.field.model_copy(update={"fields": rows})})
     return Setting(study, problem, record, tuple(dict.fromkeys((*study.doubts(), *notes))))
