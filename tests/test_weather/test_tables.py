@@ -132,7 +132,7 @@ def test_decimal_and_thousands_marks(cells, expected):
         ("1 2 3\n4 5 6\n", "not in a weather format"),
         ("", "not in a weather format"),
         ("date,tmin\n", "no day of weather"),
-        (gzip.compress(TIDY.encode())[:-12], "damaged gzip"),
+        (gzip.compress(TIDY.encode(), mtime=0)[:-12], "damaged gzip"),
         (b"\xd0\xcf\x11\xe0 old", "not a readable workbook"),
         (b"PK\x03\x04 cut short", "not a readable workbook"),
     ],

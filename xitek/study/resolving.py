@@ -23,7 +23,7 @@ class Resolved(NamedTuple):
     problem: WheatProblem
     record: "weather.Record | None"
     notes: tuple[str, ...]
-    field_rows: list[FieldRow] | None
+    field_rows: tuple[FieldRow, ...] | None
 
 
 def resolved(
@@ -53,7 +53,7 @@ def resolved(
     return Resolved(problem, record, (*notes, *doubts), rows)
 
 
-def _farm(section: FieldSection, rows: list[FieldRow] | None) -> tuple[Farm, list[str]]:
+def _farm(section: FieldSection, rows: tuple[FieldRow, ...] | None) -> tuple[Farm, list[str]]:
     if rows is None:
         return Farm((Parcel(field_of(section)),)), []
     if len(rows) > MAX_STUDY_FIELDS:
