@@ -17,6 +17,7 @@ from xitek.wheat.calendar import day_month
 
 _BASELINE_LOOKS = {"practice": (ORANGE, "--"), "fixed": (GREY, ":"), "current_rules": ("k", "-.")}
 _COLOURS = (BLUE, GREEN, VERMILION, PURPLE, SKY)
+SVG_DPI = 72
 _LINES = ("-", "--", "-.")
 
 
@@ -46,6 +47,11 @@ def label_axis(axis: Axis, variable: rules.Variable, say: Language) -> None:
 
 def as_data_url(figure: Figure) -> str:
     image = io.BytesIO()
-    with matplotlib.rc_context({"svg.fonttype": "none", "svg.hashsalt": "xitek"}):
+    style = {"savefig.format": "svg", "svg.fonttype": "none", "svg.hashsalt": "xitek"}
+    with matplotlib.rc_context(style):
+        if engine := figure.get_layout_engine():  # or saving draws all twice, to lay it out
+            figure.set_dpi(SVG_DPI)
+            engine.execute(figure)
+            figure.set_layout_engine(None)
         figure.savefig(image, format="svg", dpi=130, metadata={"Date": None, "Creator": None})
     return "data:image/svg+xml;base64," + base64.b64encode(image.getvalue()).decode("ascii")
