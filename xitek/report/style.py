@@ -47,7 +47,7 @@ def label_axis(axis: Axis, variable: rules.Variable, say: Language) -> None:
 
 def as_data_url(figure: Figure) -> str:
     image = io.BytesIO()
-    style = {"savefig.format": "svg", "svg.fonttype": "none", "svg.hashsalt": "xitek"}
+    style: Any = {"savefig.format": "svg", "svg.fonttype": "none", "svg.hashsalt": "xitek"}
     with matplotlib.rc_context(style):
         if engine := figure.get_layout_engine():  # or saving draws all twice, to lay it out
             figure.set_dpi(SVG_DPI)
