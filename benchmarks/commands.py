@@ -8,6 +8,7 @@ Without an argument, the release is first installed from this checkout into its 
 import compileall
 import os
 import platform
+import shutil
 import subprocess
 import sys
 import tempfile
@@ -44,9 +45,10 @@ IN_BOTH = (
 NEW = ("explore whole-season", "explore paris-basin")
 SCENARIOS = "--scenario tracc-2030 --scenario tracc-2050 --scenario tracc-2100"
 GRID = f"evaluate run/rules.txt {SCENARIOS} --seasons 400000"
+REPEATS = 3  # of which the median is given
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, order=True)
 class Cost:
     wall_s: float
     memory_mb: float
@@ -78,6 +80,12 @@ def cost_of(python: Path, folder: Path, *commands: str) -> Cost:
     return Cost(time.perf_counter() - started, memory_mb)
 
 
+def fresh_cost_of(python: Path, folder: Path, command: str) -> Cost:
+    if "--out" in command:
+        shutil.rmtree(folder / command.split()[-1], ignore_errors=True)
+    return cost_of(python, folder, command)
+
+
 def installed_release(home: Path) -> Path:
     venv.create(home, with_pip=True)
     python, source = home / "bin" / "python", f"git+{ROOT.as_uri()}@{RELEASE}"
@@ -89,14 +97,15 @@ def main(scratch: Path, released: Path) -> None:
     print(f"{platform.platform()}, {os.cpu_count()} cores")
     for package in ("crop_model", "rules", "weather", "xitek"):
         compileall.compile_dir(ROOT / package, quiet=1)  # as pip has done for the release
-    old, new = sides = [(released, scratch / "old"), (Path(sys.executable), scratch / "new")]
+    _, new = sides = [(released, scratch / "old"), (Path(sys.executable), scratch / "new")]
     for python, folder in sides:
         folder.mkdir()
         (folder / "mine.txt").write_text(RULES, "utf-8")
         cost_of(python, folder, COMPILING)
     before = {}
     for command in IN_BOTH:
-        before[command], now = cost_of(*old, command), cost_of(*new, command)
+        pairs = [[fresh_cost_of(*side, command) for side in sides] for _ in range(REPEATS)]
+        before[command], now = (sorted(own)[REPEATS // 2] for own in zip(*pairs, strict=True))
         ratio = now.wall_s / before[command].wall_s
         print(f"{command}: {now}; 0.1.0: {before[command]}; ratio {ratio:.2f}", flush=True)
     for command in NEW:

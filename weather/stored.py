@@ -32,7 +32,7 @@ Text = Annotated[
 
 
 class Stored(BaseModel):
-    model_config = ConfigDict(frozen=True, extra="forbid", allow_inf_nan=False)
+    model_config = ConfigDict(frozen=True, extra="forbid", allow_inf_nan=False, defer_build=True)
     # From format 1 to 2, from 2 to 3, and so on: adding one is what raises the format's version.
     migrations: ClassVar[tuple[Callable[[dict[str, Any]], dict[str, Any]], ...]] = ()
 

@@ -21,8 +21,12 @@ def have_ended(pids):
     return all(process.status() == psutil.STATUS_ZOMBIE for process in left)
 
 
+def on_a_worker(workers, task):
+    return workers.pool.submit(task).result()
+
+
 def pids_of(workers):
-    pids = set(workers.run([os.getpid] * 4))
+    pids = {on_a_worker(workers, os.getpid)}
     assert os.getpid() not in pids
     return pids
 
@@ -43,7 +47,12 @@ def test_a_heartbeat_that_raises_stops_its_own_workers_and_no_others():
     def cancelled_job():
         with open_workers(2, heartbeat=cancel) as workers:
             pids.update(pids_of(workers))
-            list(workers.run([FOR_EVER] * 2))
+            while workers.pool.cores_taken():
+                time.sleep(0.01)
+            waiting = workers.start(FOR_EVER)
+            while not workers.pool.cores_taken():  # or the caller would do it itself
+                time.sleep(0.01)
+            waiting()
 
     pids = set()
     with open_workers(2) as others:
@@ -60,9 +69,9 @@ def test_what_tasks_share_is_unpacked_once_in_each_worker():
         shared.value.append(None)
         return len(shared.value)
 
+    task = partial(count_visit, Shared([]))
     with open_workers(2) as workers:
-        counts = list(workers.run([partial(count_visit, Shared([]))] * 10))
-    assert counts.count(1) <= 2
+        assert [on_a_worker(workers, task) for _ in range(3)] == [1, 2, 3]
 
 
 def test_a_caller_that_would_wait_does_the_tasks_that_no_worker_has_begun(tmp_path):
@@ -78,7 +87,7 @@ def test_a_caller_that_would_wait_does_the_tasks_that_no_worker_has_begun(tmp_pa
         released.touch()
         return os.getpid()
 
-    with open_workers(2, most=1) as workers:
+    with open_workers(2) as workers:
         first, second = workers.start(until_released), workers.start(release)
         while not begun.exists():
             time.sleep(0.01)
@@ -92,14 +101,13 @@ def test_a_worker_that_keeps_much_in_memory_is_not_replaced():
         time.sleep(1.1 * bool(megabytes))  # loky looks at memory once a second
         return os.getpid()
 
-    with open_workers(2, most=1) as workers:
-        futures = (workers.pool.submit(partial(hoard, size)) for size in (0, 400, 0))
-        assert len({future.result() for future in futures}) == 1
+    with open_workers(2) as workers:
+        assert len({on_a_worker(workers, partial(hoard, size)) for size in (0, 400, 0)}) == 1
 
 
 def test_a_worker_that_dies_gives_a_message():
     with pytest.raises(InputError, match="worker process died"), open_workers(2) as workers:
-        list(workers.run([partial(os._exit, 1)] * 2))
+        on_a_worker(workers, partial(os._exit, 1))
 
 
 def test_workers_end_when_their_parent_is_killed():
@@ -107,7 +115,7 @@ def test_workers_end_when_their_parent_is_killed():
 import os, time, functools
 from xitek.runtime.parallel import Shared, open_workers
 with open_workers(2) as workers:
-    print(*workers.run([os.getpid] * 4), flush=True)
+    print(workers.pool.submit(os.getpid).result(), flush=True)
     list(workers.run([functools.partial(time.sleep, 600)] * 2))
 """
     with subprocess.Popen([sys.executable, "-c", code], stdout=subprocess.PIPE) as parent:

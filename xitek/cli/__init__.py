@@ -13,7 +13,7 @@ from typer.core import TyperGroup
 
 from xitek.cli import advise, evaluate, explore, init, outlook, rules, simulate, trials, weather
 from xitek.cli.app import page
-from xitek.cli.console import notes
+from xitek.cli.console import tell
 from xitek.cli.hints import with_hints
 from xitek.errors import InputError
 
@@ -42,7 +42,7 @@ class _Commands(TyperGroup):
             message = f"{error.filename}: {error.strerror}" if error.filename else str(error)
         except InputError as error:
             message = with_hints(str(error), self.flags)
-        notes.print(f"Error: {message}")
+        tell(f"Error: {message}")
         raise typer.Exit(2)
 
 

@@ -48,7 +48,7 @@ def advise(
         from xitek.storage.tables import write_csv
 
         write_csv(advice.table, sys.stdout, digits=6)
-    tell(advice.notes)
+    tell(*advice.notes)
 
 
 def pairs(words: list[str]) -> dict[str, str]:

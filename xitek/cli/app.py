@@ -9,7 +9,7 @@ from typing import Annotated
 
 from typer import Argument, Option, echo
 
-from xitek.cli.console import notes
+from xitek.cli.console import tell
 from xitek.errors import InputError
 
 
@@ -25,7 +25,7 @@ def page(
 
     with suppress(KeyboardInterrupt), open_page(folder, port) as served:
         echo(served.address)
-        notes.print(f"Your work is kept in {folder.resolve()}. Press Ctrl-C to stop.")
+        tell(f"Your work is kept in {folder.resolve()}. Press Ctrl-C to stop.")
         if not no_browser:
             Thread(target=webbrowser.open, args=[served.address], daemon=True).start()
         served.run()

@@ -2,32 +2,36 @@
 
 from collections.abc import Iterator
 from contextlib import contextmanager
+from typing import TYPE_CHECKING
 
-from rich import progress as rich_progress
-
-from xitek.cli.console import notes
+if TYPE_CHECKING:
+    from rich import progress as rich_progress
 
 
 class Bars:
     """One bar a step. Where there is no terminal, one line as each step starts."""
 
-    def __init__(self, display: rich_progress.Progress) -> None:
+    def __init__(self, display: "rich_progress.Progress") -> None:
         self._display = display
         self._steps: dict[str, rich_progress.TaskID] = {}
 
     def advance(self, step: str, done: float) -> None:
         if step not in self._steps:
             self._steps[step] = self._display.add_task(step, total=1)
-            if not notes.is_terminal:
-                notes.print(f"{step}…")
+            if self._display.disable:
+                self.note(f"{step}…")
         self._display.update(self._steps[step], completed=done)
 
     def note(self, text: str) -> None:
-        notes.print(text)
+        self._display.console.print(text)
 
 
 @contextmanager
 def progress_bars() -> Iterator[Bars]:
+    from rich import progress as rich_progress  # which the quickest commands do without
+    from rich.console import Console
+
+    notes = Console(stderr=True, markup=False, highlight=False, emoji=False, soft_wrap=True)
     with rich_progress.Progress(
         rich_progress.SpinnerColumn(),
         rich_progress.TextColumn("{task.description}"),

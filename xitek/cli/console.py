@@ -1,12 +1,8 @@
 """Standard error carries notes and progress, so that standard output can be piped."""
 
-from collections.abc import Iterable
-
-from rich.console import Console
-
-notes = Console(stderr=True, markup=False, highlight=False, emoji=False, soft_wrap=True)
+import sys
 
 
-def tell(remarks: Iterable[str]) -> None:
+def tell(*remarks: str) -> None:
     for remark in remarks:
-        notes.print(remark)
+        print(remark, file=sys.stderr)

@@ -8,7 +8,7 @@ from typer import Argument, Option, echo
 import xitek
 from xitek.cli import options
 from xitek.cli.bars import progress_bars
-from xitek.cli.console import notes
+from xitek.cli.console import tell
 
 
 def evaluate(
@@ -62,4 +62,4 @@ def evaluate(
             progress=progress,
         )
     echo(evaluation)
-    notes.print(f"Report: {out / 'report.html'}")
+    tell(f"Report: {out / 'report.html'}")

@@ -8,7 +8,7 @@ from typer import Argument, Option, echo
 import xitek
 from xitek.cli import options
 from xitek.cli.bars import progress_bars
-from xitek.cli.console import notes
+from xitek.cli.console import tell
 
 StudyArgument = Annotated[
     str | None, Argument(help="A study file, or a name from `xitek init --list`.")
@@ -79,4 +79,4 @@ def explore(
     echo(exploration)
     for name, sheet in exploration.alternatives.items():
         echo(f"alternatives/{name}.txt: {sheet.heading}")
-    notes.print(f"Report: {out / 'report.html'}")
+    tell(f"Report: {out / 'report.html'}")

@@ -7,7 +7,7 @@ from typer import Argument, Option, echo
 
 import xitek
 from xitek.cli import options
-from xitek.cli.console import notes
+from xitek.cli.console import tell
 
 
 def init(
@@ -22,4 +22,4 @@ def init(
             echo(f"{name:18}{question}")
     else:
         path = xitek.init_study(study, out, force=force)
-        notes.print(f"Wrote {path}. Edit it, then run: xitek explore {path}")
+        tell(f"Wrote {path}. Edit it, then run: xitek explore {path}")

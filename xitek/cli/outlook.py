@@ -82,6 +82,6 @@ def outlook(
         )
     write_csv(found.table, sys.stdout)
     sys.stdout.flush()
-    tell([*found.notes, *filter(None, [found.next_decisions])])
+    tell(*found.notes, *filter(None, [found.next_decisions]))
     if out:
-        tell([str(found.save(out, force))])
+        tell(str(found.save(out, force)))

@@ -7,7 +7,7 @@ import typer
 
 import xitek
 from xitek.cli.bars import progress_bars
-from xitek.cli.console import notes, tell
+from xitek.cli.console import tell
 from xitek.cli.options import Force, RuleFile, Seed, StudyOption
 
 app = typer.Typer(no_args_is_help=True, help="Check, export or extract a sheet of rules.")
@@ -17,9 +17,9 @@ app = typer.Typer(no_args_is_help=True, help="Check, export or extract a sheet o
 def check(rules: RuleFile, study: StudyOption = None) -> None:
     """List what is wrong in a rule file, line by line. Exits with 2 on an error or a warning."""
     review = xitek.check_rules(rules, study)
-    tell(review.notes)
+    tell(*review.notes)
     for finding in review.findings:
-        notes.print(f"{finding.severity.value.capitalize()}: {finding}")
+        tell(f"{finding.severity.value.capitalize()}: {finding}")
     if not review.is_clean:
         raise typer.Exit(2)
     typer.echo(f"{rules}: no fault found")
@@ -39,7 +39,7 @@ def export(
         xitek.export_rules(
             rules, out, study=study, lang=lang, seed=seed, force=force, progress=progress
         )
-    notes.print(f"Wrote {out}")
+    tell(f"Wrote {out}")
 
 
 @app.command()
@@ -59,4 +59,4 @@ def extract(
             folder, max_rules, out=out, force=force, progress=progress
         )
     typer.echo(xitek.format_rules(sheet), nl=False)
-    notes.print(f'Wrote {path}. To compare: xitek evaluate "{folder / "rules.txt"}" "{path}"')
+    tell(f'Wrote {path}. To compare: xitek evaluate "{folder / "rules.txt"}" "{path}"')

@@ -8,7 +8,7 @@ from typer import Option
 import xitek
 from xitek.cli import options
 from xitek.cli.bars import progress_bars
-from xitek.cli.console import notes
+from xitek.cli.console import tell
 
 NO_SPRAY = ("none", "aucun")
 
@@ -86,7 +86,7 @@ def simulate(
         )
     write_csv(table, sys.stdout)
     if not daily:
-        notes.print(
+        tell(
             f"Seasons: {len(table):,}. On average: {table.yield_q_ha.mean():.1f} q/ha, "
             f"{table.protein_pct.mean():.1f} % protein, {table.margin_eur_ha.mean():.0f} €/ha."
         )

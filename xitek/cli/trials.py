@@ -8,7 +8,7 @@ import typer
 
 import xitek
 from xitek.cli.bars import progress_bars
-from xitek.cli.console import notes, tell
+from xitek.cli.console import tell
 from xitek.cli.options import Columns, Force, Jobs
 
 app = typer.Typer(
@@ -28,7 +28,7 @@ def predict(trials: Source, parameters: ParameterFile = None, columns: Columns =
     from xitek.trials.variables import DIGITS
 
     prediction = xitek.predict_trials(xitek.read_trials(trials, columns), parameters)
-    tell(prediction.notes)
+    tell(*prediction.notes)
     write_csv(prediction.table, sys.stdout, digits=DIGITS)
 
 
@@ -46,10 +46,10 @@ def score(
     from xitek.storage.folders import free_folder
 
     result = xitek.score_trials(xitek.read_trials(trials, columns), parameters)
-    tell(result.notes)
+    tell(*result.notes)
     typer.echo(result)
     folder = result.save(out or free_folder("trials", "score", reuse=force), force)
-    notes.print(f"The plots and tables are in {folder}")
+    tell(f"The plots and tables are in {folder}")
 
 
 @app.command()
@@ -94,9 +94,9 @@ def calibrate(
             progress=bars,
         )
     result.save(out, force)
-    tell(result.notes)
+    tell(*result.notes)
     typer.echo(result)
-    notes.print(f"Wrote {out}")
+    tell(f"Wrote {out}")
 
 
 @app.command("parameters")
@@ -105,7 +105,7 @@ def show_parameters(parameters: ParameterFile = None) -> None:
     from xitek.storage.tables import write_csv
     from xitek.trials.variables import DIGITS
 
-    tell(xitek.load_parameters(parameters).notes)
+    tell(*xitek.load_parameters(parameters).notes)
     write_csv(xitek.list_parameters(parameters), sys.stdout, digits=DIGITS)
 
 
@@ -117,4 +117,4 @@ def template(
     """Write a small made-up trial, to copy the format from."""
 
     xitek.write_trials_template(folder, force)
-    notes.print(f"Wrote {folder}. Every figure in it is made up: replace them with your own.")
+    tell(f"Wrote {folder}. Every figure in it is made up: replace them with your own.")

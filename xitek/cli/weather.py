@@ -8,7 +8,7 @@ from typing import Annotated
 import typer
 
 import xitek
-from xitek.cli.console import notes, tell
+from xitek.cli.console import tell
 from xitek.cli.options import Columns, Force, Latitude, Station, year_range
 from xitek.errors import InputError
 
@@ -39,11 +39,9 @@ def read(
     record = xitek.read_weather(files, station, latitude, columns)
     first, last = record.dates[[0, -1]].date
     where = "" if record.latitude_deg is None else f", at latitude {record.latitude_deg:g}°"
-    tell([f"{record.source}: {len(record.days)} days, {first} to {last}{where}.", *record.notes])
+    tell(f"{record.source}: {len(record.days)} days, {first} to {last}{where}.", *record.notes)
     if "sunshine" in record.days and record.days["radiation"].isna().any():
-        notes.print(
-            "Sunshine is not printed. Fit on the files themselves to estimate radiation from it."
-        )
+        tell("Sunshine is not printed. Fit on the files themselves to estimate radiation from it.")
     record.days[["tmin", "tmax", "rain", "radiation"]].to_csv(sys.stdout, lineterminator="\n")
 
 
@@ -73,7 +71,7 @@ def fit(
         like=like,
     )
     xitek.save_climate(climate, out, force=force)
-    tell([*climate.notes, f"Wrote {out}: {climate.description}."])
+    tell(*climate.notes, f"Wrote {out}: {climate.description}.")
 
 
 @app.command()
@@ -88,8 +86,8 @@ def generate(
     loaded = xitek.load_climate(climate)
     change = None if scenario is None else xitek.load_scenario(scenario)
     days = xitek.generate_weather(loaded, years, seed=seed, scenario=change)
-    tell(change.doubts if change else ())
-    notes.print(f"Drawn from {loaded.description}{f', under {scenario}' if scenario else ''}.")
+    tell(*(change.doubts if change else ()))
+    tell(f"Drawn from {loaded.description}{f', under {scenario}' if scenario else ''}.")
     days.to_csv(sys.stdout, lineterminator="\n")
 
 
@@ -124,12 +122,12 @@ def check(
         soil=soil,
         seed=seed,
     )
-    tell(result.notes)
+    tell(*result.notes)
     typer.echo(result)
     picture = io.BytesIO()
     result.plot().savefig(picture, format=out.suffix[1:].lower(), dpi=110)
     write_file(out, picture.getvalue(), force)
-    notes.print(f"Wrote {out}.")
+    tell(f"Wrote {out}.")
 
 
 @app.command("list")
@@ -137,7 +135,7 @@ def list_() -> None:
     """Show the built-in climates and their origin."""
 
     typer.echo(xitek.list_climates().to_string(index=False))
-    notes.print(
+    tell(
         "The default is chartres. Climates from normals borrow the daily structure of paris.\n"
         "Fitted on data from Météo-France (Licence Ouverte 2.0).\n"
         "Scenarios: tracc-2030, tracc-2050, tracc-2100."

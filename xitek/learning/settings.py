@@ -26,7 +26,7 @@ Positive: TypeAlias = Annotated[float, Field(gt=0, allow_inf_nan=False)]
 Budget: TypeAlias = Annotated[int, Field(ge=1, le=MAX_EPISODES)]
 KeptBudget: TypeAlias = Annotated[int, Field(ge=1, le=MAX_KEPT_EPISODES)]
 
-CHECKED = ConfigDict(extra="forbid")
+CHECKED = ConfigDict(extra="forbid", defer_build=True)
 
 
 def check_effort(effort: float) -> None:

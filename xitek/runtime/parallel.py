@@ -75,16 +75,16 @@ class Workers:
 
     def run(self, tasks: Iterable[Callable[[], Result]]) -> Iterator[Result]:
         """Results in the order of the tasks, of which only a few are held at a time."""
-        limited = (partial(_on_one_thread, task) for task in tasks)
-        first_two = list(islice(limited, 2))
-        if self.pool is None or (not self.is_remote and min(len(first_two), self.pool.size()) < 2):
-            yield from (task() for task in chain(first_two, limited))
+        tasks = iter(tasks)
+        first_two = list(islice(tasks, 2))
+        if self.pool is None or (not self.is_remote and len(first_two) < 2):
+            yield from (_on_one_thread(task) for task in chain(first_two, tasks))
             return
-        futures = map(self.pool.submit, chain(first_two, limited))
-        pending = deque(islice(futures, TASKS_A_WORKER * self.pool.size()))
+        started = map(self.start, chain(first_two, tasks))
+        pending = deque(islice(started, TASKS_A_WORKER * (self.pool.size() + 1)))
         while pending:
-            result: Result = self._awaited(self.pool, pending.popleft())
-            pending.extend(islice(futures, 1))
+            result = pending.popleft()()
+            pending.extend(islice(started, 1))
             yield result
 
     def start(self, task: Callable[[], Result]) -> Callable[[], Result]:
@@ -122,12 +122,12 @@ def open_workers(
     is_short: bool = False,
     most: int = MAX_JOBS,
 ) -> Iterator[Workers]:
-    """`jobs` processes (all cores by default), or the workers of the Dask scheduler named.
+    """`jobs` processes, this one included (all cores by default), or a Dask scheduler's workers.
 
     An exception that leaves the block stops their tasks. Processes start with their first task,
     or at once to import the module `preload` at the same time as this one. A job that
     `is_short` would end before they had started, so it gets none unless `jobs` asks for them.
-    `most` is the number of processes that the job could keep busy.
+    `most` is the number of other processes that the job could keep busy.
     """
     if jobs is not None and dask is not None:
         raise InputError("jobs and dask exclude each other: a cluster has its own workers")
@@ -140,7 +140,7 @@ def open_workers(
         if dask is not None:
             pool = stack.enter_context(open_cluster(dask))
         elif count > 1 and (jobs or not is_short):
-            pool = stack.enter_context(open_processes(min(count, most), preload))
+            pool = stack.enter_context(open_processes(min(count - 1, most), preload))
             backlog = stack.enter_context(open_backlog(pool.size(), pool.submit))
         if preload:  # first, since only the libraries that are loaded can be held to one thread
             importlib.import_module(preload)
