@@ -49,9 +49,8 @@ def side_by_side(work: Callable[[Item], Result], items: Iterable[Item]) -> list[
     pool, items = _POOL.get()(), list(items)
     if pool is None or len(items) < 2:
         return list(map(work, items))
-    return list(pool.map(in_turn, items[::-1]))[
-        ::-1
-    ]  # the widest batches come last: start them first
+    # The widest batches come last, and are started first so that the threads end together.
+    return list(pool.map(in_turn, items[::-1]))[::-1]
 
 
 @contextmanager

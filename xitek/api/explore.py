@@ -85,6 +85,7 @@ def explore(
     setting = resolve(study)
     most = MAX_JOBS if alternatives or thorough or _has_many_tasks(setting) else 1
     with open_workers(jobs, dask, progress.repeat, "xitek.api.exploring", most=most) as workers:
+        # Not at the top, so that the workers start before these slow imports.
         from xitek.api.exploring import Wanted, explored
         from xitek.results.writing import write_exploration
 

@@ -30,6 +30,7 @@ from xitek.scoring.tables import MAX_ROWS_IN_MEMORY
 from xitek.search.baselines import Baselines, baselines_around, fixed_rules, seek_fixed_plan
 from xitek.search.pipeline import Learning, extract_for_goal, run_learners, with_ranges
 from xitek.sheets import current_rules
+from xitek.study.sections import Search
 from xitek.study.setting import Setting
 from xitek.wheat import WheatProcess
 
@@ -45,12 +46,7 @@ def explored(
 ) -> Exploration:
     search, seed = setting.study.search, setting.study.seed
     process = WheatProcess(setting.problem)
-    if not 0 <= wanted.alternatives <= MAX_ALTERNATIVES:
-        raise InputError(f"alternatives is {wanted.alternatives}: give 0 to {MAX_ALTERNATIVES}")
-    for name, changes in search.settings.items():
-        check_settings(name, changes)
-    for name in search.learners:
-        check_settings(name, search.settings.get(name), search.episodes, search.effort)
+    _check_budgets(search, wanted)
     check_stages(process.stages)
     own_sheets, own_notes = current_rules(setting)
     cells = cells_of(setting, setting.problem.scenarios)
@@ -66,15 +62,14 @@ def explored(
         progress.note(language.note(note))
 
     progress.advance("Setting the baselines", 0)
-    if workers.pool is not None:
-        workers.start(partial(_draw_seasons, process, seed, search.effort))
+    workers.start(partial(_draw_seasons, process, seed, search.effort))
     plan = seek_fixed_plan(process, seed, search.effort)
     setting_baselines = workers.start(partial(baselines_around, process, plan, seed, search.effort))
     progress.advance("Setting the baselines", 1)
     process = process.with_lagrangian(plan.lagrangian)
     learning = run_learners(process, plan.strategy, search, seed, workers, progress)
     baselines, common = setting_baselines(), fixed_rules(process, plan.strategy)
-    if wanted.report and workers.pool is not None:
+    if wanted.report:
         workers.start(_load_plots)
     own_rules = {n: RulePolicy(s.completed_by(baselines.practice)) for n, s in own_sheets.items()}
     solution = extract_for_goal(
@@ -144,8 +139,17 @@ def explored(
     )
 
 
+def _check_budgets(search: Search, wanted: Wanted) -> None:
+    if not 0 <= wanted.alternatives <= MAX_ALTERNATIVES:
+        raise InputError(f"alternatives is {wanted.alternatives}: give 0 to {MAX_ALTERNATIVES}")
+    for name, changes in search.settings.items():
+        check_settings(name, changes)
+    for name in search.learners:
+        check_settings(name, search.settings.get(name), search.episodes, search.effort)
+
+
 def _draw_seasons(process: WheatProcess, seed: int, effort: float) -> None:
-    """For a worker that has nothing to do yet. The process keeps them for its next tasks."""
+    """For a worker with nothing to do yet, which keeps them. No one waits for this task."""
     for batch in validation_seasons(seed, effort).widening_batches():
         process.start(batch)
     for batch in seasons_for(seed, Stream.TRAINING, effort).batches():
@@ -153,7 +157,7 @@ def _draw_seasons(process: WheatProcess, seed: int, effort: float) -> None:
 
 
 def _load_plots() -> None:
-    """For the same reason: matplotlib is slow to import."""
+    """For the worker that will draw the report, while it is idle. No one waits for it either."""
     importlib.import_module("xitek.report.pages")
 
 
