@@ -147,8 +147,8 @@ def _advance(
     for index in range(len(states)):
         stored, days, daylengths = states[index], weather[index], daylength[index % len(daylength)]
         # Weather is read faster on a shared day, so seasons bound for one date first draw level.
-        date = lowest(deadline_days, index)
-        is_dated = event_row == HARVEST_DAY and date == highest(deadline_days, index) < len(days)
+        date, end = lowest(deadline_days, index), Real(len(days))
+        is_dated = event_row == HARVEST_DAY and date == highest(deadline_days, index) < end
         for is_last_leg in range(0 if is_dated else 1, 2):
             meeting_day = NOT_YET if is_last_leg else highest(stored, DAY)
             for lane in range(LANES):
