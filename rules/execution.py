@@ -97,10 +97,11 @@ def action_values(action: Action, vocabulary: Vocabulary, known: Known, count: i
     decision = vocabulary[action.decision]
     constant, coefficients = carried_form(action, vocabulary)
     values = np.full(count, constant, dtype=np.float64)
-    dates = [known[name] for name in coefficients if vocabulary[name].kind is Kind.DATE]
+    waiting = np.zeros(count, dtype=np.bool_)
     for name, coefficient in coefficients.items():
-        values += coefficient * (np.minimum(known[name], _FAR_OFF_DAY) if dates else known[name])
-    if dates and (waiting := np.isinf(dates).any(axis=0)).any():
+        values += coefficient * np.minimum(known[name], _FAR_OFF_DAY)
+        waiting |= np.isinf(known[name])
+    if waiting.any():
         values[waiting] = np.clip(values[waiting], decision.low, decision.high)
     if action.floor is not None:
         values = np.maximum(values, action.floor)
@@ -119,9 +120,6 @@ def decide(sheet: RuleSheet, stage: int, known: Known, count: int) -> dict[str, 
     rules, words = sheet.stages[stage], sheet.vocabulary.stages[stage]
     if words.decisions and not rules:
         raise RuleError(f"stage {words.name} has no rule: complete the sheet before it is played")
-    if len(rules) == 1:
-        actions = rules[0].actions
-        return {a.decision: action_values(a, sheet.vocabulary, known, count) for a in actions}
     fired = first_match(rules, sheet.vocabulary, known, count)
     decisions = {d.name: np.empty(count) for d in words.decisions}
     for rank, rule in enumerate(rules):

@@ -88,6 +88,11 @@ def test_not_yet_is_later_than_any_date_and_gives_finite_decisions(sheet_with):
     assert decided(sheet, 2, J_1cm=[math.inf]) == {"date_N2": [5], "qt_N2": [10]}
 
 
+def test_a_formula_of_a_number_that_is_not_yet_goes_to_an_end_of_the_range(sheet_with):
+    sheet = sheet_with(N2="TOUJOURS date_N2 = J_1cm ET qt_N2 = 130 - 0,8 * N_sol")
+    assert decided(sheet, 2, N_sol=[math.inf, 50], J_1cm=[210, 210])["qt_N2"] == [0, 90]
+
+
 def test_varieties_are_tested_one_by_one_or_as_a_list(sheet_with):
     sheet = sheet_with(
         N3="SI variete = lg absalon ALORS qt_N3 = 10\n"
