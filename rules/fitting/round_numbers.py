@@ -26,7 +26,7 @@ def round_thresholds(variable: Variable, values: Floats) -> Floats:
         cuts = days[_round_days()[days % YEAR_DAYS]].astype(np.float64)
     else:
         spacing = _spacing(variable, seen)
-        ranks = np.arange(len(seen))
+        ranks = np.arange(len(seen))  # quantiles, read off values that are already sorted
         first, last = np.interp(_TAILS * ranks[-1], ranks, seen) // spacing
         cuts = (spacing * np.arange(first, last + 2)).round(DECIMALS)
     cuts = cuts[(cuts > max(seen[0], variable.low)) & (cuts <= variable.high)]

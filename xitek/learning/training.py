@@ -102,10 +102,9 @@ class Training:
 
     def record(self, policy: Policy) -> None:
         paused = time.process_time()
-        batches = Episodes(
-            self.seed, Stream.VALIDATION, 0, CURVE_BATCHES * BATCH
-        ).widening_batches()
-        ends = (rollout(self.process, policy, begin(self.process, batch)) for batch in batches)
-        mean = np.concatenate([end.earned for end in ends]).mean()
+        episodes = Episodes(self.seed, Stream.VALIDATION, 0, CURVE_BATCHES * BATCH)
+        starts = (begin(self.process, batch) for batch in episodes.widening_batches())
+        earned = [rollout(self.process, policy, start).earned for start in starts]
+        mean = np.concatenate(earned).mean()
         self.curve.append(CurvePoint(self.spent, paused - self._clock_origin, float(mean)))
         self._clock_origin += time.process_time() - paused

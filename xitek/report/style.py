@@ -17,8 +17,9 @@ from xitek.wheat.calendar import day_month
 
 _BASELINE_LOOKS = {"practice": (ORANGE, "--"), "fixed": (GREY, ":"), "current_rules": ("k", "-.")}
 _COLOURS = (BLUE, GREEN, VERMILION, PURPLE, SKY)
-SVG_DPI = 72
 _LINES = ("-", "--", "-.")
+
+SVG_DPI = 72  # at which Matplotlib lays out any SVG
 
 
 def looks(names: Sequence[str]) -> dict[str, dict[str, Any]]:

@@ -18,7 +18,7 @@ from xitek.sheets.writing import Export
 from xitek.storage.files import write_file
 from xitek.storage.folders import STUDY
 from xitek.storage.parameters import parameters_toml
-from xitek.storage.tables import append_csv
+from xitek.storage.tables import write_csv
 from xitek.study import revise
 from xitek.study.options import NO_FILES
 from xitek.study.resolving import CURRENT
@@ -66,7 +66,7 @@ def write_exploration(exploration: Exploration, folder: Path, workers: Workers) 
         if thorough.scenario_gains is not None:
             tables["scenario_gains"] = thorough.scenario_gains
     for name, table in tables.items():
-        append_csv(table, folder / f"{name}.csv")
+        _append(table, folder / f"{name}.csv")
     write_file(folder / "report.html", report())
 
 
@@ -80,12 +80,19 @@ def _started_report(exploration: Exploration, workers: Workers) -> Callable[[], 
 
 
 def appending_seasons(folder: Path) -> Callable[[pd.DataFrame], None]:
-    return lambda table: append_csv(table, folder / "seasons.csv")
+    return lambda table: _append(table, folder / "seasons.csv")
 
 
 def write_summary_and_report(evaluation: Evaluation, folder: Path) -> None:
-    append_csv(evaluation.summary, folder / "summary.csv")
+    _append(evaluation.summary, folder / "summary.csv")
     write_file(folder / "report.html", evaluation.report_html())
+
+
+def _append(table: pd.DataFrame, path: Path) -> None:
+    """A table grows in place, since the folder is a draft until it is whole."""
+    is_new = not path.exists()
+    with path.open("a", encoding="utf-8", newline="") as file:
+        write_csv(table, file, header=is_new)
 
 
 def _write_study(setting: Setting, folder: Path) -> None:

@@ -51,7 +51,7 @@ class Cell:
 class Scored:
     cell: Cell
     statistics: dict[str, RunningStatistics]
-    played: dict[str, Played] = field(default_factory=dict)
+    played: dict[str, Played]
 
 
 def scenario_label(scenario: weather.Scenario | None, is_real: bool) -> str:
@@ -101,14 +101,15 @@ def score_cells(
 
     def scored(cell: Cell, task_count: int) -> Scored:
         total: dict[str, RunningStatistics] = {}
-        parts = []
+        parts: dict[str, list[Played]] = {name: [] for name in cell.kept}
         for statistics, table, played in itertools.islice(results, task_count):
             for name, running in statistics.items():
                 total[name] = total[name] + running if name in total else running
             if on_seasons is not None and table is not None:
                 on_seasons(table)
-            parts += [played] if played else []
-        return Scored(cell, total, {n: end_to_end([p[n] for p in parts]) for n in cell.kept})
+            for name, part in played.items():
+                parts[name].append(part)
+        return Scored(cell, total, {name: end_to_end(own) for name, own in parts.items()})
 
     return list(map(scored, cells, task_counts))
 

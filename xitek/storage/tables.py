@@ -3,7 +3,6 @@
 import re
 from collections.abc import Iterable
 from itertools import groupby
-from pathlib import Path
 from typing import Any, TextIO
 
 import numpy as np
@@ -67,10 +66,3 @@ def write_csv(
         file.write(
             csv_text(table.iloc[first : first + _ROWS_AT_ONCE], header and not first, digits)
         )
-
-
-def append_csv(table: pd.DataFrame, path: Path) -> None:
-    """A table grows in place, which is safe only in a folder that is still a draft."""
-    is_new = not path.exists()
-    with path.open("a", encoding="utf-8", newline="") as file:
-        write_csv(table, file, header=is_new)

@@ -1,6 +1,5 @@
 """The study's ranges, steps and regulation, which bind every strategy alike."""
 
-import math
 from dataclasses import dataclass
 from functools import reduce
 
@@ -35,11 +34,11 @@ def bind(stage: WheatStage, decisions: Values, book: FieldBook) -> Bound:
     for decision in stage.decisions:
         variable, name = decision.variable, decision.variable.name
         asked = np.asarray(decisions[name], dtype=np.float64)
-        if math.isnan(asked.min()):
+        if np.isnan(asked).any():
             raise ValueError(f"the policy gave no value for {name}")
         if variable.resource or variable.kind is not rules.Kind.NUMBER:
             asked = to_step(asked, variable.step if variable.resource else 1)
-        value = np.minimum(np.maximum(asked, variable.low), variable.high)
+        value = np.clip(asked, variable.low, variable.high)
         ceilings[name] = list(decision.ceilings(book, applied))
         if mosts := [ceiling.most for ceiling in ceilings[name]]:
             value = np.fmin(value, whole_pass(reduce(np.fmin, mosts), variable))

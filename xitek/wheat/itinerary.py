@@ -68,17 +68,17 @@ class Itinerary:
         return [operation for operation in self.operations if isinstance(operation, kind)]
 
     def applications(self, *inputs: Input) -> list[Application]:
-        return [o for o in self.operations if isinstance(o, Application) and o.input in inputs]
+        return [each for each in self.of_kind(Application) if each.input in inputs]
 
     def without(self, input: Input) -> Self:
         kept = (o for o in self.operations if not (isinstance(o, Application) and o.input is input))
         return replace(self, operations=tuple(kept))
 
     def total(self, *inputs: Input) -> Figure:
-        return sum([each.amount for each in self.applications(*inputs)], 0.0)
+        return sum((each.amount for each in self.applications(*inputs)), 0.0)
 
     def passes(self, *inputs: Input) -> Figure:
-        return sum([np.sign(each.amount) for each in self.applications(*inputs)], 0.0)
+        return sum((np.greater(each.amount, 0) for each in self.applications(*inputs)), 0.0)
 
     def last_day(self, *inputs: Input) -> Figure:
         """Of the latest pass, or minus infinity if there is none."""

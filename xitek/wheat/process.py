@@ -89,17 +89,16 @@ class WheatProcess:
 
     def step(self, stage: int, state: Season, decisions: Values) -> Transition[Season]:
         planned = self.plan(stage, state, decisions)
-        state, outcomes = self.opened(stage + 1, planned.state), state.outcomes
+        state = self.opened(stage + 1, planned.state)
         if stage < len(self.stages) - 2:
             worth_eur_ha = state.credited_eur_ha + planned.reward
         else:
-            outcomes = self.problem.outcomes(state)
-            worth_eur_ha = self.lagrangian.reward_eur_ha(self.problem.goal, outcomes)
+            state = replace(state, outcomes=self.problem.outcomes(state))
+            worth_eur_ha = self.lagrangian.reward_eur_ha(self.problem.goal, state.outcomes)
             if charge_eur_ha := self.lagrangian.override_eur_ha:
                 worth_eur_ha = worth_eur_ha - charge_eur_ha * sum(state.changed.values())
         reward = worth_eur_ha - state.credited_eur_ha
-        state = replace(state, credited_eur_ha=worth_eur_ha, outcomes=outcomes)
-        return Transition(state, reward, planned.applied)
+        return Transition(replace(state, credited_eur_ha=worth_eur_ha), reward, planned.applied)
 
     def plan(self, stage: int, state: Season, decisions: Values) -> Transition[Season]:
         """Bind a stage's decisions, put them in the field's diary and price them. No day passes."""
