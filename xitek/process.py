@@ -259,10 +259,29 @@ def play(process: Process[State], position: Position[State], decisions: Values) 
     return Position(stage, transition.state, known, position.earned + transition.reward)
 
 
+@dataclass(frozen=True)
+class PlayedStage(Generic[State]):
+    """One stage of a batch: its opening, the policy's decisions before any bound, and its end."""
+
+    opening: Position[State]
+    asked: Values
+    end: Position[State]
+
+
+def play_stages(
+    process: Process[State], policy: Policy, position: Position[State], until: int | None = None
+) -> Iterator[PlayedStage[State]]:
+    """Each stage in turn as `policy` plays it, from `position` until the stage `until` opens."""
+    for stage in range(position.stage, len(process.stages) if until is None else until):
+        opening, asked = position, policy.decide(stage, position.known, position.count)
+        position = play(process, opening, asked)
+        yield PlayedStage(opening, asked, position)
+
+
 def rollout(
     process: Process[State], policy: Policy, position: Position[State], until: int | None = None
 ) -> Position[State]:
     """Follow `policy` from `position` to the end, or until the stage `until` opens."""
-    for stage in range(position.stage, len(process.stages) if until is None else until):
-        position = play(process, position, policy.decide(stage, position.known, position.count))
+    for played in play_stages(process, policy, position, until):
+        position = played.end
     return position

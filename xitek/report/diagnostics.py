@@ -156,7 +156,7 @@ def season_trace(
     passes: dict[Input, dict[int, float]] = {input: {} for input in _SHOWN_INPUTS}
     for stage in stages:
         for input, by_day in passes.items():
-            by_day.update(_passes(input, stage.planned.state.crop, stage.end.state.crop))
+            by_day.update(stage.passes(input))
     harvested = stages[-1].end.state
     outcomes = harvested.outcomes
     figures = (outcomes[name].item() for name in ("score_eur_ha", "yield_q_ha", "protein_pct"))
@@ -167,14 +167,3 @@ def season_trace(
     return SeasonTrace(
         daily, passes, is_sprayed, score_eur_ha, yield_q_ha, protein_pct, harvest_day
     )
-
-
-def _passes(input: Input, morning: Crop, end: Crop) -> Iterator[tuple[int, float]]:
-    """The days on which one season really got an input, since a pass waits for fair weather."""
-    for day in range(int(morning.day.item()), int(end.day.item())):
-        if morning.applied(input) >= end.applied(input):
-            return
-        evening = morning.advance(day + 1)
-        if amount := (evening.applied(input) - morning.applied(input)).item():
-            yield day, amount
-        morning = evening

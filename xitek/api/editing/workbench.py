@@ -22,7 +22,7 @@ from xitek.api.editing.years import (
 from xitek.errors import InputError
 from xitek.extraction.rule_policy import RulePolicy
 from xitek.language import Language
-from xitek.process import Episodes, Floats, Position, Stream, begin, play
+from xitek.process import Episodes, Floats, Position, Stream, begin, play_stages
 from xitek.report.verdict import suspect_lines
 from xitek.results.opening import Results, open_results
 from xitek.runtime.progress import Silent
@@ -215,15 +215,14 @@ class Workbench:
         if what_if.prices:  # which change nothing in the fields before the first decision
             levers = revise(self.study, prices=dict(what_if.prices)).levers
             process = WheatProcess(replace(process.problem, levers=levers))
-        count, policy = position.count, RulePolicy(sheet)
+        count = position.count
         fired = [np.zeros((len(held), count), dtype=np.bool_) for held in sheet.stages]
-        for place, stage in enumerate(self.vocabulary.order):
+        for played in play_stages(process, RulePolicy(sheet), position):
+            stage = self.vocabulary.order[played.opening.stage]
             if held := sheet.stages[stage]:
-                ranks = rules.first_match(held, self.vocabulary, position.known, count)
-                fired[stage][ranks, np.arange(count)] |= position.due
-            position = play(process, position, policy.decide(place, position.known, count))
-        played = Played.at(position)
-        return _Trial(played, [each.mean(axis=1).tolist() for each in fired])
+                ranks = rules.first_match(held, self.vocabulary, played.opening.known, count)
+                fired[stage][ranks, np.arange(count)] |= played.opening.due
+        return _Trial(Played.at(played.end), [each.mean(axis=1).tolist() for each in fired])
 
 
 def open_workbench(folder: str | Path, seasons: int = SEASONS) -> Workbench:
