@@ -3,7 +3,7 @@ import math
 import pytest
 
 import xitek
-from xitek.api.editing.form import text_key
+from xitek.app.editing.form import text_key
 from xitek.language import texts
 
 STUDIES = list(xitek.list_studies()["study"])

@@ -1,13 +1,13 @@
 """Simulations that explain a rule sheet. They are shown, and nothing is chosen on them."""
 
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass, replace
 from functools import partial
 
 import numpy as np
 
 import rules
-from crop_model import Crop, Input
+from crop_model import Input
 from xitek.estimate import Estimate
 from xitek.extraction import adaptation_steps
 from xitek.extraction.rule_policy import RulePolicy

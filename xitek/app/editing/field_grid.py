@@ -7,8 +7,8 @@ from typing import Any
 import pandas as pd
 
 import rules
-from xitek.api.editing.form import shown, study_form
-from xitek.api.editing.workbench import Workbench
+from xitek.app.editing.form import shown, study_form
+from xitek.app.editing.workbench import Workbench
 from xitek.fields import Fields, read_fields
 from xitek.fields.columns import OF_THE_PARCEL
 from xitek.language import Language, texts

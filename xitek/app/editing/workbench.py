@@ -11,8 +11,8 @@ import numpy as np
 
 import rules
 import weather
-from xitek.api.editing.effects import Effect, cautions_on, effects_of
-from xitek.api.editing.years import (
+from xitek.app.editing.effects import Effect, cautions_on, effects_of
+from xitek.app.editing.years import (
     KindOfYear,
     SeasonStory,
     kinds_of_year,

@@ -11,7 +11,7 @@ from typing import Any
 from pydantic import ValidationError
 from pydantic_core import ErrorDetails
 
-from xitek.api.editing.form import FormKey, shown, study_form
+from xitek.app.editing.form import FormKey, shown, study_form
 from xitek.language import Language, texts, translated
 from xitek.study import Study, load_study
 
