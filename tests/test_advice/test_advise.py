@@ -6,6 +6,7 @@ import pytest
 
 import crop_model
 import xitek
+from xitek.api.advise import MissingObservationsError
 
 # With b = 3, Pi = 20 and CAU = 0.9, the study's own.
 FIELD = {"sol": "Craie", "precedent": "blé", "objectif": 80, "variete": "Apache", "reliquat": 45}
@@ -40,7 +41,7 @@ def test_a_date_in_any_usual_form(path, day):
     ],
 )
 def test_advice_names_only_what_it_still_needs(path, observations, needed):
-    with pytest.raises(xitek.MissingObservationsError) as refusal:
+    with pytest.raises(MissingObservationsError) as refusal:
         xitek.advise(path, "N2", observations)
     assert refusal.value.needed == needed
 
@@ -58,7 +59,7 @@ def test_the_balance_is_shown_term_by_term_with_the_users_figures(path):
 def test_a_rule_on_the_balance_asks_for_the_reliquat_and_assumes_its_own_variety(path, edit):
     edit("SINON qt_N3 = 40", "SINON qt_N3 = bilan - qt_N1 - qt_N2 (min 0 ; max 100)")
     so_far = {"INN": 1, "qt_N1": 50, "qt_N2": 60, "objectif": 90}
-    with pytest.raises(xitek.MissingObservationsError) as refusal:
+    with pytest.raises(MissingObservationsError) as refusal:
         xitek.advise(path, "N3", so_far)
     assert refusal.value.needed == ("reliquat",)
     assumed = xitek.advise(path, "N3", so_far | {"reliquat": 45})

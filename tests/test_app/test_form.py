@@ -5,6 +5,7 @@ import pytest
 import xitek
 from xitek.app.editing.form import text_key
 from xitek.language import texts
+from xitek.study import Study
 
 STUDIES = list(xitek.list_studies()["study"])
 
@@ -28,7 +29,7 @@ def test_every_key_and_built_in_study_has_its_words():
 def test_a_key_without_words_goes_by_its_name_and_docstring(monkeypatch):
     monkeypatch.delitem(texts(), "key.seed")
     seed = keys_of(lang="fr")["seed"]
-    assert (seed.label, seed.help) == ("seed", xitek.Study.model_fields["seed"].description)
+    assert (seed.label, seed.help) == ("seed", Study.model_fields["seed"].description)
 
 
 def test_keys_come_with_what_their_levers_declare():
@@ -47,7 +48,7 @@ def test_keys_come_with_what_their_levers_declare():
 def test_a_form_sent_back_untouched_gives_its_study(name, lang):
     typed = {key.name: key.shown for key in xitek.study_form(name, lang).leaves()}
     filled = xitek.fill_study(name, typed, lang)
-    assert (filled.study, filled.errors, filled.doubts) == (xitek.load_study(name), {}, {})
+    assert (filled.study, filled.errors, filled.warnings) == (xitek.load_study(name), {}, {})
 
 
 def test_ticked_boxes_keep_the_studys_order():
@@ -119,7 +120,7 @@ def test_contradictions_and_doubts_name_keys_by_their_labels():
     assert crossed == {"prices.protein_ceiling_pct": message}
     slip = xitek.fill_study(None, {"prices.wheat_eur_t": ["19"]})
     assert slip.study.prices.wheat_eur_t == 19
-    assert slip.doubts["prices.wheat_eur_t"].startswith("Is “Wheat price” really 19 €/t?")
+    assert slip.warnings["prices.wheat_eur_t"].startswith("Is “Wheat price” really 19 €/t?")
 
 
 def test_limits_are_added_and_removed_by_their_rows():

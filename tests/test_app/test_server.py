@@ -16,7 +16,7 @@ import pytest
 
 import xitek
 from xitek.app import ask, compare, edit, runs, spring
-from xitek.app.visit import MOST_SENT_BYTES
+from xitek.app.context import MOST_SENT_BYTES
 from xitek.language import texts
 
 APP = Path(xitek.__file__).parent / "app"

@@ -4,8 +4,10 @@ from pydantic import BaseModel, Field
 from starlette.responses import JSONResponse, Response
 
 import xitek
-from xitek.app.visit import MOST_UPLOAD_BYTES, Visit, link, route
+from xitek.app.context import MOST_UPLOAD_BYTES, Context, link, route
+from xitek.app.editing.filling import FilledStudy
 from xitek.app.workspace import refusal
+from xitek.study import Study
 
 # Shown at once. Every other key is folded away under its table.
 FIRST_KEYS = {
@@ -25,65 +27,65 @@ def _questions() -> dict[str, str]:
     return dict(xitek.list_studies().itertuples(index=False))
 
 
-def _starting_study(visit: Visit) -> xitek.Study:
+def _starting_study(context: Context) -> Study:
     """That of an earlier exploration, or a built-in one in the user's language."""
-    if name := visit.query.get("like"):
-        job = visit.workspace.jobs.get(name)
-        return job.study if job else visit.workspace.study_of(name)
-    if (name := visit.query.get("study", "default")) not in _questions():
+    if name := context.query.get("like"):
+        job = context.workspace.jobs.get(name)
+        return job.study if job else context.workspace.study_of(name)
+    if (name := context.query.get("study", "default")) not in _questions():
         raise refusal("app.no_such_page")
-    study = visit.workspace.confined(xitek.load_study(name))
-    question = visit.say.question(study.question)
-    return xitek.revise(study, name=visit.named("study", name), question=question)
+    study = context.workspace.confined(xitek.load_study(name))
+    question = context.say.question(study.question)
+    return xitek.revise(study, name=context.named("study", name), question=question)
 
 
-def form(visit: Visit) -> Response:
-    whole = xitek.study_form(_starting_study(visit), visit.lang)
+def form(context: Context) -> Response:
+    whole = xitek.study_form(_starting_study(context), context.lang)
     keys = {key.name: key for key in whole.leaves()}
     shown = {"name", "question", *FILE_KEYS, *READING_KEYS, *sum(FIRST_KEYS.values(), ())}
-    return visit.page(
+    return context.page(
         "ask",
         questions=_questions(),
-        chosen=None if "like" in visit.query else visit.query.get("study", "default"),
+        chosen=None if "like" in context.query else context.query.get("study", "default"),
         form=whole,
         keys=keys,
         first=FIRST_KEYS,
         file_keys=[keys[name] for name in FILE_KEYS if name in keys],
         reading=READING_KEYS,
         shown=shown,
-        defaults={key.name: key.shown for key in xitek.study_form(None, visit.lang).leaves()},
+        defaults={key.name: key.shown for key in xitek.study_form(None, context.lang).leaves()},
         most_bytes=MOST_UPLOAD_BYTES,
     )
 
 
-def _filled(visit: Visit) -> xitek.FilledStudy:
-    filled = xitek.fill_study(_starting_study(visit), visit.sent(_Form).typed, visit.lang)
+def _filled(context: Context) -> FilledStudy:
+    filled = xitek.fill_study(_starting_study(context), context.sent(_Form).typed, context.lang)
     if filled.study is not None:
-        visit.workspace.confined(filled.study)
+        context.workspace.confined(filled.study)
     return filled
 
 
-def check(visit: Visit) -> Response:
-    filled = _filled(visit)
-    return JSONResponse({"errors": filled.errors, "doubts": filled.doubts})
+def check(context: Context) -> Response:
+    filled = _filled(context)
+    return JSONResponse({"errors": filled.errors, "warnings": filled.warnings})
 
 
-def understood(visit: Visit) -> Response:
-    study = _filled(visit).study
-    site = study and xitek.describe_site(study, visit.lang)
-    return JSONResponse({"html": visit.part("understood", site=site)})
+def understood(context: Context) -> Response:
+    study = _filled(context).study
+    site = study and xitek.describe_site(study, context.lang)
+    return JSONResponse({"html": context.part("understood", site=site)})
 
 
-def explore(visit: Visit) -> Response:
-    filled = _filled(visit)
+def explore(context: Context) -> Response:
+    filled = _filled(context)
     if filled.study is None:
-        return JSONResponse({"errors": filled.errors, "doubts": {}})
-    name = visit.workspace.explore(filled.study, visit.sent(_Form).alternatives, visit.lang)
+        return JSONResponse({"errors": filled.errors, "warnings": {}})
+    name = context.workspace.explore(filled.study, context.sent(_Form).alternatives, context.lang)
     return JSONResponse({"next": link("runs", name)})
 
 
-def upload(visit: Visit) -> Response:
-    path = visit.workspace.keep(visit.query.get("name", ""), visit.body)
+def upload(context: Context) -> Response:
+    path = context.workspace.keep(context.query.get("name", ""), context.body)
     return JSONResponse({"path": str(path), "name": path.name})
 
 

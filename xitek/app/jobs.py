@@ -11,7 +11,7 @@ from pathlib import Path
 from threading import Thread
 from typing import Literal
 
-import xitek
+from xitek.study import Study
 
 State = Literal["running", "done", "failed", "cancelled"]
 
@@ -21,7 +21,7 @@ _TIDYING_S = 2  # left to a cancelled exploration to remove its draft
 class Job:
     """`steps` hold how far each has gone. `fault` is empty if the work ended without a message."""
 
-    def __init__(self, study: xitek.Study, out: Path, alternatives: int, lang: str) -> None:
+    def __init__(self, study: Study, out: Path, alternatives: int, lang: str) -> None:
         self.study, self._out = study, out
         self.state: State = "running"
         self.steps: dict[str, float] = {}

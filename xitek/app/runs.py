@@ -3,8 +3,8 @@
 from starlette.responses import JSONResponse, Response
 
 import xitek
+from xitek.app.context import Context, download, link, route
 from xitek.app.jobs import Job
-from xitek.app.visit import Visit, download, link, route
 from xitek.app.workspace import refusal
 
 EXPORTS = ("xlsx", "html", "txt")
@@ -14,77 +14,77 @@ _REPORT_POLICY = (
 )
 
 
-def _unfinished(visit: Visit) -> dict[str, Job]:
-    return {name: job for name, job in [*visit.workspace.jobs.items()] if job.state != "done"}
+def _unfinished(context: Context) -> dict[str, Job]:
+    return {name: job for name, job in [*context.workspace.jobs.items()] if job.state != "done"}
 
 
-def listing(visit: Visit) -> Response:
-    jobs = _unfinished(visit)
-    runs = [r for r in xitek.list_results(visit.workspace.folder) if r.folder.name not in jobs]
-    return visit.page("runs", jobs=jobs, runs=runs)
+def listing(context: Context) -> Response:
+    jobs = _unfinished(context)
+    runs = [r for r in xitek.list_results(context.workspace.folder) if r.folder.name not in jobs]
+    return context.page("runs", jobs=jobs, runs=runs)
 
 
-def latest(visit: Visit) -> Response:
+def latest(context: Context) -> Response:
     """A screen that needs an exploration, asked for without one."""
-    screen = visit.request.path_params["screen"]
+    screen = context.request.path_params["screen"]
     if screen not in ("edit", "compare", "spring"):
         raise refusal("app.no_such_page")
-    for run in xitek.list_results(visit.workspace.folder):
+    for run in xitek.list_results(context.workspace.folder):
         if run.study is not None:
-            return visit.go(link("runs", run.folder.name, screen))
-    return visit.page("nothing_yet", screen=screen)
+            return context.go(link("runs", run.folder.name, screen))
+    return context.page("nothing_yet", screen=screen)
 
 
-def results(visit: Visit) -> Response:
-    if job := _unfinished(visit).get(visit.run):
-        return visit.page("job", job=job, name=visit.run, run="")
-    return visit.page("results", bench=visit.bench)
+def results(context: Context) -> Response:
+    if job := _unfinished(context).get(context.run):
+        return context.page("job", job=job, name=context.run, run="")
+    return context.page("results", bench=context.bench)
 
 
-def progress(visit: Visit) -> Response:
-    job = _unfinished(visit).get(visit.run)
+def progress(context: Context) -> Response:
+    job = _unfinished(context).get(context.run)
     if job is None or not job.is_running:
         return JSONResponse({"over": True})
-    return JSONResponse({"html": visit.part("progress", job=job)})
+    return JSONResponse({"html": context.part("progress", job=job)})
 
 
-def cancel(visit: Visit) -> Response:
-    if job := visit.workspace.jobs.get(visit.run):
+def cancel(context: Context) -> Response:
+    if job := context.workspace.jobs.get(context.run):
         job.cancel()
     return JSONResponse({})
 
 
-def report(visit: Visit) -> Response:
-    path = visit.workspace.run(visit.run).folder / "report.html"
+def report(context: Context) -> Response:
+    path = context.workspace.run(context.run).folder / "report.html"
     if not path.is_file():
         raise refusal("app.no_such_page")
     headers = {"Content-Security-Policy": _REPORT_POLICY}
     return Response(path.read_bytes(), headers=headers, media_type="text/html")
 
 
-def sheet(visit: Visit) -> Response:
-    name = visit.request.path_params["sheet"]
-    own = visit.bench.sheet(name)
-    return visit.page("sheet", bench=visit.bench, name=name, sheet=own, exports=EXPORTS)
+def sheet(context: Context) -> Response:
+    name = context.request.path_params["sheet"]
+    own = context.bench.sheet(name)
+    return context.page("sheet", bench=context.bench, name=name, sheet=own, exports=EXPORTS)
 
 
-def tested(visit: Visit) -> Response:
-    bench, name = visit.bench, visit.request.path_params["sheet"]
+def tested(context: Context) -> Response:
+    bench, name = context.bench, context.request.path_params["sheet"]
     own = bench.sheet(name)
     names = [n for n in ("rules", "practice", "fixed") if n != name]
-    against = {n: bench.test_effects(own, bench.sheet(n), visit.lang) for n in names}
-    cautions = bench.test_cautions(own, visit.lang)
-    return JSONResponse({"html": visit.part("tested", against=against, cautions=cautions)})
+    against = {n: bench.test_effects(own, bench.sheet(n), context.lang) for n in names}
+    cautions = bench.test_cautions(own, context.lang)
+    return JSONResponse({"html": context.part("tested", against=against, cautions=cautions)})
 
 
-def export(visit: Visit) -> Response:
-    name, ending = visit.request.path_params["sheet"], visit.query.get("as")
-    path = visit.bench.sheet_files().get(name)
+def export(context: Context) -> Response:
+    name, ending = context.request.path_params["sheet"], context.query.get("as")
+    path = context.bench.sheet_files().get(name)
     if path is None or ending not in EXPORTS:
         raise refusal("app.no_such_page")
-    with visit.workspace.scratch() as folder:
+    with context.workspace.scratch() as folder:
         out = folder / f"{name}.{ending}"
-        xitek.export_rules(path, out, study=visit.bench.study, lang=visit.lang)
+        xitek.export_rules(path, out, study=context.bench.study, lang=context.lang)
         return download(out.name, out.read_bytes())
 
 

@@ -16,8 +16,8 @@ from starlette.staticfiles import StaticFiles
 
 import xitek
 from xitek.app import ask, compare, edit, runs, spring
+from xitek.app.context import fault_page
 from xitek.app.guard import LOOPBACK, Guard
-from xitek.app.visit import fault_page
 from xitek.app.workspace import Workspace
 
 

@@ -10,8 +10,9 @@ from pydantic import BaseModel, Field
 from starlette.responses import JSONResponse, Response
 
 import xitek
+from xitek.api.advise import FieldAdvice
 from xitek.app.ask import READING_KEYS
-from xitek.app.visit import MOST_UPLOAD_BYTES, Visit, download, route
+from xitek.app.context import MOST_UPLOAD_BYTES, Context, download, route
 from xitek.app.workspace import refusal
 
 MOST_FIELDS = 500
@@ -23,95 +24,97 @@ class _Table(BaseModel):
     today: str = ""
 
 
-def _sheet_and_stage(visit: Visit) -> tuple[str, str]:
+def _sheet_and_stage(context: Context) -> tuple[str, str]:
     """By default, the first stage at which something is applied."""
-    stages = visit.bench.vocabulary.stages
+    stages = context.bench.vocabulary.stages
     usual = next((s for s in stages if any(d.resource for d in s.decisions)), stages[0])
-    return visit.query.get("sheet", "rules"), visit.query.get("stage", usual.name)
+    return context.query.get("sheet", "rules"), context.query.get("stage", usual.name)
 
 
-def _rule_file(visit: Visit) -> Path:
-    if (path := visit.bench.sheet_files().get(_sheet_and_stage(visit)[0])) is None:
+def _rule_file(context: Context) -> Path:
+    if (path := context.bench.sheet_files().get(_sheet_and_stage(context)[0])) is None:
         raise refusal("app.no_such_page")
     return path
 
 
-def fields(visit: Visit) -> Response:
-    bench, (name, stage) = visit.bench, _sheet_and_stage(visit)
+def fields(context: Context) -> Response:
+    bench, (name, stage) = context.bench, _sheet_and_stage(context)
     own = bench.study.field.fields
-    first = {"field": visit.say("app.spring.field", rank=1)}
-    keys = {key.name: key for key in xitek.study_form(None, visit.lang).leaves()}
-    climate = replace(keys["weather.climate"], help=visit.say("app.spring.on_climate"))
-    climates = {**(climate.choices or {}), "": visit.say("choice.")}
-    return visit.page(
+    first = {"field": context.say("app.spring.field", rank=1)}
+    keys = {key.name: key for key in xitek.study_form(None, context.lang).leaves()}
+    climate = replace(keys["weather.climate"], help=context.say("app.spring.on_climate"))
+    climates = {**(climate.choices or {}), "": context.say("choice.")}
+    return context.page(
         "spring",
         bench=bench,
         name=name,
         stage=stage,
         columns=[
-            asdict(c) for c in xitek.field_columns(bench, bench.sheet(name), stage, visit.lang)
+            asdict(c) for c in xitek.field_columns(bench, bench.sheet(name), stage, context.lang)
         ],
-        rows=xitek.field_cells(own, visit.lang)[:MOST_FIELDS] if own else [first],
+        rows=xitek.field_cells(own, context.lang)[:MOST_FIELDS] if own else [first],
         reading=[*map(keys.get, READING_KEYS), replace(climate, choices=climates)],
         most_bytes=MOST_UPLOAD_BYTES,
     )
 
 
-def read_table(visit: Visit) -> Response:
-    rows = xitek.field_cells(visit.workspace.upload(visit.query.get("file", "")), visit.lang)
+def read_table(context: Context) -> Response:
+    rows = xitek.field_cells(context.workspace.upload(context.query.get("file", "")), context.lang)
     if len(rows) > MOST_FIELDS:
-        raise xitek.InputError(visit.say("app.spring.too_many", count=MOST_FIELDS))
+        raise xitek.InputError(context.say("app.spring.too_many", count=MOST_FIELDS))
     return JSONResponse({"rows": rows})
 
 
-def write_table(visit: Visit) -> Response:
-    text = xitek.fields_csv(visit.sent(_Table).rows)
-    return download(f"{visit.say('site.fields')}.csv", text.encode())
+def write_table(context: Context) -> Response:
+    text = xitek.fields_csv(context.sent(_Table).rows)
+    return download(f"{context.say('site.fields')}.csv", text.encode())
 
 
-def _advice(visit: Visit) -> xitek.FieldAdvice:
-    stage, rows = _sheet_and_stage(visit)[1], visit.sent(_Table).rows
+def _advice(context: Context) -> FieldAdvice:
+    stage, rows = _sheet_and_stage(context)[1], context.sent(_Table).rows
     return xitek.advise_fields(
-        _rule_file(visit), stage, rows, study=visit.bench.study, lang=visit.lang
+        _rule_file(context), stage, rows, study=context.bench.study, lang=context.lang
     )
 
 
-def advice(visit: Visit) -> Response:
-    found = _advice(visit)
+def advice(context: Context) -> Response:
+    found = _advice(context)
     rows = found.table.astype(object).where(found.table.notna(), None).to_dict("records")
-    return JSONResponse({"html": visit.part("advice", advice=found, rows=rows, bench=visit.bench)})
+    return JSONResponse(
+        {"html": context.part("advice", advice=found, rows=rows, bench=context.bench)}
+    )
 
 
-def workbook(visit: Visit) -> Response:
-    found = _advice(visit)
-    return download(f"{visit.say('app.spring.plan')} {found.stage}.xlsx", found.workbook())
+def workbook(context: Context) -> Response:
+    found = _advice(context)
+    return download(f"{context.say('app.spring.plan')} {found.stage}.xlsx", found.workbook())
 
 
-def outlook(visit: Visit) -> Response:
-    sent = visit.sent(_Table)
-    filled = xitek.fill_study(None, sent.typed, visit.lang)
+def outlook(context: Context) -> Response:
+    sent = context.sent(_Table)
+    filled = xitek.fill_study(None, sent.typed, context.lang)
     if filled.study is None:
-        return JSONResponse({"errors": filled.errors, "doubts": {}, "html": ""})
-    source = visit.workspace.confined(filled.study).weather
+        return JSONResponse({"errors": filled.errors, "warnings": {}, "html": ""})
+    source = context.workspace.confined(filled.study).weather
     if not source.files:
         raise refusal("app.spring.no_weather")
     found = xitek.outlook(
         source.files,
         sent.today.strip() or None,
         climate=str(source.climate) if source.climate else None,
-        rules=_rule_file(visit),
+        rules=_rule_file(context),
         fields=sent.rows,
-        study=visit.bench.study,
+        study=context.bench.study,
         latitude=source.latitude,
         station=source.station,
         columns=source.columns,
-        lang=visit.lang,
+        lang=context.lang,
     )
     ranges: dict[str, dict[str, list[object]]] = {}
     for field, quantity, *ends in found.table.itertuples(index=False):
         ranges.setdefault(field, {})[quantity] = ends
-    html = visit.part("outlook", outlook=found, ranges=ranges)
-    return JSONResponse({"errors": {}, "doubts": {}, "html": html})
+    html = context.part("outlook", outlook=found, ranges=ranges)
+    return JSONResponse({"errors": {}, "warnings": {}, "html": html})
 
 
 ROUTES = [

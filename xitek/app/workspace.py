@@ -10,9 +10,11 @@ from tempfile import TemporaryDirectory
 from threading import Lock
 
 import xitek
+from xitek.app.editing.listing import ListedResults
 from xitek.app.jobs import Job
 from xitek.language import texts
 from xitek.storage.files import DRAFT_PREFIX, free_name, nearest_folder, write_file, writing_to
+from xitek.study import Study
 
 MOST_JOBS = 3
 UPLOADS = "uploads"
@@ -44,19 +46,19 @@ class Workspace:
             raise refusal("app.outside")
         return path
 
-    def confined(self, study: xitek.Study) -> xitek.Study:
+    def confined(self, study: Study) -> Study:
         """The study, once it is known to name no file elsewhere."""
         for path in xitek.study_files(study):
             self.within(path)
         return study
 
-    def run(self, name: str) -> xitek.ListedResults:
+    def run(self, name: str) -> ListedResults:
         runs = (run for run in xitek.list_results(self.folder) if run.folder.name == name)
         if (run := next(runs, None)) is None:
             raise refusal("app.no_such_run")
         return run
 
-    def study_of(self, name: str) -> xitek.Study:
+    def study_of(self, name: str) -> Study:
         if (run := self.run(name)).study is None:
             raise xitek.InputError(run.fault)
         return self.confined(run.study)
@@ -67,7 +69,7 @@ class Workspace:
         with self._opening:
             return self._opened(self.folder / name, state)
 
-    def explore(self, study: xitek.Study, alternatives: int, lang: str) -> str:
+    def explore(self, study: Study, alternatives: int, lang: str) -> str:
         """Start an exploration, and give the name of its folder."""
         stem = re.sub(r"\W+", "-", f"xitek-{study.name}")[:60].strip("-")
         with self.naming:

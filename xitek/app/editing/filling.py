@@ -23,14 +23,14 @@ _THOUSANDS = re.compile(r"[1-9]\d{0,2}([.,]\d{3})+")
 
 @dataclass(frozen=True)
 class FilledStudy:
-    """`study` is None if there are `errors`. `doubts` are on values that look like a slip.
+    """`study` is None if there are `errors`. `warnings` are on values that look like a slip.
 
     Both go by the name of the key, or by "" for what concerns no key in particular.
     """
 
     study: Study | None
     errors: dict[str, str]
-    doubts: dict[str, str]
+    warnings: dict[str, str]
 
 
 def fill_study(study: Study | str | Path | None, typed: Typed, lang: str = "en") -> FilledStudy:
@@ -48,8 +48,10 @@ def fill_study(study: Study | str | Path | None, typed: Typed, lang: str = "en")
             errors.setdefault(name, _in_words(cause, labels))
     if errors:
         return FilledStudy(None, errors, {})
-    doubts = map(say.note, filled.doubts())
-    return FilledStudy(filled, {}, {_first_named(d, labels): _in_words(d, labels) for d in doubts})
+    warnings = map(say.note, filled.doubts())
+    return FilledStudy(
+        filled, {}, {_first_named(d, labels): _in_words(d, labels) for d in warnings}
+    )
 
 
 def study_files(study: Study) -> list[Path]:

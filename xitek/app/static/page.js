@@ -72,10 +72,10 @@ export function patch(element, html, isTypedIn = () => false) {
 }
 
 /** Put each error or doubt beside its key, and unfold what hides an error. */
-export function showMessages(form, { errors, doubts }) {
+export function showMessages(form, { errors, warnings }) {
   for (const place of all("[data-message]", form)) {
     const name = place.dataset.message;
-    place.textContent = errors[name] ?? doubts[name] ?? "";
+    place.textContent = errors[name] ?? warnings[name] ?? "";
     place.classList.toggle("error", name in errors);
     if (place.textContent) place.closest("details")?.setAttribute("open", "");
   }

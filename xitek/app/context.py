@@ -39,7 +39,7 @@ def link(*steps: str, **query: object) -> str:
     return f"{path}?{urlencode(asked, doseq=True)}".removesuffix("?")
 
 
-class Visit:
+class Context:
     def __init__(self, request: Request, body: bytes = b"") -> None:
         self.request, self.body, self.query = request, body, request.query_params
         self.workspace: Workspace = request.app.state.workspace
@@ -59,7 +59,7 @@ class Visit:
         except ValidationError:
             raise refusal("app.not_understood") from None
 
-    def told(self, message: object) -> str:
+    def translate(self, message: object) -> str:
         """A message or an error in the user's language, with files under their short names."""
         text = message.args[0] if isinstance(message, Exception) and message.args else message
         text = xitek.translated(text if isinstance(text, str) else str(message), self.lang)
@@ -81,7 +81,7 @@ class Visit:
         return self.say.number(value, None)
 
     def part(self, template: str, **values: Any) -> str:
-        known = {"visit": self, "say": self.say, "link": link, "run": self.run, "xitek": xitek}
+        known = {"context": self, "say": self.say, "link": link, "run": self.run, "xitek": xitek}
         return _TEMPLATES.get_template(f"{template}.html").render(known | values)
 
     def page(self, template: str, status: int = 200, **values: Any) -> Response:
@@ -102,7 +102,10 @@ def download(name: str, content: bytes) -> Response:
 
 
 def route(
-    path: str, screen: Callable[[Visit], Response], method: str = "GET", most: int = MOST_SENT_BYTES
+    path: str,
+    screen: Callable[[Context], Response],
+    method: str = "GET",
+    most: int = MOST_SENT_BYTES,
 ) -> Route:
     """Screens work in threads, so that one that computes holds up no other."""
 
@@ -111,22 +114,22 @@ def route(
         async for chunk in request.stream():
             body += chunk
             if len(body) > most:
-                visit = Visit(request)
-                size = visit.say.number(most / 1e6, None)
-                return JSONResponse({"fault": visit.say("app.too_large", size=size)}, 413)
-        return await run_in_threadpool(screen, Visit(request, bytes(body)))
+                context = Context(request)
+                size = context.say.number(most / 1e6, None)
+                return JSONResponse({"fault": context.say("app.too_large", size=size)}, 413)
+        return await run_in_threadpool(screen, Context(request, bytes(body)))
 
     return Route(path, answer, methods=[method])
 
 
 def fault_page(request: Request, error: Exception) -> Response:
-    visit = Visit(request)
+    context = Context(request)
     if isinstance(error, xitek.InputError):
-        status, message = 400, visit.told(error)
+        status, message = 400, context.translate(error)
     elif isinstance(error, HTTPException):
-        status, message = 404, visit.say("app.no_such_page")
+        status, message = 404, context.say("app.no_such_page")
     else:
-        status, message = 500, visit.say("app.crashed")
+        status, message = 500, context.say("app.crashed")
     if "text/html" not in request.headers.get("accept", ""):
         return JSONResponse({"fault": message}, status)
-    return visit.page("fault", status, message=message, run="")
+    return context.page("fault", status, message=message, run="")
