@@ -1,10 +1,14 @@
 """Names as people type them: letter case, accents and spacing do not count."""
 
 import difflib
+import re
 import unicodedata
 from collections.abc import Iterable, Mapping, Sequence
 
 from rules.errors import RuleError
+
+LETTERS_FOR_SLIPS = (4, 8)  # a name this long may hold one slip, then two
+MOST_LISTED = 40
 
 
 def fold(name: str) -> str:
@@ -12,12 +16,38 @@ def fold(name: str) -> str:
     return "".join(letter for letter in letters if letter.isalnum()).casefold()
 
 
+def _slips(typed: str, name: str) -> int:
+    """How many letters are wrong, missing or added. Two letters swapped are one slip."""
+    edits = difflib.SequenceMatcher(None, typed, name, autojunk=False).get_opcodes()
+    count = sum(max(b - a, d - c) for edit, a, b, c, d in edits if edit != "equal")
+    return 1 if count == 2 and sorted(typed) == sorted(name) else count
+
+
+def nearest(typed: str, known: Iterable[str]) -> str | None:
+    """The one known name of which `typed` is a misspelling, or else None.
+
+    A name that is merely alike is another thing, as lupin is to lin, and would mislead.
+    """
+    folded = fold(typed)
+    allowed = sum(len(folded) >= letters for letters in LETTERS_FOR_SLIPS)
+    close = (name for name in known if abs(len(fold(name)) - len(folded)) <= allowed)
+    slips = {name: _slips(folded, fold(name)) for name in close}
+    fewest = min([allowed, *slips.values()])
+    best = {fold(name): name for name, count in slips.items() if count == fewest}
+    return best.popitem()[1] if len(best) == 1 else None
+
+
 def did_you_mean(typed: str, known: Iterable[str]) -> str:
-    """The end of a message about an unknown name: the nearest known one, or else all of them."""
-    names = {fold(name): name for name in known}
-    if nearest := difflib.get_close_matches(fold(typed), names, n=1):
-        return f": did you mean {names[nearest[0]]}?"
-    return f": choose among {', '.join(names.values())}"
+    """The end of a message about an unknown name: the one that was meant, or else the choices."""
+    names = list({fold(name): name for name in known}.values())
+    # A key may lack its unit or its group, and a variety its breeder's initials.
+    part = re.compile(rf"(^|[_. ]){re.escape(typed)}($|[_. ])", re.IGNORECASE)
+    longer = [name for name in names if part.search(name)]
+    if meant := nearest(typed, names) or (longer[0] if len(longer) == 1 else None):
+        return f": did you mean {meant}?"
+    if len(names) > MOST_LISTED:
+        names = [*(longer or difflib.get_close_matches(typed, names, 5, 0))[:MOST_LISTED], "…"]
+    return f": choose among {', '.join(names)}"
 
 
 def index_of(

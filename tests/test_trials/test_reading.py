@@ -53,7 +53,7 @@ def test_a_workbook_gives_the_same_result(folder, tmp_path, weather_sheet):
         (
             "applications.csv",
             "demo-2021-N100",
-            "demo-2021-N1000",
+            "dmeo-2021-N100",
             "line 2.*nearest is 'demo-2021-N",
         ),
         ("applications.csv", "2021-03-25", "2022-03-25", "line 2.*after this plot's harvest"),

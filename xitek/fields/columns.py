@@ -1,12 +1,11 @@
 """Which column a header names."""
 
-import difflib
 import re
 from collections.abc import Iterable
 from functools import lru_cache
 from unicodedata import normalize
 
-from rules.names import fold
+from rules.names import fold, nearest
 from xitek.wheat.levers import LEVERS
 from xitek.wheat.parcel_words import (
     AREA,
@@ -28,7 +27,6 @@ _MEANINGS = {
     for header in (column, *HEADERS.get(column, ()))
 }
 _UNIT = re.compile(r"\s*[(\[].*[)\]]\s*$|\s+(en|in)\s+\S+$", re.DOTALL)
-_SLIP = 0.85  # a header this like a known one is a misspelling, and not the user's own column
 _SHORTEST_SLIP = 5  # letters: shorter names that differ by one are different names
 
 
@@ -45,9 +43,5 @@ def is_ours(column: str) -> bool:
 
 def misspelt(column: str, others: Iterable[str] = ()) -> str | None:
     """The header, among ours and `others`, that an unknown one was surely meant to be."""
-    if len(fold(column)) < _SHORTEST_SLIP:
-        return None
     headers = (*others, *OF_THE_PARCEL, *(each for known in HEADERS.values() for each in known))
-    names = {fold(header): header for header in headers}
-    nearest = difflib.get_close_matches(fold(column), names, n=1, cutoff=_SLIP)
-    return names[nearest[0]] if nearest else None
+    return nearest(column, headers) if len(fold(column)) >= _SHORTEST_SLIP else None

@@ -1,6 +1,5 @@
 """Files that override the shipped parameters of the model, as a calibration writes them."""
 
-import difflib
 import tomllib
 from collections.abc import Collection, Iterator
 from dataclasses import replace
@@ -13,14 +12,13 @@ import tomlkit
 
 import crop_model
 from crop_model import DEFINITIONS, TERM_BOUNDS, VARIETIES, ParameterError, Parameters
-from crop_model.parameters import Terms, check_names, checked_number
-from rules.names import fold
+from crop_model.parameters import Terms, checked_number
+from rules.names import did_you_mean, nearest
 from weather.stored import read_toml_text
 from xitek.storage.versions import Content, migrated
 
 FORMAT_VERSION = 2
 MAX_FILE_BYTES = 5_000_000
-MISSPELLING_LIKENESS = 0.8
 # These play the same part as in format 1, but in another equation and so on another scale.
 RESCALED = (
     "growth.radiation_use_efficiency",
@@ -61,6 +59,7 @@ def parameters_from_table(table: Content, source: str) -> Parameters:
         content = migrated(content, [partial(_from_format_1, notes=notes)], source)
         del content["format_version"]
         varieties, sites = (_terms(kind, content.pop(kind, {})) for kind in ("varieties", "sites"))
+        _check_names(content, DEFINITIONS)
         parameters = crop_model.load_parameters().with_values(content)
     except ParameterError as error:
         raise ParameterError(f"{source}: {error}") from None
@@ -119,13 +118,19 @@ def _table(name: str, entries: object) -> Content:
     return entries
 
 
+def _check_names(names: Collection[str], known: Collection[str]) -> None:
+    for name in names:
+        if name not in known:
+            raise ParameterError(f"{name} is not a parameter{did_you_mean(name, known)}")
+
+
 def _terms(kind: str, owners: object) -> Terms:
     limits = TERM_BOUNDS[kind]
     terms = {}
     for owner, entries in _table(kind, owners).items():
         place = f"{kind}.{owner}"
         given = _table(place, entries)
-        check_names((f"{place}.{name}" for name in given), (f"{place}.{name}" for name in limits))
+        _check_names([f"{place}.{name}" for name in given], [f"{place}.{name}" for name in limits])
         terms[owner] = {
             name: checked_number(f"{place}.{name}", value, -limits[name], limits[name])
             for name, value in given.items()
@@ -135,14 +140,12 @@ def _terms(kind: str, owners: object) -> Terms:
 
 def _misspelt_varieties(terms: Terms) -> Iterator[str]:
     """A name that is far from every built-in one is that of a trial's or a study's own variety."""
-    built_in = {fold(name): name for name in VARIETIES}
     for name in terms:
-        for near in difflib.get_close_matches(fold(name), built_in, 1, MISSPELLING_LIKENESS):
-            if name.casefold() != built_in[near].casefold():
-                yield (
-                    f"varieties.{name} is not a built-in variety, so its terms do not apply to "
-                    f"{built_in[near]}. Did you mean {built_in[near]}?"
-                )
+        if (meant := nearest(name, VARIETIES)) and name.casefold() != meant.casefold():
+            yield (
+                f"varieties.{name} is not a built-in variety, so its terms do not apply to "
+                f"{meant}. Did you mean {meant}?"
+            )
 
 
 class _Shipped(NamedTuple):

@@ -7,10 +7,9 @@ from pathlib import Path
 import pandas as pd
 
 from crop_model import DEFINITIONS
-from rules.names import did_you_mean
+from rules.names import did_you_mean, nearest
 from xitek.errors import InputError
 from xitek.storage.parameters import load_parameters
-from xitek.trials.sheets import nearest
 
 
 def list_parameters(path: str | Path | None = None) -> pd.DataFrame:
@@ -41,9 +40,9 @@ def chosen_names(patterns: Sequence[str]) -> list[str]:
         }
         if not matches:
             groups = dict.fromkeys(name.partition(".")[0] for name in DEFINITIONS)
-            known = DEFINITIONS if nearest(wanted, DEFINITIONS, cutoff=0.6) else groups
-            raise InputError(
-                f"'{pattern}' is not a parameter or a group{did_you_mean(wanted, known)}"
-            )
+            names = [name.partition(".")[2] for name in DEFINITIONS]
+            known = DEFINITIONS if "." in wanted else names if nearest(wanted, names) else groups
+            hint = did_you_mean(wanted, known)
+            raise InputError(f"'{pattern}' is not a parameter or a group{hint}")
         chosen |= matches
     return [name for name in DEFINITIONS if name in chosen]

@@ -8,12 +8,12 @@ import numpy as np
 import pandas as pd
 
 from crop_model import Parameters
-from xitek.storage.parameters import MISSPELLING_LIKENESS, load_parameters
+from rules.names import nearest
+from xitek.storage.parameters import load_parameters
 from xitek.trials.data import Trials
 from xitek.trials.defaults import stated_defaults
 from xitek.trials.reading import read_trials
 from xitek.trials.replay import Replay
-from xitek.trials.sheets import nearest
 from xitek.trials.variables import MEASURES, STAGES
 
 HARVEST_VALUES = tuple(name for name in MEASURES if name != "lai")
@@ -47,7 +47,7 @@ def _unmatched_terms(plots: pd.DataFrame, parameters: Parameters) -> Iterator[st
         if fitted and new:
             yield f"{kind.capitalize()} with no fitted terms: {', '.join(new.values())}."
         for unused in sorted(fitted.keys() - names):
-            if near := nearest(unused, new, MISSPELLING_LIKENESS):
+            if near := nearest(unused, new):
                 yield (
                     f"No plot uses the terms of {kind}.{fitted[unused]}. Did you mean {new[near]}?"
                 )

@@ -6,11 +6,12 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
+from rules.names import nearest
 from weather.tables import find_tables, is_workbook
 from xitek.errors import InputError
 from xitek.trials.data import TRIAL_DAYS, Trials, days_after
 from xitek.trials.plot_weather import attach_weather
-from xitek.trials.sheets import Dates, Sheet, key, nearest
+from xitek.trials.sheets import Dates, Sheet, key
 from xitek.trials.treatments import wheat_numbers
 from xitek.trials.variables import (
     GRAIN_VARIABLES,
@@ -196,7 +197,7 @@ def _dated_rows(sheet: Sheet, plots: pd.DataFrame) -> pd.DataFrame:
     names = names.map(lambda name: spelling.get(name.casefold(), name))
     unknown = ~names.isin(plots.index)
     if unknown.any():
-        meant = nearest(names[unknown].iloc[0], plots.index, cutoff=0.6)
+        meant = nearest(names[unknown].iloc[0], plots.index)
         remedy = f"The nearest is '{meant}'." if meant else "Add the plot, or remove this row."
         sheet.refuse(unknown, "plot", f"is not in the table of plots. {remedy}")
     zero = plots["day_zero"].loc[names].set_axis(names.index)

@@ -1,6 +1,5 @@
 """One table of a trial, from a file or a workbook, with checks that name the faulty line."""
 
-import difflib
 import re
 from collections.abc import Callable, Collection
 from dataclasses import dataclass
@@ -10,6 +9,7 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
+from rules.names import nearest
 from weather.tables import Table, parse_dates, parse_numbers, plain
 from xitek.errors import InputError
 
@@ -22,10 +22,6 @@ UNKNOWN = ("", "na", "n/a", "#n/a", "nan", "null", "-", "?")
 def key(text: str) -> str:
     """A name without its case, accents or punctuation."""
     return re.sub(r"[^a-z0-9]+", "_", plain(text.replace("²", "2"))).strip("_")
-
-
-def nearest(name: str, choices: Collection[str], cutoff: float) -> str | None:
-    return next(iter(difflib.get_close_matches(name, list(choices), 1, cutoff)), None)
 
 
 @dataclass(frozen=True, eq=False)
@@ -41,7 +37,7 @@ class Sheet:
         absent = [column for column in columns if column not in names]
         others = [name for name in names if name and name not in columns]
         for name in others:
-            if meant := nearest(name, absent, cutoff=0.85):
+            if meant := nearest(name, absent):
                 raise InputError(
                     f"{table.source}: the column '{name}' is not known. If it is '{meant}', in "
                     "that unit, call it so; to have it ignored, name it quite differently."
