@@ -4,11 +4,22 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from enum import Enum
 
+from rules.notes import Note
+
 _FINDINGS_SHOWN = 10
 
 
 class RuleError(ValueError):
     """Rules cannot be used. The message says where, why and the mend."""
+
+    def __init__(self, template: str = "", /, code: str = "rules", **values: object) -> None:
+        note = Note(template, **values)
+        super().__init__(note)
+        self.code, self.values = code, note.values
+
+    def __str__(self) -> str:
+        note: str = self.args[0]
+        return note
 
 
 class Severity(Enum):

@@ -1,18 +1,46 @@
-"""Remarks for the user, in English and in French."""
+"""Texts for the user, which read as English and can be translated afterwards."""
 
+from collections.abc import Collection, Iterable
 from itertools import groupby
-from typing import Self
+from typing import Any, cast
 
 
 class Note(str):
-    """An English sentence that carries its French version in `fr`."""
+    """An English text that remembers its `template` and the `values` of its blanks.
 
+    The template is the key of its French in the catalogues. A text that no catalogue holds,
+    as in a stored climate or a user's lever, carries its own in `fr`. Without values, the blanks
+    are left for later. A value that holds several things is listed with commas.
+    """
+
+    template: str
+    values: dict[str, Any]
     fr: str
 
-    def __new__(cls, en: str, fr: str | None = None) -> Self:
-        note = super().__new__(cls, en)
-        note.fr = fr or en
+    def __new__(cls, template: str, fr: str = "", /, **values: object) -> "Note":
+        if hasattr(template, "template") and not (fr or values):
+            return cast(Note, template)
+        values = {
+            name: joined(", ", v) if isinstance(v, Collection) and not isinstance(v, str) else v
+            for name, v in values.items()
+        }
+        note = super().__new__(cls, template.format(**values) if values else template)
+        note.template, note.values, note.fr = template, values, fr or str(note)
         return note
+
+
+def plural(one: str, several: str, count: float, /, **values: object) -> Note:
+    """A note that agrees with `count`, which also fills the blank of that name."""
+    note = Note(one if count == 1 else several, count=count, **values)
+    note.template = one
+    return note
+
+
+def joined(separator: str, parts: Iterable[object]) -> Note:
+    """The parts as one note. Unlike `str.join` and `+`, this leaves them translatable."""
+    blanks = {f"part_{rank}": part for rank, part in enumerate(parts)}
+    template = "{separator}".join(f"{{{name}}}" for name in blanks)
+    return Note(template, separator=separator, **blanks)
 
 
 def days_of(count: int) -> Note:

@@ -2,6 +2,7 @@
 
 from importlib.util import find_spec as _find_spec
 from pathlib import Path as _Path
+from types import FunctionType as _FunctionType
 
 import lazy_loader as _lazy_loader
 
@@ -15,22 +16,17 @@ def _refuse_namesakes() -> None:
             raise ImportError(f"{spec.origin} hides XITEK's own `{name}` package: rename it")
 
 
-def _join_errors() -> None:
-    """The standalone packages cannot import `InputError`, so their errors are put under it here.
-
-    `except` looks at real base classes only: registering them as virtual ones would not do.
-    """
-    from crop_model.errors import ParameterError
-    from rules.errors import RuleError
-    from weather.errors import WeatherError
-    from xitek.errors import InputError
-
-    for error in (ParameterError, RuleError, WeatherError):
-        error.__bases__ = (InputError,)
-
-
 _refuse_namesakes()
-_join_errors()
+
+from xitek.errors import as_input_errors as _as_input_errors  # noqa: E402
 
 # Names are listed in __init__.pyi and load on first use, which keeps `xitek --help` quick.
-__getattr__, __dir__, __all__ = _lazy_loader.attach_stub(__name__, __file__)
+_load, __dir__, __all__ = _lazy_loader.attach_stub(__name__, __file__)
+
+
+def __getattr__(name: str) -> object:
+    found = _load(name)
+    if isinstance(found, _FunctionType):
+        found = globals()[name] = _as_input_errors()(found)
+        found.__module__, found.__qualname__ = __name__, name  # where pickle will look for it
+    return found

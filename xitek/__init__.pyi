@@ -7,7 +7,6 @@ from .api.outlook import outlook as outlook
 from .api.rule_files import check_rules as check_rules
 from .api.rule_files import export_rules as export_rules
 from .api.simulate import simulate as simulate
-from .api.weather import WeatherError as WeatherError
 from .api.weather import fit_climate as fit_climate
 from .api.weather import generate_weather as generate_weather
 from .api.weather import list_climates as list_climates
@@ -36,6 +35,9 @@ from .environment import ProcessEnv as ProcessEnv
 from .environment import ProcessVectorEnv as ProcessVectorEnv
 from .environment import wheat_environment as wheat_environment
 from .errors import InputError as InputError
+from .errors import ParameterError as ParameterError
+from .errors import RuleError as RuleError
+from .errors import WeatherError as WeatherError
 from .extraction.rule_policy import RulePolicy as RulePolicy
 from .language import translated as translated
 from .learning import Diverged as Diverged
@@ -67,13 +69,11 @@ from .process import rollout as rollout
 from .results.objects import Exploration as Exploration
 from .results.opening import extract_rules as extract_rules
 from .results.opening import open_results as open_results
-from .sheets import RuleError as RuleError
 from .sheets import format_rules as format_rules
 from .study import load_study as load_study
 from .study import revise as revise
 from .study.writing import init_study as init_study
 from .study.writing import list_studies as list_studies
-from .trials import ParameterError as ParameterError
 from .trials import calibrate_trials as calibrate_trials
 from .trials import list_parameters as list_parameters
 from .trials import load_parameters as load_parameters

@@ -9,10 +9,10 @@ import numpy as np
 from numpy.typing import NDArray
 
 import crop_model
-from rules import Kind, RuleError, Variable, Vocabulary
+from rules import Kind, Variable, Vocabulary
 from rules.names import fold
 from xitek.advice.cells import as_typed, read_value
-from xitek.errors import InputError
+from xitek.errors import MISTAKES, InputError
 from xitek.fields import FieldRow, farm_of
 from xitek.fields.columns import OF_THE_PARCEL, is_ours, misspelt
 from xitek.fields.parcels import named, parcel_doubts
@@ -178,7 +178,7 @@ def _column(
                 days[index] = read(text)
                 if np.isfinite(days[index] + anchor_days[index]):
                     values[index] = days[index] - anchor_days[index]
-        except (InputError, RuleError) as cause:
+        except MISTAKES as cause:
             raise rows[index].error(cause) from None
     if variable.budget and variable.kind is Kind.NUMBER:
         values -= values % variable.step  # as when it is worked out

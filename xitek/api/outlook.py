@@ -19,7 +19,7 @@ from xitek.advice.forecast import QUANTILES, Forecast, Setup, forecast
 from xitek.advice.records import records_of
 from xitek.advice.skies import as_it_stood, climate_of, read_today, warmed_to
 from xitek.advice.telling import told
-from xitek.errors import InputError
+from xitek.errors import MISTAKES, InputError
 from xitek.fields import FieldRow, Fields, read_fields, row_of
 from xitek.fields.columns import OF_THE_PARCEL
 from xitek.language import Language
@@ -133,7 +133,7 @@ def outlook(
         try:
             dated = wheat.dated_work(setup.problem.levers, row.cells, doses, fertiliser, turns)
             forecasts.append(forecast(setup, records.of_one(index), dated, say))
-        except InputError as cause:
+        except MISTAKES as cause:
             raise row.error(cause) from None
         progress.advance("Simulating", (index + 1) / len(rows))
 

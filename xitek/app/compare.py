@@ -9,6 +9,7 @@ from rules import RuleSheet
 from xitek.app import charts
 from xitek.app.context import Context, route
 from xitek.app.workspace import refusal
+from xitek.errors import MISTAKES
 
 DAILY_SERIES = ("biomass_g_m2", "nitrogen_index", "soil_mineral_n_kg_ha", "available_water_mm")
 
@@ -28,7 +29,7 @@ def _sheets(context: Context) -> tuple[dict[str, RuleSheet], list[str]]:
     for name in context.bench.sheet_files():
         try:
             sheets[name] = context.bench.sheet(name)
-        except xitek.InputError as error:
+        except MISTAKES as error:
             faults.append(context.translate(error).splitlines()[0])
     return sheets, faults
 

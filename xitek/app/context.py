@@ -16,6 +16,7 @@ from starlette.routing import Route
 
 import xitek
 from xitek.app.workspace import Workspace, refusal
+from xitek.errors import MISTAKES
 from xitek.language import LANGUAGES, Language, texts
 
 Sent = TypeVar("Sent", bound=BaseModel)
@@ -124,7 +125,7 @@ def route(
 
 def fault_page(request: Request, error: Exception) -> Response:
     context = Context(request)
-    if isinstance(error, xitek.InputError):
+    if isinstance(error, MISTAKES):
         status, message = 400, context.translate(error)
     elif isinstance(error, HTTPException):
         status, message = 404, context.say("app.no_such_page")

@@ -14,6 +14,7 @@ from rules import RuleSheet
 from xitek.app.ask import FIRST_KEYS
 from xitek.app.context import Context, link, route
 from xitek.app.editing.filling import FilledStudy
+from xitek.errors import MISTAKES
 
 
 class _Change(BaseModel):
@@ -75,7 +76,7 @@ def score(context: Context) -> Response:
     if draft.change and review.sheet:
         try:
             changed = xitek.format_rules(draft.change.made_to(review.sheet), lang)
-        except xitek.InputError as error:
+        except MISTAKES as error:
             refused = context.translate(error)
         else:
             if (found := bench.review(changed)).sheet:

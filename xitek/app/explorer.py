@@ -15,6 +15,7 @@ from threading import Thread
 from typing import TextIO
 
 import xitek
+from xitek.errors import MISTAKES
 
 
 class _Relay:
@@ -44,7 +45,7 @@ def _explore() -> None:
     try:
         with redirect_stdout(sys.stderr):
             xitek.explore(**arguments, progress=relay)
-    except xitek.InputError as error:
+    except MISTAKES as error:
         relay.tell("fault", str(error))
 
 

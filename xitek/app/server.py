@@ -19,6 +19,7 @@ from xitek.app import ask, compare, edit, runs, spring
 from xitek.app.context import fault_page
 from xitek.app.guard import LOOPBACK, Guard
 from xitek.app.workspace import Workspace
+from xitek.errors import MISTAKES
 
 
 @dataclass(frozen=True)
@@ -72,7 +73,7 @@ def _application(workspace: Workspace, token: str) -> Starlette:
             Mount(f"/{token}/static", StaticFiles(packages=[("xitek.app", "static")])),
             Mount(f"/{token}/{{lang}}", routes=screens),
         ],
-        exception_handlers={xitek.InputError: fault_page, 404: fault_page, 500: fault_page},
+        exception_handlers=dict.fromkeys((*MISTAKES, 404, 500), fault_page),
     )
     application.state.workspace, application.state.token = workspace, token
     return application

@@ -15,7 +15,7 @@ from xitek.cli import advise, evaluate, explore, init, outlook, rules, simulate,
 from xitek.cli.app import page
 from xitek.cli.console import tell
 from xitek.cli.hints import with_hints
-from xitek.errors import InputError
+from xitek.errors import MISTAKES
 
 
 class _Commands(TyperGroup):
@@ -40,7 +40,7 @@ class _Commands(TyperGroup):
             raise
         except OSError as error:
             message = f"{error.filename}: {error.strerror}" if error.filename else str(error)
-        except InputError as error:
+        except MISTAKES as error:
             message = with_hints(str(error), self.flags)
         tell(f"Error: {message}")
         raise typer.Exit(2)

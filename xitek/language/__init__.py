@@ -11,12 +11,14 @@ import tomllib
 from functools import cache
 from importlib import resources
 
-from weather import Note
+from weather.notes import Note as Note
+from weather.notes import joined as joined
+from weather.notes import plural as plural
 from xitek.errors import InputError
 from xitek.estimate import Estimate
+from xitek.language.french import french_digits, in_french
 
 LANGUAGES = ("en", "fr")
-_NARROW_SPACE = "\u202f"
 _LONGEST_TRANSLATED = 1000
 _LISTS = {"wanted", "missing"}  # blanks that hold several things, joined by "or"
 
@@ -38,10 +40,11 @@ def _messages() -> list[tuple[re.Pattern[str], str]]:
     return [(pattern(t), t.fr) for key, t in texts().items() if key.startswith("message.")]
 
 
-def translated(message: str, lang: str) -> str:
-    """A note or a message of the library in that language, or else as it is."""
-    if isinstance(message, Note) and lang == "fr":
-        return message.fr
+def translated(message: str | Exception, lang: str) -> str:
+    """A note, an error or a fixed text of ours in that language. Any other text stays as it is."""
+    if lang == "fr" and (french := in_french(message)) != str(message):
+        return french
+    message = str(str(message))
     if lang != "fr" or len(message) > _LONGEST_TRANSLATED:
         return str(message)
     if "\n" in message:
@@ -56,15 +59,23 @@ def translated(message: str, lang: str) -> str:
 
 
 class Language:
-    """`say(text, name=value)` fills in a `Note`, or the sentence that has that key."""
+    """English or French. `say(text, name=value)` translates a text and fills in its blanks."""
 
     def __init__(self, code: str) -> None:
         if code.lower() not in LANGUAGES:
             raise InputError(f"the language is {code}: choose {' or '.join(LANGUAGES)}")
         self.code = code.lower()
 
-    def __call__(self, text: str, /, **values: object) -> str:
-        return self.note(text if isinstance(text, Note) else texts()[text]).format(**values)
+    def __call__(self, text: str | Exception, /, **values: object) -> str:
+        if type(text) is str:
+            text = texts().get(text, text)
+        if values and isinstance(text, str):
+            own = text.fr if isinstance(text, Note) and text.fr != text else ""
+            text = Note(str(text), own, **values)
+        return translated(text, self.code)
+
+    def plural(self, one: str, several: str, count: float, /, **values: object) -> str:
+        return self(plural(one, several, count, **values))
 
     def note(self, note: str) -> str:
         return translated(note, self.code)
@@ -80,7 +91,7 @@ class Language:
             return "∞" if value == math.inf else "–"
         shape = "g" if decimals is None else f".{decimals}f"
         text = f"{value:{'+' if signed else ''}z,{shape}}".replace("-", "−")
-        return text.replace(",", _NARROW_SPACE).replace(".", ",") if self.code == "fr" else text
+        return french_digits(text) if self.code == "fr" else text
 
     def percent(self, share: float, decimals: int = 0) -> str:
         return f"{self.number(100 * share, decimals)}\u00a0%"

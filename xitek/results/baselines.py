@@ -5,7 +5,7 @@ from contextlib import suppress
 from pathlib import Path
 
 import rules
-from xitek.errors import InputError
+from xitek.errors import MISTAKES
 from xitek.sheets.carried import differences, parse_carried
 from xitek.sheets.opening import folder_of
 from xitek.sheets.reading import read_rule_file
@@ -20,7 +20,7 @@ Sheets = dict[str, rules.RuleSheet]
 def stored_baselines(setting: Setting, near: Iterable[Path]) -> Sheets | None:
     """Those beside one of the rule files `near`, if a search would find the very same."""
     for folder in dict.fromkeys(map(folder_of, near)):
-        with suppress(InputError):
+        with suppress(*MISTAKES):
             if sheets := _stored_in(folder, setting):
                 return sheets
     return None

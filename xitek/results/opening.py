@@ -8,7 +8,7 @@ import pandas as pd
 from pydantic import BaseModel, ValidationError
 
 import rules
-from xitek.errors import InputError
+from xitek.errors import InputError, as_input_errors
 from xitek.language import Language
 from xitek.learning import QFunction, load_q_function
 from xitek.results.weighing import weighed_export
@@ -73,6 +73,7 @@ class Results:
         rows = summary["strategy"].value_counts()
         return sheets <= set(rows.index) and bool((rows >= cells).all()) and rows.nunique() == 1
 
+    @as_input_errors()
     def sheet(self, name: str = "rules") -> rules.RuleSheet:
         return read_rules(self.folder / f"{name}.txt", self.process.vocabulary)
 
@@ -80,6 +81,7 @@ class Results:
         path = q_function_path(self.folder, learner or self.chosen_learner)
         return load_q_function(path, self.process.stages)
 
+    @as_input_errors()
     def extract_again(
         self, max_rules: int | None = None, progress: Progress | None = None
     ) -> rules.RuleSheet:

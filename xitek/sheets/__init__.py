@@ -1,12 +1,11 @@
 """Rule files with their study: text, CSV, JSON and workbooks both ways; Markdown and HTML out."""
 
-from rules import Finding, RuleError, RuleSheet, format_rules
+from rules import Finding, RuleSheet, format_rules
 from xitek.sheets.opening import OpenedRules, current_rules, open_rules
 
 __all__ = [
     "Finding",
     "OpenedRules",
-    "RuleError",
     "RuleSheet",
     "current_rules",
     "format_rules",

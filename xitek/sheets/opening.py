@@ -13,7 +13,7 @@ from typing import NamedTuple
 
 import rules
 from weather import Note
-from xitek.errors import InputError
+from xitek.errors import MISTAKES, InputError
 from xitek.language import texts, translated
 from xitek.sheets.carried import differences, parse_carried
 from xitek.sheets.reading import RuleFile, read_rule_file
@@ -60,7 +60,7 @@ def note(key: str, **values: object) -> Note:
     french = {
         name: translated(str(value), "fr")
         for name, value in values.items()
-        if isinstance(value, rules.Finding | InputError)
+        if isinstance(value, (rules.Finding, *MISTAKES))
     }
     return Note(texts()[key].format(**values), texts()[key].fr.format(**values | french))
 
@@ -103,7 +103,7 @@ def choose_setting(
     for file in files:
         try:
             own = _own(file, resolved, load, notes) if named is None else _carried(file, resolved)
-        except InputError as error:
+        except MISTAKES as error:
             if named is None and not owns:
                 raise
             notes.append(note("sheet.study_unread", source=file.source, cause=error))
@@ -128,7 +128,7 @@ def _own(
     chosen = load(beside) if is_first else _carried(file, resolved)
     try:
         other = _carried(file, resolved) if is_first else load(beside)
-    except InputError as error:
+    except MISTAKES as error:
         notes.append(note("sheet.study_unread", source=file.source, cause=error))
         return chosen
     if chosen is None or other is None:
@@ -146,7 +146,7 @@ def _own(
 def _is_at_home(file: RuleFile, path: Path) -> bool:
     """Whether it is one of a results folder's files, or a copy or an export of one left there."""
     folder = folder_of(path)
-    with suppress(InputError):
+    with suppress(*MISTAKES):
         if path.resolve().relative_to(folder).as_posix() in read_manifest(folder).files:
             return True
         theirs = read_rule_file(folder / "fixed.txt").studies
@@ -164,7 +164,7 @@ def _carried(file: RuleFile, resolved: Resolve) -> Setting | None:
         study, *others = (parse_carried(text, source) for text in file.studies)
         if any(other != study for other in others):
             raise InputError(f"{source} is not the same on all rows")
-    except InputError as error:
+    except MISTAKES as error:
         raise rules.RuleError(f"{error}. Export the rules again, or name the study") from None
     return resolved(study)
 

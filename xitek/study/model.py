@@ -6,6 +6,7 @@ from typing import Self
 from pydantic import Field, model_validator
 
 from weather import Note
+from xitek.errors import as_input_errors
 from xitek.study.checks import contradictions, doubtful_limits
 from xitek.study.formats import FORMAT_VERSION
 from xitek.study.resolving import Resolved, resolved
@@ -75,6 +76,7 @@ class Study(Section):
                 yield from doubts(value, key)
         yield from doubtful_limits(self.goal)
 
+    @as_input_errors()
     def resolved(self) -> Resolved:
         return resolved(self.weather, self.field, self.levers, self.goal, self.stages.unmeasured)
 

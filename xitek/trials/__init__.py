@@ -1,6 +1,6 @@
 """Compare the wheat model with measured field trials, and calibrate it on them."""
 
-from crop_model import ParameterError, Parameters
+from crop_model import Parameters
 from xitek.storage.parameters import load_parameters
 from xitek.trials.calibration import Calibration, calibrate_trials
 from xitek.trials.data import Trials
@@ -12,7 +12,6 @@ from xitek.trials.scoring import Score, score_trials
 
 __all__ = [
     "Calibration",
-    "ParameterError",
     "Parameters",
     "Prediction",
     "Score",

@@ -9,7 +9,7 @@ import weather
 from weather import Climate as Climate
 from weather import Record as Record
 from weather import Scenario as Scenario
-from weather import WeatherError as WeatherError
+from weather import WeatherError
 from weather import load_climate as load_climate
 from weather import load_scenario as load_scenario
 from weather import read_weather as read_weather

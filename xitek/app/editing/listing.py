@@ -6,7 +6,7 @@ from datetime import datetime
 from functools import lru_cache
 from pathlib import Path
 
-from xitek.errors import InputError
+from xitek.errors import MISTAKES
 from xitek.storage.folders import STUDY
 from xitek.storage.manifest import MANIFEST, read_manifest
 from xitek.study import Study, load_study
@@ -42,5 +42,5 @@ def _listed(run: Path, stamps: tuple[int, ...]) -> ListedResults | None:
     try:
         is_exploration = read_manifest(run).command == "explore"
         return ListedResults(run, written, load_study(run)) if is_exploration else None
-    except InputError as error:
+    except MISTAKES as error:
         return ListedResults(run, written, None, str(error))

@@ -19,7 +19,7 @@ from xitek.app.editing.years import (
     season_story,
     weather_figures,
 )
-from xitek.errors import InputError
+from xitek.errors import InputError, as_input_errors
 from xitek.extraction.rule_policy import RulePolicy
 from xitek.language import Language
 from xitek.process import Episodes, Floats, Position, Stream, begin, play_stages
@@ -96,6 +96,7 @@ class Workbench:
         inside = (p for p in first + others if p.resolve().is_relative_to(folder.resolve()))
         return {path.stem: path for path in inside if path.is_file()}
 
+    @as_input_errors()
     def sheet(self, name: str) -> rules.RuleSheet:
         if (path := self.sheet_files().get(name)) is None:
             raise InputError(f"there is no sheet named {name}")
@@ -106,6 +107,7 @@ class Workbench:
         found = split_rule_text(text, "").review(self.vocabulary)
         return replace(found, sheet=found.sheet and found.sheet.completed_by(self.practice))
 
+    @as_input_errors()
     def save(self, sheet: rules.RuleSheet, name: str, lang: str = "fr") -> Path:
         """Write a sheet with its study in the folder. A name that is taken is refused."""
         if check_name(name).casefold() in map(str.casefold, self.sheet_files()):
@@ -130,6 +132,7 @@ class Workbench:
 
     # On validation seasons
 
+    @as_input_errors()
     def effects(
         self,
         sheet: rules.RuleSheet,

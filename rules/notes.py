@@ -1,0 +1,25 @@
+"""Texts for the user, which read as English and can be translated afterwards."""
+
+from collections.abc import Iterable
+from typing import Any, cast
+
+
+class Note(str):
+    """An English text that remembers its `template` and the `values` of its blanks."""
+
+    template: str
+    values: dict[str, Any]
+
+    def __new__(cls, template: str, /, **values: object) -> "Note":
+        if hasattr(template, "template") and not values:
+            return cast(Note, template)
+        note = super().__new__(cls, template.format(**values) if values else template)
+        note.template, note.values = template, values
+        return note
+
+
+def joined(separator: str, parts: Iterable[object]) -> Note:
+    """The parts as one note. Unlike `str.join` and `+`, this leaves them translatable."""
+    blanks = {f"part_{rank}": part for rank, part in enumerate(parts)}
+    template = "{separator}".join(f"{{{name}}}" for name in blanks)
+    return Note(template, separator=separator, **blanks)
