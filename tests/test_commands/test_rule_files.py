@@ -10,8 +10,8 @@ from typer.testing import CliRunner
 
 import rules
 import xitek
-from xitek import InputError
 from xitek.cli import app
+from xitek.errors import MISTAKES
 from xitek.language import Language
 from xitek.sheets import open_rules
 from xitek.sheets.carried import carried_lines
@@ -194,7 +194,7 @@ def test_a_bare_file_takes_the_study_beside_it_or_above_its_alternatives(at_home
 def test_a_carried_study_that_is_unsound_is_not_passed_over(at_home, change, cause):
     out = exported(at_home, "sent.txt")
     out.write_text(change(out.read_text("utf-8")), "utf-8")
-    with pytest.raises(InputError, match=cause):
+    with pytest.raises(MISTAKES, match=cause):
         open_rules(out)
     assert "passed over" in open_rules(out, "default").notes[0]
 

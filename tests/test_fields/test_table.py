@@ -6,6 +6,7 @@ import pytest
 
 import crop_model
 import xitek
+from xitek.errors import MISTAKES
 from xitek.fields import MAX_FIELDS, farm_notes, farm_of, inline_rows, read_fields
 from xitek.wheat.calendar import day_month
 
@@ -116,7 +117,7 @@ def test_manure_as_people_write_it(typed, expected):
     ],
 )
 def test_a_mistake_is_named_with_its_row(tmp_path, old, new, cause):
-    with pytest.raises(xitek.InputError, match=cause):
+    with pytest.raises(MISTAKES, match=cause):
         farm(written(tmp_path, CLEAN.replace(old, new, 1)))
 
 

@@ -5,7 +5,7 @@ from pathlib import Path
 import numpy as np
 import pytest
 
-from xitek import InputError
+from xitek.errors import MISTAKES
 from xitek.storage import parameters as storage
 from xitek.storage.parameters import (
     load_parameters,
@@ -68,7 +68,7 @@ def test_a_file_overrides_only_what_it_names(load, encoding):
     ],
 )
 def test_a_bad_file_is_refused_by_name(load, text, message):
-    with pytest.raises(InputError, match=f"p.toml.*{message}"):
+    with pytest.raises(MISTAKES, match=f"p.toml.*{message}"):
         load(text)
 
 

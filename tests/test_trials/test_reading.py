@@ -1,8 +1,7 @@
 import pandas as pd
 import pytest
 
-from xitek import InputError
-from xitek.trials import predict_trials, read_trials, score_trials
+from xitek import InputError, predict_trials, read_trials, score_trials
 
 TABLES = ("plots", "applications", "observations")
 WEATHER = "weather/made_up.csv"
