@@ -11,7 +11,7 @@ WINTER_DAYS = 212  # from 1 September to 31 March
 
 
 def air_dryness(forcing: Forcing, parameters: Parameters) -> NDArray[np.float64]:
-    """A warmer climate also has drier air, which raises evapotranspiration further (ours)."""
+    """The factor by which the drier air of a warmer climate raises evapotranspiration (ours)."""
     return np.exp(parameters["field.drying_with_warming"] * forcing.warming_c)
 
 
@@ -22,5 +22,5 @@ def winter_surplus_mm(forcing: Forcing, parameters: Parameters) -> NDArray[np.fl
     warmth = np.maximum((tmin_c + tmax_c) / 2 + air.hargreaves_offset, 0)
     grass_mm = air.hargreaves_coefficient * MM_PER_MJ_M2 * (warmth * radiation_mj_m2).sum(axis=1)
     share = parameters["losses.fallow_evaporation"] * air_dryness(forcing, parameters)
-    rain, grass = map(forcing.seating.from_blocks, (rain_mm.sum(axis=1), grass_mm))
+    rain, grass = map(forcing.lane_order.from_blocks, (rain_mm.sum(axis=1), grass_mm))
     return rain - share * grass

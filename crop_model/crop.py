@@ -98,6 +98,12 @@ class Crop(Readings):
             states[:, ROWS[name]] *= blocks
         return replace(self, states=states)
 
+    def with_mineral_n_layers(self, kg_ha: ArrayLike) -> Self:
+        """Set the soil's mineral nitrogen [layers, seasons]. Fertiliser on the surface stays."""
+        states = self.states.copy()
+        states[:, layer_rows("mineral_n_kg_ha")] = self._blocks(kg_ha)
+        return replace(self, states=states)
+
     def with_nitrogen_index(self, inn: ArrayLike) -> Self:
         """Scale the shoots' nitrogen to match an INN measured today, except where that is NaN."""
         simulated = self.nitrogen_index
@@ -175,7 +181,7 @@ class Crop(Readings):
         return replace(self, states=states, planned={})
 
     def _blocks(self, values: ArrayLike) -> Block:
-        return self.forcing.seating.to_blocks(values)
+        return self.forcing.lane_order.to_blocks(values)
 
     def _spread(self, name: str, values: ArrayLike, most: float) -> Block:
         blocks = self._blocks(values)
@@ -203,7 +209,7 @@ def start(
     exact_dates: bool = False,
     next_winter_surplus_mm: ArrayLike | None = None,
 ) -> Crop:
-    """Bare soil on the morning of `first_day`.
+    """A batch of seasons with bare soil, on the morning of `first_day`.
 
     Parameters
     ----------
@@ -224,7 +230,7 @@ def start(
         raise ParameterError(f"first_day must lie between 0 and {forcing.days - 1}.")
     state = bare_soil(forcing, fields, parameters, _checked(draws, forcing.seasons), first_days)
     state[ROWS["keeps_exact_dates"]] = exact_dates
-    states = np.ascontiguousarray(forcing.seating.to_blocks(state))
+    states = np.ascontiguousarray(forcing.lane_order.to_blocks(state))
     varieties = [variety for each in fields for variety in each.varieties]
     nothing = np.empty((len(states), 0, 2, LANES), dtype=np.float32)
     traits = variety_traits(varieties, parameters)

@@ -6,8 +6,8 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
+from crop_model.engine.lane_order import LaneOrder
 from crop_model.engine.lanes import LANES, Block
-from crop_model.engine.seating import Seating
 from crop_model.errors import ParameterError
 from crop_model.state import WEATHER_NAMES
 
@@ -21,24 +21,24 @@ class Forcing:
 
     blocks: Block  # [blocks, days, variable, lanes]
     daylength: Block  # [blocks, days, 1, lanes], with one block for all if they share a latitude
-    seating: Seating
+    lane_order: LaneOrder
     co2_ppm: NDArray[np.float64]
     warming_c: NDArray[np.float64]
 
     @property
     def seasons(self) -> int:
-        return self.seating.count
+        return self.lane_order.count
 
     @property
     def days(self) -> int:
         return int(self.blocks.shape[1])
 
     def read(self, name: str, day: int) -> NDArray[np.float64]:
-        return self.seating.from_blocks(self.blocks[:, day, WEATHER_NAMES.index(name)])
+        return self.lane_order.from_blocks(self.blocks[:, day, WEATHER_NAMES.index(name)])
 
     def total(self, name: str, first_day: ArrayLike, days: int) -> NDArray[np.float64]:
         """Each season's sum over so many days. The first and last stand for those beyond them."""
-        block, lane = np.divmod(self.seating.places, LANES)
+        block, lane = np.divmod(self.lane_order.places, LANES)
         rows = np.clip(np.asarray(first_day, np.intp) + np.arange(days)[:, None], 0, self.days - 1)
         day_size = len(WEATHER_NAMES) * LANES
         origins = block * self.days * day_size + WEATHER_NAMES.index(name) * LANES + lane
@@ -92,11 +92,11 @@ def prepare_forcing(
     for name, values in zip((*WEATHER_NAMES, "daylength_h"), (*measured, daylength), strict=True):
         if not np.isfinite(values).all():
             raise ParameterError(f"{name} has missing values: fill them first.")
-    seating = Seating(_by_earliness(*measured[:2]))
-    blocks = np.empty((seating.block_count, days, len(WEATHER_NAMES), LANES), dtype=np.float32)
+    lane_order = LaneOrder(_by_earliness(*measured[:2]))
+    blocks = np.empty((lane_order.block_count, days, len(WEATHER_NAMES), LANES), dtype=np.float32)
     for row, values in enumerate(measured):
-        blocks[:, :, row] = seating.to_blocks(values)
-    sky = seating if daylength.shape[1] > 1 else Seating(np.zeros(1, np.intp))
+        blocks[:, :, row] = lane_order.to_blocks(values)
+    sky = lane_order if daylength.shape[1] > 1 else LaneOrder(np.zeros(1, np.intp))
     daylength_blocks = np.ascontiguousarray(sky.to_blocks(daylength)[:, :, None])
     co2, warming = (np.broadcast_to(np.asarray(x, float), seasons) for x in (co2_ppm, warming_c))
-    return Forcing(blocks, daylength_blocks, seating, co2, warming)
+    return Forcing(blocks, daylength_blocks, lane_order, co2, warming)

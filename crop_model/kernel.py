@@ -12,8 +12,8 @@ from crop_model.engine.compiling import Kernel
 from crop_model.engine.lanes import LANES, Block, aligned_block, equation, highest, lowest, prefetch
 from crop_model.engine.maths import NOT_YET, ONE, ZERO, first_day, happened, maximum, minimum, where
 from crop_model.processes.day import Today, assess_grain, simulate_day
-from crop_model.processes.groups import Processes
-from crop_model.state import GIVEN_ROWS, ROW_NAMES, ROWS, STORED_ROWS, WEATHER_NAMES, Real
+from crop_model.processes.groups import ProcessParameters
+from crop_model.state import CONSTANT_ROWS, ROW_NAMES, ROWS, STORED_ROWS, WEATHER_NAMES, Real
 
 DAY = ROWS["day"]
 DAYLENGTH = ROWS["daylength_h"]
@@ -26,7 +26,7 @@ START_DAY, DAYS_LEFT, DEADLINE, DAYS_TO_INPUT = range(len(ROW_NAMES), len(ROW_NA
 
 @equation
 def _copy_lane(source: Block, target: Block, lane: int) -> None:
-    for row in range(GIVEN_ROWS, STORED_ROWS):
+    for row in range(CONSTANT_ROWS, STORED_ROWS):
         target[row, lane] = source[row, lane]
 
 
@@ -39,7 +39,7 @@ def _copy_rows(source: Block, target: Block, first_row: int) -> None:
 
 @equation
 def _days_left(block: Block, lane: int, deadline_day: Real, event_row: int) -> Real:
-    """As far as is known: to the deadline, or to the morning after the event or the harvest."""
+    """The days known to remain: to the deadline, or the morning after the event or harvest."""
     event_day = minimum(block[event_row, lane], block[HARVEST_DAY, lane])
     return maximum(minimum(event_day + ONE, deadline_day) - block[DAY, lane], ZERO)
 
@@ -98,7 +98,7 @@ def _store_stopped(work: Block, stored: Block, event_row: int) -> bool:
     if lowest(work, DAYS_LEFT) > ZERO:
         return True
     if highest(work, DAYS_LEFT) == ZERO:  # when all stop together, whole rows are quicker to copy
-        _copy_rows(work[GIVEN_ROWS:STORED_ROWS], stored, GIVEN_ROWS)
+        _copy_rows(work[CONSTANT_ROWS:STORED_ROWS], stored, CONSTANT_ROWS)
         return False
     for lane in range(LANES):
         if work[DAYS_LEFT, lane] == ZERO:
@@ -115,7 +115,7 @@ def _run(
     schedule: Block,
     due_rows: NDArray[np.intp],
     event_row: int,
-    parameters: Processes,
+    parameters: ProcessParameters,
     work: Block,
 ) -> None:
     today = _load(stored, work, event_row)
@@ -141,7 +141,7 @@ def _advance(
     due_rows: NDArray[np.intp],
     deadline_days: Block,
     event_row: int,
-    parameters: Processes,
+    parameters: ProcessParameters,
     work: Block,
 ) -> None:
     for index in range(len(states)):
@@ -168,7 +168,7 @@ def advance(
     due_rows: NDArray[np.intp],
     deadline_days: Block,
     event_row: int,
-    parameters: Processes,
+    parameters: ProcessParameters,
 ) -> None:
     """Move `states` [blocks, rows, lanes] on, in place, each to its event or its deadline.
 

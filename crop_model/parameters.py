@@ -1,8 +1,7 @@
 """The model's parameters: the shipped table, and values that stay within its bounds."""
 
-import difflib
 import tomllib
-from collections.abc import Iterable, Mapping
+from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from importlib.resources import files
@@ -11,7 +10,7 @@ from typing import Literal, Self, get_type_hints
 import numpy as np
 
 from crop_model.errors import ParameterError
-from crop_model.processes.groups import Processes
+from crop_model.processes.groups import ProcessParameters
 
 
 @dataclass(frozen=True)
@@ -45,7 +44,7 @@ TERM_BOUNDS = {
     "sites": {"nitrogen_supply": 2.0, "available_water": 1.0, "growth": 0.5},
 }
 Terms = Mapping[str, Mapping[str, float]]
-_GROUP_TYPES = get_type_hints(Processes)
+_GROUP_TYPES = get_type_hints(ProcessParameters)
 
 
 @dataclass(frozen=True)
@@ -61,9 +60,9 @@ class Parameters:
         return self.values[name]
 
     @cached_property
-    def processes(self) -> Processes:
+    def processes(self) -> ProcessParameters:
         """The values that the kernel needs, in its own types."""
-        return Processes._make(
+        return ProcessParameters._make(
             kind._make(np.float32(self.values[f"{group}.{name}"]) for name in kind._fields)
             for group, kind in _GROUP_TYPES.items()
         )
@@ -83,7 +82,8 @@ class Parameters:
 
     def with_values(self, values: Mapping[str, float]) -> Self:
         """A copy with some values changed, each within its bounds."""
-        check_names(values, DEFINITIONS)
+        if unknown := values.keys() - DEFINITIONS.keys():
+            raise ParameterError(f"{min(unknown)} is not a parameter.")
         checked = {
             name: checked_number(name, value, *DEFINITIONS[name].bounds)
             for name, value in values.items()
@@ -104,15 +104,6 @@ class Parameters:
 def load_parameters() -> Parameters:
     """The shipped values."""
     return Parameters({name: float(entry.value) for name, entry in DEFINITIONS.items()})
-
-
-def check_names(names: Iterable[str], known: Iterable[str]) -> None:
-    """Refuse a name that is not known, and suggest the nearest."""
-    choices = list(known)
-    for name in names:
-        if name not in choices:
-            nearest = difflib.get_close_matches(name, choices, n=1, cutoff=0)[0]
-            raise ParameterError(f"{name} is not a parameter; the nearest is {nearest}.")
 
 
 def checked_number(name: str, value: object, low: float, high: float) -> float:

@@ -27,7 +27,7 @@ def _fourth(values: Array) -> Array:
     return np.square(np.square(values))
 
 
-class Stored:
+class StateRow:
     """A reading that is the row of the same name in the state. It is kept once it is read."""
 
     def __set_name__(self, owner: type, name: str) -> None:
@@ -47,50 +47,50 @@ class Readings:
     states: Block
     next_winter_surplus_mm: ArrayLike | None
 
-    day = Stored()
-    sowing_day = Stored()
-    emergence_day = Stored()
-    tillering_day = Stored()
-    erect_sheaths_day = Stored()
-    ear_1cm_day = Stored()
-    second_node_day = Stored()
-    flag_leaf_day = Stored()
-    heading_day = Stored()
-    anthesis_day = Stored()
-    maturity_day = Stored()
-    harvest_day = Stored()
-    plants_m2 = Stored()
-    biomass_g_m2 = Stored()
-    lai = Stored()
-    grains_m2 = Stored()
-    crop_n_kg_ha = Stored()
-    grain_n_kg_ha = Stored()
-    grain_moisture_pct = Stored()
-    diseased_share = Stored()  # of the upper leaves' area
-    fusarium_share = Stored()  # of the grain
-    lodged_fraction = Stored()
-    leached_n_kg_ha = Stored()
+    day = StateRow()
+    sowing_day = StateRow()
+    emergence_day = StateRow()
+    tillering_day = StateRow()
+    erect_sheaths_day = StateRow()
+    ear_1cm_day = StateRow()
+    second_node_day = StateRow()
+    flag_leaf_day = StateRow()
+    heading_day = StateRow()
+    anthesis_day = StateRow()
+    maturity_day = StateRow()
+    harvest_day = StateRow()
+    plants_m2 = StateRow()
+    biomass_g_m2 = StateRow()
+    lai = StateRow()
+    grains_m2 = StateRow()
+    crop_n_kg_ha = StateRow()
+    grain_n_kg_ha = StateRow()
+    grain_moisture_pct = StateRow()
+    diseased_share = StateRow()  # of the upper leaves' area
+    fusarium_share = StateRow()  # of the grain
+    lodged_fraction = StateRow()
+    leached_n_kg_ha = StateRow()
 
     def read(self, name: str) -> Array:
-        """Any variable of `state.Given` or `state.State`, as [seasons]. Days are whole."""
-        values = self.forcing.seating.from_blocks(self.states[:, ROWS[name]])
+        """Any variable of `state.Constants` or `state.State`, as [seasons]. Days are whole."""
+        values = self.forcing.lane_order.from_blocks(self.states[:, ROWS[name]])
         return np.ceil(values) if name.endswith("_day") else values
 
     def stage_time(self, stage: str) -> Array:
         """The date of a stage such as "heading", with its fraction: midday is the whole number."""
-        return self.forcing.seating.from_blocks(self.states[:, ROWS[f"{stage}_day"]]) + 0.5
+        return self.forcing.lane_order.from_blocks(self.states[:, ROWS[f"{stage}_day"]]) + 0.5
 
     def read_layers(self, name: str) -> Array:
-        """Any variable of `state.LayerGiven` or `state.LayerState`, as [layers, seasons]."""
-        return self.forcing.seating.from_blocks(self.states[:, layer_rows(name)])
+        """Any variable of `state.LayerConstants` or `state.LayerState`, as [layers, seasons]."""
+        return self.forcing.lane_order.from_blocks(self.states[:, layer_rows(name)])
 
     def applied(self, input: Input) -> Array:
         """How much has really been applied so far, in the input's unit."""
-        return self.forcing.seating.from_blocks(self.states[:, ROWS["applied"] + input.ledger])
+        return self.forcing.lane_order.from_blocks(self.states[:, ROWS["applied"] + input.ledger])
 
     def passes(self, input: Input) -> Array:
         """The days on which it was applied. Amounts that fall due together make one pass."""
-        return self.forcing.seating.from_blocks(self.states[:, ROWS["passes"] + input.ledger])
+        return self.forcing.lane_order.from_blocks(self.states[:, ROWS["passes"] + input.ledger])
 
     @property
     def nitrogen_applied_kg_ha(self) -> Array:

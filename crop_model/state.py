@@ -16,7 +16,7 @@ Real: TypeAlias = np.float32
 LAYERS = 4
 
 
-class Given:
+class Constants:
     """What no process changes."""
 
     last_day: Real
@@ -155,7 +155,7 @@ class State:
     lesion_share: Real  # sporulating or dead, were there no usual programme
     diseased_share: Real  # the same, under the field's usual programme
     fusarium_share: Real  # of the grain
-    dullness: Real  # of the last days, from 0 to 1
+    low_light_stress: Real  # of the last days, from 0 to 1
     fertile_share: Real  # of the florets
     nitrogen_excess: Real  # nitrogen index, less 1, as it stood at flag leaf
     stem_weakness: Real
@@ -193,11 +193,11 @@ class Rates:
     growth_g_m2: Real
 
 
-class Season(Given, State, Weather, Rates):
+class OneSeason(Constants, State, Weather, Rates):
     """The field, its crop and the work planned on it."""
 
 
-class LayerGiven:
+class LayerConstants:
     top_cm: Real
     thickness_cm: Real
     capacity_mm: Real  # between wilting point and field capacity
@@ -217,7 +217,7 @@ class LayerRates:
     reachable_n_kg_ha: Real
 
 
-class Layer(LayerGiven, LayerState, LayerRates):
+class Layer(LayerConstants, LayerState, LayerRates):
     """One of the LAYERS slices of soil, numbered from the surface."""
 
 
@@ -234,12 +234,12 @@ def _rows(season: type, layer: type) -> list[str]:
 
 
 WEATHER_NAMES = tuple(Weather.__annotations__)
-_GIVEN = _rows(Given, LayerGiven)
+_CONSTANTS = _rows(Constants, LayerConstants)
 _LEDGERS = [name for name in Ledger.__annotations__ for _ in Input]
-_STORED = _GIVEN + _rows(State, LayerState) + _LEDGERS
+_STORED = _CONSTANTS + _rows(State, LayerState) + _LEDGERS
 ROW_NAMES = (*_STORED, *WEATHER_NAMES, *_rows(Rates, LayerRates))
 
-GIVEN_ROWS, STORED_ROWS = len(_GIVEN), len(_STORED)
+CONSTANT_ROWS, STORED_ROWS = len(_CONSTANTS), len(_STORED)
 ROWS = {name: ROW_NAMES.index(name) for name in ROW_NAMES}  # of a layer's variable, the topsoil's
 
 

@@ -6,12 +6,13 @@ fading memories of its past shocks, and a table turns the score into weather.
 Compiled functions use nothing from other files, because numba's cache watches this one only.
 """
 
-import contextlib
 from typing import NamedTuple
 
 import numpy as np
 from numba import njit
 from numpy.typing import NDArray
+
+from weather.caching import enable_caching
 
 Float32 = NDArray[np.float32]
 
@@ -134,7 +135,4 @@ def generate(
         )
 
 
-# Where no folder is writable numba refuses to cache, and each start compiles instead.
-with contextlib.suppress(RuntimeError):
-    if hasattr(generate, "enable_caching"):
-        generate.enable_caching()
+enable_caching(generate)

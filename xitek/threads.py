@@ -54,8 +54,8 @@ def side_by_side(work: Callable[[Item], Result], items: Iterable[Item]) -> list[
 
 
 @contextmanager
-def others_may_run() -> Iterator[None]:
-    """Around long work that releases Python's lock and alters nothing that threads share."""
+def releasing_turn() -> Iterator[None]:
+    """Let other threads run, around long compiled work that alters nothing they share."""
     if (turn := _TURN.get()) is None:
         yield
         return

@@ -1,6 +1,5 @@
 """Compiling on first use, whatever has happened to the cache or to numba."""
 
-import contextlib
 import hashlib
 import warnings
 from collections.abc import Callable
@@ -8,9 +7,9 @@ from pathlib import Path
 from typing import Any
 
 import numba
-from numba.core.errors import NumbaError
 
 from crop_model.engine import twins
+from crop_model.engine.caching import enable_caching
 
 
 class Kernel:
@@ -30,16 +29,16 @@ class Kernel:
 
     def __call__(self, *arguments: object) -> None:
         if self._entry is None:
-            self._entry = self._fast_or_plain(tuple(map(numba.typeof, arguments)))
+            self._entry = self._compile_fast_or_plain(tuple(map(numba.typeof, arguments)))
         self._entry(*arguments)
 
-    def _fast_or_plain(self, signature: tuple[object, ...]) -> Callable[..., None]:
+    def _compile_fast_or_plain(self, signature: tuple[object, ...]) -> Callable[..., None]:
         try:
-            return self._cached(signature)
+            return self._compile(signature)
         except Exception:  # LLVM and numba raise errors of many kinds
             twins.give_up_hand_written_steps()
             self.dispatcher = numba.njit(**self.dispatcher.targetoptions)(self.dispatcher.py_func)
-            entry = self._cached(signature)
+            entry = self._compile(signature)
         warnings.warn(
             "The fastest form of the wheat model does not compile with this numba or this "
             "processor. A slower one is used, with the same equations.",
@@ -47,14 +46,7 @@ class Kernel:
         )
         return entry
 
-    def _cached(self, signature: tuple[object, ...]) -> Callable[..., None]:
-        try:
-            self.dispatcher.enable_caching()
-            entry: Callable[..., None] = self.dispatcher.compile(signature)
-        except NumbaError:
-            raise
-        except Exception:  # the cache is damaged, or cannot be written
-            with contextlib.suppress(OSError):
-                self.dispatcher.recompile()  # which empties it
-            entry = self.dispatcher.compile(signature)
+    def _compile(self, signature: tuple[object, ...]) -> Callable[..., None]:
+        enable_caching(self.dispatcher)
+        entry: Callable[..., None] = self.dispatcher.compile(signature)
         return entry

@@ -15,7 +15,7 @@ from typing import Any, TypeAlias, TypeVar, cast
 import numpy as np
 from numpy.typing import NDArray
 
-from crop_model.state import ROWS, Layer, Ledger, Real, Season
+from crop_model.state import ROWS, Layer, Ledger, OneSeason, Real
 
 # Without the compiler, as when measuring coverage, spare lanes would only cost time.
 LANES = 1 if os.environ.get("NUMBA_DISABLE_JIT") == "1" else 64
@@ -37,7 +37,7 @@ def equation(function: Function) -> Function:
     return function
 
 
-def process(one_season: Callable[[Season, Group], None]) -> Callable[[Block, Group], None]:
+def process(one_season: Callable[[OneSeason, Group], None]) -> Callable[[Block, Group], None]:
     """Apply one season's daily process to every lane of a block.
 
     Each process gets a loop of its own. Keep it short: the processor then overlaps one group of
@@ -53,7 +53,7 @@ def process(one_season: Callable[[Season, Group], None]) -> Callable[[Block, Gro
 
 
 class _Lane:
-    """What the compiled records do."""
+    """One lane of a block, read by name, as compiled code reads its records."""
 
     def __init__(self, column: Block) -> None:
         vars(self)["column"] = column
@@ -65,20 +65,20 @@ class _Lane:
         self.column[ROWS[name]] = value
 
 
-def season_at(block: Block, lane: int) -> Season:
-    return cast(Season, _Lane(block[:, lane]))
+def season_at(block: Block, lane: int) -> OneSeason:
+    return cast(OneSeason, _Lane(block[:, lane]))
 
 
-def layer_of(season: Season, index: int) -> Layer:
+def layer_of(season: OneSeason, index: int) -> Layer:
     return cast(Layer, _Lane(cast(_Lane, season).column[index:]))
 
 
-def ledger_of(season: Season, index: int) -> Ledger:
+def ledger_of(season: OneSeason, index: int) -> Ledger:
     return cast(Ledger, layer_of(season, index))
 
 
 def lowest(block: Block, row: int) -> Real:
-    """Over the lanes of a row that is never negative. For an event, its first day in any lane."""
+    """The least value over the lanes of a row that is never negative: an event's first day."""
     least: Real = block[row, 0]
     for lane in range(1, LANES):
         least = min(least, block[row, lane])
@@ -86,7 +86,7 @@ def lowest(block: Block, row: int) -> Real:
 
 
 def highest(block: Block, row: int) -> Real:
-    """For an event, this is infinity as long as one lane awaits it."""
+    """The greatest value over the lanes of a row: infinity for an event that a lane awaits."""
     most: Real = block[row, 0]
     for lane in range(1, LANES):
         most = max(most, block[row, lane])

@@ -30,7 +30,7 @@ def where(condition: Condition, if_true: Real, if_false: Real) -> Real:
 
 @equation
 def stored(value: Real) -> Real:
-    """For a state variable's new value, where that may be its old one.
+    """A state variable's new value, in a form that is safe where it may be its old one.
 
     Adding zero stops LLVM from writing with a masked store, which is very slow on AMD processors.
     """

@@ -3,6 +3,7 @@
 from collections.abc import Callable
 from typing import Any, cast
 
+from numba.core.registry import cpu_target
 from numba.extending import overload
 
 from crop_model.engine import lanes, simd
@@ -11,9 +12,12 @@ from crop_model.state import ROWS
 
 # Python's error model tests every division for zero, which stops vectorisation.
 _ARITHMETIC = {"error_model": "numpy", "fastmath": {"contract", "arcp"}}
-# No equation allocates, or is called from C. Saying so shortens the compilation.
+# No equation allocates, or is called from C. Saying so shortens the compilation, by private
+# options that a later numba may not have.
 _BARE = {"_nrt": False, "no_cfunc_wrapper": True, "no_rewrites": True}
-COMPILER_OPTIONS: dict[str, Any] = _ARITHMETIC | _BARE
+COMPILER_OPTIONS: dict[str, Any] = _ARITHMETIC | {
+    name: value for name, value in _BARE.items() if hasattr(cpu_target.options, name)
+}
 
 _ROW_BYTES = LANES * VALUE_BYTES
 _RECORD = simd.record_type({name: row * _ROW_BYTES for name, row in ROWS.items()})

@@ -5,7 +5,7 @@ from typing import NamedTuple
 from crop_model.engine.lanes import equation, process
 from crop_model.engine.maths import ONE, ZERO, exp, fraction, maximum, ramp, stored, updated
 from crop_model.processes.stages import after, between, is_today
-from crop_model.state import Real, Season
+from crop_model.state import OneSeason, Real
 
 
 class Accidents(NamedTuple):
@@ -23,8 +23,8 @@ class Accidents(NamedTuple):
 
 
 @process
-def freeze_ears(season: Season, accidents: Accidents) -> None:
-    """Frost kills ears from when the stem lifts them off the ground until flowering (ours)."""
+def freeze_ears(season: OneSeason, accidents: Accidents) -> None:
+    """Kill ears by frost, from when the stem lifts them off the ground until flowering (ours)."""
     frost_c = maximum(accidents.ear_frost_onset - season.tmin_c, ZERO)
     lifted = ramp(season.elongation, ZERO, accidents.ear_exposure)
     exposure = lifted * (ONE - after(season.anthesis_day, season))
@@ -32,7 +32,7 @@ def freeze_ears(season: Season, accidents: Accidents) -> None:
 
 
 @process
-def form_stem_bases(season: Season, accidents: Accidents) -> None:
+def form_stem_bases(season: OneSeason, accidents: Accidents) -> None:
     """Stem bases form at ear 1 cm, and are thin in a crowded or early-fed crop (ours)."""
     crowding = (
         season.crop_n_kg_ha / accidents.lush_nitrogen + season.plants_m2 / accidents.lodging_plants
@@ -42,7 +42,7 @@ def form_stem_bases(season: Season, accidents: Accidents) -> None:
 
 
 @process
-def lengthen_stems(season: Season, _accidents: Accidents) -> None:
+def lengthen_stems(season: OneSeason, _accidents: Accidents) -> None:
     """Nitrogen makes stems long and leaves dense until flag leaf. Later doses do neither (ours)."""
     building = between(season.ear_1cm_day, season.flag_leaf_day, season)
     change = season.nitrogen_index - ONE - season.nitrogen_excess
@@ -50,7 +50,7 @@ def lengthen_stems(season: Season, _accidents: Accidents) -> None:
 
 
 @equation
-def lodging_risk(season: Season, accidents: Accidents) -> Real:
+def lodging_risk(season: OneSeason, accidents: Accidents) -> Real:
     """Odds of lodging relative to a reference crop: weak stems, rich feeding, a heavy top, less
     what a regulator takes off their height (ours, with the factors of Berry et al., 2004)."""
     feeding = exp(accidents.lodging_nitrogen_effect * season.nitrogen_excess)
@@ -62,8 +62,8 @@ def lodging_risk(season: Season, accidents: Accidents) -> Real:
 
 
 @process
-def lodge(season: Season, accidents: Accidents) -> None:
-    """Each downpour flattens part of what still stands of a headed crop (ours)."""
+def lodge(season: OneSeason, accidents: Accidents) -> None:
+    """Flatten, at each downpour, part of what still stands of a headed crop (ours)."""
     downpour_mm = maximum(season.rain_mm - accidents.lodging_rain, ZERO)
     flattened = fraction(accidents.lodging_rate * downpour_mm * lodging_risk(season, accidents))
     standing = ONE - season.lodged_fraction

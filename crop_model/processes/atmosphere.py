@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 from crop_model.engine.lanes import equation, process
 from crop_model.engine.maths import HALF, ZERO, maximum, minimum
-from crop_model.state import Real, Season
+from crop_model.state import OneSeason, Real
 
 MM_PER_MJ_M2 = Real(1 / 2.45)  # latent heat of vaporisation
 
@@ -23,7 +23,7 @@ def reference_et_mm(tmean_c: Real, radiation_mj_m2: Real, air: Atmosphere) -> Re
 
 
 @process
-def derive_weather(season: Season, air: Atmosphere) -> None:
+def derive_weather(season: OneSeason, air: Atmosphere) -> None:
     """Degree days above 0 °C, as in STICS, and reference evapotranspiration."""
     tmean_c = HALF * (season.tmin_c + season.tmax_c)
     season.tmean_c = tmean_c

@@ -15,7 +15,7 @@ from crop_model.engine.maths import (
     stored,
 )
 from crop_model.processes.stages import after
-from crop_model.state import Real, Season
+from crop_model.state import OneSeason, Real
 
 
 class Canopy(NamedTuple):
@@ -47,20 +47,20 @@ class Growth(NamedTuple):
 
 @equation
 def intercepted_share(lai: Real, canopy: Canopy) -> Real:
-    """Exponential light extinction (Monsi and Saeki, 1953), with a ceiling for reflection."""
+    """The share of light caught: Monsi and Saeki (1953), with a ceiling for reflection."""
     return canopy.max_interception * (ONE - exp(-canopy.extinction * lai))
 
 
 @equation
 def green_share(filling: Real, nitrogen_index: Real, canopy: Canopy) -> Real:
-    """Leaves yellow as grains fill, and sooner in a crop that is short of nitrogen (ours)."""
+    """The share of leaf still green. It falls as grains fill, sooner without nitrogen (ours)."""
     shortage = maximum(canopy.max_useful_nitrogen_index - nitrogen_index, ZERO)
     return fraction((ONE - filling) / (canopy.senescence_span + canopy.stay_green * shortage))
 
 
 @process
-def spread_leaves(season: Season, canopy: Canopy) -> None:
-    """Until anthesis leaf area follows the crop's nitrogen, as in AZODYN; then it only ages."""
+def spread_leaves(season: OneSeason, canopy: Canopy) -> None:
+    """Set leaf area: it follows the crop's nitrogen until anthesis (AZODYN), then ages."""
     useful_n_kg_ha = minimum(
         season.crop_n_kg_ha, canopy.max_useful_nitrogen_index * season.critical_n_kg_ha
     )
@@ -74,7 +74,7 @@ def spread_leaves(season: Season, canopy: Canopy) -> None:
 
 
 @process
-def intercept_light(season: Season, canopy: Canopy) -> None:
+def intercept_light(season: OneSeason, canopy: Canopy) -> None:
     """The light that green leaf catches. What falls on a lesion is lost (after WHEATPEST)."""
     shading = intercepted_share(season.leaf_area, canopy)
     season.soil_shading = stored(maximum(season.soil_shading, shading))
@@ -84,7 +84,7 @@ def intercept_light(season: Season, canopy: Canopy) -> None:
 
 @equation
 def temperature_factor(tmean_c: Real, growth: Growth) -> Real:
-    """A trapezium, as in STICS."""
+    """The effect of temperature on growth: a trapezium, as in STICS."""
     return minimum(
         ramp(tmean_c, ZERO, growth.optimum_temperature),
         ramp(tmean_c, growth.lethal_temperature, growth.warm_temperature),
@@ -93,26 +93,26 @@ def temperature_factor(tmean_c: Real, growth: Growth) -> Real:
 
 @equation
 def nitrogen_factor(nitrogen_index: Real, growth: Growth) -> Real:
-    """A mild shortage mostly costs leaf area; a severe one slows photosynthesis too (ours)."""
+    """The effect of nitrogen on photosynthesis. A mild shortage mostly costs leaves (ours)."""
     shortage = maximum(ONE - nitrogen_index, ZERO)
     return fraction(ONE - growth.nitrogen_sensitivity * shortage * shortage)
 
 
 @equation
 def water_factor(satisfaction: Real, growth: Growth) -> Real:
-    """Closing stomata cost less growth than transpiration (ours)."""
+    """The effect of closing stomata on growth, less than that on transpiration (ours)."""
     return satisfaction * (ONE + growth.drought_tolerance * (ONE - satisfaction))
 
 
 @equation
 def night_factor(tmin_c: Real, growth: Growth) -> Real:
-    """Respiration burns more of the day's sugar in a warm night (ours)."""
+    """The effect on growth of a warm night, in which respiration burns more sugar (ours)."""
     return fraction(ONE - growth.night_respiration * (tmin_c - growth.cool_night))
 
 
 @equation
-def stage_factor(season: Season, growth: Growth) -> Real:
-    """Young plants feed their roots and can only grow so large; old leaves work less (ours)."""
+def stage_factor(season: OneSeason, growth: Growth) -> Real:
+    """The effect of age on growth: young plants feed their roots, old leaves work less (ours)."""
     room = ONE - season.biomass_g_m2 / (season.plants_m2 * growth.max_juvenile_plant_mass + TINY)
     juvenile = growth.juvenile_efficiency * fraction(room)
     vigour = season.variety_vigour * season.stand_vigour * season.growth_potential
@@ -122,8 +122,8 @@ def stage_factor(season: Season, growth: Growth) -> Real:
 
 
 @process
-def grow(season: Season, growth: Growth) -> None:
-    """Shoot growth is efficiency × light caught (Monteith, 1977), less each stress in turn."""
+def grow(season: OneSeason, growth: Growth) -> None:
+    """Grow the shoots by efficiency × light caught (Monteith, 1977), less each stress in turn."""
     unhindered_g_m2 = (
         growth.radiation_use_efficiency
         * growth.par_share

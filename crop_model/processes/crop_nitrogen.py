@@ -13,7 +13,7 @@ from crop_model.engine.maths import (
     minimum,
     ramp,
 )
-from crop_model.state import LAYERS, Layer, Real, Season
+from crop_model.state import LAYERS, Layer, OneSeason, Real
 
 T_HA_PER_G_M2 = Real(0.01)
 KG_HA_PER_G_M2_PER_PCT = Real(0.1)
@@ -43,7 +43,7 @@ def critical_n_pct(biomass_g_m2: Real, crop: CropNitrogen) -> Real:
 
 
 @process
-def assess_critical_nitrogen(season: Season, crop: CropNitrogen) -> None:
+def assess_critical_nitrogen(season: OneSeason, crop: CropNitrogen) -> None:
     """The crop's need follows the curve of Justes. One that drought or a poor soil has stunted
     needs less than a young crop of its mass (ours, after Hoogmoed and Sadras, 2018)."""
     diluting_g_m2 = season.biomass_g_m2 + crop.stunted_dilution * maximum(
@@ -62,7 +62,7 @@ def reachable_n_kg_ha(layer: Layer, crop: CropNitrogen) -> Real:
 
 
 @process
-def assess_nitrogen_supply(season: Season, crop: CropNitrogen) -> None:
+def assess_nitrogen_supply(season: OneSeason, crop: CropNitrogen) -> None:
     """What each layer offers to the roots (ours)."""
     for index in range(LAYERS):
         layer = layer_of(season, index)
@@ -70,7 +70,7 @@ def assess_nitrogen_supply(season: Season, crop: CropNitrogen) -> None:
 
 
 @equation
-def demand_kg_ha(season: Season, crop: CropNitrogen) -> Real:
+def demand_kg_ha(season: OneSeason, crop: CropNitrogen) -> Real:
     """Uptake from a rich soil: part of the gap to the maximal dilution curve (after STICS)."""
     max_index = crop.young_max_index + season.elongation * (
         crop.headed_max_index - crop.young_max_index
@@ -82,8 +82,8 @@ def demand_kg_ha(season: Season, crop: CropNitrogen) -> Real:
 
 
 @process
-def take_up_nitrogen(season: Season, crop: CropNitrogen) -> None:
-    """Uptake = demand × supply / (supply + half saturation + demand), below both (ours)."""
+def take_up_nitrogen(season: OneSeason, crop: CropNitrogen) -> None:
+    """Take up demand × supply / (supply + half saturation + demand), below both (ours)."""
     supply_kg_ha = ZERO
     for index in range(LAYERS):
         supply_kg_ha += layer_of(season, index).reachable_n_kg_ha

@@ -24,7 +24,7 @@ from crop_model.processes import (
     stand,
     water,
 )
-from crop_model.processes.groups import Processes
+from crop_model.processes.groups import ProcessParameters
 from crop_model.state import ROWS, Real
 
 EMERGENCE = ROWS["emergence_day"]
@@ -43,7 +43,7 @@ SPRAYS = (Input.FUNGICIDE.ledger, Input.REGULATOR.ledger)
 
 
 class Today(NamedTuple):
-    """Each season of a block is on its own day, between these two."""
+    """The earliest and the latest of the days on which the seasons of a block stand."""
 
     first: Real
     last: Real
@@ -61,8 +61,10 @@ def _not_all_past(block: Block, stage_row: int, today: Today) -> Condition:
 
 
 @equation
-def simulate_day(block: Block, today: Today, parameters: Processes, may_be_due: bool) -> bool:
-    """Return whether an input was due today: it may then still be tomorrow."""
+def simulate_day(
+    block: Block, today: Today, parameters: ProcessParameters, may_be_due: bool
+) -> bool:
+    """Run a block through a day. Return whether an input was due: it may be tomorrow too."""
     atmosphere.derive_weather(block, parameters.atmosphere)
     field_work.irrigate(block, parameters.field_work)
     was_due = may_be_due and _apply_inputs(block, parameters)
@@ -92,7 +94,7 @@ def _is_due(block: Block, inputs: tuple[int, ...]) -> Condition:
 
 
 @equation
-def _apply_inputs(block: Block, parameters: Processes) -> bool:
+def _apply_inputs(block: Block, parameters: ProcessParameters) -> bool:
     mineral, organic, sprays = (
         _is_due(block, MINERAL),
         _is_due(block, ORGANIC),
@@ -110,7 +112,7 @@ def _apply_inputs(block: Block, parameters: Processes) -> bool:
 
 
 @equation
-def _develop(block: Block, today: Today, parameters: Processes) -> None:
+def _develop(block: Block, today: Today, parameters: ProcessParameters) -> None:
     seeds_waiting = today.first < highest(block, EMERGENCE) + ONE + ONE
     if seeds_waiting:
         field_work.sow(block, parameters.field_work)
@@ -135,7 +137,7 @@ def _develop(block: Block, today: Today, parameters: Processes) -> None:
 
 
 @equation
-def _move_soil_water(block: Block, today: Today, parameters: Processes) -> None:
+def _move_soil_water(block: Block, today: Today, parameters: ProcessParameters) -> None:
     water.infiltrate(block, parameters.water)
     water.percolate(block, parameters.water)
     if _not_all_past(block, ANTHESIS, today) and highest(block, UNROOTED) > ZERO:
@@ -143,7 +145,7 @@ def _move_soil_water(block: Block, today: Today, parameters: Processes) -> None:
 
 
 @equation
-def _transpire(block: Block, parameters: Processes) -> None:
+def _transpire(block: Block, parameters: ProcessParameters) -> None:
     canopy.spread_leaves(block, parameters.canopy)
     canopy.intercept_light(block, parameters.canopy)
     water.drown_roots(block, parameters.roots)
@@ -151,7 +153,7 @@ def _transpire(block: Block, parameters: Processes) -> None:
 
 
 @equation
-def _move_soil_nitrogen(block: Block, parameters: Processes) -> None:
+def _move_soil_nitrogen(block: Block, parameters: ProcessParameters) -> None:
     if highest(block, SURFACE_FERTILISER) > ZERO:
         fertiliser.dissolve(block, parameters.fertiliser)
     soil_nitrogen.assess_microbial_activity(block, parameters.soil_nitrogen)
@@ -160,7 +162,7 @@ def _move_soil_nitrogen(block: Block, parameters: Processes) -> None:
 
 
 @equation
-def _grow(block: Block, parameters: Processes) -> None:
+def _grow(block: Block, parameters: ProcessParameters) -> None:
     canopy.grow(block, parameters.growth)
     crop_nitrogen.assess_critical_nitrogen(block, parameters.crop_nitrogen)
     crop_nitrogen.assess_nitrogen_supply(block, parameters.crop_nitrogen)
@@ -168,7 +170,7 @@ def _grow(block: Block, parameters: Processes) -> None:
 
 
 @equation
-def _build_yield(block: Block, today: Today, parameters: Processes) -> None:
+def _build_yield(block: Block, today: Today, parameters: ProcessParameters) -> None:
     if _some_reached(block, EAR_1CM, today):
         if _not_all_past(block, ANTHESIS, today):
             accidents.lengthen_stems(block, parameters.accidents)
@@ -185,8 +187,8 @@ def _build_yield(block: Block, today: Today, parameters: Processes) -> None:
 
 
 @equation
-def assess_grain(block: Block, parameters: Processes) -> None:
-    """These follow from the state and act on nothing, so they wait until a season stops."""
+def assess_grain(block: Block, parameters: ProcessParameters) -> None:
+    """Work out the grain's figures, which act on nothing and so wait until a season stops."""
     grain.count_grains(block, parameters.grain_set)
     grain.weigh_grains(block, parameters.grain_filling)
     grain.move_nitrogen_to_grains(block, parameters.grain_filling)

@@ -10,7 +10,7 @@ from typing import NamedTuple
 from crop_model.engine.lanes import equation, process
 from crop_model.engine.maths import ONE, ZERO, fraction, maximum, minimum, ramp
 from crop_model.processes.stages import after, between
-from crop_model.state import Real, Season
+from crop_model.state import OneSeason, Real
 
 
 class Disease(NamedTuple):
@@ -27,7 +27,7 @@ class Disease(NamedTuple):
     leaf_renewal: Real
 
 
-class Fungicide(NamedTuple):
+class FungicideAction(NamedTuple):
     protection: Real
     cure: Real
     half_dose: Real
@@ -44,21 +44,21 @@ class Fusarium(NamedTuple):
 
 
 @equation
-def dose_response(dose: Real, fungicide: Fungicide) -> Real:
+def dose_response(dose: Real, fungicide: FungicideAction) -> Real:
     """Share of a fungicide's greatest effect that the dose left on the leaves has: a logistic
     curve in the logarithm of the dose, of slope 2 (ours)."""
     return dose * dose / (dose * dose + fungicide.half_dose * fungicide.half_dose)
 
 
 @equation
-def infection_weather(season: Season, disease: Disease) -> Real:
-    """From 0 to 1: spores need splashing rain, or at least dew, and a mild night (ours)."""
+def infection_weather(season: OneSeason, disease: Disease) -> Real:
+    """The day's fitness for infection, from 0 to 1: rain or dew, and a mild night (ours)."""
     wetness = maximum(ramp(season.rain_mm, ZERO, disease.splashing_rain), disease.dew_infection)
     return wetness * ramp(season.tmin_c, disease.base_temperature, disease.best_temperature)
 
 
 @process
-def decay_fungicide(season: Season, fungicide: Fungicide) -> None:
+def decay_fungicide(season: OneSeason, fungicide: FungicideAction) -> None:
     """First-order decay (after Milne et al., 2007). A spray protects leaves, cures, and protects
     ears if they were out."""
     effect = dose_response(season.leaf_fungicide, fungicide)
@@ -73,7 +73,7 @@ def decay_fungicide(season: Season, fungicide: Fungicide) -> None:
 
 
 @process
-def infect_leaves(season: Season, disease: Disease) -> None:
+def infect_leaves(season: OneSeason, disease: Disease) -> None:
     """Healthy area turns latent, in proportion to the spores of old and new lesions (Hobbelen)."""
     lower_leaves = disease.winter_inoculum * (
         ONE + disease.winter_build_up * season.mild_degree_days
@@ -93,7 +93,7 @@ def infect_leaves(season: Season, disease: Disease) -> None:
 
 
 @process
-def grow_lesions(season: Season, disease: Disease) -> None:
+def grow_lesions(season: OneSeason, disease: Disease) -> None:
     """Latent area turns to lesions, which sporulate for a time and never heal (Hobbelen).
 
     Until flag leaf, new leaves come out clean and unsprayed. A field's usual programme is not
@@ -112,7 +112,7 @@ def grow_lesions(season: Season, disease: Disease) -> None:
 
 
 @process
-def infect_ears(season: Season, fusarium: Fusarium) -> None:
+def infect_ears(season: OneSeason, fusarium: Fusarium) -> None:
     """Warm rain on flowering ears blights a share of the grain (ours, after the Arvalis grid)."""
     open_ears = after(season.heading_day, season) * ramp(
         season.filling, fusarium.susceptible_filling, ZERO

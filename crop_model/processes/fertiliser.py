@@ -6,7 +6,7 @@ from crop_model.engine.lanes import equation, layer_of, process
 from crop_model.engine.maths import ONE, TINY, fraction, where
 from crop_model.inputs import MINERAL_FERTILISERS, ORGANIC_FERTILISERS
 from crop_model.processes.field_work import deliver
-from crop_model.state import Real, Season
+from crop_model.state import OneSeason, Real
 
 AMMONIUM_NITRATE, UREA, SOLUTION = (each.ledger for each in MINERAL_FERTILISERS)
 SLURRY, MANURE, COMPOST = (each.ledger for each in ORGANIC_FERTILISERS)
@@ -24,7 +24,7 @@ class Fertiliser(NamedTuple):
     competing_growth: Real
 
 
-class Organic(NamedTuple):
+class OrganicProducts(NamedTuple):
     slurry_nitrogen: Real
     slurry_ammonium: Real
     manure_nitrogen: Real
@@ -36,7 +36,7 @@ class Organic(NamedTuple):
 
 
 @process
-def spread_mineral(season: Season, fertiliser: Fertiliser) -> None:
+def spread_mineral(season: OneSeason, fertiliser: Fertiliser) -> None:
     """Mineral fertiliser lands on the surface. Urea and solution give off more ammonia there, as in
     STICS, and microbes take more of a solution (ours, from the trials of Arvalis)."""
     nitrate_kg_ha = deliver(season, AMMONIUM_NITRATE, season.trafficable)
@@ -54,7 +54,7 @@ def spread_mineral(season: Season, fertiliser: Fertiliser) -> None:
 
 
 @process
-def spread_organic(season: Season, organic: Organic) -> None:
+def spread_organic(season: OneSeason, organic: OrganicProducts) -> None:
     """The ammonium of an organic product, less what escapes at spreading, acts as a fertiliser.
     Its organic nitrogen waits for the microbes (after STICS)."""
     slurry = deliver(season, SLURRY, season.trafficable)
@@ -77,12 +77,12 @@ def spread_organic(season: Season, organic: Organic) -> None:
 
 @equation
 def immobilisation_odds(growth_g_m2: Real, fertiliser: Fertiliser) -> Real:
-    """Microbes take more of a dressing when the crop is growing slowly (after Limaux, 1999)."""
+    """The odds that microbes take a dressing, high in slow growth (after Limaux, 1999)."""
     return fertiliser.idle_crop_odds / (ONE + growth_g_m2 / fertiliser.competing_growth)
 
 
 @process
-def dissolve(season: Season, fertiliser: Fertiliser) -> None:
+def dissolve(season: OneSeason, fertiliser: Fertiliser) -> None:
     """Fertiliser lies on the surface, out of the roots' reach, until rain washes it in or a moist
     soil slowly takes it up. Meanwhile it loses ammonia, the more on a warm day (ours)."""
     lying_kg_ha = season.surface_fertiliser_kg_ha

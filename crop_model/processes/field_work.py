@@ -6,7 +6,7 @@ from crop_model.engine.lanes import equation, ledger_of, process
 from crop_model.engine.maths import ONE, ZERO, Condition, first_day, where
 from crop_model.inputs import Input
 from crop_model.processes.stages import after, between
-from crop_model.state import Real, Season
+from crop_model.state import OneSeason, Real
 
 FUNGICIDE, REGULATOR, WATER = Input.FUNGICIDE.ledger, Input.REGULATOR.ledger, Input.WATER.ledger
 
@@ -19,14 +19,14 @@ class FieldWork(NamedTuple):
 
 
 @equation
-def is_workable(season: Season, accepted_water_mm: Real, work: FieldWork) -> Condition:
-    """It neither rains nor freezes, and the soil is dry enough to carry a tractor (ours)."""
+def is_workable(season: OneSeason, accepted_water_mm: Real, work: FieldWork) -> Condition:
+    """Whether it neither rains nor freezes, and the soil can carry a tractor (ours)."""
     fair = (season.rain_mm < work.max_rain) & (season.tmean_c > ZERO)
     return (season.keeps_exact_dates > ZERO) | (fair & (season.free_water_mm < accepted_water_mm))
 
 
 @equation
-def deliver(season: Season, input_index: int, possible: Real) -> Real:
+def deliver(season: OneSeason, input_index: int, possible: Real) -> Real:
     """Book what is due of an input as applied, where `possible` is 1, and return that amount."""
     ledger = ledger_of(season, input_index)
     amount = possible * ledger.due
@@ -37,8 +37,8 @@ def deliver(season: Season, input_index: int, possible: Real) -> Real:
 
 
 @process
-def sow(season: Season, work: FieldWork) -> None:
-    """The longer a farmer has waited, the wetter the seedbed that they accept (ours)."""
+def sow(season: OneSeason, work: FieldWork) -> None:
+    """Sow if due. The longer a farmer has waited, the wetter the seedbed they accept (ours)."""
     days_late = season.day - season.planned_sowing_day
     accepted_mm = work.sowing_max_free_water + work.sowing_impatience * days_late
     sowing = (days_late >= ZERO) & is_workable(season, accepted_mm, work)
@@ -46,20 +46,20 @@ def sow(season: Season, work: FieldWork) -> None:
 
 
 @process
-def assess_trafficability(season: Season, work: FieldWork) -> None:
+def assess_trafficability(season: OneSeason, work: FieldWork) -> None:
     """Whether a spreader or a sprayer can go out today (ours)."""
     season.trafficable = where(is_workable(season, work.spreading_max_free_water, work), ONE, ZERO)
 
 
 @process
-def irrigate(season: Season, _work: FieldWork) -> None:
-    """Water is given on its day whatever the weather, with the nitrate that it holds (ours)."""
+def irrigate(season: OneSeason, _work: FieldWork) -> None:
+    """Give the water that is due, whatever the weather, with its nitrate (ours)."""
     season.irrigation_mm = deliver(season, WATER, ONE)
     season.surface_fertiliser_kg_ha += season.irrigation_mm * season.irrigation_n_kg_ha_mm
 
 
 @process
-def spray(season: Season, _work: FieldWork) -> None:
+def spray(season: OneSeason, _work: FieldWork) -> None:
     """A fungicide reaches the upper leaves from ear 1 cm, and the ears from heading. A regulator
     shortens the stems while they grow (ours)."""
     dose = deliver(season, FUNGICIDE, season.trafficable)
@@ -70,6 +70,6 @@ def spray(season: Season, _work: FieldWork) -> None:
 
 
 @process
-def clear_field(season: Season, _work: FieldWork) -> None:
-    """On the last day the field is harvested, whatever its state (ours)."""
+def clear_field(season: OneSeason, _work: FieldWork) -> None:
+    """Harvest the field on the last day, whatever its state (ours)."""
     season.harvest_day = first_day(season.harvest_day, season.day >= season.last_day, season.day)

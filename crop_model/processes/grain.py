@@ -14,7 +14,7 @@ from crop_model.engine.maths import (
     ramp,
 )
 from crop_model.processes.stages import after, between
-from crop_model.state import Real, Season
+from crop_model.state import OneSeason, Real
 
 EAR_ONSET_SPAN = Real(0.05)  # of elongation: the shoots of a field do not all start together
 
@@ -44,8 +44,8 @@ class GrainFilling(NamedTuple):
 
 
 @process
-def set_grains(season: Season, grain: GrainSet) -> None:
-    """Nitrogen deficiency counts by its depth and its length, and only once stems elongate.
+def set_grains(season: OneSeason, grain: GrainSet) -> None:
+    """Sum ear growth, and nitrogen deficiency by depth and length once stems elongate.
 
     After Jeuffroy and Bouchard (1999). That drought counts in the same way is ours.
     """
@@ -57,12 +57,12 @@ def set_grains(season: Season, grain: GrainSet) -> None:
     season.ear_growth_g_m2 += onset * (ONE - season.grain_set) * season.growth_g_m2
     elongating = between(season.ear_1cm_day, season.anthesis_day, season)
     deficiency = maximum(grain.deficiency_threshold - season.nitrogen_index, ZERO)
-    thirst = grain.thirst_weight * (ONE - season.water_satisfaction)
-    season.deficiency_degree_days += elongating * (deficiency + thirst) * season.degree_days
+    water_stress = grain.thirst_weight * (ONE - season.water_satisfaction)
+    season.deficiency_degree_days += elongating * (deficiency + water_stress) * season.degree_days
 
 
 @process
-def sterilise_florets(season: Season, grain: GrainSet) -> None:
+def sterilise_florets(season: OneSeason, grain: GrainSet) -> None:
     """Florets abort in a dull spell from meiosis to grain set, and in heavy rain at flowering.
 
     The causes are those that Nóia Júnior et al. (2023) found for 2016. The equation is ours.
@@ -70,15 +70,16 @@ def sterilise_florets(season: Season, grain: GrainSet) -> None:
     unset = ONE - season.grain_set
     flowering = after(season.flag_leaf_day, season) * unset
     dull_today = ramp(season.radiation_mj_m2, grain.dull_day, ZERO)
-    season.dullness += flowering * (dull_today - season.dullness) * (ONE / grain.sugar_reserve)
-    starved = grain.dull_sterility * season.dullness * season.dullness
+    gap = dull_today - season.low_light_stress
+    season.low_light_stress += flowering * gap * (ONE / grain.sugar_reserve)
+    starved = grain.dull_sterility * season.low_light_stress * season.low_light_stress
     downpour = ramp(season.rain_mm, ZERO, grain.flowering_rain)
     washed = grain.rain_sterility * downpour * after(season.heading_day, season)
     season.fertile_share *= ONE - unset * (starved + washed)
 
 
 @process
-def count_grains(season: Season, grain: GrainSet) -> None:
+def count_grains(season: OneSeason, grain: GrainSet) -> None:
     """Grain number follows growth while ears form (after STICS), less hunger and sterility."""
     capacity_g_m2 = (
         colimited(
@@ -96,7 +97,7 @@ def count_grains(season: Season, grain: GrainSet) -> None:
 
 
 @process
-def fill_grains(season: Season, grain: GrainFilling) -> None:
+def fill_grains(season: OneSeason, grain: GrainFilling) -> None:
     """Growth after anthesis goes to the grains, and hot afternoons shrivel them (after Arvalis)."""
     season.filling_growth_g_m2 += after(season.anthesis_day, season) * season.growth_g_m2
     filling_now = season.grain_set * (ONE - after(season.maturity_day, season))
@@ -105,8 +106,8 @@ def fill_grains(season: Season, grain: GrainFilling) -> None:
 
 
 @process
-def weigh_grains(season: Season, grain: GrainFilling) -> None:
-    """Grain mass is limited by what the grains can hold and by what the crop can supply (ours)."""
+def weigh_grains(season: OneSeason, grain: GrainFilling) -> None:
+    """Set grain mass, limited by what grains can hold and the crop can supply (ours)."""
     grain_weight_g = season.max_grain_weight_g * season.attainable_weight_share * season.filling
     reserves_g_m2 = grain.stem_reserves * season.ear_growth_g_m2 * season.filling
     supply_g_m2 = season.filling_growth_g_m2 + reserves_g_m2
@@ -115,7 +116,7 @@ def weigh_grains(season: Season, grain: GrainFilling) -> None:
 
 
 @process
-def move_nitrogen_to_grains(season: Season, grain: GrainFilling) -> None:
+def move_nitrogen_to_grains(season: OneSeason, grain: GrainFilling) -> None:
     """Grains take the nitrogen that their structure needs, and store a share of what the straw can
     spare beyond that, up to what they can hold (ours, after the two pools of SiriusQuality)."""
     grain_kg_ha = season.grain_g_m2 * KG_HA_PER_G_M2

@@ -6,8 +6,8 @@ from crop_model.processes.accidents import Accidents
 from crop_model.processes.atmosphere import Atmosphere
 from crop_model.processes.canopy import Canopy, Growth
 from crop_model.processes.crop_nitrogen import CropNitrogen
-from crop_model.processes.disease import Disease, Fungicide, Fusarium
-from crop_model.processes.fertiliser import Fertiliser, Organic
+from crop_model.processes.disease import Disease, FungicideAction, Fusarium
+from crop_model.processes.fertiliser import Fertiliser, OrganicProducts
 from crop_model.processes.field_work import FieldWork
 from crop_model.processes.grain import GrainFilling, GrainSet
 from crop_model.processes.harvest import Ripening
@@ -18,7 +18,7 @@ from crop_model.processes.stand import Stand
 from crop_model.processes.water import Roots, Water
 
 
-class Processes(NamedTuple):
+class ProcessParameters(NamedTuple):
     """The parameters of each process. Each group is the table of that name in parameters.toml."""
 
     atmosphere: Atmosphere
@@ -29,11 +29,11 @@ class Processes(NamedTuple):
     water: Water
     roots: Roots
     fertiliser: Fertiliser
-    organic: Organic
+    organic: OrganicProducts
     soil_nitrogen: SoilNitrogen
     pests: Pests
     disease: Disease
-    fungicide: Fungicide
+    fungicide: FungicideAction
     fusarium: Fusarium
     accidents: Accidents
     growth: Growth

@@ -13,7 +13,7 @@ from crop_model.engine.maths import (
     updated,
     where,
 )
-from crop_model.state import Real, Season
+from crop_model.state import OneSeason, Real
 
 
 class Ripening(NamedTuple):
@@ -29,8 +29,8 @@ class Ripening(NamedTuple):
 
 
 @equation
-def next_moisture_pct(season: Season, ripening: Ripening) -> Real:
-    """Evaporative demand draws grain towards its equilibrium moisture, and rain wets it (ours)."""
+def next_moisture_pct(season: OneSeason, ripening: Ripening) -> Real:
+    """Tomorrow's grain moisture: dry air draws it to equilibrium, rain wets it (ours)."""
     above_equilibrium = season.grain_moisture_pct - ripening.equilibrium_moisture
     dried = above_equilibrium * fraction(ripening.drying_rate * season.reference_et_mm)
     moisture_pct = season.grain_moisture_pct - dried
@@ -39,7 +39,7 @@ def next_moisture_pct(season: Season, ripening: Ripening) -> Real:
 
 
 @process
-def ripen_and_harvest(season: Season, ripening: Ripening) -> None:
+def ripen_and_harvest(season: OneSeason, ripening: Ripening) -> None:
     """Sap keeps the grain moist until it fades after maturity; then weather alone counts (ours)."""
     moisture_pct = next_moisture_pct(season, ripening)
     sap_pct = ripening.sap_exchange * (ripening.green_moisture - moisture_pct)

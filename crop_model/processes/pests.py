@@ -8,7 +8,7 @@ from typing import NamedTuple
 from crop_model.engine.lanes import equation, process
 from crop_model.engine.maths import ONE, ZERO, exp, fraction, maximum, updated, where
 from crop_model.processes.stages import between, is_today
-from crop_model.state import Real, Season
+from crop_model.state import OneSeason, Real
 
 
 class Pests(NamedTuple):
@@ -27,15 +27,15 @@ class Pests(NamedTuple):
 
 
 @equation
-def weed_damage(season: Season, pests: Pests) -> Real:
-    """Sowing destroys the grass weeds that are already up. A dense crop smothers more (ours)."""
+def weed_damage(season: OneSeason, pests: Pests) -> Real:
+    """The damage of the grass weeds that escape both sowing and a dense crop (ours)."""
     still_to_emerge = exp((pests.weed_reference_day - season.sowing_day) / pests.weed_flush)
     openness = pests.smothering_density / (pests.smothering_density + season.plants_m2)
     return pests.weed_loss * season.weed_pressure * still_to_emerge * openness
 
 
 @process
-def accumulate_exposure(season: Season, pests: Pests) -> None:
+def accumulate_exposure(season: OneSeason, pests: Pests) -> None:
     """Aphids fly on warm autumn afternoons, and fungi multiply on mild days until spring (ours)."""
     wintering = between(season.emergence_day, season.ear_1cm_day, season)
     autumn = where(season.day < pests.autumn_end, wintering, ZERO)
@@ -48,7 +48,7 @@ def accumulate_exposure(season: Season, pests: Pests) -> None:
 
 
 @process
-def set_pest_loss(season: Season, pests: Pests) -> None:
+def set_pest_loss(season: OneSeason, pests: Pests) -> None:
     """At ear 1 cm, the growth lost to weeds, yellow dwarf virus and foot rots, and the roots lost
     to take-all (ours)."""
     today = is_today(season.ear_1cm_day, season)

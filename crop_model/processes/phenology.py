@@ -19,7 +19,7 @@ from crop_model.engine.maths import (
     where,
 )
 from crop_model.processes.stages import after, between, dated
-from crop_model.state import Real, Season
+from crop_model.state import OneSeason, Real
 
 
 class Phenology(NamedTuple):
@@ -50,7 +50,7 @@ def vernalising_value(tmean_c: Real, phenology: Phenology) -> Real:
 
 
 @equation
-def development_rate(season: Season, phenology: Phenology) -> Real:
+def development_rate(season: OneSeason, phenology: Phenology) -> Real:
     """Degree days × vernalisation factor × photoperiod factor (STICS)."""
     vernalised = ramp(
         season.vernalisation_days, phenology.vernalisation_minimum, season.vernalisation_need_days
@@ -60,7 +60,7 @@ def development_rate(season: Season, phenology: Phenology) -> Real:
 
 
 @process
-def germinate(season: Season, phenology: Phenology) -> None:
+def germinate(season: OneSeason, phenology: Phenology) -> None:
     """Seeds emerge after a sum of degree days, which a dry seedbed slows (after STICS)."""
     in_the_ground = (season.sowing_day < season.day) & awaited(season.emergence_day)
     moisture = ramp(season.topsoil_moisture, ZERO, phenology.moist_seedbed)
@@ -71,7 +71,7 @@ def germinate(season: Season, phenology: Phenology) -> None:
 
 
 @process
-def develop(season: Season, phenology: Phenology) -> None:
+def develop(season: OneSeason, phenology: Phenology) -> None:
     """Cold counts from sowing, and development from emergence, until heading (STICS)."""
     unheaded = awaited(season.heading_day)
     sown = unheaded & (season.sowing_day < season.day)
@@ -82,7 +82,7 @@ def develop(season: Season, phenology: Phenology) -> None:
 
 
 @process
-def elongate(season: Season, phenology: Phenology) -> None:
+def elongate(season: OneSeason, phenology: Phenology) -> None:
     """Ear 1 cm and heading come at the variety's sums of development, as in STICS. Second node and
     flag leaf come at fixed shares of the way between them (ours)."""
     span = season.heading_development - season.ear_1cm_development
@@ -103,7 +103,7 @@ def elongate(season: Season, phenology: Phenology) -> None:
 
 
 @process
-def start_tillering(season: Season, phenology: Phenology) -> None:
+def start_tillering(season: OneSeason, phenology: Phenology) -> None:
     """Tillering starts a sum of degree days after emergence, or at ear 1 cm if sooner (ours)."""
     vegetative = between(season.emergence_day, season.ear_1cm_day, season)
     season.vegetative_degree_days += vegetative * season.degree_days
@@ -113,7 +113,7 @@ def start_tillering(season: Season, phenology: Phenology) -> None:
 
 
 @process
-def flower_and_mature(season: Season, phenology: Phenology) -> None:
+def flower_and_mature(season: OneSeason, phenology: Phenology) -> None:
     """Anthesis, filling and maturity follow heading by sums of degree days (STICS).
 
     A crop short of water runs warmer than the air, and ripens sooner (ours).

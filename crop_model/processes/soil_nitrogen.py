@@ -9,7 +9,7 @@ from crop_model.engine.maths import (
     exp,
     fraction,
 )
-from crop_model.state import LAYERS, Real, Season
+from crop_model.state import LAYERS, OneSeason, Real
 
 
 class SoilNitrogen(NamedTuple):
@@ -29,14 +29,14 @@ def microbial_warmth(tmean_c: Real, soil: SoilNitrogen) -> Real:
 
 
 @process
-def assess_microbial_activity(season: Season, soil: SoilNitrogen) -> None:
+def assess_microbial_activity(season: OneSeason, soil: SoilNitrogen) -> None:
     """The effects of temperature and moisture on mineralisation multiply (STICS)."""
     moisture = soil.dry_soil_activity + (ONE - soil.dry_soil_activity) * season.topsoil_moisture
     season.microbial_activity = microbial_warmth(season.tmean_c, soil) * moisture
 
 
 @process
-def mineralise(season: Season, soil: SoilNitrogen) -> None:
+def mineralise(season: OneSeason, soil: SoilNitrogen) -> None:
     """Microbes release nitrogen from humus, residues and manure, at rates that follow their
     activity (after STICS), and denitrify a waterlogged topsoil (after NEMIS)."""
     topsoil = layer_of(season, 0)
@@ -53,8 +53,8 @@ def mineralise(season: Season, soil: SoilNitrogen) -> None:
 
 
 @process
-def leach(season: Season, soil: SoilNitrogen) -> None:
-    """Each layer is a mixing cell: the water that leaves it has its concentration (Burns, 1974)."""
+def leach(season: OneSeason, soil: SoilNitrogen) -> None:
+    """Leach each layer as a mixing cell, whose outflow has its concentration (Burns, 1974)."""
     carried_kg_ha = ZERO
     for index in range(LAYERS):
         layer = layer_of(season, index)

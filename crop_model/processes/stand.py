@@ -15,7 +15,7 @@ from crop_model.engine.maths import (
     where,
 )
 from crop_model.processes.stages import after, between, is_today
-from crop_model.state import Real, Season
+from crop_model.state import OneSeason, Real
 
 DEEP_SNOW_CM = Real(15.0)  # more insulates no better; 1 mm of water makes 1 cm of snow
 
@@ -42,7 +42,7 @@ class Stand(NamedTuple):
 
 @equation
 def crown_temperature_c(air_c: Real, snow_cm: Real) -> Real:
-    """Soil and snow shelter the crown from a frost (CERES-Wheat; Ritchie, 1991)."""
+    """The crown's temperature, sheltered by soil and snow (CERES-Wheat; Ritchie, 1991)."""
     lacking_cm = DEEP_SNOW_CM - minimum(snow_cm, DEEP_SNOW_CM)
     return Real(2.0) + air_c * (Real(0.4) + Real(0.0018) * lacking_cm * lacking_cm)
 
@@ -59,7 +59,7 @@ def frost_kill(crown_c: Real, cold_days: Real, stand: Stand) -> Real:
 
 
 @process
-def bury_seeds(season: Season, stand: Stand) -> None:
+def bury_seeds(season: OneSeason, stand: Stand) -> None:
     """On the day of sowing, the viable seeds less those that crowding will kill (ours)."""
     viable_m2 = season.seeds_m2 * stand.germination
     seedlings_m2 = viable_m2 / (ONE + viable_m2 / stand.crowding_density)
@@ -67,7 +67,7 @@ def bury_seeds(season: Season, stand: Stand) -> None:
 
 
 @process
-def overwinter(season: Season, stand: Stand) -> None:
+def overwinter(season: OneSeason, stand: Stand) -> None:
     """Seeds die each day that they wait in the ground, and plants of wet and frost (ours).
 
     Snow falls on a freezing day and melts by degree days. It only insulates: its water reaches
@@ -91,7 +91,7 @@ def overwinter(season: Season, stand: Stand) -> None:
 
 
 @process
-def emerge(season: Season, stand: Stand) -> None:
+def emerge(season: OneSeason, stand: Stand) -> None:
     """Seedlings come up over one day, with the mass and nitrogen that the seed gives (ours)."""
     emerging = between(season.emergence_day, season.emergence_day + ONE, season)
     seedlings_g_m2 = emerging * season.plants_m2 * stand.seedling_mass
@@ -102,7 +102,7 @@ def emerge(season: Season, stand: Stand) -> None:
 
 
 @process
-def tiller(season: Season, stand: Stand) -> None:
+def tiller(season: OneSeason, stand: Stand) -> None:
     """Until ear 1 cm a plant adds shoots with warmth, unless it is starved (ours)."""
     fed = ramp(season.nitrogen_index, stand.starved_index, ONE)
     tillering = between(season.emergence_day, season.ear_1cm_day, season)
@@ -110,7 +110,7 @@ def tiller(season: Season, stand: Stand) -> None:
 
 
 @process
-def finish_tillering(season: Season, stand: Stand) -> None:
+def finish_tillering(season: OneSeason, stand: Stand) -> None:
     """At ear 1 cm, how well the stand will use the spring (ours).
 
     Few plants make up for it by tillering, given time and nitrogen. Plants that were sown late,

@@ -14,7 +14,7 @@ from crop_model.engine.maths import (
     ramp,
 )
 from crop_model.processes.stages import after, between
-from crop_model.state import LAYERS, Real, Season
+from crop_model.state import LAYERS, OneSeason, Real
 
 
 class Water(NamedTuple):
@@ -35,7 +35,7 @@ class Roots(NamedTuple):
 
 
 @process
-def infiltrate(season: Season, water: Water) -> None:
+def infiltrate(season: OneSeason, water: Water) -> None:
     """The topsoil takes in rain. What it cannot hold takes days to leave (as in CERES).
 
     Unshaded soil evaporates freely, then ever less as its surface dries (as in FAO-56).
@@ -62,7 +62,7 @@ def infiltrate(season: Season, water: Water) -> None:
 
 
 @process
-def percolate(season: Season, water: Water) -> None:
+def percolate(season: OneSeason, water: Water) -> None:
     """Water fills each deeper layer in turn: a tipping bucket, as in STICS. Some rises
     from the rock into the deepest layer as it dries (ours)."""
     topsoil = layer_of(season, 0)
@@ -82,7 +82,7 @@ def percolate(season: Season, water: Water) -> None:
 
 
 @process
-def deepen_roots(season: Season, water: Water) -> None:
+def deepen_roots(season: OneSeason, water: Water) -> None:
     """Roots descend with degree days from emergence to anthesis, or to the rock (STICS)."""
     descending = between(season.emergence_day, season.anthesis_day, season)
     descent_cm = minimum(descending * water.root_descent * season.degree_days, season.unrooted_cm)
@@ -95,7 +95,7 @@ def deepen_roots(season: Season, water: Water) -> None:
 
 
 @process
-def drown_roots(season: Season, roots: Roots) -> None:
+def drown_roots(season: OneSeason, roots: Roots) -> None:
     """Roots die for want of oxygen in a waterlogged topsoil, the faster as it is warm (ours).
 
     The crop never makes up for it.
@@ -110,7 +110,7 @@ def drown_roots(season: Season, roots: Roots) -> None:
 
 
 @process
-def transpire(season: Season, water: Water) -> None:
+def transpire(season: OneSeason, water: Water) -> None:
     """Roots can draw a share of each layer's water in a day, less in deeper layers (as in APSIM).
 
     The crop is short of water when that supply falls below the canopy's demand.

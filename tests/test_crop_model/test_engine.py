@@ -104,14 +104,30 @@ def run_small_kernel(folder, before=""):
     return run_one_season(folder, before + "import small", PYTHONPATH=paths, NUMBA_CACHE_DIR="")
 
 
-def test_a_truncated_cache_is_compiled_again_and_mended(tmp_path):
+def test_a_damaged_cache_is_compiled_again_and_mended(tmp_path):
+    def cut_short(content):
+        return content[:100]
+
+    def zeroed_within(content):
+        return content[:500] + bytes(1000) + content[1500:]
+
     (tmp_path / "small.py").write_text(SMALL_KERNEL, encoding="utf-8")
     assert run_small_kernel(tmp_path) == [EXPECTED_SUM, 0]
-    for suffix in ("nbc", "nbi"):
+    for suffix, damage in (("nbc", zeroed_within), ("nbi", cut_short)):
         (file,) = tmp_path.glob(f"__pycache__/*.{suffix}")
-        file.write_bytes(file.read_bytes()[:100])
+        file.write_bytes(damage(file.read_bytes()))
         assert run_small_kernel(tmp_path) == [EXPECTED_SUM, 0]
     assert run_small_kernel(tmp_path) == [EXPECTED_SUM, 1]
+
+
+def test_the_weather_and_the_learners_have_the_same_cache():
+    ours, theirs = ROOT / "crop_model/engine/caching.py", ROOT / "weather/caching.py"
+    assert ours.read_bytes() == theirs.read_bytes()
+    script = (
+        "from weather.kernel import generate; from xitek.learning.kernels import update\n"
+        "print(*(int(type(f._cache).__name__ == '_Cache') for f in (generate, update)))"
+    )
+    assert run_one_season(ROOT, script) == [1, 1]
 
 
 def test_plain_loops_are_compiled_where_the_hand_written_steps_fail(tmp_path):

@@ -8,7 +8,7 @@ END = 380
 
 
 def everything(crop):
-    return crop.forcing.seating.from_blocks(crop.states)
+    return crop.forcing.lane_order.from_blocks(crop.states)
 
 
 def test_resuming_changes_nothing(bare_field, manage):

@@ -4,11 +4,11 @@ They call nothing outside this file, so numba's cache notices every edit. `rows[
 the first cell of group g for the state of episode n; a decision adds `columns[g, choice]`.
 """
 
-import contextlib
-
 import numpy as np
 from numba import njit
 from numpy.typing import NDArray
+
+from crop_model.engine.caching import enable_caching
 
 Floats = NDArray[np.float64]
 Indices = NDArray[np.int64]
@@ -135,8 +135,4 @@ def contrasts(
     return design
 
 
-# Where no folder is writable numba refuses to cache, and each start compiles instead.
-with contextlib.suppress(RuntimeError):
-    for _loop in (bin_values, locate, grid_values, cell_values, update, update_pairs, contrasts):
-        if hasattr(_loop, "enable_caching"):  # it has none under NUMBA_DISABLE_JIT=1
-            _loop.enable_caching()
+enable_caching(bin_values, locate, grid_values, cell_values, update, update_pairs, contrasts)

@@ -11,7 +11,7 @@ import crop_model
 import weather
 from xitek.language import Language
 from xitek.process import Episodes, Floats, Stream, Values
-from xitek.threads import others_may_run
+from xitek.threads import releasing_turn
 from xitek.wheat.draws import Draws
 from xitek.wheat.farm import Farm, Parcel
 from xitek.wheat.goal import Goal
@@ -79,7 +79,7 @@ class WheatProblem:
         """The seasons on 1 September, spread over the parcels or all on one."""
         draws = Draws(episodes.seed, episodes.stream, self.source.numbers(episodes))
         index = self.farm.field_index(draws) if parcel is None else np.full(episodes.count, parcel)
-        with others_may_run():
+        with releasing_turn():
             skies = self.source.weather(self.climate, self.scenarios, episodes)
         surplus_mm = np.take(self._winter_surplus_mm, draws.numbers % len(self.scenarios))
         season = self._started(skies, draws, index, surplus_mm)
@@ -108,7 +108,7 @@ class WheatProblem:
         surplus_mm: Floats | None = None,
     ) -> Season:
         own = self._simulated_fields
-        with others_may_run():
+        with releasing_turn():
             forcing = forcing_of(skies)
         crop = crop_model.start(
             forcing,

@@ -14,7 +14,7 @@ from crop_model import Crop, Event, Input
 from rules import Kind, Variable
 from weather import Note
 from xitek.process import Floats, Values
-from xitek.threads import others_may_run
+from xitek.threads import releasing_turn
 from xitek.wheat.calendar import season_day
 from xitek.wheat.draws import Draws
 from xitek.wheat.itinerary import Figure, Operation
@@ -266,7 +266,7 @@ class WheatStage:
 
 
 def advanced(crop: Crop, deadline_day: Figure, until: Event | None = None) -> Crop:
-    with others_may_run():
+    with releasing_turn():
         return crop.advance(deadline_day, until)
 
 

@@ -6,8 +6,8 @@ from numpy.typing import ArrayLike, NDArray
 from crop_model.engine.lanes import LANES, Block
 
 
-class Seating:
-    """Seasons take the lanes in the `order` given. Spare lanes repeat the last."""
+class LaneOrder:
+    """The lane of each season, which follows the `order` given. Spare lanes repeat the last."""
 
     def __init__(self, order: NDArray[np.intp]) -> None:
         self.count = len(order)
