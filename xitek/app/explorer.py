@@ -1,14 +1,16 @@
 """What runs in an exploration's process.
 
-The page writes the arguments on its standard input, which it then keeps open as long as it
-lives. News goes back on standard output, as a line of JSON each.
+The page writes the arguments on its standard input, which it closes to cancel the work, or
+by ending. News goes back on standard output, as a line of JSON each.
 """
 
+import _thread
 import json
 import os
 import pickle
 import signal
 import sys
+import time
 import warnings
 from contextlib import redirect_stdout, suppress
 from threading import Thread
@@ -32,15 +34,25 @@ class _Relay:
         self.tell("note", text)
 
 
-def _end_with_page() -> None:
-    os.read(sys.stdin.fileno(), 1)
+CLEANUP_S = 2  # left to a cancelled exploration to remove its draft
+
+
+def _stop_when_closed(pipe: int) -> None:
+    """Clean up as after Ctrl-C, or else end. Windows has no signal that allows the former."""
+    os.read(pipe, 1)
+    _thread.interrupt_main(signal.SIGTERM)
+    time.sleep(CLEANUP_S)
     os._exit(1)
 
 
 def _explore() -> None:
     arguments, relay = pickle.load(sys.stdin.buffer), _Relay(sys.stdout)
-    Thread(target=_end_with_page, daemon=True).start()
-    signal.signal(signal.SIGTERM, signal.default_int_handler)  # to clean up as after Ctrl-C
+    signal.signal(signal.SIGTERM, signal.default_int_handler)
+    # On Windows, a library or a worker that looks at standard input as it loads would wait for
+    # ever behind our read. So the pipe is read under another number.
+    pipe = os.dup(0)
+    os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
+    Thread(target=_stop_when_closed, args=[pipe], daemon=True).start()
     warnings.filterwarnings("ignore", module="joblib")  # it counts the tasks that were cancelled
     try:
         with redirect_stdout(sys.stderr):
@@ -50,5 +62,5 @@ def _explore() -> None:
 
 
 if __name__ == "__main__":
-    with suppress(KeyboardInterrupt):
+    with suppress(KeyboardInterrupt, EOFError):
         _explore()

@@ -11,15 +11,14 @@ from pathlib import Path
 from threading import Thread
 from typing import Literal
 
+from xitek.app.explorer import CLEANUP_S
 from xitek.study import Study
 
 State = Literal["running", "done", "failed", "cancelled"]
 
-_TIDYING_S = 2  # left to a cancelled exploration to remove its draft
-
 
 class Job:
-    """`steps` hold how far each has gone. `fault` is empty if the work ended without a message."""
+    """An exploration under way or over. `fault` is empty unless it ended with a message."""
 
     def __init__(self, study: Study, out: Path, alternatives: int, lang: str) -> None:
         self.study, self._out = study, out
@@ -48,16 +47,19 @@ class Job:
         return round(time.monotonic() - self._started)
 
     def cancel(self) -> None:
-        """Returns once the work has stopped. Its own workers end with it."""
+        """Stop the work and its workers, and return once they have ended."""
         if self.is_running:
             self._is_cancelled = True
-            self._process.terminate()
-            self._follower.join(_TIDYING_S)
+            assert self._process.stdin is not None
+            with suppress(OSError):
+                self._process.stdin.close()
+            self._follower.join(CLEANUP_S)
             self._process.kill()
             self._follower.join()
 
     def _follow(self, arguments: bytes) -> None:
-        with suppress(BrokenPipeError), self._process as process:
+        # Windows reports a closed pipe as an invalid argument, and `cancel` may close ours first.
+        with suppress(OSError, ValueError), self._process as process:
             assert process.stdin is not None
             process.stdin.write(arguments)
             process.stdin.flush()

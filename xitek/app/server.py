@@ -1,5 +1,6 @@
 """The page's routes, and the server that offers them to this computer alone."""
 
+import mimetypes
 import secrets
 import socket
 from collections.abc import Iterator
@@ -65,6 +66,13 @@ def _application(workspace: Workspace, token: str) -> Starlette:
         is_french = request.headers.get("accept-language", "").lower().startswith("fr")
         return RedirectResponse(f"/{token}/{'fr' if is_french else 'en'}/")
 
+    # Windows takes these from its registry, where a script is often plain text, which never runs.
+    for ending, kind in {
+        ".js": "text/javascript",
+        ".css": "text/css",
+        ".svg": "image/svg+xml",
+    }.items():
+        mimetypes.add_type(kind, ending)
     screens = [route for screen in (ask, runs, edit, compare, spring) for route in screen.ROUTES]
     application = Starlette(
         routes=[
