@@ -9,6 +9,7 @@ from openpyxl import load_workbook
 from openpyxl.styles import Font, PatternFill
 
 from rules import RuleError, reading_notes
+from xitek.language import Language
 from xitek.sheets.reading import read_rules
 from xitek.sheets.writing import Export
 
@@ -23,9 +24,9 @@ def sheet(sheet_with):
 
 @pytest.fixture
 def written(tmp_path, sheet):
-    def write(ending, sheet=sheet):
+    def write(ending, sheet=sheet, lang="fr"):
         path = tmp_path / f"rules.{ending}"
-        Export(sheet, ()).write(path, force=True)
+        Export(sheet, (), say=Language(lang)).write(path, force=True)
         return path
 
     return write
@@ -88,7 +89,7 @@ def test_a_faulty_workbook_names_the_row(edited_workbook, vocabulary, change, ca
 def test_csv_as_spreadsheets_save_it(written, vocabulary, sheet, separator, encoding):
     path = written("csv")
     with path.open(encoding="utf-8-sig", newline="") as file:
-        header, *rows = (row[::-1] for row in csv.reader(file))
+        header, *rows = (row[::-1] for row in csv.reader(file, delimiter=";"))
     with path.open("w", encoding=encoding, newline="") as file:
         table = [["Règles révisées"], [], [name.upper() for name in header], *rows, [""] * 5]
         csv.writer(file, delimiter=separator).writerows(table)
@@ -96,7 +97,7 @@ def test_csv_as_spreadsheets_save_it(written, vocabulary, sheet, separator, enco
 
 
 def test_a_decimal_comma_that_splits_a_cell_is_refused(written, vocabulary):
-    path = written("csv")
+    path = written("csv", lang="en")
     path.write_bytes(path.read_bytes().replace(b"recolte = 15", b"recolte = 15,5"))
     with pytest.raises(RuleError, match=r"line 7: .*quotation marks"):
         read_rules(path, vocabulary)
@@ -133,7 +134,7 @@ def test_what_users_wrote_stays_text(written, sheet):
         cell for page in load_workbook(written("xlsx", marked)) for row in page for cell in row
     ]
     assert {cell.data_type for cell in cells if cell.value == text} == {"s"}
-    assert written("csv", marked).read_text(encoding="utf-8").count(f",'{text}") == 2
+    assert written("csv", marked).read_text(encoding="utf-8").count(f"'{text}") == 2
     assert written("html", marked).read_text(encoding="utf-8").count("&lt;b&gt;x&lt;/b&gt;") == 2
     escaped = r"\=SUM(A1) &lt;b>x&lt;/b> \[a\](b) \*c\* \| d"
     assert written("md", marked).read_text(encoding="utf-8").count(escaped) == 2
@@ -164,7 +165,7 @@ def test_a_line_end_typed_in_excel_parts_two_clauses(edited_workbook, vocabulary
 
 def test_a_stray_quote_swallows_no_rule(written, vocabulary):
     path = written("csv")
-    path.write_bytes(path.read_bytes().replace(b"qt_N3 = 60,", b'qt_N3 = 60,"see below'))
+    path.write_bytes(path.read_bytes().replace(b"qt_N3 = 60;", b'qt_N3 = 60;"see below'))
     with pytest.raises(RuleError, match=r"line 5: a quote"):
         read_rules(path, vocabulary)
 
@@ -185,7 +186,7 @@ def test_an_ods_workbook(tmp_path, written, vocabulary, sheet):
         return tmp_path / "rules.ods"
 
     with written("csv").open(encoding="utf-8-sig", newline="") as file:
-        rows = "".join(map(row, csv.reader(file)))
+        rows = "".join(map(row, csv.reader(file, delimiter=";")))
     assert read_rules(saved(), vocabulary) == sheet
     with pytest.raises(RuleError, match="struck out"):
         read_rules(

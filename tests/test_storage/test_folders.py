@@ -1,13 +1,16 @@
 import errno
 import json
 import os
+import shutil
+import signal
 from pathlib import Path
 
 import pytest
 
 from xitek import InputError, open_results
-from xitek.storage.files import draft_in, write_file
+from xitek.storage.files import draft_in, write_file, write_files
 from xitek.storage.folders import check_free, drafting, free_folder
+from xitek.storage.manifest import read_manifest
 
 
 def write(folder, names, command="explore", force=False, tell=print):
@@ -96,6 +99,89 @@ def test_force_keeps_all_of_a_format_1_folder_as_its_edits_cannot_be_told(tmp_pa
     (tmp_path / "rules.txt").write_text("perhaps mine", "utf-8")
     write(tmp_path, ["rules.txt"], force=True)
     assert contents(tmp_path / "earlier")["rules.txt"] == "perhaps mine"
+
+
+OLD, NEW = ["rules.txt", "summary.csv"], ["rules.txt", "summary.csv", "more.txt"]
+
+
+def before_each_move(monkeypatch, act):
+    rename = Path.rename
+    monkeypatch.setattr(Path, "rename", lambda source, to: (act(source), rename(source, to))[1])
+
+
+def hold_open(monkeypatch, path):
+    def refuse(source):
+        if source == path:
+            raise PermissionError(errno.EACCES, "Used by another process")
+
+    before_each_move(monkeypatch, refuse)
+
+
+def is_whole(folder):
+    manifest = read_manifest(folder)
+    return all((folder / n).exists() and not manifest.is_changed(folder, n) for n in manifest.files)
+
+
+def test_a_result_that_is_open_in_excel_leaves_both_runs_whole(tmp_path, monkeypatch):
+    write(tmp_path, OLD)
+    before = contents(tmp_path)
+    hold_open(monkeypatch, tmp_path / "summary.csv")
+    with pytest.raises(InputError, match=r"summary.csv cannot be written.*kept in .*new-run"):
+        write(tmp_path, NEW, force=True)
+    assert is_whole(tmp_path / "new-run")
+    shutil.rmtree(tmp_path / "new-run")
+    assert contents(tmp_path) == before
+
+
+def test_a_run_whose_name_was_taken_meanwhile_is_kept(tmp_path):
+    def two_at_once():
+        with drafting(tmp_path / "out", "explore", False, print) as draft:
+            (draft / "rules.txt").write_text("the slower run", "utf-8")
+            write(tmp_path / "out", OLD)
+
+    with pytest.raises(InputError, match=r"already exists.*kept in"):
+        two_at_once()
+    assert contents(tmp_path / "new-run")["rules.txt"] == "the slower run"
+
+
+def test_ctrl_c_during_the_swap_waits_for_its_end(tmp_path, monkeypatch):
+    def press(source):
+        if source == tmp_path / "summary.csv":
+            signal.raise_signal(signal.SIGTERM)
+
+    write(tmp_path, OLD)
+    before_each_move(monkeypatch, press)
+    handler = signal.signal(signal.SIGTERM, signal.default_int_handler)
+    with pytest.raises(KeyboardInterrupt):
+        write(tmp_path, NEW, force=True)
+    signal.signal(signal.SIGTERM, handler)
+    assert set(contents(tmp_path)) == {*NEW, "manifest.json"}
+    assert is_whole(tmp_path)
+
+
+def test_a_kill_at_any_move_leaves_a_whole_run_that_is_named(tmp_path, monkeypatch):
+    folder, left = tmp_path / "run", []
+    write(folder, OLD)
+    before_each_move(
+        monkeypatch, lambda _: left.append(shutil.copytree(folder, tmp_path / str(len(left))))
+    )
+    write(folder, NEW, force=True)
+    assert len(left) > len(OLD) + len(NEW)
+    for state in left:
+        if not (state / "manifest.json").exists():
+            with pytest.raises(InputError, match="no whole run: name ") as refusal:
+                open_results(state)
+            state = Path(str(refusal.value).rpartition("name ")[2])
+        assert is_whole(state)
+
+
+def test_several_files_are_replaced_together_or_not_at_all(tmp_path, monkeypatch):
+    write_files(tmp_path, {"a.csv": "first", "b.csv": "first"})
+    write_files(tmp_path, {"a.csv": "second", "b.csv": "second"}, force=True)
+    hold_open(monkeypatch, tmp_path / "b.csv")
+    with pytest.raises(InputError, match=r"b.csv cannot be written"):
+        write_files(tmp_path, {"a.csv": "third", "b.csv": "third"}, force=True)
+    assert contents(tmp_path) == {"a.csv": "second", "b.csv": "second"}
 
 
 def test_the_draft_of_a_killed_run_takes_no_name_and_goes_once_old(tmp_path):

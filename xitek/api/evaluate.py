@@ -126,14 +126,14 @@ def evaluate(
             ]
             sink = on_seasons if per_season else None
             grid = score_cells(manned, first.study.seed, seasons, workers, follower, sink)
-        return Evaluation(first, lang, sheets, grid, summary_of(grid), None, notes)
+        return Evaluation(first, language.code, sheets, grid, summary_of(grid), None, notes)
 
     if out is None:
         tables: list[pd.DataFrame] = []
         evaluation = scored(tables.append)
         return replace(evaluation, seasons=pd.concat(tables, ignore_index=True) if tables else None)
     with drafting(Path(out), "evaluate", force, follower.note) as draft:
-        evaluation = scored(appending_seasons(draft))
+        evaluation = scored(appending_seasons(draft, language.code))
         write_summary_and_report(evaluation, draft)
     return evaluation
 

@@ -1,6 +1,5 @@
 """A folder that `explore` wrote, opened again."""
 
-import io
 from dataclasses import dataclass, replace
 from pathlib import Path
 
@@ -19,6 +18,7 @@ from xitek.sheets.reading import read_rules
 from xitek.sheets.writing import Export, check_export
 from xitek.storage.folders import NAMED_BY_STUDY, STUDY
 from xitek.storage.manifest import Manifest, damaged, read_manifest
+from xitek.storage.tables import read_csv
 from xitek.study import Study, load_study, revise
 from xitek.study.setting import Setting, resolve
 from xitek.wheat import WheatProcess
@@ -52,12 +52,11 @@ class Results:
         """The whole of summary.csv, or an `InputError`."""
         path = self.folder / "summary.csv"
         try:
-            content = path.read_bytes()
-            table = pd.read_csv(io.BytesIO(content), encoding="utf-8")
+            table = read_csv(path)
             if self.manifest.digests:
                 is_whole = not self.manifest.is_changed(self.folder, path.name)
             else:
-                is_whole = content.endswith(b"\n") and self._has_every_row(table)
+                is_whole = path.read_bytes().endswith(b"\n") and self._has_every_row(table)
         except (OSError, ValueError, KeyError):
             is_whole = False
         if not is_whole:

@@ -18,6 +18,7 @@ from xitek.report.verdict import overridden_lines
 from xitek.scoring.playing import Played, play_one
 from xitek.sheets.writing import Export
 from xitek.storage.manifest import read_manifest
+from xitek.storage.tables import read_csv
 from xitek.study.resolving import scenario_name
 from xitek.study.setting import Setting
 from xitek.wheat import WheatProblem, WheatProcess
@@ -55,7 +56,7 @@ def weighed_export(
 def _stored_counts(sheet: rules.RuleSheet, folder: Path, say: Language) -> list[str]:
     """What a thorough exploration found, if these are still its very rules."""
     columns = ["text", "found_again"]
-    stored = pd.read_csv(folder / "evidence.csv", dtype=str, usecols=columns, nrows=1000)
+    stored = read_csv(folder / "evidence.csv", dtype=str, usecols=columns, nrows=1000)
     printer = rules.Printer(sheet.vocabulary)
     texts = [printer.rule(rule, rank) for held in sheet.stages for rank, rule in enumerate(held)]
     if stored["text"].tolist() != texts:

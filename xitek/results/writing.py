@@ -15,7 +15,7 @@ from xitek.runtime.parallel import Workers
 from xitek.scoring.grid import REAL_YEARS
 from xitek.sheets import current_rules
 from xitek.sheets.writing import Export
-from xitek.storage.files import write_file
+from xitek.storage.files import write_file, writing_to
 from xitek.storage.folders import STUDY
 from xitek.storage.parameters import parameters_toml
 from xitek.storage.tables import write_csv
@@ -41,7 +41,7 @@ def write_exploration(exploration: Exploration, folder: Path, workers: Workers) 
     export = Export.of(exploration.rules, setting)
     for name, sheet in sheets.items():
         replace(export, sheet=sheet).write(folder / f"{name}.txt")
-    _write_study(setting, folder)
+    _write_study(setting, folder, exploration.lang)
 
     q_functions = {name: learned.q_function for name, learned in learning.learned.items()}
     for name, q_function in (q_functions | {learning.chosen: learning.q_function}).items():
@@ -66,7 +66,7 @@ def write_exploration(exploration: Exploration, folder: Path, workers: Workers) 
         if thorough.scenario_gains is not None:
             tables["scenario_gains"] = thorough.scenario_gains
     for name, table in tables.items():
-        _append(table, folder / f"{name}.csv")
+        _append(table, folder / f"{name}.csv", exploration.lang)
     write_file(folder / "report.html", report())
 
 
@@ -79,30 +79,30 @@ def _started_report(exploration: Exploration, workers: Workers) -> Callable[[], 
     return workers.start(replace(exploration, seasons=real_years).report_html)
 
 
-def appending_seasons(folder: Path) -> Callable[[pd.DataFrame], None]:
-    return lambda table: _append(table, folder / "seasons.csv")
+def appending_seasons(folder: Path, lang: str) -> Callable[[pd.DataFrame], None]:
+    return lambda table: _append(table, folder / "seasons.csv", lang)
 
 
 def write_summary_and_report(evaluation: Evaluation, folder: Path) -> None:
-    _append(evaluation.summary, folder / "summary.csv")
+    _append(evaluation.summary, folder / "summary.csv", evaluation.lang)
     write_file(folder / "report.html", evaluation.report_html())
 
 
-def _append(table: pd.DataFrame, path: Path) -> None:
-    """A table grows in place, since the folder is a draft until it is whole."""
+def _append(table: pd.DataFrame, path: Path, lang: str) -> None:
+    """Add rows to a table, in place, since the folder is a draft until it is whole."""
     is_new = not path.exists()
-    with path.open("a", encoding="utf-8", newline="") as file:
-        write_csv(table, file, header=is_new)
+    with writing_to(path), path.open("a", encoding="utf-8", newline="") as file:
+        write_csv(table, file, header=is_new, lang=lang)
 
 
-def _write_study(setting: Setting, folder: Path) -> None:
+def _write_study(setting: Setting, folder: Path, lang: str) -> None:
     """The study with a copy of all that it names, so that the folder stands alone."""
     problem, study = setting.problem, setting.study
     write_file(folder / "climate.toml", weather.climate_toml(problem.climate))
     write_file(folder / "parameters.toml", parameters_toml(problem.parameters))
     source: dict[str, object] = {"climate": "climate.toml", **NO_FILES}
     if setting.record is not None:
-        write_file(folder / "weather.csv", weather.record_csv(setting.record))
+        _append(setting.record.days.reset_index(), folder / "weather.csv", lang)
         source |= {"files": ["weather.csv"], "latitude": problem.climate.latitude_deg}
     scenarios = []
     for rank, scenario in enumerate(problem.scenarios if study.weather.scenarios else (), start=1):

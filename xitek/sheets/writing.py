@@ -1,7 +1,5 @@
 """A sheet and its study, in the format that a file's ending names."""
 
-import csv
-import io
 import json
 import re
 from collections.abc import Callable, Mapping, Sequence
@@ -10,6 +8,8 @@ from functools import cached_property
 from pathlib import Path
 from typing import Self
 
+import pandas as pd
+
 import rules
 from rules.printer import LANGUAGES
 from rules.sheet import FORMAT_VERSION
@@ -17,8 +17,8 @@ from xitek.language import Language
 from xitek.sheets.carried import carried_lines
 from xitek.sheets.reading import EXPLAINED_MARK, STUDY_MARK
 from xitek.sheets.rows import Evidence, Row, rows_of
-from xitek.storage.cells import as_text
-from xitek.storage.files import check_free_file, write_file
+from xitek.storage.files import check_free_file, write_file, writing_to
+from xitek.storage.tables import excel_csv
 from xitek.study.setting import Setting
 
 MAX_CELL_CHARACTERS = 32_767  # Excel's
@@ -48,7 +48,8 @@ class Export:
 
     def write(self, path: Path, force: bool = False) -> None:
         check_export(path, force)
-        write_file(path, _WRITERS[path.suffix.lower()](self), force)
+        with writing_to(path):  # a workbook is made through temporary files
+            write_file(path, _WRITERS[path.suffix.lower()](self), force)
 
     @cached_property
     def rows(self) -> list[Row]:
@@ -140,13 +141,7 @@ def _text(export: Export) -> str:
 
 
 def _csv(export: Export) -> str:
-    rows, text = export.rows_with_study(" "), io.StringIO()
-    writer = csv.DictWriter(text, list(rows[0]))
-    writer.writeheader()
-    writer.writerows(
-        {k: as_text(v) if isinstance(v, str) else v for k, v in row.items()} for row in rows
-    )
-    return "\ufeff" + text.getvalue()  # the mark tells Excel that it is UTF-8
+    return excel_csv(pd.DataFrame(export.rows_with_study(" "), dtype=object), export.say.code)
 
 
 def _json(export: Export) -> str:

@@ -2,15 +2,19 @@
 
 import itertools
 import os
+import re
 import shutil
 import uuid
-from collections.abc import Iterator
-from contextlib import contextmanager
+from collections.abc import Iterator, Mapping, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
 
 from xitek.errors import InputError
 
 DRAFT_PREFIX = ".xitek-"
+
+Move = tuple[Path, Path]  # from, to
 
 
 def draft_in(folder: Path) -> Path:
@@ -25,8 +29,10 @@ def writing_to(path: Path) -> Iterator[None]:
         yield
     except OSError as error:
         raise InputError(
-            f"{path} cannot be written ({error.strerror or error}): "
-            "close it if it is open, make room, or choose another name"
+            "{file} cannot be written ({cause}): "
+            "close it if it is open, make room, or choose another name",
+            file=re.sub(rf".*{DRAFT_PREFIX}\w{{32}}.", "", str(path)),
+            cause=error.strerror or error,
         ) from None
 
 
@@ -57,6 +63,28 @@ def write_file(path: str | Path, content: str | bytes, force: bool = False) -> P
     """Write text as UTF-8, or bytes. If that fails, what had the name is left as it was."""
     path = Path(path)
     check_free_file(path, force)
+    with _drafted(path, content) as draft:
+        draft.replace(path.resolve())
+    return path
+
+
+def write_files(folder: Path, contents: Mapping[str, str | bytes], force: bool = False) -> Path:
+    """Write several files, by name: all of them or, if one fails, none."""
+    with ExitStack() as drafts:
+        moves = []
+        for name, content in contents.items():
+            check_free_file(folder / name, force)
+            target = (folder / name).resolve()
+            if target.exists():
+                moves.append((target, draft_in(target.parent)))
+            moves.append((drafts.enter_context(_drafted(folder / name, content)), target))
+        move_together(moves, discarded=[to for _, to in moves if to.name.startswith(DRAFT_PREFIX)])
+    return folder
+
+
+@contextmanager
+def _drafted(path: Path, content: str | bytes) -> Iterator[Path]:
+    """A hidden file that holds `content`, ready to take the place of `path`."""
     target = path.resolve()
     draft = draft_in(target.parent)
     with writing_to(path):
@@ -68,10 +96,35 @@ def write_file(path: str | Path, content: str | bytes, force: bool = False) -> P
                 os.fsync(file.fileno())
             if target.exists():
                 shutil.copymode(target, draft)
-            draft.replace(target)
+            yield draft
         finally:
             draft.unlink(missing_ok=True)
-    return path
+
+
+def move_together(moves: Sequence[Move], discarded: Sequence[Path]) -> None:
+    """Make every move and delete what is `discarded`, or else undo those that were made.
+
+    Windows refuses to move a file that is open in Excel. Ctrl-C waits for the end, since Python
+    interrupts only its main thread.
+    """
+
+    def move_all() -> None:
+        with ExitStack() as undoing:
+            for source, target in moves:
+                with writing_to(target if source.name.startswith(DRAFT_PREFIX) else source):
+                    for parent in [p for p in reversed(target.parents) if not p.exists()]:
+                        parent.mkdir()
+                        undoing.callback(parent.rmdir)
+                    source.rename(target)
+                undoing.callback(target.rename, source)
+            undoing.pop_all()
+        for path in discarded:
+            with suppress(OSError):
+                shutil.rmtree(path) if path.is_dir() else path.unlink()
+
+    with ThreadPoolExecutor(1) as thread:
+        thread.submit(int).result()  # an interrupt as it starts would leave it unwaited for
+        thread.submit(move_all).result()
 
 
 def free_name(stem: str, suffix: str = "", reuse: bool = False) -> Path:

@@ -8,8 +8,16 @@ from contextlib import contextmanager, suppress
 from pathlib import Path
 
 from xitek.errors import InputError
+from xitek.language import Note
 from xitek.storage.digests import file_digest
-from xitek.storage.files import DRAFT_PREFIX, draft_in, free_name, nearest_folder, writing_to
+from xitek.storage.files import (
+    DRAFT_PREFIX,
+    draft_in,
+    free_name,
+    move_together,
+    nearest_folder,
+    writing_to,
+)
 from xitek.storage.manifest import MANIFEST, Command, files_of, read_manifest, write_manifest
 
 ABANDONED_AFTER_S = 7 * 86_400
@@ -42,7 +50,7 @@ def check_free(folder: Path, command: Command, force: bool) -> None:
 def drafting(
     folder: Path, command: Command, force: bool, tell: Callable[[str], None]
 ) -> Iterator[Path]:
-    """A hidden folder to fill, which takes the place of `folder` if all goes well."""
+    """A hidden folder to fill, which takes the place of `folder`. Once whole, it is never lost."""
     check_free(folder, command, force)
     with writing_to(folder):
         home = nearest_folder(folder)
@@ -52,27 +60,44 @@ def drafting(
         try:
             yield draft
             write_manifest(draft, command)
-            if folder.exists():
-                check_free(folder, command, force)  # another run may have finished meanwhile
-                _replace_results(folder, draft, tell)
-            else:
-                _move(draft, folder)
-        finally:
+        except BaseException:
             shutil.rmtree(draft, ignore_errors=True)
+            raise
+    try:
+        with writing_to(folder):
+            if not folder.exists():
+                folder.parent.mkdir(parents=True, exist_ok=True)
+                draft.rename(folder)
+                return
+            check_free(folder, command, force)  # another run may have finished meanwhile
+            draft = draft.rename(free_name(str(folder / "new-run")))
+            _replace_results(folder, draft, tell)
+    except InputError as error:
+        with suppress(OSError):
+            if draft.name.startswith(DRAFT_PREFIX):
+                draft = draft.rename(free_name(str(home / "new-run")))
+        raise InputError(
+            "{cause}. The new results are kept in {kept}", cause=error, kept=draft
+        ) from None
 
 
 def _remove_abandoned_drafts(home: Path) -> None:
-    """A run that was killed leaves its draft. A younger one may belong to a run under way."""
+    """Delete the unfinished drafts of killed runs. A young one may belong to a run under way."""
     for draft in home.glob(DRAFT_PREFIX + 32 * "[0-9a-f]"):
         with suppress(OSError):
             last_write = max(path.stat().st_mtime for path in (draft, *draft.glob("*")))
-            if time.time() - last_write > ABANDONED_AFTER_S:
+            if time.time() - last_write > ABANDONED_AFTER_S and not (draft / MANIFEST).exists():
                 shutil.rmtree(draft)
 
 
-def _replace_results(folder: Path, draft: Path, tell: Callable[[str], None]) -> None:
-    """Only what is known to be as XITEK wrote it is deleted."""
-    new = read_manifest(draft).digests
+def _replace_results(folder: Path, finished: Path, tell: Callable[[str], None]) -> None:
+    """Move the earlier run out, then the new one in, so that a kill leaves one of them whole.
+
+    The manifest leaves first and comes last, so a mixture is never taken for a run. Only what is
+    known to be as XITEK wrote it is deleted.
+    """
+    new, aside = read_manifest(finished).digests, free_name(str(folder / "earlier"))
+    leaving, is_kept = [], False
     if (folder / MANIFEST).exists():
         earlier = read_manifest(folder)
         present = set(earlier.files) & files_of(folder)
@@ -82,23 +107,21 @@ def _replace_results(folder: Path, draft: Path, tell: Callable[[str], None]) -> 
             earlier.digests.get(name) != new.get(name)
             for name in filter(NAMED_BY_STUDY.fullmatch, present)
         )
-        if strands_study or not earlier.digests:
-            kept = free_name(str(folder / "earlier"))
-            for name in [*present, MANIFEST]:
-                _move(folder / name, kept / name)
-            tell(f"The earlier run, with any edits, is kept in {kept}.")
-        else:
-            for name in present - edited:
-                (folder / name).unlink()
+        is_kept = strands_study or not earlier.digests
+        leaving = [MANIFEST, *sorted(present if is_kept else present - edited)]
+    notes = []
+    if is_kept:
+        notes.append(Note("The earlier run, with any edits, is kept in {kept}.", kept=aside))
+    moves = [(folder / name, aside / name) for name in leaving]
     for name, digest in new.items():
-        target = folder / name
-        if target.exists() and (target.is_dir() or file_digest(target) != digest):
-            kept = target.rename(free_name(f"{target.with_suffix('')}-yours", target.suffix))
-            tell(f"Your {name} is kept as {kept}.")
-        _move(draft / name, target)
-    _move(draft / MANIFEST, folder / MANIFEST)
-
-
-def _move(source: Path, target: Path) -> None:
-    target.parent.mkdir(parents=True, exist_ok=True)
-    source.replace(target)
+        if name in leaving or not (path := folder / name).exists():
+            continue
+        kept = aside / name
+        if path.is_dir() or file_digest(path) != digest:
+            kept = free_name(f"{path.with_suffix('')}-yours", path.suffix)
+            notes.append(Note("Your {name} is kept as {kept}.", name=name, kept=kept))
+        moves.append((path, kept))
+    moves += [(finished / name, folder / name) for name in [*new, MANIFEST]]
+    move_together(moves, discarded=[finished] if is_kept else [finished, aside])
+    for note in notes:
+        tell(note)

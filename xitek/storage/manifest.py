@@ -54,6 +54,12 @@ def damaged(path: Path) -> InputError:
 def read_manifest(folder: Path) -> Manifest:
     path = folder / MANIFEST
     if not path.is_file():
+        # A kill while one run replaced another leaves one of them whole, in a folder within.
+        for within in (each.parent for each in sorted(folder.glob(f"[!.]*/{MANIFEST}"))):
+            if files_of(within) >= set(read_manifest(within).files):
+                raise InputError(
+                    "{folder} holds no whole run: name {within}", folder=folder, within=within
+                )
         raise InputError(f"{folder} has no {MANIFEST}: name a folder that XITEK wrote")
     try:
         content = dict(json.loads(path.read_bytes()))

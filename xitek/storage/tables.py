@@ -3,7 +3,8 @@
 import re
 from collections.abc import Iterable
 from itertools import groupby
-from typing import Any, TextIO
+from pathlib import Path
+from typing import Any, NamedTuple, TextIO
 
 import numpy as np
 import pandas as pd
@@ -14,55 +15,92 @@ DECIMALS = 4
 _ROWS_AT_ONCE = 50_000
 
 
-def csv_text(table: pd.DataFrame, header: bool = True, digits: int | None = None) -> str:
-    """The same on every platform, and with users' names kept from becoming formulas.
+class Marks(NamedTuple):
+    """How a language writes CSV. `start` opens the file."""
 
-    Numbers keep four decimals, or so many significant `digits`.
+    separator: str
+    decimal: str
+    start: str
+
+
+ENGLISH, FRENCH = Marks(",", ".", ""), Marks(";", ",", "\N{BOM}")
+
+
+def csv_text(
+    table: pd.DataFrame, header: bool = True, digits: int | None = None, lang: str = "en"
+) -> str:
+    """The table as CSV, in which users' names are kept from becoming formulas.
+
+    Numbers keep four decimals, or so many significant `digits`. French text has the semicolons,
+    decimal commas and byte order mark that a French Excel expects.
     """
+    marks = FRENCH if lang == "fr" else ENGLISH
     parts: list[Iterable[str]] = []
     columns = (column for _, column in table.items())
     for is_plain, run in groupby(columns, lambda column: not digits and _is_plain(column)):
         alike = list(run)
         parts += (
-            [_numbers(pd.concat(alike, axis=1))] if is_plain else [_cells(c, digits) for c in alike]
+            [_numbers(pd.concat(alike, axis=1), marks)]
+            if is_plain
+            else [_cells(column, digits, marks) for column in alike]
         )
-    titles = [",".join(_quoted(str(title)) for title in table.columns)] * header
-    rows = map(",".join, zip(*parts, strict=True)) if len(table) else ()
-    return "\n".join([*titles, *rows, ""])
+    titles = marks.start + marks.separator.join(_text(title, marks) for title in table.columns)
+    rows = map(marks.separator.join, zip(*parts, strict=True)) if len(table) else ()
+    return "\n".join([titles, *rows, ""] if header else [*rows, ""])
+
+
+def excel_csv(table: pd.DataFrame, lang: str, digits: int | None = None) -> str:
+    """The same with a byte order mark in either language, for a table that holds users' words."""
+    return FRENCH.start + csv_text(table, True, digits, lang).removeprefix(FRENCH.start)
+
+
+def read_csv(path: Path, **options: Any) -> pd.DataFrame:
+    """A table that `csv_text` wrote, in either language."""
+    with path.open(encoding="utf-8") as file:
+        marks = FRENCH if file.read(1) == FRENCH.start else ENGLISH
+    table: pd.DataFrame = pd.read_csv(path, sep=marks.separator, decimal=marks.decimal, **options)
+    return table
 
 
 def _is_plain(column: "pd.Series[Any]") -> bool:
     return column.dtype.kind in "fi" and not np.isinf(column).any()
 
 
-def _numbers(columns: pd.DataFrame) -> list[str]:
+def _numbers(columns: pd.DataFrame, marks: Marks) -> list[str]:
     """Each row's cells, joined. pandas writes numbers much faster as JSON than as CSV."""
     text = columns.round(DECIMALS).to_json(orient="values", double_precision=DECIMALS)
-    return text[2:-2].replace("null", "").split("],[")
+    text = text[2:-2].replace("null", "").replace(",", marks.separator).replace(".", marks.decimal)
+    return text.split(f"]{marks.separator}[")
 
 
-def _cells(column: "pd.Series[Any]", digits: int | None) -> Iterable[str]:
+def _cells(column: "pd.Series[Any]", digits: int | None, marks: Marks) -> Iterable[str]:
     def cell(value: object) -> str:
         if isinstance(value, float):
-            return f"{value:.{digits}g}" if digits else str(round(value, DECIMALS))
+            number = f"{value:.{digits}g}" if digits else str(round(value, DECIMALS))
+            return number.replace(".", marks.decimal)
         if isinstance(value, pd.Timestamp):
             return value.date().isoformat()
-        return str(value) if isinstance(value, int) else _quoted(as_text(str(value)))
+        return str(value) if isinstance(value, int) else _text(value, marks)
 
     places, distinct = pd.factorize(column)  # a missing value has the place -1
     cells: list[str] = np.array([*map(cell, distinct), ""], dtype=object)[places].tolist()
     return cells
 
 
-def _quoted(text: str) -> str:
-    return '"{}"'.format(text.replace('"', '""')) if re.search('[,"\r\n]', text) else text
+def _text(value: object, marks: Marks) -> str:
+    text = as_text(str(value))
+    is_quoted = re.search(f'[{marks.separator},"\r\n]', text)
+    return '"{}"'.format(text.replace('"', '""')) if is_quoted else text
 
 
 def write_csv(
-    table: pd.DataFrame, file: TextIO, header: bool = True, digits: int | None = None
+    table: pd.DataFrame,
+    file: TextIO,
+    header: bool = True,
+    digits: int | None = None,
+    lang: str = "en",
 ) -> None:
     """Write to a stream, a part at a time, so that a long table is not held twice."""
     for first in range(0, max(len(table), 1), _ROWS_AT_ONCE):
-        file.write(
-            csv_text(table.iloc[first : first + _ROWS_AT_ONCE], header and not first, digits)
-        )
+        part = table.iloc[first : first + _ROWS_AT_ONCE]
+        file.write(csv_text(part, header and not first, digits, lang))

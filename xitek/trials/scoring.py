@@ -10,7 +10,7 @@ import numpy as np
 import pandas as pd
 
 from crop_model import Parameters
-from xitek.storage.files import check_free_file, write_file
+from xitek.storage.files import write_files
 from xitek.storage.tables import csv_text
 from xitek.trials import decisions
 from xitek.trials.curves import NITROGEN_EUR_KG, WHEAT_EUR_T
@@ -84,19 +84,16 @@ class Score:
 
         return observed_against_simulated(self.pairs)
 
-    def save(self, folder: str | Path, force: bool = False) -> Path:
+    def save(self, folder: str | Path, force: bool = False, lang: str = "en") -> Path:
         """Write each table that has rows as CSV, under its name, and the plot."""
-        folder = Path(folder)
-        tables = {f"{name}.csv": getattr(self, name) for name in SAVED_TABLES}
-        for name in (*tables, SAVED_IMAGE):
-            check_free_file(folder / name, force)
-        image = io.BytesIO()
+        folder, image = Path(folder), io.BytesIO()
         self.plot().savefig(image, format="png", dpi=130)
-        write_file(folder / SAVED_IMAGE, image.getvalue(), force)
-        for name, table in tables.items():
-            if len(table) or (folder / name).exists():
-                write_file(folder / name, csv_text(table, digits=DIGITS), force)
-        return folder
+        tables = {
+            f"{name}.csv": csv_text(getattr(self, name), digits=DIGITS, lang=lang)
+            for name in SAVED_TABLES
+            if len(getattr(self, name)) or (folder / f"{name}.csv").exists()
+        }
+        return write_files(folder, {SAVED_IMAGE: image.getvalue(), **tables}, force)
 
 
 def as_text(errors: pd.DataFrame) -> str:
