@@ -9,12 +9,13 @@ import pandas as pd
 
 from crop_model import Parameters
 from rules.names import nearest
+from xitek.language import Note
 from xitek.storage.parameters import load_parameters
 from xitek.trials.data import Trials
 from xitek.trials.defaults import stated_defaults
 from xitek.trials.reading import read_trials
 from xitek.trials.replay import Replay
-from xitek.trials.variables import MEASURES, STAGES
+from xitek.trials.variables import FERTILISERS, INPUTS, MEASURES, STAGES
 
 HARVEST_VALUES = tuple(name for name in MEASURES if name != "lai")
 
@@ -36,7 +37,24 @@ def open_inputs(
     if not isinstance(trials, Trials):
         trials = read_trials(trials)
     notes = (*parameters.notes, *trials.notes, *stated_defaults(trials.plots))
-    return trials, parameters, (*notes, *_unmatched_terms(trials.plots, parameters))
+    warnings = (*_doses_before_tests(trials), *_unmatched_terms(trials.plots, parameters))
+    return trials, parameters, (*notes, *warnings)
+
+
+def _doses_before_tests(trials: Trials) -> Iterator[str]:
+    tested = trials.plots[trials.plots["mineral_n_kg_ha"].notna()]
+    doses = trials.applications.join(tested[["start_date", "is_test_dated"]], "plot", how="inner")
+    names = [name for name, (input, _) in INPUTS.items() if input in FERTILISERS]
+    early = doses[doses["input"].isin(names) & (doses["date"] < doses["start_date"])]
+    for is_dated, rows in early[early["amount"] > 0].groupby("is_test_dated"):
+        yield Note(
+            "Fertiliser was spread before the soil test on {plots}. The test is taken to include "
+            "what had entered the soil."
+            if is_dated
+            else "Fertiliser was spread before sowing on {plots}, whose soil test has no date. It "
+            "is added to the test. If the test came after it, give its day as start_date.",
+            plots=rows["plot"].unique().tolist(),
+        )
 
 
 def _unmatched_terms(plots: pd.DataFrame, parameters: Parameters) -> Iterator[str]:

@@ -132,7 +132,7 @@ def _plots(sheet: Sheet) -> pd.DataFrame:
     start = sheet.dates(
         "start_date", lambda dates: days_after(dates, sowing).abs() < USUAL_TEST_DAYS
     )
-    plots["start_date"] = start.fillna(sowing)
+    plots["start_date"], plots["is_test_dated"] = start.fillna(sowing), start.notna()
     plots["place"] = sheet.places()
     fungicide = sheet.text("fungicide").map(key)
     sheet.refuse(~fungicide.isin(["", *YES, *NO]), "fungicide", "should be yes, no or empty.")

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import replace
+from functools import reduce
 
 import numpy as np
 import pandas as pd
@@ -16,7 +17,7 @@ from xitek.errors import InputError
 from xitek.trials import defaults
 from xitek.trials.data import TRIAL_DAYS, Trials, days_after
 from xitek.trials.treatments import treatments_of
-from xitek.trials.variables import INPUTS, STAGES, VARIABLES, YIELD
+from xitek.trials.variables import FERTILISERS, INPUTS, STAGES, VARIABLES, YIELD
 from xitek.wheat.itinerary import Application, Combining, Itinerary, Seeding
 
 Floats = NDArray[np.float64]
@@ -132,9 +133,28 @@ class Replay:
             first_day=self._first_day,
             exact_dates=True,
         ).without_usual_fungicides(~self._has_usual_fungicides)
-        crop = self._itinerary.planned(crop)
-        crop = crop.advance(self._soil_test_day).with_soil_mineral_n(self._soil_test_kg_ha)
-        return crop.advance(self._stop_day)
+        return self._run_to_soil_test(crop).advance(self._stop_day)
+
+    def _run_to_soil_test(self, bare: Crop) -> Crop:
+        """The crop on the day of its soil test, with the mineral nitrogen that was found.
+
+        Scaling an earlier dose down with the rest would starve the soil beneath it. So the test
+        sets the profile of an unfertilised twin, and the dose keeps what is not yet in the soil.
+        A test with no date may have come first, so the dose then keeps all that is left of it.
+        """
+        crop = self._itinerary.planned(bare).advance(self._soil_test_day)
+        is_fertilised = sum(crop.applied(each) for each in FERTILISERS) > 0
+        if not np.any(is_fertilised):
+            return crop.with_soil_mineral_n(self._soil_test_kg_ha)
+        without = reduce(Itinerary.without, FERTILISERS, self._itinerary)
+        twin = without.planned(bare).advance(self._soil_test_day)
+        own, unfertilised, tested = (
+            each.read_layers("mineral_n_kg_ha")
+            for each in (crop, twin, twin.with_soil_mineral_n(self._soil_test_kg_ha))
+        )
+        is_dated = self._plots["is_test_dated"].to_numpy()
+        layers = tested + np.where(is_dated, 0, np.maximum(own - unfertilised, 0))
+        return crop.with_mineral_n_layers(np.where(np.isnan(self._soil_test_kg_ha), own, layers))
 
     def _fields(self, parameters: Parameters) -> list[Field]:
         """Each lane's field. Making them takes longer than the seasons, so the last are kept."""

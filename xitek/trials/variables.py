@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 
 from crop_model import Input
+from crop_model.inputs import MINERAL_FERTILISERS, ORGANIC_FERTILISERS
 
 
 @dataclass(frozen=True)
@@ -29,6 +30,8 @@ INPUTS = {
     "slurry": (Input.SLURRY, 150),
     "compost": (Input.COMPOST, 150),
 }
+
+FERTILISERS = (*MINERAL_FERTILISERS, *ORGANIC_FERTILISERS)
 
 YIELD = "grain_yield_dry_t_ha"
 PROTEIN = "protein_pct"
