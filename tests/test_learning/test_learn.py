@@ -147,14 +147,6 @@ def test_a_bad_setting_is_named(name, changes, message):
         check_settings(name, changes)
 
 
-def test_settings_keep_the_names_of_the_first_release():
-    former = {"same_luck": False, "wander": 0.1, "step": 0.3, "rho_step": 0.4, "trace": 0.5}
-    chosen = check_settings("r", former)
-    assert not chosen.common_random_numbers
-    assert (chosen.off_policy_share, chosen.learning_rate) == (0.1, 0.3)
-    assert (chosen.rho_learning_rate, chosen.trace_decay) == (0.4, 0.5)
-
-
 def test_a_missing_extra_names_its_install_command(monkeypatch):
     monkeypatch.setitem(sys.modules, "sklearn.neural_network", None)
     with pytest.raises(LearningError, match=r"pip install .xitek\[neural\]"):

@@ -132,6 +132,16 @@ def test_paths_are_relative_to_the_study_file(tmp_path):
     assert study.weather.climate == "dijon"
 
 
+def test_a_study_of_format_2_may_hold_the_first_names_of_learner_settings(tmp_path):
+    text = "format_version = 2\n[search.settings.r]\nwander = 0.1\nstep = 0.3\nrho_step = 0.4\n"
+    assert study_from(tmp_path, text + "trace = 0.5").search.settings["r"] == {
+        "off_policy_share": 0.1,
+        "learning_rate": 0.3,
+        "rho_learning_rate": 0.4,
+        "trace_decay": 0.5,
+    }
+
+
 def test_a_study_of_format_1_keeps_the_defaults_of_its_day(tmp_path):
     old = "format_version = 1\n[regulation]\nmax_dose_kg_ha = 100\n"
     old += "[search.settings.q]\nsame_luck = false\nbins = 4\n"

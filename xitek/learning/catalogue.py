@@ -16,7 +16,6 @@ from xitek.learning.policy_iteration import learn_by_rollouts
 from xitek.learning.reinforce import learn_by_reinforce
 from xitek.learning.rule_search import learn_rules
 from xitek.learning.settings import (
-    FORMER_NAMES,
     CmaSettings,
     NeuralSettings,
     ReinforceSettings,
@@ -82,7 +81,7 @@ def check_settings(
     if name not in LEARNERS:
         raise LearningError(f"no learner is called '{name}'{did_you_mean(name, LEARNERS)}")
     defaults = LEARNERS[name].defaults
-    changes = {FORMER_NAMES.get(key, key): value for key, value in (changes or {}).items()}
+    changes = changes or {}
     if isinstance(defaults, NeuralSettings):
         require_scikit_learn()
     keys = [field.name for field in dataclasses.fields(defaults)]

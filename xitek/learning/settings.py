@@ -11,14 +11,6 @@ DEFAULT_LEARNERS = ("q", "r", "rh", "rollout")
 MAX_EPISODES = 100_000_000
 MAX_KEPT_EPISODES = 20_000_000  # for a learner that holds a sweep's episodes in memory
 MAX_EFFORT = 100
-# As release 0.1.0 named them, in its manual and in the studies that it stored.
-FORMER_NAMES = {
-    "same_luck": "common_random_numbers",
-    "wander": "off_policy_share",
-    "step": "learning_rate",
-    "rho_step": "rho_learning_rate",
-    "trace": "trace_decay",
-}
 
 Share: TypeAlias = Annotated[float, Field(ge=0, le=1)]
 PositiveShare: TypeAlias = Annotated[float, Field(gt=0, le=1)]

@@ -3,26 +3,40 @@
 import tomllib
 from importlib import resources
 
-from xitek.learning.settings import FORMER_NAMES
-from xitek.storage.versions import Content
+from xitek.storage.versions import Content, migrated
+
+# Learner settings as release 0.1.0 named them. Studies of format 2 may hold them too.
+_FORMER_NAMES = {
+    "same_luck": "common_random_numbers",
+    "wander": "off_policy_share",
+    "step": "learning_rate",
+    "rho_step": "rho_learning_rate",
+    "trace": "trace_decay",
+}
 
 
 def _from_format_1(content: Content) -> Content:
-    """It keeps the question that it asked, whatever today's default study asks."""
+    """The study with the defaults of its day, so that it keeps the question that it asked."""
     text = (resources.files("xitek.study") / "format_1.toml").read_text("utf-8")
     for name, defaults in tomllib.loads(text).items():
         if isinstance(own := content.get(name, {}), dict):
             content = content | {name: defaults | own}
-    match content:
-        case {"search": {"settings": dict(settings)}}:
-            renamed = {learner: _renamed(keys) for learner, keys in settings.items()}
-            content["search"] |= {"settings": renamed}
     return content
 
 
-def _renamed(keys: object) -> object:
-    return {FORMER_NAMES.get(k, k): v for k, v in keys.items()} if isinstance(keys, dict) else keys
+_MIGRATIONS = [_from_format_1]
+FORMAT_VERSION = len(_MIGRATIONS) + 1
 
 
-MIGRATIONS = [_from_format_1]
-FORMAT_VERSION = len(MIGRATIONS) + 1
+def _rename(keys: object) -> object:
+    return {_FORMER_NAMES.get(k, k): v for k, v in keys.items()} if isinstance(keys, dict) else keys
+
+
+def migrate_study(content: Content, source: str) -> Content:
+    """The keys of a stored study, in today's format."""
+    content = migrated(content, _MIGRATIONS, source)
+    match content:
+        case {"search": {"settings": dict(settings)} as search}:
+            renamed = {learner: _rename(keys) for learner, keys in settings.items()}
+            content["search"] = {**search, "settings": renamed}
+    return content

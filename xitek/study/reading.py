@@ -13,8 +13,7 @@ from rules.names import did_you_mean
 from weather import WeatherError
 from weather.stored import read_toml_text
 from xitek.errors import InputError
-from xitek.storage.versions import migrated
-from xitek.study.formats import MIGRATIONS
+from xitek.study.formats import migrate_study
 from xitek.study.mistakes import explained, section_model
 from xitek.study.model import Study
 
@@ -76,7 +75,7 @@ def _parsed(text: str, name: str, source: str) -> Study:
 
 def study_of(content: dict[str, Any], name: str, source: str) -> Study:
     """From the keys of a file of any format, which is called `name` unless they say otherwise."""
-    content = migrated(_in_our_case(content, Study, source), MIGRATIONS, source)
+    content = migrate_study(_in_our_case(content, Study, source), source)
     return _validated({"name": name, **content}, source)
 
 
