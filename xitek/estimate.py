@@ -1,7 +1,7 @@
 """A mean over seasons, and how well it is known."""
 
 import math
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Self
 
 from xitek.process import Floats
@@ -11,14 +11,25 @@ STANDARD_ERRORS_95 = 1.96
 
 @dataclass(frozen=True)
 class Estimate:
+    """A mean with its standard error. Those of two samples add up to that of both."""
+
     mean: float
     se: float
+    count: int = field(default=0, compare=False)
 
     @classmethod
     def of(cls, sample: Floats) -> Self:
         if len(sample) < 2:
-            return cls(float(sample.sum()), math.inf)
-        return cls(float(sample.mean()), float(sample.std(ddof=1)) / math.sqrt(len(sample)))
+            return cls(float(sample.sum()), math.inf, len(sample))
+        se = float(sample.std(ddof=1)) / math.sqrt(len(sample))
+        return cls(float(sample.mean()), se, len(sample))
+
+    def __add__(self, other: Self) -> Self:
+        count, gap = self.count + other.count, other.mean - self.mean
+        squares = sum(e.se**2 * e.count * (e.count - 1) for e in (self, other) if e.count > 1)
+        squares += gap**2 * self.count * other.count / count
+        mean = self.mean + gap * other.count / count
+        return type(self)(mean, math.sqrt(squares / count / (count - 1)), count)
 
     @property
     def margin(self) -> float:

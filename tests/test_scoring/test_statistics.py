@@ -4,9 +4,10 @@ import operator
 import numpy as np
 import pytest
 
+from xitek.estimate import Estimate
 from xitek.scoring.histogram import Histogram
 from xitek.scoring.playing import Played
-from xitek.scoring.statistics import Moments, statistics_of, summary_rows
+from xitek.scoring.statistics import statistics_of, summary_rows
 from xitek.wheat.goal import Goal
 
 SAMPLE = np.random.default_rng(0).normal(1200, 200, 1000).round(1)
@@ -16,10 +17,10 @@ def merged(kind):
     return functools.reduce(operator.add, map(kind.of, np.split(SAMPLE, [1, 300, 950])))
 
 
-def test_moments_of_parts_are_those_of_the_whole():
-    moments = merged(Moments)
-    assert moments.mean == pytest.approx(SAMPLE.mean())
-    assert moments.se == pytest.approx(SAMPLE.std(ddof=1) / np.sqrt(1000))
+def test_estimate_of_parts_are_those_of_the_whole():
+    estimate = merged(Estimate)
+    assert estimate.mean == pytest.approx(SAMPLE.mean())
+    assert estimate.se == pytest.approx(SAMPLE.std(ddof=1) / np.sqrt(1000))
 
 
 @pytest.mark.parametrize("share", [0.001, 0.1, 0.5, 1.0])

@@ -92,7 +92,7 @@ def _thorough_figures(thorough: Thorough, say: Language) -> dict[str, Figure]:
 def evaluation_figures(evaluation: Evaluation) -> dict[str, Figure]:
     say, first = Language(evaluation.lang), evaluation.grid[0]
     gains = {
-        name: running.gains["fixed"].estimate
+        name: running.gains["fixed"]
         for name, running in first.statistics.items()
         if name != "fixed"
     }

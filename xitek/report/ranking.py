@@ -27,7 +27,7 @@ def evaluation_verdict(evaluation: Evaluation) -> list[str]:
         return [
             (limit, measured.mean)
             for limit, measured in zip(goal.limits, measures, strict=True)
-            if not holds(limit, measured.estimate)
+            if not holds(limit, measured)
         ]
 
     ranked = sorted(cell, key=lambda name: (bool(broken(name)), -cell[name].goal_eur_ha(goal)))
@@ -55,7 +55,7 @@ def evaluation_verdict(evaluation: Evaluation) -> list[str]:
                 limit=described_limit(limit, say),
                 measured=described_measure(limit, measured, say),
             )
-        gains = {baseline: gain.estimate for baseline, gain in cell[name].gains.items()}
+        gains = cell[name].gains
         warnings = suspect_lines(gains, margins, say) + overridden_lines(cell[name].overridden, say)
         lines.append(" ".join([line, *warnings]))
     generated = [scored for scored in evaluation.grid if scored.cell.replay is None]

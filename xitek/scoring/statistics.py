@@ -8,7 +8,6 @@ from typing import Self
 import numpy as np
 
 from xitek.estimate import Estimate
-from xitek.process import Floats
 from xitek.scoring.histogram import Histogram
 from xitek.scoring.playing import Played
 from xitek.wheat.goal import Goal
@@ -18,41 +17,11 @@ WORST_DECILE = 0.1
 
 
 @dataclass(frozen=True)
-class Moments:
-    """The count, mean and summed squared deviations of a sample."""
-
-    count: int
-    mean: float
-    squares: float
-
-    @classmethod
-    def of(cls, sample: Floats) -> Self:
-        mean = float(sample.mean())
-        return cls(len(sample), mean, float(np.square(sample - mean).sum()))
-
-    def __add__(self, other: Self) -> Self:
-        count, gap = self.count + other.count, other.mean - self.mean
-        between = gap**2 * self.count * other.count / count
-        mean = self.mean + gap * other.count / count
-        return type(self)(count, mean, self.squares + other.squares + between)
-
-    @property
-    def se(self) -> float:
-        if self.count < 2:
-            return math.nan
-        return math.sqrt(self.squares / (self.count - 1) / self.count)
-
-    @property
-    def estimate(self) -> Estimate:
-        return Estimate(self.mean, self.se)
-
-
-@dataclass(frozen=True)
 class RunningStatistics:
     """`figures` are summary columns; `gains` are on score, over each other strategy."""
 
-    figures: dict[str, Moments]
-    gains: dict[str, Moments]
+    figures: dict[str, Estimate]
+    gains: dict[str, Estimate]
     margins: Histogram
     scores: Histogram
 
@@ -95,9 +64,9 @@ def statistics_of(strategies: Mapping[str, Played], goal: Goal) -> dict[str, Run
             **{f"bounded_{name}": changed for name, changed in played.changed.items()},
         }
         return RunningStatistics(
-            {name: Moments.of(values) for name, values in figures.items()},
+            {name: Estimate.of(values) for name, values in figures.items()},
             {
-                name: Moments.of(played.score_eur_ha - other.score_eur_ha)
+                name: Estimate.of(played.score_eur_ha - other.score_eur_ha)
                 for name, other in strategies.items()
             },
             Histogram.of(played.outcomes["margin_eur_ha"]),
@@ -112,7 +81,7 @@ def summary_rows(cell: Mapping[str, RunningStatistics], goal: Goal) -> dict[str,
     best = max(cell, key=lambda name: cell[name].figures["score_eur_ha"].mean)
 
     def row(running: RunningStatistics) -> dict[str, float]:
-        means = {name: moments.mean for name, moments in running.figures.items()}
+        means = {name: estimate.mean for name, estimate in running.figures.items()}
         paired = {}
         for baseline in BASELINES:
             if baseline in cell:
@@ -122,7 +91,7 @@ def summary_rows(cell: Mapping[str, RunningStatistics], goal: Goal) -> dict[str,
         for name in [name for name in means if name.startswith("limit_")]:
             limits |= {name: means.pop(name), f"{name}_se": running.figures[name].se}
         bounded = {name: means.pop(name) for name in list(means) if name.startswith("bounded_")}
-        return {
+        figures = {
             "seasons": running.figures["score_eur_ha"].count,
             **means,
             "margin_p10_eur_ha": running.margins.quantile(WORST_DECILE),
@@ -134,5 +103,7 @@ def summary_rows(cell: Mapping[str, RunningStatistics], goal: Goal) -> dict[str,
             **limits,
             **bounded,
         }
+        # A single season has no standard error.
+        return {name: math.nan if value == math.inf else value for name, value in figures.items()}
 
     return {name: row(running) for name, running in cell.items()}
