@@ -1,6 +1,6 @@
 """A rule file made ready for a reviewer: checked, or exported with its evidence."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -9,6 +9,7 @@ from xitek.language import Language
 from xitek.results.baselines import completed
 from xitek.runtime.progress import Logged, Progress
 from xitek.sheets.opening import StudyName, choose_setting, open_rules, review
+from xitek.sheets.origin import is_learned
 from xitek.sheets.reading import read_rule_file
 from xitek.sheets.writing import Export, check_export
 from xitek.study import Study
@@ -58,14 +59,15 @@ def export_rules(
     setting, sheet, notes = open_rules(path, study, lambda s: resolve(with_options(s, seed=seed)))
     for note in notes:
         progress.note(note)
+    learned = is_learned(read_rule_file(path), sheet)
     sheet = completed(sheet, setting, path)
     if out.suffix.lower() == ".txt":
-        Export.of(sheet, setting, lang).write(out, force)
+        replace(Export.of(sheet, setting, lang), is_learned=learned).write(out, force)
         return None
     from xitek.results.weighing import weighed_export  # slow to import, for a mere check
 
     progress.advance("Weighing the rules", 0)
     export, evidence = weighed_export(sheet, setting, path, say, notes)
     progress.advance("Weighing the rules", 1)
-    export.write(out, force)
+    replace(export, is_learned=learned).write(out, force)
     return evidence

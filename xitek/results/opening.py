@@ -153,8 +153,8 @@ def extract_rules(
     sheet = results.extract_again(max_rules, progress)
     sheet = replace(sheet, heading=f"{results.study.name}: max_rules = {max_rules}")
     if out.suffix.lower() == ".txt":
-        Export.of(sheet, results.setting).write(out, force)
+        export = Export.of(sheet, results.setting)
     else:
         export, _ = weighed_export(sheet, results.setting, out, Language("fr"), results.notes)
-        export.write(out, force)
+    replace(export, is_learned=True).write(out, force)
     return sheet, out

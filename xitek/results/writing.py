@@ -14,6 +14,7 @@ from xitek.results.opening import SearchRecord, q_function_path
 from xitek.runtime.parallel import Workers
 from xitek.scoring.grid import REAL_YEARS
 from xitek.sheets import current_rules
+from xitek.sheets.origin import NOT_LEARNED
 from xitek.sheets.writing import Export
 from xitek.storage.files import write_file, writing_to
 from xitek.storage.folders import STUDY
@@ -40,7 +41,8 @@ def write_exploration(exploration: Exploration, folder: Path, workers: Workers) 
     }
     export = Export.of(exploration.rules, setting)
     for name, sheet in sheets.items():
-        replace(export, sheet=sheet).write(folder / f"{name}.txt")
+        own = replace(export, sheet=sheet, is_learned=name not in NOT_LEARNED)
+        own.write(folder / f"{name}.txt")
     _write_study(setting, folder, exploration.lang)
 
     q_functions = {name: learned.q_function for name, learned in learning.learned.items()}

@@ -14,6 +14,7 @@ from xitek.study.resolving import CURRENT
 from xitek.study.setting import Setting
 from xitek.study.writing import inline
 
+LEARNED = "learned_rules"  # their fingerprint, or "" for a user's rules
 _NOT_THE_QUESTION = {"name", "question", "seed", "search", "xitek_version", "format_version"}
 _LONGEST_VALUE_SHOWN = 30
 
@@ -59,8 +60,8 @@ def _scenario(scenario: weather.Scenario | None) -> str | dict[str, Any]:
     return scenario.name if is_built_in else tomllib.loads(weather.scenario_toml(scenario))
 
 
-def parse_carried(text: str, source: str) -> Study:
-    """`text` is the lines, or the one inline table that a cell holds."""
+def carried_content(text: str, source: str) -> dict[str, Any]:
+    """The keys in `text`, which is the lines, or the one inline table that a cell holds."""
     text = text.replace("\N{NO-BREAK SPACE}", " ")
     try:
         content = tomllib.loads(f"a = {text}")["a"] if text[0] == "{" else tomllib.loads(text)
@@ -68,6 +69,12 @@ def parse_carried(text: str, source: str) -> Study:
         raise InputError(f"{source} is damaged ({error})") from None
     if "format_version" not in content:
         raise InputError(f"{source} is cut short, as it does not end with its format_version")
+    return dict(content)
+
+
+def parse_carried(text: str, source: str) -> Study:
+    content = carried_content(text, source)
+    content.pop(LEARNED, None)
     study = study_of(content, "carried", source)
     for key in _naming_files(study):
         raise InputError(f"{source} names a file in {key}, and only its own figures are read")

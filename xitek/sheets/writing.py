@@ -14,7 +14,8 @@ import rules
 from rules.printer import LANGUAGES
 from rules.sheet import FORMAT_VERSION
 from xitek.language import Language
-from xitek.sheets.carried import carried_lines
+from xitek.sheets.carried import LEARNED, carried_lines
+from xitek.sheets.origin import fingerprint
 from xitek.sheets.reading import EXPLAINED_MARK, STUDY_MARK
 from xitek.sheets.rows import Evidence, Row, rows_of
 from xitek.storage.files import check_free_file, write_file, writing_to
@@ -40,6 +41,7 @@ class Export:
     caption: str = ""
     facts: Mapping[str, str] = field(default_factory=dict)
     warnings: Sequence[str] = ()
+    is_learned: bool = False
 
     @classmethod
     def of(cls, sheet: rules.RuleSheet, setting: Setting, lang: str = "fr") -> Self:
@@ -55,6 +57,12 @@ class Export:
     def rows(self) -> list[Row]:
         return rows_of(self.sheet, self.say.code, self.evidence)
 
+    @property
+    def carried(self) -> list[str]:
+        """The lines that are read back: whether the rules were learned, then their study."""
+        mark = fingerprint(self.sheet) if self.is_learned else ""
+        return [f'{LEARNED} = "{mark}"', *self.study] if self.study else []
+
     def flat_rows(self, space: str) -> list[Row]:
         """Clauses joined into cells. The first row also holds what is said of the whole sheet."""
         joint = f"{space}{LANGUAGES[self.say.code].and_} "
@@ -64,7 +72,7 @@ class Export:
 
     def rows_with_study(self, space: str) -> list[Row]:
         """The study stands at each stage, so that it outlives a row that is deleted."""
-        study = f"{{{', '.join(self.study)}}}" if self.study else ""
+        study = f"{{{', '.join(self.carried)}}}" if self.study else ""
         if len(study) > MAX_CELL_CHARACTERS:
             raise rules.RuleError(
                 "this study, with its fields, is too long for a spreadsheet's cell: "
@@ -133,7 +141,7 @@ def check_export(path: Path, force: bool) -> None:
 
 def _text(export: Export) -> str:
     text = rules.format_rules(export.sheet, export.say.code)
-    study = [f"# {export.say('sheet.study')}", *export.study] if export.study else []
+    study = [f"# {export.say('sheet.study')}", *export.carried] if export.study else []
     carried = "".join(f"{STUDY_MARK} {line}\n" for line in study)
     explained = "".join(f"{EXPLAINED_MARK} {line}\n" for line in export.explained)
     blocks = f"# format_version = {FORMAT_VERSION}\n{text}", explained, carried
@@ -150,7 +158,7 @@ def _json(export: Export) -> str:
         "heading": export.sheet.heading,
         "rules": export.rows,
         "explained": export.explained,
-        "study": export.study,
+        "study": export.carried,
     }
     return json.dumps(content, ensure_ascii=False, indent=2) + "\n"
 
