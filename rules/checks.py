@@ -9,6 +9,7 @@ from rules.coverage import find_coverage
 from rules.editing import idle_actions
 from rules.errors import Finding, Severity
 from rules.execution import action_values, carried_form, holds
+from rules.notes import Note, joined
 from rules.printer import Printer
 from rules.sheet import Action, Condition, Operator, Rule, tidy
 from rules.vocabulary import NOT_YET, Kind, Variable, Vocabulary
@@ -24,10 +25,10 @@ def check_clause(text: str) -> Iterator[str]:
     for written, first, space, second in _LIKE_A_RANGE.findall(text):
         low, high = (float(number.replace(",", ".")) for number in (first, second))
         if low < high or not space:
-            yield (
-                f"{written} is a subtraction, and gives {low - high:g}. For a range, write "
-                f"dans [{' ; '.join((first, second) if low < high else (second, first))}]"
-            )
+            ends = " ; ".join((first, second) if low < high else (second, first))
+            yield Note(
+                "{written} is a subtraction, and gives {value:g}. For a range, write dans [{ends}]"
+            ).format(written=written, value=low - high, ends=ends)
 
 
 def check_stage(vocabulary: Vocabulary, rules: Sequence[Rule], is_whole: bool) -> list[Finding]:
@@ -51,36 +52,45 @@ def check_idle_dates(vocabulary: Vocabulary, rules: Sequence[Rule]) -> Iterator[
     }
     for rule in rules:
         for name in (name for name in rule.variables if name in idle):
-            stand_in = Printer(vocabulary, "en").action(idle[name])
-            message = f"where {vocabulary[name].dates} = 0, this rule finds {stand_in}"
+            message = Note("where {name} = 0, this rule finds {action}").format(
+                name=vocabulary[name].dates, action=Printer(vocabulary, "en").action(idle[name])
+            )
             yield Finding(rule.line, Severity.NOTE, message)
 
 
 def _check_coverage(printer: Printer, rules: Sequence[Rule], is_whole: bool) -> Iterator[Finding]:
     default = next((rank for rank, rule in enumerate(rules) if not rule.conditions), len(rules))
     for rule in rules[default + 1 :]:
-        message = "unreachable rule: a SINON or TOUJOURS above takes every case. Put that one last"
+        message = Note(
+            "unreachable rule: a SINON or TOUJOURS above takes every case. Put that one last"
+        )
         yield Finding(rule.line, Severity.ERROR, message)
     coverage = find_coverage(printer.vocabulary, rules[: default + 1])
     for rank in coverage.contradictory:
-        message = "unreachable rule: its conditions can never all hold. Mend or remove it"
+        message = Note("unreachable rule: its conditions can never all hold. Mend or remove it")
         yield Finding(rules[rank].line, Severity.WARNING, message)
     for rank in coverage.shadowed:
         if rank == default:
-            message = "unreachable rule: those above cover every case, so SINON is not needed"
+            message = Note("unreachable rule: those above cover every case, so SINON is not needed")
         else:
-            message = "unreachable rule: those above take all its cases. Move it up or remove it"
+            message = Note(
+                "unreachable rule: those above take all its cases. Move it up or remove it"
+            )
         yield Finding(rules[rank].line, Severity.WARNING, message)
     if not coverage.is_complete:
-        message = "these rules overlap in too many ways for all unreachable ones to be found"
+        message = Note("these rules overlap in too many ways for all unreachable ones to be found")
         yield Finding(rules[0].line, Severity.NOTE, message)
     if is_whole and default == len(rules) and (coverage.uncovered or not coverage.is_complete):
-        case = " and ".join(
+        tests = [
             printer.condition(Condition(name, Operator.EQUAL, (value,)))
             for name, value in (coverage.uncovered or {}).items()
-        )
-        cause = f"uncovered case: no rule applies when {case}" if case else "cases may be uncovered"
-        yield Finding(rules[-1].line, Severity.ERROR, f"{cause}. End the stage with a SINON rule")
+        ]
+        message = Note(
+            "uncovered case: no rule applies when {case}. End the stage with a SINON rule"
+            if tests
+            else "cases may be uncovered. End the stage with a SINON rule"
+        ).format(case=joined(Note(" and "), tests))
+        yield Finding(rules[-1].line, Severity.ERROR, message)
 
 
 def _check_condition(printer: Printer, condition: Condition) -> Iterator[_Remark]:
@@ -96,15 +106,28 @@ def _check_condition(printer: Printer, condition: Condition) -> Iterator[_Remark
         )
         met = holds(condition, variable, cases)
         if (met.all() or not met.any()) and not low <= condition.values[0] <= high:
-            yield severity, f"{text} {'always' if met.any() else 'never'} holds in {usual}"
+            yield (
+                severity,
+                Note(
+                    "{text} always holds in {usual}"
+                    if met.any()
+                    else "{text} never holds in {usual}",
+                    text=text,
+                    usual=usual,
+                ),
+            )
             return
     if variable.unit == "%" and high >= 10 and any(0 < value < 1 for value in condition.values):
-        yield Severity.WARNING, f"{text} reads as a share, but is a percentage in {usual}"
+        yield (
+            Severity.WARNING,
+            Note("{text} reads as a share, but is a percentage in {usual}", text=text, usual=usual),
+        )
 
 
 def _usual_range(printer: Printer, variable: Variable) -> str:
     low, high = (printer.value(variable, end) for end in printer.vocabulary.span(variable))
-    return f"the usual range of {variable.name}, {low} to {high}{_unit(variable)}. Check the value"
+    usual = Note("the usual range of {name}, {low} to {high}{unit}. Check the value")
+    return usual.format(name=variable.name, low=low, high=high, unit=_unit(variable))
 
 
 def _unit(variable: Variable) -> str:
@@ -118,25 +141,54 @@ def _check_action(printer: Printer, action: Action) -> Iterator[_Remark]:
     if decision.kind is Kind.CHOICE:
         return
     if ends and not ends[0] <= action.constant <= ends[1]:
-        yield Severity.WARNING, f"{text}: the value is outside its brackets. Mend or remove them"
+        yield (
+            Severity.WARNING,
+            Note("{text}: the value is outside its brackets. Mend or remove them", text=text),
+        )
     for term in action.terms:
         variable = printer.vocabulary[term.variable]
         low, high = printer.vocabulary.span(variable)
         if term.origin and not low - (high - low) <= term.origin <= high + (high - low):
             origin, usual = printer.value(variable, term.origin), _usual_range(printer, variable)
-            yield Severity.WARNING, f"{text} counts from {origin}, far outside {usual}"
+            yield (
+                Severity.WARNING,
+                Note("{text} counts from {origin}, far outside {usual}").format(
+                    text=text, origin=origin, usual=usual
+                ),
+            )
     if as_it_runs(action, decision) != action:
-        yield Severity.NOTE, f"in the study's steps, {text} runs as {printer.action(action)}"
+        yield (
+            Severity.NOTE,
+            Note("in the study's steps, {text} runs as {action}").format(
+                text=text, action=printer.action(action)
+            ),
+        )
     lowest, highest = _reach(printer.vocabulary, action)
-    allowed = f"the study's range, {' to '.join(printer.ends(decision))}{_unit(decision)}"
+    first, last = printer.ends(decision)
+    allowed = Note(
+        "the study's range, {low} to {high}{unit}", low=first, high=last, unit=_unit(decision)
+    )
     shifts = [end - action.constant for end in ends] or [0.0]
     if lowest + min(shifts) > decision.high or highest + max(shifts) < decision.low:
-        yield Severity.WARNING, f"{text} is out of {allowed}: the nearest end would be applied"
+        yield (
+            Severity.WARNING,
+            Note("{text} is out of {allowed}: the nearest end would be applied").format(
+                text=text, allowed=allowed
+            ),
+        )
     elif lowest < decision.low or highest > decision.high:
-        yield Severity.NOTE, f"{text} can leave {allowed}: the nearest end is then applied"
+        yield (
+            Severity.NOTE,
+            Note("{text} can leave {allowed}: the nearest end is then applied").format(
+                text=text, allowed=allowed
+            ),
+        )
     elif decision.resource and not action.terms and tidy(lowest) != action.constant:
         severity = Severity.NOTE if lowest else Severity.WARNING
-        yield severity, f"{text} is rounded to {lowest:g}, in the study's steps"
+        yield (
+            severity,
+            Note("{text} is rounded to {lowest:g}, in the study's steps", text=text, lowest=lowest),
+        )
 
 
 def _reach(vocabulary: Vocabulary, action: Action) -> tuple[float, float]:

@@ -8,6 +8,7 @@ from lark import Token, Tree
 from rules.editing import idle_actions
 from rules.errors import RuleError
 from rules.expressions import Expressions, read_number, sign_of
+from rules.notes import Note, joined
 from rules.sheet import Action, Condition, Operator, Rule, tidy
 from rules.vocabulary import Kind, Variable
 
@@ -54,10 +55,17 @@ def read_rule(node: Tree[Token], expressions: Expressions) -> tuple[Rule | None,
     missing = [name for name in names if name not in given]
     if missing and not faults:
         faults.append(
-            f"this rule does not decide {' or '.join(missing)}: "
-            f"every rule of stage {stage.name} gives {', '.join(names)}"
+            Note(
+                "this rule does not decide {missing}: every rule of stage {stage} gives {names}"
+            ).format(
+                missing=joined(Note(" or "), missing), stage=stage.name, names=", ".join(names)
+            )
         )
-    faults += [f"{name} is decided twice: keep one" for name in names if given.count(name) > 1]
+    faults += [
+        Note("{name} is decided twice: keep one", name=name)
+        for name in names
+        if given.count(name) > 1
+    ]
     if faults:
         return None, faults
     return Rule(tuple(conditions), tuple(actions[given.index(name)] for name in names)), []
@@ -75,9 +83,9 @@ def _has_name(node: Tree[Token]) -> bool:
 def _tested(node: Tree[Token], expressions: Expressions) -> Variable:
     if any(token.type not in ("WORD", "NUMBER") for token in node.scan_values(lambda _: True)):
         raise RuleError(
-            f'a condition tests one variable, not "{expressions.source(node)}": '
-            "write name < value, and join conditions with ET"
-        )
+            'a condition tests one variable, not "{node}": write name < value, and join '
+            "conditions with ET"
+        ).format(node=expressions.source(node))
     return expressions.known_variable(node)
 
 
@@ -94,7 +102,9 @@ def _read_conditions(node: Tree[Token], expressions: Expressions) -> list[Condit
             left, right, operator = right, left, _MIRRORED.get(operator, operator)
         variable = _tested(left, expressions)
         if variable.kind is Kind.CHOICE and operator in _MIRRORED:
-            raise RuleError(f"{variable.name} has no order: test it with =, != or dans [A ; B]")
+            raise RuleError("{variable} has no order: test it with =, != or dans [A ; B]").format(
+                variable=variable.name
+            )
         conditions.append(Condition(variable.name, operator, (expressions.value(right, variable),)))
     return conditions
 
@@ -103,9 +113,13 @@ def _ends(values: tuple[float, ...], variable: Variable) -> tuple[float, ...]:
     if variable.kind is Kind.CHOICE:
         return values
     if len(values) != 2:
-        raise RuleError(f"a range of {variable.name} has two ends and a semicolon: [low ; high]")
+        raise RuleError("a range of {variable} has two ends and a semicolon: [low ; high]").format(
+            variable=variable.name
+        )
     if values[0] > values[1]:
-        raise RuleError(f"the range of {variable.name} ends before it starts: swap its ends")
+        raise RuleError(
+            "the range of {variable} ends before it starts: swap its ends", variable=variable.name
+        )
     return values
 
 
@@ -114,10 +128,14 @@ def _decided(node: Tree[Token], expressions: Expressions) -> Variable:
     variable = vocabulary.find_variable(expressions.source(node))
     stage = vocabulary.stages[expressions.stage]
     if variable not in stage.decisions:
-        verb = "decided" if vocabulary.is_decision(variable) else "observed"
+        verb = Note("decided" if vocabulary.is_decision(variable) else "observed")
         raise RuleError(
-            f"{variable.name} is {verb} at stage {vocabulary.stage_of(variable).name} in this "
-            f"study. Stage {stage.name} decides: {', '.join(d.name for d in stage.decisions)}"
+            "{variable} is {verb} at stage {own} in this study. Stage {stage} decides: {decisions}",
+            variable=variable.name,
+            verb=verb,
+            own=vocabulary.stage_of(variable).name,
+            stage=stage.name,
+            decisions=", ".join(d.name for d in stage.decisions),
         )
     return variable
 
@@ -128,7 +146,9 @@ def _read_action(node: Tree[Token], expressions: Expressions) -> Action:
     if node.data == "middle":
         return _read_middle(value, decision, expressions)
     if _operators(node) != [Operator.EQUAL]:
-        raise RuleError(f"a decision is given with =, as in {decision.name} = value")
+        raise RuleError(
+            "a decision is given with =, as in {decision} = value", decision=decision.name
+        )
     action = Action(decision.name, *expressions.formula(value, decision))
     action = _with_bounds(action, extras[0], decision)
     if extras[1:]:
@@ -139,7 +159,9 @@ def _read_action(node: Tree[Token], expressions: Expressions) -> Action:
 
 def _read_middle(brackets: Tree[Token], decision: Variable, expressions: Expressions) -> Action:
     if decision.kind is Kind.CHOICE:
-        raise RuleError(f"labels have no middle: write {decision.name} = A [A ; B]")
+        raise RuleError(
+            "labels have no middle: write {decision} = A [A ; B]", decision=decision.name
+        )
     action = Action(decision.name, *expressions.formula(subtrees(brackets)[0], decision))
     ends = _ends(tuple(_range_end(e, action, expressions) for e in subtrees(brackets)), decision)
     middle = sum(ends) // 2 if decision.kind is Kind.DATE else sum(ends) / 2
@@ -158,9 +180,9 @@ def _range_end(node: Tree[Token], action: Action, expressions: Expressions) -> f
     constant, terms = expressions.formula(node, decision)
     if terms != action.terms:
         raise RuleError(
-            f"the range of {decision.name} is not written like its value: write both ends the "
-            "same way or, beside a formula, as shifts such as [-10 ; +10]"
-        )
+            "the range of {decision} is not written like its value: write both ends the same way "
+            "or, beside a formula, as shifts such as [-10 ; +10]"
+        ).format(decision=decision.name)
     return constant
 
 
@@ -170,11 +192,17 @@ def _with_bounds(action: Action, node: Tree[Token], decision: Variable) -> Actio
         side, *sign, number = bound.scan_values(lambda _: True)
         bounds[side.type] = tidy(read_number(number) * (sign_of(sign[0]) if sign else 1))
     if bounds and decision.kind is not Kind.NUMBER:
-        raise RuleError(f"min and max bound numbers, which {decision.name} is not: remove them")
+        raise RuleError("min and max bound numbers, which {decision} is not: remove them").format(
+            decision=decision.name
+        )
     if "SKIP" in bounds and not decision.resource:
-        raise RuleError(f"only an amount can be skipped, which {decision.name} is not: use min")
+        raise RuleError("only an amount can be skipped, which {decision} is not: use min").format(
+            decision=decision.name
+        )
     floor, ceiling = bounds.get("MIN"), bounds.get("MAX")
     is_crossed = floor is not None and ceiling is not None and floor > ceiling
     if is_crossed or len(bounds) < len(node.children):
-        raise RuleError(f"the bounds of {decision.name} disagree: write (min low ; max high)")
+        raise RuleError(
+            "the bounds of {decision} disagree: write (min low ; max high)", decision=decision.name
+        )
     return replace(action, floor=floor, ceiling=ceiling, skip_below=bounds.get("SKIP"))

@@ -16,7 +16,7 @@ def read_date(text: str, span: tuple[float, float]) -> float:
     try:
         date = datetime.date(_OPENING.year + (month < _OPENING.month), month, day)
     except ValueError:
-        raise RuleError(f"{text} is not a date: write day/month, as in 20/10") from None
+        raise RuleError("{text} is not a date: write day/month, as in 20/10", text=text) from None
     return nearest_year((date - _OPENING).days, span)
 
 

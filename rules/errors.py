@@ -3,8 +3,9 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 from enum import Enum
+from typing import Self
 
-from rules.notes import Note
+from rules.notes import Note, joined
 
 _FINDINGS_SHOWN = 10
 
@@ -16,6 +17,10 @@ class RuleError(ValueError):
         note = Note(template, **values)
         super().__init__(note)
         self.code, self.values = code, note.values
+
+    def format(self, /, **values: object) -> Self:
+        """The same error, with its blanks filled in."""
+        return type(self)(str(self.args[0]), self.code, **values)
 
     def __str__(self) -> str:
         note: str = self.args[0]
@@ -36,16 +41,18 @@ class Finding:
     severity: Severity
     message: str
     source: str = ""
-    line_word: str = "line"
+    line_word: str = Note("line")
 
-    def __str__(self) -> str:
-        place = f"{self.line_word} {self.line}"
-        return f"{self.source}{', ' if self.source else ''}{place}: {self.message}"
+    def __str__(self) -> Note:
+        place = Note("{word} {line}", word=self.line_word, line=self.line)
+        place = joined(", ", [self.source, place]) if self.source else place
+        return Note("{place}: {cause}", place=place, cause=self.message)
 
 
 def refuse_errors(findings: Sequence[Finding]) -> None:
     errors = [str(finding) for finding in findings if finding.severity is Severity.ERROR]
     if len(errors) > _FINDINGS_SHOWN:
-        errors[_FINDINGS_SHOWN:] = [f"... and {len(errors) - _FINDINGS_SHOWN} more errors"]
+        more = len(errors) - _FINDINGS_SHOWN
+        errors[_FINDINGS_SHOWN:] = [Note("... and {more} more errors", more=more)]
     if errors:
-        raise RuleError("\n".join(errors))
+        raise RuleError(joined("\n", errors))

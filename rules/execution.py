@@ -119,7 +119,9 @@ def decide(sheet: RuleSheet, stage: int, known: Known, count: int) -> dict[str, 
     """A stage's decisions: finite, with amounts in whole steps, but not yet held in range."""
     rules, words = sheet.stages[stage], sheet.vocabulary.stages[stage]
     if words.decisions and not rules:
-        raise RuleError(f"stage {words.name} has no rule: complete the sheet before it is played")
+        raise RuleError(
+            "stage {stage} has no rule: complete the sheet before it is played", stage=words.name
+        )
     fired = first_match(rules, sheet.vocabulary, known, count)
     decisions = {d.name: np.empty(count) for d in words.decisions}
     for rank, rule in enumerate(rules):

@@ -7,6 +7,7 @@ from lark import Token, Tree
 from rules.dates import nearest_year, read_date
 from rules.errors import RuleError
 from rules.names import index_of
+from rules.notes import Note
 from rules.sheet import Term, tidy
 from rules.syntax import parse_syntax
 from rules.vocabulary import NOT_YET, Kind, Variable, Vocabulary
@@ -25,7 +26,9 @@ def sign_of(token: Node) -> float:
 
 def _checked(number: float) -> float:
     if abs(number) > LARGEST_NUMBER:
-        raise RuleError(f"numbers are limited to {LARGEST_NUMBER:,.0f}: check the figures")
+        raise RuleError("numbers are limited to {most:,.0f}: check the figures").format(
+            most=LARGEST_NUMBER
+        )
     return number
 
 
@@ -73,16 +76,22 @@ class Expressions:
             stages = self.vocabulary.stages
             owners = (s.name for s in stages if variable in (*s.observations, *s.decisions))
             raise RuleError(
-                f"{variable.name} changes during the season, and belongs to stage "
-                f"{' or '.join(owners)}. Here, use one of: {', '.join(v.name for v in known)}"
+                "{variable} changes during the season, and belongs to stage {owners}. Here, use "
+                "one of: {known}",
+                variable=variable.name,
+                owners=" or ".join(owners),
+                known=", ".join(v.name for v in known),
             )
         if variable not in known:
-            verb = "decided" if self.vocabulary.is_decision(variable) else "observed"
+            verb = Note("decided" if self.vocabulary.is_decision(variable) else "observed")
             raise RuleError(
-                f"{variable.name} is not yet known at stage "
-                f"{self.vocabulary.stages[self.stage].name}: it is {verb} at stage "
-                f"{self.vocabulary.stage_of(variable).name}. "
-                f"Use one of: {', '.join(v.name for v in known)}"
+                "{variable} is not yet known at stage {stage}: it is {verb} at stage {later}. Use "
+                "one of: {known}",
+                variable=variable.name,
+                stage=self.vocabulary.stages[self.stage].name,
+                verb=verb,
+                later=self.vocabulary.stage_of(variable).name,
+                known=", ".join(v.name for v in known),
             )
         return variable
 
@@ -93,8 +102,8 @@ class Expressions:
             return NOT_YET
         constant, terms = self.formula(node, variable)
         if terms:
-            raise RuleError(
-                f'{variable.name} is compared with "{self.source(node)}": give one fixed value'
+            raise RuleError('{variable} is compared with "{node}": give one fixed value').format(
+                variable=variable.name, node=self.source(node)
             )
         return constant
 
@@ -114,12 +123,17 @@ class Expressions:
             span = self.vocabulary.span(variable)
             day = float(read_date(total.dates[0][0], span) + round(total.number))
             if day != nearest_year(day, span):
-                raise RuleError(f"{self.source(node)} is half a year away from {variable.name}")
+                raise RuleError("{text} is half a year away from {name}").format(
+                    text=self.source(node), name=variable.name
+                )
             return day, tuple(terms)
         if total.dates or tidy(date_weight) != is_date:
-            wanted = "a date, such as 20/10 or another date + 5" if is_date else "a number"
-            mend = "" if is_date else ". A date enters a formula as in 2 * (date - 20/10)"
-            raise RuleError(f'{variable.name} takes {wanted}, not "{self.source(node)}"{mend}')
+            raise RuleError(
+                '{name} takes a date, such as 20/10 or another date + 5, not "{text}"'
+                if is_date
+                else '{name} takes a number, not "{text}". A date enters a formula as in '
+                "2 * (date - 20/10)"
+            ).format(name=variable.name, text=self.source(node))
         return tidy(total.number), tuple(terms)
 
     def _label(self, node: Tree[Token]) -> str:
@@ -149,9 +163,9 @@ class Expressions:
                 product = product.times(1 / factor.number)
             else:
                 raise RuleError(
-                    f'"{self.source(node)}" is not linear: '
-                    "multiply or divide only by a number other than 0, and write 1/2 as 0,5"
-                )
+                    '"{node}" is not linear: multiply or divide only by a number other than 0, '
+                    "and write 1/2 as 0,5"
+                ).format(node=self.source(node))
         return product
 
     def _atom(self, node: Node) -> _Sum:
@@ -160,12 +174,16 @@ class Expressions:
                 return _Sum(read_number(node))
             if node.type == "DATE":
                 return _Sum(dates=((str(node), 1.0),))
-            raise RuleError(f"{node} cannot be used here: give a number, a date or a variable")
+            raise RuleError(
+                "{node} cannot be used here: give a number, a date or a variable", node=node
+            )
         if node.data == "sum":
             return self._around_origin(self._sum(node))
         variable = self.known_variable(node)
         if variable.kind is Kind.CHOICE:
-            raise RuleError(f"{variable.name} is a choice: test it after SI, not in a formula")
+            raise RuleError(
+                "{variable} is a choice: test it after SI, not in a formula", variable=variable.name
+            )
         return _Sum(terms=(Term(variable.name),))
 
     def _around_origin(self, inner: _Sum) -> _Sum:
@@ -189,8 +207,10 @@ def parse_value(text: str, variable: Variable, vocabulary: Vocabulary) -> float:
     if variable.kind is Kind.CHOICE:
         return float(index_of(text, variable.labels, variable.name))
     expressions = Expressions(text, vocabulary, len(vocabulary.stages) - 1)
-    wanted = "a date such as 28/03, or not_yet" if variable.kind is Kind.DATE else "a number"
+    wanted = Note("a date such as 28/03, or not_yet" if variable.kind is Kind.DATE else "a number")
     try:
         return expressions.value(parse_syntax(text, "sum"), variable)
     except RuleError:
-        raise RuleError(f'{variable.name} takes {wanted}, not "{text[:40]}"') from None
+        raise RuleError('{variable} takes {wanted}, not "{text}"').format(
+            variable=variable.name, wanted=wanted, text=text[:40]
+        ) from None

@@ -6,6 +6,7 @@ import unicodedata
 from collections.abc import Iterable, Mapping, Sequence
 
 from rules.errors import RuleError
+from rules.notes import Note
 
 LETTERS_FOR_SLIPS = (4, 8)  # a name this long may hold one slip, then two
 MOST_LISTED = 40
@@ -44,10 +45,10 @@ def did_you_mean(typed: str, known: Iterable[str]) -> str:
     part = re.compile(rf"(^|[_. ]){re.escape(typed)}($|[_. ])", re.IGNORECASE)
     longer = [name for name in names if part.search(name)]
     if meant := nearest(typed, names) or (longer[0] if len(longer) == 1 else None):
-        return f": did you mean {meant}?"
+        return Note(": did you mean {meant}?", meant=meant)
     if len(names) > MOST_LISTED:
         names = [*(longer or difflib.get_close_matches(typed, names, 5, 0))[:MOST_LISTED], "…"]
-    return f": choose among {', '.join(names)}"
+    return Note(": choose among {names}", names=", ".join(names))
 
 
 def index_of(
@@ -61,5 +62,7 @@ def index_of(
         return folded.index(fold(typed))
     for name, hint in (hints or {}).items():
         if fold(name) == fold(typed):
-            raise RuleError(f"this study has no {name}: {hint}")
-    raise RuleError(f'unknown {what} "{typed[:60]}"{did_you_mean(typed, names)}')
+            raise RuleError("this study has no {name}: {hint}", name=name, hint=hint)
+    raise RuleError('unknown {what} "{typed}"{remedy}').format(
+        what=what, typed=typed[:60], remedy=did_you_mean(typed, names)
+    )

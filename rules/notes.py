@@ -17,6 +17,9 @@ class Note(str):
         note.template, note.values = template, values
         return note
 
+    def format(self, /, *_: object, **values: object) -> "Note":
+        return Note(str(self), **values)
+
 
 def joined(separator: str, parts: Iterable[object]) -> Note:
     """The parts as one note. Unlike `str.join` and `+`, this leaves them translatable."""

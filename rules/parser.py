@@ -9,6 +9,7 @@ from rules.checks import check_clause, check_idle_dates, check_stage
 from rules.clauses import read_rule, subtrees
 from rules.errors import Finding, RuleError, Severity, refuse_errors
 from rules.expressions import Expressions
+from rules.notes import Note
 from rules.sheet import Rule, RuleSheet
 from rules.statements import OPENS_STAGE, Draft, Statement, clean_comment, split_text
 from rules.syntax import RuleSyntaxError, parse_syntax
@@ -90,7 +91,10 @@ class _Assembly:
                     comment = ""
             elif not self.is_lost:
                 self.is_lost = True
-                self.fault(line, f"this rule has no stage: write {self.title(0)} above it")
+                self.fault(
+                    line,
+                    Note("this rule has no stage: write {value} above it", value=self.title(0)),
+                )
 
     def title(self, stage: int) -> str:
         return f"ÉTAPE {self.vocabulary.stages[stage].name}"
@@ -100,7 +104,9 @@ class _Assembly:
         try:
             stage = self.vocabulary.find_stage(name)
             if stage in self.blocks:
-                raise RuleError(f"stage {name} comes twice: gather its rules in one place")
+                raise RuleError(
+                    "stage {name} comes twice: gather its rules in one place", name=name
+                )
         except RuleError as error:
             self.is_lost = True
             self.fault(line, str(error))
@@ -113,16 +119,22 @@ class _Assembly:
             is_left_out = stage not in self.blocks and not self.is_lost
             block = self.blocks.setdefault(stage, _Block(last_line, is_faulty=self.is_lost))
             if is_left_out and words.optional:
-                message = f"stage {words.name} is left out: practice is followed there"
+                message = Note(
+                    "stage {words} is left out: practice is followed there", words=words.name
+                )
                 self.findings.append(Finding(last_line, Severity.NOTE, message))
             elif block.rules:
                 self.findings += check_stage(self.vocabulary, block.rules, not block.is_faulty)
             elif words.decisions and not block.is_faulty:
                 self.fault(
                     block.line,
-                    f"stage {words.name} has no rule: under {self.title(stage)}, decide "
-                    f"{', '.join(d.name for d in words.decisions)}, or use the study that "
-                    "these rules were written for",
+                    Note(
+                        "stage {words} has no rule: under {stage}, decide {decisions}, or use the "
+                        "study that these rules were written for",
+                        words=words.name,
+                        stage=self.title(stage),
+                        decisions=", ".join(d.name for d in words.decisions),
+                    ),
                 )
         every_rule = [rule for block in self.blocks.values() for rule in block.rules]
         self.findings += check_idle_dates(self.vocabulary, every_rule)
@@ -133,9 +145,14 @@ def review_draft(draft: Draft, vocabulary: Vocabulary, source: str) -> Review:
     assembly = _Assembly(vocabulary)
     if len(draft.statements) > MAX_STATEMENTS:
         line = draft.statements[MAX_STATEMENTS].line
-        assembly.fault(line, f"a file is limited to {MAX_STATEMENTS:,} rules. Is it a rule file?")
+        assembly.fault(
+            line,
+            Note("a file is limited to {most:,} rules. Is it a rule file?", most=MAX_STATEMENTS),
+        )
     elif not draft.statements:
-        assembly.fault(1, f"the file holds no rule: start with {assembly.title(0)}")
+        assembly.fault(
+            1, Note("the file holds no rule: start with {value}", value=assembly.title(0))
+        )
     else:
         for statement in draft.statements:
             assembly.read(statement)

@@ -1,12 +1,13 @@
 """A sheet as text, in French or English. Parsed again, that text decides exactly alike."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
 from rules.dates import write_date
 from rules.editing import idle_actions
 from rules.errors import RuleError
 from rules.execution import action_values, adapts
+from rules.notes import Note, joined
 from rules.sheet import (
     DECIMALS,
     Action,
@@ -47,7 +48,9 @@ LANGUAGES = {
 
 def keywords_of(lang: str) -> Keywords:
     if lang not in LANGUAGES:
-        raise RuleError(f'unknown language "{lang}": choose {" or ".join(LANGUAGES)}')
+        raise RuleError('unknown language "{lang}": choose {languages}').format(
+            lang=lang, languages=joined(Note(" or "), LANGUAGES)
+        )
     return LANGUAGES[lang]
 
 
@@ -56,7 +59,6 @@ class Printer:
 
     def __init__(self, vocabulary: Vocabulary, lang: str = "fr") -> None:
         self.vocabulary = vocabulary
-        self.lang = lang
         self.words = keywords_of(lang)
 
     def number(self, number: float) -> str:
@@ -131,8 +133,8 @@ class Printer:
         actions = [(self.vocabulary[a.decision], a) for rule in rules for a in rule.actions]
         bounded = dict.fromkeys(d for d, action in actions if not self._is_applied_as_is(action))
         return [
-            *(reading_note(d, self.ends(d), self.number, self.lang) for d in bounded),
-            *dict.fromkeys(waiting_note(d, self.lang) for d, _ in actions if d.follows),
+            *(reading_note(d, self.ends(d), self.number) for d in bounded),
+            *dict.fromkeys(waiting_note(d.name, *d.follows) for d, _ in actions if d.follows),
         ]
 
     def _is_applied_as_is(self, action: Action) -> bool:
@@ -178,14 +180,15 @@ def reading_notes(sheet: RuleSheet, lang: str = "fr") -> list[str]:
     return [note for rules in sheet.stages for note in printer.reading_notes(rules)]
 
 
-def format_rules(sheet: RuleSheet, lang: str = "fr") -> str:
+def format_rules(sheet: RuleSheet, lang: str = "fr", translate: Callable[[str], str] = str) -> str:
+    """The sheet as text, with the keywords of `lang`. `translate` is given its reading notes."""
     printer = Printer(sheet.vocabulary, lang)
     blocks = [_comment_lines(sheet.heading)] if sheet.heading else []
     for stage, rules in zip(sheet.vocabulary.stages, sheet.stages, strict=True):
         if stage.optional and not rules:
             continue
         lines = [f"{printer.words.stage} {stage.name}"]
-        lines += _comment_lines("\n".join(printer.reading_notes(rules)))
+        lines += _comment_lines("\n".join(map(translate, printer.reading_notes(rules))))
         for rank, rule in enumerate(rules):
             lines += [*_comment_lines(rule.comment), printer.rule(rule, rank)]
         blocks.append(lines)

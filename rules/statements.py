@@ -4,6 +4,7 @@ import re
 from dataclasses import dataclass
 
 from rules.errors import RuleError
+from rules.notes import Note
 from rules.sheet import FORMAT_VERSION
 from rules.syntax import MAX_STATEMENT_CHARACTERS
 from rules.wording import READING_NOTE
@@ -31,21 +32,25 @@ class Draft:
 
     statements: tuple[Statement, ...]
     heading: str = ""
-    line_word: str = "line"
+    line_word: str = Note("line")
 
 
 def check_version(version: object, source: str) -> None:
     if not re.fullmatch(rf"{FORMAT_VERSION}([.,]0*)?", str(version).strip()):
         raise RuleError(
-            f"{source or 'the rules'}: format_version is {str(version)[:20]}, and this release "
-            f"reads version {FORMAT_VERSION}. If a newer XITEK wrote the file, upgrade"
+            "{source}: format_version is {version}, and this release reads version {latest}. If a "
+            "newer XITEK wrote the file, upgrade"
+        ).format(
+            source=source or Note("the rules"), version=str(version)[:20], latest=FORMAT_VERSION
         )
 
 
 def split_text(text: str, source: str) -> Draft:
     """Comments above the first stage are the heading; others go with the rule beside or below."""
     if len(text) > MAX_TEXT_CHARACTERS:
-        raise RuleError(f"{source}: rule text is limited to {MAX_TEXT_CHARACTERS:,} characters")
+        raise RuleError("{source}: rule text is limited to {most:,} characters").format(
+            source=source, most=MAX_TEXT_CHARACTERS
+        )
     statements: list[Statement] = []
     heading: list[str] = []
     comments: list[str] = []

@@ -7,6 +7,7 @@ from lark import Lark, Token, Tree
 from lark.exceptions import UnexpectedCharacters, UnexpectedToken
 
 from rules.errors import RuleError
+from rules.notes import Note, joined
 
 MAX_STATEMENT_CHARACTERS = 5_000
 MAX_PARENTHESES = 40
@@ -16,19 +17,25 @@ _EXPECTED = {
     "_IF": "SI",
     "_THEN": "ALORS",
     "_AND": "ET",
-    "COMPARISON": "=, < or >",
-    "DATE": "a name, a number or a date",
+    "COMPARISON": Note("=, < or >"),
+    "DATE": Note("a name, a number or a date"),
     "LSQB": "[",
     "RSQB": "]",
     "RPAR": ")",
 }
 _HINTS = (
-    (r"\b(ou|or)\b", "There is no OU: write one rule for each case."),
-    (r"[0-9]\s*(%|(kg|u|mm|jours?|days?|j|g|grains?)\b)", "Write numbers without their unit."),
-    (r"[0-9]\s+(jan|f[eé][vb]|mar|a[vp]r|ma[iy]|ju|a[ou]|sep|oct|nov|d[eé]c)", "A date is 20/10."),
+    (r"\b(ou|or)\b", Note("There is no OU: write one rule for each case.")),
+    (
+        r"[0-9]\s*(%|(kg|u|mm|jours?|days?|j|g|grains?)\b)",
+        Note("Write numbers without their unit."),
+    ),
+    (
+        r"[0-9]\s+(jan|f[eé][vb]|mar|a[vp]r|ma[iy]|ju|a[ou]|sep|oct|nov|d[eé]c)",
+        Note("A date is 20/10."),
+    ),
     (
         r"(dans|in)\s*\]|\[\s*$",
-        "A range includes both ends, as in [20 ; 40]; otherwise use < or >.",
+        Note("A range includes both ends, as in [20 ; 40]; otherwise use < or >."),
     ),
 )
 
@@ -56,8 +63,10 @@ def _parser() -> Lark:
 def parse_syntax(text: str, start: str = "start") -> Tree[Token]:
     if len(text) > MAX_STATEMENT_CHARACTERS or text.count("(") > MAX_PARENTHESES:
         raise RuleSyntaxError(
-            f"a rule is limited to {MAX_STATEMENT_CHARACTERS:,} characters and "
-            f"{MAX_PARENTHESES} pairs of parentheses: simplify it"
+            Note(
+                "a rule is limited to {characters:,} characters and {pairs} pairs of parentheses: "
+                "simplify it"
+            ).format(characters=MAX_STATEMENT_CHARACTERS, pairs=MAX_PARENTHESES)
         )
     try:
         return _parser().parse(text, start=start)
@@ -66,17 +75,23 @@ def parse_syntax(text: str, start: str = "start") -> Tree[Token]:
     except UnexpectedToken as error:
         fault, line = _unexpected(error, text), error.line
     hints = (hint for pattern, hint in _HINTS if re.search(pattern, text, re.IGNORECASE))
-    mend = next(hints, "A rule reads: SI name < value ALORS decision = value ET decision = value")
-    raise RuleSyntaxError(f"{fault} {mend}", max(line - 1, 0))
+    mend = next(
+        hints, Note("A rule reads: SI name < value ALORS decision = value ET decision = value")
+    )
+    raise RuleSyntaxError(joined(" ", [fault, mend]), max(line - 1, 0))
 
 
 def _unexpected(error: UnexpectedToken, text: str) -> str:
-    expected = " or ".join(word for name, word in _EXPECTED.items() if name in error.accepts)
+    words = [word for name, word in _EXPECTED.items() if name in error.accepts]
+    wanted = joined(Note(" or "), words or [Note("a name")])
     if error.token.type == "$END":
-        return f"the text stops short: expected {expected or 'a name'}."
+        return Note("the text stops short: expected {wanted}.", wanted=wanted)
     before = " ".join(text[: error.token.start_pos].split()[-3:])
-    after = f' after "{before}"' if before else ""
-    return f'expected {expected or "a name"}{after}, found "{error.token[:40]}".'
+    return Note(
+        'expected {wanted} after "{before}", found "{found}".'
+        if before
+        else 'expected {wanted}, found "{found}".'
+    ).format(wanted=wanted, before=before, found=error.token[:40])
 
 
 def reads_as_words(text: str) -> bool:

@@ -7,6 +7,7 @@ from enum import Enum
 from functools import cached_property
 
 from rules.names import index_of
+from rules.notes import Note
 
 NOT_YET = math.inf
 
@@ -107,11 +108,11 @@ class Vocabulary:
         return self.variables[name]
 
     def find_stage(self, typed: str) -> int:
-        return index_of(typed, [stage.name for stage in self.stages], "stage", self.hints)
+        return index_of(typed, [stage.name for stage in self.stages], Note("stage"), self.hints)
 
     def find_variable(self, typed: str) -> Variable:
         names = list(self.variables)
-        return self[names[index_of(typed, names, "name", self.hints)]]
+        return self[names[index_of(typed, names, Note("name"), self.hints)]]
 
     def stage_index(self, variable: Variable) -> int:
         return self._first_stages[variable.name]

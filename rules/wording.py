@@ -8,49 +8,33 @@ from dataclasses import replace
 import numpy as np
 
 from rules.execution import to_step
+from rules.notes import Note
 from rules.sheet import Action, tidy
 from rules.vocabulary import Kind, Variable
 
-_NOTES = {
-    "fr": {
-        "opening": "Pour calculer {} : ",
-        "step": "arrondir à {} près (la moitié vers le haut), puis ",
-        "day": "arrondir au jour, puis ",
-        "range": "tenir entre {} et {}.",
-        "wait": "après un apport à {}, attendre au moins {} jours.",
-    },
-    "en": {
-        "opening": "To work out {}: ",
-        "step": "round to the nearest {} (halves go up), then ",
-        "day": "round to the day, then ",
-        "range": "hold between {} and {}.",
-        "wait": "after a pass on {}, wait at least {} days.",
-    },
-}
 # These notes follow from the study, so they are printed afresh and never read back as comments.
+# Files keep them, so this is syntax: their wording must go on fitting it in both languages.
 READING_NOTE = re.compile(
-    "|".join(
-        f"{words['opening']}.*{words[ending]}".replace("{}", ".{1,99}")
-        for words in _NOTES.values()
-        for ending in ("range", "wait")
-    )
+    r"(Pour calculer|To work out) .{1,99}: .*"
+    r"(tenir entre|hold between|attendre au moins|wait at least) .{1,200}\."
 )
 
 
-def reading_note(
-    decision: Variable, ends: tuple[str, str], number: Callable[[float], str], lang: str
-) -> str:
-    words = _NOTES[lang]
-    note = words["opening"].format(decision.name)
+def reading_note(decision: Variable, ends: tuple[str, str], number: Callable[[float], str]) -> Note:
+    note = Note("To work out {name}: hold between {low} and {high}.")
     if decision.resource:
-        note += words["step"].format(number(decision.step))
-    return note + words["day"] * (decision.kind is Kind.DATE) + words["range"].format(*ends)
+        note = Note(
+            "To work out {name}: round to the nearest {step} (halves go up), then hold between "
+            "{low} and {high}."
+        )
+    elif decision.kind is Kind.DATE:
+        note = Note("To work out {name}: round to the day, then hold between {low} and {high}.")
+    return note.format(name=decision.name, step=number(decision.step), low=ends[0], high=ends[1])
 
 
-def waiting_note(decision: Variable, lang: str) -> str:
-    assert decision.follows is not None
-    words = _NOTES[lang]
-    return words["opening"].format(decision.name) + words["wait"].format(*decision.follows)
+def waiting_note(name: str, earlier: str, days: float) -> Note:
+    note = Note("To work out {name}: after a pass on {earlier}, wait at least {days} days.")
+    return note.format(name=name, earlier=earlier, days=days)
 
 
 def as_it_runs(action: Action, decision: Variable) -> Action:

@@ -105,7 +105,8 @@ def messages(paths):
 
 
 def blanks(text):
-    return {name for _, name, _, _ in Formatter().parse(text) if name is not None}
+    """A {detail} is the English of another library, which French leaves out."""
+    return {name for _, name, _, _ in Formatter().parse(text)} - {None, "detail"}
 
 
 def faults(wanted, french):

@@ -1,6 +1,6 @@
 """A climate: the parameters of the weather generator for one site and one period."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from pathlib import Path
 from typing import Annotated, Any, Self
 
@@ -52,7 +52,7 @@ class Monthly(stored.Stored):
     @model_validator(mode="after")
     def _nights_are_colder(self) -> Self:
         if any(low >= high for low, high in zip(self.tmin_c, self.tmax_c, strict=True)):
-            raise ValueError("tmin_c must be below tmax_c in every month")
+            raise WeatherError("tmin_c must be below tmax_c in every month")
         return self
 
 
@@ -75,7 +75,7 @@ class Correlations(stored.Stored):
     @model_validator(mode="after")
     def _can_coexist(self) -> Self:
         if np.linalg.eigvalsh(self.matrices()).min() <= 1e-6:
-            raise ValueError("these correlations contradict each other")
+            raise WeatherError("these correlations contradict each other")
         return self
 
 
@@ -122,10 +122,7 @@ class Climate(stored.Stored):
     @property
     def description(self) -> Note:
         years = f"{self.first_year}–{self.last_year}"
-        return Note(
-            f"the mean climate of {years}, from {self.origin}",
-            f"le climat moyen de {years}, d'après {self.origin.fr}",
-        )
+        return Note("the mean climate of {years}, from {origin}", years=years, origin=self.origin)
 
     def __repr__(self) -> str:
         return f"<Climate {self.name}: {self.description}>"
@@ -147,15 +144,17 @@ def load_climate(name_or_path: str | Path | Mapping[str, Any] = DEFAULT_CLIMATE)
     path = Path(name_or_path)
     if not path.is_file():
         raise WeatherError(
-            f"No climate is named '{name_or_path}', and there is no such file. "
-            f"The built-in climates are {', '.join(built_in_climates())}."
-        )
+            "No climate is named '{name}', and there is no such file. The built-in climates are "
+            "{names}."
+        ).format(name=name_or_path, names=built_in_climates())
     if path.suffix.lower() in (".csv", ".xlsx", ".xls", ".ods", ".gz", ".data"):
-        raise WeatherError(f"{path} holds weather, not a climate. Fit a climate on it first.")
+        raise WeatherError(
+            "{file} holds weather, not a climate. Fit a climate on it first.", code="not-a-climate"
+        ).format(file=path)
     return stored.load(Climate, path)
 
 
-def climate_toml(climate: Climate) -> str:
-    return stored.as_toml(
-        climate, "An XITEK climate. Lists of twelve run from January to December."
-    )
+def climate_toml(climate: Climate, in_french: Callable[[Note], str] = lambda note: note.fr) -> str:
+    """A climate's file. It holds its notes in both languages, so that it outlives their wording."""
+    heading = "An XITEK climate. Lists of twelve run from January to December."
+    return stored.as_toml(climate, heading, in_french)

@@ -129,9 +129,9 @@ def compare(
     real, _ = real_years(record, climate.latitude_deg, years)
     if count_whole_years(real) < MIN_YEARS:
         raise WeatherError(
-            f"{record.source} has fewer than {MIN_YEARS} whole years in {years[0]}–{years[1]}, "
-            "too few to compare with a climate. Add the files of other years."
-        )
+            "{source} has fewer than {least} whole years in {first}–{last}, too few to compare "
+            "with a climate. Add the files of other years."
+        ).format(source=record.source, least=MIN_YEARS, first=years[0], last=years[1])
     count = real.shape[-1]
     generated = generate_years(climate, count * max(GENERATED_YEARS // count, 20), seed)
     return Comparison(years, real, with_gaps_of(real, generated))

@@ -13,7 +13,7 @@ from weather.gaps import MAX_FILLED_DAYS, describe_filling, fill_short_gaps, wit
 from weather.generator import Memories, draw_seasons
 from weather.notes import Note, days_of
 from weather.quality import quality_control
-from weather.record import COLUMNS, FRENCH, Record
+from weather.record import COLUMNS, LABELS, Record
 from weather.scenario import as_seasons
 from weather.seasons import DAY_INDEX, FIRST_MONTH, Seasons
 from weather.year import Floats, day_index, is_leap_day
@@ -39,23 +39,19 @@ def _describe_missing(season: pd.DataFrame, today: date) -> list[Note]:
     if (late_days := (today - last).days) > 1:
         notes.append(
             Note(
-                f"The weather stops on {last}, {late_days} days before {today}. The days since are "
-                "generated, not real: add them to the file.",
-                f"La météo s'arrête le {last}, {late_days} jours avant le {today}. Les jours "
-                "suivants sont simulés, et non réels : ajoutez-les au fichier.",
-            )
+                "The weather stops on {last}, {late_days} days before {today}. The days since are "
+                "generated, not real: add them to the file."
+            ).format(last=last, late_days=late_days, today=today)
         )
     is_missing = season.isna()
     if len(gaps := season.index[is_missing.any(axis=1)]):
-        variables = season.columns[is_missing.any()]
+        variables = [LABELS[column] for column in season.columns[is_missing.any()]]
         count, first, last = days_of(len(gaps)), gaps[0].date(), gaps[-1].date()
         notes.append(
             Note(
-                f"The season lacks sound {', '.join(variables)} on {count}, from {first} to "
-                f"{last}. Gaps over {MAX_FILLED_DAYS} days are generated, not real.",
-                f"Il manque {', '.join(variables.map(FRENCH))} sur {count.fr}, du {first} au "
-                f"{last}. Les lacunes de plus de {MAX_FILLED_DAYS} jours sont simulées.",
-            )
+                "The season lacks sound {variables} on {days}, from {first} to {last}. Gaps over "
+                "{most} days are generated, not real."
+            ).format(variables=variables, days=count, first=first, last=last, most=MAX_FILLED_DAYS)
         )
     return notes
 
@@ -69,8 +65,13 @@ def season_to_date(record: Record, today: date, climate: Climate) -> SeasonToDat
     last = checked.days[["tmin", "tmax"]].dropna().index.max()
     if not last >= start:
         raise WeatherError(
-            f"{record.source} has no weather between {start.date()} and {today}: it runs from "
-            f"{record.dates[0].date()} to {record.dates[-1].date()}. Add this season's days."
+            "{source} has no weather between {start} and {today}: it runs from {dates} to "
+            "{dates_2}. Add this season's days.",
+            source=record.source,
+            start=start.date(),
+            today=today,
+            dates=record.dates[0].date(),
+            dates_2=record.dates[-1].date(),
         )
     dates = pd.date_range(start - pd.Timedelta(days=CONDITIONING_DAYS), last)
     dates = dates[~is_leap_day(dates)]

@@ -1,5 +1,9 @@
 """The errors raised for a user's mistake."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import Self
+
 from weather.notes import Note
 
 
@@ -17,6 +21,10 @@ class Mistake(ValueError):  # noqa: N818
         causes = (v.code for v in note.values.values() if hasattr(v, "code"))
         self.code, self.values = code or next(causes, self.code), note.values
 
+    def format(self, /, **values: object) -> Self:
+        """The same error, with its blanks filled in."""
+        return type(self)(self.args[0], self.code * (self.code != type(self).code), **values)
+
     def __str__(self) -> str:
         note: str = self.args[0]
         return note
@@ -32,3 +40,12 @@ class TableError(Mistake):
     """A file cannot be read as text or as a table, whatever it was to hold."""
 
     code = "table"
+
+
+@contextmanager
+def as_weather_errors() -> Iterator[None]:
+    """Decorates the functions that read weather with the shared reader of tables."""
+    try:
+        yield
+    except TableError as error:
+        raise WeatherError(error.args[0], error.code) from None

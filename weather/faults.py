@@ -71,23 +71,20 @@ def thermometer_faults(tmin_c: Values, tmax_c: Values) -> Iterator[Fault]:
     run_days = run.groupby(run).transform("size")
     # A logger that is off writes zeros, or a code such as -9.9.
     is_off = (range_c == 0) & ((tmin_c == 0) | ((tmin_c < 0) & (run_days > 1)))
-    yield Fault(is_off, Note("equals tmax at 0 or a code", "égale tmax, à 0 ou à un code"))
+    yield Fault(is_off, Note("equals tmax at 0 or a code"))
     yield Fault((range_c != 0) & (run_days >= FROZEN_LOGGER_DAYS), _STUCK)
     yield Fault(
         in_runs(range_c.abs() < NO_RANGE_C, NO_RANGE_DAYS) & ~is_off,
-        Note(
-            "hardly differs from tmax, as from a dead probe",
-            "diffère à peine de tmax (sonde morte)",
-        ),
+        Note("hardly differs from tmax, as from a dead probe"),
     )
 
 
 def _in_unit(unit: str) -> Note:
-    return Note(f"seems to change unit, to {unit}", f"semble changer d'unité ({unit})")
+    return Note("seems to change unit, to {unit}", unit=unit)
 
 
-_STUCK = Note("is constant, as from a stuck sensor", "est constante (capteur bloqué)")
-_IMPOSSIBLE = Note("holds impossible values", "contient des valeurs impossibles")
+_STUCK = Note("is constant, as from a stuck sensor")
+_IMPOSSIBLE = Note("holds impossible values")
 
 
 def _temperature_faults(values: Values, _: float) -> Iterator[Fault]:
@@ -130,10 +127,7 @@ def _rain_faults(values: Values, _: float) -> Iterator[Fault]:
     climb = (~(values >= values.shift()) | (values.shift() == 0)).cumsum()
     yield Fault(
         running.groupby(climb).transform("any"),
-        Note(
-            "repeats its amounts, as a running total or a code would",
-            "répète ses valeurs, comme un cumul ou un code",
-        ),
+        Note("repeats its amounts, as a running total or a code would"),
     )
     # In tenths, an ordinary wet day passes for a downpour.
     downpours = _stretches(values >= 40, gap_days=45, min_count=15)
@@ -143,9 +137,7 @@ def _rain_faults(values: Values, _: float) -> Iterator[Fault]:
     yield Fault(blocked_gauge(values), BLOCKED_GAUGE)
 
 
-BLOCKED_GAUGE = Note(
-    "is nil or nearly so, as from a blocked gauge", "est nulle ou presque (pluviomètre bouché)"
-)
+BLOCKED_GAUGE = Note("is nil or nearly so, as from a blocked gauge")
 
 
 def clearness_index(radiation_mj_m2: Values, latitude_deg: float) -> Values:
@@ -156,7 +148,7 @@ def clearness_index(radiation_mj_m2: Values, latitude_deg: float) -> Values:
 
 def _radiation_faults(values: Values, latitude_deg: float) -> Iterator[Fault]:
     clearness = clearness_index(values, latitude_deg)
-    dead = Note("is nil or nearly so, as from a dead sensor", "est nulle ou presque (capteur mort)")
+    dead = Note("is nil or nearly so, as from a dead sensor")
     dim = clearness[values > 0] < 0.24
     bright = _stretches(clearness > 1, gap_days=45, min_count=8)
     for stretch in (in_runs(dim, 90), in_runs(bright, 90)):
@@ -168,11 +160,11 @@ def _radiation_faults(values: Values, latitude_deg: float) -> Iterator[Fault]:
     yield _stuck(values, "radiation")
     yield Fault(
         in_runs(dim, 30) | in_runs(clearness[values > 0] < 0.42, 120),  # no clear day: PAR, or dirt
-        Note("is too low, as from a dirty sensor", "est trop faible (capteur sale)"),
+        Note("is too low, as from a dirty sensor"),
     )
     yield Fault(
         bright | (clearness > 1),
-        Note("is more than the sun gives", "dépasse ce que donne le soleil"),
+        Note("is more than the sun gives"),
     )
 
 

@@ -15,7 +15,7 @@ from weather.climate import (
     made_consistent,
 )
 from weather.errors import WeatherError
-from weather.notes import Note
+from weather.notes import Note, joined
 from weather.persistence import FIRST_GUESS, fit_persistence
 from weather.quality import quality_control
 from weather.real_years import count_whole_years, last_years, real_years
@@ -118,39 +118,42 @@ def _describe_days(years: Floats, latitude_deg: float) -> tuple[dict[str, Floats
 
 def _check_length(record: Record, columns: Floats, first_year: int, last_year: int) -> None:
     if (count := count_whole_years(columns[:3])) < MIN_YEARS:
-        faults = "".join(f"{note} " for note in record.faults)
+        faults = joined(" ", [*record.faults, ""])
         raise WeatherError(
-            f"{record.source} is too short to fit a climate: {MIN_YEARS} years with tmin, tmax and "
-            f"rain on most days are needed, and {first_year}–{last_year} has {count}. {faults}"
-            "Use a built-in climate, or fit one on the nearest Météo-France sheet of normals "
-            "(FICHECLIM_<station>.data)."
+            "{source} is too short to fit a climate: {least} years with tmin, tmax and rain on "
+            "most days are needed, and {first_year}–{last_year} has {count}. {faults}Use a "
+            "built-in climate, or fit one on the nearest Météo-France sheet of normals "
+            "(FICHECLIM_<station>.data).",
+            code="too-short",
+            source=record.source,
+            least=MIN_YEARS,
+            first_year=first_year,
+            last_year=last_year,
+            count=count,
+            faults=faults,
         )
 
 
 def _notes_on_fit(years: Floats, first_year: int, last_year: int, trends: Floats) -> list[Note]:
-    trend_c = f"{10 * (trends[TEMPERATURE, 1] - trends[TEMPERATURE, 0]):+.2f}"
+    trend_c = 10 * (trends[TEMPERATURE, 1] - trends[TEMPERATURE, 0])
     notes = [
         Note(
-            f"The climate stands for the mean of {first_year}–{last_year}. Their trend, "
-            f"{trend_c} °C a decade, is left out of the variability.",
-            f"Le climat représente la moyenne de {first_year}–{last_year}. Leur tendance, "
-            f"{trend_c.replace('.', ',')} °C par décennie, est retirée de la variabilité.",
-        )
+            "The climate stands for the mean of {first_year}–{last_year}. Their trend, "
+            "{trend_c:+.2f} °C a decade, is left out of the variability."
+        ).format(first_year=first_year, last_year=last_year, trend_c=trend_c)
     ]
     if missing := np.isnan(years).any(axis=0).sum():
         notes.append(
-            Note(
-                f"Incomplete days in those years: {missing}. The fit uses what exists.",
-                f"Jours incomplets sur ces années : {missing}. Le calage utilise ce qui existe.",
+            Note("Incomplete days in those years: {missing}. The fit uses what exists.").format(
+                missing=missing
             )
         )
     if (count := count_whole_years(years)) < RELIABLE_YEARS:
         error_pct = round(100 / np.sqrt(2 * (count - 1)))
         notes.append(
             Note(
-                f"With {count} years, the spread between years is known to about ±{error_pct} %.",
-                f"Avec {count} ans, la variabilité entre années est connue à ±{error_pct} % près.",
-            )
+                "With {count} years, the spread between years is known to about ±{error_pct} %."
+            ).format(count=count, error_pct=error_pct)
         )
     return notes
 
@@ -170,9 +173,9 @@ def fit_climate(record: Record, name: str, years: tuple[int, int] | None = None)
     variables = as_variables(columns)
     if empty := [m + 1 for m, days in enumerate(_by_month(columns.sum(axis=0))) if days.size < 60]:
         raise WeatherError(
-            f"{record.source} has almost no complete day in month {empty[0]}. "
-            "A climate needs all twelve months: add the missing weather."
-        )
+            "{source} has almost no complete day in month {month}. A climate needs all twelve "
+            "months: add the missing weather."
+        ).format(source=record.source, month=empty[0])
     monthly, departures, trends = _describe_days(variables, latitude_deg)
 
     notes += _notes_on_fit(columns, first_year, last_year, trends)
@@ -188,5 +191,5 @@ def fit_climate(record: Record, name: str, years: tuple[int, int] | None = None)
         "correlations": _correlations(departures),
         "persistence": FIRST_GUESS,
     }
-    climate = validated(Climate, content, f"The climate of {record.source}")
+    climate = validated(Climate, content, Note("The climate of {source}", source=record.source))
     return climate.model_copy(update={"persistence": fit_persistence(climate, variables, trends)})

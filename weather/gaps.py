@@ -30,8 +30,8 @@ class Relation(NamedTuple):
 
 # On sunshine over day length (FAO-56 eq. 35), and on the root of the range (eq. 50). With the
 # latter's inland 0.16, twelve French sheets of normals come out 7 % too bright.
-ANGSTROM = Relation(Note("sunshine hours", "la durée d'insolation"), 0.25, 0.50)
-HARGREAVES = Relation(Note("the temperature range", "l'amplitude thermique"), 0.0, 0.15)
+ANGSTROM = Relation(Note("sunshine hours"), 0.25, 0.50)
+HARGREAVES = Relation(Note("the temperature range"), 0.0, 0.15)
 
 
 def with_radiation(
@@ -60,19 +60,16 @@ def with_radiation(
         if not wanted.any():
             continue
         both = measured.notna() & predictor.notna()
-        how = Note("standard coefficients", "des coefficients usuels")
+        how = Note("standard coefficients")
         if both.sum() >= MIN_CALIBRATION_DAYS and predictor[both].nunique() > 1:
             slope, intercept = np.polyfit(predictor[both], measured[both], 1)
-            how = Note(
-                "a relation fitted on measured days", "une relation calée sur les jours mesurés"
-            )
+            how = Note("a relation fitted on measured days")
         estimate = (intercept + slope * predictor).clip(0.03, 0.8) * top_mj_m2
         days["radiation"] = days["radiation"].fillna(estimate)
         count = days_of(wanted.sum())
         notes.append(
-            Note(
-                f"Radiation is estimated from {name} on {count}, with {how}.",
-                f"Le rayonnement de {count.fr} est estimé d'après {name.fr}, avec {how.fr}.",
+            Note("Radiation is estimated from {name} on {count}, with {how}.").format(
+                name=name, count=count, how=how
             )
         )
     return days[list(COLUMNS)], notes
@@ -103,8 +100,7 @@ def fill_short_gaps(days: pd.DataFrame) -> pd.DataFrame:
 
 
 def describe_filling(count: int) -> list[Note]:
-    note = Note(
-        f"Gaps of up to {MAX_FILLED_DAYS} days are filled, on {days_of(count)} in all.",
-        f"Lacunes de {MAX_FILLED_DAYS} jours au plus comblées : {days_of(count).fr}.",
+    note = Note("Gaps of up to {most} days are filled, on {count} in all.").format(
+        most=MAX_FILLED_DAYS, count=days_of(count)
     )
     return [note] if count else []

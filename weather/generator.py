@@ -11,6 +11,7 @@ from weather import distributions, kernel
 from weather.climate import PERIOD_OF_MONTH, WET_DAY_MM, Climate, made_consistent
 from weather.errors import WeatherError
 from weather.kernel import Float32
+from weather.notes import Note
 from weather.scenario import Scenario, as_seasons, shift_weather
 from weather.seasons import DAY_INDEX, Seasons
 from weather.year import MONTH_OF_DAY, YEAR_DAYS, Floats, day_index
@@ -88,7 +89,7 @@ def _random_numbers(
 ) -> tuple[Float32, NDArray[np.uint16]]:
     """Normals for the first memories, and uniform draws for each day, of `count` runs."""
     if min(key) < 0:
-        raise WeatherError(f"A seed cannot be negative, and {min(key)} is. Use 0 or more.")
+        raise WeatherError("A seed cannot be negative, and {key} is. Use 0 or more.", key=min(key))
     bits = np.random.SFC64(np.random.SeedSequence(int(key[0]), spawn_key=[*map(int, key[1:])]))
     normals = np.random.Generator(bits).standard_normal((2, 4, count), dtype=np.float32)
     # Each 64-bit number is cut into four draws, far cheaper than drawing normals.
@@ -155,10 +156,12 @@ def generate_record(
     from weather.record import COLUMNS, Record
 
     if not 1 <= years <= MAX_GENERATED_YEARS:
-        raise WeatherError(f"Ask for 1 to {MAX_GENERATED_YEARS:,} years, not {years:,}.")
+        raise WeatherError(
+            "Ask for 1 to {most:,} years, not {years:,}.", most=MAX_GENERATED_YEARS, years=years
+        )
     first, last = f"{FIRST_GENERATED_YEAR}-01-01", f"{FIRST_GENERATED_YEAR + years - 1}-12-31"
     dates = pd.date_range(np.datetime64(first), np.datetime64(last), name="date", unit="s")
     weather = _draw(climate, day_index(dates), 1, seed)
     shift_weather(weather, day_index(dates), climate, scenario)
     days = pd.DataFrame(weather[..., 0].T.astype(float).round(2), dates, list(COLUMNS))
-    return Record(days, climate.latitude_deg, source=f"the climate {climate.name}")
+    return Record(days, climate.latitude_deg, source=Note("the climate {name}", name=climate.name))

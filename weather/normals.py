@@ -41,9 +41,8 @@ def _radiation_mj_m2(normals: Normals) -> tuple[Floats, list[Note]]:
             radiation = np.where(wanted, clearness * top_mj_m2, radiation)
             months = spans((np.flatnonzero(wanted) + 1).tolist())
             notes.append(
-                Note(
-                    f"Radiation is estimated from {relation.predictor} (months: {months}).",
-                    f"Le rayonnement est estimé d'après {relation.predictor.fr} (mois : {months}).",
+                Note("Radiation is estimated from {predictor} (months: {months}).").format(
+                    predictor=relation.predictor, months=months
                 )
             )
     return radiation, notes
@@ -93,15 +92,11 @@ def fit_normals(path: Path, name: str, donor: Climate | None = None) -> Climate:
     donor = donor or load_climate(DEFAULT_DONOR)
     radiation_mj_m2, notes = _radiation_mj_m2(normals)
     borrowed = Note(
-        f"Persistence, and so the spread between years, is borrowed from the climate {donor.name}.",
-        f"La persistance, donc la variabilité entre années, est empruntée au climat {donor.name}.",
-    )
+        "Persistence, and so the spread between years, is borrowed from the climate {donor}."
+    ).format(donor=donor.name)
     content: dict[str, Any] = donor.model_dump() | {
         "name": name,
-        "origin": Note(
-            f"Météo-France's normals for {normals.station}",
-            f"les normales de Météo-France à {normals.station}",
-        ),
+        "origin": Note("Météo-France's normals for {station}", station=normals.station),
         "latitude_deg": normals.latitude_deg,
         "first_year": normals.first_year,
         "last_year": normals.last_year,

@@ -24,9 +24,12 @@ class Note(str):
             name: joined(", ", v) if isinstance(v, Collection) and not isinstance(v, str) else v
             for name, v in values.items()
         }
-        note = super().__new__(cls, template.format(**values) if values else template)
+        note = super().__new__(cls, str(template).format(**values) if values else template)
         note.template, note.values, note.fr = template, values, fr or str(note)
         return note
+
+    def format(self, /, *_: object, **values: object) -> "Note":
+        return Note(str(self), self.fr * (self.fr != self), **values)
 
 
 def plural(one: str, several: str, count: float, /, **values: object) -> Note:
@@ -44,8 +47,7 @@ def joined(separator: str, parts: Iterable[object]) -> Note:
 
 
 def days_of(count: int) -> Note:
-    plural = "s" if count > 1 else ""
-    return Note(f"{count} day{plural}", f"{count} jour{plural}")
+    return plural("{count} day", "{count} days", count)
 
 
 def spans(years: list[int]) -> str:

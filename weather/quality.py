@@ -8,8 +8,8 @@ import pandas as pd
 
 from weather import faults
 from weather.errors import WeatherError
-from weather.notes import Note, days_of, spans
-from weather.record import COLUMNS, FRENCH, Record
+from weather.notes import Note, days_of, joined, spans
+from weather.record import COLUMNS, LABELS, Record
 from weather.seasons import FIRST_MONTH
 from weather.year import MAX_LATITUDE_DEG, YEAR_DAYS
 
@@ -18,9 +18,9 @@ USUAL_LATITUDE_DEG = 48.0  # for the notes on a file that gives none
 WARMEST_WINTER_C = 16.0  # above which wheat is not vernalised
 HEAVY_RAIN_MM = 150
 STRAY_DISTANCE_DAYS = 2 * YEAR_DAYS
-_MISSING = Note("These values are taken as missing.", "Ces valeurs sont écartées.")
-_BOTH_MISSING = Note("tmin and tmax are taken as missing.", "tmin et tmax sont écartées.")
-_SCOPE = "The model is of winter wheat in the temperate north"
+_MISSING = Note("These values are taken as missing.")
+_BOTH_MISSING = Note("tmin and tmax are taken as missing.")
+_SCOPE = Note("The model is of winter wheat in the temperate north")
 
 
 def stray_days(days: pd.DataFrame) -> "pd.Series[bool]":
@@ -45,25 +45,26 @@ def _repeated_years(days: pd.DataFrame) -> list[int]:
     return repeats
 
 
-def _some(dates: pd.Index) -> str:
-    return ", ".join(str(day.date()) for day in dates[:5]) + ("…" if len(dates) > 5 else "")
+def _some(dates: pd.Index) -> Note:
+    return joined(", ", [*(day.date() for day in dates[:5]), *["…"] * (len(dates) > 5)])
 
 
 def _describe(variable: str, fault: faults.Fault, outcome: Note) -> Note:
     dates = pd.DatetimeIndex(fault.days.index[fault.days])
     pieces = dates.to_series().groupby((~fault.days).cumsum()[fault.days]).agg(["min", "max"])
-    ends = [dict.fromkeys(map(str, day.dt.date)) for _, day in pieces.head(4).iterrows()]
-    en, fr = (
-        ", ".join(map(link.join, ends)) + "…" * (len(pieces) > 4) for link in (" to ", " au ")
-    )
+    ends = [dict.fromkeys(day.dt.date) for _, day in pieces.head(4).iterrows()]
+    spells = [joined(Note(" to ", context="dates"), spell) for spell in ends]
     # Wheat is in the barn by September, so a fault that ends then spares the next season.
     last = dates[:-15] if len(dates) > 30 and dates[-1].month == FIRST_MONTH else dates
     harvests = spans(sorted(set(last.year + (last.month >= FIRST_MONTH))))
-    count = days_of(len(dates))
     return Note(
-        f"The column {variable} {fault.symptom}, on {count} ({en}; harvest {harvests}). {outcome}",
-        f"La colonne {FRENCH[variable]} {fault.symptom.fr} sur {count.fr} ({fr} ; récolte "
-        f"{harvests}). {outcome.fr}",
+        "The column {variable} {symptom}, on {days} ({spells}; harvest {harvests}). {outcome}",
+        variable=LABELS[variable],
+        symptom=fault.symptom,
+        days=days_of(len(dates)),
+        spells=[*spells, "…"] if len(pieces) > 4 else spells,
+        harvests=harvests,
+        outcome=outcome,
     )
 
 
@@ -71,22 +72,16 @@ def _without_faults(
     days: pd.DataFrame, latitude_deg: float, may_be_sheltered: bool = False
 ) -> tuple[pd.DataFrame, list[Note]]:
     sound, notes = days.copy(), []
-    for variable, values in sound.filter([*FRENCH]).copy().items():
+    for variable, values in sound.filter([*LABELS]).copy().items():
         for fault in faults.find_faults(values, latitude_deg):
             dates = fault.days.index[fault.days]
             outcome = _MISSING
             is_short = not faults.in_runs(fault.days, faults.LONGEST_SHELTER_DAYS).any()
             if may_be_sheltered and fault.symptom == faults.BLOCKED_GAUGE and is_short:
-                outcome = Note(
-                    "These values are kept: was the crop under a rain shelter?",
-                    "Ces valeurs sont gardées : la culture était-elle sous abri ?",
-                )
+                outcome = Note("These values are kept: was the crop under a rain shelter?")
             elif fault.is_other_unit:  # the source has changed, so other columns may have too
                 sound.loc[dates] = np.nan
-                outcome = Note(
-                    "These days are left out: convert them to use them.",
-                    "Ces jours sont écartés : convertissez-les pour les utiliser.",
-                )
+                outcome = Note("These days are left out: convert them to use them.")
             else:
                 sound.loc[dates, str(variable)] = np.nan
             notes.append(_describe(str(variable), fault, outcome))
@@ -97,9 +92,8 @@ def _without_faults(
     if repeats := _repeated_years(days):
         sound.loc[pd.DatetimeIndex(days.index).year.isin(repeats)] = np.nan
         notes.append(
-            Note(
-                f"Whole years repeat earlier ones ({spans(repeats)}); the copies are left out.",
-                f"Des années en répètent d'autres ({spans(repeats)}) ; les copies sont écartées.",
+            Note("Whole years repeat earlier ones ({repeats}); the copies are left out.").format(
+                repeats=spans(repeats)
             )
         )
     return sound, notes
@@ -110,10 +104,9 @@ def _why_not_covered(days: pd.DataFrame, latitude_deg: float | None) -> Note | N
     if latitude_deg is not None and not MIN_LATITUDE_DEG <= latitude_deg <= MAX_LATITUDE_DEG:
         limits = f"{MIN_LATITUDE_DEG:g}°–{MAX_LATITUDE_DEG:g}° N"
         return Note(
-            f"{_SCOPE} ({limits}), and the latitude is {latitude_deg:g}°. Check the latitude: "
-            "it may be the longitude, or have the wrong sign.",
-            f"La latitude {latitude_deg:g}° sort du domaine du modèle ({limits}).",
-        )
+            "{scope} ({limits}), and the latitude is {latitude_deg:g}°. Check the latitude: it "
+            "may be the longitude, or have the wrong sign."
+        ).format(scope=_SCOPE, limits=limits, latitude_deg=latitude_deg)
     mean_c = ((days["tmin"] + days["tmax"]) / 2).where(days["tmax"] < 45).dropna()
     month = pd.DatetimeIndex(mean_c.index).month
     winter_c, summer_c = (mean_c[month.isin(months)] for months in ((12, 1, 2), (6, 7, 8)))
@@ -121,23 +114,19 @@ def _why_not_covered(days: pd.DataFrame, latitude_deg: float | None) -> Note | N
         winter, summer = winter_c.median(), summer_c.median()
         if winter > min(WARMEST_WINTER_C, summer + 2) and (winter - summer) < 25:
             return Note(
-                f"{_SCOPE}, and this weather is tropical or southern: {winter:.0f} °C in "
-                f"December–February, {summer:.0f} °C in June–August. Use a northern site.",
-                f"Ce climat, tropical ou austral, sort du domaine du modèle : {winter:.0f} °C en "
-                f"décembre–février, {summer:.0f} °C en juin–août.",
-            )
+                "{scope}, and this weather is tropical or southern: {winter:.0f} °C in "
+                "December–February, {summer:.0f} °C in June–August. Use a northern site."
+            ).format(scope=_SCOPE, winter=winter, summer=summer)
     if latitude_deg is not None:
         clearness = faults.clearness_index(days["radiation"].dropna(), latitude_deg)
         # Far above the sun's, it is another unit; a little above, year after year, the latitude.
         above = clearness[clearness > 1]
         if len(above) > max(0.1 * len(clearness), 30) and above.median() < 2.5:
             return Note(
-                f"Radiation is more than the sun gives at latitude {latitude_deg:g}°, on "
-                f"{len(above)} days. Check the latitude, and the radiation's unit: W/m² must be "
-                "a mean over 24 hours, not over daylight.",
-                f"Le rayonnement dépasse sur {len(above)} jours ce que donne le soleil à la "
-                f"latitude {latitude_deg:g}°.",
-            )
+                "Radiation is more than the sun gives at latitude {latitude_deg:g}°, on {count} "
+                "days. Check the latitude, and the radiation's unit: W/m² must be a mean over 24 "
+                "hours, not over daylight."
+            ).format(latitude_deg=latitude_deg, count=len(above))
     return None
 
 
@@ -153,10 +142,12 @@ def quality_control(
     if latitude_deg is None:
         latitude_deg = record.require_latitude_deg()
     if reason := _why_not_covered(record.days, latitude_deg):
-        raise WeatherError(f"{record.source}: {reason}")
+        code = "latitude" if "latitude_deg" in reason.values else ""
+        raise WeatherError("{source}: {cause}", code, source=record.source, cause=reason)
     days, notes = _without_faults(record.days, latitude_deg, may_be_sheltered)
     if days[list(COLUMNS[:3])].isna().any(axis=1).all():
-        raise WeatherError(f"{record.source} has no sound day. {' '.join(notes)}".strip())
+        refusal = Note("{source} has no sound day.", source=record.source)
+        raise WeatherError(joined(" ", [refusal, *notes]))
     # These notes replace those of the reading, which may not have known the latitude.
     others = (note for note in record.notes if note not in record.faults)
     return replace(record, days=days, notes=(*others, *notes), faults=tuple(notes))
@@ -169,38 +160,28 @@ def _describe_gaps(days: pd.DataFrame) -> Iterator[Note]:
     if len(absent):
         cause = Note("")
         if ((absent.month == 2) & (absent.day == 29)).all():
-            cause = Note(" (a 365-day calendar)", " (calendrier de 365 jours)")
+            cause = Note(" (a 365-day calendar)")
         elif (absent.day_of_year == 366).all():
-            cause = Note(" (day 366 of leap years)", " (jour 366 des années bissextiles)")
-        yield Note(
-            f"Days with no row{cause}: {len(absent)} ({_some(absent)}).",
-            f"Jours sans ligne{cause.fr} : {len(absent)} ({_some(absent)}).",
+            cause = Note(" (day 366 of leap years)")
+        yield Note("Days with no row{cause}: {count} ({absent}).").format(
+            cause=cause, count=len(absent), absent=_some(absent)
         )
     if missing := {column: count for column in COLUMNS if (count := days[column].isna().sum())}:
-        en = ", ".join(f"{column} {count}" for column, count in missing.items())
-        fr = ", ".join(f"{FRENCH[column]} {count}" for column, count in missing.items())
-        yield Note(
-            f"Missing values in {len(days)} days: {en}.",
-            f"Valeurs manquantes sur {len(days)} jours : {fr}.",
-        )
+        counts = [joined(" ", [LABELS[column], count]) for column, count in missing.items()]
+        yield Note("Missing values in {days} days: {counts}.", days=len(days), counts=counts)
     if years := spans(sorted({day.year for day in days.index[is_stray]})):
         yield Note(
-            f"Stray days ({years}) lie far from the rest; a fit leaves them out.",
-            f"Des jours isolés ({years}) sont loin des autres ; le calage les écarte.",
+            "Stray days ({years}) lie far from the rest; a fit leaves them out.", years=years
         )
 
 
 def _describe_extremes(days: pd.DataFrame) -> Iterator[Note]:
     if len(heavy := days["rain"][days["rain"] >= HEAVY_RAIN_MM].nlargest(5)):
-        storms = ", ".join(f"{day:%Y-%m-%d} ({mm:.0f} mm)" for day, mm in heavy.items())
-        yield Note(
-            f"Very heavy rain, kept as it is: {storms}.",
-            f"Pluies très fortes, gardées telles quelles : {storms}.",
-        )
+        storms = [Note("{day:%Y-%m-%d} ({mm:.0f} mm)", day=d, mm=mm) for d, mm in heavy.items()]
+        yield Note("Very heavy rain, kept as it is: {storms}.", storms=storms)
     if len(inverted := days.index[days["tmin"] > days["tmax"]]):
-        yield Note(
-            f"tmin is above tmax on {_some(inverted)}; simulations exchange the two.",
-            f"tmin dépasse tmax le {_some(inverted)} ; les simulations les échangent.",
+        yield Note("tmin is above tmax on {days}; simulations exchange the two.").format(
+            days=_some(inverted)
         )
 
 
@@ -212,6 +193,5 @@ def with_quality_notes(record: Record) -> Record:
         sound, found = _without_faults(record.days, record.latitude_deg or USUAL_LATITUDE_DEG)
     notes = [*record.notes, *_describe_gaps(record.days), *found, *_describe_extremes(sound)]
     if record.unused_columns and (record.days[list(COLUMNS)].isna().mean() > 0.5).any():
-        unused = ", ".join(record.unused_columns)
-        notes.append(Note(f"Columns not used: {unused}.", f"Colonnes non lues : {unused}."))
+        notes.append(Note("Columns not used: {columns}.", columns=record.unused_columns))
     return replace(record, notes=tuple(notes), faults=tuple(found))

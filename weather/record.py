@@ -6,16 +6,16 @@ from datetime import date
 import pandas as pd
 
 from weather.errors import WeatherError
-from weather.notes import Note
+from weather.notes import Note, joined
 from weather.warming import CO2_PPM, at_middle_of
 
 COLUMNS = ("tmin", "tmax", "rain", "radiation")
-FRENCH = {
-    "tmin": "tmin",
-    "tmax": "tmax",
-    "rain": "pluie",
-    "radiation": "rayonnement",
-    "sunshine": "insolation",
+LABELS = {
+    "tmin": Note("tmin"),
+    "tmax": Note("tmax"),
+    "rain": Note("rain"),
+    "radiation": Note("radiation"),
+    "sunshine": Note("sunshine"),
 }
 
 
@@ -30,7 +30,7 @@ class Record:
     days: pd.DataFrame
     latitude_deg: float | None = None
     notes: tuple[Note, ...] = ()
-    source: str = "the weather record"
+    source: str = Note("the weather record")
     unused_columns: tuple[str, ...] = ()
     faults: tuple[Note, ...] = ()  # those of the notes that come from quality control
 
@@ -55,38 +55,43 @@ class Record:
         days = self.days[self.dates <= pd.Timestamp(last_day)]
         if days.empty:
             raise WeatherError(
-                f"{self.source} starts on {self.dates[0].date()}, after {last_day}. "
-                "Check the date, or add the earlier weather."
-            )
+                "{source} starts on {first}, after {last_day}. Check the date, or add the earlier "
+                "weather."
+            ).format(source=self.source, first=self.dates[0].date(), last_day=last_day)
         return replace(self, days=days, notes=(), faults=())
 
     def require(self, *columns: str) -> None:
         if absent := [column for column in columns if self.days[column].isna().all()]:
-            remedy = "Add the column, or the file that holds it."
+            remedy = Note("Add the column, or the file that holds it.")
             if self.unused_columns:
-                remedy = (
-                    f"Columns not used: {', '.join(self.unused_columns)}. Say what a column "
-                    f"holds, as 'NAME={absent[0]}', or add the file that has it."
-                )
+                remedy = Note(
+                    "Columns not used: {columns}. Say what a column holds, as 'NAME={variable}', "
+                    "or add the file that has it."
+                ).format(columns=self.unused_columns, variable=absent[0])
             raise WeatherError(
-                f"{self.source} has no {' and no '.join(absent)}. Simulating wheat needs daily "
-                f"tmin, tmax and rain. {remedy}"
+                "{source} has no {absent}. Simulating wheat needs daily tmin, tmax and rain. "
+                "{remedy}",
+                code="column" if self.unused_columns else "",
+                source=self.source,
+                absent=joined(Note(" and no "), map(LABELS.get, absent)),
+                remedy=remedy,
             )
 
     def require_latitude_deg(self) -> float:
         if self.latitude_deg is None:
             raise WeatherError(
-                f"{self.source} does not give its position: the latitude is needed, as 48.5."
-            )
+                "{source} does not give its position: the latitude is needed, as 48.5.",
+                code="latitude",
+            ).format(source=self.source)
         return self.latitude_deg
 
     def check_years(self, years: tuple[int, int]) -> None:
         first, last = self.first_year, self.last_year
         if not first <= years[0] <= years[1] <= last:
             raise WeatherError(
-                f"The years {years[0]}–{years[1]} were asked for, but {self.source} covers "
-                f"{first}–{last}. Choose years within that range, the earlier one first."
-            )
+                "The years {start}–{end} were asked for, but {source} covers {first}–{last}. "
+                "Choose years within that range, the earlier one first."
+            ).format(start=years[0], end=years[1], source=self.source, first=first, last=last)
 
 
 def record_csv(record: Record) -> str:

@@ -14,18 +14,16 @@ from weather.gaps import (
     fill_short_gaps,
     with_radiation,
 )
-from weather.notes import Note, spans
+from weather.notes import Note, joined, spans
 from weather.quality import quality_control
 from weather.record import COLUMNS, Record
 from weather.scenario import Scenario, as_seasons
 from weather.seasons import DAY_INDEX, SEASON_DAYS, Seasons
 from weather.year import YEAR_DAYS
 
-_CUT = Note("the record covers only part of the season", "la campagne est incomplète")
-_FAULTY = Note("quality control found faulty weather", "la météo est défectueuse")
-_LONG_GAP = Note(
-    f"a gap is longer than {MAX_FILLED_DAYS} days", f"une lacune dépasse {MAX_FILLED_DAYS} jours"
-)
+_CUT = Note("the record covers only part of the season")
+_FAULTY = Note("quality control found faulty weather")
+_LONG_GAP = Note("a gap is longer than {most} days", most=MAX_FILLED_DAYS)
 
 
 @dataclass(frozen=True, eq=False)
@@ -74,18 +72,17 @@ def replay_seasons(
     rows[YEAR_DAYS:, padded] -= SEASON_DAYS - YEAR_DAYS
     cut = ~whole & ((rows[0] < first_row) | (rows[YEAR_DAYS - 1] > last_row))
     if not whole.any():
-        raise WeatherError(
-            f"{record.source} holds no whole season. One runs from 1 September to 31 August, "
-            f"with no gap over {MAX_FILLED_DAYS} days: add the missing weather."
-            + "".join(f" {note}" for note in checked.faults)
-        )
+        refusal = Note(
+            "{source} holds no whole season. One runs from 1 September to 31 August, "
+            "with no gap over {most} days: add the missing weather."
+        ).format(source=record.source, most=MAX_FILLED_DAYS)
+        raise WeatherError(joined(" ", [refusal, *checked.faults]))
     notes += describe_filling(np.isnan(known[np.unique(rows[:, whole])]).any(axis=1).sum())
     if years := spans(harvests[padded].tolist()):
         notes.append(
             Note(
-                f"Harvest {years}: 1–15 September is missing, and repeats the end of August.",
-                f"Récolte {years} : du 1er au 15 septembre, qui manque, reprend la fin d'août.",
-            )
+                "Harvest {years}: 1–15 September is missing, and repeats the end of August."
+            ).format(years=years)
         )
     for left_out, reason in (
         (cut & has_value[rows[:YEAR_DAYS]].any(axis=0), _CUT),
@@ -94,9 +91,8 @@ def replay_seasons(
     ):
         if years := spans(harvests[left_out].tolist()):
             notes.append(
-                Note(
-                    f"Left out of the real years, because {reason}: harvest {years}.",
-                    f"Écarté des années réelles, car {reason.fr} : récolte {years}.",
+                Note("Left out of the real years, because {reason}: harvest {years}.").format(
+                    reason=reason, years=years
                 )
             )
 

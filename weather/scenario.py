@@ -27,7 +27,9 @@ def _by_month(value: object) -> object:
     if not isinstance(value, list | tuple):
         return [value] * 12
     if len(value) != 12:
-        raise ValueError(f"give one number, or twelve from January to December, not {len(value)}")
+        raise WeatherError(
+            "give one number, or twelve from January to December, not {count}", count=len(value)
+        )
     return value
 
 
@@ -51,7 +53,9 @@ class Scenario(stored.Stored):
     @model_validator(mode="after")
     def _has_its_own_name(self) -> Self:
         if self.name in ("current", "real-years"):
-            raise ValueError(f"results already use the name '{self.name}'; set another `name`")
+            raise WeatherError(
+                "results already use the name '{name}'; set another `name`", name=self.name
+            )
         return self
 
     @property
@@ -62,32 +66,25 @@ class Scenario(stored.Stored):
             changes = np.array(getattr(self, key))
             if np.abs(changes).max() < 2 and (changes % 1).any():
                 asked[key] = Note(
-                    "is in per cent, and changes almost nothing. Is it a fraction or a ratio? "
-                    "A fifth less is -20.",
-                    "est en pour cent et ne change presque rien. Est-ce une fraction ou un "
-                    "rapport ? Un cinquième de moins s'écrit -20.",
+                    "is in per cent, and changes almost nothing. Is it a fraction or a ratio? A "
+                    "fifth less is -20."
                 )
             elif changes.min() >= 50:
                 asked[key] = Note(
-                    "adds half or more in every month. Is it a share of normal? 80 % of normal "
-                    "is -20.",
-                    "ajoute moitié ou plus chaque mois. Est-ce une part de la normale ? 80 % de "
-                    "la normale s'écrit -20.",
+                    "adds half or more in every month. Is it a share of normal? 80 % of normal is "
+                    "-20."
                 )
         if abs(np.mean(self.temperature_change_c)) > MOST_LIKELY_CHANGE_C:
             asked["temperature_change_c"] = Note(
-                f"is over {MOST_LIKELY_CHANGE_C} °C. Is it a temperature rather than a change?",
-                f"dépasse {MOST_LIKELY_CHANGE_C} °C. Est-ce une température et non un écart ?",
-            )
+                "is over {most} °C. Is it a temperature rather than a change?"
+            ).format(most=MOST_LIKELY_CHANGE_C)
         if self.warming_level_c is not None and self.warming_level_c < WARMING_C[2005.5]:
             asked["warming_level_c"] = Note(
                 "counts from pre-industrial times, so it is cooler than 1991–2020. Did you mean "
-                "temperature_change_c?",
-                "se compte depuis l'ère préindustrielle : c'est plus froid que 1991–2020. "
-                "Vouliez-vous temperature_change_c ?",
+                "temperature_change_c?"
             )
         return tuple(
-            Note(f"Scenario {self.name}: {key} {doubt}", f"Scénario {self.name} : {key} {doubt.fr}")
+            Note("Scenario {name}: {key} {doubt}", name=self.name, key=key, doubt=doubt)
             for key, doubt in asked.items()
         )
 
@@ -157,9 +154,9 @@ def load_scenario(name_or_path: str | Path | Mapping[str, Any]) -> Scenario:
         return built_in
     if not Path(name_or_path).is_file():
         raise WeatherError(
-            f"No scenario is named '{name_or_path}', and there is no such file. "
-            f"The built-in scenarios are {', '.join(BUILT_IN_SCENARIOS)}."
-        )
+            "No scenario is named '{name}', and there is no such file. The built-in scenarios are "
+            "{names}."
+        ).format(name=name_or_path, names=BUILT_IN_SCENARIOS)
     return stored.load(Scenario, Path(name_or_path))
 
 

@@ -6,9 +6,17 @@ from pathlib import Path
 from typing import Annotated, Any, ClassVar, TypeVar
 
 import tomlkit
-from pydantic import BaseModel, ConfigDict, PlainSerializer, PlainValidator, ValidationError
+from pydantic import (
+    BaseModel,
+    ConfigDict,
+    PlainSerializer,
+    PlainValidator,
+    SerializationInfo,
+    ValidationError,
+)
 
-from weather.errors import WeatherError
+from weather.causes import toml_cause, validation_cause
+from weather.errors import WeatherError, as_weather_errors
 from weather.notes import Note
 from weather.tables import read_text
 
@@ -23,12 +31,14 @@ def _as_note(value: object) -> Note:
             return Note(en)
         case {"en": str(en), "fr": str(fr)}:
             return Note(en, fr)
-    raise ValueError("text is expected")
+    raise WeatherError("text is expected")
 
 
-Text = Annotated[
-    Note, PlainValidator(_as_note), PlainSerializer(lambda note: {"en": str(note), "fr": note.fr})
-]
+def _in_both_languages(note: Note, info: SerializationInfo) -> dict[str, str]:
+    return {"en": str(note), "fr": info.context(note) if info.context else note.fr}
+
+
+Text = Annotated[Note, PlainValidator(_as_note), PlainSerializer(_in_both_languages)]
 
 
 class Stored(BaseModel):
@@ -48,35 +58,40 @@ def validated(model: type[Model], content: dict[str, Any], source: str) -> Model
         faults = error.errors()
         # A misspelt key is also a missing one, and the misspelling is the better clue.
         fault = next((f for f in faults if f["type"] == "extra_forbidden"), faults[0])
-        key = ", value ".join(
-            [".".join(part for part in fault["loc"] if isinstance(part, str))]
-            + [str(part + 1) for part in fault["loc"] if isinstance(part, int)]
-        )
-        cause = fault["msg"].removeprefix("Value error, ")
-        if fault["type"] == "extra_forbidden":
-            cause = "unknown key"
-            if len(fault["loc"]) == 1:
-                cause += f"; the keys are {', '.join(model.model_fields)}"
-        raise WeatherError(f"{source}: {key + ': ' if key else ''}{cause}.") from None
+        key = ".".join(part for part in fault["loc"] if isinstance(part, str))
+        ranks = [Note("value {rank}", rank=p + 1) for p in fault["loc"] if isinstance(p, int)]
+        cause = validation_cause(fault)
+        if fault["type"] == "extra_forbidden" and len(fault["loc"]) == 1:
+            cause = Note("unknown key; the keys are {keys}", keys=model.model_fields)
+        if key:
+            cause = Note("{place}: {cause}", place=[key, *ranks], cause=cause)
+        raise WeatherError("{source}: {cause}.", source=source, cause=cause) from None
 
 
 def read_toml_text(path: Path, kind: str, max_bytes: int) -> str:
     """A file that was typed by hand, with spaces and line ends as TOML wants them."""
     if path.stat().st_size > max_bytes:
-        raise WeatherError(f"{path} is over {max_bytes // 1000:,} kB: it is not a {kind} file.")
+        raise WeatherError("{file} is over {most:,} kB: it is not a {kind} file.").format(
+            file=path, most=max_bytes // 1000, kind=kind
+        )
     text = read_text(path)
     return text.replace("\N{NO-BREAK SPACE}", " ")
 
 
+@as_weather_errors()
 def load(model: type[Model], path: Path) -> Model:
     """Read a file; its stem is the name unless it gives one."""
-    kind = model.__name__.lower()
+    kind = Note("climate") if model.__name__ == "Climate" else Note("scenario")
     try:
         content = tomllib.loads(read_toml_text(path, kind, MAX_BYTES))
     except tomllib.TOMLDecodeError as error:
-        raise WeatherError(f"{path} is not a {kind} file in TOML: {error}.") from None
+        raise WeatherError("{file} is not a {kind} file in TOML: {cause}.").format(
+            file=path, kind=kind, cause=toml_cause(error)
+        ) from None
     if not content.keys() - {"format_version"}:
-        raise WeatherError(f"{path} is empty: it gives none of the keys of a {kind}.")
+        raise WeatherError(
+            "{file} is empty: it gives none of the keys of a {kind}.", file=path, kind=kind
+        )
     return from_table(model, {"name": path.stem} | content, str(path))
 
 
@@ -86,18 +101,20 @@ def from_table(model: type[Model], table: Mapping[str, Any], source: str) -> Mod
     latest = len(model.migrations) + 1
     version = content.pop("format_version", latest)
     if type(version) is not int or version < 1:
-        raise WeatherError(f"{source}: format_version is {version!r}. Write a whole number from 1.")
+        raise WeatherError(
+            "{source}: format_version is {version!r}. Write a whole number from 1."
+        ).format(source=source, version=version)
     if version > latest:
         raise WeatherError(
-            f"{source} has format version {version}, and this XITEK reads up to version {latest}. "
+            "{source} has format version {version}, and this XITEK reads up to version {latest}. "
             "Upgrade XITEK."
-        )
+        ).format(source=source, version=version, latest=latest)
     for migration in model.migrations[version - 1 :]:
         content = migration(content)
     return validated(model, content, source)
 
 
-def as_toml(stored: Stored, heading: str) -> str:
+def as_toml(stored: Stored, heading: str, in_french: Callable[[Note], str] | None = None) -> str:
     content = {"format_version": len(stored.migrations) + 1}
-    content |= stored.model_dump(mode="json", exclude_none=True)
+    content |= stored.model_dump(mode="json", exclude_none=True, context=in_french)
     return f"# {heading}\n{tomlkit.dumps(content)}"

@@ -6,6 +6,7 @@ import xitek
 from weather import Record, WeatherError
 from weather.generator import generate_years
 from weather.year import MONTH_DAYS, daily_curve, extraterrestrial_mj_m2, monthly_mean
+from xitek.language import translated
 
 
 def stacked(seasons):
@@ -66,7 +67,7 @@ def test_a_climate_survives_its_file(tmp_path, name):
     xitek.save_climate(climate, tmp_path / "copy.toml")
     copy = weather.load_climate(tmp_path / "copy.toml")
     assert copy == climate
-    assert "Météo-France à" in copy.description.fr
+    assert "Météo-France à" in translated(copy.description, "fr")
 
 
 @pytest.mark.parametrize(
@@ -149,7 +150,7 @@ def test_a_bad_scenario_names_its_key(tmp_path, text, message):
 def test_a_likely_slip_in_a_scenario_is_questioned(key, slip, meant):
     (doubt,) = weather.load_scenario({"name": "s", key: slip}).doubts
     assert key in doubt
-    assert "?" in doubt.fr
+    assert "?" in translated(doubt, "fr")
     assert weather.load_scenario({"name": "s", key: meant}).doubts == ()
 
 

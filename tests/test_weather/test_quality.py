@@ -6,6 +6,7 @@ import pytest
 
 import weather
 from weather import Record, WeatherError, quality_control
+from xitek.language import translated
 
 BOTH = ["tmin", "tmax"]
 SPRING, YEAR = slice("2003-03-01", "2003-06-30"), slice("2002-09-16", "2003-08-31")
@@ -119,5 +120,5 @@ def test_reading_tells_of_a_fault_and_changes_no_value(read, days):
     record = read(days)
     assert "radiation" in record.notes[0]
     assert "2003-05-01 to 2003-05-25" in record.notes[0]
-    assert "rayonnement" in record.notes[0].fr
+    assert "rayonnement" in translated(record.notes[0], "fr")
     np.testing.assert_allclose(record.days, days)

@@ -7,6 +7,7 @@ import pytest
 import weather
 from weather import Record, WeatherError
 from weather.year import day_length_h, extraterrestrial_mj_m2
+from xitek.language import translated
 
 
 def test_the_sun_matches_fao_56_examples_8_and_9():
@@ -24,7 +25,7 @@ def test_five_days_are_filled_and_six_are_not(days):
     assert replay.seasons.tmax_c[9:16, 0].tolist() == [30, 31, 32, 33, 34, 35, 36]
     assert "filled, on 5 days" in replay.notes[0]
     assert "longer than 5 days: harvest 2003." in replay.notes[-1]
-    assert "récolte 2003" in pickle.loads(pickle.dumps(replay.notes[-1])).fr
+    assert "récolte 2003" in translated(pickle.loads(pickle.dumps(replay.notes[-1])), "fr")
 
 
 def test_a_record_may_end_on_31_august(days):

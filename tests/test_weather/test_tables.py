@@ -7,6 +7,7 @@ import pandas as pd
 import pytest
 
 from weather import WeatherError, read_weather
+from weather.errors import TableError
 from weather.tables import csv_rows, files, parse_dates, parse_numbers, read_text, workbook_rows
 
 TIDY = "date,tmin,tmax,rain,radiation\n2020-01-31,-1.5,7.5,0,3.25\n2020-02-01,2,9,12.4,\n"
@@ -101,7 +102,7 @@ def test_spreadsheet_serial_numbers_are_dates():
     ],
 )
 def test_doubtful_dates_are_refused(cells, message):
-    with pytest.raises(WeatherError, match=message):
+    with pytest.raises(TableError, match=message):
         parse_dates(column(*cells), "f")
 
 
@@ -138,7 +139,7 @@ def test_decimal_and_thousands_marks(cells, expected):
     ],
 )
 def test_faults_are_named(read, content, message):
-    with pytest.raises(WeatherError, match=message):
+    with pytest.raises(TableError, match=message):
         read(content)
 
 
@@ -169,7 +170,7 @@ def test_packed_files_are_weighed_before_they_are_opened(tmp_path):
         archive.writestr("xl/sharedStrings.xml", "a" * 2000)
     (tmp_path / "a.gz").write_bytes(gzip.compress(b"a" * 2000))
     for reader, name in ((workbook_rows, "a.xlsx"), (read_text, "a.gz")):
-        with pytest.raises(WeatherError, match="over the limit of 1 kB"):
+        with pytest.raises(TableError, match="over the limit of 1 kB"):
             reader(tmp_path / name, max_bytes=1000)
 
 
@@ -187,7 +188,7 @@ def test_short_french_texts_come_back_as_typed(tmp_path, text, encoding):
 )
 def test_a_stray_quote_never_swallows_rows(remarks):
     text = "jour;pluie;note\n" + "".join(f"{day};0;{note}\n" for day, note in enumerate(remarks))
-    with pytest.raises(WeatherError, match="f, line 2: a quote"):
+    with pytest.raises(TableError, match="f, line 2: a quote"):
         list(csv_rows(text, ";", "f"))
 
 

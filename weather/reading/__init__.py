@@ -5,8 +5,8 @@ from pathlib import Path
 
 import pandas as pd
 
-from weather.errors import WeatherError
-from weather.notes import Note
+from weather.errors import WeatherError, as_weather_errors
+from weather.notes import Note, joined
 from weather.quality import with_quality_notes
 from weather.reading.headers import Told, keys_of, parse_columns
 from weather.reading.layouts import weather_tables
@@ -33,13 +33,12 @@ def _merged(sheets: list[Sheet], variable: str) -> "pd.Series[float]":
         day = values["date"][repeated].iloc[0]
         clash = values[values["date"] == day].head(2)
         places = [
-            f"{value:g} ({sheets[index].source}, line {line})"
-            for (index, line), value in zip(clash.index, clash[variable], strict=True)
+            Note("{value:g} ({source}, line {line})", value=v, source=sheets[i].source, line=line)
+            for (i, line), v in zip(clash.index, clash[variable], strict=True)
         ]
         raise WeatherError(
-            f"{day.date()} has two values of {variable}: {' and '.join(places)}. "
-            "Keep one row a day, from one station."
-        )
+            "{day} has two values of {variable}: {places}. Keep one row a day, from one station."
+        ).format(day=day.date(), variable=variable, places=joined(Note(" and "), places))
     return values.set_index("date")[variable]
 
 
@@ -53,9 +52,8 @@ def _latitude(
     if given_deg is None or in_file_deg is None or abs(given_deg - in_file_deg) < 0.5:
         return (in_file_deg if given_deg is None else given_deg), []
     note = Note(
-        f"The latitude used is {given_deg:g}°, as asked; the file says {in_file_deg:g}°.",
-        f"La latitude retenue est {given_deg:g}°, comme demandé ; le fichier dit {in_file_deg:g}°.",
-    )
+        "The latitude used is {given_deg:g}°, as asked; the file says {in_file_deg:g}°."
+    ).format(given_deg=given_deg, in_file_deg=in_file_deg)
     return given_deg, [note]
 
 
@@ -63,6 +61,7 @@ def _source(paths: list[Path]) -> str:
     return paths[0].name + (f" … {paths[-1].name}" if len(paths) > 1 else "")
 
 
+@as_weather_errors()
 def read_weather(
     paths: Sequence[str | Path] | str | Path,
     station: str | None = None,
@@ -97,7 +96,9 @@ def _sheets(tables: Iterable[Table], told: Told, source: str) -> list[Sheet]:
         sheets.append(read_sheet(table, names, told))
     if absent := [name for name in told if name not in known]:
         listed = ", ".join(filter(None, dict.fromkeys(known.values())))
-        raise WeatherError(f"{source} has no column '{absent[0]}'. Its columns are: {listed}.")
+        raise WeatherError("{source} has no column '{absent}'. Its columns are: {listed}.").format(
+            source=source, absent=absent[0], listed=listed
+        )
     return sheets
 
 
@@ -107,7 +108,7 @@ def _days(sheets: list[Sheet], station: str, source: str) -> tuple[pd.DataFrame,
         undo_running_totals(sheet)
     sheets = [sheet for sheet in sheets if len(sheet.days)]
     if not sheets:
-        raise WeatherError(f"{source} has a header but no day of weather under it.")
+        raise WeatherError("{source} has a header but no day of weather under it.", source=source)
     if sub_daily := [sheet for sheet in sheets if sheet.is_sub_daily]:
         sheets = [*(sheet for sheet in sheets if not sheet.is_sub_daily), sum_into_days(sub_daily)]
     for sheet in sheets:
@@ -122,6 +123,7 @@ def _days(sheets: list[Sheet], station: str, source: str) -> tuple[pd.DataFrame,
     return days, list(dict.fromkeys(note for sheet in sheets for note in sheet.notes))
 
 
+@as_weather_errors()
 def record_of_tables(
     tables: Iterable[Table],
     source: str,
@@ -131,17 +133,16 @@ def record_of_tables(
 ) -> Record:
     """The record of tables that are already found, such as one sheet of a workbook."""
     if latitude_deg is not None and not abs(latitude_deg) <= 90:
-        raise WeatherError(f"{latitude_deg:g} is not a latitude. Give decimal degrees, as 48.5.")
+        raise WeatherError(
+            "{latitude_deg:g} is not a latitude. Give decimal degrees, as 48.5."
+        ).format(latitude_deg=latitude_deg)
     sheets = _sheets(tables, told or {}, source)
     chosen = choose_station(sheets, None if station is None else str(station))
     days, notes = _days(sheets, chosen, source)
     latitude_deg, on_latitude = _latitude(sheets, chosen, latitude_deg)
     if station is not None and not chosen:
         notes.append(
-            Note(
-                f"The files name no station, so '{station}' selects nothing.",
-                f"Les fichiers ne nomment aucune station : « {station} » est sans effet.",
-            )
+            Note("The files name no station, so '{station}' selects nothing.", station=station)
         )
     names = (sheet.station_names[chosen] for sheet in sheets if chosen in sheet.station_names)
     source += f" (station {name})" if (name := next(names, "")) else ""

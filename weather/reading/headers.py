@@ -160,12 +160,14 @@ def parse_columns(entries: Iterable[str]) -> Told:
         role = meant.role if meant else "ignore" if plain(holds) == "ignore" else ""
         if not name.strip() or not role:
             raise WeatherError(
-                f"'{entry}' does not say what a column holds. Write its name or number, then = and "
-                "one of date, time, year, month, day, doy, station, tmin, tmax, temperature, rain, "
-                "radiation, sunshine or ignore, as in 'strahl=radiation (J/cm2)'."
-            )
+                "'{entry}' does not say what a column holds. Write its name or number, then = and "
+                "one of date, time, year, month, day, doy, station, tmin, tmax, temperature, "
+                "rain, radiation, sunshine or ignore, as in 'strahl=radiation (J/cm2)'."
+            ).format(entry=entry)
         if unknown := [unit for unit in units if not known_unit(role, unit)]:
-            raise WeatherError(f"'{entry}': the unit '{unknown[0]}' is not known for {role}.")
+            raise WeatherError("'{entry}': the unit '{unit}' is not known for {role}.").format(
+                entry=entry, unit=unknown[0], role=role
+            )
         told[_key(name)] = role, units
     return told
 

@@ -143,8 +143,13 @@ def _with_padded_dates(table: Table) -> Table:
                     readings = [day for day in calendar if text in _spellings(day)]
                 if len(readings) > 1:
                     raise WeatherError(
-                        f"{table.source}, line {number}: '{text}' could be {readings[0]} or "
-                        f"{readings[1]}. Write dates with eight digits."
+                        "{source}, line {line}: '{text}' could be {one} or {other}. Write dates "
+                        "with eight digits.",
+                        source=table.source,
+                        line=number,
+                        text=text,
+                        one=readings[0],
+                        other=readings[1],
                     )
                 if readings:
                     previous, cells = readings[0], [readings[0].isoformat(), *cells[1:]]
@@ -167,9 +172,9 @@ def weather_tables(path: Path, told: Told) -> list[Table]:
             return [table]
     if "FICHE CLIMATOLOGIQUE" in "".join(head[:5]):
         raise WeatherError(
-            f"{path} is a sheet of monthly normals, not a daily record. Fit a climate on it "
-            "alone, and use that climate."
-        )
+            "{file} is a sheet of monthly normals, not a daily record. Fit a climate on it alone, "
+            "and use that climate."
+        ).format(file=path)
     tables = named_tables(
         lambda accepts: [*filter(None, [find_table(text, source, accepts)])], source, told
     )

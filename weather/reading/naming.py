@@ -5,6 +5,7 @@ from collections.abc import Callable
 from itertools import chain, zip_longest
 
 from weather.errors import WeatherError
+from weather.notes import Note
 from weather.reading import preamble
 from weather.reading.headers import MEASURES, Told, dating, find_columns, is_header
 from weather.tables import Table, is_number, plain
@@ -77,19 +78,19 @@ def _spread_over_columns(row: list[str]) -> str | None:
     starts = [cell[0] for cell in words if cell and cell[0] != "max"]
     years = {int(word) for cell in words for word in cell if re.fullmatch(r"(19|20)\d\d", word)}
     if sum(any(map(month.match, starts)) for month in MONTHS) > 2:
-        return "months"
+        return Note("months", context="wide table")
     if len(row) > 2 and any(year + 1 in years for year in years):
-        return "years"
-    return "days" if "1,2,3,4,5,6,7,8,9,10" in ",".join(row) else None
+        return Note("years", context="wide table")
+    return Note("days", context="wide table") if "1,2,3,4,5,6,7,8,9,10" in ",".join(row) else None
 
 
 def _refuse_wide(rows: list[list[str]], source: str) -> None:
     for row in rows:
         if spread := _spread_over_columns(row):
             raise WeatherError(
-                f"{source} has {spread} in columns, and XITEK needs one row a day. Stack them "
-                "into a column of dates, with one column for each variable."
-            )
+                "{source} has {spread} in columns, and XITEK needs one row a day. Stack them into "
+                "a column of dates, with one column for each variable."
+            ).format(source=source, spread=spread)
 
 
 def named_tables(find: Finder, source: str, told: Told) -> list[Table]:
@@ -117,11 +118,11 @@ def named_tables(find: Finder, source: str, told: Told) -> list[Table]:
                 return [table]
         _refuse_wide([*(above[index] for index in titled), first], source)
         names = ", ".join(filter(None, above[titled[0]])) if titled else ""
-        seen = seen or (
-            f" Its columns are: {names[:600]}." if names else " Its columns have no names."
-        )
+        listed = Note(" Its columns are: {names}.", names=names[:600])
+        seen = seen or (listed if names else Note(" Its columns have no names."))
     raise WeatherError(
-        f"{source} is not in a weather format that XITEK knows: no header names a date and a "
-        f"weather variable.{seen} Say what a column holds, by its name or its number, as "
-        "'1=date' or 'strahl=radiation (J/cm2)'."
-    )
+        "{source} is not in a weather format that XITEK knows: no header names a date and a "
+        "weather variable.{seen} Say what a column holds, by its name or its number, as '1=date' "
+        "or 'strahl=radiation (J/cm2)'.",
+        code="column",
+    ).format(source=source, seen=seen)

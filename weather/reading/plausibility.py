@@ -7,6 +7,7 @@ import pandas as pd
 
 from weather.errors import WeatherError
 from weather.faults import Values, clearness_index, find_faults
+from weather.notes import Note, joined
 from weather.quality import USUAL_LATITUDE_DEG
 from weather.reading.sheet import CEILINGS, Sheet
 from weather.reading.units import OWN_UNITS, known_unit
@@ -86,13 +87,22 @@ def _unit_fault(sheet: Sheet, variable: str) -> str:
     fitting = [] if is_stated else _fitting_units(values)
     if not fitting and (not is_too_high or _faulty_share(values) < 0.75):
         return ""
-    advice = "No one unit explains them: check the unit, and that it is the same throughout."
+    advice = Note("No one unit explains them: check the unit, and that it is the same throughout.")
     if fitting:
-        advice = f"The likely unit is {' or '.join(fitting)}: check it with whoever made the file."
-    return (
-        f"{sheet.source}, column '{header}': values from {values.min():g} to {values.max():g} "
-        f"do not look like daily {OWN_UNITS[variable]}. {advice} Say what a column holds, as "
-        f"'{header}={variable} ({fitting[0] if len(fitting) == 1 else 'UNIT'})'."
+        advice = Note("The likely unit is {units}: check it with whoever made the file.").format(
+            units=joined(Note(" or "), fitting)
+        )
+    return Note(
+        "{source}, column '{header}': values from {low:g} to {high:g} do not look like daily "
+        "{own}. {advice} Say what a column holds, as '{header}={variable} ({unit})'.",
+        source=sheet.source,
+        header=header,
+        low=values.min(),
+        high=values.max(),
+        own=OWN_UNITS[variable],
+        advice=advice,
+        variable=variable,
+        unit=fitting[0] if len(fitting) == 1 else Note("UNIT"),
     )
 
 
@@ -103,8 +113,12 @@ def _check_order(sheet: Sheet) -> None:
     years = swapped.mean().index[(swapped.mean() > 0.5) & (swapped.size() >= min(len(both), 20))]
     if len(years):
         raise WeatherError(
-            f"{sheet.source}: '{sheet.headers['tmin']}' is above '{sheet.headers['tmax']}' on most "
-            f"days of {years[0]}, so tmin and tmax look swapped. Exchange the two columns."
+            "{source}: '{tmin}' is above '{tmax}' on most days of {years}, so tmin and tmax look "
+            "swapped. Exchange the two columns.",
+            source=sheet.source,
+            tmin=sheet.headers["tmin"],
+            tmax=sheet.headers["tmax"],
+            years=years[0],
         )
 
 
@@ -112,9 +126,9 @@ def check_days(sheet: Sheet) -> None:
     steps = sheet.days["date"].drop_duplicates().sort_values().diff().dt.days.dropna()
     if len(steps) >= 10 and steps.min() >= 7:
         raise WeatherError(
-            f"{sheet.source} has a row every {steps.median():.0f} days. XITEK needs daily weather."
-        )
+            "{source} has a row every {steps:.0f} days. XITEK needs daily weather."
+        ).format(source=sheet.source, steps=steps.median())
     if faults := [fault for name in sheet.headers if (fault := _unit_fault(sheet, name))]:
-        raise WeatherError("\n".join(faults))
+        raise WeatherError(joined("\n", faults), code="column")
     if {"tmin", "tmax"} <= sheet.headers.keys():
         _check_order(sheet)

@@ -12,7 +12,7 @@ from weather.notes import Note
 from weather.reading import preamble
 from weather.reading.headers import MEASURES, Column, Told, dating, find_columns
 from weather.reading.units import Unit, known_unit, stated_unit
-from weather.record import FRENCH
+from weather.record import LABELS
 from weather.tables import Table, is_number, parse_dates, parse_numbers, plain, to_number
 from weather.tables.dates import parse_hours, split_times
 
@@ -60,9 +60,9 @@ def _weather_rows(cells: pd.DataFrame, parts: list[str], source: str) -> pd.Data
             role != row.index[roles[role][0].place] for role in roles.keys() & MEASURES
         ):
             raise WeatherError(
-                f"{source}, line {line}: another table starts here, with other columns. "
-                "Put it in a file of its own."
-            )
+                "{source}, line {line}: another table starts here, with other columns. Put it in "
+                "a file of its own."
+            ).format(source=source, line=line)
     has_values = odd.filter(MEASURES).map(is_number).any(axis=1)
     is_remark = ~has_values | _has(odd[parts[0]], _SUMMARY) | _has(odd[parts[0]], "^#")
     dated = cells.index[first != ""]
@@ -75,9 +75,9 @@ def _dates(
 ) -> "pd.Series[pd.Timestamp]":
     if (undated := (cells[parts] == "").any(axis=1)).any():
         raise WeatherError(
-            f"{source}, line {undated.idxmax()}: this row has no date in '{headers}'. "
-            "Give it one, or remove the row."
-        )
+            "{source}, line {line}: this row has no date in '{headers}'. Give it one, or remove "
+            "the row."
+        ).format(source=source, line=undated.idxmax(), headers=headers)
     if parts == ["date"]:
         return parse_dates(cells["date"].rename(headers), source)
     year, *rest = (
@@ -87,7 +87,9 @@ def _dates(
     if year.empty:
         return parse_dates(year, source)
     if (short := year.str.len() != 4).any():
-        raise WeatherError(f"{source}, line {short.idxmax()}: write the year with four digits.")
+        raise WeatherError("{source}, line {line}: write the year with four digits.").format(
+            source=source, line=short.idxmax()
+        )
     text = year + rest[0].str.zfill(3) if "doy" in parts else year + "-" + rest[0] + "-" + rest[1]
     return parse_dates(text.rename(headers), source)
 
@@ -139,22 +141,19 @@ def _values(
     if len(in_cells) == 1:
         cells = cells.str.replace(_UNIT_IN_CELL, "", regex=True)
     statements = column.units if column.rank < 0 < len(column.units) else (*in_cells, *column.units)
-    unit = stated_unit(role, statements, f"{table.source}, column '{header}'")
+    place = Note("{source}, column '{header}'", source=table.source, header=header)
+    unit = stated_unit(role, statements, place)
     if unit := unit or known_unit(role, column.usual_unit):
         sheet.stated_units.add(variable)
     elif role == "radiation" and sheet.is_sub_daily:
         unit = known_unit(role, "W/m2")
-        sheet.notes.append(Note(f"'{header}' is taken as W/m².", f"« {header} » est lu en W/m²."))
+        sheet.notes.append(Note("'{header}' is taken as W/m².", header=header))
     unit = unit or Unit("")
     if unit.is_rate:
         sheet.rates.add(variable)
     if variable == "rain" and (traces := _has(cells, _TRACE)).any():
         cells, count = cells.mask(traces, "0"), traces.sum()
-        sheet.notes.append(
-            Note(
-                f"Traces of rain count as 0 mm: {count}.", f"Traces de pluie comptées 0 : {count}."
-            )
-        )
+        sheet.notes.append(Note("Traces of rain count as 0 mm: {count}.", count=count))
     written = parse_numbers(cells.rename(header), table.source)
     values = (written - unit.zero) * unit.scale
 
@@ -176,11 +175,9 @@ def _values(
         )
         sheet.notes.append(
             Note(
-                f"In '{header}', {code:g} is taken as a code for a missing value: {count} in all, "
-                f"first on {day.date()}.",
-                f"Dans « {header} », {code:g} est lu comme un code de valeur manquante : {count} "
-                f"en tout, dès le {day.date()}.",
-            )
+                "In '{header}', {given:g} is taken as a code for a missing value: {count} in all, "
+                "first on {day}."
+            ).format(header=header, given=code, count=count, day=day.date())
         )
     # Models round rain to just below zero, and a pyranometer reads below zero at night.
     floor = {"rain": -0.11, "sunshine": -0.11, "radiation": -np.inf}.get(variable, 0)
@@ -191,15 +188,20 @@ def _chosen(sheet: Sheet, candidates: list[Column]) -> Column:
     best, *others = candidates
     if others and others[0].rank == best.rank:
         raise WeatherError(
-            f"{sheet.source}: both '{best.header}' and '{others[0].header}' could be the "
-            f"{best.role}. Say what a column holds, as '{best.place + 1}={best.role}' for the "
-            f"first or '{others[0].place + 1}={best.role}' for the second."
+            "{source}: both '{header}' and '{other}' could be the {role}. Say what a column "
+            "holds, as '{place}={role}' for the first or '{other_place}={role}' for the second.",
+            code="column",
+            source=sheet.source,
+            header=best.header,
+            other=others[0].header,
+            role=best.role,
+            place=best.place + 1,
+            other_place=others[0].place + 1,
         )
-    if others and best.rank >= 0 and best.role in FRENCH:
+    if others and best.rank >= 0 and best.role in LABELS:
         sheet.notes.append(
-            Note(
-                f"The {best.role} is read from '{best.header}', not from '{others[0].header}'.",
-                f"La colonne « {best.header} » est lue, et non « {others[0].header} ».",
+            Note("The {role} is read from '{header}', not from '{other}'.").format(
+                role=LABELS[best.role], header=best.header, other=others[0].header
             )
         )
     return best
@@ -224,12 +226,12 @@ def _add_variables(
             used.setdefault(variable, used[stand_in])
     if "temperature" in sheet.stated_units:
         sheet.stated_units |= {"tmin", "tmax"}
-    for variable in FRENCH:
+    for variable in LABELS:
         if variable in values:
             sheet.days[variable], sheet.headers[variable] = values[variable], used[variable].header
     rain = sheet.headers.get("rain", "")
     if "snow" not in values and re.match("preliq|rain_sum", plain(rain)):
-        sheet.notes.append(Note(f"{rain} leaves out snow.", f"{rain} ne compte pas la neige."))
+        sheet.notes.append(Note("{rain} leaves out snow.", rain=rain))
 
 
 def read_sheet(table: Table, names: list[str], told: Told) -> Sheet:

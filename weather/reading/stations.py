@@ -3,6 +3,7 @@
 import pandas as pd
 
 from weather.errors import WeatherError
+from weather.notes import Note
 from weather.reading.sheet import Sheet, station_key
 from weather.record import COLUMNS
 
@@ -35,7 +36,7 @@ def choose_station(sheets: list[Sheet], asked: str | None) -> str:
     names = _names(sheets)
     if not names or (asked is None and len(names) == 1):
         return next(iter(names), "")
-    problem = f"The files hold {len(names)} stations."
+    problem = Note("The files hold {count} stations.", count=len(names))
     if asked is not None:
         wanted = _comparable(asked)
         labels = {key: _comparable(name) for key, name in names.items()}
@@ -43,12 +44,16 @@ def choose_station(sheets: list[Sheet], asked: str | None) -> str:
         matches = exact or [key for key, label in labels.items() if f" {wanted}" in f" {label}"]
         if len(matches) == 1 and (exact or not wanted.isdigit()):
             return matches[0]
-        problem = f"'{asked}' does not name exactly one station of these files."
+        problem = Note("'{asked}' does not name exactly one station of these files.", asked=asked)
     table = coverage(sheets)
-    more = f"\n…and {len(table) - MAX_LISTED} more." if len(table) > MAX_LISTED else ""
+    more = Note("\n…and {count} more.", count=len(table) - MAX_LISTED)
     raise WeatherError(
-        f"{problem} Choose a station, by number or name. Days with each variable:\n"
-        f"{table.head(MAX_LISTED).to_string()}{more}"
+        "{problem} Choose a station, by number or name. Days with each variable:\n{table}{more}",
+        code="station",
+        problem=problem,
+        table=table.head(MAX_LISTED).to_string(),
+        more=more if len(table) > MAX_LISTED else "",
+        stations=list(names.values()),
     )
 
 

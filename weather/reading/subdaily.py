@@ -34,19 +34,16 @@ def undo_running_totals(sheet: Sheet) -> None:
         is_reset = (resets[variable] == 0) | resets["date"].dt.time.duplicated(keep=False)
         if not sheet.is_sub_daily or variable in sheet.rates or is_reset.mean() < 0.8:
             raise WeatherError(
-                f"{sheet.source}, column '{header}' looks like a running total: "
-                f"it rises {rises} times and falls {falls}. Export the amount of each row instead."
-            )
+                "{source}, column '{header}' looks like a running total: it rises {rises} times "
+                "and falls {falls}. Export the amount of each row instead."
+            ).format(source=sheet.source, header=header, rises=rises, falls=falls)
         # A slight fall is a correction, not a reset. After a long gap, the day is not known.
         amounts = changes.clip(lower=0).mask(totals < totals.shift() / 2, totals)
         is_late = known["date"].diff() > pd.Timedelta(hours=MAX_STEP_H)
         sheet.days = sheet.days.assign(**{variable: amounts.mask(is_late)})
         sheet.running_totals.add(variable)
         sheet.notes.append(
-            Note(
-                f"'{header}' is a running total, so its rises are summed.",
-                f"« {header} » est un cumul : ses hausses sont additionnées.",
-            )
+            Note("'{header}' is a running total, so its rises are summed.", header=header)
         )
 
 
@@ -55,9 +52,9 @@ def _amounts(sheet: Sheet) -> pd.DataFrame:
     records = sheet.days.drop_duplicates().sort_values("date")
     if (twice := records["date"].duplicated()).mean() > 0.02:  # more than summer time explains
         raise WeatherError(
-            f"{sheet.source}, line {twice.idxmax()}: this time already has other values. "
-            "Keep one row for each time, from one station."
-        )
+            "{source}, line {line}: this time already has other values. Keep one row for each "
+            "time, from one station."
+        ).format(source=sheet.source, line=twice.idxmax())
     # A station's step may be set anew, so it is the usual one of the records around.
     gaps = (pd.to_timedelta(records["date"].diff()) / _DAY).mask(twice)
     records["step"] = gaps.rolling(201, center=True, min_periods=1).median()
@@ -96,13 +93,12 @@ def sum_into_days(sheets: list[Sheet]) -> Sheet:
         daily = _daily(records, variable, day).reindex(days.index)
         days[variable] = daily["value"].where(daily["coverage"] >= MIN_COVERAGE)
         is_short |= daily["coverage"] < MIN_COVERAGE
-    minutes = f"{records['step'].median() * 24 * 60:.0f}"
-    en, fr = f"Records every {minutes} minutes are summed into days.", ""
+    minutes = round(records["step"].median() * 24 * 60)
+    note = Note("Records every {minutes} minutes are summed into days.", minutes=minutes)
     if is_short.any():
-        count, start = days_of(is_short.sum()), days.index[is_short][0].date()
-        en += f" A value is missing where over a tenth of them are: {count}, first on {start}."
-        fr = f" Une valeur manque s'il en manque plus d'un dixième : {count.fr}, dès le {start}."
-    note = Note(en, f"Les relevés de {minutes} minutes sont cumulés par jour.{fr}")
+        note = Note(
+            "{summed} A value is missing where over a tenth of them are: {days}, first on {first}."
+        ).format(summed=note, days=days_of(is_short.sum()), first=days.index[is_short][0].date())
     # A day is known by the line of its first record.
     lines = pd.concat([sheet.days["date"] for sheet in sheets])
     first_lines = lines.index.to_series(index=lines.dt.normalize()).groupby(level=0).min()

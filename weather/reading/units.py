@@ -4,6 +4,7 @@ import re
 from typing import NamedTuple
 
 from weather.errors import WeatherError
+from weather.notes import Note, joined
 from weather.tables import plain
 
 # Météo-France writes 'mm et 1/10' for one decimal.
@@ -79,13 +80,16 @@ def stated_unit(role: str, statements: tuple[str, ...], where: str) -> Unit | No
     units = {text: unit for text in statements if (unit := known_unit(role, text))}
     if len({(unit.scale, unit.zero) for unit in units.values()}) > 1:
         raise WeatherError(
-            f"{where}: the file gives two units, {' and '.join(units)}. "
-            "Say what a column holds, with the right one."
-        )
+            "{where}: the file gives two units, {units}. Say what a column holds, with the right "
+            "one.",
+            code="column",
+        ).format(where=where, units=joined(Note(" and "), units))
     for text in () if units else statements:
         if re.search(r"[/^*]|10|-\d", text) or any(known_unit(other, text) for other in UNITS):
             raise WeatherError(
-                f"{where}: the unit '{text}' is not known for {role}. "
-                f"Convert the column to {OWN_UNITS.get(role, 'a usual unit')}, and say so."
+                "{where}: the unit '{text}' is not known for {role}. Convert the column to "
+                "{unit}, and say so."
+            ).format(
+                where=where, text=text, role=role, unit=OWN_UNITS.get(role, Note("a usual unit"))
             )
     return next(iter(units.values()), None)

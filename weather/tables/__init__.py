@@ -1,6 +1,6 @@
 """Tables as people save them: CSV, TSV or workbooks, with titles, decimal commas and any dates.
 
-Nothing here knows about weather. Faults raise `WeatherError`, naming the file and the line.
+Nothing here knows about weather. Faults raise `TableError`, naming the file and the line.
 """
 
 import lazy_loader

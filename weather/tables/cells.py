@@ -6,7 +6,8 @@ import unicodedata
 import numpy as np
 import pandas as pd
 
-from weather.errors import WeatherError
+from weather.errors import TableError
+from weather.notes import Note
 
 MISSING = {
     "",
@@ -56,10 +57,12 @@ def to_number(cell: str) -> float:
     return float(_tidy(cell).replace(",", "."))
 
 
-def fault_at(cells: "pd.Series[str]", cell: str, source: str, cause: str) -> WeatherError:
+def fault_at(cells: "pd.Series[str]", cell: str, source: str, cause: str) -> TableError:
     """An error about the first line where a column holds this cell."""
     line = cells.index[int(np.argmax(cells.to_numpy() == cell))]
-    return WeatherError(f"{source}, line {line}, column '{cells.name}': '{cell[:40]}' {cause}")
+    return TableError("{source}, line {line}, column '{column}': '{cell}' {cause}").format(
+        source=source, line=line, column=cells.name, cell=cell[:40], cause=cause
+    )
 
 
 def _groups_thousands(mark: str, texts: list[str]) -> bool | None:
@@ -83,7 +86,9 @@ def parse_numbers(cells: "pd.Series[str]", source: str) -> "pd.Series[float]":
         thousands = _groups_thousands(mark, texts)
         if thousands is None:
             cell = next(cell for cell in distinct if mark in cell)
-            cause = f"is ambiguous: '{mark}' may mark decimals or thousands. Remove the grouping."
+            cause = Note(
+                "is ambiguous: '{mark}' may mark decimals or thousands. Remove the grouping."
+            ).format(mark=mark)
             raise fault_at(cells, cell, source, cause)
         if thousands:
             texts = [text.replace(mark, "") for text in texts]
@@ -91,6 +96,8 @@ def parse_numbers(cells: "pd.Series[str]", source: str) -> "pd.Series[float]":
     texts = [text.replace(",", ".") for text in texts]
     for cell, text in zip(distinct, texts, strict=True):
         if text and not _NUMBER.fullmatch(text):
-            raise fault_at(cells, cell, source, "is not a number. Correct it, or empty the cell.")
+            raise fault_at(
+                cells, cell, source, Note("is not a number. Correct it, or empty the cell.")
+            )
     numbers = np.array([float(text or "nan") for text in texts])
     return pd.Series(numbers[codes], index=cells.index, name=cells.name)

@@ -10,6 +10,7 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
+from weather.notes import Note
 from weather.tables.cells import fault_at, is_number, plain, to_number
 
 LAST_TWO_DIGIT_YEAR = 2035  # 36 is 1936
@@ -147,7 +148,7 @@ def _refuse_half_converted(
         and all(parts[2] <= 12 for parts in converted.values())
         and all(max(parts[:2]) > 12 for parts in typed)
     ):
-        cause = (
+        cause = Note(
             "may have its day and month swapped: a spreadsheet converted only the dates up to the "
             "12th. Import the original again, with the right date order."
         )
@@ -178,7 +179,7 @@ def parse_dates(
     possible = [order for order in _ORDERS if not unread[order].any()]
     if not possible:
         cell = distinct[min(unread.values(), key=np.count_nonzero).argmax()]
-        cause = "is not a date, or not written like the others. Write it as 2024-03-25."
+        cause = Note("is not a date, or not written like the others. Write it as 2024-03-25.")
         raise fault_at(cells, cell, source, cause)
     possible = [order for order in possible if plausible(readings[order][codes])] or possible
     # The order in which rows run day after day is the right one; else years come last.
@@ -190,7 +191,7 @@ def parse_dates(
     first, *others = daily or [order for order in possible if order != "ymd"] or possible
     for other in others:
         if (differ := (readings[first] != readings[other]) & filled).any():
-            cause = "is ambiguous: day or month first? Write the dates as 2024-03-25."
+            cause = Note("is ambiguous: day or month first? Write the dates as 2024-03-25.")
             raise fault_at(cells, distinct[differ.argmax()], source, cause)
     days = readings[first].astype("datetime64[s]")[codes]
     return pd.Series(days, index=cells.index, name=cells.name)

@@ -3,7 +3,7 @@
 import csv
 from collections.abc import Iterator
 
-from weather.errors import WeatherError
+from weather.errors import TableError
 from weather.tables.files import Row, numbered_lines
 
 
@@ -40,7 +40,7 @@ def csv_rows(text: str, separator: str, source: str) -> Iterator[Row]:
             number, width = number + len(lines), len(cells) or width
             lines.clear()
     except csv.Error:
-        raise WeatherError(
-            f'{source}, line {number}: a quote (") opens here and is not closed, so the next '
-            "lines would be lost. Remove it, or close it."
-        ) from None
+        raise TableError(
+            '{source}, line {line}: a quote (") opens here and is not closed, so the next lines '
+            "would be lost. Remove it, or close it."
+        ).format(source=source, line=number) from None

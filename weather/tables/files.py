@@ -8,7 +8,8 @@ from pathlib import Path
 
 import charset_normalizer
 
-from weather.errors import WeatherError
+from weather.errors import TableError
+from weather.notes import Note
 
 Row = tuple[int, list[str]]  # the line or row number that the user sees, and the cells
 
@@ -20,20 +21,26 @@ _CHUNK_BYTES = 1 << 20
 
 def signature(path: Path) -> bytes:
     if not path.is_file():
-        cause = "is a folder: name the files in it" if path.is_dir() else "does not exist"
-        raise WeatherError(f"{path} {cause}.")
+        raise TableError(
+            "{file} is a folder: name the files in it."
+            if path.is_dir()
+            else "{file} does not exist.",
+            file=path,
+        )
     with path.open("rb") as file:
         return file.read(4)
 
 
-def too_large(source: Path | str, limit: str) -> WeatherError:
-    return WeatherError(f"{source} is over the limit of {limit}. Keep only what you need of it.")
+def too_large(source: Path | str, limit: str) -> TableError:
+    return TableError(
+        "{source} is over the limit of {limit}. Keep only what you need of it."
+    ).format(source=source, limit=limit)
 
 
 def check_size(path: Path, size: int, max_bytes: int) -> None:
     if size > max_bytes:
-        limit = f"{max_bytes // 10**6:,} MB" if max_bytes >= 10**6 else f"{max_bytes // 1000} kB"
-        raise too_large(path, limit)
+        size = max_bytes // (10**6 if max_bytes >= 10**6 else 1000)
+        raise too_large(path, Note("{size:,} MB" if max_bytes >= 10**6 else "{size} kB", size=size))
 
 
 def _content(path: Path, max_bytes: int) -> bytes:
@@ -46,11 +53,13 @@ def _content(path: Path, max_bytes: int) -> bytes:
                 feeds, returns = feeds + chunk.count(b"\n"), returns + chunk.count(b"\r")
                 check_size(path, size, max_bytes)
                 if max(feeds, returns) > MAX_ROWS:
-                    raise too_large(path, f"{MAX_ROWS:,} lines")
+                    raise too_large(path, Note("{most:,} lines", most=MAX_ROWS))
             file.seek(0)
             return file.read(size)
     except (EOFError, gzip.BadGzipFile, zlib.error) as error:
-        raise WeatherError(f"{path} is a damaged gzip file ({error}). Fetch it again.") from None
+        raise TableError(
+            "{file} is a damaged gzip file ({detail}). Fetch it again.", file=path, detail=error
+        ) from None
 
 
 def read_text(path: str | Path, max_bytes: int = MAX_TEXT_BYTES) -> str:
@@ -65,7 +74,9 @@ def read_text(path: str | Path, max_bytes: int = MAX_TEXT_BYTES) -> str:
         preemptive_behaviour=False,
     ).best()
     if match is None:
-        raise WeatherError(f"{path} is not a text file that XITEK can read. Save it as UTF-8.")
+        raise TableError(
+            "{file} is not a text file that XITEK can read. Save it as UTF-8.", file=path
+        )
     return str(match).replace("\r\n", "\n").replace("\r", "\n")
 
 
@@ -73,5 +84,5 @@ def numbered_lines(text: str, source: str) -> Iterator[tuple[int, str]]:
     """Each line of `read_text`, one at a time and with its end, so that the text is not copied."""
     for number, line in enumerate(re.finditer(r".*\n|.+", text), start=1):
         if line.end() - line.start() > MAX_LINE_CHARACTERS:
-            raise too_large(source, f"{MAX_LINE_CHARACTERS:,} characters in a line")
+            raise too_large(source, Note("{most:,} characters in a line", most=MAX_LINE_CHARACTERS))
         yield number, line[0]

@@ -12,7 +12,8 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
-from weather.errors import WeatherError
+from weather.errors import TableError
+from weather.notes import Note
 from weather.tables.cells import is_number
 from weather.tables.delimited import csv_rows
 from weather.tables.files import Row, numbered_lines, read_text
@@ -20,7 +21,9 @@ from weather.tables.workbooks import is_workbook, workbook_rows
 
 HEAD_LINES = 300  # a header must start within these
 SEPARATORS = (";", "\t", ",", "|", " ")
-_DECIMAL_COMMAS = "If its numbers have decimal commas, use points, or semicolons between columns."
+_DECIMAL_COMMAS = Note(
+    "If its numbers have decimal commas, use points, or semicolons between columns."
+)
 _SPLIT_NUMBER = re.compile(r", ?-?\d+,\d+(,|$)")
 
 
@@ -81,19 +84,26 @@ class Table:
                 and 5 * shapes[count, filled] > shapes.total()
             )
             if count > usual and filled > usual_filled and not is_optional:
-                raise WeatherError(
-                    f"{self.source}, line {number}: {count} values, where most rows have {usual}. "
-                    f"{_DECIMAL_COMMAS} Otherwise, give every row the same number of commas."
+                raise TableError(
+                    "{source}, line {line}: {count} values, where most rows have {usual}. "
+                    "{decimal_commas} Otherwise, give every row the same number of commas.",
+                    source=self.source,
+                    line=number,
+                    count=count,
+                    usual=usual,
+                    decimal_commas=_DECIMAL_COMMAS,
                 )
 
     def _fitted(self, number: int, cells: list[str], width: int) -> list[str]:
         overflows = self.separator and any(map(is_number, cells[width:]))
         has_hole = self.separator == " " and len(cells) < width and any(map(is_number, cells[1:]))
         if (overflows or has_hole) and not cells[0].startswith("#"):
-            remedy = _DECIMAL_COMMAS if self.separator == "," else "Give each column one value."
-            raise WeatherError(
-                f"{self.source}, line {number}: {len(cells)} values for {width} columns. {remedy}"
+            remedy = (
+                _DECIMAL_COMMAS if self.separator == "," else Note("Give each column one value.")
             )
+            raise TableError(
+                "{source}, line {line}: {count} values for {width} columns. {remedy}"
+            ).format(source=self.source, line=number, count=len(cells), width=width, remedy=remedy)
         return cells + [""] * (width - len(cells))
 
 
@@ -124,7 +134,7 @@ def find_table(text: str, source: str, is_header: Callable[[list[str]], bool]) -
             if table := _under_header(source, rows, is_header, separator):
                 lines = islice(numbered_lines(text, source), len(table.above) + 1)
                 return replace(table, head=[line for _, line in lines])
-        except WeatherError as fault:  # quotes may only look wrong with the wrong separator
+        except TableError as fault:  # quotes may only look wrong with the wrong separator
             faults.append(fault)
     if faults:
         raise faults[0]
@@ -137,7 +147,13 @@ def find_tables(path: Path, is_header: Callable[[list[str]], bool]) -> list[Tabl
         return [table] if (table := find_table(read_text(path), str(path), is_header)) else []
     sheets = workbook_rows(path)
     found = (
-        _under_header(f"{path}, sheet '{title}'" if len(sheets) > 1 else str(path), rows, is_header)
+        _under_header(
+            Note("{file}, sheet '{title}'", file=path, title=title)
+            if len(sheets) > 1
+            else str(path),
+            rows,
+            is_header,
+        )
         for title, rows in sheets.items()
     )
     return [table for table in found if table]

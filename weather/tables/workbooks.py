@@ -7,7 +7,7 @@ from pathlib import Path
 
 import python_calamine
 
-from weather.errors import WeatherError
+from weather.errors import TableError
 from weather.tables.files import Row, check_size, signature
 
 MAX_WORKBOOK_BYTES = 300_000_000  # unpacked
@@ -47,7 +47,7 @@ def workbook_rows(path: Path, max_bytes: int = MAX_WORKBOOK_BYTES) -> dict[str, 
             and sheet.typ == python_calamine.SheetTypeEnum.WorkSheet
         }
     except (python_calamine.CalamineError, zipfile.BadZipFile) as error:
-        raise WeatherError(
-            f"{path} is not a readable workbook ({error}). If it is an archive, unpack it; "
+        raise TableError(
+            "{file} is not a readable workbook ({detail}). If it is an archive, unpack it; "
             "otherwise save it again as .xlsx or CSV, with no password."
-        ) from None
+        ).format(file=path, detail=error) from None

@@ -54,7 +54,7 @@ def exploration_page(exploration: Exploration) -> str:
         stages=tables.rule_rows(exploration.evidence, say),
         stage_labels={stage.name: say(stage.label) for stage in exploration.process.declared},
         variables=_glossary(exploration, say),
-        reading_notes=rules.reading_notes(exploration.rules, say.code),
+        reading_notes=[*map(say, rules.reading_notes(exploration.rules, say.code))],
         decision_tables=tables.decision_tables(exploration.rules, say),
         by_field=tables.by_field(exploration, say),
         chosen=exploration.learning.chosen,
@@ -110,7 +110,9 @@ def _page(
         images={name: as_data_url(figure) for name, figure in figures.items()},
         comparisons=[tables.comparison(s, say) for s in findings.grid[:MOST_CELLS_TABULATED]],
         cells_left_out=max(len(findings.grid) - MOST_CELLS_TABULATED, 0),
-        sheets={name: rules.format_rules(sheet) for name, sheet in sheets.items()},
+        sheets={
+            name: rules.format_rules(sheet, "fr", Language("fr")) for name, sheet in sheets.items()
+        },
         explained=setting.problem.explained(say),
         assumptions=tables.assumptions(setting, findings.grid, say),
         notes=[say.note(note) for note in findings.notes],

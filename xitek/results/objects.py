@@ -3,11 +3,11 @@
 import html
 from typing import TYPE_CHECKING
 
-from rules import format_rules
 from xitek.report import findings
 from xitek.report.findings import Thorough as Thorough
 from xitek.report.ranking import evaluation_verdict
 from xitek.report.verdict import exploration_verdict
+from xitek.sheets import format_rules
 
 if TYPE_CHECKING:  # plots and pages are imported on use, as matplotlib is slow to load
     from matplotlib.figure import Figure

@@ -8,6 +8,7 @@ from pathlib import Path
 import pandas as pd
 
 import weather
+from xitek.language import Language
 from xitek.learning import q_function_bytes
 from xitek.results.objects import Evaluation, Exploration
 from xitek.results.opening import SearchRecord, q_function_path
@@ -100,7 +101,7 @@ def _append(table: pd.DataFrame, path: Path, lang: str) -> None:
 def _write_study(setting: Setting, folder: Path, lang: str) -> None:
     """The study with a copy of all that it names, so that the folder stands alone."""
     problem, study = setting.problem, setting.study
-    write_file(folder / "climate.toml", weather.climate_toml(problem.climate))
+    write_file(folder / "climate.toml", weather.climate_toml(problem.climate, Language("fr")))
     write_file(folder / "parameters.toml", parameters_toml(problem.parameters))
     source: dict[str, object] = {"climate": "climate.toml", **NO_FILES}
     if setting.record is not None:

@@ -7,6 +7,7 @@ from typing import Any
 
 import weather
 from xitek.errors import InputError
+from xitek.language import Language
 from xitek.storage.parameters import load_parameters, parameters_table
 from xitek.study import Study
 from xitek.study.reading import study_of
@@ -50,7 +51,7 @@ def _content(setting: Setting) -> dict[str, Any]:
 def _climate(climate: weather.Climate) -> str | dict[str, Any]:
     name = climate.name
     is_built_in = name in weather.built_in_climates() and climate == weather.load_climate(name)
-    return name if is_built_in else tomllib.loads(weather.climate_toml(climate))
+    return name if is_built_in else tomllib.loads(weather.climate_toml(climate, Language("fr")))
 
 
 def _scenario(scenario: weather.Scenario | None) -> str | dict[str, Any]:

@@ -19,7 +19,8 @@ from rules import (
     review_draft,
     split_text,
 )
-from weather import WeatherError, tables
+from weather import tables
+from weather.errors import TableError
 from xitek.sheets.rows import NumberedRows, column_of, draft_of_rows, is_header
 from xitek.storage.cells import from_text
 
@@ -56,7 +57,7 @@ def read_rule_file(path: str | Path) -> RuleFile:
     path = Path(path)
     try:
         return replace(_read(path), path=path)
-    except WeatherError as error:  # from the readers of tables, which all packages share
+    except TableError as error:
         raise RuleError(str(error)) from None
 
 

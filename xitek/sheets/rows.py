@@ -10,7 +10,7 @@ from rules.names import fold
 from rules.printer import Printer
 from rules.sheet import RuleSheet
 from rules.statements import Draft, Statement, check_version
-from xitek.language import texts
+from xitek.language import Language, texts
 
 Row: TypeAlias = dict[str, Any]
 Evidence: TypeAlias = Sequence[Mapping[Any, Any]]
@@ -51,7 +51,7 @@ def rows_of(sheet: RuleSheet, lang: str, evidence: Evidence | None) -> list[Row]
             or [printer.default_keyword(rank)],
             "then": printer.action_clauses(rule),
             "comment": rule.comment,
-            "reading": "" if rank else "\n".join(printer.reading_notes(rules)),
+            "reading": "" if rank else "\n".join(map(Language(lang), printer.reading_notes(rules))),
         }
         for stage, rules in zip(sheet.vocabulary.stages, sheet.stages, strict=True)
         for rank, rule in enumerate(rules)

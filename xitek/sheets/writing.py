@@ -94,7 +94,7 @@ class Export:
         units = ", ".join(f"{v.name} ({v.unit})" for v in variables if v.unit and v.name in used)
         notes = [
             say("sheet.how_to_read"),
-            " ".join(rules.reading_notes(self.sheet, say.code)),
+            " ".join(map(say, rules.reading_notes(self.sheet, say.code))),
             " ".join([*self.explained[:1], " · ".join(self.explained[1:])]).strip(),
             units and f"{say('sheet.units')} — {units}.",
         ]
@@ -140,7 +140,7 @@ def check_export(path: Path, force: bool) -> None:
 
 
 def _text(export: Export) -> str:
-    text = rules.format_rules(export.sheet, export.say.code)
+    text = rules.format_rules(export.sheet, export.say.code, export.say)
     study = [f"# {export.say('sheet.study')}", *export.carried] if export.study else []
     carried = "".join(f"{STUDY_MARK} {line}\n" for line in study)
     explained = "".join(f"{EXPLAINED_MARK} {line}\n" for line in export.explained)

@@ -10,7 +10,7 @@ from pydantic import BaseModel, ValidationError
 from tomlkit.exceptions import TOMLKitError
 
 from rules.names import did_you_mean
-from weather import WeatherError
+from weather.errors import TableError
 from weather.stored import read_toml_text
 from xitek.errors import InputError
 from xitek.study.formats import migrate_study
@@ -56,7 +56,7 @@ def revise(study: Study | str | Path | None = None, /, **changes: Any) -> Study:
 def _text_of(path: Path) -> str:
     try:
         return read_toml_text(path, "study", MAX_STUDY_BYTES)
-    except WeatherError as error:
+    except TableError as error:
         raise InputError(f"{error} Have XITEK write a study to start from") from None
 
 

@@ -13,6 +13,7 @@ from weather import WeatherError
 from weather import load_climate as load_climate
 from weather import load_scenario as load_scenario
 from weather import read_weather as read_weather
+from xitek.language import Language
 from xitek.storage.files import write_file
 
 DEFAULT_SEED = 1
@@ -67,7 +68,7 @@ def fit_climate(
 
 def save_climate(climate: Climate, path: str | Path, *, force: bool = False) -> None:
     """Write a climate as TOML. An existing file is replaced only with `force`."""
-    write_file(path, weather.climate_toml(climate), force)
+    write_file(path, weather.climate_toml(climate, Language("fr")), force)
 
 
 def generate_weather(

@@ -128,7 +128,7 @@ class Workbench:
 
     def reading_notes(self, held: Sequence[rules.Rule], lang: str = "en") -> list[str]:
         """How the study rounds and bounds what the formulas of a stage's rules give."""
-        return rules.Printer(self.vocabulary, lang).reading_notes(held)
+        return [*map(Language(lang), rules.Printer(self.vocabulary, lang).reading_notes(held))]
 
     # On validation seasons
 
