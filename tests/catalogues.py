@@ -27,7 +27,7 @@ MARKERS = re.compile(
     r"Note|say|plural|Diverged|(Input|Weather|Table|Rule|Parameter|Learning|[A-Z]\w+Observations)Error"
 )
 # The files that hold messages as data, and the keys that do.
-DATA = {}
+DATA = {"labels/labels.toml": ".*"}
 
 
 def area_of(path):

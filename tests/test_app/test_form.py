@@ -3,8 +3,8 @@ import math
 import pytest
 
 import xitek
-from xitek.app.editing.form import text_key
-from xitek.language import texts
+from xitek.app.editing.form import label_key
+from xitek.language.labels import LABELS
 from xitek.study import Study
 
 STUDIES = list(xitek.list_studies()["study"])
@@ -22,12 +22,12 @@ def keys_of(study=None, lang="en"):
 
 def test_every_key_and_built_in_study_has_its_words():
     named = [name for name in keys_of() if not name.startswith("prices.observations_eur_ha.")]
-    wanted = [*map(text_key, named), *(f"app.study.{name}" for name in STUDIES)]
-    assert [key for key in wanted if key not in texts()] == []
+    assert [name for name in named if label_key(name) not in LABELS["key"]] == []
+    assert [name for name in STUDIES if name not in LABELS["study"]] == []
 
 
 def test_a_key_without_words_goes_by_its_name_and_docstring(monkeypatch):
-    monkeypatch.delitem(texts(), "key.seed")
+    monkeypatch.delitem(LABELS["key"], "seed")
     seed = keys_of(lang="fr")["seed"]
     assert (seed.label, seed.help) == ("seed", Study.model_fields["seed"].description)
 

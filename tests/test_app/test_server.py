@@ -17,7 +17,6 @@ import pytest
 import xitek
 from xitek.app import ask, compare, edit, runs, spring
 from xitek.app.context import MOST_SENT_BYTES
-from xitek.language import texts
 
 APP = Path(xitek.__file__).parent / "app"
 ROUTES = [route for screen in (ask, runs, edit, compare, spring) for route in screen.ROUTES]
@@ -65,12 +64,9 @@ def test_a_websocket_is_refused(empty_site):
     )
 
 
-def test_the_page_names_no_other_site_and_only_texts_that_exist():
+def test_the_page_names_no_other_site():
     for path in [*APP.glob("templates/*"), *APP.glob("static/*.[jc]*"), *APP.glob("*.py")]:
-        source = path.read_text("utf-8")
-        assert not re.search(r"https?://\w", source), path
-        keys = re.findall(r"""["'](app\.[\w.]*\w)["']""", source)
-        assert [key for key in keys if key not in texts()] == [], path
+        assert not re.search(r"https?://\w", path.read_text("utf-8")), path
 
 
 def test_a_study_cannot_name_a_file_outside_the_folder(site, tmp_path):

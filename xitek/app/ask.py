@@ -6,7 +6,7 @@ from starlette.responses import JSONResponse, Response
 import xitek
 from xitek.app.context import MOST_UPLOAD_BYTES, Context, link, route
 from xitek.app.editing.filling import FilledStudy
-from xitek.app.workspace import refusal
+from xitek.app.workspace import not_found
 from xitek.study import Study
 
 # Shown at once. Every other key is folded away under its table.
@@ -33,7 +33,7 @@ def _starting_study(context: Context) -> Study:
         job = context.workspace.jobs.get(name)
         return job.study if job else context.workspace.study_of(name)
     if (name := context.query.get("study", "default")) not in _questions():
-        raise refusal("app.no_such_page")
+        raise not_found()
     study = context.workspace.confined(xitek.load_study(name))
     question = context.say.question(study.question)
     return xitek.revise(study, name=context.named("study", name), question=question)

@@ -1,17 +1,28 @@
 """The fourth screen: every sheet on a map, and two of them side by side."""
 
 import numpy as np
-from numpy.typing import NDArray
 from starlette.responses import JSONResponse, Response
 
 import xitek
 from rules import RuleSheet
 from xitek.app import charts
 from xitek.app.context import Context, route
-from xitek.app.workspace import refusal
+from xitek.app.editing.years import season_figures
+from xitek.app.workspace import not_found
 from xitek.errors import MISTAKES
+from xitek.language import Note
+from xitek.process import Floats
 
-DAILY_SERIES = ("biomass_g_m2", "nitrogen_index", "soil_mineral_n_kg_ha", "available_water_mm")
+# Each daily series to draw, with its title, its scale and the resource whose passes it marks.
+DAILY_SERIES = {
+    "biomass_g_m2": (Note("Dry biomass (g/m²)"), 1, None),
+    "nitrogen_index": (Note("Nitrogen nutrition index"), 1, None),
+    "soil_mineral_n_kg_ha": (Note("Mineral N in the soil (kg/ha)"), 1, "nitrogen"),
+    "available_water_mm": (Note("Available soil water, and daily rain (mm)"), 1, "water"),
+    "diseased_share": (Note("Diseased leaf area (%)"), 100, "fungicide"),
+    "lodged_fraction": (Note("Lodged area (%)"), 100, "regulator"),
+}
+_LEAST_WIN_EUR_HA = 0.05  # a smaller gap would print as 0.0
 
 
 def _names(context: Context) -> tuple[str, str]:
@@ -38,7 +49,8 @@ def comparison(context: Context) -> Response:
     bench, (sheets, faults), pair = context.bench, _sheets(context), _pair(context)
     gains = {n: bench.effects(s, bench.practice, lang=context.lang) for n, s in sheets.items()}
     figures = gains["practice"]
-    axes = [name for name, effect in figures.items() if not effect.is_money] + ["bad_years"]
+    axes = [name for name, effect in figures.items() if not (effect.is_money or effect.standings)]
+    axes.append("bad_years")
     usual = next((name for name in axes if name.startswith("nitrogen")), axes[0])
     return context.page(
         "compare",
@@ -48,36 +60,52 @@ def comparison(context: Context) -> Response:
         sheets=sheets,
         faults=faults,
         gains=gains,
+        effects=bench.effects(*pair, lang=context.lang),
+        cautions=[bench.cautions(sheet, lang=context.lang) for sheet in pair],
+        features=bench.kinds_of_year(*pair, lang=context.lang),
         axes={name: figures[name] for name in axes},
         across=asked if (asked := context.query.get("across")) in axes else usual,
         charts=charts,
     )
 
 
+def _season_at(share: float, values: Floats, above: float = -np.inf) -> int | None:
+    """The number of the season that ranks at `share` of those whose value is `above`, if any is."""
+    order = np.argsort(values, kind="stable")
+    order = order[values[order] > above]
+    return int(order[int(share * len(order))]) + 1 if len(order) else None
+
+
 def season(context: Context) -> Response:
     bench, pair = context.bench, _pair(context)
     a, b = map(bench.scores_eur_ha, pair)
-
-    def ranked(values: NDArray[np.float64], share: float) -> int:
-        return int(np.argsort(values, kind="stable")[int(share * len(values))]) + 1
-
     picks = {
-        "typical": ranked(a + b, 0.5),
-        "bad": ranked(a + b, 0.05),
-        "for_a": ranked(a - b, 0.95),
-        "for_b": ranked(a - b, 0.05),
+        "typical": _season_at(0.5, a + b),
+        "bad": _season_at(0.05, a + b),
+        "for_a": _season_at(0.75, a - b, _LEAST_WIN_EUR_HA),
+        "for_b": _season_at(0.75, b - a, _LEAST_WIN_EUR_HA),
     }
     asked = context.query.get("season") or str(picks["typical"])
     if not (asked.isdecimal() and len(asked) < 9 and 1 <= int(asked) <= len(a)):
-        raise refusal("app.no_such_page")
+        raise not_found()
+    stories = [bench.story(sheet, int(asked) - 1, context.lang) for sheet in pair]
+    series = {
+        (name, title): [(s.daily[name] * scale, s.passes.get(resource or "", {})) for s in stories]
+        for name, (title, scale, resource) in DAILY_SERIES.items()
+    }
     html = context.part(
         "season",
+        bench=bench,
         names=_names(context),
-        stories=[bench.story(sheet, int(asked) - 1, context.lang) for sheet in pair],
+        stories=stories,
+        gap=(a - b)[int(asked) - 1],
         picks=picks,
         number=int(asked),
         count=len(a),
-        series=DAILY_SERIES,
+        series={
+            n: sides for n, sides in series.items() if any(v.max() > 0.5 or p for v, p in sides)
+        },
+        figures=season_figures(stories, bench.problem, context.say),
         charts=charts,
     )
     return JSONResponse({"html": html})
@@ -87,9 +115,7 @@ def scenarios(context: Context) -> Response:
     bench, (sheets, _) = context.bench, _sheets(context)
     grid = {
         scenario: {
-            name: bench.effects(
-                sheet, bench.practice, xitek.WhatIf(scenario=scenario), context.lang
-            )
+            name: bench.effects(sheet, bench.practice, xitek.WhatIf(scenario=scenario))
             for name, sheet in sheets.items()
         }
         for scenario in bench.scenarios

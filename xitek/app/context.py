@@ -15,9 +15,10 @@ from starlette.responses import HTMLResponse, JSONResponse, RedirectResponse, Re
 from starlette.routing import Route
 
 import xitek
-from xitek.app.workspace import Workspace, refusal
+from xitek.app.workspace import Workspace
 from xitek.errors import MISTAKES
-from xitek.language import LANGUAGES, Language, texts
+from xitek.language import LANGUAGES, Language
+from xitek.language.labels import label
 
 Sent = TypeVar("Sent", bound=BaseModel)
 
@@ -58,23 +59,18 @@ class Context:
         try:
             return model.model_validate_json(self.body)
         except ValidationError:
-            raise refusal("app.not_understood") from None
+            raise xitek.InputError("The request was not understood. Reload the page.") from None
 
-    def translate(self, message: object) -> str:
+    def translate(self, message: str | Exception) -> str:
         """A message or an error in the user's language, with files under their short names."""
-        text = message.args[0] if isinstance(message, Exception) and message.args else message
-        text = xitek.translated(text if isinstance(text, str) else str(message), self.lang)
+        text = str(xitek.translated(message, self.lang))
         for folder in (self.workspace.folder / "uploads", self.workspace.folder):
             text = text.replace(f"{folder}{os.sep}", "")
         return text
 
     def named(self, kind: str, name: str) -> str:
-        """What the page calls a built-in study or sheet. Any other goes by its name."""
-        if (key := f"app.{kind}.{name}") in texts():
-            return self.say(key)
-        family, _, rank = name.rpartition("-")
-        key = f"app.{kind}s.{family}"
-        return self.say(key, rank=rank) if key in texts() and rank.isdecimal() else name
+        """The label of a built-in name, in the user's language. Any other goes by its name."""
+        return self.say(label(kind, name)) if label(kind, name) is not name else name
 
     def figure(self, value: float | str | None) -> str:
         if value is None or isinstance(value, str):
@@ -117,7 +113,9 @@ def route(
             if len(body) > most:
                 context = Context(request)
                 size = context.say.number(most / 1e6, None)
-                return JSONResponse({"fault": context.say("app.too_large", size=size)}, 413)
+                return JSONResponse(
+                    {"fault": context.say("This is over the limit of {size} MB.", size=size)}, 413
+                )
         return await run_in_threadpool(screen, Context(request, bytes(body)))
 
     return Route(path, answer, methods=[method])
@@ -128,9 +126,14 @@ def fault_page(request: Request, error: Exception) -> Response:
     if isinstance(error, MISTAKES):
         status, message = 400, context.translate(error)
     elif isinstance(error, HTTPException):
-        status, message = 404, context.say("app.no_such_page")
+        status, message = 404, context.say("There is nothing at this address.")
     else:
-        status, message = 500, context.say("app.crashed")
+        status, message = (
+            500,
+            context.say(
+                "XITEK stopped unexpectedly. The window in which it was started may give the cause."
+            ),
+        )
     if "text/html" not in request.headers.get("accept", ""):
         return JSONResponse({"fault": message}, status)
     return context.page("fault", status, message=message, run="")

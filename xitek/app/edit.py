@@ -3,18 +3,38 @@
 The draft and its history live in the browser's tab, which sends the text with each change.
 """
 
+from collections.abc import Mapping
 from dataclasses import replace
-from typing import Literal
+from typing import Annotated, Literal
 
 from pydantic import BaseModel, Field
 from starlette.responses import JSONResponse, Response
 
 import xitek
-from rules import RuleSheet
+from rules import Finding, Review, RuleSheet, Severity
 from xitek.app.ask import FIRST_KEYS
 from xitek.app.context import Context, link, route
+from xitek.app.editing.effects import Effect
 from xitek.app.editing.filling import FilledStudy
+from xitek.app.editing.workbench import AS_STUDIED
 from xitek.errors import MISTAKES
+from xitek.language import Language, Note
+
+AGAINST = {
+    "rules": Note("Against the proposed rules"),
+    "practice": Note("Against practice"),
+    "fixed": Note("Against the fixed plan"),
+}
+_VERDICTS = {
+    "untouched": Note("Change a dose, a date or a threshold: its effect appears here."),
+    "same": Note("Your changes alter no season's result."),
+    "unclear": Note("No clear gain or loss ({interval} €/ha)."),
+    "gain": Note("You gain {size} €/ha ({interval})."),
+    "loss": Note("You lose {size} €/ha ({interval})."),
+    "broken": Note("This sheet misses a limit of the study."),
+    "at_that_price": Note("Its gain of {size} €/ha ({interval}) does not count."),
+    "mended": Note("The sheet now meets every limit."),
+}
 
 
 class _Change(BaseModel):
@@ -34,8 +54,7 @@ class _Change(BaseModel):
 class _Draft(BaseModel):
     text: str
     change: _Change | None = None
-    prices: dict[str, str] = {}
-    scenario: str | None = None
+    what_if: dict[Annotated[str, Field(pattern=r"^(scenario$|prices\.)")], str] = {}
     name: str = ""
 
 
@@ -59,34 +78,83 @@ def editor(context: Context) -> Response:
     )
 
 
-def _what_if(context: Context, draft: _Draft) -> tuple[xitek.WhatIf | None, FilledStudy]:
+def what_if_of(context: Context, typed: Mapping[str, str]) -> tuple[xitek.WhatIf, FilledStudy]:
+    """The prices and scenario that `typed` moves, and the study that says if they can be read."""
     study = context.bench.study
-    typed = {name: [text] for name, text in draft.prices.items() if name.startswith("prices.")}
-    filled = xitek.fill_study(study, typed, context.lang)
-    if filled.study is None:
-        return None, filled
-    moved = tuple((key, v) for key, v in filled.study.prices if v != getattr(study.prices, key))
-    return xitek.WhatIf(moved, draft.scenario or None), filled
+    prices = {name: [text] for name, text in typed.items() if name.startswith("prices.")}
+    filled = xitek.fill_study(study, prices, context.lang)
+    moved = (pair for pair in (filled.study or study).prices if pair not in study.prices)
+    return xitek.WhatIf(tuple(moved), typed.get("scenario") or None), filled
+
+
+def _changed(context: Context, sheet: RuleSheet, change: _Change) -> tuple[str, Review]:
+    """The text of the changed sheet, with its review. One that could not run is refused."""
+    text = xitek.format_rules(change.made_to(sheet), context.lang)
+    review = context.bench.review(text)
+    if review.sheet is None:
+        raise xitek.InputError(next(f for f in review.findings if _is_error(f)).message)
+    return text, review
+
+
+def _is_error(finding: Finding) -> bool:
+    return finding.severity is Severity.ERROR
+
+
+def _verdict(effects: Mapping[str, Effect], is_changed: bool, say: Language) -> tuple[str, str]:
+    """The tone and the words of the sentence above the table. A missed limit comes first."""
+    main = next(iter(effects.values()))
+    if not (main.change.mean or any(effect.change.se for effect in effects.values())):
+        tone = "same" if is_changed else "untouched"
+    else:
+        tone = "unclear" if not main.is_clear else "gain" if main.change.mean > 0 else "loss"
+    keys = [tone]
+    if main.breaks_limit:
+        tone, keys = "loss", ["broken", "at_that_price" if tone == "gain" else tone]
+    elif any(effect.standings and "broken" in effect.standings for effect in effects.values()):
+        keys.append("mended")
+    size, interval = say.number(abs(main.change.mean), 1), say.interval(main.change)
+    return tone, " ".join(say(_VERDICTS[k], size=size, interval=interval) for k in keys)
+
+
+def _effects(context: Context, sheet: RuleSheet, start: RuleSheet, what_if: xitek.WhatIf) -> str:
+    bench, say, lang = context.bench, context.say, context.lang
+    effects = bench.effects(sheet, start, what_if, lang)
+    columns = {say("Effect of your changes"): effects}
+    if what_if != AS_STUDIED:
+        columns[say("Effect of “what if”")] = bench.what_if_effects(sheet, what_if, lang)
+    tone, verdict = _verdict(effects, sheet.stages != start.stages, say)
+    return context.part(
+        "effects",
+        tone=tone,
+        verdict=verdict,
+        columns=columns,
+        baselines={
+            AGAINST[n]: bench.gain(sheet, bench.sheet(n), what_if) for n in ("practice", "fixed")
+        },
+        cautions=bench.cautions(sheet, what_if, lang),
+        seasons=bench.seasons.count,
+    )
 
 
 def score(context: Context) -> Response:
-    """A change that would leave the sheet unable to run is refused, with its reason."""
-    bench, draft, lang = context.bench, context.sent(_Draft), context.lang
+    """The draft once its change is made or refused, as sentences and with its effects."""
+    bench, draft = context.bench, context.sent(_Draft)
     text, review, refused = draft.text, bench.review(draft.text), ""
     if draft.change and review.sheet:
         try:
-            changed = xitek.format_rules(draft.change.made_to(review.sheet), lang)
+            text, review = _changed(context, review.sheet, draft.change)
         except MISTAKES as error:
             refused = context.translate(error)
-        else:
-            if (found := bench.review(changed)).sheet:
-                text, review = changed, found
-            else:
-                errors = (f for f in found.findings if f.severity.value == "error")
-                refused = context.translate(next(errors).message)
-    what_if, filled = _what_if(context, draft)
-    sheet, start = review.sheet, bench.sheet(_start(context))
-    shown = {"bench": bench, "sheet": sheet, "start": start, "what_if": what_if}
+    what_if, filled = what_if_of(context, draft.what_if)
+    sheet, start, findings = review.sheet, bench.sheet(_start(context)), review.findings
+    sentences = effects = context.part("unscored", runs=sheet is not None)
+    if sheet:
+        shares = filled.study and bench.shares(sheet, what_if)
+        sentences = context.part(
+            "sentences", bench=bench, sheet=sheet, start=start, shares=shares, findings=findings
+        )
+        if filled.study:
+            effects = _effects(context, sheet, start, what_if)
     return JSONResponse(
         {
             "text": text,
@@ -94,10 +162,10 @@ def score(context: Context) -> Response:
             "errors": filled.errors,
             "warnings": filled.warnings,
             "runs": sheet is not None,
-            "faulty": [f.line for f in review.findings if f.severity.value == "error"],
-            "sentences": context.part("sentences", findings=review.findings, **shown),
-            "findings": context.part("findings", findings=review.findings),
-            "effects": context.part("effects", **shown),
+            "faulty": [finding.line for finding in findings if _is_error(finding)],
+            "sentences": sentences,
+            "findings": context.part("findings", findings=findings),
+            "effects": effects,
         }
     )
 
@@ -107,7 +175,8 @@ def save(context: Context) -> Response:
     sheet = context.bench.review(draft.text).runnable_sheet()
     with context.workspace.naming:
         path = context.bench.save(sheet, draft.name.strip(), context.lang)
-    return JSONResponse({"next": link("runs", context.run, "sheets", path.stem, saved=1)})
+    moved = {name: text for name, text in draft.what_if.items() if text}
+    return JSONResponse({"next": link("runs", context.run, "sheets", path.stem, saved=1, **moved)})
 
 
 ROUTES = [

@@ -7,10 +7,11 @@ from starlette.requests import HTTPConnection
 from starlette.responses import PlainTextResponse
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
-from xitek.language import LANGUAGES, Language
+from xitek.language import LANGUAGES, Language, Note
 
 LOOPBACK = "127.0.0.1"
 
+_REFUSED = Note("This address is not complete. Open the one that XITEK printed when it started.")
 _HEADERS = {
     "Content-Security-Policy": (
         "default-src 'none'; script-src 'self'; style-src 'self'; img-src 'self'; "
@@ -47,7 +48,7 @@ class Guard:
         elif self._admits(HTTPConnection(scope)):
             await self._application(scope, receive, send_with_headers)
         else:
-            refusal = "\n\n".join(Language(code)("app.refused") for code in LANGUAGES)
+            refusal = "\n\n".join(Language(code)(_REFUSED) for code in LANGUAGES)
             await PlainTextResponse(refusal, 403)(scope, receive, send_with_headers)
 
     def _admits(self, request: HTTPConnection) -> bool:

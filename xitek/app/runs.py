@@ -4,10 +4,12 @@ from starlette.responses import JSONResponse, Response
 
 import xitek
 from xitek.app.context import Context, download, link, route
+from xitek.app.edit import AGAINST, what_if_of
 from xitek.app.jobs import Job
-from xitek.app.workspace import refusal
+from xitek.app.workspace import not_found
+from xitek.language import Note
 
-EXPORTS = ("xlsx", "html", "txt")
+EXPORTS = {"xlsx": Note("Excel workbook"), "html": Note("Page to print"), "txt": Note("Plain text")}
 # Whoever sent a results folder wrote its report: it may run and load nothing.
 _REPORT_POLICY = (
     "sandbox; default-src 'none'; img-src data:; style-src 'unsafe-inline'; frame-ancestors 'self'"
@@ -28,7 +30,7 @@ def latest(context: Context) -> Response:
     """A screen that needs an exploration, asked for without one."""
     screen = context.request.path_params["screen"]
     if screen not in ("edit", "compare", "spring"):
-        raise refusal("app.no_such_page")
+        raise not_found()
     for run in xitek.list_results(context.workspace.folder):
         if run.study is not None:
             return context.go(link("runs", run.folder.name, screen))
@@ -57,31 +59,46 @@ def cancel(context: Context) -> Response:
 def report(context: Context) -> Response:
     path = context.workspace.run(context.run).folder / "report.html"
     if not path.is_file():
-        raise refusal("app.no_such_page")
+        raise not_found()
     headers = {"Content-Security-Policy": _REPORT_POLICY}
     return Response(path.read_bytes(), headers=headers, media_type="text/html")
 
 
 def sheet(context: Context) -> Response:
-    name = context.request.path_params["sheet"]
-    own = context.bench.sheet(name)
-    return context.page("sheet", bench=context.bench, name=name, sheet=own, exports=EXPORTS)
+    """One sheet. The address holds the editor's What if, when it was saved under one."""
+    name, bench = context.request.path_params["sheet"], context.bench
+    what_if, filled = what_if_of(context, context.query)
+    keys = xitek.study_form(filled.study or bench.study, context.lang).leaves()
+    prices = [key for key in keys if key.name.removeprefix("prices.") in dict(what_if.prices)]
+    return context.page(
+        "sheet",
+        bench=bench,
+        name=name,
+        sheet=bench.sheet(name),
+        exports=EXPORTS,
+        prices=prices,
+        moved={key.name: key.shown[0] for key in prices},
+        scenario=what_if.scenario,
+    )
 
 
 def tested(context: Context) -> Response:
-    bench, name = context.bench, context.request.path_params["sheet"]
-    own = bench.sheet(name)
-    names = [n for n in ("rules", "practice", "fixed") if n != name]
-    against = {n: bench.test_effects(own, bench.sheet(n), context.lang) for n in names}
-    cautions = bench.test_cautions(own, context.lang)
-    return JSONResponse({"html": context.part("tested", against=against, cautions=cautions)})
+    bench, name, lang = context.bench, context.request.path_params["sheet"], context.lang
+    own, (what_if, _) = bench.sheet(name), what_if_of(context, context.query)
+    columns = {
+        context.say(title): bench.test_effects(own, bench.sheet(n), lang, what_if)
+        for n, title in AGAINST.items()
+        if n != name
+    }
+    cautions = bench.test_cautions(own, lang, what_if)
+    return JSONResponse({"html": context.part("tested", columns=columns, cautions=cautions)})
 
 
 def export(context: Context) -> Response:
     name, ending = context.request.path_params["sheet"], context.query.get("as")
     path = context.bench.sheet_files().get(name)
     if path is None or ending not in EXPORTS:
-        raise refusal("app.no_such_page")
+        raise not_found()
     with context.workspace.scratch() as folder:
         out = folder / f"{name}.{ending}"
         xitek.export_rules(path, out, study=context.bench.study, lang=context.lang)

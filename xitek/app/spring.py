@@ -13,7 +13,7 @@ import xitek
 from xitek.api.advise import FieldAdvice
 from xitek.app.ask import READING_KEYS
 from xitek.app.context import MOST_UPLOAD_BYTES, Context, download, route
-from xitek.app.workspace import refusal
+from xitek.app.workspace import not_found
 
 MOST_FIELDS = 500
 
@@ -33,17 +33,23 @@ def _sheet_and_stage(context: Context) -> tuple[str, str]:
 
 def _rule_file(context: Context) -> Path:
     if (path := context.bench.sheet_files().get(_sheet_and_stage(context)[0])) is None:
-        raise refusal("app.no_such_page")
+        raise not_found()
     return path
 
 
 def fields(context: Context) -> Response:
     bench, (name, stage) = context.bench, _sheet_and_stage(context)
     own = bench.study.field.fields
-    first = {"field": context.say("app.spring.field", rank=1)}
+    first = {"field": context.say("Field {rank}", rank=1)}
     keys = {key.name: key for key in xitek.study_form(None, context.lang).leaves()}
-    climate = replace(keys["weather.climate"], help=context.say("app.spring.on_climate"))
-    climates = {**(climate.choices or {}), "": context.say("choice.")}
+    climate = replace(
+        keys["weather.climate"],
+        help=context.say(
+            "It continues the season. By default it is fitted on your weather, or else is the "
+            "study's."
+        ),
+    )
+    climates = {**(climate.choices or {}), "": "–"}
     return context.page(
         "spring",
         bench=bench,
@@ -61,13 +67,17 @@ def fields(context: Context) -> Response:
 def read_table(context: Context) -> Response:
     rows = xitek.field_cells(context.workspace.upload(context.query.get("file", "")), context.lang)
     if len(rows) > MOST_FIELDS:
-        raise xitek.InputError(context.say("app.spring.too_many", count=MOST_FIELDS))
+        raise xitek.InputError(
+            context.say(
+                "The page takes {count} fields at most. Split the table.", count=MOST_FIELDS
+            )
+        )
     return JSONResponse({"rows": rows})
 
 
 def write_table(context: Context) -> Response:
     text = xitek.fields_csv(context.sent(_Table).rows)
-    return download(f"{context.say('site.fields')}.csv", text.encode())
+    return download(f"{context.say('Fields')}.csv", text.encode())
 
 
 def _advice(context: Context) -> FieldAdvice:
@@ -87,7 +97,7 @@ def advice(context: Context) -> Response:
 
 def workbook(context: Context) -> Response:
     found = _advice(context)
-    return download(f"{context.say('app.spring.plan')} {found.stage}.xlsx", found.workbook())
+    return download(f"{context.say('Plan')} {found.stage}.xlsx", found.workbook())
 
 
 def outlook(context: Context) -> Response:
@@ -97,7 +107,7 @@ def outlook(context: Context) -> Response:
         return JSONResponse({"errors": filled.errors, "warnings": {}, "html": ""})
     source = context.workspace.confined(filled.study).weather
     if not source.files:
-        raise refusal("app.spring.no_weather")
+        raise xitek.InputError("First drop this season's daily weather.")
     found = xitek.outlook(
         source.files,
         sent.today.strip() or None,

@@ -12,7 +12,6 @@ from threading import Lock
 import xitek
 from xitek.app.editing.listing import ListedResults
 from xitek.app.jobs import Job
-from xitek.language import texts
 from xitek.storage.files import DRAFT_PREFIX, free_name, nearest_folder, write_file, writing_to
 from xitek.study import Study
 
@@ -20,8 +19,8 @@ MOST_JOBS = 3
 UPLOADS = "uploads"
 
 
-def refusal(key: str) -> xitek.InputError:
-    return xitek.InputError(texts()[key])
+def not_found() -> xitek.InputError:
+    return xitek.InputError("There is nothing at this address.")
 
 
 class Workspace:
@@ -43,7 +42,10 @@ class Workspace:
 
     def within(self, path: Path) -> Path:
         if "\0" in str(path) or not path.resolve().is_relative_to(self.folder):
-            raise refusal("app.outside")
+            raise xitek.InputError(
+                "This names a file outside the page's folder. Drop a copy of it on the page "
+                "instead."
+            )
         return path
 
     def confined(self, study: Study) -> Study:
@@ -55,7 +57,7 @@ class Workspace:
     def run(self, name: str) -> ListedResults:
         runs = (run for run in xitek.list_results(self.folder) if run.folder.name == name)
         if (run := next(runs, None)) is None:
-            raise refusal("app.no_such_run")
+            raise xitek.InputError("This folder holds no exploration of that name.")
         return run
 
     def study_of(self, name: str) -> Study:
@@ -74,7 +76,9 @@ class Workspace:
         stem = re.sub(r"\W+", "-", f"xitek-{study.name}")[:60].strip("-")
         with self.naming:
             if sum(job.is_running for job in self.jobs.values()) >= MOST_JOBS:
-                raise refusal("app.busy")
+                raise xitek.InputError(
+                    "Three explorations are under way. Wait for one to end, or cancel one."
+                )
             names = (f"{stem}-{rank}" if rank > 1 else stem for rank in count(1))
             taken = {*self.jobs, *(path.name for path in self.folder.iterdir())}
             name = next(n for n in names if n.casefold() not in map(str.casefold, taken))

@@ -2,26 +2,31 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass
+from typing import Literal
 
 from xitek.estimate import Estimate
-from xitek.language import Language
+from xitek.language import Language, Note
 from xitek.process import Floats
-from xitek.report.descriptions import capitalised
+from xitek.report.descriptions import capitalised, described_limit
 from xitek.report.verdict import failure_lines, limit_line, overridden_lines
-from xitek.scoring.playing import Played, holds
+from xitek.scoring.playing import Played, holds, meets_limits
 from xitek.scoring.statistics import WORST_DECILE
 from xitek.wheat import WheatProblem
-from xitek.wheat.goal import Goal
+from xitek.wheat.goal import Goal, Limit
 from xitek.wheat.outcomes import MARGIN, MARGIN_LABEL, USUAL_MARGIN
 
 _BAD_YEARS = Goal(worst_share=WORST_DECILE)
+
+# A borderline limit is missed by less than the sampling error.
+Standing = Literal["held", "borderline", "broken"]
 
 
 @dataclass(frozen=True)
 class Effect:
     """A figure's mean under a sheet and under its reference, and their paired difference.
 
-    More of it is better if it `is_money`. Of any other figure, the user is the judge.
+    More of it is better if it `is_money`, unless the sheet `breaks_limit`. The figure of a limit
+    has `standings`, of the sheet and of its reference. Of any other, the user is the judge.
     """
 
     name: str
@@ -32,6 +37,8 @@ class Effect:
     reference: float
     change: Estimate
     is_money: bool
+    breaks_limit: bool
+    standings: tuple[Standing, Standing] | None
 
     @property
     def is_clear(self) -> bool:
@@ -42,8 +49,9 @@ class Effect:
 def effects_of(
     own: Played, reference: Played, problem: WheatProblem, say: Language
 ) -> dict[str, Effect]:
-    """On the goal where it is not the mean margin, the margin, bad years and each headline."""
+    """The effects on the goal (if not the mean margin), margin, limits, bad years and headlines."""
     goal = problem.goal
+    limits = {f"limit_{rank}": limit for rank, limit in enumerate(goal.limits, start=1)}
 
     def figures(played: Played) -> dict[str, Floats]:
         margins = played.outcomes[MARGIN]
@@ -51,29 +59,54 @@ def effects_of(
             **played.outcomes,
             "goal": goal.value_eur_ha(played.score_eur_ha),
             "bad_years": _BAD_YEARS.value_eur_ha(margins),
+            **{
+                name: limit.measure(played.outcomes) * (100 if limit.share_of_years else 1)
+                for name, limit in limits.items()
+            },
         }
 
     ours, theirs = figures(own), figures(reference)
-    money = {"goal": "effect.goal", MARGIN: MARGIN_LABEL, "bad_years": "effect.bad_years"}
+    money = {
+        "goal": Note("the study's goal"),
+        MARGIN: MARGIN_LABEL,
+        "bad_years": Note("bad years (1 in 10)"),
+    }
     if all((side["goal"] == side[MARGIN]).all() for side in (ours, theirs)):
         del money["goal"]
-    rows = {name: (label, USUAL_MARGIN.unit, 1) for name, label in money.items()}
+    *first, bad_years = (
+        (name, (say(label), USUAL_MARGIN.unit, 1)) for name, label in money.items()
+    )
+    rows = dict(first)
+    for name, limit in limits.items():
+        unit = say("% of years") if limit.share_of_years else ""
+        rows[name] = described_limit(limit, say), unit, 2 + (not unit and abs(limit.bound) < 20)
+    rows |= [bad_years]
     for name, outcome in problem.reported_outcomes.items():
         if outcome.headline:
-            rows[name] = outcome.label, outcome.usual.unit, (outcome.decimals or 0) + 1
+            rows[name] = say(outcome.label), outcome.usual.unit, (outcome.decimals or 0) + 1
+    standings = {n: (_standing(lim, own), _standing(lim, reference)) for n, lim in limits.items()}
     return {
         name: Effect(
             name,
-            capitalised(say(label)),
+            capitalised(label),
             unit,
             decimals,
             float(ours[name].mean()),
             float(theirs[name].mean()),
             Estimate.of(ours[name] - theirs[name]),
             name in money,
+            not meets_limits(own, goal),
+            standings.get(name),
         )
         for name, (label, unit, decimals) in rows.items()
     }
+
+
+def _standing(limit: Limit, played: Played) -> Standing:
+    measured = played.measured(limit)
+    if not holds(limit, measured):
+        return "broken"
+    return "held" if limit.slack(measured.mean) >= -1e-9 else "borderline"
 
 
 def cautions_on(played: Played, goal: Goal, say: Language) -> Iterator[str]:

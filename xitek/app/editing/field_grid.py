@@ -11,7 +11,8 @@ from xitek.app.editing.form import shown, study_form
 from xitek.app.editing.workbench import Workbench
 from xitek.fields import Fields, read_fields
 from xitek.fields.columns import OF_THE_PARCEL
-from xitek.language import Language, texts
+from xitek.language import Language
+from xitek.language.labels import LABELS, label
 from xitek.storage.tables import csv_text
 from xitek.wheat import parcel_words as words
 from xitek.wheat.stages import WorkedOut
@@ -56,11 +57,10 @@ def field_columns(
     keys = {key.name: key for key in study_form(bench.study, lang).leaves()}
 
     def of_the_parcel(name: str) -> FieldColumn:
-        key, own = keys.get(f"field.{name}"), f"grid.{name}"
-        label, _, hint = (say(own) if own in texts() else key.label if key else name).partition(
-            " | "
-        )
-        column = FieldColumn(name, label, hint or (key.unit if key else ""))
+        key = keys.get(f"field.{name}")
+        own = say(label("grid", name)) if name in LABELS["grid"] else key.label if key else name
+        title, _, hint = own.partition(" | ")
+        column = FieldColumn(name, title, hint or (key.unit if key else ""))
         return replace(column, choices=key.choices if key else None, is_asked=name in _ALWAYS_ASKED)
 
     declared = bench.results.process.declared[: index + 1]

@@ -12,13 +12,28 @@ from pydantic import ValidationError
 from pydantic_core import ErrorDetails
 
 from xitek.app.editing.form import FormKey, shown, study_form
-from xitek.language import Language, texts, translated
+from xitek.errors import InputError
+from xitek.language import Language, Note, translated
 from xitek.study import Study, load_study
 
 Typed = Mapping[str, Sequence[str]]
 
 _NUMBER = re.compile(r"[-+]?(\d{1,15}\.?\d{0,15}|\.\d{1,15})(e[-+]?\d\d?)?", re.ASCII)
 _THOUSANDS = re.compile(r"[1-9]\d{0,2}([.,]\d{3})+")
+# By the type of pydantic's error.
+_FAULTS = {
+    "missing": Note("Give a value."),
+    "greater_than_equal": Note("It must be {ge} or more."),
+    "greater_than": Note("It must be more than {gt}."),
+    "less_than_equal": Note("It must be {le} or less."),
+    "less_than": Note("It must be less than {lt}."),
+    "multiple_of": Note("It must be a multiple of {multiple_of}."),
+    "int_from_float": Note("It must be a whole number."),
+    "finite_number": Note("It must be a finite number."),
+    "too_short": Note("Choose at least {min_length}."),
+    "too_long": Note("Choose at most {max_length}."),
+    "string_too_long": Note("It takes {max_length} characters at most."),
+}
 
 
 @dataclass(frozen=True)
@@ -100,17 +115,17 @@ class _Reader:
         try:
             values = [olds[t] if olds.get(t) is not None else self._read(key, t) for t in entries]
             return values if key.many or key.is_range else (values or [old])[0]
-        except ValueError as error:
-            self.errors[key.name] = self.say(str(error))
+        except InputError as error:
+            self.errors[key.name] = self.say(error)
             return old
 
     def _read(self, key: FormKey, text: str) -> Any:
         if key.kind == "text":
             return text
         if not text:
-            raise ValueError("form.missing")
+            raise InputError("Give a value.")
         if key.choices is not None and text not in key.choices:
-            raise ValueError("form.not_offered")
+            raise InputError("Choose from the list.")
         if key.kind not in ("whole", "number"):
             return text
         text = "".join(text.split()).replace("−", "-").lower()
@@ -120,9 +135,11 @@ class _Reader:
             if key.kind == "whole":
                 return int(re.sub("[.,]", "", text))
             if ("," if self.say.code == "en" else ".") in text:
-                raise ValueError("form.ambiguous")
+                raise InputError(
+                    "Write thousands without a mark (1200), and decimals with a point (1.2)."
+                )
         if not _NUMBER.fullmatch(text := text.replace(",", ".")):
-            raise ValueError("form.not_a_number")
+            raise InputError("Type a number, without its unit.")
         return float(text)
 
     def name_at(self, place: Sequence[int | str], names: Mapping[str, str]) -> str:
@@ -143,8 +160,8 @@ def _labels(key: FormKey) -> Iterator[tuple[str, str]]:
 
 def _cause(problem: ErrorDetails, say: Language) -> str:
     kind, bounds = problem["type"], problem.get("ctx", {})
-    if f"form.{kind}" in texts():
-        return say(f"form.{kind}", **{name: shown(v, say) for name, v in bounds.items()})
+    if kind in _FAULTS:
+        return say(_FAULTS[kind], **{name: shown(v, say) for name, v in bounds.items()})
     return translated(problem["msg"].removeprefix("Value error, "), say.code)
 
 

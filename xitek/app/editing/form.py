@@ -15,7 +15,8 @@ from pydantic.fields import FieldInfo
 
 import crop_model
 import weather
-from xitek.language import Language, texts
+from xitek.language import Language
+from xitek.language.labels import LABELS, label
 from xitek.learning import LEARNERS
 from xitek.report.descriptions import described_quantity
 from xitek.study import Study, load_study
@@ -117,7 +118,7 @@ def _key(name: str, field: FieldInfo, value: Any, say: Language) -> FormKey:
         names = dict.fromkeys([*[""] * key.optional, *offered, *key.shown])
         return replace(key, kind="choice", choices={n: _choice(name, n, say) for n in names})
     if any(isinstance(m, PlainSerializer) and m.func is day_month for m in marks):
-        return replace(key, kind="date", unit=say("unit.day_month"))
+        return replace(key, kind="date", unit=say("day/month"))
     kinds: dict[Any, Kind] = {bool: "flag", int: "whole", float: "number"}
     return replace(key, kind=kinds.get(kind, "text"))
 
@@ -161,31 +162,31 @@ def shown(value: Any, say: Language) -> str:
     if isinstance(value, int | float):
         return f"{value:.12g}".replace(".", "," if say.code == "fr" else ".")
     if isinstance(value, tuple):
-        return say("form.own_rows", count=len(value))
+        return say("The study's {count} rows", count=len(value))
     if isinstance(value, dict):
         return f"{value.get('name') or value.get('based_on')} *"
     return str(value)
 
 
-def text_key(name: str) -> str:
-    """Where the language files hold a key's words. All rows of a table share theirs."""
-    return ".".join(["key", *(part for part in name.split(".") if part and not part.isdigit())])
+def label_key(name: str) -> str:
+    """A key's name among the labels. All rows of a table share theirs."""
+    return ".".join(part for part in name.split(".") if not part.isdigit())
 
 
 def _words(name: str, description: str | None, say: Language) -> tuple[str, str]:
     """A key's label and help. One that has none goes by its name and its English docstring."""
-    if text_key(name) not in texts():
+    if label_key(name) not in LABELS["key"]:
         return name.rpartition(".")[2], " ".join((description or "").split())
-    label, _, help = say.note(texts()[text_key(name)]).partition(" | ")
-    return label, help
+    title, _, help = say(label("key", label_key(name))).partition(" | ")
+    return title, help
 
 
 def _choice(name: str, value: str, say: Language) -> str:
     if value in QUANTITIES:
         return described_quantity(value, say)
-    for key in (f"choice.{name}.{value}", f"choice.{value}"):
-        if key in texts():
-            return say(key)
+    for key in (f"{name}.{value}", value):
+        if key in LABELS["choice"]:
+            return say(label("choice", key))
     if Path(value).is_absolute():
         return f"{Path(value).parent.name}/{Path(value).name}"
     return value.title() if name == "weather.climate" else value

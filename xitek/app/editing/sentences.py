@@ -7,8 +7,9 @@ from difflib import SequenceMatcher
 import rules
 from rules import Action, Condition, Kind, Operator, Printer, Rule, RuleSheet, Variable
 from rules.editing import idle_actions, with_usual_dates
+from rules.wording import as_it_runs
 from xitek.errors import InputError
-from xitek.language import Language
+from xitek.language import Language, Note
 
 _SIGNS = {"<": "<", "<=": "≤", ">": ">", ">=": "≥", "=": "=", "!=": "≠"}
 _BOUNDS = ("skip_below", "floor", "ceiling")
@@ -58,6 +59,10 @@ def sheet_sentences(sheet: RuleSheet, lang: str = "fr") -> list[list[Sentence]]:
     """For each stage, a sentence a rule."""
     printer = Printer(sheet.vocabulary, lang)
 
+    def accompanies(ranked: tuple[int, Action]) -> bool:
+        """A pass's date follows its dose, which then stays in place as the date comes and goes."""
+        return bool(sheet.vocabulary[ranked[1].decision].dates)
+
     def sentence(stage: int, rank: int, rule: Rule) -> Sentence:
         place, told = f"{stage}.{rank}", rules.telling_actions(rule, sheet.vocabulary)
         return Sentence(
@@ -72,7 +77,7 @@ def sheet_sentences(sheet: RuleSheet, lang: str = "fr") -> list[list[Sentence]]:
                     tuple(_action(printer, action, f"{place}.then.{index}")),
                     dict(_bounds(printer, action, f"{place}.then.{index}")),
                 )
-                for index, action in enumerate(rule.actions)
+                for index, action in sorted(enumerate(rule.actions), key=accompanies)
                 if action in told
             ),
             rule.comment,
@@ -136,7 +141,7 @@ def _action(printer: Printer, action: Action, place: str) -> Iterator[str | Vari
         signed = "+" * (action.constant >= 0) + printer.number(action.constant)
         yield Control(f"{place}.constant", decision.name, signed.replace("-", "−"))
     is_delay = is_shift and decision.kind is Kind.DATE
-    yield from [Language(printer.lang)("unit.days")] if is_delay else _unit(decision)
+    yield from [Language(printer.lang)(Note("days"))] if is_delay else _unit(decision)
 
 
 def _bounds(printer: Printer, action: Action, place: str) -> Iterator[tuple[str, Control]]:
@@ -189,7 +194,13 @@ def set_control(
                 raise InputError(f"the study allows {decision.name} from {low} to {high}")
         if value and any(idle in rule.actions for idle in idle_actions([action], vocabulary)):
             rule = with_usual_dates(sheet.stages[stage], vocabulary)[rank]  # it had none
-        changed = rule.with_action(replace(action, **{slot: value}))  # type: ignore[arg-type]
+        new = replace(action, **{slot: value})  # type: ignore[arg-type]
+        if action.terms and not as_it_runs(new, decision).terms:
+            raise InputError(
+                "With a max under the smallest dose, the formula would always give 0. To drop "
+                "this pass, write 0 in the Text view."
+            )
+        changed = rule.with_action(new)
     else:
         conditions = list(rule.conditions)
         own = conditions[int(index)]

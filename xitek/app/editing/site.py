@@ -22,14 +22,14 @@ def describe_site(study: Study | str | Path | None = None, lang: str = "en") -> 
     climate, monthly, facts = problem.climate, problem.climate.monthly, {}
     if record is not None:
         whole = record.days[["tmin", "tmax", "rain"]].notna().all(axis=1).sum()
-        facts["record"] = say(
-            "site.record_text",
+        facts[say("Your weather")] = say(
+            "From {first} to {last}, with temperatures and rain on {days} days.",
             first=f"{record.dates[0]:%d/%m/%Y}",
             last=f"{record.dates[-1]:%d/%m/%Y}",
             days=say.number(whole),
         )
-    facts["climate"] = say(
-        "site.climate_text",
+    facts[say("Climate")] = say(
+        "{name}, {years}, latitude {latitude}°: {temperature} °C and {rain} mm a year.",
         name=climate.name,
         years=f"{climate.first_year}–{climate.last_year}",
         latitude=say.number(climate.latitude_deg, 1),
@@ -40,7 +40,7 @@ def describe_site(study: Study | str | Path | None = None, lang: str = "en") -> 
     lines = [
         f"{parcel.name} ({say.number(parcel.area_ha, None)} ha) – " * bool(parcel.name)
         + say(
-            "site.field_text",
+            "{soil}, {water} mm of available water, after {crop}.",
             soil=parcel.field.soil.name,
             water=say.number(parcel.field.soil.available_water_mm),
             crop=parcel.field.previous_crop.name,
@@ -48,9 +48,10 @@ def describe_site(study: Study | str | Path | None = None, lang: str = "en") -> 
         for parcel in parcels
     ]
     if len(parcels) == 1:
-        facts["field"] = lines[0]
+        facts[say("Field")] = lines[0]
     else:
         area = say.number(sum(parcel.area_ha for parcel in parcels))
-        facts["fields"] = "\n".join([say("site.farm_text", count=len(parcels), area=area), *lines])
-    labelled = {say(f"site.{key}"): text for key, text in facts.items()}
-    return SiteDescription(labelled, tuple(dict.fromkeys(map(say.note, notes))))
+        facts[say("Fields")] = "\n".join(
+            [say("{count} fields, {area} ha in all.", count=len(parcels), area=area), *lines]
+        )
+    return SiteDescription(facts, tuple(dict.fromkeys(map(say.note, notes))))

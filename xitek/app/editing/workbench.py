@@ -11,6 +11,7 @@ import numpy as np
 
 import rules
 import weather
+from rules.names import fold
 from xitek.app.editing.effects import Effect, cautions_on, effects_of
 from xitek.app.editing.years import (
     KindOfYear,
@@ -21,7 +22,8 @@ from xitek.app.editing.years import (
 )
 from xitek.errors import InputError, as_input_errors
 from xitek.extraction.rule_policy import RulePolicy
-from xitek.language import Language
+from xitek.language import LANGUAGES, Language, translated
+from xitek.language.labels import label
 from xitek.process import Episodes, Floats, Position, Stream, begin, play_stages
 from xitek.report.verdict import suspect_lines
 from xitek.results.opening import Results, open_results
@@ -38,7 +40,8 @@ from xitek.wheat.outcomes import MARGIN
 SEASONS = 2000
 # Far past the validation seasons on which the search chose its rules, which would flatter them.
 _FIRST_SEASON = 1_000_000
-_FILE_NAME = re.compile(r"\w([\w '’()+,.-]{0,58}[\w)])?")
+# What Windows takes as a file's name, and what is not hidden elsewhere.
+_FILE_NAME = re.compile(r'(?![. ])[^<>:"/\\|?*]{1,60}(?<![. ])')
 _DEVICE = re.compile(r"(con|prn|aux|nul|com\d|lpt\d)(\..*)?", re.IGNORECASE)  # of Windows
 
 
@@ -56,15 +59,6 @@ AS_STUDIED = WhatIf()
 class _Trial(NamedTuple):
     played: Played
     shares: list[list[float]]
-
-
-def check_name(name: str) -> str:
-    """A user's name for a sheet or a folder, if every system takes it as a file's."""
-    if not _FILE_NAME.fullmatch(name) or _DEVICE.fullmatch(name):
-        raise InputError(
-            "a name takes up to 60 letters, digits, spaces and hyphens: choose another name"
-        )
-    return name
 
 
 class Workbench:
@@ -110,7 +104,15 @@ class Workbench:
     @as_input_errors()
     def save(self, sheet: rules.RuleSheet, name: str, lang: str = "fr") -> Path:
         """Write a sheet with its study in the folder. A name that is taken is refused."""
-        if check_name(name).casefold() in map(str.casefold, self.sheet_files()):
+        if not (_FILE_NAME.fullmatch(name) and name.isprintable()) or _DEVICE.fullmatch(name):
+            raise InputError(
+                'A name has 1 to 60 characters, none of < > : " / \\ | ? *, and no dot at either '
+                "end: choose another name."
+            )
+        titles = (
+            translated(label("sheet", n), code) for n in self.sheet_files() for code in LANGUAGES
+        )
+        if fold(name) in map(fold, (*self.sheet_files(), *titles)):
             raise InputError(f"{name} already exists: choose another name")
         path = self.results.folder / f"{name}.txt"
         Export(sheet, carried_lines(self.results.setting), Language(lang)).write(path)
@@ -144,6 +146,12 @@ class Workbench:
         own, other = (self._trial(each, what_if).played for each in (sheet, reference))
         return effects_of(own, other, self.problem, Language(lang))
 
+    def gain(
+        self, sheet: rules.RuleSheet, reference: rules.RuleSheet, what_if: WhatIf = AS_STUDIED
+    ) -> Effect:
+        """The effect on the study's goal."""
+        return next(iter(self.effects(sheet, reference, what_if).values()))
+
     def what_if_effects(
         self, sheet: rules.RuleSheet, what_if: WhatIf, lang: str = "en"
     ) -> dict[str, Effect]:
@@ -170,9 +178,9 @@ class Workbench:
     ) -> dict[str, list[KindOfYear]]:
         """For each feature of the weather, the gain in its low, middle and high thirds."""
         problem = self.problem
-        skies = problem.source.weather(problem.climate, problem.scenarios, self.seasons)
+        ensemble = problem.source.weather(problem.climate, problem.scenarios, self.seasons)
         gains = self.scores_eur_ha(sheet) - self.scores_eur_ha(reference)
-        return kinds_of_year(weather_figures(skies), gains, Language(lang))
+        return kinds_of_year(weather_figures(ensemble), gains, Language(lang))
 
     def story(self, sheet: rules.RuleSheet, season: int, lang: str = "en") -> SeasonStory:
         """One season, numbered from 0, day by day with its decisions."""
@@ -184,40 +192,50 @@ class Workbench:
     # On test seasons
 
     def test_effects(
-        self, sheet: rules.RuleSheet, reference: rules.RuleSheet, lang: str = "en"
+        self,
+        sheet: rules.RuleSheet,
+        reference: rules.RuleSheet,
+        lang: str = "en",
+        what_if: WhatIf = AS_STUDIED,
     ) -> dict[str, Effect]:
-        own, other = self._tested(sheet), self._tested(reference)
+        own, other = self._tested(sheet, what_if), self._tested(reference, what_if)
         return effects_of(own, other, self.problem, Language(lang))
 
-    def test_cautions(self, sheet: rules.RuleSheet, lang: str = "en") -> list[str]:
-        own, goal, say = self._tested(sheet), self.problem.goal, Language(lang)
-        baselines = {name: self._tested(self.sheet(name)) for name in ("practice", "fixed")}
+    def test_cautions(
+        self, sheet: rules.RuleSheet, lang: str = "en", what_if: WhatIf = AS_STUDIED
+    ) -> list[str]:
+        own, goal, say = self._tested(sheet, what_if), self.problem.goal, Language(lang)
+        baselines = {n: self._tested(self.sheet(n), what_if) for n in ("practice", "fixed")}
         gains = {name: goal_gain(own, other, goal) for name, other in baselines.items()}
         margins = {name: other.outcomes[MARGIN].mean() for name, other in baselines.items()}
         return [*suspect_lines(gains, margins, say), *cautions_on(own, goal, say)]
 
-    def _test(self, sheet: rules.RuleSheet) -> Played:
-        seasons = Episodes(self.study.seed, Stream.TEST, 0, self.study.search.test_seasons)
-        return play_one(WheatProcess(self.problem), RulePolicy(sheet), seasons)
-
-    def _open(self, scenario: str | None) -> tuple[WheatProcess, Position[Season]]:
-        problem = self.problem
+    def _process(self, what_if: WhatIf) -> WheatProcess:
+        problem, scenario = self.problem, what_if.scenario
         if scenario is not None:
             if scenario not in self.scenarios:
                 raise InputError(
                     f"{scenario} is unknown{rules.did_you_mean(scenario, self.scenarios)}"
                 )
-            if (self.scenarios[scenario],) == problem.scenarios:
-                return self._opening(None)
             problem = replace(problem, scenarios=(self.scenarios[scenario],))
-        process = WheatProcess(problem)
+        if what_if.prices:
+            problem = replace(
+                problem, levers=revise(self.study, prices=dict(what_if.prices)).levers
+            )
+        return WheatProcess(problem)
+
+    def _test(self, sheet: rules.RuleSheet, what_if: WhatIf) -> Played:
+        seasons = Episodes(self.study.seed, Stream.TEST, 0, self.study.search.test_seasons)
+        return play_one(self._process(what_if), RulePolicy(sheet), seasons)
+
+    def _open(self, scenario: str | None) -> tuple[WheatProcess, Position[Season]]:
+        process = self._process(WhatIf(scenario=scenario))
         return process, begin(process, self.seasons)
 
     def _try(self, sheet: rules.RuleSheet, what_if: WhatIf) -> _Trial:
         process, position = self._opening(what_if.scenario)
         if what_if.prices:  # which change nothing in the fields before the first decision
-            levers = revise(self.study, prices=dict(what_if.prices)).levers
-            process = WheatProcess(replace(process.problem, levers=levers))
+            process = self._process(what_if)
         count = position.count
         fired = [np.zeros((len(held), count), dtype=np.bool_) for held in sheet.stages]
         for played in play_stages(process, RulePolicy(sheet), position):

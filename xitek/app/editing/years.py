@@ -1,7 +1,8 @@
 """Kinds of year, by their weather, and one season day by day."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
+from itertools import accumulate
 
 import numpy as np
 import pandas as pd
@@ -11,11 +12,22 @@ import weather
 from rules.execution import as_written
 from xitek.estimate import Estimate
 from xitek.extraction.rule_policy import RulePolicy
-from xitek.language import Language
+from xitek.language import Language, Note
 from xitek.process import Episodes, Floats, Values
-from xitek.scoring.tracing import traced_season
-from xitek.wheat import WheatProcess
+from xitek.report.descriptions import capitalised, described_quantity
+from xitek.scoring.tracing import TracedStage, traced_season
+from xitek.wheat import WheatProblem, WheatProcess
 from xitek.wheat.calendar import day_month, season_day
+from xitek.wheat.itinerary import Application, Itinerary, Seeding
+from xitek.wheat.outcomes import MARGIN, outcomes_of
+
+# Each feature of the weather: its title, then the labels of its thirds.
+_FEATURES = {
+    "winter_rain": Note("Rain, October to February (mm) | Dry | Average | Wet"),
+    "winter_cold": Note("Winter's mean temperature (°C) | Cold | Average | Mild"),
+    "spring_rain": Note("Rain, March to May (mm) | Dry | Average | Wet"),
+    "june_heat": Note("June's mean daily high (°C) | Cool | Average | Hot"),
+}
 
 
 @dataclass(frozen=True)
@@ -30,8 +42,11 @@ class KindOfYear:
 
 
 @dataclass(frozen=True)
-class Decided:
-    """What a sheet did as a stage opened, with the readings that its rules test."""
+class StageDecision:
+    """What a sheet decided on `date`, as a stage opened, with the readings that its rules test.
+
+    `done` holds the day of each piece of work, or "" for one that was never carried out.
+    """
 
     stage: str
     date: str
@@ -39,15 +54,20 @@ class Decided:
     observed: dict[str, str]
     applied: dict[str, str]
     was_bounded: bool
+    done: tuple[str, ...]
 
 
 @dataclass(frozen=True, eq=False)
 class SeasonStory:
-    """`daily` has the columns of `simulate(daily=True)`, and a row for each day of the season."""
+    """One season. `daily` has the columns of `simulate(daily=True)`, and a row for each day.
+
+    `passes` gives, for each resource, the amount applied on each day of the season that had any.
+    """
 
     daily: pd.DataFrame
-    decisions: tuple[Decided, ...]
+    decisions: tuple[StageDecision, ...]
     outcomes: dict[str, float]
+    passes: dict[str, dict[int, float]]
 
 
 def weather_figures(seasons: weather.Seasons) -> Values:
@@ -66,16 +86,16 @@ def weather_figures(seasons: weather.Seasons) -> Values:
 
 
 def kinds_of_year(figures: Values, gains: Floats, say: Language) -> dict[str, list[KindOfYear]]:
-    def thirds(name: str, values: Floats) -> Iterator[KindOfYear]:
+    def thirds(labels: Sequence[str], values: Floats) -> Iterator[KindOfYear]:
         cuts = np.quantile(values, [1 / 3, 2 / 3])
         low, high = (say.number(cut, int(cuts[1] < 50)) for cut in cuts)
-        labels = say(f"year.{name}.thirds").split(" | ")
         for rank, bounds in enumerate((f"< {low}", f"{low} – {high}", f"> {high}")):
             own = gains[np.searchsorted(cuts, values) == rank]
             shares = float(np.mean(own > 0)), float(np.mean(own < 0))
             yield KindOfYear(labels[rank], bounds, Estimate.of(own), *shares)
 
-    return {say(f"year.{name}"): list(thirds(name, values)) for name, values in figures.items()}
+    worded = ((say(_FEATURES[name]).split(" | "), values) for name, values in figures.items())
+    return {title: list(thirds(labels, values)) for (title, *labels), values in worded}
 
 
 def season_story(
@@ -88,6 +108,24 @@ def season_story(
         return {v.name: printer.value(v, as_written(v, known).item()) for v in variables}
 
     stages, daily = traced_season(process, RulePolicy(sheet), season)
+    end = stages[-1].end.state
+    resources = {d.resource for stage in process.declared for d in stage.decisions if d.resource}
+    inputs = {input for resource in resources for input in resource.inputs}
+    passes = {input: dict(p for stage in stages for p in stage.passes(input)) for input in inputs}
+
+    def done(stage: TracedStage) -> Iterator[str]:
+        earlier = len(stage.opening.state.itinerary.operations)
+        for work in stage.planned.state.itinerary.operations[earlier:]:
+            if not isinstance(work, Application):
+                day = (
+                    end.crop.sowing_day if isinstance(work, Seeding) else end.crop.harvest_day
+                ).item()
+            elif work.input in inputs and np.any(work.amount):
+                day = _day_applied(work, end.itinerary, passes[work.input])
+            else:
+                continue
+            yield day_month(day) if np.isfinite(day) else ""
+
     bare, decisions = rules.without_ranges(sheet), []
     for index, stage in zip(vocabulary.order, stages, strict=True):
         before, asked, planned, held = stage.opening, stage.asked, stage.planned, bare.stages[index]
@@ -99,16 +137,39 @@ def season_story(
             }
             told = [name for name in planned.applied if name not in idle]
             decisions.append(
-                Decided(
+                StageDecision(
                     vocabulary.stages[index].name,
                     day_month(before.state.crop.day.item()),
                     printer.rule(held[rank], rank),
                     written(tested, before.known),
                     written(told, {**before.known, **planned.applied}),
                     any(planned.applied[name].item() != asked[name].item() for name in told),
+                    tuple(done(stage)),
                 )
             )
     daily["nitrogen_index"][daily["biomass_g_m2"] == 0] = np.nan  # there is no crop to read
     table = pd.DataFrame({"date": map(day_month, range(weather.SEASON_DAYS)), **daily})
-    outcomes = {name: values.item() for name, values in stages[-1].end.state.outcomes.items()}
-    return SeasonStory(table, tuple(decisions), outcomes)
+    outcomes = {name: values.item() for name, values in end.outcomes.items()}
+    by_resource = {r.name: dict(p for i in r.inputs for p in passes[i].items()) for r in resources}
+    return SeasonStory(table, tuple(decisions), outcomes, by_resource)
+
+
+def _day_applied(own: Application, planned: Itinerary, passes: Mapping[int, float]) -> float:
+    """The day on which an application was made, or infinity: the crop takes them in order."""
+    earlier = (each for each in planned.applications(own.input) if np.less(each.day, own.day))
+    before = np.sum([np.sum(each.amount) for each in earlier])
+    totals = zip(passes, accumulate(passes.values()), strict=True)
+    return next((day for day, total in totals if total > before + 0.01), np.inf)
+
+
+def season_figures(
+    stories: Sequence[SeasonStory], problem: WheatProblem, say: Language
+) -> dict[str, list[str]]:
+    """By label, each story's margin and headline outcomes, and any other outcome that differs."""
+    outcomes = {n: o for n, o in outcomes_of(problem.levers).items() if n in stories[0].outcomes}
+    figures = {MARGIN: [say.number(story.outcomes[MARGIN], 1) for story in stories]}
+    for name, outcome in outcomes.items():
+        shown = [say.number(story.outcomes[name], outcome.decimals or 0) for story in stories]
+        if len(set(shown)) > 1 or (outcome.headline and name in problem.reported_outcomes):
+            figures[name] = shown
+    return {capitalised(described_quantity(name, say)): shown for name, shown in figures.items()}

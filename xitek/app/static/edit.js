@@ -1,4 +1,5 @@
-// The editor. The tab keeps the draft's history, and the changes that the server has not answered yet.
+// The editor. The tab keeps the draft's history, the changes that the server has not answered yet,
+// and the typed values that it refused, which stay in their boxes until they are mended.
 
 import { changesOf, fill, valuesOf } from "./forms.js";
 import { alarm, all, ask, busy, memory, on, one, patch, showMessages } from "./page.js";
@@ -9,10 +10,13 @@ const PAUSE_MS = 350;
 const editor = one("#editor");
 const area = one("#text");
 const whatIf = one("#what-if");
+const unsaved = one("#unsaved");
 const asStudied = valuesOf(whatIf);
 const kept = memory(`edit/${editor.dataset.draft}`);
-const draft = { texts: [area.defaultValue], at: 0, waiting: [], typing: null, whatIf: {}, view: "sentences", ...kept.read() };
+const draft = { texts: [area.defaultValue], at: 0, waiting: [], typing: null, refused: {}, whatIf: {}, view: "sentences", ...kept.read() };
 const text = () => draft.texts[draft.at];
+const moved = () => Object.fromEntries(Object.entries(draft.whatIf).map(([name, [own]]) => [name, own]));
+const ruleAt = (place) => one(`[data-rule="${place.split(".", 2).join(".")}"]`);
 let faulty = [];
 let isWriting = false; // keystrokes without a pause make one step of the history
 let isStale = false;
@@ -47,10 +51,12 @@ function show() {
 
 async function scoreOnce() {
   const [asked, change] = [text(), draft.waiting[0]];
-  const { scenario = "", ...prices } = Object.fromEntries(Object.entries(draft.whatIf).map(([name, [own]]) => [name, own]));
-  const answer = await ask(editor.dataset.score, { text: asked, change, prices, scenario });
+  const answer = await ask(editor.dataset.score, { text: asked, change, what_if: moved() });
   if (asked !== text()) return void (isStale = true);
   if (change) draft.waiting.shift();
+  if (change?.do === "set") delete draft.refused[change.place];
+  else if (change && !answer.refused) draft.refused = {}; // their places have moved
+  if (answer.refused && change.do === "set" && !change.steps) draft.refused[change.place] = { typed: change.typed, why: answer.refused };
   record(answer.text);
   faulty = answer.faulty;
   const places = [draft.typing, ...draft.waiting].map((each) => each?.typed != null && each.place);
@@ -59,7 +65,13 @@ async function scoreOnce() {
   patch(one("#effects"), answer.effects);
   showMessages(whatIf, answer);
   one("#save").disabled = !answer.runs;
-  const rule = change && one(`[data-rule="${change.place.split(".", 2).join(".")}"]`);
+  for (const [place, { typed, why }] of Object.entries(draft.refused)) {
+    const input = one(`[data-set="${place}"]`);
+    if (!places.includes(place)) Object.assign(input, { value: typed, ariaInvalid: true });
+    one("[data-refused]", ruleAt(place)).textContent = why;
+  }
+  if (!Object.keys(draft.refused).length && unsaved.textContent === unsaved.dataset.mend) unsaved.textContent = "";
+  const rule = change && ruleAt(change.place);
   if (rule && answer.refused) one("[data-refused]", rule).textContent = answer.refused;
   if (rule && change.do !== "set") all("p:first-child [data-set]", rule).pop()?.focus();
   alarm("");
@@ -83,6 +95,7 @@ function score() {
 
 function change(own) {
   draft.typing = null;
+  if (draft.waiting.some((each) => each.do !== "set")) return; // the places on screen are about to move
   const last = draft.waiting.length > 1 && draft.waiting.at(-1); // the first is on its way
   if (own.steps && last.steps && last.place === own.place) last.steps += own.steps;
   else draft.waiting.push(own);
@@ -99,8 +112,7 @@ function step(input, steps) {
 async function travel(steps) {
   await scoring;
   draft.at = Math.min(Math.max(draft.at + steps, 0), draft.texts.length - 1);
-  draft.typing = null;
-  isWriting = false;
+  [draft.typing, draft.refused, isWriting] = [null, {}, false];
   score();
 }
 
@@ -111,6 +123,11 @@ on("input", "input[data-set]", (input) => {
 on("change", "[data-set]", (input) => change(typedIn(input)));
 on("click", "[data-step]", (button) => step(one("input", button.parentElement), Number(button.dataset.step)));
 on("keydown", "input[data-set]", (input, event) => {
+  if (event.key === "Escape") {
+    [input.value, draft.typing] = [input.defaultValue, null];
+    delete draft.refused[input.dataset.set];
+    return score();
+  }
   const steps = { ArrowUp: 1, ArrowDown: -1, PageUp: 5, PageDown: -5 }[event.key];
   if (!steps) return;
   event.preventDefault();
@@ -120,7 +137,8 @@ on("click", "[data-test]", (button) => {
   button.closest("details").open = false;
   change({ do: "test", place: button.dataset.test, typed: button.value });
 });
-on("click", "[data-remove]", (button) => change({ do: "remove", place: button.dataset.remove }));
+// The second click of a double-click would fall on the rule that took this one's place.
+on("click", "[data-remove]", (button, event) => event.detail > 1 || change({ do: "remove", place: button.dataset.remove }));
 on("click", "body", (_, event) => all(".menu[open]").forEach((menu) => (menu.open = menu.contains(event.target))));
 on("keydown", ".menu", (menu, event) => {
   if (event.key !== "Escape") return;
@@ -130,7 +148,7 @@ on("keydown", ".menu", (menu, event) => {
 
 area.addEventListener("input", () => {
   record(area.value, isWriting);
-  [isWriting, draft.waiting] = [true, []];
+  [isWriting, draft.waiting, draft.refused] = [true, [], {}];
   show();
   clearTimeout(pause);
   pause = setTimeout(() => {
@@ -151,6 +169,7 @@ on("click", "#redo", () => travel(1));
 on("click", "#restart", async () => {
   await scoring;
   record(area.defaultValue);
+  draft.refused = {};
   score();
 });
 on("keydown", "body", (_, event) => {
@@ -182,15 +201,23 @@ on("click", "#as-studied", () => {
 
 one("#saving").addEventListener("submit", async (event) => {
   event.preventDefault();
-  await scoring;
+  if (draft.typing) change(draft.typing);
+  await score();
+  if (draft.waiting.length) return; // the server did not answer, as the alert says
+  if (Object.keys(draft.refused).length) {
+    [unsaved.textContent, draft.view] = [unsaved.dataset.mend, "sentences"];
+    show();
+    return one("#sentences [aria-invalid]").focus();
+  }
   try {
-    location.assign((await ask(editor.dataset.save, { text: text(), name: one("#name").value })).next);
+    location.assign((await ask(editor.dataset.save, { text: text(), name: one("#name").value, what_if: moved() })).next);
   } catch (error) {
-    one("#unsaved").textContent = error.message;
+    unsaved.textContent = error.message;
     one("#name").focus();
   }
 });
 
+document.addEventListener("reconnected", score);
 fill(whatIf, draft.whatIf);
 if (draft.typing) change(draft.typing);
 score();

@@ -23,10 +23,26 @@ export function alarm(message) {
   Object.assign(one("#alert"), { textContent: message, hidden: !message });
 }
 
+let isWatching = false;
+
+/** Once the server answers again, the alert goes and each screen takes up what it was doing. */
+async function watchServer() {
+  if (isWatching) return;
+  isWatching = true;
+  do await new Promise((resume) => setTimeout(resume, 1000));
+  while (!(await fetch("../static/ear.svg").catch(() => null))?.ok);
+  isWatching = false;
+  if (one("#alert").textContent === document.body.dataset.offline) alarm("");
+  document.dispatchEvent(new Event("reconnected"));
+}
+
 async function request(address, body) {
   const sent = { method: "POST", body: body instanceof Blob ? body : JSON.stringify(body) };
   const response = await fetch(address, body === undefined ? {} : sent).catch(() => null);
-  if (!response || response.status === 403) throw new Error(document.body.dataset.offline);
+  if (!response || response.status === 403) {
+    watchServer();
+    throw new Error(document.body.dataset.offline);
+  }
   if (!response.ok) throw new Error((await response.json()).fault);
   return response;
 }
@@ -86,7 +102,10 @@ async function load(element, address) {
   await busy(element, () =>
     ask(address).then(
       (answer) => patch(element, answer.html),
-      (error) => showFault(element, error),
+      (error) => {
+        showFault(element, error);
+        document.addEventListener("reconnected", () => load(element, address), { once: true });
+      },
     ),
   );
 }
@@ -112,6 +131,7 @@ export async function download(button, address, body) {
 }
 
 on("click", "#skip", () => one("main").focus());
+on("click", "[data-afresh]", (link) => memory(`ask${link.search}`).forget());
 on("click", "[data-show]", (button) => load(button.closest("[data-load]"), button.dataset.show));
 on("click", "[data-download]", (button) => download(button, button.dataset.download));
 on("click", "[data-post]", (button) =>
