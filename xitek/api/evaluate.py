@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
-from typing import Any
+from typing import Unpack
 
 import pandas as pd
 
@@ -27,7 +27,7 @@ from xitek.sheets.naming import Strategies, named_files
 from xitek.sheets.opening import choose_setting, current_rules, runnable
 from xitek.storage.folders import check_free, drafting
 from xitek.study import Study
-from xitek.study.options import Paths, listed, with_options
+from xitek.study.options import Paths, WeatherFiles, WeatherSource, listed, with_options
 from xitek.study.resolving import doubts_on, scenarios_named
 from xitek.study.setting import Setting, resolve
 
@@ -43,10 +43,6 @@ def evaluate(
     out: str | Path | None = None,
     force: bool = False,
     climates: Paths | None = None,
-    weather: Paths | None = None,
-    latitude: float | None = None,
-    station: str | None = None,
-    columns: Sequence[str] | str | None = None,
     soils: Sequence[str] | str | None = None,
     fields: "Fields | None" = None,
     scenarios: Paths | None = None,
@@ -57,6 +53,7 @@ def evaluate(
     jobs: int | None = None,
     dask: str | None = None,
     progress: Progress | None = None,
+    **weather_files: Unpack[WeatherFiles],
 ) -> Evaluation:
     """Score strategies on the same test seasons as both baselines.
 
@@ -71,6 +68,8 @@ def evaluate(
     climates, soils, scenarios
         Every combination is scored, and always today's climate. The baselines are set anew
         for each climate and soil, but not for each scenario: neither were the rules.
+    weather_files
+        `weather`, `latitude`, `station` and `columns`, whose real years are scored too.
     fields
         A table of fields, over which the seasons are spread by area.
     seasons
@@ -85,13 +84,13 @@ def evaluate(
         check_free(Path(out), "evaluate", force)
     files = named_files(strategies, BASELINES)
     first_place, *places = itertools.product(_distinct(listed(climates)), _distinct(listed(soils)))
-    reading = {"latitude": latitude, "station": station, "columns": columns}
 
     def at(place: tuple[str | None, str | None], chosen: Study) -> Setting:
         climate, soil = place
-        real = weather if climate == first_place[0] else None  # real years belong to one place
-        options: dict[str, Any] = {"climate": climate, "weather": real, "soil": soil, **reading}
-        return resolve(with_options(chosen, fields=fields, seed=seed, **options))
+        source = WeatherSource(climate=climate, **weather_files)
+        if climate != first_place[0]:  # real years belong to one place
+            source["weather"] = None
+        return resolve(with_options(chosen, source, soil=soil, fields=fields, seed=seed))
 
     first, study_notes = choose_setting([*files.values()], study, partial(at, first_place))
     seasons = seasons or first.study.search.test_seasons

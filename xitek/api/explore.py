@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Unpack
 
 from xitek.fields import Fields
 from xitek.language import Language
@@ -11,7 +11,7 @@ from xitek.runtime.parallel import MAX_JOBS, open_workers
 from xitek.runtime.progress import Logged, Progress, Repeating
 from xitek.storage.folders import check_free, drafting
 from xitek.study import Study, revise
-from xitek.study.options import Paths, given, listed, with_options
+from xitek.study.options import Paths, WeatherSource, given, listed, with_options
 from xitek.study.setting import Setting, resolve
 
 if TYPE_CHECKING:
@@ -23,11 +23,6 @@ def explore(
     *,
     out: str | Path | None = None,
     force: bool = False,
-    climate: str | Path | None = None,
-    weather: Paths | None = None,
-    latitude: float | None = None,
-    station: str | None = None,
-    columns: Sequence[str] | str | None = None,
     soil: str | None = None,
     fields: "Fields | None" = None,
     scenarios: Paths | None = None,
@@ -41,14 +36,17 @@ def explore(
     jobs: int | None = None,
     dask: str | None = None,
     progress: Progress | None = None,
+    **source: Unpack[WeatherSource],
 ) -> "Exploration":
     """Learn a strategy for a study, turn it into rules, and score them against the baselines.
 
     Parameters
     ----------
     study
-        A study, a TOML file or a built-in name. The options from `climate` to `learners`,
+        A study, a TOML file or a built-in name. The options from `soil` to `learners`,
         `effort`, `seasons` and `seed` replace its own keys.
+    source
+        `climate`, `weather`, `latitude`, `station` and `columns`, which replace its weather.
     out
         The folder to write. Without it nothing is written.
     alternatives
@@ -61,17 +59,7 @@ def explore(
         How many processes to use (all cores by default), or a Dask scheduler's address.
     """
     study = revise(
-        with_options(
-            study,
-            climate=climate,
-            weather=weather,
-            latitude=latitude,
-            station=station,
-            columns=columns,
-            soil=soil,
-            fields=fields,
-            seed=seed,
-        ),
+        with_options(study, source, soil=soil, fields=fields, seed=seed),
         weather=given(scenarios=listed(scenarios) or None),
         search=given(
             learners=[name.lower() for name in listed(learners)] or None,

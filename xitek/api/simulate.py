@@ -1,9 +1,10 @@
 """A what-if trial of one plan. No range, regulation or date_libre binds it."""
 
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from dataclasses import replace
 from pathlib import Path
+from typing import Unpack
 
 import numpy as np
 import pandas as pd
@@ -17,7 +18,7 @@ from xitek.scoring.grid import Cell
 from xitek.scoring.tables import dates_of
 from xitek.study import Study, revise
 from xitek.study.field import described
-from xitek.study.options import Paths, with_options
+from xitek.study.options import WeatherSource, with_options
 from xitek.study.resolving import CURRENT
 from xitek.study.sections import Described
 from xitek.study.setting import resolve
@@ -49,11 +50,6 @@ def simulate(
     irrigation: ByDate = (),
     harvest_moisture: float = 15,
     study: Study | str | Path | None = None,
-    climate: str | Path | None = None,
-    weather: Paths | None = None,
-    latitude: float | None = None,
-    station: str | None = None,
-    columns: Sequence[str] | str | None = None,
     years: tuple[int, int] | None = None,
     soil: str | None = None,
     scenario: str | Path | None = None,
@@ -61,6 +57,7 @@ def simulate(
     daily: bool = False,
     seed: int | None = None,
     progress: Progress | None = None,
+    **source: Unpack[WeatherSource],
 ) -> pd.DataFrame:
     """One row a season, or with `daily` one row a day of each season.
 
@@ -85,16 +82,7 @@ def simulate(
     }
     if seasons is not None:
         within("seasons", seasons, 1, MAX_DAILY_SEASONS if daily else MAX_SEASONS)
-    study = with_options(
-        study,
-        climate=climate,
-        weather=weather,
-        latitude=latitude,
-        station=station,
-        columns=columns,
-        soil=soil,
-        seed=seed,
-    )
+    study = with_options(study, source, soil=soil, seed=seed)
     study = revise(
         study,
         field={"varieties": [_variety(variety, study)]},

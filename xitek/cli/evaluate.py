@@ -1,7 +1,7 @@
 """`xitek evaluate`."""
 
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Any
 
 from typer import Argument, Option, echo
 
@@ -11,6 +11,7 @@ from xitek.cli.bars import progress_bars
 from xitek.cli.console import tell
 
 
+@options.with_weather_source
 def evaluate(
     rules: Annotated[list[Path], Argument(help="Rule files: txt, xlsx, csv or json.")],
     study: options.StudyOption = None,
@@ -19,10 +20,6 @@ def evaluate(
     climate: Annotated[
         list[str] | None, Option(help="A name or a fitted file; repeatable.")
     ] = None,
-    weather: options.Weather = None,
-    latitude: options.Latitude = None,
-    station: options.Station = None,
-    column: options.Columns = None,
     soil: Annotated[list[str] | None, Option(help="A built-in soil; repeatable.")] = None,
     fields: options.Fields = None,
     scenario: Annotated[
@@ -34,6 +31,7 @@ def evaluate(
     lang: options.Lang = "en",
     jobs: options.Jobs = None,
     dask: options.Dask = None,
+    **source: Any,
 ) -> None:
     """Score rule files against the baselines, over climates, soils and scenarios."""
     from xitek.storage.folders import free_folder
@@ -46,10 +44,6 @@ def evaluate(
             out=out,
             force=force,
             climates=climate,
-            weather=weather,
-            latitude=latitude,
-            station=station,
-            columns=column,
             soils=soil,
             fields=fields,
             scenarios=scenario,
@@ -60,6 +54,7 @@ def evaluate(
             jobs=jobs,
             dask=dask,
             progress=progress,
+            **source,
         )
     echo(evaluation)
     tell(f"Report: {out / 'report.html'}")

@@ -1,7 +1,7 @@
 """`xitek explore`."""
 
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Any
 
 from typer import Argument, Option, echo
 
@@ -15,15 +15,11 @@ StudyArgument = Annotated[
 ]
 
 
+@options.with_weather_source
 def explore(
     study: StudyArgument = None,
     out: options.Out = None,
     force: options.Force = False,
-    climate: options.Climate = None,
-    weather: options.Weather = None,
-    latitude: options.Latitude = None,
-    station: options.Station = None,
-    column: options.Columns = None,
     soil: options.Soil = None,
     fields: options.Fields = None,
     scenario: Annotated[
@@ -44,24 +40,19 @@ def explore(
     lang: options.Lang = "en",
     jobs: options.Jobs = None,
     dask: options.Dask = None,
+    **source: Any,
 ) -> None:
     """Learn a strategy, write it as rules, and score them against the baselines."""
     from xitek.storage.folders import free_folder
 
-    names = [
-        Path(name).stem for name in (study, climate, *(weather or [])[:1], soil, fields) if name
-    ]
+    place = source["climate"], *(source["weather"] or [])[:1]
+    names = [Path(name).stem for name in (study, *place, soil, fields) if name]
     out = out or free_folder(*names or ["default"], reuse=force)
     with progress_bars() as progress:
         exploration = xitek.explore(
             study,
             out=out,
             force=force,
-            climate=climate,
-            weather=weather,
-            latitude=latitude,
-            station=station,
-            columns=column,
             soil=soil,
             fields=fields,
             scenarios=scenario,
@@ -75,6 +66,7 @@ def explore(
             jobs=jobs,
             dask=dask,
             progress=progress,
+            **source,
         )
     echo(exploration)
     for name, sheet in exploration.alternatives.items():

@@ -1,6 +1,8 @@
 """Options that several commands share."""
 
+import inspect
 import re
+from collections.abc import Callable
 from pathlib import Path
 from typing import Annotated
 
@@ -12,11 +14,6 @@ RuleFile = Annotated[Path, Argument(help="A rule file: text, CSV, JSON or a work
 StudyOption = Annotated[str | None, Option("--study", help="A study file or a built-in name.")]
 Out = Annotated[Path | None, Option(help="Folder to write. By default a new xitek-… folder here.")]
 Force = Annotated[bool, Option("--force", help="Replace what has that name already.")]
-Climate = Annotated[str | None, Option(help="A name from `xitek weather list`, or a fitted file.")]
-Weather = Annotated[
-    list[Path] | None,
-    Option(help="Daily weather. Repeat it when several files make the series."),
-]
 Latitude = Annotated[float | None, Option(help="Degrees north, if the weather does not say.")]
 Station = Annotated[str | None, Option(help="Number or name, if the weather holds several.")]
 Columns = Annotated[
@@ -31,6 +28,33 @@ Seed = Annotated[int | None, Option(help="By default the study's, which is 1.")]
 Lang = Annotated[str, Option(help="Of the verdict and the report: en or fr.")]
 Jobs = Annotated[int | None, Option(help="Processes to use. By default, all cores.")]
 Dask = Annotated[str | None, Option(metavar="ADDRESS", help="Work on this Dask scheduler.")]
+
+
+_WEATHER_SOURCE = {
+    "climate": Annotated[
+        str | None, Option(help="A name from `xitek weather list`, or a fitted file.")
+    ],
+    "weather": Annotated[
+        list[Path] | None,
+        Option(help="Daily weather. Repeat it when several files make the series."),
+    ],
+    "latitude": Latitude,
+    "station": Station,
+    "columns": Columns,
+}
+
+
+def with_weather_source(command: Callable[..., None]) -> Callable[..., None]:
+    """Add the weather's options that a command does not declare. It takes them as `**source`."""
+    *own, _ = inspect.signature(command).parameters.values()
+    added = {k: option for k, option in _WEATHER_SOURCE.items() if k not in command.__annotations__}
+    shared = (
+        inspect.Parameter(name, inspect.Parameter.KEYWORD_ONLY, default=None, annotation=option)
+        for name, option in added.items()
+    )
+    vars(command)["__signature__"] = inspect.Signature([*own, *shared])
+    command.__annotations__ |= added
+    return command
 
 
 def year_range(text: str | None) -> tuple[int, int] | None:

@@ -2,7 +2,7 @@
 
 import sys
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Any
 
 from typer import Option
 
@@ -13,6 +13,7 @@ from xitek.cli.bars import progress_bars
 from xitek.cli.console import tell
 
 
+@options.with_weather_source
 def outlook(
     weather: Annotated[list[Path], Option(help="Daily weather up to today; repeatable.")],
     today: Annotated[str, Option(help="Such as 2024-03-20. Later weather is not looked at.")],
@@ -40,9 +41,6 @@ def outlook(
         list[str] | None, Option(metavar="20/05=30", help="Water in mm; repeatable.")
     ] = None,
     study: options.StudyOption = None,
-    latitude: options.Latitude = None,
-    station: options.Station = None,
-    columns: options.Columns = None,
     seasons: Annotated[int, Option(help="Generated continuations.")] = 1000,
     seed: options.Seed = None,
     lang: Lang = "en",
@@ -50,6 +48,7 @@ def outlook(
         Path | None, Option(help="A folder for the plot, the decisions and all their options.")
     ] = None,
     force: options.Force = False,
+    **source: Any,
 ) -> None:
     """Forecast this season's stages, yield and protein from the real weather so far."""
     from xitek.api.outlook import check_free
@@ -72,13 +71,11 @@ def outlook(
             fertiliser=fertiliser,
             irrigation=[options.application("--irrigation", typed) for typed in irrigation or ()],
             study=study,
-            latitude=latitude,
-            station=station,
-            columns=columns,
             seasons=seasons,
             seed=seed,
             lang=lang,
             progress=progress,
+            **source,
         )
     write_csv(found.table, sys.stdout)
     sys.stdout.flush()

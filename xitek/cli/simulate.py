@@ -1,7 +1,7 @@
 """`xitek simulate`."""
 
 import sys
-from typing import Annotated
+from typing import Annotated, Any
 
 from typer import Option
 
@@ -13,6 +13,7 @@ from xitek.cli.console import tell
 NO_SPRAY = ("none", "aucun")
 
 
+@options.with_weather_source
 def simulate(
     sowing: Annotated[str, Option(help="Day/month.")] = "15/10",
     density: Annotated[float, Option(help="Seeds/m².")] = 250,
@@ -39,11 +40,6 @@ def simulate(
     ] = None,
     harvest_moisture: Annotated[float, Option(help="Combine at this moisture, in %.")] = 15,
     study: options.StudyOption = None,
-    climate: options.Climate = None,
-    weather: options.Weather = None,
-    latitude: options.Latitude = None,
-    station: options.Station = None,
-    column: options.Columns = None,
     years: Annotated[
         str | None, Option(metavar="2010-2020", help="Harvest years to replay from --weather.")
     ] = None,
@@ -55,6 +51,7 @@ def simulate(
     ] = None,
     daily: Annotated[bool, Option("--daily", help="One row a day.")] = False,
     seed: options.Seed = None,
+    **source: Any,
 ) -> None:
     """Try one plan, free of any range or regulation, and print its seasons as CSV."""
     from xitek.storage.tables import write_csv
@@ -71,11 +68,6 @@ def simulate(
             irrigation=[options.application("--irrigation", typed) for typed in irrigation or ()],
             harvest_moisture=harvest_moisture,
             study=study,
-            climate=climate,
-            weather=weather,
-            latitude=latitude,
-            station=station,
-            columns=column,
             years=options.year_range(years),
             soil=soil,
             scenario=scenario,
@@ -83,6 +75,7 @@ def simulate(
             daily=daily,
             seed=seed,
             progress=progress,
+            **source,
         )
     write_csv(table, sys.stdout)
     if not daily:

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from pathlib import Path
-from typing import Any
+from typing import Any, TypedDict
 
 from xitek.fields import Fields, inline_rows, read_fields
 from xitek.study.model import Study
@@ -14,6 +14,21 @@ Paths = str | Path | Sequence[str | Path]
 NO_FILES: dict[str, object] = {"files": (), "latitude": None, "station": None, "columns": ()}
 
 
+class WeatherFiles(TypedDict, total=False):
+    """Daily weather files and how to read them, as the keyword arguments of a function."""
+
+    weather: Paths | None
+    latitude: float | None
+    station: str | None
+    columns: Sequence[str] | str | None
+
+
+class WeatherSource(WeatherFiles, total=False):
+    """Where seasons come from: a climate, weather files or both, as in a study's [weather]."""
+
+    climate: str | Path | None
+
+
 def listed(paths: Paths | None) -> list[str]:
     if isinstance(paths, str | Path):
         return [str(paths)]
@@ -22,26 +37,28 @@ def listed(paths: Paths | None) -> list[str]:
 
 def with_options(
     study: Study | str | Path | None,
+    source: WeatherSource | None = None,
     *,
-    climate: str | Path | None = None,
-    weather: Paths | None = None,
-    latitude: float | None = None,
-    station: str | None = None,
-    columns: Sequence[str] | str | None = None,
     soil: str | None = None,
     fields: "Fields | None" = None,
     seed: int | None = None,
 ) -> Study:
     """The study under a command's options. A climate or weather given replaces its own."""
-    study = load_study(study)
-    source: dict[str, Any] = {}
-    if climate or weather:
-        source = {**NO_FILES} if study.weather.files else {}  # which describe other files
-        source |= {"climate": climate and str(climate), "files": listed(weather)}
-    source |= given(latitude=latitude, station=station, columns=listed(columns) or None)
-    return revise(
-        study, weather=source, field=given(soil=soil, fields=_as_key(fields)), **given(seed=seed)
+    study, source = load_study(study), source or {}
+    if unknown := source.keys() - WeatherSource.__optional_keys__:
+        raise TypeError(f"unexpected keyword argument '{min(unknown)}'")
+    climate, files = source.get("climate"), listed(source.get("weather"))
+    keys: dict[str, Any] = {}
+    if climate or files:
+        keys = {**NO_FILES} if study.weather.files else {}  # which describe other files
+        keys |= {"climate": climate and str(climate), "files": files}
+    keys |= given(
+        latitude=source.get("latitude"),
+        station=source.get("station"),
+        columns=listed(source.get("columns")) or None,
     )
+    field = given(soil=soil, fields=_as_key(fields))
+    return revise(study, weather=keys, field=field, **given(seed=seed))
 
 
 def _as_key(fields: "Fields | None") -> object:
