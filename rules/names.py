@@ -29,11 +29,13 @@ def nearest(typed: str, known: Iterable[str]) -> str | None:
 
     A name that is merely alike is another thing, as lupin is to lin, and would mislead.
     """
-    folded = fold(typed)
-    allowed = sum(len(folded) >= letters for letters in LETTERS_FOR_SLIPS)
-    close = (name for name in known if abs(len(fold(name)) - len(folded)) <= allowed)
-    slips = {name: _slips(folded, fold(name)) for name in close}
-    fewest = min([allowed, *slips.values()])
+    folded, slips = fold(typed), {}
+    for name in known:
+        shorter, longer = sorted([len(folded), len(fold(name))])
+        allowed = sum(longer >= letters for letters in LETTERS_FOR_SLIPS)
+        if longer - shorter <= allowed and (count := _slips(folded, fold(name))) <= allowed:
+            slips[name] = count
+    fewest = min(slips.values(), default=0)
     best = {fold(name): name for name, count in slips.items() if count == fewest}
     return best.popitem()[1] if len(best) == 1 else None
 

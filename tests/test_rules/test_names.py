@@ -4,7 +4,7 @@ from rules.names import did_you_mean
 
 CROPS = ["colza", "lin", "orge", "ble", "mais-grain", "mais-fourrage", "betterave"]
 SOILS = ["limon-profond", "limon-moyen", "craie", "argilo-calcaire-superficiel"]
-KEYS = ["protein_pct", "qt_N1", "qt_N2", "KWS Extase"]
+KEYS = ["protein_pct", "qt_N1", "qt_N2", "KWS Extase", "reliquat"]
 
 
 @pytest.mark.parametrize(
@@ -14,6 +14,7 @@ KEYS = ["protein_pct", "qt_N1", "qt_N2", "KWS Extase"]
         ("clOza", CROPS, "colza"),
         ("beteraves", CROPS, "betterave"),
         ("limon profon", SOILS, "limon-profond"),
+        ("relicat", KEYS, "reliquat"),
         ("protein", KEYS, "protein_pct"),
         ("extase", KEYS, "KWS Extase"),
     ],

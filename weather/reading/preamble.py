@@ -51,6 +51,12 @@ def latitude_deg(above: list[list[str]], separator: str) -> float | None:
     return to_number(value) if is_number(value) else _written_latitude_deg(above, separator)
 
 
+def utc_offset_h(above: list[list[str]]) -> float:
+    """The hours by which the site's clock is ahead of UTC, where Open-Meteo states them."""
+    seconds = _under_label(above, "utc_offset_seconds")
+    return to_number(seconds) / 3600 if is_number(seconds) else 0
+
+
 def legend_unit(above: list[list[str]], header: str) -> str:
     """From a legend such as 'RG:RAYONNEMENT GLOBAL (JOULES/CM2)' or '24-28 TX : … in 0.1 C'."""
     name = "[ _]".join(map(re.escape, re.split("[ _]", header)))

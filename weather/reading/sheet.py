@@ -7,22 +7,24 @@ from itertools import filterfalse
 import numpy as np
 import pandas as pd
 
-from weather.errors import WeatherError
+from weather.errors import TableError, WeatherError
 from weather.notes import Note
 from weather.reading import preamble
 from weather.reading.headers import MEASURES, Column, Told, dating, find_columns
 from weather.reading.units import Unit, known_unit, stated_unit
 from weather.record import LABELS
 from weather.tables import Table, is_number, parse_dates, parse_numbers, plain, to_number
-from weather.tables.dates import parse_hours, split_times
+from weather.tables.dates import is_in_utc, parse_hours, split_times
 
 # Beyond anything measured on Earth in a day, except for rain, where 99.9 is likelier a code.
 CEILINGS = {"tmin": 45, "tmax": 60, "temperature": 60, "radiation": 50, "sunshine": 24, "rain": 98}
 BRIGHTEST_MJ_M2_DAY = 130  # 1,500 W/m², for a few minutes
+EUROPEAN_MIDNIGHTS_UTC_H = (21, 22, 23)
 _CODES = (99, 99.9, 99.99, 999, 999.9, 999.99, 6999, 7999, 9999, 9999.9, 99999, 32767)
 _TRACE = r"^(t|tr\.?|traces?|ip|< ?0[.,][012]\d?)$"
 _UNIT_IN_CELL = re.compile(r"(?<=\d)\s*(mm|in|°C|°F|M?J/c?m[2²]|[wW]/m[2²]|h)$")
 _FIGURES = re.compile(r"\d[\d/.-]*")
+_FEBRUARY_30 = r"\d{4}\D?0?2\D?30|(?:30\D0?2|0?2\D30)\D\d{4}"
 _SUMMARY = re.compile(r"\b(tota(l|ux)|somme|sum|cumul|moy(enne)?|mean|average|m(in|ax)(i|imum)?)\b")
 
 
@@ -79,7 +81,7 @@ def _dates(
             "the row."
         ).format(source=source, line=undated.idxmax(), headers=headers)
     if parts == ["date"]:
-        return parse_dates(cells["date"].rename(headers), source)
+        return _real_dates(cells["date"].rename(headers), source)
     year, *rest = (
         cells[part].map({cell: re.sub(r"[.,]0*$", "", cell) for cell in cells[part].unique()})
         for part in parts
@@ -91,7 +93,42 @@ def _dates(
             source=source, line=short.idxmax()
         )
     text = year + rest[0].str.zfill(3) if "doy" in parts else year + "-" + rest[0] + "-" + rest[1]
-    return parse_dates(text.rename(headers), source)
+    return _real_dates(text.rename(headers), source)
+
+
+def _real_dates(cells: "pd.Series[str]", source: str) -> "pd.Series[pd.Timestamp]":
+    """The dates, or an error that tells a climate model's calendar from a slip of typing."""
+    try:
+        return parse_dates(cells, source)
+    except TableError:
+        is_february_30 = cells.str.fullmatch(_FEBRUARY_30)
+        if is_february_30.any() and not cells.str.contains(r"31$|^31\D|\D31\D").any():
+            raise WeatherError(
+                "{source}, line {line}: this is 30 February, so the file follows a climate model's "
+                "calendar of 360 days. Choose a model that has the real calendar."
+            ).format(source=source, line=is_february_30.idxmax()) from None
+        raise
+
+
+def _date_local_midnights(sheet: Sheet, hours: "pd.Series[float]", is_utc: bool) -> None:
+    """Move to the next day the daily rows whose midnight was written in UTC.
+
+    An evening hour that is neither marked as UTC nor follows summer time may be that of a reading.
+    """
+    is_evening = hours.isin(EUROPEAN_MIDNIGHTS_UTC_H)
+    if not is_evening.any() or not (is_evening | (hours == 0)).all():
+        return
+    if is_utc or hours.nunique() == 2:
+        sheet.days["date"] += pd.to_timedelta(is_evening.astype(int), unit="D")
+        note = Note(
+            "Rows stamped {hour:g}:00 are taken as local midnight in UTC, so as the next day."
+        )
+    else:
+        note = Note(
+            "Rows stamped {hour:g}:00 keep their date. If that is local midnight in UTC, they are "
+            "a day early: export local dates."
+        )
+    sheet.notes.append(note.format(hour=hours.max()))
 
 
 def station_key(text: str) -> str:
@@ -247,6 +284,7 @@ def read_sheet(table: Table, names: list[str], told: Told) -> Sheet:
     used |= {role: columns[0] for role, columns in found.items() if role not in aside}
     cells = table.read({role: column.place for role, column in used.items()})
     hours = pd.Series(np.nan, cells.index)
+    is_utc = "date" in cells and is_in_utc(cells["date"])
     if "date" in cells:
         cells["date"], hours = split_times(cells["date"])
     cells = _weather_rows(cells, parts, table.source)
@@ -258,6 +296,9 @@ def read_sheet(table: Table, names: list[str], told: Told) -> Sheet:
 
     dates = _dates(cells, parts, ", ".join(used[part].header for part in parts), table.source)
     times = dates + pd.to_timedelta((60 * hours).round(), unit="min")
+    if is_utc:
+        times += pd.Timedelta(hours=preamble.utc_offset_h(table.above))
+        dates = times.dt.normalize().dt.as_unit("s")
     stations = _stations(cells)
     keys = {station: station_key(station) for station in stations.unique()}
     days = pd.DataFrame({"date": times, "station": stations.map(keys).astype("category")})
@@ -266,6 +307,8 @@ def read_sheet(table: Table, names: list[str], told: Told) -> Sheet:
     )
     days["date"] = times if is_sub_daily else dates
     sheet = Sheet(table.source, days, is_sub_daily, *_sites(table, cells, stations))
+    if not is_sub_daily:
+        _date_local_midnights(sheet, (times - dates) / pd.Timedelta(hours=1), is_utc)
 
     # A daily mean tells nothing of the extremes, nor does snow alone of the rain.
     if not is_sub_daily:

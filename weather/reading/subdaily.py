@@ -37,14 +37,33 @@ def undo_running_totals(sheet: Sheet) -> None:
                 "{source}, column '{header}' looks like a running total: it rises {rises} times "
                 "and falls {falls}. Export the amount of each row instead."
             ).format(source=sheet.source, header=header, rises=rises, falls=falls)
-        # A slight fall is a correction, not a reset. After a long gap, the day is not known.
-        amounts = changes.clip(lower=0).mask(totals < totals.shift() / 2, totals)
+        amounts = changes.clip(lower=0).mask(_resets(known["date"], totals), totals)
+        # After a long gap, the day is not known.
         is_late = known["date"].diff() > pd.Timedelta(hours=MAX_STEP_H)
         sheet.days = sheet.days.assign(**{variable: amounts.mask(is_late)})
         sheet.running_totals.add(variable)
         sheet.notes.append(
             Note("'{header}' is a running total, so its rises are summed.", header=header)
         )
+
+
+def _resets(times: "pd.Series[pd.Timestamp]", totals: "pd.Series[float]") -> "pd.Series[bool]":
+    """The records at which a running total starts again. A slight fall is a mere correction.
+
+    A downpour just after a reset hides its fall. So a total that is seen to be reset at one time
+    of day is taken to be reset at that time every day.
+    """
+    is_fall, is_seen = totals < totals.shift(), totals < totals.shift() / 2
+    # The usual time of the resets around, since summer time may move it.
+    seconds = (times - times.dt.normalize()).dt.total_seconds()[is_seen]
+    usual = seconds.rolling(5, center=True, min_periods=1).quantile(0.5, interpolation="lower")
+    clock = pd.to_timedelta(usual.reindex(times.index).ffill().bfill(), unit="s")
+    is_due = (times - clock).dt.floor("D") > (times.shift() - clock).dt.floor("D")
+    if not is_fall[is_due & (totals.shift() > 0)].mean() > 0.5:  # reset monthly, or never
+        return is_seen | (is_due & is_fall & (times.dt.day == 1))
+    by_time = is_seen.astype(float).set_axis(pd.DatetimeIndex(times))
+    is_seen_nearby = by_time.rolling("5h", center=True).max().to_numpy() > 0
+    return is_seen | (is_due & ~is_seen_nearby)
 
 
 def _amounts(sheet: Sheet) -> pd.DataFrame:

@@ -37,6 +37,7 @@ _WEEKDAY = re.compile(
 )
 # Seconds since 1970, told from year, month, day and hour by a month that does not exist.
 _UNIX_TIME = re.compile(r"1\d{3}(1[3-9]|[2-9]\d)\d{4}")
+_UTC = re.compile(r"\d\d ?(z|utc|gmt)$|:\d\d(\.\d+)? ?[+-]00(:?00)?$", re.IGNORECASE)
 _ORDERS = ("dmy", "mdy", "ymd")
 
 
@@ -91,6 +92,11 @@ def _date_and_hour(cell: str) -> tuple[str, float]:
     if found := _DAY_AND_FRACTION.fullmatch(cell):
         return found[1], 24 * float(f"0.{found[2]}")
     return cell, np.nan
+
+
+def is_in_utc(cells: "pd.Series[str]") -> bool:
+    """Whether a column of dates holds Unix times, or times that are marked as UTC."""
+    return any(_UNIX_TIME.fullmatch(cell) or _UTC.search(cell) for cell in cells[:1000])
 
 
 def split_times(cells: "pd.Series[str]") -> tuple["pd.Series[str]", "pd.Series[float]"]:
