@@ -9,7 +9,7 @@ from rules import Action, Condition, Kind, Operator, Printer, Rule, RuleSheet, V
 from rules.editing import idle_actions, with_usual_dates
 from rules.wording import as_it_runs
 from xitek.errors import InputError
-from xitek.language import Language, Note
+from xitek.language import Language
 
 _SIGNS = {"<": "<", "<=": "≤", ">": ">", ">=": "≥", "=": "=", "!=": "≠"}
 _BOUNDS = ("skip_below", "floor", "ceiling")
@@ -74,7 +74,7 @@ def sheet_sentences(sheet: RuleSheet, lang: str = "fr") -> list[list[Sentence]]:
             ),
             tuple(
                 Clause(
-                    tuple(_action(printer, action, f"{place}.then.{index}")),
+                    tuple(_action(printer, action, f"{place}.then.{index}", Language(lang))),
                     dict(_bounds(printer, action, f"{place}.then.{index}")),
                 )
                 for index, action in sorted(enumerate(rule.actions), key=accompanies)
@@ -121,7 +121,9 @@ def _is_shift(action: Action, vocabulary: rules.Vocabulary) -> bool:
     return any(t.origin is None and vocabulary[t.variable].kind is Kind.DATE for t in action.terms)
 
 
-def _action(printer: Printer, action: Action, place: str) -> Iterator[str | Variable | Control]:
+def _action(
+    printer: Printer, action: Action, place: str, say: Language
+) -> Iterator[str | Variable | Control]:
     decision, vocabulary = printer.vocabulary[action.decision], printer.vocabulary
     is_shift = _is_shift(action, vocabulary)
     yield from (decision, "=")
@@ -141,7 +143,7 @@ def _action(printer: Printer, action: Action, place: str) -> Iterator[str | Vari
         signed = "+" * (action.constant >= 0) + printer.number(action.constant)
         yield Control(f"{place}.constant", decision.name, signed.replace("-", "−"))
     is_delay = is_shift and decision.kind is Kind.DATE
-    yield from [Language(printer.lang)(Note("days"))] if is_delay else _unit(decision)
+    yield from [say("days")] if is_delay else _unit(decision)
 
 
 def _bounds(printer: Printer, action: Action, place: str) -> Iterator[tuple[str, Control]]:
