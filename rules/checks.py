@@ -32,7 +32,7 @@ def check_clause(text: str) -> Iterator[str]:
 
 
 def check_stage(vocabulary: Vocabulary, rules: Sequence[Rule], is_whole: bool) -> list[Finding]:
-    """Coverage is judged only when the stage `is_whole`: none of its rules failed to parse."""
+    """A stage's findings. Coverage is judged only if it `is_whole`: every rule was parsed."""
     printer = Printer(vocabulary, "en")
     findings = list(_check_coverage(printer, rules, is_whole))
     for rule in rules:
@@ -43,7 +43,7 @@ def check_stage(vocabulary: Vocabulary, rules: Sequence[Rule], is_whole: bool) -
 
 
 def check_idle_dates(vocabulary: Vocabulary, rules: Sequence[Rule]) -> Iterator[Finding]:
-    """Among a whole sheet's rules, those that read the date of a pass which may not be made."""
+    """Findings on the rules that read the date of a pass which may not be made."""
     idle = {
         action.decision: action
         for rule in rules
@@ -94,7 +94,7 @@ def _check_coverage(printer: Printer, rules: Sequence[Rule], is_whole: bool) -> 
 
 
 def _check_condition(printer: Printer, condition: Condition) -> Iterator[_Remark]:
-    """A test far outside the usual range is often in another unit, or has day and month swapped."""
+    """Warn of a test far outside the usual range: another unit, or day and month swapped."""
     variable = printer.vocabulary[condition.variable]
     if variable.kind is Kind.CHOICE or NOT_YET in condition.values:
         return

@@ -169,7 +169,7 @@ def _read_middle(brackets: Tree[Token], decision: Variable, expressions: Express
 
 
 def _range_end(node: Tree[Token], action: Action, expressions: Expressions) -> float:
-    """An end is written like the value or, beside a formula, as a signed shift."""
+    """An end of a range, written like the value or, beside a formula, as a signed shift."""
     tokens = list(node.scan_values(lambda _: True))
     if action.terms and tokens == ["0"]:
         return action.constant

@@ -25,7 +25,9 @@ _ANY = ""  # a variable that no rule tests, so that there are rows to count even
 
 @dataclass(frozen=True)
 class Coverage:
-    """`uncovered` is an example of a case that no rule takes. Ranks count from 0."""
+    """What a stage's rules cover. `uncovered` is an example of a case that no rule takes. Ranks
+    count from 0.
+    """
 
     contradictory: tuple[int, ...]
     shadowed: tuple[int, ...]
@@ -90,7 +92,7 @@ def _box(vocabulary: Vocabulary, rule: Rule, witnesses: dict[str, Floats]) -> di
 
 
 def _without(boxes: _Boxes, met: NDArray[np.intp], taken: dict[str, _Bits]) -> _Boxes:
-    """Each box that is `met` gives way to its parts outside `taken`, one for each variable."""
+    """The boxes, with each that is `met` cut down to its parts outside `taken`."""
     inside, parts = {name: bits[met] for name, bits in boxes.items()}, []
     for name, bits in taken.items():
         outside = inside | {name: inside[name] & ~bits}

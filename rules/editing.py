@@ -32,7 +32,7 @@ def merged(rules: Iterable[Rule]) -> tuple[Rule, ...]:
 
 
 def set_decision(sheet: RuleSheet, name: str, value: float) -> RuleSheet:
-    """Every rule takes this constant, or this delay for an anchored date."""
+    """The sheet with this constant in every rule, or this delay for an anchored date."""
     decision = sheet.vocabulary[name]
     stage = sheet.vocabulary.stage_index(decision)
     action = constant_action(decision, value)
@@ -60,7 +60,7 @@ def telling_actions(rule: Rule, vocabulary: Vocabulary) -> tuple[Action, ...]:
 
 
 def without_idle_dates(sheet: RuleSheet) -> RuleSheet:
-    """A rule that makes no pass is printed with no date for it, unless a later rule reads that."""
+    """The sheet without the date of a pass that is not made, unless a later rule reads it."""
     read = {name for rules in sheet.stages for rule in rules for name in rule.variables}
 
     def cleared(rule: Rule) -> Rule:
@@ -71,7 +71,7 @@ def without_idle_dates(sheet: RuleSheet) -> RuleSheet:
 
 
 def with_usual_dates(rules: Iterable[Rule], vocabulary: Vocabulary) -> tuple[Rule, ...]:
-    """A rule that makes no pass takes the date of the last that does, in case it comes to."""
+    """The rules, where one that makes no pass takes the date of the last that does."""
     telling = [(rule, telling_actions(rule, vocabulary)) for rule in rules]
     usual = {action.decision: action for _, actions in telling for action in actions}
     return tuple(
@@ -83,7 +83,7 @@ def with_usual_dates(rules: Iterable[Rule], vocabulary: Vocabulary) -> tuple[Rul
 
 
 def narrowed(rule: Rule, test: Condition) -> Rule:
-    """A tighter threshold, or a shorter list, takes the place of a looser one."""
+    """The rule with one more test. A tighter threshold or a shorter list replaces a looser one."""
     for former in rule.conditions:
         if former.variable == test.variable and former.operator is test.operator is Operator.WITHIN:
             test = replace(test, values=tuple(v for v in test.values if v in former.values))
@@ -143,7 +143,7 @@ def _simpler_amounts(action: Action, vocabulary: Vocabulary, known: Known) -> It
 def without_terms(
     amount: Action, dropped: Collection[Term], vocabulary: Vocabulary, known: Known
 ) -> Action:
-    """Each dropped term is replaced by its usual value in the `known` cases."""
+    """The action with each dropped term replaced by its usual value in the `known` cases."""
     decision = vocabulary[amount.decision]
     usual = sum(t.coefficient * (np.median(known[t.variable]) - (t.origin or 0)) for t in dropped)
     terms = tuple(term for term in amount.terms if term not in dropped)
@@ -166,7 +166,7 @@ def reading_effort(rules: Iterable[Rule], vocabulary: Vocabulary) -> float:
 
 
 def action_effort(action: Action, vocabulary: Vocabulary) -> float:
-    """A balance is so familiar that all its terms count for ½."""
+    """How much an action is to read. All the terms of a familiar balance count for ½."""
     decision = vocabulary[action.decision]
     if not (decision.resource and action.terms):
         return 0.0

@@ -35,7 +35,7 @@ class Severity(Enum):
 
 @dataclass(frozen=True)
 class Finding:
-    """`line` counts from 1: a line of text or CSV, a workbook's row, or a rule's rank in JSON."""
+    """An error or a warning at a `line`, from 1: a line of text, a row, or a rank in JSON."""
 
     line: int
     severity: Severity

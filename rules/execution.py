@@ -88,12 +88,12 @@ def adapts(action: Action, vocabulary: Vocabulary) -> bool:
 
 
 def to_step(values: Floats, step: float) -> Floats:
-    """Halves go up, as on paper, even when binary arithmetic lands just below them."""
+    """Values rounded to a step. Halves go up, even when binary arithmetic lands just below."""
     return np.floor(values / step + 0.5 + 1e-9) * step
 
 
 def action_values(action: Action, vocabulary: Vocabulary, known: Known, count: int) -> Floats:
-    """A formula that uses a date which is not yet goes to an end of the decision's range."""
+    """An action's value in each case: an end of its range if a date that it uses is not yet."""
     decision = vocabulary[action.decision]
     constant, coefficients = carried_form(action, vocabulary)
     values = np.full(count, constant, dtype=np.float64)

@@ -34,7 +34,7 @@ def _checked(number: float) -> float:
 
 @dataclass(frozen=True)
 class _Sum:
-    """Dates stay as text until the variable that they belong to is known."""
+    """A sum being read. Dates stay as text until their variable is known."""
 
     number: float = 0.0
     terms: tuple[Term, ...] = ()

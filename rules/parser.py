@@ -20,7 +20,7 @@ MAX_STATEMENTS = 2_000
 
 @dataclass(frozen=True)
 class Review:
-    """`sheet` is None when a finding is an error."""
+    """A file's findings and its `sheet`, which is None when a finding is an error."""
 
     sheet: RuleSheet | None
     findings: tuple[Finding, ...]

@@ -14,7 +14,7 @@ def plan_sheet(
     decisions: Mapping[str, float],
     calendars: Mapping[str, Sequence[float]] | None = None,
 ) -> RuleSheet:
-    """`calendars` gives a repeated stage's decisions for each step of its clock.
+    """A plan as a sheet. `calendars` give a repeated stage's decisions, step by step.
 
     A stage that neither names is left out.
     """

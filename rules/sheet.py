@@ -61,7 +61,7 @@ class Action:
 
 @dataclass(frozen=True)
 class Rule:
-    """Without conditions, a rule covers whatever is left. Actions follow the study's order."""
+    """Conditions and actions, in the study's order. With no condition, it covers what is left."""
 
     conditions: tuple[Condition, ...]
     actions: tuple[Action, ...]

@@ -46,7 +46,7 @@ def check_version(version: object, source: str) -> None:
 
 
 def split_text(text: str, source: str) -> Draft:
-    """Comments above the first stage are the heading; others go with the rule beside or below."""
+    """The draft of a text. Comments go to its heading, or to the rule beside or below them."""
     if len(text) > MAX_TEXT_CHARACTERS:
         raise RuleError("{source}: rule text is limited to {most:,} characters").format(
             source=source, most=MAX_TEXT_CHARACTERS
@@ -83,6 +83,6 @@ def _continues(above: str, line: str) -> bool:
 
 
 def clean_comment(text: str) -> str:
-    """Printable lines only, so that every format can hold the comment."""
+    """A comment's printable lines, which every format can hold."""
     lines = ("".join(c if c.isprintable() else " " for c in line) for line in text.splitlines())
     return "\n".join(filter(None, map(str.strip, lines)))

@@ -41,7 +41,7 @@ _HINTS = (
 
 
 class RuleSyntaxError(RuleError):
-    """`lines_down` counts from the first line of the text that was parsed."""
+    """A text that cannot be parsed, at `lines_down` from its first line."""
 
     def __init__(self, message: str, lines_down: int = 0) -> None:
         super().__init__(message)

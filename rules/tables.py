@@ -19,7 +19,7 @@ from rules.vocabulary import Kind, StageVocabulary, Variable, Vocabulary
 
 @dataclass(frozen=True)
 class DecisionTable:
-    """`cells[row][column]` holds lines of text: a decision, or rules on what else is observed.
+    """A stage as a table. `cells[row][column]` holds a decision, or rules, as lines of text.
 
     `rows` and `columns` are headings such as "0,8 <= INN < 0,9". One that is a bare name
     stands for all its values.
@@ -46,7 +46,7 @@ def decision_table(
     rows: str | None = None,
     columns: str | None = None,
 ) -> DecisionTable:
-    """The table decides exactly as the rules do.
+    """A stage as a table that decides exactly as its rules do.
 
     By default its columns are the dates of a repeated stage, and its rows are the stage's
     observation that most conditions test.

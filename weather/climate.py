@@ -35,7 +35,7 @@ Correlation = Annotated[tuple[Annotated[float, Field(gt=-1, lt=1)], ...], _TWELV
 Weights = Annotated[tuple[Annotated[float, Field(ge=-10, le=10)], ...], _FOUR]
 
 
-class Monthly(stored.Stored):
+class Monthly(stored.StoredModel):
     """What a day is like in each month, January first. CV is the SD over the mean."""
 
     tmin_c: Celsius
@@ -56,7 +56,7 @@ class Monthly(stored.Stored):
         return self
 
 
-class Correlations(stored.Stored):
+class Correlations(stored.StoredModel):
     """Same-day correlations between the variables' normal scores, by month."""
 
     rain_temperature: Correlation
@@ -67,7 +67,7 @@ class Correlations(stored.Stored):
     range_radiation: Correlation
 
     def matrices(self) -> Floats:
-        """[month, variable, variable]."""
+        """The correlations as matrices, [month, variable, variable]."""
         lower = np.zeros((12, 4, 4))
         lower[:, *np.tril_indices(4, -1)] = np.transpose(list(self.model_dump().values()))
         return np.asarray(np.eye(4) + lower + lower.transpose(0, 2, 1))
@@ -87,15 +87,15 @@ def made_consistent(correlations: Floats) -> Floats:
     return np.asarray(covariances / sd[..., None] / sd[..., None, :])
 
 
-class Memory(stored.Stored):
-    """How a variable remembers its past shocks. Today's shock has weight 1; weights by period."""
+class Memory(stored.StoredModel):
+    """The weights of a variable's past shocks, by period. Today's shock has weight 1."""
 
     spell_retention: Annotated[float, Field(ge=0, lt=1)]  # kept from one day to the next
     spell_weight: Weights
     season_weight: Weights
 
 
-class Persistence(stored.Stored):
+class Persistence(stored.StoredModel):
     temperature: Memory
     rain: Memory
     radiation: Memory
@@ -105,7 +105,7 @@ class Persistence(stored.Stored):
         return [getattr(self, variable) for variable in VARIABLES]
 
 
-class Climate(stored.Stored):
+class Climate(stored.StoredModel):
     """A stationary climate that stands for the mean of `first_year` to `last_year`."""
 
     name: str

@@ -44,7 +44,7 @@ STATISTICS = (
 
 
 @dataclass(frozen=True, eq=False)
-class Comparison:
+class ClimateComparison:
     """Real and generated years as [(tmin, tmax, rain, radiation), day, year], with like gaps."""
 
     years: tuple[int, int]
@@ -117,8 +117,8 @@ def compare_quantity(
 
 def compare(
     climate: Climate, record: Record, seed: int, years: tuple[int, int] | None = None
-) -> Comparison:
-    """Over `years`; else over the climate's own, or all the record's if few are shared."""
+) -> ClimateComparison:
+    """A climate against a record, over `years`, else its own, or all of them if few are shared."""
     record = quality_control(record, record.latitude_deg or climate.latitude_deg)
     if years:
         record.check_years(years)
@@ -134,4 +134,4 @@ def compare(
         ).format(source=record.source, least=MIN_YEARS, first=years[0], last=years[1])
     count = real.shape[-1]
     generated = generate_years(climate, count * max(GENERATED_YEARS // count, 20), seed)
-    return Comparison(years, real, with_gaps_of(real, generated))
+    return ClimateComparison(years, real, with_gaps_of(real, generated))

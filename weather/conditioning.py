@@ -44,7 +44,7 @@ def _scores(values: Floats, means: Floats, quantiles: Floats) -> tuple[Floats, F
 
 
 def memories_after(climate: Climate, days: pd.DataFrame) -> Memories:
-    """`days` has tmin, tmax, rain and radiation for consecutive dates, NaN where not measured."""
+    """The generator's memories after `days`, which are consecutive and NaN where not measured."""
     tables = climate_tables(climate)
     retention = tables.retention.T.ravel().astype(float)
     # From (spell memories, season memories, today's shocks) to tomorrow's memories.

@@ -32,14 +32,14 @@ def _mean(table: Floats) -> Floats:
 
 
 def _temperature_anomalies_c(monthly: Monthly) -> Floats:
-    """A shifted lognormal: winters have a tail of cold days, summers one of hot days."""
+    """Anomalies from a shifted lognormal: winters have a cold tail, summers a hot one."""
     bent = SCORES * special.exprel(_column(monthly.temperature_skewness) / 3 * SCORES)
     bent -= _mean(bent)
     return np.asarray(bent * _column(monthly.temperature_sd_c) / np.sqrt(_mean(bent**2)))
 
 
 def _rain_mm(monthly: Monthly) -> Floats:
-    """Low scores are dry days; above them, rain beyond the wet-day threshold is a gamma."""
+    """Rain by score: none for the low ones, and a gamma beyond the wet-day threshold."""
     wet_fraction = _column(monthly.wet_day_fraction)
     rank_among_wet = 1 - (1 - _PERCENTILES) / wet_fraction
     wet = rank_among_wet > 0
@@ -65,7 +65,7 @@ def _clearness(monthly: Monthly, latitude_deg: float) -> Floats:
 
 
 def daily_means(monthly: Monthly, latitude_deg: float) -> Floats:
-    """[variable, day of year]: mean temperature, rain, radiation and temperature range."""
+    """Mean temperature, rain, radiation and temperature range, as [variable, day of year]."""
     tmin_c, tmax_c = np.array(monthly.tmin_c), np.array(monthly.tmax_c)
     clearness = np.maximum(daily_curve(_clearness(monthly, latitude_deg)), 0)
     return np.array(
@@ -80,7 +80,7 @@ def daily_means(monthly: Monthly, latitude_deg: float) -> Floats:
 
 @lru_cache(maxsize=32)
 def quantiles(monthly: Monthly, latitude_deg: float) -> Floats:
-    """[month, variable, score bin]: °C from the mean for temperature, else ratios to the mean."""
+    """Quantiles [month, variable, score bin]: °C from the mean, or else ratios to the mean."""
     clearness = np.maximum(_clearness(monthly, latitude_deg), 0.01)[:, None]
     range_cv = _column(monthly.temperature_range_cv)
     mean_rain_mm = np.maximum(monthly.rain_mm / MONTH_DAYS, 1e-6)[:, None]

@@ -52,7 +52,7 @@ def in_runs(mask: Mask, min_days: float) -> Mask:
 
 
 def _stretches(mask: Mask, gap_days: int, min_count: int) -> Mask:
-    """From the first to the last of at least `min_count` marked days that follow closely."""
+    """The runs from the first to the last of at least `min_count` closely marked days."""
     joined = ~in_runs(~mask, gap_days) & mask.cummax() & mask[::-1].cummax()[::-1]
     return joined & (mask.groupby((~joined).cumsum()).transform("sum") >= min_count)
 
@@ -65,7 +65,7 @@ def _stuck(values: Values, variable: str) -> Fault:
 
 
 def thermometer_faults(tmin_c: Values, tmax_c: Values) -> Iterator[Fault]:
-    """What shows only in the two temperatures together."""
+    """The faults that show only in the two temperatures together."""
     range_c = tmax_c - tmin_c
     run = ((tmin_c != tmin_c.shift()) | (tmax_c != tmax_c.shift())).cumsum()
     run_days = run.groupby(run).transform("size")

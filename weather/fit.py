@@ -63,7 +63,7 @@ def _trend(anomalies: Floats) -> Floats:
 
 
 def _correlations(departures: Floats) -> dict[str, list[float]]:
-    """Between normal scores. Dry days share one score, the mean of all that lie so low."""
+    """Correlations of normal scores. Dry days share one, the mean of all that lie so low."""
     matrices = np.zeros((12, 4, 4))
     for month in range(12):
         days = pd.DataFrame(departures[:, month == MONTH_OF_DAY].reshape(4, -1).T)

@@ -76,7 +76,7 @@ def with_radiation(
 
 
 def as_years(days: pd.DataFrame, first_year: int, last_year: int) -> Floats:
-    """[column, day of a 365-day year, year], NaN where missing. 29 February is left out."""
+    """Days as [column, day of a 365-day year, year], NaN where missing, less 29 February."""
     dates = pd.DatetimeIndex(days.index)
     kept = (dates.year >= first_year) & (dates.year <= last_year) & ~is_leap_day(dates)
     years = np.full((days.shape[1], YEAR_DAYS, last_year - first_year + 1), np.nan)

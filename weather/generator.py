@@ -34,7 +34,7 @@ class Memories(NamedTuple):
 
 
 def _memory_correlation(retention: Floats, other: Floats) -> Floats:
-    """Between two memories that are fed by the same shocks."""
+    """The correlation of two memories that are fed by the same shocks."""
     return np.asarray(np.sqrt((1 - retention**2) * (1 - other**2)) / (1 - retention * other))
 
 
@@ -72,7 +72,7 @@ def climate_tables(climate: Climate) -> kernel.Tables:
 def _first_memories(
     tables: kernel.Tables, day: int, normals: Float32, start: Memories | None
 ) -> Float32:
-    """Without a `start`, from their long-run distribution, so the first day is like any other."""
+    """The memories of day 0. Without a `start`, they make it a day like any other."""
     if start:
         variances, axes = np.linalg.eigh(start.covariance)
         root = axes * np.sqrt(np.maximum(variances, 0)) @ axes.T
@@ -98,7 +98,7 @@ def _random_numbers(
 
 
 def _draw(climate: Climate, days: NDArray[np.int64], count: int, seed: int) -> Float32:
-    """[(tmin, tmax, rain, radiation), day, count] independent runs over these days of the year."""
+    """Independent runs over these days, as [(tmin, tmax, rain, radiation), day, run]."""
     tables, weather = climate_tables(climate), np.empty((4, days.size, count), np.float32)
     normals, draws = _random_numbers((seed,), days.size, count)
     memories = _first_memories(tables, days[0], normals, None)
@@ -143,7 +143,7 @@ def generate_seasons(
 
 
 def generate_years(climate: Climate, count: int, seed: int) -> Float32:
-    """[(tmin, tmax, rain, radiation), day, year]: independent calendar years of 365 days."""
+    """Independent years of 365 days, as [(tmin, tmax, rain, radiation), day, year]."""
     return _draw(climate, np.arange(YEAR_DAYS), count, seed)
 
 

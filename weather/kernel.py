@@ -64,7 +64,7 @@ def _score(
 
 @njit(error_model="numpy")
 def _remember(shocks: Float32, retention: np.float32, memory: Float32) -> None:
-    """A memory is an AR(1) of unit variance."""
+    """Add the day's shocks to a memory, which is an AR(1) of unit variance."""
     gain = np.float32(np.sqrt(1 - retention**2))
     for season in range(memory.size):
         memory[season] = retention * memory[season] + gain * shocks[season]
@@ -74,7 +74,7 @@ def _remember(shocks: Float32, retention: np.float32, memory: Float32) -> None:
 def _look_up_weather(
     bins: NDArray[np.uint32], quantiles: Float32, means: Float32, out: Float32, day: int, first: int
 ) -> None:
-    """Temperature departs from its mean by a difference; the other three, by a ratio."""
+    """Turn scores into weather: a difference from the mean for temperature, else a ratio."""
     mean_c, mean_mm, mean_mj_m2 = means[0], means[1], means[2]
     mean_half_range_c = np.float32(0.5) * means[3]
     tmin_c, tmax_c = out[0, day, first:], out[1, day, first:]
@@ -90,7 +90,7 @@ def _look_up_weather(
 
 @njit(error_model="numpy")
 def _scatter_showers(draws: NDArray[np.uint16], wet_day_mm: np.float32, rain_mm: Float32) -> None:
-    """Amounts persist less than wet weather does: scale each by a random factor of mean 1."""
+    """Scale each rain by a random factor of mean 1: amounts persist less than wet spells."""
     for season in range(rain_mm.size):
         uniform = np.float32(draws[season]) * np.float32(2.0**-16)
         trace_mm = min(rain_mm[season], wet_day_mm)

@@ -76,7 +76,7 @@ def _nudge(
 
 
 def fit_persistence(climate: Climate, years: Floats, trends: Floats) -> Persistence:
-    """`years` [variable, day, year] are real, and `trends` [variable, year] their drift."""
+    """The persistence of real `years` [variable, day, year], whose drift is `trends`."""
     means = daily_means(climate.monthly, climate.latitude_deg)
     wet_fraction = np.array(climate.monthly.wet_day_fraction)[MONTH_OF_DAY]
     real = measure(years, means, wet_fraction, trends)

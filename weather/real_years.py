@@ -22,7 +22,7 @@ def last_years(record: Record) -> tuple[int, int]:
 def real_years(
     record: Record, latitude_deg: float, years: tuple[int, int]
 ) -> tuple[Floats, list[Note]]:
-    """[(tmin, tmax, rain, radiation), day, year] after quality control, and notes on radiation."""
+    """Years [(tmin, tmax, rain, radiation), day, year] after quality control, with notes."""
     kept = record.dates.year.isin(range(years[0], years[1] + 1)) & ~stray_days(record.days)
     days, notes = with_radiation(Record(record.days[kept]), latitude_deg)
     columns = as_years(days, *years)

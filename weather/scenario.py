@@ -40,7 +40,7 @@ Percent = Annotated[
 _UNCHANGED = (0.0,) * 12
 
 
-class Scenario(stored.Stored):
+class Scenario(stored.StoredModel):
     """Changes from a climate's own period, by month. They add to those of a warming level."""
 
     name: Annotated[str, Field(min_length=1)]
@@ -138,7 +138,7 @@ def shift_weather(
 def as_seasons(
     weather: NDArray[np.float32], latitude_deg: float, climate: Period, scenario: Scenario | None
 ) -> Seasons:
-    """[(tmin, tmax, rain, radiation), day, season] under a scenario, which is applied in place."""
+    """Seasons from [(tmin, tmax, rain, radiation), day, season], changed in place by a scenario."""
     shift_weather(weather, DAY_INDEX, climate, scenario)
     co2_ppm = (scenario and scenario.co2_ppm) or climate.co2_ppm
     warming_c = scenario.warming_c(climate) if scenario else 0.0

@@ -41,13 +41,13 @@ def _in_both_languages(note: Note, info: SerializationInfo) -> dict[str, str]:
 Text = Annotated[Note, PlainValidator(_as_note), PlainSerializer(_in_both_languages)]
 
 
-class Stored(BaseModel):
+class StoredModel(BaseModel):
     model_config = ConfigDict(frozen=True, extra="forbid", allow_inf_nan=False, defer_build=True)
     # From format 1 to 2, from 2 to 3, and so on: adding one is what raises the format's version.
     migrations: ClassVar[tuple[Callable[[dict[str, Any]], dict[str, Any]], ...]] = ()
 
 
-Model = TypeVar("Model", bound=Stored)
+Model = TypeVar("Model", bound=StoredModel)
 
 
 def validated(model: type[Model], content: dict[str, Any], source: str) -> Model:
@@ -114,7 +114,9 @@ def from_table(model: type[Model], table: Mapping[str, Any], source: str) -> Mod
     return validated(model, content, source)
 
 
-def as_toml(stored: Stored, heading: str, in_french: Callable[[Note], str] | None = None) -> str:
+def as_toml(
+    stored: StoredModel, heading: str, in_french: Callable[[Note], str] | None = None
+) -> str:
     content = {"format_version": len(stored.migrations) + 1}
     content |= stored.model_dump(mode="json", exclude_none=True, context=in_french)
     return f"# {heading}\n{tomlkit.dumps(content)}"

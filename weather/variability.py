@@ -18,7 +18,7 @@ WHOLE_YEAR = np.ones((1, YEAR_DAYS), np.float32)
 
 
 def as_variables(years: Floats) -> Floats:
-    """From tmin, tmax, rain and radiation to the generator's four variables."""
+    """The generator's four variables, from tmin, tmax, rain and radiation."""
     tmin_c, tmax_c, rain_mm, radiation_mj_m2 = years
     return np.array([(tmin_c + tmax_c) / 2, rain_mm, radiation_mj_m2, tmax_c - tmin_c])
 
@@ -64,7 +64,7 @@ def longest_runs(condition: NDArray[np.bool_]) -> Floats:
 
 
 def longest_dry_spells(rain_mm: Floats) -> Floats:
-    """For each year; NaN where the year has too few days."""
+    """Each year's longest dry spell; NaN where the year has too few days."""
     spells = longest_runs(~is_wet(rain_mm) & ~np.isnan(rain_mm))
     return np.where(_covered(np.sum(~np.isnan(rain_mm), axis=0)), spells, np.nan)
 
@@ -85,7 +85,7 @@ class Variability:
 
 
 def measure(years: Floats, means: Floats, wet_fraction: Floats, trends: Floats) -> Variability:
-    """`means` [variable, day] and `wet_fraction` [day] are the seasonal cycle to take out.
+    """The variability of years, less their cycle: `means` [variable, day], `wet_fraction` [day].
 
     `trends` [variable, year] is the warming to take out; a variable that has one also loses each
     period's own trend.

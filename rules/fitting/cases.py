@@ -20,7 +20,7 @@ MENU_STEPS = 12  # in a decision's range, between the balances that are tried
 
 @dataclass(frozen=True)
 class Response:
-    """`gains[case, level]` is what one decision earns at each of its increasing `levels`.
+    """What a decision earns at each of its increasing `levels`, as `gains[case, level]`.
 
     Only differences within a case matter. Between two levels, gains are interpolated.
     """
@@ -125,7 +125,7 @@ class Cases:
 
 
 def _balances(decision: Variable, terms: tuple[Term, ...], left: Floats) -> Iterator[Action]:
-    """From holding back nearly all that is `left`, to passing it by a whole dose."""
+    """Balance actions, from holding back nearly all that is `left` to passing it by a dose."""
     spacing = decision.step * math.ceil(decision.high / decision.step / MENU_STEPS)
     ceilings = np.arange(decision.high, max(decision.low, decision.smallest - 1e-9, 0), -spacing)
     least, most = np.quantile(left, (0.05, 0.95))

@@ -18,7 +18,7 @@ MAX_LABELS = 3  # that one condition lists
 
 @dataclass(frozen=True)
 class Cuts:
-    """Each case falls in one of a variable's `pieces`: a label, or the span between thresholds.
+    """A variable cut into `pieces`, one for each case: labels, or spans between thresholds.
 
     A cut is at one of the `thresholds`, or sets one of the `groups` of labels apart.
     """
@@ -66,7 +66,7 @@ def sums_on_each_side(cuts: Sequence[Cuts], table: NDArray[np.float32]) -> Float
 
 
 def threshold_tests(variable: Variable, cut: float) -> tuple[Condition, Condition]:
-    """Below the cut, and from it on."""
+    """The two conditions of a cut: below it, and from it on."""
     below, above = Operator.BELOW, Operator.AT_LEAST
     if cut == NOT_YET:
         below, above = Operator.DIFFERENT, Operator.EQUAL
@@ -75,7 +75,7 @@ def threshold_tests(variable: Variable, cut: float) -> tuple[Condition, Conditio
 
 
 def _label_tests(variable: Variable, group: tuple[int, ...]) -> tuple[Condition, Condition]:
-    """One of these labels, and any other."""
+    """The two conditions of a cut: one of these labels, and any other."""
     name, inside = variable.name, tuple(map(float, group))
     if len(inside) == 1:
         return Condition(name, Operator.EQUAL, inside), Condition(name, Operator.DIFFERENT, inside)

@@ -33,7 +33,7 @@ FORMULA_WEIGHT = 1.3
 
 @dataclass(frozen=True)
 class _Proposal:
-    """`rules` would take the place of one rule."""
+    """Some `rules` that would take the place of one rule."""
 
     merit: float
     rules: tuple[Rule, ...]

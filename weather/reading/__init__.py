@@ -8,11 +8,11 @@ import pandas as pd
 from weather.errors import WeatherError, as_weather_errors
 from weather.notes import Note, joined
 from weather.quality import with_quality_notes
-from weather.reading.headers import Told, keys_of, parse_columns
+from weather.reading.headers import Declared, keys_of, parse_columns
 from weather.reading.layouts import weather_tables
 from weather.reading.naming import full_names
 from weather.reading.plausibility import check_days
-from weather.reading.sheet import Sheet, read_sheet
+from weather.reading.sheet import DatedTable, read_sheet
 from weather.reading.stations import choose_station
 from weather.reading.subdaily import sum_into_days, undo_running_totals
 from weather.record import COLUMNS, Record
@@ -21,7 +21,7 @@ from weather.tables import Table
 DECIMALS = 4
 
 
-def _merged(sheets: list[Sheet], variable: str) -> "pd.Series[float]":
+def _merged(sheets: list[DatedTable], variable: str) -> "pd.Series[float]":
     """One value a date. Files may overlap, as long as they agree."""
     having = {index: s.days for index, s in enumerate(sheets) if variable in s.days}
     if not having:
@@ -43,7 +43,7 @@ def _merged(sheets: list[Sheet], variable: str) -> "pd.Series[float]":
 
 
 def _latitude(
-    sheets: list[Sheet], station: str, given_deg: float | None
+    sheets: list[DatedTable], station: str, given_deg: float | None
 ) -> tuple[float | None, list[Note]]:
     found = [
         s.latitudes_deg[key] for s in sheets for key in (station, "") if key in s.latitudes_deg
@@ -82,19 +82,19 @@ def read_weather(
     files = [Path(paths)] if isinstance(paths, str | Path) else [Path(path) for path in paths]
     if not files:
         raise WeatherError("Name at least one weather file.")
-    told = parse_columns([columns] if isinstance(columns, str) else columns or ())
-    tables = (table for path in files for table in weather_tables(path, told))
-    return record_of_tables(tables, _source(files), station, latitude_deg, told)
+    declared = parse_columns([columns] if isinstance(columns, str) else columns or ())
+    tables = (table for path in files for table in weather_tables(path, declared))
+    return record_of_tables(tables, _source(files), station, latitude_deg, declared)
 
 
-def _sheets(tables: Iterable[Table], told: Told, source: str) -> list[Sheet]:
+def _sheets(tables: Iterable[Table], declared: Declared, source: str) -> list[DatedTable]:
     sheets = []
     known: dict[str, str] = {}
     for table in tables:
-        names = full_names(table, told)
+        names = full_names(table, declared)
         known |= {key: name for place, name in enumerate(names) for key in keys_of(place, name)}
-        sheets.append(read_sheet(table, names, told))
-    if absent := [name for name in told if name not in known]:
+        sheets.append(read_sheet(table, names, declared))
+    if absent := [name for name in declared if name not in known]:
         listed = ", ".join(filter(None, dict.fromkeys(known.values())))
         raise WeatherError("{source} has no column '{absent}'. Its columns are: {listed}.").format(
             source=source, absent=absent[0], listed=listed
@@ -102,7 +102,7 @@ def _sheets(tables: Iterable[Table], told: Told, source: str) -> list[Sheet]:
     return sheets
 
 
-def _days(sheets: list[Sheet], station: str, source: str) -> tuple[pd.DataFrame, list[Note]]:
+def _days(sheets: list[DatedTable], station: str, source: str) -> tuple[pd.DataFrame, list[Note]]:
     for sheet in sheets:
         sheet.days = sheet.days[sheet.days["station"].isin([station, ""])]
         undo_running_totals(sheet)
@@ -129,14 +129,14 @@ def record_of_tables(
     source: str,
     station: str | None = None,
     latitude_deg: float | None = None,
-    told: Told | None = None,
+    declared: Declared | None = None,
 ) -> Record:
     """The record of tables that are already found, such as one sheet of a workbook."""
     if latitude_deg is not None and not abs(latitude_deg) <= 90:
         raise WeatherError(
             "{latitude_deg:g} is not a latitude. Give decimal degrees, as 48.5."
         ).format(latitude_deg=latitude_deg)
-    sheets = _sheets(tables, told or {}, source)
+    sheets = _sheets(tables, declared or {}, source)
     chosen = choose_station(sheets, None if station is None else str(station))
     days, notes = _days(sheets, chosen, source)
     latitude_deg, on_latitude = _latitude(sheets, chosen, latitude_deg)

@@ -91,7 +91,7 @@ class Column(NamedTuple):
     usual_unit: str = ""
 
 
-Told = Mapping[str, tuple[str, tuple[str, ...]]]  # by column name or number: its role and unit
+Declared = Mapping[str, tuple[str, tuple[str, ...]]]  # by column name or number: its role and unit
 
 
 def _name(words: list[str]) -> Name | None:
@@ -100,7 +100,7 @@ def _name(words: list[str]) -> Name | None:
 
 
 def _name_and_units(header: str) -> tuple[Name | None, tuple[str, ...]]:
-    """From 'Tmin (°C)', 'rain_mm' or 'Rayonnement global en J/cm²'."""
+    """The two parts of 'Tmin (°C)', 'rain_mm' or 'Rayonnement global en J/cm²'."""
     text = _LOGGER_DETAILS.sub("", plain(header[:200]))
     # Temperature (min) is a minimum, whereas Sunshine (min) is in minutes.
     text = re.sub(
@@ -127,7 +127,7 @@ def _name_and_units(header: str) -> tuple[Name | None, tuple[str, ...]]:
 
 @lru_cache(maxsize=4096)
 def _meaning(header: str) -> Column | None:
-    """The stated unit has the last word: 'Rayonnement (h)' is sunshine."""
+    """What a column holds. Its unit has the last word: 'Rayonnement (h)' is sunshine."""
     name, units = _name_and_units(header)
     if name is None:
         return None
@@ -151,9 +151,9 @@ def keys_of(place: int, header: str) -> tuple[str, ...]:
     return _key(header), _key(_ASIDE.sub("", header)), str(place + 1)
 
 
-def parse_columns(entries: Iterable[str]) -> Told:
-    """From entries such as 'strahl=radiation (J/cm2)'."""
-    told = {}
+def parse_columns(entries: Iterable[str]) -> Declared:
+    """What the user declares columns to hold, from entries such as 'strahl=radiation (J/cm2)'."""
+    declared = {}
     for entry in entries:
         name, _, holds = entry.rpartition("=")
         meant, units = _name_and_units(holds)
@@ -168,17 +168,17 @@ def parse_columns(entries: Iterable[str]) -> Told:
             raise WeatherError("'{entry}': the unit '{unit}' is not known for {role}.").format(
                 entry=entry, unit=unknown[0], role=role
             )
-        told[_key(name)] = role, units
-    return told
+        declared[_key(name)] = role, units
+    return declared
 
 
-def find_columns(header: list[str], told: Told) -> dict[str, list[Column]]:
+def find_columns(header: list[str], declared: Declared) -> dict[str, list[Column]]:
     """For each role, the columns that could have it, the likeliest first."""
     usual = (entry for cell in header for entry in _IN_FORMAT.get(_key(_ASIDE.sub("", cell)), ()))
-    told = {**parse_columns(usual), **told}
+    declared = {**parse_columns(usual), **declared}
     columns = []
     for place, cell in enumerate(header[:500]):
-        if said := next((told[key] for key in keys_of(place, cell) if key in told), None):
+        if said := next((declared[key] for key in keys_of(place, cell) if key in declared), None):
             columns.append(Column(-1, place, cell, said[0], said[1] or _name_and_units(cell)[1]))
         elif column := _meaning(cell):
             columns.append(column._replace(place=place))
@@ -203,6 +203,6 @@ def dating(roles: Iterable[str]) -> dict[str, str]:
     return {}
 
 
-def is_header(header: list[str], told: Told | None = None) -> bool:
-    roles = find_columns(header, told or {}).keys()
+def is_header(header: list[str], declared: Declared | None = None) -> bool:
+    roles = find_columns(header, declared or {}).keys()
     return bool(dating(roles)) and not roles.isdisjoint(MEASURES)

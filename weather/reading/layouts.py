@@ -12,7 +12,7 @@ from itertools import islice, pairwise
 from pathlib import Path
 
 from weather.errors import WeatherError
-from weather.reading.headers import Told, is_header
+from weather.reading.headers import Declared, is_header
 from weather.reading.naming import named_tables
 from weather.tables import (
     Row,
@@ -128,7 +128,7 @@ def _spellings(day: date) -> set[str]:
 
 
 def _with_padded_dates(table: Table) -> Table:
-    """PCSE accepts 2020111 for 11 January and for 1 November; only the row above tells which."""
+    """The table with eight-digit dates. In PCSE, the row above tells what 2020111 means."""
 
     def rows(original: Iterator[Row]) -> Iterator[Row]:
         previous = None
@@ -160,11 +160,11 @@ def _with_padded_dates(table: Table) -> Table:
     return table
 
 
-def weather_tables(path: Path, told: Told) -> list[Table]:
+def weather_tables(path: Path, declared: Declared) -> list[Table]:
     """The weather tables of a file, recognised by its content."""
     source = str(path)
     if is_workbook(path):
-        return named_tables(partial(find_tables, path), source, told)
+        return named_tables(partial(find_tables, path), source, declared)
     text = read_text(path)
     head = [line.rstrip() for _, line in islice(numbered_lines(text, source), HEAD_LINES)]
     for layout in (_stics, _cabo, _dssat, _drias):
@@ -176,6 +176,6 @@ def weather_tables(path: Path, told: Told) -> list[Table]:
             "and use that climate."
         ).format(file=path)
     tables = named_tables(
-        lambda accepts: [*filter(None, [find_table(text, source, accepts)])], source, told
+        lambda accepts: [*filter(None, [find_table(text, source, accepts)])], source, declared
     )
     return [_with_padded_dates(table) for table in tables]

@@ -7,7 +7,7 @@ from itertools import chain, zip_longest
 from weather.errors import WeatherError
 from weather.notes import Note
 from weather.reading import preamble
-from weather.reading.headers import MEASURES, Told, dating, find_columns, is_header
+from weather.reading.headers import MEASURES, Declared, dating, find_columns, is_header
 from weather.tables import Table, is_number, plain
 from weather.tables.dates import MONTHS
 
@@ -22,7 +22,7 @@ def _is_data(cells: list[str]) -> bool:
 
 
 def _line_above(table: Table) -> list[str]:
-    """By column. Where blanks separate the columns, a word belongs to the name beneath it."""
+    """The line above the header, by column. A word belongs to the name beneath it."""
     if table.separator != " " or len(table.head) < 2:
         return table.above[-1] if table.above else []
     ends = [word.end() for word in re.finditer(r"\S+", table.head[-1])]
@@ -33,7 +33,7 @@ def _line_above(table: Table) -> list[str]:
 
 
 def _joined(upper: list[str], lower: list[str]) -> list[str]:
-    """A name above 'min' and 'max' stands for the columns that it spans."""
+    """Names made of two lines. One above 'min' and 'max' stands for the columns that it spans."""
     names, spanning = [], ""
     for top, bottom in zip_longest(upper, lower, fillvalue=""):
         spanning = top or spanning * bool(_STATISTIC.fullmatch(plain(bottom)))
@@ -41,14 +41,14 @@ def _joined(upper: list[str], lower: list[str]) -> list[str]:
     return names
 
 
-def _clarity(names: list[str], told: Told) -> int:
+def _clarity(names: list[str], declared: Declared) -> int:
     """How many measures have one column that fits better than any other."""
-    found = find_columns(names, told)
+    found = find_columns(names, declared)
     measures = (found[role] for role in MEASURES if role in found and dating(found))
     return sum(len(columns) == 1 or columns[0].rank < columns[1].rank for columns in measures)
 
 
-def full_names(table: Table, told: Told) -> list[str]:
+def full_names(table: Table, declared: Declared) -> list[str]:
     """The header, with what the line above, the line below and a legend add to each name."""
     following = next(table.rows, None)
     table.rows = chain([following] if following else [], table.rows)
@@ -60,7 +60,7 @@ def full_names(table: Table, told: Told) -> list[str]:
         table.header,
         _joined(_line_above(table), table.header),
         _joined(table.header, statistics),
-        key=lambda names: _clarity(names, told),
+        key=lambda names: _clarity(names, declared),
     )
     full = []
     for name, under in zip_longest(names, below[: len(names)], fillvalue=""):
@@ -70,7 +70,7 @@ def full_names(table: Table, told: Told) -> list[str]:
             preamble.legend_unit(table.above, name),
         )
         full.append(name + "".join(f" ({unit})" for unit in units if unit and name))
-    return full if dating(find_columns(full, told)) else names
+    return full if dating(find_columns(full, declared)) else names
 
 
 def _spread_over_columns(row: list[str]) -> str | None:
@@ -93,11 +93,11 @@ def _refuse_wide(rows: list[list[str]], source: str) -> None:
             ).format(source=source, spread=spread)
 
 
-def named_tables(find: Finder, source: str, told: Told) -> list[Table]:
+def named_tables(find: Finder, source: str, declared: Declared) -> list[Table]:
     """The tables that name a date and a weather variable, or whose columns the user numbers."""
-    named = {key: said for key, said in told.items() if not key.isdecimal()}
+    named = {key: said for key, said in declared.items() if not key.isdecimal()}
     if tables := find(lambda cells: is_header(cells, named)):
-        if _clarity(tables[0].header, told) == 0:
+        if _clarity(tables[0].header, declared) == 0:
             _refuse_wide(tables[0].above[-1:], source)
         return tables
     # Whatever the names are, they stand above the first row of numbers.
@@ -110,11 +110,11 @@ def named_tables(find: Finder, source: str, told: Told) -> list[Table]:
         above, head = table.above, table.head
         for index in titled:
             table.header, table.above, table.head = above[index], above[:index], head[: index + 1]
-            if _clarity(full_names(table, told), told):
+            if _clarity(full_names(table, declared), declared):
                 return [table]
         if not titled:
             table.header = [f"column {number}" for number in range(1, len(first) + 1)]
-            if is_header(table.header, told):
+            if is_header(table.header, declared):
                 return [table]
         _refuse_wide([*(above[index] for index in titled), first], source)
         names = ", ".join(filter(None, above[titled[0]])) if titled else ""

@@ -9,7 +9,7 @@ from weather.errors import WeatherError
 from weather.faults import Values, clearness_index, find_faults
 from weather.notes import Note, joined
 from weather.quality import USUAL_LATITUDE_DEG
-from weather.reading.sheet import CEILINGS, Sheet
+from weather.reading.sheet import CEILINGS, DatedTable
 from weather.reading.units import OWN_UNITS, known_unit
 
 _OTHER_UNITS = {
@@ -77,8 +77,8 @@ def _fitting_units(values: Values) -> list[str]:
     return fitting
 
 
-def _unit_fault(sheet: Sheet, variable: str) -> str:
-    """Empty if the column's values can be in XITEK's unit."""
+def _unit_fault(sheet: DatedTable, variable: str) -> str:
+    """Why the column's values cannot be in XITEK's unit; empty if they can."""
     values = sheet.days.groupby("date")[variable].first().dropna()
     header, is_stated = sheet.headers[variable], variable in sheet.stated_units
     is_too_high = not values.empty and _is_too_high(values, is_stated)
@@ -106,7 +106,7 @@ def _unit_fault(sheet: Sheet, variable: str) -> str:
     )
 
 
-def _check_order(sheet: Sheet) -> None:
+def _check_order(sheet: DatedTable) -> None:
     both = sheet.days.dropna(subset=["tmin", "tmax"])
     both = both[both["tmin"] < CEILINGS["tmin"] - 12]  # higher, it is in another unit
     swapped = (both["tmin"] > both["tmax"]).groupby(both["date"].dt.year)
@@ -122,7 +122,7 @@ def _check_order(sheet: Sheet) -> None:
         )
 
 
-def check_days(sheet: Sheet) -> None:
+def check_days(sheet: DatedTable) -> None:
     steps = sheet.days["date"].drop_duplicates().sort_values().diff().dt.days.dropna()
     if len(steps) >= 10 and steps.min() >= 7:
         raise WeatherError(

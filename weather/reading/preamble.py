@@ -34,7 +34,7 @@ def _under_label(above: list[list[str]], label: str) -> str:
 
 
 def _written_latitude_deg(above: list[list[str]], separator: str) -> float | None:
-    """From 'Latitude = 48.46' or 'lat : 48°27'N'."""
+    """The latitude in 'Latitude = 48.46' or 'lat : 48°27'N'."""
     if separator == ",":  # which has cut any decimal comma in two
         above = [re.split(r"(?<!\d),|,(?!\d+(?:,|$))", ",".join(cells)) for cells in above]
     for line in _lines(above):
@@ -58,7 +58,7 @@ def utc_offset_h(above: list[list[str]]) -> float:
 
 
 def legend_unit(above: list[list[str]], header: str) -> str:
-    """From a legend such as 'RG:RAYONNEMENT GLOBAL (JOULES/CM2)' or '24-28 TX : … in 0.1 C'."""
+    """The unit in a legend: 'RG:RAYONNEMENT GLOBAL (JOULES/CM2)' or '24-28 TX : … in 0.1 C'."""
     name = "[ _]".join(map(re.escape, re.split("[ _]", header)))
     legend = re.compile(rf"[#\s]*(?:\d+-\d+ )?{name}[:\s](.*)", re.IGNORECASE)
     for line in _lines(above) if header else ():
@@ -71,7 +71,7 @@ def legend_unit(above: list[list[str]], header: str) -> str:
 
 
 def missing_code(above: list[list[str]]) -> float | None:
-    """PCSE workbooks choose their own."""
+    """The code for a missing value, where a PCSE workbook states its own."""
     for line in _lines(above):
         if found := re.fullmatch(r"missing values? (-?\d+\.?\d*)", plain(line)):
             return float(found[1])

@@ -10,7 +10,7 @@ import pandas as pd
 from weather.errors import TableError, WeatherError
 from weather.notes import Note
 from weather.reading import preamble
-from weather.reading.headers import MEASURES, Column, Told, dating, find_columns
+from weather.reading.headers import MEASURES, Column, Declared, dating, find_columns
 from weather.reading.units import Unit, known_unit, stated_unit
 from weather.record import LABELS
 from weather.tables import Table, is_number, parse_dates, parse_numbers, plain, to_number
@@ -29,7 +29,7 @@ _SUMMARY = re.compile(r"\b(tota(l|ux)|somme|sum|cumul|moy(enne)?|mean|average|m(
 
 
 @dataclass(eq=False)
-class Sheet:
+class DatedTable:
     source: str
     days: pd.DataFrame  # by line number: date, station and the variables that the table has
     is_sub_daily: bool  # its dates then hold the time of day
@@ -48,7 +48,7 @@ def _has(cells: "pd.Series[str]", pattern: str | re.Pattern[str]) -> "pd.Series[
 
 
 def _weather_rows(cells: pd.DataFrame, parts: list[str], source: str) -> pd.DataFrame:
-    """Leave out rows of units, remarks and totals."""
+    """The rows without those of units, remarks and totals."""
     if "station" in cells:
         cells = cells[~_has(cells["station"], f"^{_SUMMARY.pattern}$")]
     first = cells[parts[0]]
@@ -110,7 +110,7 @@ def _real_dates(cells: "pd.Series[str]", source: str) -> "pd.Series[pd.Timestamp
         raise
 
 
-def _date_local_midnights(sheet: Sheet, hours: "pd.Series[float]", is_utc: bool) -> None:
+def _date_local_midnights(sheet: DatedTable, hours: "pd.Series[float]", is_utc: bool) -> None:
     """Move to the next day the daily rows whose midnight was written in UTC.
 
     An evening hour that is neither marked as UTC nor follows summer time may be that of a reading.
@@ -169,7 +169,7 @@ def _sites(
 
 
 def _values(
-    sheet: Sheet, table: Table, column: Column, cells: "pd.Series[str]"
+    sheet: DatedTable, table: Table, column: Column, cells: "pd.Series[str]"
 ) -> "pd.Series[float]":
     """A column in XITEK's unit. What is learnt about it is added to the sheet."""
     role, header = column.role, column.header
@@ -221,7 +221,7 @@ def _values(
     return values.mask(is_code).mask(values.between(floor, 0), 0.0)
 
 
-def _chosen(sheet: Sheet, candidates: list[Column]) -> Column:
+def _chosen(sheet: DatedTable, candidates: list[Column]) -> Column:
     best, *others = candidates
     if others and others[0].rank == best.rank:
         raise WeatherError(
@@ -245,7 +245,7 @@ def _chosen(sheet: Sheet, candidates: list[Column]) -> Column:
 
 
 def _add_variables(
-    sheet: Sheet, values: dict[str, "pd.Series[float]"], used: dict[str, Column]
+    sheet: DatedTable, values: dict[str, "pd.Series[float]"], used: dict[str, Column]
 ) -> None:
     """Make the variables of a record from the measures of a table."""
     if "liquid" in values:  # snow adds to liquid rain, never to a total
@@ -271,9 +271,9 @@ def _add_variables(
         sheet.notes.append(Note("{rain} leaves out snow.", rain=rain))
 
 
-def read_sheet(table: Table, names: list[str], told: Told) -> Sheet:
-    """`names` are the columns' names in full, with what other lines add to the header."""
-    found = find_columns(names, told)
+def read_sheet(table: Table, names: list[str], declared: Declared) -> DatedTable:
+    """A table's dated values. `names` are its header, with what other lines add to it."""
+    found = find_columns(names, declared)
     if "radiation" in found and preamble.has_sunshine(table.above):
         column = found.pop("radiation")[0]
         found["sunshine"] = [column._replace(role="sunshine", units=(), usual_unit="h")]
@@ -306,7 +306,7 @@ def read_sheet(table: Table, names: list[str], told: Told) -> Sheet:
         days.assign(date=dates).drop_duplicates()
     )
     days["date"] = times if is_sub_daily else dates
-    sheet = Sheet(table.source, days, is_sub_daily, *_sites(table, cells, stations))
+    sheet = DatedTable(table.source, days, is_sub_daily, *_sites(table, cells, stations))
     if not is_sub_daily:
         _date_local_midnights(sheet, (times - dates) / pd.Timedelta(hours=1), is_utc)
 

@@ -4,17 +4,17 @@ import pandas as pd
 
 from weather.errors import WeatherError
 from weather.notes import Note
-from weather.reading.sheet import Sheet, station_key
+from weather.reading.sheet import DatedTable, station_key
 from weather.record import COLUMNS
 
 MAX_LISTED = 300
 
 
-def _names(sheets: list[Sheet]) -> dict[str, str]:
+def _names(sheets: list[DatedTable]) -> dict[str, str]:
     return {key: name for sheet in sheets for key, name in sheet.station_names.items() if key}
 
 
-def coverage(sheets: list[Sheet]) -> pd.DataFrame:
+def coverage(sheets: list[DatedTable]) -> pd.DataFrame:
     """For each station, its first and last date and its days with each variable."""
     variables = [*COLUMNS, "sunshine"]
     parts = []
@@ -31,7 +31,7 @@ def coverage(sheets: list[Sheet]) -> pd.DataFrame:
     return table.rename(index=_names(sheets)).rename_axis(None)
 
 
-def choose_station(sheets: list[Sheet], asked: str | None) -> str:
+def choose_station(sheets: list[DatedTable], asked: str | None) -> str:
     """The key of the station asked for by number or name; empty if the files name none."""
     names = _names(sheets)
     if not names or (asked is None and len(names) == 1):

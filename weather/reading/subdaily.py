@@ -8,7 +8,7 @@ import pandas as pd
 
 from weather.errors import WeatherError
 from weather.notes import Note, days_of
-from weather.reading.sheet import Sheet
+from weather.reading.sheet import DatedTable
 from weather.tables import plain
 
 MIN_COVERAGE = 0.9  # of a day's records, which leaves room for the hour lost to summer time
@@ -18,8 +18,8 @@ _WINDOW = re.compile(r"\b([1-9]\d?) ?h(?:ours?|eures?)?\b|\bhour(?:ly)?\b|horair
 _HOW = {"tmin": "min", "tmax": "max", "rain": "sum", "radiation": "sum", "sunshine": "sum"}
 
 
-def undo_running_totals(sheet: Sheet) -> None:
-    """An amount falls as often as it rises; a running total falls only when it is reset.
+def undo_running_totals(sheet: DatedTable) -> None:
+    """Turn running totals into amounts. Unlike an amount, a total falls only when it is reset.
 
     In a daily table, a reset cannot be told from a wetter day, so the total is refused.
     """
@@ -66,7 +66,7 @@ def _resets(times: "pd.Series[pd.Timestamp]", totals: "pd.Series[float]") -> "pd
     return is_seen | (is_due & ~is_seen_nearby)
 
 
-def _amounts(sheet: Sheet) -> pd.DataFrame:
+def _amounts(sheet: DatedTable) -> pd.DataFrame:
     """Each record with its time step [days], and its rates as amounts over that step."""
     records = sheet.days.drop_duplicates().sort_values("date")
     if (twice := records["date"].duplicated()).mean() > 0.02:  # more than summer time explains
@@ -98,7 +98,7 @@ def _daily(records: pd.DataFrame, variable: str, day: "pd.Series[pd.Timestamp]")
     return known.groupby(day).agg(value=(variable, _HOW[variable]), coverage=("step", "sum"))
 
 
-def sum_into_days(sheets: list[Sheet]) -> Sheet:
+def sum_into_days(sheets: list[DatedTable]) -> DatedTable:
     """One sheet of days from one station's sheets, which may overlap or meet within a day."""
     records = pd.concat(map(_amounts, sheets), ignore_index=True).sort_values("date")
     day = records["date"].dt.normalize()

@@ -33,7 +33,7 @@ class ClimateCheck:
     table: pd.DataFrame
     real: dict[str, Floats]
     generated: dict[str, Floats]
-    years: comparison.Comparison
+    years: comparison.ClimateComparison
     notes: tuple[weather.Note, ...]
 
     def plot(self) -> "Figure":

@@ -6,7 +6,7 @@ import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
-from weather.comparison import Comparison
+from weather.comparison import ClimateComparison
 from weather.year import MONTH_DAYS, MONTH_OF_DAY, Floats
 from xitek.report.plotting import ORANGE, plot_style
 
@@ -48,7 +48,10 @@ def _yearly(axes: Axes, real: Floats, generated: Floats, title: str) -> None:
 
 @plot_style()
 def plot_check(
-    heading: str, years: Comparison, real: Mapping[str, Floats], generated: Mapping[str, Floats]
+    heading: str,
+    years: ClimateComparison,
+    real: Mapping[str, Floats],
+    generated: Mapping[str, Floats],
 ) -> Figure:
     """Monthly means, then the distribution of each yearly quantity."""
     figure = Figure(figsize=(14, 9), layout="constrained")
