@@ -4,7 +4,7 @@ import re
 import sys
 from array import array
 from collections import Counter
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import dataclass, field, replace
 from itertools import islice
 from pathlib import Path
@@ -125,10 +125,15 @@ def _under_header(
     return None
 
 
-def find_table(text: str, source: str, is_header: Callable[[list[str]], bool]) -> Table | None:
+def find_table(
+    text: str,
+    source: str,
+    is_header: Callable[[list[str]], bool],
+    separators: Iterable[str] = SEPARATORS,
+) -> Table | None:
     """The table of a text. Its separator is the one that splits a line into such a header."""
     faults = []
-    for separator in SEPARATORS:
+    for separator in separators:
         try:
             rows = _text_rows(text, separator, source)
             if table := _under_header(source, rows, is_header, separator):
@@ -141,10 +146,13 @@ def find_table(text: str, source: str, is_header: Callable[[list[str]], bool]) -
     return None
 
 
-def find_tables(path: Path, is_header: Callable[[list[str]], bool]) -> list[Table]:
+def find_tables(
+    path: Path, is_header: Callable[[list[str]], bool], separators: Iterable[str] = SEPARATORS
+) -> list[Table]:
     """The table of a text file, or of each sheet, whose header `is_header` accepts; maybe none."""
     if not is_workbook(path):
-        return [table] if (table := find_table(read_text(path), str(path), is_header)) else []
+        table = find_table(read_text(path), str(path), is_header, separators)
+        return [table] if table else []
     sheets = workbook_rows(path)
     found = (
         _under_header(

@@ -3,9 +3,10 @@
 from dataclasses import dataclass
 from typing import Annotated
 
-from pydantic import Field
+from pydantic import AfterValidator, Field
 
 from crop_model import Input
+from xitek.errors import InputError
 from xitek.wheat.calendar import season_day
 from xitek.wheat.keys import Date, Section, named
 
@@ -18,17 +19,27 @@ Fertiliser = Annotated[
 UREA_PRICE_SHARE, SOLUTION_PRICE_SHARE = 0.75, 0.81
 
 END_OF_WINTER = season_day("01/02")
+LAST_SPREADING, FIRST_ON_STUBBLE = season_day("31/05"), season_day("01/07")
 
 
 @dataclass(frozen=True)
 class Organic:
     """Its nitrogen (Arvalis), and the share of it that is worth mineral N (Keq, recalled)."""
 
-    input: Input
+    simulated_as: Input | None
     n_kg_t: float
     autumn_keq: float
     spring_keq: float
     usual_day: int
+
+    @property
+    def input(self) -> Input:
+        if self.simulated_as is None:
+            raise InputError(
+                "the crop model simulates no organic product but pig slurry, cattle manure and "
+                "green compost"
+            )
+        return self.simulated_as
 
 
 ORGANIC_PRODUCTS = {
@@ -36,6 +47,23 @@ ORGANIC_PRODUCTS = {
     "manure": Organic(Input.MANURE, 7.0, 0.1, 0.15, season_day("10/09")),
     "compost": Organic(Input.COMPOST, 8.3, 0.05, 0.05, season_day("10/09")),
 }
+# The balance also values these on a real field. Their figures are the defaults of the regional
+# orders of Grand Est, Nouvelle-Aquitaine, Poitou-Charentes and Auvergne-Rhône-Alpes, from copies.
+ALL_PRODUCTS = ORGANIC_PRODUCTS | {
+    "cattle-slurry": Organic(None, 3.2, 0.1, 0.5, season_day("01/03")),
+    "pig-manure": Organic(None, 7.2, 0.1, 0.2, season_day("10/09")),
+    "poultry-manure": Organic(None, 22.0, 0.1, 0.45, season_day("10/09")),
+    "droppings": Organic(None, 30.0, 0.1, 0.45, season_day("10/09")),
+    "digestate": Organic(None, 6.0, 0.17, 0.69, season_day("01/03")),
+    "vinasse": Organic(None, 20.0, 0.15, 0.45, season_day("10/09")),
+    "cattle-compost": Organic(None, 8.0, 0.05, 0.1, season_day("10/09")),
+}
+
+
+def _not_in_june(day: int) -> int:
+    if LAST_SPREADING < day < FIRST_ON_STUBBLE:
+        raise InputError("an organic product is spread from 01/07 to 31/05, and not in June")
+    return day
 
 
 class Spreading(Section):
@@ -43,15 +71,18 @@ class Spreading(Section):
 
     product: Annotated[str, named(ORGANIC_PRODUCTS, lisier="slurry", fumier="manure")]
     t_ha: float = Field(gt=0, le=150)
-    date: Annotated[Date, Field(le=season_day("31/05"))] | None = None
+    date: Annotated[Date, AfterValidator(_not_in_june)] | None = None
 
     @property
     def organic(self) -> Organic:
-        return ORGANIC_PRODUCTS[self.product]
+        return ALL_PRODUCTS[self.product]
 
     @property
     def day(self) -> int:
-        return self.organic.usual_day if self.date is None else self.date
+        """The day of the season. A spreading on the summer's stubble counts on its first."""
+        if self.date is None:
+            return self.organic.usual_day
+        return 0 if self.date >= FIRST_ON_STUBBLE else self.date
 
     @property
     def equivalent_kg_ha(self) -> float:

@@ -1,0 +1,262 @@
+"""Field-seasons from a table, a farm file or typed values, and those of one harvest among them."""
+
+import datetime
+from collections import Counter
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, replace
+from functools import cache
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, TypeAlias
+
+from rules import Variable
+from weather.notes import spans
+from xitek.errors import InputError
+from xitek.farm import cells, schema
+from xitek.farm.columns import Heading, Holds
+from xitek.farm.history import with_history
+from xitek.farm.record import FieldSeason, error_at, harvest_year_of, merged, reconciled
+from xitek.farm.rows import Cell, season_of
+from xitek.farm.schema import HORIZON, MANURE, NAME, PREVIOUS_CROP, YEAR, schema_with
+from xitek.farm.sheets import Row, rows_of_file, rows_of_records, some
+from xitek.language import Note
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+Fields: TypeAlias = "str | Path | pd.DataFrame | Sequence[Mapping[str, Any]]"
+
+MAX_FIELDS = 20_000
+MAX_NAME_CHARACTERS = 200
+YEARS = range(1900, 2101)
+_HARVEST = ("yield_q_ha", "protein_pct")
+
+
+@dataclass(frozen=True)
+class FieldTable:
+    """Field-seasons, with `notes` on what else their table held.
+
+    `assumed_year` is the harvest that rows were given because nothing told theirs.
+    """
+
+    seasons: tuple[FieldSeason, ...]
+    notes: tuple[str, ...] = ()
+    assumed_year: int | None = None
+
+    @property
+    def harvest_year(self) -> int:
+        return max(season.harvest_year for season in self.seasons)
+
+    @property
+    def unread(self) -> list[str]:
+        return list(dict.fromkeys(header for season in self.seasons for header in season.unread))
+
+
+def read_fields(
+    fields: Fields,
+    *,
+    year: int | None = None,
+    columns: Sequence[str] = (),
+    variables: Iterable[Variable] = (),
+    source: str = "fields",
+) -> FieldTable:
+    """Every field-season of a table, as it is written. `year` is for rows that give none.
+
+    `columns` say what unknown headers hold. Messages call a table that is no file `source`.
+    """
+    known, notes = schema_with(variables), list[str]()
+    if isinstance(fields, str | Path):
+        source, rows = str(fields), rows_of_file(Path(fields), known, columns, notes)
+    else:
+        records: Any = fields if isinstance(fields, Sequence) else fields.to_dict("records")
+        rows = rows_of_records(records, source, known, columns)
+    if not rows:
+        raise InputError("{source} holds no field: give a row for each", source=source)
+    names = list(_names(rows))
+    if len(set(map(str.casefold, names))) > MAX_FIELDS:
+        raise InputError(
+            "{source} is over the limit of {most:,} fields: split it",
+            source=source,
+            most=MAX_FIELDS,
+        )
+    years, assumed = _harvest_years(rows, year)
+    by_key: dict[tuple[str, int], FieldSeason] = {}
+    for row, name, own_year in zip(rows, names, years, strict=True):
+        for harvest_year, filled in _by_year(row, own_year).items():
+            season, key = (
+                season_of(name, harvest_year, filled, row.place),
+                (name.casefold(), harvest_year),
+            )
+            by_key[key] = _joined(by_key[key], season) if key in by_key else season
+    return FieldTable(tuple(map(reconciled, by_key.values())), tuple(notes), assumed)
+
+
+def read_season(
+    typed: Mapping[Any, Any], year: int | None = None, variables: Iterable[Variable] = ()
+) -> FieldSeason:
+    """The record of values that are typed by name, or of one row of a form. It may have no name."""
+    (row,) = rows_of_records([typed], "", schema_with(variables))
+    (year,), _ = _harvest_years([row], year)
+    return reconciled(
+        season_of(row.layout.name(row.texts), year, [*row.layout.cells(row.texts)], "")
+    )
+
+
+def read_year(
+    fields: Fields,
+    typed: Mapping[Any, Any] | None = None,
+    *,
+    year: int | None = None,
+    columns: Sequence[str] = (),
+    variables: Iterable[Variable] = (),
+    source: str = "fields",
+) -> FieldTable:
+    """The fields of one harvest, `year` or the latest, with what they keep from other years.
+
+    What is `typed` fills their empty cells.
+    """
+    variables = tuple(variables)
+    (row,) = rows_of_records([typed or {}], "", schema_with(variables))
+    year = year or _own_year(row) or _told_year([row])
+    table = read_fields(fields, year=year, columns=columns, variables=variables, source=source)
+    years, year = (
+        sorted({season.harvest_year for season in table.seasons}),
+        year or table.harvest_year,
+    )
+    if year not in years:
+        raise InputError(
+            "{source} has no field for the {year} harvest, only for {years}: add that year's rows",
+            source=str(fields) if isinstance(fields, str | Path) else source,
+            year=str(year),
+            years=spans(years),
+        )
+    seasons = [season for season in with_history(table.seasons) if season.harvest_year == year]
+    if row.texts:
+        common = read_season(typed or {}, year, variables)
+        seasons = [merged(common, season) for season in seasons]
+    notes = [*table.notes]
+    if len(years) > 1 or (year != coming_harvest() and not table.assumed_year):
+        notes.append(Note("These are the fields of the {year} harvest.", year=str(year)))
+    present = {season.field.casefold() for season in seasons}
+    if absent := {s.field: None for s in table.seasons if s.field.casefold() not in present}:
+        notes.append(
+            Note("These have no row for it, and are left out: {names}.", names=some([*absent]))
+        )
+    return FieldTable(tuple(seasons), tuple(notes), table.assumed_year)
+
+
+def coming_harvest() -> int:
+    return harvest_year_of(datetime.date.today(), opening_month=8)
+
+
+def checked_year(year: int) -> int:
+    if year not in YEARS:
+        raise InputError("{year} is not a harvest year: write it as in 2027", year=str(year))
+    return year
+
+
+def _names(rows: Sequence[Row]) -> Iterator[str]:
+    """The field of each row. A laboratory names it only beside the first of its horizons."""
+    name = ""
+    for place, layout, texts in rows:
+        name = layout.name(texts) or (name if layout.text(HORIZON, texts) else "")
+        if not 0 < len(name) <= MAX_NAME_CHARACTERS:
+            raise InputError(
+                "{place}: give the field a name of at most {most} characters, under {column} or "
+                "parcelle",
+                place=place,
+                most=MAX_NAME_CHARACTERS,
+                column=NAME,
+            )
+        yield name
+
+
+def _own_year(row: Row) -> int | None:
+    try:
+        text = row.layout.text(YEAR, row.texts)
+        return checked_year(cells.read_year(text)) if text else None
+    except InputError as cause:
+        said = Note("{name} = {text}: {cause}", name=YEAR, text=text[:60], cause=cause)
+        raise error_at(row.place, row.layout.name(row.texts), said) from None
+
+
+def _harvest_years(rows: Sequence[Row], year: int | None) -> tuple[list[int], int | None]:
+    """The harvest of each row, and that which was assumed for want of any sign."""
+    own = [_own_year(row) for row in rows]
+    stated = set(filter(None, own))
+    if year is None and len(stated) > 1 and None in own:
+        row = rows[own.index(None)]
+        cause = Note("give its harvest_year, as other rows do")
+        raise error_at(row.place, row.layout.name(row.texts), cause)
+    year = min(stated, default=None) or _told_year(rows) if year is None else checked_year(year)
+    is_harvested = any(row.layout.text(name, row.texts) for row in rows for name in _HARVEST)
+    usual = year or coming_harvest() - (is_harvested and not _has_headed_years(rows))
+    return [each or usual for each in own], None if year else usual
+
+
+def _has_headed_years(rows: Sequence[Row]) -> bool:
+    return any(each.year and each.column for each in rows[0].layout.headings)
+
+
+def _told_year(rows: Sequence[Row]) -> int | None:
+    """The harvest that most dates lead to or, failing dates, that the headers name."""
+    dated, spread, headed = Counter[int](), Counter[int](), set()
+    harvests = cache(cells.stated_harvests)
+    for layout, texts in ((row.layout, row.texts) for row in rows):
+        for heading, text in layout.cells(texts):
+            if not (column := heading.column):
+                continue
+            if heading.year and column.name not in _HARVEST:
+                is_past = column.name == PREVIOUS_CROP and heading.year < coming_harvest()
+                headed.add(heading.year + is_past)
+            elif column.holds is Holds.DATE or column.name == MANURE or "=" in text:
+                years = harvests(text, schema.OPENING_MONTHS.get(column.name, 9))
+                (spread if column.name == MANURE else dated).update(y for y in years if y in YEARS)
+    if dated:
+        return max(dated, key=lambda year: (dated[year], year))
+    # A spreading of years ago is a piece of the field's history, and does not date the table.
+    return max(headed or (y for y in spread if y >= coming_harvest() - 1), default=None)
+
+
+def _by_year(row: Row, own_year: int) -> dict[int, list[Cell]]:
+    """The cells of each harvest: that under "Rendement 2025" is not of the row's own."""
+
+    def year_of(heading: Heading) -> int:
+        if not (heading.column and heading.year):
+            return own_year
+        is_previous = heading.column.name == PREVIOUS_CROP and heading.year != own_year
+        is_autumn = heading.column.name in (MANURE, "date_semis") and heading.year == own_year - 1
+        return heading.year + (is_previous or is_autumn)
+
+    years: dict[int, list[Cell]] = {}
+    for cell in row.layout.cells(row.texts):
+        years.setdefault(year_of(cell[0]), []).append(cell)
+    return years or {own_year: []}
+
+
+def _joined(first: FieldSeason, more: FieldSeason) -> FieldSeason:
+    """Two rows of one field and year, of which the second adds a layer or something dated."""
+    operations = [each for each in more.operations if each not in first.operations]
+    readings = [each for each in more.measurements if each not in first.measurements]
+    is_a_part = any(each.date and not each.stage for each in operations) or any(
+        each.date or each.layer_cm or any(m.layer_cm for m in first.measurements)
+        for each in readings
+    )
+    differ = [
+        k for k, value in more.description.items() if first.description.get(k, value) != value
+    ]
+    stages = {each.stage for each in first.operations if each.stage}
+    if differ or not is_a_part or any(each.stage in stages for each in operations):
+        raise more.error(
+            Note(
+                "this field is already in {place}: give each its own name, or its harvest_year",
+                place=first.place,
+            )
+        )
+    return replace(
+        first,
+        description={**first.description, **more.description},
+        operations=(*first.operations, *operations),
+        measurements=(*first.measurements, *readings),
+        unread={**more.unread, **first.unread},
+        notes=(*first.notes, *more.notes),
+    )

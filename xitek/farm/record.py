@@ -1,0 +1,350 @@
+"""A field in one harvest year: what describes it, what was done to it and what was measured."""
+
+import datetime
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, replace
+from dataclasses import field as attribute
+from enum import StrEnum
+from itertools import pairwise
+from typing import Any, NamedTuple, TypeAlias
+
+from xitek.errors import InputError
+from xitek.language import Note
+from xitek.wheat.calendar import season_day
+
+Layer: TypeAlias = tuple[int, int]  # of soil: its top and bottom, in cm
+
+# The dates that a season goes through, in order.
+MILESTONES = (
+    *("date_semis", "J_tallage", "J_1cm", "J_derniere_feuille", "J_epiaison", "J_maturite"),
+    "date_recolte",
+)
+# When a dose that is given only by its date may be that of a stage.
+USUAL_PASSES = {
+    "N1": ("01/09", "15/03"),
+    "N2": ("01/03", "25/04"),
+    "N3": ("10/04", "31/05"),
+    "N4": ("01/05", "30/06"),
+}
+# Operations that are dated closer than this, in two tables, are one that was corrected.
+SAME_PASS_DAYS = 7
+
+
+class Work(StrEnum):
+    """A kind of operation. Those that a cell can list bear the name of its column."""
+
+    SOWING = "sowing"
+    ORGANIC = "manure"
+    NITROGEN = "nitrogen"
+    IRRIGATION = "irrigation"
+    FUNGICIDE = "fungicide"
+    REGULATOR = "regulator"
+    HARVEST = "harvest"
+
+
+class Delay(NamedTuple):
+    """A day that counts from a stage of the crop, as in "J_1cm + 5"."""
+
+    anchor: str
+    days: int
+
+    def __str__(self) -> str:
+        return f"{self.anchor} {'-' if self.days < 0 else '+'} {abs(self.days)}"
+
+
+Value: TypeAlias = float | datetime.date | str | Delay
+
+
+@dataclass(frozen=True, slots=True)
+class Operation:
+    """Work that was done or is planned. `stage` is that of the rules, such as N1, if it is known.
+
+    An `amount` of 0 with no date records that there was no such work.
+    """
+
+    kind: Work
+    stage: str = ""
+    date: datetime.date | None = None
+    amount: float | None = None
+    product: str = ""
+    unit: str = ""
+    delay: Delay | None = None
+
+    def values(self) -> dict[str, Value]:
+        """What is known of its date, amount and product, under their names in the rules."""
+        known = self.date or self.delay, self.amount, self.product or None
+        pairs = zip(decision_names(self.stage), known, strict=True)
+        return {name: value for name, value in pairs if value is not None}
+
+
+def decision_names(stage: str) -> tuple[str, str, str]:
+    """The names of the date, the amount and the product of a stage's operation."""
+    amount = {"semis": "densite", "recolte": "humidite_recolte"}.get(stage, f"qt_{stage}")
+    return f"date_{stage}", amount, "variete" if stage == "semis" else f"engrais_{stage}"
+
+
+@dataclass(frozen=True, slots=True)
+class Measurement:
+    """An observation, in the unit of its column. A stage that is not yet reached is infinite."""
+
+    name: str
+    value: Value
+    date: datetime.date | None = None
+    layer_cm: Layer | None = None
+
+
+@dataclass(frozen=True, slots=True)
+class FieldSeason:
+    """A field in one harvest year.
+
+    `description` holds the columns that describe it, such as `soil`, and `unread` the user's own,
+    by header. `notes` tell what was assumed in reading it, and `place` where it was read.
+    """
+
+    field: str
+    harvest_year: int
+    description: Mapping[str, Any] = attribute(default_factory=dict)
+    operations: tuple[Operation, ...] = ()
+    measurements: tuple[Measurement, ...] = ()
+    unread: Mapping[str, str] = attribute(default_factory=dict)
+    notes: tuple[str, ...] = attribute(default=(), compare=False)
+    place: str = attribute(default="", compare=False)
+
+    def work(self, kind: Work) -> list[Operation]:
+        return [operation for operation in self.operations if operation.kind is kind]
+
+    def readings(self, name: str) -> list[Measurement]:
+        """The measurements of that name, oldest first, each summed over its layers."""
+        by_date: dict[datetime.date | None, list[Measurement]] = {}
+        for each in self.measurements:
+            if each.name == name:
+                by_date.setdefault(each.date, []).append(each)
+        return [_summed(layers) for layers in by_date.values()]
+
+    def measured(self, name: str) -> Measurement | None:
+        """The latest of its `readings`."""
+        return next(reversed(self.readings(name)), None)
+
+    def values(self) -> dict[str, Value]:
+        """The latest measurements and the decisions of each stage, under their names in rules."""
+        names = dict.fromkeys(each.name for each in self.measurements)
+        values = {name: self.readings(name)[-1].value for name in names}
+        for operation in self.operations:
+            if operation.stage:
+                values |= operation.values()
+        return values
+
+    def day(self, date: datetime.date) -> int:
+        """The day of the season: 0 is 1 September, and the summer before it is negative."""
+        years = date.year + (date.month >= 9) - self.harvest_year
+        return season_day(f"{date.day}/{date.month}") + 365 * years
+
+    def error(self, cause: object) -> InputError:
+        return error_at(self.place, self.field, cause)
+
+
+def error_at(place: str, field: str, cause: object) -> InputError:
+    """An error that starts with the file, the line and the field, as far as they are known."""
+    if place and field:
+        return InputError("{place} ({field}): {cause}", place=place, field=field, cause=cause)
+    if place:
+        return InputError("{place}: {cause}", place=place, cause=cause)
+    return InputError("{cause}", cause=cause)
+
+
+def harvest_year_of(date: datetime.date, opening_month: int = 9) -> int:
+    """The year of the harvest that a day leads to."""
+    return date.year + (date.month >= opening_month)
+
+
+def reconciled(season: FieldSeason) -> FieldSeason:
+    """The record in order, with what it says twice said once. A contradiction is refused."""
+    try:
+        operations = _passes_once(season)
+        measurements = tuple(_readings_once(season.measurements))
+        season = replace(season, operations=operations, measurements=measurements)
+        _check_order(season)
+    except InputError as cause:
+        raise season.error(cause) from None
+    return season
+
+
+def merged(old: FieldSeason, new: FieldSeason, adds_up: bool = False) -> FieldSeason:
+    """`new`, with what it leaves empty taken from `old`.
+
+    If it `adds_up`, a measurement of another date and operations that come later are added to
+    those of `old`, where they would otherwise replace them.
+    """
+    staged = {each.stage: each for each in old.operations if each.stage}
+    for each in (each for each in new.operations if each.stage):
+        staged[each.stage] = _completed(each, staged.get(each.stage, each))
+    listed = [each for each in new.operations if not each.stage]
+
+    def stays(before: Operation) -> bool:
+        if before.amount == 0 and not before.date:
+            return not new.work(before.kind)
+        return all(
+            adds_up
+            and each.date
+            and before.date
+            and (each.date - before.date).days > SAME_PASS_DAYS
+            for each in listed
+            if each.kind is before.kind
+        )
+
+    ended = {each.kind for each in old.operations if not each.stage and not stays(each)}
+    earlier = [each for each in old.operations if not each.stage and each.kind not in ended]
+    readings = [
+        before
+        for before in old.measurements
+        if all(
+            adds_up and each.date and before.date and each.date != before.date
+            for each in new.measurements
+            if each.name == before.name
+        )
+    ]
+    return reconciled(
+        replace(
+            new,
+            field=new.field or old.field,
+            description={**old.description, **new.description},
+            operations=(*staged.values(), *earlier, *listed),
+            measurements=(*readings, *new.measurements),
+            unread={**old.unread, **new.unread},
+            notes=(*old.notes, *new.notes),
+        )
+    )
+
+
+def _completed(operation: Operation, other: Operation) -> Operation:
+    timed = operation if operation.date or operation.delay else other
+    amount = other.amount if operation.amount is None else operation.amount
+    product = operation.product or other.product
+    return replace(operation, date=timed.date, delay=timed.delay, amount=amount, product=product)
+
+
+def _summed(layers: Sequence[Measurement]) -> Measurement:
+    first, last = layers[0], layers[-1]
+    if not (first.layer_cm and last.layer_cm):
+        return first
+    total = round(sum(each.value for each in layers if isinstance(each.value, float)), 6)
+    return Measurement(first.name, total, first.date, (first.layer_cm[0], last.layer_cm[1]))
+
+
+def _passes_once(season: FieldSeason) -> tuple[Operation, ...]:
+    """The operations, of which a dose that is given by its stage and by its date is one."""
+    staged = {each.stage: each for each in season.operations if each.stage}
+    listed = [each for each in season.operations if not each.stage]
+
+    def rivals(own: Operation) -> list[Operation]:
+        first, last = map(season_day, USUAL_PASSES[own.stage])
+        return [
+            each
+            for each in listed
+            if each.kind is own.kind
+            and each.date
+            and (each.date == own.date if own.date else first <= season.day(each.date) <= last)
+        ]
+
+    passes = [stage for stage in USUAL_PASSES if stage in staged] if listed else []
+    for stage in passes:
+        own = staged[stage]
+        for each in rivals(own):
+            forms = {own.product, each.product} - {""}
+            if own.amount in (None, each.amount) and len(forms) < 2:
+                staged[stage] = _completed(replace(own, date=each.date), each)
+                listed.remove(each)
+                break
+    for own in (staged[stage] for stage in passes):
+        for each in rivals(own) if own.amount or own.date else ():
+            raise InputError(
+                "qt_{stage} = {amount:g} contradicts the dose of {other:g} on {date:%d/%m}: "
+                "correct one of them or, if both were spread, give date_{stage}",
+                "contradiction",
+                stage=own.stage,
+                amount=own.amount,
+                other=each.amount,
+                date=each.date,
+            )
+    operations = [*staged.values(), *listed]
+    for none in (each for each in listed if not (each.amount or each.date)):
+        if any(each.kind is none.kind and each.amount for each in operations):
+            raise InputError(
+                "{column} says that nothing was spread, yet a dose is given: correct one of them",
+                "contradiction",
+                column=none.kind.value,
+            )
+    kinds, never = list(Work), datetime.date.min
+    return tuple(
+        sorted(
+            operations, key=lambda o: (kinds.index(o.kind), not o.stage, o.stage, o.date or never)
+        )
+    )
+
+
+def _readings_once(measurements: Iterable[Measurement]) -> Iterator[Measurement]:
+    """The measurements by name and date. A total that is given beside its layers is checked."""
+    by_name: dict[str, list[Measurement]] = {}
+    for each in measurements:
+        by_name.setdefault(each.name, []).append(each)
+    for _, same in sorted(by_name.items()):
+        dates = sorted({each.date for each in same if each.date})
+        if len(dates) < 2:  # a laboratory dates only the first of its rows
+            yield from _profile([replace(m, date=dates[0]) for m in same] if dates else same)
+        elif not all(each.date for each in same):
+            raise InputError("{name} is given several times: date each", name=same[0].name)
+        else:
+            for date in dates:
+                yield from _profile([each for each in same if each.date == date])
+
+
+def _profile(readings: Sequence[Measurement]) -> list[Measurement]:
+    """One reading, or layers that follow each other from the surface."""
+    if len(readings) == 1 and not readings[0].layer_cm:
+        return list(readings)
+    layers, totals, depth_cm = [], [], 0
+    for each in sorted(dict.fromkeys(readings), key=lambda each: each.layer_cm or (0, 0)):
+        top_cm, bottom_cm = each.layer_cm or (0, 0)
+        if top_cm == depth_cm and bottom_cm:
+            layers.append(each)
+            depth_cm = bottom_cm
+        elif top_cm == 0:
+            totals.append(each)
+        else:
+            raise InputError(
+                "{name} is given from {top} to {bottom} cm, but the layers above it end at "
+                "{depth} cm: give each layer once, from the surface down",
+                name=each.name,
+                top=top_cm,
+                bottom=bottom_cm,
+                depth=depth_cm,
+            )
+    kept = layers or totals[:1]
+    value = _summed(kept).value
+    for total in (each.value for each in totals if each.value != value):
+        # Each layer may have been rounded to the kilogram.
+        is_near = isinstance(total, float) and isinstance(value, float) and abs(total - value) < 2
+        if not (layers and is_near):
+            raise InputError(
+                "{name} is given as {one} and as {other}: correct one of them",
+                "contradiction",
+                name=kept[0].name,
+                one=f"{value:g}" if isinstance(value, float) else str(value),
+                other=f"{total:g}" if isinstance(total, float) else str(total),
+            )
+    return kept
+
+
+def _check_order(season: FieldSeason) -> None:
+    dates = {m.name: m.value for m in season.measurements if isinstance(m.value, datetime.date)}
+    dates |= {f"date_{o.stage}": o.date for o in season.operations if o.date and o.amount != 0}
+    for order in (MILESTONES, [f"date_{stage}" for stage in USUAL_PASSES]):
+        for earlier, later in pairwise(name for name in order if name in dates):
+            if dates[later] < dates[earlier]:
+                cause = Note(
+                    "{later} = {date:%d/%m} must come after {earlier}",
+                    later=later,
+                    date=dates[later],
+                    earlier=earlier,
+                )
+                raise InputError(cause, "contradiction")
