@@ -186,7 +186,7 @@ class Crop(Readings):
     def _spread(self, name: str, values: ArrayLike, most: float) -> Block:
         blocks = self._blocks(values)
         if not (blocks.min() >= 0 and blocks.max() <= most):
-            raise ParameterError(f"{name} must lie between 0 and {most:g}.")
+            raise ParameterError("{name} must lie between 0 and {most:g}.", name=name, most=most)
         return blocks
 
     def _due(self, day: ArrayLike) -> Block:
@@ -227,7 +227,7 @@ def start(
     fields = [field] if isinstance(field, Field) else field
     first_days = np.rint(np.asarray(first_day, dtype=float))
     if not np.all((first_days >= 0) & (first_days < forcing.days)):
-        raise ParameterError(f"first_day must lie between 0 and {forcing.days - 1}.")
+        raise ParameterError("first_day must lie between 0 and {days}.", days=forcing.days - 1)
     state = bare_soil(forcing, fields, parameters, _checked(draws, forcing.seasons), first_days)
     state[ROWS["keeps_exact_dates"]] = exact_dates
     states = np.ascontiguousarray(forcing.lane_order.to_blocks(state))
@@ -243,7 +243,11 @@ def _checked(draws: Mapping[str, ArrayLike], seasons: int) -> dict[str, Array]:
     normals = {name: np.asarray(values, dtype=float) for name, values in draws.items()}
     for name, values in normals.items():
         if name not in DRAWS:
-            raise ParameterError(f"{name} is not a random draw; use {', '.join(DRAWS)}.")
+            raise ParameterError(
+                "{name} is not a random draw; use {draws}.", name=name, draws=", ".join(DRAWS)
+            )
         if values.shape not in ((), (seasons,)) or not np.isfinite(values).all():
-            raise ParameterError(f"The draw {name} must be one finite number, or {seasons}.")
+            raise ParameterError("The draw {name} must be one finite number, or {seasons}.").format(
+                name=name, seasons=seasons
+            )
     return {name: normals.get(name, np.zeros(())) for name in DRAWS}

@@ -16,16 +16,17 @@ def _within(low: float, high: float, **default: Any) -> Any:
     return field(metadata={"range": (low, high)}, **default)
 
 
-def _check_ranges(figures: Any, subject: str) -> None:
+def _check_ranges(figures: Any) -> None:
     for figure in fields(figures):
         if "range" not in figure.metadata:
             continue
         low, high = figure.metadata["range"]
         value = getattr(figures, figure.name)
+        subject = f"{figures.name!r}: " if hasattr(figures, "name") else ""
         if isinstance(value, bool) or not isinstance(value, Real) or not low <= value <= high:
             raise ParameterError(
-                f"{subject}: {figure.name} is {value!r}; give a number from {low:g} to {high:g}."
-            )
+                "{key} is {value!r}; give a number from {low:g} to {high:g}."
+            ).format(key=f"{subject}{figure.name}", value=value, low=low, high=high)
 
 
 @dataclass(frozen=True)
@@ -45,11 +46,13 @@ class Soil:
     ph: float = _within(4, 9.5, default=7.0)  # of the topsoil; 8 or more on chalk and limestone
 
     def __post_init__(self) -> None:
-        _check_ranges(self, f"Soil {self.name!r}")
+        _check_ranges(self)
         if self.available_water_mm > 3.5 * self.depth_cm:
             raise ParameterError(
-                f"Soil {self.name!r}: {self.depth_cm:g} cm cannot hold "
-                f"{self.available_water_mm:g} mm of available water; soils hold 0.5 to 2.5 mm a cm."
+                "Soil {name!r}: {depth_cm:g} cm cannot hold {available_water_mm:g} mm of "
+                "available water; soils hold 0.5 to 2.5 mm a cm."
+            ).format(
+                name=self.name, depth_cm=self.depth_cm, available_water_mm=self.available_water_mm
             )
 
 
@@ -70,7 +73,7 @@ class Variety:
     fusarium_note: float = _within(1, 9, default=5.0)  # high is resistant
 
     def __post_init__(self) -> None:
-        _check_ranges(self, f"Variety {self.name!r}")
+        _check_ranges(self)
 
 
 @dataclass(frozen=True)
@@ -84,7 +87,7 @@ class PreviousCrop:
     fusarium_risk: float = _within(0, 10, default=1.0)  # 3 or 4 after maize
 
     def __post_init__(self) -> None:
-        _check_ranges(self, f"Previous crop {self.name!r}")
+        _check_ranges(self)
 
 
 @dataclass(frozen=True)
@@ -100,7 +103,7 @@ class Field:
     irrigation_nitrate_mg_l: float = _within(0, 300, default=0.0)
 
     def __post_init__(self) -> None:
-        _check_ranges(self, "Field")
+        _check_ranges(self)
         if not self.varieties:
             raise ParameterError("Field: there is no variety to sow; name at least one.")
 

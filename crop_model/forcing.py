@@ -91,7 +91,7 @@ def prepare_forcing(
     daylength = daylength_h(np.broadcast_to(day_of_year, days)[:, None], latitude_deg)
     for name, values in zip((*WEATHER_NAMES, "daylength_h"), (*measured, daylength), strict=True):
         if not np.isfinite(values).all():
-            raise ParameterError(f"{name} has missing values: fill them first.")
+            raise ParameterError("{name} has missing values: fill them first.", name=name)
     lane_order = LaneOrder(_by_earliness(*measured[:2]))
     blocks = np.empty((lane_order.block_count, days, len(WEATHER_NAMES), LANES), dtype=np.float32)
     for row, values in enumerate(measured):

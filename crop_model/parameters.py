@@ -83,7 +83,7 @@ class Parameters:
     def with_values(self, values: Mapping[str, float]) -> Self:
         """A copy with some values changed, each within its bounds."""
         if unknown := values.keys() - DEFINITIONS.keys():
-            raise ParameterError(f"{min(unknown)} is not a parameter.")
+            raise ParameterError("{name} is not a parameter.", name=min(unknown))
         checked = {
             name: checked_number(name, value, *DEFINITIONS[name].bounds)
             for name, value in values.items()
@@ -108,5 +108,7 @@ def load_parameters() -> Parameters:
 
 def checked_number(name: str, value: object, low: float, high: float) -> float:
     if isinstance(value, bool) or not isinstance(value, int | float) or not low <= value <= high:
-        raise ParameterError(f"{name} is {value!r}; give a number from {low:g} to {high:g}.")
+        raise ParameterError("{name} is {value!r}; give a number from {low:g} to {high:g}.").format(
+            name=name, value=value, low=low, high=high
+        )
     return float(value)

@@ -1,5 +1,6 @@
 """What other libraries find wrong with a user's file, as notes that can be translated."""
 
+import errno
 import re
 from collections.abc import Mapping
 from typing import Any
@@ -27,6 +28,22 @@ _CAUSES = {
     "missing": Note("a value is needed"),
     "extra_forbidden": Note("unknown key"),
 }
+
+_REFUSALS = {
+    errno.ENOENT: Note("No such file or directory"),
+    errno.EACCES: Note("Permission denied"),
+    errno.EISDIR: Note("Is a directory"),
+    errno.ENOTDIR: Note("Not a directory"),
+    errno.ENOSPC: Note("No space left on device"),
+    errno.EROFS: Note("Read-only file system"),
+    errno.ENAMETOOLONG: Note("File name too long"),
+    errno.EINVAL: Note("Invalid argument"),
+}
+
+
+def system_cause(error: OSError) -> str:
+    """Why the system refused a file."""
+    return _REFUSALS.get(error.errno or 0) or error.strerror or str(error)
 
 
 def validation_cause(problem: Mapping[str, Any]) -> Note | Exception:

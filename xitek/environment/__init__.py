@@ -37,7 +37,7 @@ class ProcessVectorEnv(VectorEnv[Array, Array, Array]):
         autoreset_mode: AutoresetMode = AutoresetMode.NEXT_STEP,
     ) -> None:
         if count < 1:
-            raise InputError(f"count is {count}: give at least 1.")
+            raise InputError("count is {count}: give at least 1.", count=count)
         self.metadata = {"autoreset_mode": AutoresetMode(autoreset_mode)}
         self.process = process
         self.spaces = Spaces(process.stages)

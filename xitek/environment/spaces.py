@@ -52,7 +52,9 @@ class Spaces:
 
     def decisions(self, stage: int, actions: Array) -> Values:
         if actions.shape[1:] != self.action.shape or not np.isfinite(actions).all():
-            raise InputError(f"An action is {self.action.shape[0]} finite numbers from −1 to 1.")
+            raise InputError(
+                "An action is {shape} finite numbers from −1 to 1.", shape=self.action.shape[0]
+            )
         space = self._stages[stage]
         own = np.hstack([actions[:, self.action_places[d.name]] for d in space.decisions])
         return decisions_from(space, (own + 1) / 2)

@@ -10,6 +10,7 @@ import re
 import tomllib
 from functools import cache
 from importlib import resources
+from typing import TYPE_CHECKING
 
 from weather.notes import Note as Note
 from weather.notes import joined as joined
@@ -17,6 +18,9 @@ from weather.notes import plural as plural
 from xitek.errors import InputError
 from xitek.estimate import Estimate
 from xitek.language.french import french_digits, in_french
+
+if TYPE_CHECKING:
+    import pandas as pd
 
 LANGUAGES = ("en", "fr")
 _LONGEST_TRANSLATED = 1000
@@ -91,7 +95,18 @@ class Language:
             return "∞" if value == math.inf else "–"
         shape = "g" if decimals is None else f".{decimals}f"
         text = f"{value:{'+' if signed else ''}z,{shape}}".replace("-", "−")
-        return french_digits(text) if self.code == "fr" else text
+        return self.digits(text)
+
+    def digits(self, number: str) -> str:
+        return french_digits(number) if self.code == "fr" else number
+
+    def table(self, table: "pd.DataFrame") -> "pd.DataFrame":
+        """A table to print for a reader, with the titles and names of tables.toml translated."""
+
+        def word(cell: object) -> object:
+            return self(cell, context="table") if isinstance(cell, str) else cell
+
+        return table.rename(columns=word).map(word)
 
     def percent(self, share: float, decimals: int = 0) -> str:
         return f"{self.number(100 * share, decimals)}\u00a0%"

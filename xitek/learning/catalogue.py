@@ -9,6 +9,8 @@ from typing import Any
 from pydantic import ValidationError
 
 from rules.names import did_you_mean
+from xitek.errors import validation_cause
+from xitek.language import Note
 from xitek.learning.errors import LearningError
 from xitek.learning.evolution import learn_by_cma
 from xitek.learning.neural import learn_with_networks, require_scikit_learn
@@ -79,7 +81,9 @@ def check_settings(
 ) -> Settings:
     """The settings that `learn` would use, checked without learning."""
     if name not in LEARNERS:
-        raise LearningError(f"no learner is called '{name}'{did_you_mean(name, LEARNERS)}")
+        raise LearningError(
+            "no learner is called '{name}'{remedy}", name=name, remedy=did_you_mean(name, LEARNERS)
+        )
     defaults = LEARNERS[name].defaults
     changes = changes or {}
     if isinstance(defaults, NeuralSettings):
@@ -87,12 +91,16 @@ def check_settings(
     keys = [field.name for field in dataclasses.fields(defaults)]
     for key in changes:
         if key not in keys:
-            raise LearningError(f"Learner '{name}' has no setting '{key}'{did_you_mean(key, keys)}")
+            raise LearningError("Learner '{name}' has no setting '{key}'{remedy}").format(
+                name=name, key=key, remedy=did_you_mean(key, keys)
+            )
     check_effort(effort)
     budget = {} if episodes is None else {"episodes": episodes}
-    chosen = _changed(defaults, {**changes, **budget}, f"Learner '{name}'")
+    chosen = _changed(defaults, {**changes, **budget}, Note("Learner '{name}'", name=name))
     scaled = {"episodes": math.ceil(chosen.episodes * effort)}
-    return _changed(chosen, scaled, f"Learner '{name}' at effort {effort:g}")
+    return _changed(
+        chosen, scaled, Note("Learner '{name}' at effort {effort:g}", name=name, effort=effort)
+    )
 
 
 def _changed(settings: Settings, changes: Mapping[str, Any], owner: str) -> Settings:
@@ -100,6 +108,9 @@ def _changed(settings: Settings, changes: Mapping[str, Any], owner: str) -> Sett
         return dataclasses.replace(settings, **changes)
     except ValidationError as error:
         fault = error.errors()[0]
-        raise LearningError(
-            f"{owner}: {fault['loc'][0]} is {fault['input']!r}. {fault['msg']}."
+        raise LearningError("{owner}: {key} is {value}: {cause}.").format(
+            owner=owner,
+            key=fault["loc"][0],
+            value=repr(fault["input"]),
+            cause=validation_cause(fault),
         ) from None

@@ -44,9 +44,9 @@ def check_process(process: Process[Any], seed: int = 0) -> None:
     for stream in (Stream.VALIDATION, Stream.TEST):
         if is_random and np.allclose(whole, _play(process, Episodes(seed, stream, 0, COUNT), plan)):
             raise LearningError(
-                f"The {stream.name.lower()} episodes are the training ones, so results would "
-                "flatter. In `start`, let the draws depend on `episodes.stream`."
-            )
+                "The {stream} episodes are the training ones, so results would flatter. In "
+                "`start`, let the draws depend on `episodes.stream`."
+            ).format(stream=stream.name.lower())
 
 
 def _play(process: Process[Any], episodes: Episodes, plan: Sequence[Values]) -> Floats:
@@ -70,9 +70,9 @@ def _play(process: Process[Any], episodes: Episodes, plan: Sequence[Values]) -> 
             outcomes.append(outcome)
         if not np.allclose(outcomes[0], outcomes[2]):
             raise LearningError(
-                f"Stage '{stage.name}': the same decisions from the same state gave two results. "
-                "`step` must leave its state unchanged, and draw nothing: `start` makes every draw."
-            )
+                "Stage '{stage}': the same decisions from the same state gave two results. `step` "
+                "must leave its state unchanged, and draw nothing: `start` makes every draw."
+            ).format(stage=stage.name)
         if (skipped := ~is_due(process.observe(index, state), count)).any():
             _check_ignored(stage, outcomes[0], outcomes[1], skipped)
         record += observed + outcomes[0]
@@ -88,9 +88,9 @@ def _check_ignored(
     first, second = (np.delete(outcome, applied, axis=0)[:, skipped] for outcome in (one, other))
     if not np.allclose(first, second):
         raise LearningError(
-            f"Stage '{stage.name}': a decision had an effect where the stage was not due. "
-            "Where `observe` gives DUE as 0, `step` must ignore the decisions."
-        )
+            "Stage '{stage}': a decision had an effect where the stage was not due. Where "
+            "`observe` gives DUE as 0, `step` must ignore the decisions."
+        ).format(stage=stage.name)
 
 
 def _checked(
@@ -99,17 +99,16 @@ def _checked(
     names = [variable.name for variable in variables]
     if not set(names) <= set(values):
         raise LearningError(
-            f"Stage '{stage.name}': `{source}` gives {sorted(values)}, but the stage declares "
-            f"{sorted(names)}."
-        )
+            "Stage '{stage}': `{source}` gives {values}, but the stage declares {names}."
+        ).format(stage=stage.name, source=source, values=sorted(values), names=sorted(names))
     for variable in variables:
         array = values[variable.name]
         _check_array(stage, f"'{variable.name}'", array, count, source == "observe")
         if isinstance(variable, Categorical) and not np.isin(array, variable.levels).all():
             raise LearningError(
-                f"Stage '{stage.name}': '{variable.name}' must hold the index of a label, from 0 "
-                f"to {variable.level_count - 1}."
-            )
+                "Stage '{stage}': '{variable}' must hold the index of a label, from 0 to "
+                "{level_count}."
+            ).format(stage=stage.name, variable=variable.name, level_count=variable.level_count - 1)
     return [values[name].astype(np.float64) for name in names]
 
 
@@ -120,8 +119,10 @@ def _check_array(stage: Stage, what: str, array: object, count: int, may_be_pend
         or array.dtype.kind not in "fiub"
     ):
         raise LearningError(
-            f"Stage '{stage.name}': {what} must be a numpy array with one number an episode."
-        )
+            "Stage '{stage}': {what} must be a numpy array with one number an episode."
+        ).format(stage=stage.name, what=what)
     if not (np.isfinite(array) | (may_be_pending & (array == NOT_YET))).all():
         allowed = "finite, or NOT_YET" if may_be_pending else "finite"
-        raise LearningError(f"Stage '{stage.name}': {what} must be {allowed}.")
+        raise LearningError("Stage '{stage}': {what} must be {allowed}.").format(
+            stage=stage.name, what=what, allowed=allowed
+        )

@@ -35,18 +35,18 @@ class Mdp:
         shape = self.transitions.shape
         if len(shape) != 3 or 0 in shape or given.shape not in (shape, shape[:2]):
             raise LearningError(
-                f"Transitions have shape {shape} and rewards {given.shape}. Give transitions as "
+                "Transitions have shape {shape} and rewards {shape_2}. Give transitions as "
                 "[state, action, next state], and rewards likewise or as [state, action]."
-            )
+            ).format(shape=shape, shape_2=given.shape)
         if not np.isfinite(given).all():
             raise LearningError("Rewards must be finite numbers.")
         sound = np.isclose(self.transitions.sum(axis=2), 1) & (self.transitions >= 0).all(axis=2)
         if not sound.all():
             state, action = np.argwhere(~sound)[0]
             raise LearningError(
-                f"Transitions from state {state} under action {action} must be probabilities "
-                "that sum to 1."
-            )
+                "Transitions from state {state} under action {action} must be probabilities that "
+                "sum to 1."
+            ).format(state=state, action=action)
         self.rewards: Floats = np.broadcast_to(given.reshape(*shape[:2], -1), shape)
         self.mean_rewards: Floats = (self.transitions * self.rewards).sum(axis=2)
 
@@ -60,9 +60,9 @@ class Mdp:
         whole = actions.shape == (state_count,) and actions.dtype.kind in "iu"
         if not whole or not ((actions >= 0) & (actions < action_count)).all():
             raise LearningError(
-                f"A policy gives each of the {state_count} states an action from 0 to "
-                f"{action_count - 1}."
-            )
+                "A policy gives each of the {state_count} states an action from 0 to "
+                "{action_count}."
+            ).format(state_count=state_count, action_count=action_count - 1)
         states = np.arange(state_count)
         return self.transitions[states, actions], self.mean_rewards[states, actions]
 
@@ -92,8 +92,8 @@ def check_chained(stages: Sequence[Mdp]) -> None:
         reached, held = stages[index - 1].transitions.shape[2], len(stages[index].transitions)
         if reached != held:
             raise LearningError(
-                f"Stage {index} leads to {reached} states, but stage {index + 1} has {held}."
-            )
+                "Stage {index} leads to {reached} states, but stage {index_2} has {held}."
+            ).format(index=index, reached=reached, index_2=index + 1, held=held)
 
 
 def backward_induction(stages: Sequence[Mdp]) -> tuple[Solution, ...]:
@@ -111,7 +111,7 @@ def finite_horizon_values(stages: Sequence[Mdp], policies: Sequence[ArrayLike]) 
     """Finite horizon: the expected total reward from each first state, with a policy a stage."""
     check_chained(stages)
     if len(policies) != len(stages):
-        raise LearningError(f"Give one policy for each of the {len(stages)} stages.")
+        raise LearningError("Give one policy for each of the {count} stages.", count=len(stages))
     values: Floats = np.zeros(stages[-1].transitions.shape[2])
     for stage, policy in zip(reversed(stages), reversed(policies), strict=True):
         transitions, rewards = stage.under(policy)
@@ -130,7 +130,7 @@ def discounted_values(
         return solved.astype(np.float64)
     if method == "iterative":
         return value_iteration(Mdp(transitions[:, None], rewards[:, None]), discount).values
-    raise LearningError(f"method is '{method}': choose 'linear' or 'iterative'.")
+    raise LearningError("method is '{method}': choose 'linear' or 'iterative'.", method=method)
 
 
 def value_iteration(mdp: Mdp, discount: float) -> Solution:
@@ -142,7 +142,9 @@ def value_iteration(mdp: Mdp, discount: float) -> Solution:
         values = values + change
         if np.abs(change).max() <= TOLERANCE * np.abs(mdp.mean_rewards).max():
             return Solution(mdp.backup(discount * values))
-    raise LearningError(f"Values have not settled: a discount of {discount} is too close to 1.")
+    raise LearningError(
+        "Values have not settled: a discount of {discount} is too close to 1.", discount=discount
+    )
 
 
 def average_reward(mdp: Mdp, policy: ArrayLike) -> float:
@@ -174,9 +176,9 @@ def _check_stationary(mdp: Mdp, discount: float = 0.0) -> None:
     states, _, next_states = mdp.transitions.shape
     if states != next_states:
         raise LearningError(
-            f"An endless process must lead back to its own {states} states, not to {next_states}."
-        )
+            "An endless process must lead back to its own {states} states, not to {next_states}."
+        ).format(states=states, next_states=next_states)
     if not 0 <= discount < 1:
         raise LearningError(
-            f"discount is {discount}: give a number from 0 up to, not including, 1."
-        )
+            "discount is {discount}: give a number from 0 up to, not including, 1."
+        ).format(discount=discount)

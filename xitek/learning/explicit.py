@@ -31,7 +31,9 @@ class ExplicitProcess:
         state_count = len(mdps[0].transitions)
         sound = (self.initial >= 0).all() and np.isclose(self.initial.sum(), 1)
         if self.initial.shape != (state_count,) or not sound:
-            raise LearningError(f"`initial` must be {state_count} probabilities that sum to 1.")
+            raise LearningError(
+                "`initial` must be {state_count} probabilities that sum to 1."
+            ).format(state_count=state_count)
         self.stages = tuple(
             Stage(
                 f"stage_{number}",

@@ -6,6 +6,7 @@ from typing import TypeAlias
 import numpy as np
 from numpy.typing import NDArray
 
+from xitek.language import Note
 from xitek.learning.errors import LearningError
 from xitek.learning.settings import ValueSettings
 from xitek.process import Categorical, Continuous, Floats, Stage, Values, Variable, first_visits
@@ -26,37 +27,43 @@ def check_stages(stages: Sequence[Stage]) -> None:
         clocks = [seen.name for seen in stage.observations if isinstance(seen, Continuous)]
         if (stage.clock or stages.count(stage) > 1) and stage.clock not in clocks:
             raise LearningError(
-                f"Stage '{stage.name}' is repeated: give as its `clock` the name of the "
-                "observation that dates each visit."
-            )
+                "Stage '{stage}' is repeated: give as its `clock` the name of the observation "
+                "that dates each visit."
+            ).format(stage=stage.name)
         if not stage.decisions:
-            raise LearningError(f"Stage '{stage.name}' decides nothing: merge it into another.")
+            raise LearningError(
+                "Stage '{stage}' decides nothing: merge it into another.", stage=stage.name
+            )
         for variable in stage.observations + stage.decisions:
             if variable.name in names and not (
                 variable in observed and variable in stage.observations
             ):
                 raise LearningError(
-                    f"Stage '{stage.name}': the name '{variable.name}' is already taken. "
-                    "Only the same observation, taken again at a later stage, may keep its name."
-                )
+                    "Stage '{stage}': the name '{variable}' is already taken. Only the same "
+                    "observation, taken again at a later stage, may keep its name."
+                ).format(stage=stage.name, variable=variable.name)
             names.add(variable.name)
             _check_variable(stage, variable)
         observed += stage.observations
         if stage.grid_size > MAX_GRID_SIZE:
             factors = " × ".join(f"{d.level_count:,} {d.name}" for d in stage.decisions)
             raise LearningError(
-                f"Stage '{stage.name}' has a grid of {stage.grid_size:,} decisions ({factors}); "
-                f"the limit is {MAX_GRID_SIZE:,}. Use larger steps or narrower ranges."
+                "Stage '{stage}' has a grid of {grid_size:,} decisions ({factors}); the limit is "
+                "{most:,}. Use larger steps or narrower ranges."
+            ).format(
+                stage=stage.name, grid_size=stage.grid_size, factors=factors, most=MAX_GRID_SIZE
             )
 
 
 def _check_variable(stage: Stage, variable: Variable) -> None:
-    place = f"Stage '{stage.name}', variable '{variable.name}'"
+    place = Note("Stage '{stage}', variable '{variable}'", stage=stage.name, variable=variable.name)
     if isinstance(variable, Categorical):
         if not variable.labels:
-            raise LearningError(f"{place}: give at least one label.")
+            raise LearningError("{place}: give at least one label.", place=place)
     elif not (-np.inf < variable.low <= variable.high < np.inf and 0 < variable.step < np.inf):
-        raise LearningError(f"{place}: give finite bounds, low ≤ high, and a step above 0.")
+        raise LearningError(
+            "{place}: give finite bounds, low ≤ high, and a step above 0.", place=place
+        )
 
 
 def grid_shape(stage: Stage) -> tuple[int, ...]:

@@ -91,7 +91,9 @@ def learn_together(
         policies = _run([LEARNERS[name] for name in names], training, start, settings)
     except Diverged as error:
         quoted = " and ".join(f"'{name}'" for name in names)
-        raise Diverged(f"Learner {quoted} diverged and was stopped: {error}") from None
+        raise Diverged(
+            "Learner {quoted} diverged and was stopped: {cause}", quoted=quoted, cause=error
+        ) from None
     training.record(policies[0])
     if on_progress:
         on_progress(1.0)

@@ -76,7 +76,9 @@ def _fit(
         errors = gains - np.einsum("knc,nc->kn", contrasts, outputs)
         targets = outputs + np.einsum("knc,kn->nc", contrasts, errors) / 2
         if not np.abs(targets).max() < RUNAWAY:
-            raise Diverged(f"its network at stage '{space.name}' ran away. Lower `learning_rate`.")
+            raise Diverged(
+                "its network at stage '{space}' ran away. Lower `learning_rate`.", space=space.name
+            )
         outputs = network.partial_fit(inputs, targets).predict(inputs)
     return StageNetwork(space, encoder, curves @ whitening, network)
 

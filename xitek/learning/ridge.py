@@ -61,9 +61,9 @@ def _bases(layout: Layout, tile_width: float, features: int) -> list[Floats]:
     threshold = np.clip(ranked[min(features, len(ranked)) - 1], 1e-9, ALWAYS_KEPT)
     if (needed := int((ranked >= threshold).sum())) > MAX_FEATURES:
         raise LearningError(
-            f"Stage '{layout.stage.name}' needs {needed:,} features; the limit is "
-            f"{MAX_FEATURES:,}. Turn `memory` off, cross fewer variables, or use the learner 'q'."
-        )
+            "Stage '{name}' needs {needed:,} features; the limit is {most:,}. Turn `memory` off, "
+            "cross fewer variables, or use the learner 'q'."
+        ).format(name=layout.stage.name, needed=needed, most=MAX_FEATURES)
     bases = []
     for vectors, strength, rank in zip(factors, strengths, ranks, strict=True):
         kept = np.argwhere(rank >= threshold)

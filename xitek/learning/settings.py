@@ -23,7 +23,9 @@ CHECKED = ConfigDict(extra="forbid", defer_build=True)
 
 def check_effort(effort: float) -> None:
     if not 0 < effort <= MAX_EFFORT:
-        raise LearningError(f"effort is {effort}: give a number above 0 and at most {MAX_EFFORT}.")
+        raise LearningError(
+            "effort is {effort}: give a number above 0 and at most {most}.", "effort"
+        ).format(effort=effort, most=MAX_EFFORT)
 
 
 @dataclass(frozen=True, config=CHECKED)

@@ -262,7 +262,9 @@ class TemporalLearner:
             size = np.abs(values.table).max()
             if not np.isfinite(size) or size > RUNAWAY * self._largest_return > 0:
                 raise Diverged(
-                    f"its values at stage '{values.layout.stage.name}' ran away after "
-                    f"{self.training.spent:,} episodes. "
-                    f"Lower `learning_rate` (now {self.settings.learning_rate:g})."
+                    "its values at stage '{name}' ran away after {spent:,} episodes. Lower "
+                    "`learning_rate` (now {learning_rate:g}).",
+                    name=values.layout.stage.name,
+                    spent=self.training.spent,
+                    learning_rate=self.settings.learning_rate,
                 )

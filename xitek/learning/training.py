@@ -35,9 +35,9 @@ class CurvePoint(NamedTuple):
 def checked(process: Process[Any], position: Position[Any]) -> Position[Any]:
     if not np.isfinite(position.earned).all():
         raise LearningError(
-            f"The process gave a reward that is not a finite number, at or before stage "
-            f"'{process.stages[position.stage - 1].name}'. Give a failed episode a finite loss."
-        )
+            "The process gave a reward that is not a finite number, at or before stage '{name}'. "
+            "Give a failed episode a finite loss."
+        ).format(name=process.stages[position.stage - 1].name)
     return position
 
 

@@ -8,12 +8,11 @@ from pydantic import BaseModel, ValidationError
 
 import rules
 from xitek.errors import InputError, as_input_errors
-from xitek.language import Language
+from xitek.language import Language, Note
 from xitek.learning import QFunction, load_q_function
 from xitek.results.weighing import weighed_export
 from xitek.runtime.progress import Logged, Progress, Silent
 from xitek.search.pipeline import extract_for_goal, with_ranges
-from xitek.sheets.opening import note
 from xitek.sheets.reading import read_rules
 from xitek.sheets.writing import Export, check_export
 from xitek.storage.folders import NAMED_BY_STUDY, STUDY
@@ -116,12 +115,23 @@ def open_results(folder: str | Path, progress: Progress | None = None) -> Result
 def _notes_on(folder: Path, manifest: Manifest) -> list[str]:
     notes: list[str] = []
     if not manifest.is_of_this_model:
-        notes.append(note("results.earlier_model", folder=folder, version=manifest.xitek_version))
+        notes.append(
+            Note(
+                "The figures in {folder}, and what was learned there, come from an earlier or "
+                "different model (XITEK {version}). Today's model gives other figures: evaluate "
+                "the rules again."
+            ).format(folder=folder, version=manifest.xitek_version)
+        )
     inputs = (
         n for n in manifest.files if n == STUDY or n.endswith(".txt") or NAMED_BY_STUDY.fullmatch(n)
     )
     if changed := [name for name in inputs if manifest.is_changed(folder, name)]:
-        notes.append(note("results.changed", folder=folder, files=", ".join(changed)))
+        notes.append(
+            Note(
+                "In {folder}, {files} changed after the run: the stored figures are those of the "
+                "original."
+            ).format(folder=folder, files=", ".join(changed))
+        )
     return notes
 
 

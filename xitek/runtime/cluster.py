@@ -11,6 +11,7 @@ from typing import Any
 import cloudpickle
 
 from xitek.errors import InputError
+from xitek.language import Note
 from xitek.storage.digests import build_digest
 
 SCHEDULER_TIMEOUT_S = 5
@@ -42,9 +43,9 @@ class Cluster:
                 self.client.wait_for_workers(1, timeout=WORKER_TIMEOUT_S)
             except TimeoutError:
                 raise InputError(
-                    f"the Dask scheduler at {self.address} has no worker: "
-                    f"run `dask worker {self.address}`, then start again"
-                ) from None
+                    "the Dask scheduler at {address} has no worker: run `dask worker {address}`, "
+                    "then start again"
+                ).format(address=self.address) from None
             return max(sum(self.client.nthreads().values()), 1)
 
     def submit(self, task: Callable[[], Any]) -> Any:
@@ -59,7 +60,7 @@ class Cluster:
         with self._answering(), suppress(TimeoutError):
             if answer := future.result(timeout=timeout_s):
                 return answer[0]
-            raise self._other_xitek("a Dask worker that joined")
+            raise self._other_xitek(Note("a Dask worker that joined"))
         self.size()  # which stops the wait if no worker is left
         raise TimeoutError
 
@@ -68,13 +69,13 @@ class Cluster:
         with self._answering():
             for worker, answer in self.client.run(_runner(), None).items():
                 if not answer:
-                    raise self._other_xitek(f"the Dask worker {worker}")
+                    raise self._other_xitek(Note("the Dask worker {worker}", worker=worker))
 
     def _other_xitek(self, worker: str) -> InputError:
         return InputError(
-            f"{worker} has another XITEK than this one ({version('xitek')}, build "
-            f"{build_digest()}), or none, and would give other figures: install the same there"
-        )
+            "{worker} has another XITEK than this one ({value}, build {build_digest}), or none, "
+            "and would give other figures: install the same there"
+        ).format(worker=worker, value=version("xitek"), build_digest=build_digest())
 
     @contextmanager
     def _answering(self) -> Iterator[None]:
@@ -84,9 +85,9 @@ class Cluster:
             yield
         except (OSError, CancelledError, KilledWorker) as error:
             raise InputError(
-                f"the Dask cluster at {self.address} gave up ({error}): "
-                "check its scheduler and its workers' memory, then start again"
-            ) from None
+                "the Dask cluster at {address} gave up ({detail}): check its scheduler and its "
+                "workers' memory, then start again"
+            ).format(address=self.address, detail=error) from None
 
 
 @contextmanager
@@ -99,9 +100,9 @@ def open_cluster(address: str) -> Iterator[Cluster]:
         client = Client(address, timeout=SCHEDULER_TIMEOUT_S)  # type: ignore[no-untyped-call]
     except (OSError, ValueError) as error:
         raise InputError(
-            f"no Dask scheduler answers at {address} ({error}): "
-            "start one with `dask scheduler`, and give the address that it prints"
-        ) from None
+            "no Dask scheduler answers at {address} ({detail}): start one with `dask scheduler`, "
+            "and give the address that it prints"
+        ).format(address=address, detail=error) from None
     with client:
         cluster = Cluster(client, address)
         cluster.check()

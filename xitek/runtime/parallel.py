@@ -132,7 +132,9 @@ def open_workers(
     if jobs is not None and dask is not None:
         raise InputError("jobs and dask exclude each other: a cluster has its own workers")
     if jobs is not None and not 1 <= jobs <= MAX_JOBS:
-        raise InputError(f"jobs is {jobs}: give 1 to {MAX_JOBS}, or leave it out for all cores")
+        raise InputError(
+            "jobs is {jobs}: give 1 to {most}, or leave it out for all cores", "jobs"
+        ).format(jobs=jobs, most=MAX_JOBS)
     count = jobs or joblib.cpu_count()
     pool: Pool | None = None
     with ExitStack() as stack:

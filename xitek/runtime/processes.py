@@ -96,7 +96,7 @@ def open_processes(count: int, preload: str | None) -> Iterator[Processes]:
     except BrokenExecutor as error:
         processes.stop()
         raise InputError(
-            "jobs: a worker process died, as when memory runs out. Start again with fewer"
+            "jobs: a worker process died, as when memory runs out. Start again with fewer", "jobs"
         ) from error
     except BaseException:
         processes.stop()

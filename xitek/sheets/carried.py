@@ -67,9 +67,11 @@ def carried_content(text: str, source: str) -> dict[str, Any]:
     try:
         content = tomllib.loads(f"a = {text}")["a"] if text[0] == "{" else tomllib.loads(text)
     except (tomllib.TOMLDecodeError, RecursionError) as error:
-        raise InputError(f"{source} is damaged ({error})") from None
+        raise InputError("{source} is damaged ({detail})", source=source, detail=error) from None
     if "format_version" not in content:
-        raise InputError(f"{source} is cut short, as it does not end with its format_version")
+        raise InputError(
+            "{source} is cut short, as it does not end with its format_version", source=source
+        )
     return dict(content)
 
 
@@ -78,7 +80,9 @@ def parse_carried(text: str, source: str) -> Study:
     content.pop(LEARNED, None)
     study = study_of(content, "carried", source)
     for key in _naming_files(study):
-        raise InputError(f"{source} names a file in {key}, and only its own figures are read")
+        raise InputError(
+            "{source} names a file in {key}, and only its own figures are read"
+        ).format(source=source, key=key)
     return study
 
 

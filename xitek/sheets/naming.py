@@ -18,12 +18,14 @@ def named_files(strategies: Strategies, taken: Collection[str]) -> dict[str, Rul
     """`taken` are the names of the baselines."""
     given = strategies if isinstance(strategies, Mapping) else listed(strategies)
     if not 1 <= len(given) <= MAX_RULE_FILES:
-        raise InputError(f"give 1 to {MAX_RULE_FILES} rule files")
+        raise InputError("give 1 to {most} rule files", most=MAX_RULE_FILES)
     if not isinstance(given, Mapping):
         paths = _named(list(dict.fromkeys(map(Path, given))), taken)
         return {name: read_rule_file(path) for name, path in paths.items()}
     for name in given.keys() & set(taken):
-        raise InputError(f"{name} is the name of a baseline: call that strategy something else")
+        raise InputError(
+            "{name} is the name of a baseline: call that strategy something else", name=name
+        )
     # A sheet is read again, since its varieties may stand in another order in this study.
     return {
         name: split_rule_text(own if isinstance(own, str) else rules.format_rules(own), name)

@@ -14,7 +14,7 @@ from typing import NamedTuple
 import rules
 from weather import Note
 from xitek.errors import MISTAKES, InputError
-from xitek.language import texts, translated
+from xitek.language import joined
 from xitek.sheets.carried import differences, parse_carried
 from xitek.sheets.reading import RuleFile, read_rule_file
 from xitek.storage.folders import STUDY
@@ -55,20 +55,15 @@ def current_rules(setting: Setting) -> tuple[dict[str, rules.RuleSheet], tuple[s
     return {"current_rules": sheet}, notes
 
 
-def note(key: str, **values: object) -> Note:
-    """Findings and errors among the `values` are translated. Names and paths stay as they are."""
-    french = {
-        name: translated(str(value), "fr")
-        for name, value in values.items()
-        if isinstance(value, (rules.Finding, *MISTAKES))
-    }
-    return Note(texts()[key].format(**values), texts()[key].fr.format(**values | french))
-
-
 def review(file: RuleFile, setting: Setting) -> tuple[rules.Review, list[str]]:
     """The findings, and what there is to say of the file itself."""
     found = file.review(WheatProcess(setting.problem).vocabulary)
-    return found, [note("sheet.strikes_unseen", source=file.source)] * file.hides_strikes
+    return found, [
+        Note(
+            "Warning: {source} is an old .xls, in which a rule that is struck out cannot be seen, "
+            "and still applies. Delete such rules."
+        ).format(source=file.source)
+    ] * file.hides_strikes
 
 
 def left_out(sheet: rules.RuleSheet) -> list[str]:
@@ -83,11 +78,17 @@ def runnable(
     try:
         sheet = found.runnable_sheet()
     except rules.RuleError as error:
-        raise rules.RuleError("\n".join([str(error), *study_notes])) from None
+        raise rules.RuleError(
+            joined("\n", [error, *study_notes]), "study" if study_notes else "rules"
+        ) from None
     if stages := left_out(sheet):
-        notes.append(note("sheet.left_out", source=file.source, stages=", ".join(stages)))
+        notes.append(
+            Note("{source} has no rule for {stages}, where the usual practice is followed.").format(
+                source=file.source, stages=", ".join(stages)
+            )
+        )
     warnings = (f for f in found.findings if f.severity is rules.Severity.WARNING)
-    return sheet, (*study_notes, *notes, *(note("sheet.warning", finding=f) for f in warnings))
+    return sheet, (*study_notes, *notes, *(Note("Warning: {finding}", finding=f) for f in warnings))
 
 
 def choose_setting(
@@ -106,13 +107,25 @@ def choose_setting(
         except MISTAKES as error:
             if named is None and not owns:
                 raise
-            notes.append(note("sheet.study_unread", source=file.source, cause=error))
+            notes.append(
+                Note("{source}: a study that cannot be read is passed over ({cause}).").format(
+                    source=file.source, cause=error
+                )
+            )
         else:
             owns += [(file, own)] if own else []
     setting = owns[0][1] if owns and named is None else resolved(load_study(named))
     if named is None and not owns:
         place = {"soil": setting.problem.farm.soil_label, "climate": setting.problem.climate.name}
-        notes.append(note("sheet.default_study", source=files[0].source, **place))
+        notes.append(
+            Note(
+                "{source} carries no study and has no study.toml beside it, so the default study "
+                "is used (soil {soil}, climate {climate}). Name the study if the rules were "
+                "written for another.",
+                source=files[0].source,
+                **place,
+            )
+        )
     for file, own in owns:
         notes += _if_other(file, own, setting)
     return setting, (*notes, *setting.notes)
@@ -129,7 +142,11 @@ def _own(
     try:
         other = _carried(file, resolved) if is_first else load(beside)
     except MISTAKES as error:
-        notes.append(note("sheet.study_unread", source=file.source, cause=error))
+        notes.append(
+            Note("{source}: a study that cannot be read is passed over ({cause}).").format(
+                source=file.source, cause=error
+            )
+        )
         return chosen
     if chosen is None or other is None:
         return chosen
@@ -137,7 +154,14 @@ def _own(
         notes += _if_other(file, other, chosen)
     elif keys := ", ".join(differences(chosen, other)):
         names = {"source": file.source, "own": chosen.study.name, "beside": beside}
-        notes.append(note("sheet.beside_unused", keys=keys, **names))
+        notes.append(
+            Note(
+                "{source} is read under the study that it carries, {own}. {beside} is not used: "
+                "it would change {keys}.",
+                keys=keys,
+                **names,
+            )
+        )
     else:
         return other  # the same question, with its real years and current rules too
     return chosen
@@ -159,20 +183,27 @@ def _is_at_home(file: RuleFile, path: Path) -> bool:
 def _carried(file: RuleFile, resolved: Resolve) -> Setting | None:
     if not file.studies:
         return None
-    source = f"the study in {file.source}"
+    source = Note("the study in {source}", source=file.source)
     try:
         study, *others = (parse_carried(text, source) for text in file.studies)
         if any(other != study for other in others):
-            raise InputError(f"{source} is not the same on all rows")
+            raise InputError("{source} is not the same on all rows", source=source)
     except MISTAKES as error:
-        raise rules.RuleError(f"{error}. Export the rules again, or name the study") from None
+        raise rules.RuleError(
+            "{cause}. Export the rules again, or name the study", "study", cause=error
+        ) from None
     return resolved(study)
 
 
 def _if_other(file: RuleFile, own: Setting, used: Setting) -> Iterator[Note]:
     if own is not used and (keys := ", ".join(differences(own, used))):
         names = {"source": file.source, "own": own.study.name, "used": used.study.name}
-        yield note("sheet.other_study", keys=keys, **names)
+        yield Note(
+            "{source} was written for the study {own}, but is read under the study {used}, which "
+            "changes {keys}.",
+            keys=keys,
+            **names,
+        )
 
 
 def folder_of(path: Path) -> Path:

@@ -21,6 +21,7 @@ from rules import (
 )
 from weather import tables
 from weather.errors import TableError
+from xitek.language import Note, joined
 from xitek.sheets.rows import NumberedRows, column_of, draft_of_rows, is_header
 from xitek.storage.cells import from_text
 
@@ -31,7 +32,9 @@ _STUDY_LINE = re.compile(rf"^[^\S\n]*{re.escape(STUDY_MARK)}(.*)", re.MULTILINE 
 EXPLAINED_MARK = "#|"  # opens a line that follows from the study, and so is not read back
 _EXPLAINED_LINE = re.compile(rf"^[^\S\n]*{re.escape(EXPLAINED_MARK)}.*", re.MULTILINE)
 _NOT_READ_BACK = (".md", ".html", ".htm", ".doc", ".docx", ".odt", ".rtf", ".pdf")
-_NO_TABLE = "has the columns stage, if and then. Export the rules to have a table to start from"
+_NO_TABLE = Note(
+    "has the columns stage, if and then. Export the rules to have a table to start from"
+)
 
 
 @dataclass(frozen=True)
@@ -70,26 +73,31 @@ def split_rule_text(text: str, source: str) -> RuleFile:
 def _read(path: Path) -> RuleFile:
     source, ending = str(path), path.suffix.lower()
     if not path.is_file():
-        remedy = f"Name a file in it, such as {path / 'rules.txt'}" if path.is_dir() else ""
-        raise RuleError(f"{path}: no such rule file. {remedy or 'Check the path'}")
+        raise RuleError(
+            "{file}: no such rule file. Name a file in it, such as {example}"
+            if path.is_dir()
+            else "{file}: no such rule file. Check the path"
+        ).format(file=path, example=path / "rules.txt")
     if ending in _NOT_READ_BACK:
         raise RuleError(
-            f"{path}: rules are read from text, CSV, JSON or a workbook. Save it as one"
+            "{file}: rules are read from text, CSV, JSON or a workbook. Save it as one", file=path
         )
     if path.stat().st_size > MAX_FILE_BYTES:
-        raise RuleError(f"{path}: a rule file is limited to {MAX_FILE_BYTES // 10**6} MB")
+        raise RuleError(
+            "{file}: a rule file is limited to {most} MB", file=path, most=MAX_FILE_BYTES // 10**6
+        )
     if tables.is_workbook(path):
         return _workbook(path)
     text = tables.read_text(path, MAX_FILE_BYTES)
     if ending == ".json" or text.lstrip().startswith("{"):
-        return _of_rows(_json_rows(text, source), source, "rule")
+        return _of_rows(_json_rows(text, source), source, Note("rule"))
     # Titles are found by the marks between them, since a quote in rule text would upset CSV.
     lines = text.splitlines()[:100]
     separators = (s for line in lines for s in ",;\t|" if is_header(line.split(s, 100)))
     if separator := next(separators, None):
-        return _of_rows(_csv_rows(text, separator, source), source, "line")
+        return _of_rows(_csv_rows(text, separator, source), source, Note("line"))
     if ending in (".csv", ".tsv", ".xlsx"):
-        raise RuleError(f"{path}: no header row {_NO_TABLE}")
+        raise RuleError("{file}: no header row {cause}", "no-table", file=path, cause=_NO_TABLE)
     return split_rule_text(text, source)
 
 
@@ -104,7 +112,9 @@ def _under_header(table: list[tables.Row], place: str) -> NumberedRows:
     columns = [column_of(cell) for cell in header]
     for column in ("stage", "if", "then"):
         if columns.count(column) > 1:
-            raise RuleError(f'{place} {line}: two columns are "{column}". Keep one')
+            raise RuleError('{place} {line}: two columns are "{column}". Keep one').format(
+                place=place, line=line, column=column
+            )
     return [
         (number, {column: cell for column, cell in zip(columns, cells, strict=False) if column})
         for number, cells in table
@@ -123,10 +133,10 @@ def _csv_rows(text: str, separator: str, source: str) -> NumberedRows:
     for line, cells in table:
         if any(cells[width:]) or len(cells) > max(width, usual_width):
             raise RuleError(
-                f"{source}, line {line}: more cells than the header has. "
-                f"Put quotation marks around a cell that holds {separator!r}"
-            )
-    return _under_header(table, f"{source}, line")
+                "{source}, line {line}: more cells than the header has. Put quotation marks "
+                "around a cell that holds {separator!r}"
+            ).format(source=source, line=line, separator=separator)
+    return _under_header(table, joined(", ", [source, Note("line")]))
 
 
 def _workbook(path: Path) -> RuleFile:
@@ -136,13 +146,17 @@ def _workbook(path: Path) -> RuleFile:
     }
     titles = [title for title, page in pages.items() if any(is_header(row) for _, row in page)]
     if not titles:
-        raise RuleError(f"{path}: no worksheet {_NO_TABLE}")
+        raise RuleError("{file}: no worksheet {cause}", "no-table", file=path, cause=_NO_TABLE)
     if any(pages[title] != pages[titles[0]] for title in titles):
-        raise RuleError(f"{path}: worksheets {' and '.join(titles)} hold different rules. Keep one")
+        raise RuleError("{file}: worksheets {titles} hold different rules. Keep one").format(
+            file=path, titles=joined(Note(" and "), titles)
+        )
     page, is_zip = pages[titles[0]], zipfile.is_zipfile(path)
     if is_zip and (struck := _struck_out(path, titles[0], page)):
-        raise RuleError(f"{path}{struck} is struck out. Delete it, or clear the strike")
-    file = _of_rows(_under_header(page, f"{path}, row"), str(path), "row")
+        raise RuleError(
+            "{file}{struck} is struck out. Delete it, or clear the strike", file=path, struck=struck
+        )
+    file = _of_rows(_under_header(page, joined(", ", [path, Note("row")])), str(path), Note("row"))
     return replace(file, hides_strikes=not is_zip)
 
 
@@ -153,7 +167,7 @@ def _struck_out(path: Path, title: str, page: list[tables.Row]) -> str:
     with zipfile.ZipFile(path) as archive:
         if "content.xml" in archive.namelist():  # an .ods
             is_struck = re.search(rb'line-through-style="(?!none)', archive.read("content.xml"))
-            return ": some text" if is_struck else ""
+            return Note(": some text") if is_struck else ""
     first, header = next(row for row in page if is_header(row[1]))
     places = [place for place, name in enumerate(header) if column_of(name) in ("if", "then")]
     try:
@@ -165,11 +179,11 @@ def _struck_out(path: Path, title: str, page: list[tables.Row]) -> str:
             rows = workbook[title].iter_rows(first, page[-1][0], 1, len(header))
             cells = (row[place] for row in rows for place in places)
             struck = (cell.row for cell in cells if cell.value and cell.font.strike)
-            return next((f", row {row}: this rule" for row in struck), "")
+            return next((Note(", row {row}: this rule", row=row) for row in struck), "")
     except Exception as error:  # openpyxl lets through whatever its parsers raise
         raise RuleError(
-            f"{path} is not a readable workbook ({error}). Save it again as .xlsx"
-        ) from None
+            "{file} is not a readable workbook ({detail}). Save it again as .xlsx"
+        ).format(file=path, detail=error) from None
 
 
 def _json_rows(text: str, source: str) -> NumberedRows:
@@ -177,23 +191,27 @@ def _json_rows(text: str, source: str) -> NumberedRows:
         content = json.loads(text, parse_int=str, parse_float=str, object_pairs_hook=_by_column)
     except json.JSONDecodeError as error:
         raise RuleError(
-            f"{source}, line {error.lineno}: not JSON ({error.msg}). "
-            "It takes no comment, and no comma before ] or }"
-        ) from None
+            "{source}, line {line}: not JSON ({detail}). It takes no comment, and no comma before "
+            "] or }}"
+        ).format(source=source, line=error.lineno, detail=error.msg) from None
     except RecursionError:
-        raise RuleError(f"{source}: nested too deeply to be a rule file") from None
+        raise RuleError("{source}: nested too deeply to be a rule file", source=source) from None
     except RuleError as error:
-        raise RuleError(f"{source}: {error}") from None
+        raise RuleError("{source}: {cause}", source=source, cause=error) from None
     content = content if isinstance(content, dict) else {"rules": content}
     check_version(content.get("format_version", 1), source)
     rules = content.get("rules")
     if not isinstance(rules, list) or not all(isinstance(rule, dict) for rule in rules):
-        raise RuleError(f'{source}: "rules" must be a list of objects with stage, if and then')
+        raise RuleError(
+            '{source}: "rules" must be a list of objects with stage, if and then', source=source
+        )
     whole = {key: _lines(content.get(key)) for key in ("heading", "format_version", "study")}
     rows = [(1, whole)]
     for rank, rule in enumerate(rules, start=1):
         if missing := [key for key in ("stage", "if", "then") if key not in rule]:
-            raise RuleError(f'{source}, rule {rank}: "{missing[0]}" is missing. Add it')
+            raise RuleError('{source}, rule {rank}: "{missing}" is missing. Add it').format(
+                source=source, rank=rank, missing=missing[0]
+            )
         rows.append((rank, {key: _lines(value) for key, value in rule.items()}))
     return rows
 
@@ -203,7 +221,7 @@ def _by_column(pairs: list[tuple[str, object]]) -> dict[str, object]:
     for written, value in pairs:
         key = column_of(written) or written.lower()
         if key in content:
-            raise RuleError(f'"{written}" is given twice in one object. Keep one')
+            raise RuleError('"{written}" is given twice in one object. Keep one', written=written)
         content[key] = value
     return content
 

@@ -10,7 +10,7 @@ from rules.names import fold
 from rules.printer import Printer
 from rules.sheet import RuleSheet
 from rules.statements import Draft, Statement, check_version
-from xitek.language import Language, texts
+from xitek.language import Language, Note
 
 Row: TypeAlias = dict[str, Any]
 Evidence: TypeAlias = Sequence[Mapping[Any, Any]]
@@ -27,11 +27,28 @@ EVIDENCE_COLUMNS = (
     "found_again",
 )
 HIDDEN_COLUMNS = ("explained", "heading", "format_version", "study")
-_TITLES = {c: texts()[f"sheet.{c}"] for c in ("stage", "rule", "if", "then", "comment")}
+TITLES = {
+    "stage": Note("Stage"),
+    "rule": Note("Rule"),
+    "if": Note("IF"),
+    "then": Note("THEN"),
+    "fires_share": Note("Share of years"),
+    "gain": Note("Gain, €/ha"),
+    "gain_eur_ha": Note("Gain (€/ha)"),
+    "gain_low_eur_ha": Note("Gain, lower end"),
+    "gain_high_eur_ha": Note("Gain, upper end"),
+    "gain_when_fired_eur_ha": Note("Gain in its own years"),
+    "weighed_against": Note("Weighed against"),
+    "at_edge": Note("At an edge"),
+    "found_again": Note("Found again"),
+    "comment": Note("Reviewer's comment"),
+    "reading": Note("Rounding and bounds"),
+}
+# Files keep their titles, so those that are read back do not depend on the catalogues.
 _COLUMN_OF_HEADER = {
-    **{fold(name): c for c, title in _TITLES.items() for name in (c, title, title.fr)},
-    **{fold(column): column for column in HIDDEN_COLUMNS},
-    "commentaire": "comment",
+    **{fold(c): c for c in ("stage", "rule", "if", "then", "comment", *HIDDEN_COLUMNS)},
+    **{"etape": "stage", "regle": "rule", "si": "if", "alors": "then"},
+    **dict.fromkeys(["reviewerscomment", "commentaire", "commentairedurelecteur"], "comment"),
 }
 _NO_CONDITION = ("", "sinon", "toujours", "else", "always")
 _OUTER_KEYWORDS = re.compile(r"^(sinon si|else if|si|if|alors|then|et|and)\b| (et|and)$", re.I)
@@ -98,9 +115,15 @@ def draft_of_rows(rows: NumberedRows, source: str, line_word: str) -> Draft:
             above, last_rank = last_rank, float(rank[0].replace(",", "."))
             if last_rank < above:
                 raise RuleError(
-                    f"{source}, {line_word} {line}: rule {rank[0]} of stage {stage} stands below "
-                    f"rule {above:g}, and the first rule that matches applies. Put the rows back "
-                    "in order or, if you moved them on purpose, number them again"
+                    "{source}, {line_word} {line}: rule {rank} of stage {stage} stands below rule "
+                    "{above:g}, and the first rule that matches applies. Put the rows back in "
+                    "order or, if you moved them on purpose, number them again",
+                    source=source,
+                    line_word=line_word,
+                    line=line,
+                    rank=rank[0],
+                    stage=stage,
+                    above=above,
                 )
         opening = "SINON" if fold(conditions) in _NO_CONDITION else f"SI {conditions} ALORS"
         statements.append(Statement(line, f"{opening} {actions}", row.get("comment", "")))

@@ -14,7 +14,7 @@ from openpyxl.worksheet.properties import PageSetupProperties
 from openpyxl.worksheet.worksheet import Worksheet
 
 from xitek.language import Language
-from xitek.sheets.rows import HIDDEN_COLUMNS, Row
+from xitek.sheets.rows import HIDDEN_COLUMNS, TITLES, Row
 
 _WIDTHS = {
     "rule": 9,
@@ -39,8 +39,8 @@ def write_workbook(
     columns = list(rows[0])
     workbook = Workbook()
     page = workbook.worksheets[0]
-    page.title = say("sheet.title")
-    _append(page, [c if c in HIDDEN_COLUMNS else say(f"sheet.{c}") for c in columns])
+    page.title = say("Management rules")
+    _append(page, [c if c in HIDDEN_COLUMNS else say(TITLES[c]) for c in columns])
     for row in rows:
         _append(page, [row.get(column) for column in columns])
     for index, column in enumerate(columns, start=1):
@@ -60,8 +60,8 @@ def write_workbook(
                 cell.alignment = Alignment(wrap_text=False)
     page.freeze_panes = "C2"
     if grids:
-        _fill_grids(workbook.create_sheet(say("sheet.grids")), grids)
-    guide = workbook.create_sheet(say("sheet.notes"))
+        _fill_grids(workbook.create_sheet(say("At a glance")), grids)
+    guide = workbook.create_sheet(say("Notes"))
     guide.column_dimensions["A"].width = 120
     for note in notes:
         _append(guide, [note])

@@ -17,7 +17,7 @@ from xitek.language import Language
 from xitek.sheets.carried import LEARNED, carried_lines
 from xitek.sheets.origin import fingerprint
 from xitek.sheets.reading import EXPLAINED_MARK, STUDY_MARK
-from xitek.sheets.rows import Evidence, Row, rows_of
+from xitek.sheets.rows import TITLES, Evidence, Row, rows_of
 from xitek.storage.files import check_free_file, write_file, writing_to
 from xitek.storage.tables import excel_csv
 from xitek.study.setting import Setting
@@ -93,13 +93,28 @@ class Export:
         variables = self.sheet.vocabulary.variables.values()
         units = ", ".join(f"{v.name} ({v.unit})" for v in variables if v.unit and v.name in used)
         notes = [
-            say("sheet.how_to_read"),
+            say(
+                "At each stage the first rule that matches applies. Brackets give values that are "
+                "nearly as good; after a formula, they say how far it may be shifted. A formula "
+                "stays between min and max, and is then rounded. With “0 below 35”, a dose under "
+                "35 is not worth a pass and becomes 0. Work waits until the field is free and "
+                "fit. The study's ranges and the regulation come first."
+            ),
             " ".join(map(say, rules.reading_notes(self.sheet, say.code))),
             " ".join([*self.explained[:1], " · ".join(self.explained[1:])]).strip(),
-            units and f"{say('sheet.units')} — {units}.",
+            units and f"{say('Units')} — {units}.",
         ]
         if self.evidence is not None:
-            notes.append(f"{say('sheet.how_to_weigh')} {self.caption}".strip())
+            notes.append(
+                say(
+                    "A rule's gain is what the sheet would lose without it, as a mean over all "
+                    "simulated years, with its 95 % interval. A rule or a formula is weighed "
+                    "against the best constant that could take its place. The gain comes from a "
+                    "model, not from field trials. A decision at an edge is at a bound of the "
+                    "study: the best choice may lie beyond."
+                )
+                + f" {self.caption}".rstrip()
+            )
         return [note for note in notes if note]
 
     @property
@@ -109,7 +124,7 @@ class Export:
         repeated = (stage.name for stage, held in stages if stage.clock and held)
         tables = (rules.decision_table(self.sheet, name, self.say.code) for name in repeated)
         return {
-            self.say("sheet.grid", stage=table.stage): [
+            self.say("Stage {stage}: the same rules, as a table", stage=table.stage): [
                 ["", *table.columns],
                 *(
                     [row, *map("\n".join, cells)]
@@ -127,21 +142,25 @@ class Export:
         say, gain = self.say, ""
         if row["gain_low_eur_ha"] is not None:
             mean, low, high = (say.number(row[f"gain{e}_eur_ha"], 1) for e in ("", "_low", "_high"))
-            gain = f"{mean} ({low} {say('sheet.to')} {high})"
+            gain = f"{mean} ({low} {say('to')} {high})"
         cells = {"fires_share": say.percent(row["fires_share"]), "gain": gain}
         cells |= {name: str(row[name]) for name in ("at_edge", "found_again") if name in row}
-        return {say(f"sheet.{name}"): cell for name, cell in cells.items()}
+        return {say(TITLES[name]): cell for name, cell in cells.items()}
 
 
 def check_export(path: Path, force: bool) -> None:
     if path.suffix.lower() not in _WRITERS:
-        raise rules.RuleError(f"{path}: the name must end in {', '.join(_WRITERS)}")
+        raise rules.RuleError("{file}: the name must end in {writers}", file=path, writers=_WRITERS)
     check_free_file(path, force)
 
 
 def _text(export: Export) -> str:
     text = rules.format_rules(export.sheet, export.say.code, export.say)
-    study = [f"# {export.say('sheet.study')}", *export.carried] if export.study else []
+    study = (
+        [f"# {export.say('The study that these rules were written for')}", *export.carried]
+        if export.study
+        else []
+    )
     carried = "".join(f"{STUDY_MARK} {line}\n" for line in study)
     explained = "".join(f"{EXPLAINED_MARK} {line}\n" for line in export.explained)
     blocks = f"# format_version = {FORMAT_VERSION}\n{text}", explained, carried
@@ -166,25 +185,33 @@ def _json(export: Export) -> str:
 def _workbook(export: Export) -> bytes:
     from xitek.sheets.workbook_writing import write_workbook  # openpyxl is slow to import
 
-    notes = [*export.preamble, *export.guide, export.say("sheet.how_to_edit")]
+    notes = [
+        *export.preamble,
+        *export.guide,
+        export.say(
+            "Change the IF and THEN columns, add or delete rows, then have XITEK evaluate this "
+            "workbook. The figures are not computed again here. Keep the hidden columns, which "
+            "hold the study."
+        ),
+    ]
     return write_workbook(export.rows_with_study("\n"), export.grids, notes, export.say)
 
 
 def _markdown(export: Export) -> str:
     say = export.say
     table = [
-        {say(f"sheet.{key}"): row[key] for key in ("stage", "if", "then")}
+        {say(TITLES[key]): row[key] for key in ("stage", "if", "then")}
         | export.summary_cells(row)
-        | {say(f"sheet.{key}"): row[key] for key in ("weighed_against", "comment") if key in row}
+        | {say(TITLES[key]): row[key] for key in ("weighed_against", "comment") if key in row}
         for row in export.flat_rows(" ")
     ]
     blocks = [
-        f"# {say('sheet.title')}",
+        f"# {say('Management rules')}",
         *map(_as_markdown_text, export.preamble),
         _markdown_table([list(table[0]), *(list(row.values()) for row in table)]),
         *(f"{title}\n\n{_markdown_table(grid)}" for title, grid in export.grids.items()),
         *map(_as_markdown_text, export.guide),
-        f"## {say('sheet.study')}",
+        f"## {say('The study that these rules were written for')}",
         "\n".join(["```toml", *export.study, "```"]),
     ]
     return "\n\n".join(blocks) + "\n"

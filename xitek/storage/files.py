@@ -10,6 +10,7 @@ from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
 
+from weather.causes import system_cause
 from xitek.errors import InputError
 
 DRAFT_PREFIX = ".xitek-"
@@ -28,19 +29,23 @@ def writing_to(path: Path) -> Iterator[None]:
     try:
         yield
     except OSError as error:
+        name = re.sub(rf".*{DRAFT_PREFIX}\w{{32}}.", "", str(path))
         raise InputError(
-            "{file} cannot be written ({cause}): "
-            "close it if it is open, make room, or choose another name",
-            file=re.sub(rf".*{DRAFT_PREFIX}\w{{32}}.", "", str(path)),
-            cause=error.strerror or error,
-        ) from None
+            "{file} cannot be written ({cause}): close it if it is open, make room, or choose "
+            "another name",
+            code="out",
+        ).format(file=name, cause=system_cause(error)) from None
 
 
 def nearest_folder(path: Path) -> Path:
     """`path`, or what exists of the way to it, once it is known to take new files."""
     folder = next(parent for parent in (path, *path.parents) if parent.exists())
     if not folder.is_dir():
-        raise InputError(f"{folder} is a file, where a folder is needed: choose another name")
+        raise InputError(
+            "{folder} is a file, where a folder is needed: choose another name",
+            "out",
+            folder=folder,
+        )
     probe = draft_in(folder)
     probe.touch()
     probe.unlink()
@@ -51,11 +56,13 @@ def check_free_file(path: Path, force: bool) -> None:
     """To call before long work, so that none is lost to a file that cannot be written."""
     with writing_to(path):
         if path.is_dir():
-            raise InputError(f"{path} is a folder: give the name of a file")
+            raise InputError("{file} is a folder: give the name of a file", file=path)
         if path.exists() and not force:
-            raise InputError(f"{path} already exists: choose another name")
+            raise InputError("{file} already exists: choose another name", "exists", file=path)
         if path.exists() and not path.is_file():
-            raise InputError(f"{path} is not an ordinary file: choose another name")
+            raise InputError(
+                "{file} is not an ordinary file: choose another name", "out", file=path
+            )
         nearest_folder(path.resolve().parent)
 
 

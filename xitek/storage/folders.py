@@ -38,12 +38,13 @@ def check_free(folder: Path, command: Command, force: bool) -> None:
         if all(path.name.startswith(DRAFT_PREFIX) for path in folder.glob("*")):
             return
     if not force:
-        raise InputError(f"{folder} already exists: choose another name")
+        raise InputError("{folder} already exists: choose another name", "exists", folder=folder)
     if (folder / MANIFEST).exists() and read_manifest(folder).command != command:
         raise InputError(
-            f"{folder} holds the results of another command, which would be destroyed: "
-            "choose another name"
-        )
+            "{folder} holds the results of another command, which would be destroyed: choose "
+            "another name",
+            "out",
+        ).format(folder=folder)
 
 
 @contextmanager

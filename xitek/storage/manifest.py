@@ -47,7 +47,7 @@ class Manifest(BaseModel):
 
 def damaged(path: Path) -> InputError:
     return InputError(
-        f"{path} is missing, cut short or changed: restore it, or run the study again"
+        "{file} is missing, cut short or changed: restore it, or run the study again", file=path
     )
 
 
@@ -60,7 +60,9 @@ def read_manifest(folder: Path) -> Manifest:
                 raise InputError(
                     "{folder} holds no whole run: name {within}", folder=folder, within=within
                 )
-        raise InputError(f"{folder} has no {MANIFEST}: name a folder that XITEK wrote")
+        raise InputError("{folder} has no {manifest}: name a folder that XITEK wrote").format(
+            folder=folder, manifest=MANIFEST
+        )
     try:
         content = dict(json.loads(path.read_bytes()))
         return Manifest.model_validate(migrated(content, _MIGRATIONS, str(folder)))

@@ -14,7 +14,9 @@ import crop_model
 from crop_model import DEFINITIONS, TERM_BOUNDS, VARIETIES, ParameterError, Parameters
 from crop_model.parameters import Terms, checked_number
 from rules.names import did_you_mean, nearest
+from weather.causes import toml_cause
 from weather.stored import read_toml_text
+from xitek.language import Note
 from xitek.storage.versions import Content, migrated
 
 FORMAT_VERSION = 2
@@ -36,14 +38,18 @@ def load_parameters(path: str | Path | None = None) -> Parameters:
     if path is None:
         return crop_model.load_parameters()
     if not Path(path).is_file():
-        raise ParameterError(f"{path}: there is no such file. A calibration on trials writes one.")
+        raise ParameterError(
+            "{file}: there is no such file. A calibration on trials writes one.", file=path
+        )
     try:
-        table = tomllib.loads(read_toml_text(Path(path), "parameter", MAX_FILE_BYTES))
+        table = tomllib.loads(read_toml_text(Path(path), Note("parameter"), MAX_FILE_BYTES))
     except tomllib.TOMLDecodeError as error:
-        raise ParameterError(f"{path}: this is not valid TOML: {error}.") from None
+        raise ParameterError(
+            "{file}: this is not valid TOML: {cause}.", file=path, cause=toml_cause(error)
+        ) from None
     if not table.keys() - {"format_version"}:
         raise ParameterError(
-            f"{path}: it holds no parameter. Write `name = value` under a [group]."
+            "{file}: it holds no parameter. Write `name = value` under a [group].", file=path
         )
     return parameters_from_table(table, str(path))
 
@@ -62,9 +68,9 @@ def parameters_from_table(table: Content, source: str) -> Parameters:
         _check_names(content, DEFINITIONS)
         parameters = crop_model.load_parameters().with_values(content)
     except ParameterError as error:
-        raise ParameterError(f"{source}: {error}") from None
+        raise ParameterError("{source}: {cause}", source=source, cause=error) from None
     notes += _misspelt_varieties(varieties)
-    sourced = tuple(f"{source}: {note}" for note in notes)
+    sourced = tuple(Note("{source}: {cause}", source=source, cause=note) for note in notes)
     return replace(parameters, varieties=varieties, sites=sites, notes=sourced)
 
 
@@ -114,14 +120,18 @@ def _flat(table: Content) -> Content:
 
 def _table(name: str, entries: object) -> Content:
     if not isinstance(entries, dict):
-        raise ParameterError(f"{name} stands alone; write each value under its [group] heading.")
+        raise ParameterError(
+            "{name} stands alone; write each value under its [group] heading.", name=name
+        )
     return entries
 
 
 def _check_names(names: Collection[str], known: Collection[str]) -> None:
     for name in names:
         if name not in known:
-            raise ParameterError(f"{name} is not a parameter{did_you_mean(name, known)}")
+            raise ParameterError(
+                "{name} is not a parameter{remedy}", name=name, remedy=did_you_mean(name, known)
+            )
 
 
 def _terms(kind: str, owners: object) -> Terms:
@@ -143,8 +153,10 @@ def _misspelt_varieties(terms: Terms) -> Iterator[str]:
     for name in terms:
         if (meant := nearest(name, VARIETIES)) and name.casefold() != meant.casefold():
             yield (
-                f"varieties.{name} is not a built-in variety, so its terms do not apply to "
-                f"{meant}. Did you mean {meant}?"
+                Note(
+                    "varieties.{name} is not a built-in variety, so its terms do not apply to "
+                    "{meant}. Did you mean {meant}?"
+                ).format(name=name, meant=meant)
             )
 
 
@@ -164,9 +176,13 @@ def _shipped_in_format_1() -> dict[str, _Shipped]:
 def _without_retired(content: Content, retired: Collection[str], notes: list[str]) -> Content:
     given = [name for name in content if name in retired]
     if changed := [name for name in given if content[name] != _shipped_in_format_1()[name].value]:
-        notes.append(f"the model no longer has {', '.join(changed)}: your values are not used.")
+        notes.append(
+            Note("the model no longer has {changed}: your values are not used.", changed=changed)
+        )
     if unchanged := [name for name in given if name not in changed]:
-        notes.append(f"these retired parameters were left as shipped: {', '.join(unchanged)}.")
+        notes.append(
+            Note("these retired parameters were left as shipped: {unchanged}.", unchanged=unchanged)
+        )
     return {name: value for name, value in content.items() if name not in retired}
 
 
@@ -184,10 +200,15 @@ def _from_format_1(content: Content, notes: list[str]) -> Content:
         if name not in shipped or value != shipped[name].value
     }
     changed = [name for name in own if name in shipped]
-    if kept := [*changed, *(f"the terms of {kind}" for kind in TERM_BOUNDS if kind in own)]:
+    if kept := [
+        *changed,
+        *(Note("the terms of {kind}", kind=kind) for kind in TERM_BOUNDS if kind in own),
+    ]:
         notes.append(
-            f"these were set for the model of XITEK 0.1.0, and are kept: {', '.join(kept)}. The "
-            "equations have changed since, so calibrate again if they came from trials."
+            Note(
+                "these were set for the model of XITEK 0.1.0, and are kept: {kept}. The equations "
+                "have changed since, so calibrate again if they came from trials."
+            ).format(kept=kept)
         )
     return own | {name: _in_todays_model(name, own[name], notes) for name in changed}
 
@@ -200,10 +221,16 @@ def _in_todays_model(name: str, given: object, notes: list[str]) -> float:
         share = value / then.value
         value = share * now.value
         notes.append(
-            f"{name} has a new scale. Your {given} was {100 * share:.0f} % of the shipped value, "
-            f"which today makes {value:.4g}."
+            Note(
+                "{name} has a new scale. Your {given} was {percent:.0f} % of the shipped value, "
+                "which today makes {value:.4g}."
+            ).format(name=name, given=given, percent=100 * share, value=value)
         )
     nearest = min(max(value, now.bounds[0]), now.bounds[1])
     if nearest != value:
-        notes.append(f"{name} is {value:.4g}, outside today's bounds, so {nearest:g} is used.")
+        notes.append(
+            Note("{name} is {value:.4g}, outside today's bounds, so {nearest:g} is used.").format(
+                name=name, value=value, nearest=nearest
+            )
+        )
     return nearest

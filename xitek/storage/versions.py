@@ -15,12 +15,14 @@ def migrated(
     latest = len(steps) + 1
     stored = content.get("format_version", latest)
     if type(stored) is not int or stored < 1:
-        raise InputError(f"{source}: format_version is {stored!r}: write a whole number from 1")
+        raise InputError(
+            "{source}: format_version is {stored!r}: write a whole number from 1"
+        ).format(source=source, stored=stored)
     if stored > latest:
         raise InputError(
-            f"{source} has format version {stored}, and this XITEK reads up to {latest}: "
-            "upgrade XITEK"
-        )
+            "{source} has format version {stored}, and this XITEK reads up to {latest}: upgrade "
+            "XITEK"
+        ).format(source=source, stored=stored, latest=latest)
     for step in steps[stored - 1 :]:
         content = step(content)
     return content | {"format_version": latest}

@@ -29,13 +29,14 @@ def _of_limits(levers: Sequence[Lever], goal: Goal) -> Iterator[str]:
     for key, limit in limits.items():
         reach = reaches.get(limit.quantity)
         if reach and max(limit.sign * (end - limit.bound) for end in (reach.least, reach.most)) < 0:
-            yield (
-                f"{key} bounds {limit.quantity} at {limit.bound:g}, but {reach.keys} "
-                f"keep it within {reach.least:g}–{reach.most:g}"
-            )
+            yield Note(
+                "{key} bounds {quantity} at {bound:g}, but {keys} keep it within {least:g}–{most:g}"
+            ).format(key=key, quantity=limit.quantity, bound=limit.bound, **vars(reach))
     for (floor_key, floor), (ceiling_key, ceiling) in permutations(limits.items(), 2):
         crossed = floor.sign > 0 > ceiling.sign and floor.bound > ceiling.bound
         shares = [limit.share_of_years for limit in (floor, ceiling) if limit.share_of_years]
         overlap = not shares or sum(shares) > 1
         if floor.quantity == ceiling.quantity and crossed and overlap:
-            yield f"{floor_key} asks for more {floor.quantity} than {ceiling_key} allows"
+            yield Note("{floor} asks for more {quantity} than {ceiling} allows").format(
+                floor=floor_key, quantity=floor.quantity, ceiling=ceiling_key
+            )

@@ -9,6 +9,7 @@ from pydantic_core import ErrorDetails
 
 import crop_model
 from rules.names import did_you_mean, fold
+from weather.causes import validation_cause
 from xitek.errors import InputError
 from xitek.study.sections import Described, FieldSection
 
@@ -36,7 +37,10 @@ def described(description: Described, built_in: Mapping[str, Thing], key: str) -
         for name, thing in built_in.items():
             if fold(name) == fold(description):
                 return thing
-        raise InputError(f"{key}: {description} is unknown{did_you_mean(description, built_in)}")
+        remedy = did_you_mean(description, built_in)
+        raise InputError(
+            "{key}: {name} is unknown{remedy}", key=key, name=description, remedy=remedy
+        )
     kind = type(next(iter(built_in.values())))
     figures = {name.lower(): value for name, value in description.items()}
     if "based_on" in figures:
@@ -44,11 +48,16 @@ def described(description: Described, built_in: Mapping[str, Thing], key: str) -
         figures = {**base, "name": f"{base['name']} modified", **figures}
     known = [field.name for field in dataclasses.fields(kind)]
     for name in figures.keys() - set(known):
-        raise InputError(f"unknown key {key}.{name}{did_you_mean(name, known)}")
+        raise InputError(
+            "unknown key {key}.{name}{remedy}", key=key, name=name, remedy=did_you_mean(name, known)
+        )
     try:
         return TypeAdapter(kind).validate_python(figures)
     except ValidationError as error:
         first: ErrorDetails = error.errors()[0]
         place = ".".join([key, *map(str, first["loc"])])
-        remedy = ": give it, or start from based_on" if first["type"] == "missing" else ""
-        raise InputError(f"{place}: {first['msg'].removeprefix('Value error, ')}{remedy}") from None
+        raise InputError(
+            "{place}: give it, or start from based_on"
+            if first["type"] == "missing"
+            else "{place}: {cause}"
+        ).format(place=place, cause=validation_cause(first)) from None

@@ -6,6 +6,8 @@ from pydantic import BaseModel
 from pydantic_core import ErrorDetails
 
 from rules.names import did_you_mean
+from weather.causes import validation_cause
+from xitek.language import Note, joined
 from xitek.study.model import Study
 from xitek.wheat.goal import Limit
 
@@ -22,15 +24,13 @@ def explained(problem: ErrorDetails) -> str:
     place = tuple(part for part in problem["loc"] if not _KIND.match(str(part)))
     key = "".join(f"[{p + 1}]" if isinstance(p, int) else f".{p}" for p in place).lstrip(".")
     if problem["type"] == "extra_forbidden":
-        return f"unknown key {key}{_remedy_for_unknown(place)}"
-    cause = problem["msg"].removeprefix("Value error, ").replace("Input should", "it should")
+        return Note("unknown key {key}{remedy}", key=key, remedy=_remedy_for_unknown(place))
+    cause = validation_cause(problem)
     if not place:
-        return cause
+        return joined("", [cause])
     if problem["type"] in ("tuple_type", "missing", "too_long") and place[0] == "ranges":
-        cause = "write a range as [lowest, highest], with a point in decimals"
-    elif problem["type"] == "tuple_type":
-        cause = "write a list in square brackets, even of one item"
-    return f"{key} = {problem['input']!r}: {cause}"
+        cause = Note("write a range as [lowest, highest], with a point in decimals")
+    return Note("{key} = {value}: {cause}", key=key, value=repr(problem["input"]), cause=cause)
 
 
 def _remedy_for_unknown(place: tuple[int | str, ...]) -> str:
@@ -38,8 +38,8 @@ def _remedy_for_unknown(place: tuple[int | str, ...]) -> str:
     for section in Study.model_fields:
         model = section_model(Study, section)
         if model is not None and name in model.model_fields:
-            return f": it belongs under [{section}]"
+            return Note(": it belongs under [{section}]", section=section)
     if len(place) > 1 and name in Study.model_fields:
-        return ": it belongs at the top of the file, before any [section]"
+        return Note(": it belongs at the top of the file, before any [section]")
     model = Limit if "limits" in place[:-1] else section_model(Study, str(place[0])) or Study
     return did_you_mean(name, model.model_fields)

@@ -6,7 +6,8 @@ from typing import Self
 from pydantic import Field, model_validator
 
 from weather import Note
-from xitek.errors import as_input_errors
+from xitek.errors import InputError, as_input_errors
+from xitek.language import joined
 from xitek.study.checks import contradictions, doubtful_limits
 from xitek.study.formats import FORMAT_VERSION
 from xitek.study.resolving import Resolved, resolved
@@ -56,7 +57,7 @@ class Study(Section):
     @model_validator(mode="after")
     def _is_consistent(self) -> Self:
         if found := contradictions(self.levers, self.goal):
-            raise ValueError("; ".join(found))
+            raise InputError(joined(Note("; "), found))
         return self
 
     @property

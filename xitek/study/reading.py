@@ -10,9 +10,10 @@ from pydantic import BaseModel, ValidationError
 from tomlkit.exceptions import TOMLKitError
 
 from rules.names import did_you_mean
-from weather.errors import TableError
+from weather.causes import toml_cause
 from weather.stored import read_toml_text
-from xitek.errors import InputError
+from xitek.errors import MISTAKES, InputError
+from xitek.language import Note
 from xitek.study.formats import migrate_study
 from xitek.study.mistakes import explained, section_model
 from xitek.study.model import Study
@@ -40,8 +41,8 @@ def load_study(study: Study | str | Path | None = None) -> Study:
     if (path / "study.toml").is_file():
         return load_study(path / "study.toml")
     raise InputError(
-        f"{name} is neither a study file nor a built-in study{did_you_mean(name, built_in_names())}"
-    )
+        "{name} is neither a study file nor a built-in study{remedy}", "no-study"
+    ).format(name=name, remedy=did_you_mean(name, built_in_names()))
 
 
 def revise(study: Study | str | Path | None = None, /, **changes: Any) -> Study:
@@ -50,14 +51,16 @@ def revise(study: Study | str | Path | None = None, /, **changes: Any) -> Study:
     for key, change in changes.items():
         is_section = isinstance(change, Mapping) and isinstance(content.get(key), dict)
         content[key] = {**content[key], **change} if is_section else change
-    return _validated(content, f"study {content['name']}")
+    return _validated(content, Note("study {name}", name=content["name"]))
 
 
 def _text_of(path: Path) -> str:
     try:
-        return read_toml_text(path, "study", MAX_STUDY_BYTES)
-    except TableError as error:
-        raise InputError(f"{error} Have XITEK write a study to start from") from None
+        return read_toml_text(path, Note("study"), MAX_STUDY_BYTES)
+    except MISTAKES as error:
+        raise InputError(
+            "{cause} Have XITEK write a study to start from", "not-a-study", cause=error
+        ) from None
 
 
 def _parsed(text: str, name: str, source: str) -> Study:
@@ -65,11 +68,13 @@ def _parsed(text: str, name: str, source: str) -> Study:
         content = tomlkit.parse(text).unwrap()
     except TOMLKitError as error:
         raise InputError(
-            f"{source}: {error}. In TOML, decimals take a point (1.2), names and dates take "
+            "{source}: {cause}. In TOML, decimals take a point (1.2), names and dates take "
             'straight quotes ("15/10"), and paths take / between folders'
-        ) from None
+        ).format(source=source, cause=toml_cause(error)) from None
     if not content:
-        raise InputError(f"{source} is empty: it gives none of the keys of a study. Was it saved?")
+        raise InputError(
+            "{source} is empty: it gives none of the keys of a study. Was it saved?", source=source
+        )
     return study_of(content, name, source)
 
 
@@ -86,7 +91,7 @@ def _in_our_case(content: dict[str, Any], model: type[BaseModel], source: str) -
     for written, value in content.items():
         key = ours.get(written.lower(), written)
         if key in respelt:
-            raise InputError(f"{source}: {key} is given twice: keep one")
+            raise InputError("{source}: {key} is given twice: keep one", source=source, key=key)
         section = section_model(model, key)
         is_section = section is not None and isinstance(value, dict)
         respelt[key] = _in_our_case(value, section, source) if section and is_section else value
@@ -97,7 +102,9 @@ def _validated(content: Mapping[str, Any], source: str) -> Study:
     try:
         return Study.model_validate(content)
     except ValidationError as error:
-        raise InputError(f"{source}: {explained(error.errors()[0])}") from None
+        raise InputError(
+            "{source}: {cause}", source=source, cause=explained(error.errors()[0])
+        ) from None
 
 
 def _anchored(study: Study, folder: Path) -> Study:

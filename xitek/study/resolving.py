@@ -58,9 +58,9 @@ def _farm(section: FieldSection, rows: tuple[FieldRow, ...] | None) -> tuple[Far
         return Farm((Parcel(field_of(section)),)), []
     if len(rows) > MAX_STUDY_FIELDS:
         raise InputError(
-            f"fields: a study is limited to {MAX_STUDY_FIELDS:,}, and this one has {len(rows):,}. "
-            "Keep a sample of them: the rules can then advise them all"
-        )
+            "fields: a study is limited to {most:,}, and this one has {count:,}. Keep a sample of "
+            "them: the rules can then advise them all"
+        ).format(most=MAX_STUDY_FIELDS, count=len(rows))
     farm = farm_of(rows, field_of(section))
     return farm, [*farm_notes(rows, farm)]
 
@@ -72,7 +72,7 @@ def scenarios_named(names: Sequence[Stored]) -> tuple[weather.Scenario | None, .
     scenarios = tuple(dict.fromkeys(loaded))
     if len({scenario_name(scenario) for scenario in scenarios}) < len(scenarios):
         shown = ", ".join(map(scenario_name, scenarios))
-        raise InputError(f"two of the scenarios {shown} share a name: rename one")
+        raise InputError("two of the scenarios {shown} share a name: rename one", shown=shown)
     return scenarios
 
 

@@ -11,6 +11,7 @@ from numpy.typing import NDArray
 
 from crop_model import DEFINITIONS, Parameters
 from xitek.errors import InputError
+from xitek.language import Language, Note
 from xitek.runtime.parallel import open_workers
 from xitek.runtime.progress import Progress, Silent, counted
 from xitek.storage.files import write_file
@@ -43,23 +44,26 @@ class Calibration:
     notes: tuple[str, ...]
 
     def __str__(self) -> str:
+        return self.text()
+
+    def text(self, lang: str = "en") -> str:
+        """The estimates that moved and the tables of errors, for a reader."""
+        say = Language(lang)
         moved = self.estimates[self.estimates["value"] != self.estimates["prior"]]
         errors = self.fitted.errors[["variable", "source", "count"]].assign(
             rmse_before=self.before.errors["rmse"], rmse_fitted=self.fitted.errors["rmse"]
         )
-        title = "Errors"
+        title = say("Errors")
         if self.cross_validated:
             unseen = self.cross_validated.errors[["rmse", "bias", "mae", "naive_unseen_rmse"]]
             errors = errors.join(unseen.rename(columns=lambda name: f"{name}_cv"))
             errors = errors.rename(columns={"naive_unseen_rmse_cv": "naive_rmse_cv"})
-            title = "Errors (_cv: cross-validated, the figure to quote)"
-        estimates = moved.to_string(index=False, float_format="{:.4g}".format)
-        text = (
-            f"Estimates\n{estimates if len(moved) else 'None moved.'}\n\n{title}\n{as_text(errors)}"
-        )
+            title = say("Errors (_cv: cross-validated, the figure to quote)")
+        estimates = as_text(moved, say, ".4g") if len(moved) else say("None moved.")
+        text = f"{say('Estimates')}\n{estimates}\n\n{title}\n{as_text(errors, say)}"
         if self.cross_validated:
-            return text + self.cross_validated.decisions_as_text("Cross-validated. ")
-        return text + self.fitted.decisions_as_text("As fitted. ")
+            return text + self.cross_validated.decisions_as_text(say, say("Cross-validated. "))
+        return text + self.fitted.decisions_as_text(say, say("As fitted. "))
 
     def save(self, path: str | Path, force: bool = False) -> None:
         """Write a parameter file, for `--parameters` or for a study to name."""
@@ -99,7 +103,9 @@ def calibrate_trials(
         Groups of whole years to leave out in turn; 0 skips the cross-validation.
     """
     if folds < 0 or folds == 1:
-        raise InputError(f"folds is {folds}: give 2 or more, or 0 for no cross-validation.")
+        raise InputError(
+            "folds is {folds}: give 2 or more, or 0 for no cross-validation.", "folds", folds=folds
+        )
     names = FITTED_NAMES if fit is None else chosen_names(fit)
     trials, centre, notes = open_inputs(trials, parameters)
     if from_priors:
@@ -107,7 +113,7 @@ def calibrate_trials(
         centre = centre.with_values({n: prior for n, prior in priors.items() if prior is not None})
     if terms and trials.plots[["site", "variety"]].nunique().sum() > MAX_TERM_OWNERS:
         raise InputError(
-            f"Over {MAX_TERM_OWNERS} sites and varieties: group them, or fit no terms."
+            "Over {most} sites and varieties: group them, or fit no terms.", most=MAX_TERM_OWNERS
         )
     replay, table = replay_observations(trials)
     replay.check_season_is_covered(centre)
@@ -120,22 +126,30 @@ def calibrate_trials(
     subsets = [np.ones(len(table), dtype=bool), *(~rows for rows in left_out)]
     with open_workers(jobs if left_out else 1) as workers:
         solving = workers.run(partial(problem.solve, used) for used in subsets)
-        (z, spread), *others = counted(solving, len(subsets), "Calibrating", progress or Silent())
+        (z, spread), *others = counted(
+            solving, len(subsets), Note("Calibrating"), progress or Silent()
+        )
     unseen = np.empty(len(table))
     for rows, (fold_z, _) in zip(left_out, others, strict=True):
         unseen[rows] = replay.simulated(problem.parameters(problem.rounded(fold_z)))[rows]
 
     if folds and not left_out:
-        notes += ("A single trial cannot be cross-validated, so the fitted errors are flattering.",)
+        notes += (
+            Note("A single trial cannot be cross-validated, so the fitted errors are flattering."),
+        )
     if left_out and unit == "trial":
         notes += (
-            "These trials share one year, so whole trials are left out in turn. The error in "
-            "another year may be larger.",
+            Note(
+                "These trials share one year, so whole trials are left out in turn. The error in "
+                "another year may be larger."
+            ),
         )
     if left_out and not from_priors:
         notes += (
-            "The cross-validation is fair only if the starting values were not fitted on these "
-            "trials. If they were, start from the priors.",
+            Note(
+                "The cross-validation is fair only if the starting values were not fitted on "
+                "these trials. If they were, start from the priors."
+            ),
         )
     fitted = problem.parameters(problem.rounded(z))
     return Calibration(

@@ -7,6 +7,7 @@ import numpy as np
 import pandas as pd
 
 from crop_model import DEFINITIONS, PREVIOUS_CROPS, Field, Parameters, PreviousCrop, Soil
+from xitek.language import Note, plural
 from xitek.trials.sheets import key
 from xitek.trials.varieties import catalogue_spelling, is_built_in, variety_of
 
@@ -163,43 +164,51 @@ def seeds_m2(plots: pd.DataFrame) -> "pd.Series[float]":
 def stated_defaults(plots: pd.DataFrame) -> Iterator[str]:
     """One sentence for each default that these plots need."""
     soil = _shared_within_sites(plots)
+    sand_cm, loam_cm = SAND_AND_LOAM_DEPTH_CM
+    no_depth, no_water = soil["soil_depth_cm"].isna(), soil["available_water_mm"].isna()
     unknown = {
-        f"the seed rate is {DEFAULTS['seeds_per_m2']:g}/m²": (
+        Note("the seed rate is {seeds_per_m2:g}/m²", **DEFAULTS): (
             plots["seeds_per_m2"].isna() & plots["plants_per_m2"].isna()
         ),
-        "the soil is {:g} cm deep if it is a sand, and {:g} cm if not".format(
-            *SAND_AND_LOAM_DEPTH_CM
-        ): soil["soil_depth_cm"].isna() & soil["available_water_mm"].isna(),
-        f"the soil holds {USUAL_AVAILABLE_MM_PER_CM:g} mm of available water a cm": (
-            soil["soil_depth_cm"].isna() & soil["available_water_mm"].notna()
-        ),
-        "the available water follows clay and depth": soil["available_water_mm"].isna(),
-        "the wilting point follows clay": soil["field_capacity_mm"].isna(),
-        f"clay is {DEFAULTS['clay_pct']:g} %": soil["clay_pct"].isna(),
-        f"organic N is {DEFAULTS['organic_n_pct']:g} %": soil["organic_n_pct"].isna(),
-        "the soil is like that of its trial's or site's other plots": (
+        Note("the soil is {sand:g} cm deep if it is a sand, and {loam:g} cm if not").format(
+            sand=sand_cm, loam=loam_cm
+        ): no_depth & no_water,
+        Note(
+            "the soil holds {mm:g} mm of available water a cm", mm=USUAL_AVAILABLE_MM_PER_CM
+        ): no_depth & ~no_water,
+        Note("the available water follows clay and depth"): no_water,
+        Note("the wilting point follows clay"): soil["field_capacity_mm"].isna(),
+        Note("clay is {clay_pct:g} %", **DEFAULTS): soil["clay_pct"].isna(),
+        Note("organic N is {organic_n_pct:g} %", **DEFAULTS): soil["organic_n_pct"].isna(),
+        Note("the soil is like that of its trial's or site's other plots"): (
             soil.notna() & plots[soil.columns].isna()
         ).any(axis=1),
-        "the crop had a usual fungicide programme": plots["has_usual_fungicides"],
-        "mineral N at sowing follows the soil and previous crop": plots["mineral_n_kg_ha"].isna(),
+        Note("the crop had a usual fungicide programme"): plots["has_usual_fungicides"],
+        Note("mineral N at sowing follows the soil and previous crop"): plots[
+            "mineral_n_kg_ha"
+        ].isna(),
     }
     for assumption, lacking in unknown.items():
         if lacking.any():
-            yield f"Assumed for {lacking.sum()} plots: {assumption}."
-    for column, is_known, assumption in (
+            yield plural(
+                "Assumed for {count} plot: {fact}.",
+                "Assumed for {count} plots: {fact}.",
+                lacking.sum(),
+                fact=assumption,
+            )
+    varieties = [name for name in plots["variety"].unique() if not is_built_in(name)]
+    crops = [name for name in plots["previous_crop"].unique() if key(name) not in _CROPS]
+    for names, note in (
         (
-            "variety",
-            is_built_in,
-            "Varieties taken as typical of their time and place, but for fitted terms",
+            varieties,
+            Note(
+                "Varieties taken as typical of their time and place, but for fitted terms: {names}."
+            ),
         ),
-        (
-            "previous_crop",
-            lambda name: key(name) in _CROPS,
-            "Previous crops taken to have no effect",
-        ),
+        (crops, Note("Previous crops taken to have no effect: {names}.")),
     ):
-        if names := [name for name in plots[column].unique() if not is_known(name)]:
-            yield f"{assumption}: {', '.join(name or '(not given)' for name in names)}."
+        if names:
+            yield note.format(names=[name or Note("(not given)") for name in names])
 
 
 def _shared_within_sites(plots: pd.DataFrame) -> pd.DataFrame:

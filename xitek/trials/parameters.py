@@ -43,6 +43,8 @@ def chosen_names(patterns: Sequence[str]) -> list[str]:
             names = [name.partition(".")[2] for name in DEFINITIONS]
             known = DEFINITIONS if "." in wanted else names if nearest(wanted, names) else groups
             hint = did_you_mean(wanted, known)
-            raise InputError(f"'{pattern}' is not a parameter or a group{hint}")
+            raise InputError(
+                "'{pattern}' is not a parameter or a group{hint}", pattern=pattern, hint=hint
+            )
         chosen |= matches
     return [name for name in DEFINITIONS if name in chosen]

@@ -14,6 +14,7 @@ from weather.reading.headers import is_header, parse_columns
 from weather.record import COLUMNS
 from weather.tables import Table, find_tables, plain
 from xitek.errors import InputError
+from xitek.language import Note, joined
 from xitek.trials.data import TRIAL_DAYS
 from xitek.trials.sheets import key
 
@@ -39,25 +40,37 @@ def attach_weather(
         latitude = latitude or record.latitude_deg
         if latitude is None:
             latitude = DEFAULT_LATITUDE_DEG
-            notes.append(f"{name}: no latitude is given, so {latitude:g}° N is assumed.")
+            notes.append(
+                Note("{name}: no latitude is given, so {latitude:g}° N is assumed.").format(
+                    name=name, latitude=latitude
+                )
+            )
         plots.loc[station.index, "latitude"] = station["latitude"].fillna(latitude)
         checked = quality_control(record, latitude, may_be_sheltered=True)
         days, estimated = with_radiation(checked, latitude)
-        notes += [f"{name}: {note}" for note in (*checked.notes, *estimated)]
+        notes += [
+            Note("{source}: {cause}", source=name, cause=n) for n in (*checked.notes, *estimated)
+        ]
 
         for (zero, _), sown_together in station.groupby(["day_zero", "sowing_date"]):
             measured = days.reindex(pd.date_range(str(zero), periods=TRIAL_DAYS))
             season, plot = fill_short_gaps(measured), sown_together.iloc[0]
             if _is_spoilt(season, plot, record):
                 notes.append(
-                    f"{name}: the plots of harvest {plot['harvest_year']} are left out, because "
-                    "quality control found faulty weather."
+                    Note(
+                        "{name}: the plots of harvest {harvest_year} are left out, because "
+                        "quality control found faulty weather."
+                    ).format(name=name, harvest_year=plot["harvest_year"])
                 )
                 continue
             first, end = _unbroken_span(season, plot, record)
             if filled := int(measured.iloc[first:end].isna().any(axis=1).sum()):
                 year = plot["harvest_year"]
-                notes.append(f"{name}: {filled} missing days are filled for harvest {year}.")
+                notes.append(
+                    Note("{name}: {filled} missing days are filled for harvest {year}.").format(
+                        name=name, filled=filled, year=year
+                    )
+                )
             plots.loc[sown_together.index, ["first_day", "end_day"]] = [first, end]
             # Days outside the span repeat its ends. A plot that would need them is refused later.
             values = season.to_numpy()[np.clip(np.arange(TRIAL_DAYS), first, end - 1)]
@@ -65,7 +78,7 @@ def attach_weather(
     notes = list(dict.fromkeys(notes))
     kept = (plots["end_day"] > 0).to_numpy()
     if not kept.any():
-        raise InputError(" ".join(["No plot has sound weather.", *notes]))
+        raise InputError(joined(" ", [Note("No plot has sound weather."), *notes]))
     return plots[kept], weather[:, :, kept], notes
 
 
@@ -92,10 +105,12 @@ def _read_record(
     saved_again = [file for file in files if plain(file.stem) == plain(Path(name).stem)]
     if len(saved_again) == 1:  # such as a CSV file that became a workbook
         return read_weather(saved_again, columns=columns)
-    sheet = "" if path.is_dir() else "a sheet of daily weather in the workbook, or "
     raise InputError(
-        f"{place}: there is no weather '{name}'. It must be {sheet}a file in {folder}."
-    )
+        "{place}: there is no weather '{name}'. It must be a file in {folder}."
+        if path.is_dir()
+        else "{place}: there is no weather '{name}'. It must be a sheet of daily weather in the "
+        "workbook, or a file in {folder}."
+    ).format(place=place, name=name, folder=folder)
 
 
 def _is_spoilt(season: pd.DataFrame, plot: pd.Series, as_read: Record) -> bool:
@@ -111,10 +126,15 @@ def _unbroken_span(season: pd.DataFrame, plot: pd.Series, record: Record) -> tup
     holes = np.flatnonzero(season.isna().any(axis=1))
     if sowing_day in holes:
         raise InputError(
-            f"{plot['place']}: '{plot['weather']}' has no weather around the sowing, on "
-            f"{plot['sowing_date']:%Y-%m-%d}. It runs from {record.dates[0]:%Y-%m-%d} to "
-            f"{record.dates[-1]:%Y-%m-%d}, and gaps over {MAX_FILLED_DAYS} days are not filled. "
-            "Add the missing days, or correct the date."
+            "{place}: '{weather}' has no weather around the sowing, on {sowing_date:%Y-%m-%d}. It "
+            "runs from {dates:%Y-%m-%d} to {dates_2:%Y-%m-%d}, and gaps over {most} days are not "
+            "filled. Add the missing days, or correct the date.",
+            place=plot["place"],
+            weather=plot["weather"],
+            sowing_date=plot["sowing_date"],
+            dates=record.dates[0],
+            dates_2=record.dates[-1],
+            most=MAX_FILLED_DAYS,
         )
     first = holes[holes < sowing_day].max(initial=-1) + 1
     return int(first), int(holes[holes > sowing_day].min(initial=TRIAL_DAYS))

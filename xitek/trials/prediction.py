@@ -63,11 +63,16 @@ def _unmatched_terms(plots: pd.DataFrame, parameters: Parameters) -> Iterator[st
         names = {name.casefold(): name for name in plots[column].unique() if name}
         new = {folded: name for folded, name in names.items() if folded not in fitted}
         if fitted and new:
-            yield f"{kind.capitalize()} with no fitted terms: {', '.join(new.values())}."
+            yield Note(
+                "Sites with no fitted terms: {names}."
+                if kind == "sites"
+                else "Varieties with no fitted terms: {names}.",
+                names=new.values(),
+            )
         for unused in sorted(fitted.keys() - names):
             if near := nearest(unused, new):
-                yield (
-                    f"No plot uses the terms of {kind}.{fitted[unused]}. Did you mean {new[near]}?"
+                yield Note("No plot uses the terms of {kind}.{name}. Did you mean {meant}?").format(
+                    kind=kind, name=fitted[unused], meant=new[near]
                 )
 
 

@@ -14,6 +14,7 @@ from weather.seasons import DAY_INDEX
 from weather.warming import CO2_PPM, at_middle_of
 from weather.year import YEAR_DAYS
 from xitek.errors import InputError
+from xitek.language import Note
 from xitek.trials import defaults
 from xitek.trials.data import TRIAL_DAYS, Trials, days_after
 from xitek.trials.treatments import treatments_of
@@ -46,7 +47,9 @@ class Replay:
         stops = questions[["plot", "day"]].fillna({"day": AT_MATURITY})
         lanes = stops.drop_duplicates()
         if len(lanes) > MAX_SIMULATIONS:
-            raise InputError(f"Over {MAX_SIMULATIONS:,} pairs of plot and date: split the trials.")
+            raise InputError(
+                "Over {most:,} pairs of plot and date: split the trials.", most=MAX_SIMULATIONS
+            )
         self._lane_of_question = stops.groupby(["plot", "day"], sort=False).ngroup().to_numpy()
         self._stop_day = lanes["day"].to_numpy(dtype=float)
         self._asked = questions.reset_index().groupby("variable").indices
@@ -112,17 +115,19 @@ class Replay:
         for _, plot in plots[plots["needed"] > plots["end_day"]].iterrows():
             missing = plot["day_zero"] + pd.Timedelta(days=plot["end_day"])
             raise InputError(
-                f"{plot['place']}: '{plot['weather']}' does not cover the season. It breaks off "
-                f"on {missing:%Y-%m-%d}, before this crop is mature or measured: add those days."
-            )
+                "{place}: '{weather}' does not cover the season. It breaks off on "
+                "{missing:%Y-%m-%d}, before this crop is mature or measured: add those days."
+            ).format(place=plot["place"], weather=plot["weather"], missing=missing)
         bounds = plots.groupby(level=0).agg(first=("first_day", "min"), ripe=("maturity", "min"))
         work = self.trials.applications.join(bounds, on="plot")
         for faulty, cause in (
-            (work["day"] < work["first"], "before the plot's weather starts"),
-            (work["day"] > work["ripe"] + MATURITY_TO_HARVEST_DAYS, "after the harvest"),
+            (work["day"] < work["first"], Note("before the plot's weather starts")),
+            (work["day"] > work["ripe"] + MATURITY_TO_HARVEST_DAYS, Note("after the harvest")),
         ):
             for _, row in work[faulty].iterrows():
-                raise InputError(f"{row['place']}: {row['date']:%Y-%m-%d} is {cause}. Check it.")
+                raise InputError("{place}: {date:%Y-%m-%d} is {cause}. Check it.").format(
+                    place=row["place"], date=row["date"], cause=cause
+                )
 
     def _run(self, parameters: Parameters) -> Crop:
         crop = crop_model.start(

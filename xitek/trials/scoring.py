@@ -10,6 +10,7 @@ import numpy as np
 import pandas as pd
 
 from crop_model import Parameters
+from xitek.language import Language, Note
 from xitek.storage.files import write_files
 from xitek.storage.tables import csv_text
 from xitek.trials import decisions
@@ -63,31 +64,36 @@ class Score:
         return decisions.contrast_errors(self.contrasts)
 
     def __str__(self) -> str:
-        return as_text(self.errors) + self.decisions_as_text()
+        return self.text()
 
-    def decisions_as_text(self, prefix: str = "") -> str:
+    def text(self, lang: str = "en") -> str:
+        """The tables of errors, for a reader."""
+        say = Language(lang)
+        return as_text(self.errors, say) + self.decisions_as_text(say)
+
+    def decisions_as_text(self, say: Language, prefix: str = "") -> str:
         """The errors on best rates and on contrasts, where the trials have any."""
-        rates = (
-            f"Best rate of nitrogen, kg N/ha, at {WHEAT_EUR_T:g} €/t and {NITROGEN_EUR_KG:g} €/kg "
-            "(gain: from following the model, over the best flat rate)"
-        )
-        contrasts = "Paired contrasts, t/ha of dry grain (ranked: Spearman's correlation)"
+        rates = Note(
+            "Best rate of nitrogen, kg N/ha, at {wheat:g} €/t and {nitrogen:g} €/kg (gain: from "
+            "following the model, over the best flat rate)"
+        ).format(wheat=WHEAT_EUR_T, nitrogen=NITROGEN_EUR_KG)
+        contrasts = Note("Paired contrasts, t/ha of dry grain (ranked: Spearman's correlation)")
         return "".join(
-            f"\n\n{prefix}{title}\n{as_text(table)}"
+            f"\n\n{prefix}{say(title)}\n{as_text(table, say)}"
             for title, table in ((rates, self.best_rate_errors), (contrasts, self.contrast_errors))
             if len(table)
         )
 
-    def plot(self) -> "Figure":
+    def plot(self, lang: str = "en") -> "Figure":
         """Observed against simulated, one panel a variable."""
         from xitek.trials.plots import observed_against_simulated  # matplotlib is slow to import
 
-        return observed_against_simulated(self.pairs)
+        return observed_against_simulated(self.pairs, Language(lang))
 
     def save(self, folder: str | Path, force: bool = False, lang: str = "en") -> Path:
         """Write each table that has rows as CSV, under its name, and the plot."""
         folder, image = Path(folder), io.BytesIO()
-        self.plot().savefig(image, format="png", dpi=130)
+        self.plot(lang).savefig(image, format="png", dpi=130)
         tables = {
             f"{name}.csv": csv_text(getattr(self, name), digits=DIGITS, lang=lang)
             for name in SAVED_TABLES
@@ -96,8 +102,10 @@ class Score:
         return write_files(folder, {SAVED_IMAGE: image.getvalue(), **tables}, force)
 
 
-def as_text(errors: pd.DataFrame) -> str:
-    return errors.to_string(index=False, float_format="{:.2f}".format, na_rep="-")
+def as_text(table: pd.DataFrame, say: Language, shape: str = ".2f") -> str:
+    return say.table(table).to_string(
+        index=False, float_format=lambda value: say.digits(format(value, shape)), na_rep="-"
+    )
 
 
 def score_trials(

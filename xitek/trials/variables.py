@@ -4,6 +4,7 @@ from dataclasses import dataclass
 
 from crop_model import Input
 from crop_model.inputs import MINERAL_FERTILISERS, ORGANIC_FERTILISERS
+from xitek.language import Note
 
 
 @dataclass(frozen=True)
@@ -41,31 +42,43 @@ GRAIN_VARIABLES = (YIELD, PROTEIN, "grain_n_kg_ha", "grains_per_m2")
 
 MEASURES = {
     YIELD: Variable(
-        "Dry yield",
+        Note("Dry yield"),
         "t/ha",
         "dry_yield_t_ha",
         1,
         (0, 18),
-        "check its unit. Yields in q/ha are called yield_q_ha.",
+        Note("check its unit. Yields in q/ha are called yield_q_ha."),
     ),
     PROTEIN: Variable(
-        "Protein", "%", "protein_pct", 1, (4, 25), "is it nitrogen, a fraction or g/kg?"
+        Note("Protein"), "%", "protein_pct", 1, (4, 25), Note("is it nitrogen, a fraction or g/kg?")
     ),
     "grain_n_kg_ha": Variable(
-        "Grain nitrogen", "kg/ha", "grain_n_kg_ha", 1, (0, 450), "is it in g/ha?"
+        Note("Grain nitrogen"), "kg/ha", "grain_n_kg_ha", 1, (0, 450), Note("is it in g/ha?")
     ),
     "crop_n_kg_ha": Variable(
-        "Crop nitrogen", "kg/ha", "crop_n_kg_ha", 1, (0, 600), "is it in g/ha?"
+        Note("Crop nitrogen"), "kg/ha", "crop_n_kg_ha", 1, (0, 600), Note("is it in g/ha?")
     ),
     "biomass_t_ha": Variable(
-        "Biomass", "t/ha", "biomass_g_m2", 0.01, (0, 35), "is it in g/m² or kg/ha?"
+        Note("Biomass"), "t/ha", "biomass_g_m2", 0.01, (0, 35), Note("is it in g/m² or kg/ha?")
     ),
     "grains_per_m2": Variable(
-        "Grains", "/m²", "grains_m2", 1, (200, 50_000), "is it in thousands, or per ear?"
+        Note("Grains"),
+        "/m²",
+        "grains_m2",
+        1,
+        (200, 50_000),
+        Note("is it in thousands, or per ear?"),
     ),
-    "lai": Variable("Leaf area index", "m²/m²", "lai", 1, (0, 12), "is it a cover in %?"),
+    "lai": Variable(
+        Note("Leaf area index"), "m²/m²", "lai", 1, (0, 12), Note("is it a cover in %?")
+    ),
     "soil_mineral_n_kg_ha": Variable(
-        "Soil mineral nitrogen", "kg/ha", "soil_mineral_n_kg_ha", 1, (0, 1000), "is it nitrate?"
+        Note("Soil mineral nitrogen"),
+        "kg/ha",
+        "soil_mineral_n_kg_ha",
+        1,
+        (0, 1000),
+        Note("is it nitrate?"),
     ),
 }
 STAGES = {
