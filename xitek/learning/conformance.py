@@ -106,9 +106,8 @@ def _checked(
         _check_array(stage, f"'{variable.name}'", array, count, source == "observe")
         if isinstance(variable, Categorical) and not np.isin(array, variable.levels).all():
             raise LearningError(
-                "Stage '{stage}': '{variable}' must hold the index of a label, from 0 to "
-                "{level_count}."
-            ).format(stage=stage.name, variable=variable.name, level_count=variable.level_count - 1)
+                "Stage '{stage}': '{variable}' must hold the index of a label, from 0 to {last}."
+            ).format(stage=stage.name, variable=variable.name, last=variable.level_count - 1)
     return [values[name].astype(np.float64) for name in names]
 
 

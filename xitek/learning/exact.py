@@ -35,9 +35,9 @@ class Mdp:
         shape = self.transitions.shape
         if len(shape) != 3 or 0 in shape or given.shape not in (shape, shape[:2]):
             raise LearningError(
-                "Transitions have shape {shape} and rewards {shape_2}. Give transitions as "
-                "[state, action, next state], and rewards likewise or as [state, action]."
-            ).format(shape=shape, shape_2=given.shape)
+                "Transitions have shape {shape} and rewards {other}. Give transitions as [state, "
+                "action, next state], and rewards likewise or as [state, action]."
+            ).format(shape=shape, other=given.shape)
         if not np.isfinite(given).all():
             raise LearningError("Rewards must be finite numbers.")
         sound = np.isclose(self.transitions.sum(axis=2), 1) & (self.transitions >= 0).all(axis=2)
@@ -60,9 +60,8 @@ class Mdp:
         whole = actions.shape == (state_count,) and actions.dtype.kind in "iu"
         if not whole or not ((actions >= 0) & (actions < action_count)).all():
             raise LearningError(
-                "A policy gives each of the {state_count} states an action from 0 to "
-                "{action_count}."
-            ).format(state_count=state_count, action_count=action_count - 1)
+                "A policy gives each of the {state_count} states an action from 0 to {last}."
+            ).format(state_count=state_count, last=action_count - 1)
         states = np.arange(state_count)
         return self.transitions[states, actions], self.mean_rewards[states, actions]
 
@@ -92,8 +91,8 @@ def check_chained(stages: Sequence[Mdp]) -> None:
         reached, held = stages[index - 1].transitions.shape[2], len(stages[index].transitions)
         if reached != held:
             raise LearningError(
-                "Stage {index} leads to {reached} states, but stage {index_2} has {held}."
-            ).format(index=index, reached=reached, index_2=index + 1, held=held)
+                "Stage {index} leads to {reached} states, but stage {next} has {held}."
+            ).format(index=index, reached=reached, next=index + 1, held=held)
 
 
 def backward_induction(stages: Sequence[Mdp]) -> tuple[Solution, ...]:

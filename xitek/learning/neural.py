@@ -77,7 +77,7 @@ def _fit(
         targets = outputs + np.einsum("knc,kn->nc", contrasts, errors) / 2
         if not np.abs(targets).max() < RUNAWAY:
             raise Diverged(
-                "its network at stage '{space}' ran away. Lower `learning_rate`.", space=space.name
+                "its network at stage '{stage}' ran away. Lower `learning_rate`.", stage=space.name
             )
         outputs = network.partial_fit(inputs, targets).predict(inputs)
     return StageNetwork(space, encoder, curves @ whitening, network)

@@ -73,9 +73,9 @@ class Cluster:
 
     def _other_xitek(self, worker: str) -> InputError:
         return InputError(
-            "{worker} has another XITEK than this one ({value}, build {build_digest}), or none, "
-            "and would give other figures: install the same there"
-        ).format(worker=worker, value=version("xitek"), build_digest=build_digest())
+            "{worker} has another XITEK than this one ({version}, build {build}), or none, and "
+            "would give other figures: install the same there"
+        ).format(worker=worker, version=version("xitek"), build=build_digest())
 
     @contextmanager
     def _answering(self) -> Iterator[None]:

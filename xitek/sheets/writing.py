@@ -150,7 +150,7 @@ class Export:
 
 def check_export(path: Path, force: bool) -> None:
     if path.suffix.lower() not in _WRITERS:
-        raise rules.RuleError("{file}: the name must end in {writers}", file=path, writers=_WRITERS)
+        raise rules.RuleError("{file}: the name must end in {endings}", file=path, endings=_WRITERS)
     check_free_file(path, force)
 
 

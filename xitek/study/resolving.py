@@ -72,7 +72,7 @@ def scenarios_named(names: Sequence[Stored]) -> tuple[weather.Scenario | None, .
     scenarios = tuple(dict.fromkeys(loaded))
     if len({scenario_name(scenario) for scenario in scenarios}) < len(scenarios):
         shown = ", ".join(map(scenario_name, scenarios))
-        raise InputError("two of the scenarios {shown} share a name: rename one", shown=shown)
+        raise InputError("two of the scenarios {names} share a name: rename one", names=shown)
     return scenarios
 
 

@@ -44,7 +44,7 @@ def chosen_names(patterns: Sequence[str]) -> list[str]:
             known = DEFINITIONS if "." in wanted else names if nearest(wanted, names) else groups
             hint = did_you_mean(wanted, known)
             raise InputError(
-                "'{pattern}' is not a parameter or a group{hint}", pattern=pattern, hint=hint
+                "'{pattern}' is not a parameter or a group{remedy}", pattern=pattern, remedy=hint
             )
         chosen |= matches
     return [name for name in DEFINITIONS if name in chosen]

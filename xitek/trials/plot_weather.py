@@ -127,13 +127,13 @@ def _unbroken_span(season: pd.DataFrame, plot: pd.Series, record: Record) -> tup
     if sowing_day in holes:
         raise InputError(
             "{place}: '{weather}' has no weather around the sowing, on {sowing_date:%Y-%m-%d}. It "
-            "runs from {dates:%Y-%m-%d} to {dates_2:%Y-%m-%d}, and gaps over {most} days are not "
+            "runs from {first:%Y-%m-%d} to {last:%Y-%m-%d}, and gaps over {most} days are not "
             "filled. Add the missing days, or correct the date.",
             place=plot["place"],
             weather=plot["weather"],
             sowing_date=plot["sowing_date"],
-            dates=record.dates[0],
-            dates_2=record.dates[-1],
+            first=record.dates[0],
+            last=record.dates[-1],
             most=MAX_FILLED_DAYS,
         )
     first = holes[holes < sowing_day].max(initial=-1) + 1
