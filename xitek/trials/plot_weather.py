@@ -84,8 +84,8 @@ def attach_weather(
 
 def _weather_sheets(path: Path, columns: Sequence[str]) -> dict[str, Table]:
     """A workbook's sheets of daily weather, by the key of their title."""
-    told = parse_columns(columns)
-    tables = [] if path.is_dir() else find_tables(path, lambda cells: is_header(cells, told))
+    declared = parse_columns(columns)
+    tables = [] if path.is_dir() else find_tables(path, lambda cells: is_header(cells, declared))
     titled = ((table.source.removeprefix(f"{path}, sheet "), table) for table in tables)
     return {key(title): table for title, table in titled}
 
@@ -96,7 +96,7 @@ def _read_record(
     for spelling in (name, Path(name).stem):
         for title in (spelling, f"weather {spelling}"):
             if table := sheets.get(key(title)) or sheets.get(key(title[:MAX_SHEET_TITLE])):
-                return record_of_tables([table], table.source, told=parse_columns(columns))
+                return record_of_tables([table], table.source, declared=parse_columns(columns))
     folder = (path if path.is_dir() else path.parent) / "weather"
     files = sorted(folder.glob("*"))
     for file in files:
