@@ -21,7 +21,7 @@ from rules.sheet import (
 )
 from rules.syntax import reads_as_words
 from rules.vocabulary import NOT_YET, Kind, Variable, Vocabulary
-from rules.wording import as_it_runs, reading_note, waiting_note
+from rules.wording import as_it_runs, caps_note, reading_note, waiting_note
 
 
 @dataclass(frozen=True)
@@ -129,11 +129,12 @@ class Printer:
         return self.formula(low, low.constant), self.formula(high, high.constant)
 
     def reading_notes(self, rules: Sequence[Rule]) -> list[str]:
-        """How the study rounds and bounds each decision that a stage's rules do not give as is."""
+        """How the study rounds, bounds and caps the decisions of a stage's rules."""
         actions = [(self.vocabulary[a.decision], a) for rule in rules for a in rule.actions]
         bounded = dict.fromkeys(d for d, action in actions if not self._is_applied_as_is(action))
         return [
             *(reading_note(d, self.ends(d), self.number) for d in bounded),
+            *dict.fromkeys(caps_note(d) for d, a in actions if d.caps and (a.terms or a.constant)),
             *dict.fromkeys(waiting_note(d.name, *d.follows) for d, _ in actions if d.follows),
         ]
 

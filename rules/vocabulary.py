@@ -28,6 +28,7 @@ class Variable:
     pass at 0. Amounts are added up or traded only within one resource. A decision that `dates`
     an amount only accompanies it, as its date or its form does, and means nothing at 0. A date
     that `follows` another by so many days waits that long after the other's pass, if it is made.
+    `caps` says what a regulation may cut an amount to.
 
     An observation may be the season's recommended total of the resource `budget`, in whole
     steps, or what has been given so far of the resource that it `totals`.
@@ -51,6 +52,7 @@ class Variable:
     totals: str | None = None
     dates: str | None = None
     follows: tuple[str, int] | None = None
+    caps: str = field(default="", compare=False)
 
 
 @dataclass(frozen=True)

@@ -16,7 +16,8 @@ from rules.vocabulary import Kind, Variable
 # Files keep them, so this is syntax: their wording must go on fitting it in both languages.
 READING_NOTE = re.compile(
     r"(Pour calculer|To work out) .{1,99}: .*"
-    r"(tenir entre|hold between|attendre au moins|wait at least) .{1,200}\."
+    r"(tenir entre|hold between|attendre au moins|wait at least"
+    r"|la réglementation permet|the regulation allows) .{1,2000}\."
 )
 
 
@@ -35,6 +36,11 @@ def reading_note(decision: Variable, ends: tuple[str, str], number: Callable[[fl
 def waiting_note(name: str, earlier: str, days: float) -> Note:
     note = Note("To work out {name}: after a pass on {earlier}, wait at least {days} days.")
     return note.format(name=name, earlier=earlier, days=days)
+
+
+def caps_note(decision: Variable) -> Note:
+    note = Note("To work out {name}: the regulation allows {caps}.")
+    return note.format(name=decision.name, caps=decision.caps)
 
 
 def as_it_runs(action: Action, decision: Variable) -> Action:

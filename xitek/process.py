@@ -85,18 +85,22 @@ class Continuous:
 
 @dataclass(frozen=True)
 class Categorical:
-    """One of several unordered labels, carried in arrays as the label's index."""
+    """One of several unordered labels, carried in arrays as the label's index.
+
+    If some indices are named as `searched`, learners try those alone.
+    """
 
     name: str
     labels: tuple[str, ...]
+    searched: tuple[int, ...] = ()
 
     @property
     def level_count(self) -> int:
-        return len(self.labels)
+        return len(self.searched or self.labels)
 
     @property
     def levels(self) -> Floats:
-        return np.arange(self.level_count, dtype=np.float64)
+        return np.array(self.searched or range(len(self.labels)), dtype=np.float64)
 
 
 Variable: TypeAlias = Continuous | Categorical

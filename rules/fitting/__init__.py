@@ -2,6 +2,6 @@
 
 from rules.fitting.cases import Cases, Response
 from rules.fitting.growth import grow_rules, worth
-from rules.fitting.tuning import neighbours, tune_rules
+from rules.fitting.tuning import nearby_actions, neighbours, tune_rules
 
-__all__ = ["Cases", "Response", "grow_rules", "neighbours", "tune_rules", "worth"]
+__all__ = ["Cases", "Response", "grow_rules", "nearby_actions", "neighbours", "tune_rules", "worth"]

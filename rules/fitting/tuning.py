@@ -117,18 +117,20 @@ def _nearby_rules(
                 conditions[index] = replace(condition, values=(tidy(cut),))
                 yield replace(rule, conditions=tuple(conditions))
     for action in telling_actions(rule, vocabulary):
-        decision = vocabulary[action.decision]
-        for way in (-decision.step, decision.step):
-            constant = tidy(action.constant + way)
-            if adapts(action, vocabulary):
-                yield rule.with_action(replace(action, constant=constant))
-                ceiling = tidy((action.ceiling or 0) + way)
-                if (
-                    action.ceiling
-                    and (action.skip_below or action.floor or 0) < ceiling <= decision.high
-                ):
-                    yield rule.with_action(replace(action, ceiling=ceiling))
-            elif decision.low <= constant <= decision.high:
-                if 0 < constant < decision.smallest:
-                    constant = decision.smallest if way > 0 else 0.0
-                yield rule.with_action(replace(action, constant=constant))
+        yield from map(rule.with_action, nearby_actions(action, vocabulary))
+
+
+def nearby_actions(action: Action, vocabulary: Vocabulary) -> Iterator[Action]:
+    """The action with its constant, or a formula's ceiling, a step higher or lower."""
+    decision = vocabulary[action.decision]
+    for way in (-decision.step, decision.step):
+        constant = tidy(action.constant + way)
+        if adapts(action, vocabulary):
+            yield replace(action, constant=constant)
+            ceiling, least = tidy((action.ceiling or 0) + way), action.skip_below or action.floor
+            if action.ceiling and (least or 0) < ceiling <= decision.high:
+                yield replace(action, ceiling=ceiling)
+        elif decision.low <= constant <= decision.high:
+            if 0 < constant < decision.smallest:
+                constant = decision.smallest if way > 0 else 0.0
+            yield replace(action, constant=constant)

@@ -11,8 +11,8 @@ from xitek.extraction.rule_policy import RulePolicy
 from xitek.process import Episodes
 from xitek.runtime.parallel import Workers
 from xitek.runtime.progress import Progress, counted
-from xitek.scoring.playing import goal_gain, meets_limits, play_all, play_one, validation_seasons
-from xitek.search.constraints import merit_of
+from xitek.scoring.playing import goal_gain, meets_limits, play_all, validation_seasons
+from xitek.search.constraints import Judge
 from xitek.search.pipeline import polish_for_goal, refined
 from xitek.study.resolving import scenario_name
 from xitek.wheat import WheatProcess
@@ -60,8 +60,8 @@ def _adapted(
     process = WheatProcess(replace(common.problem, scenarios=(scenario,)), common.lagrangian)
     seed, goal, sheet = seasons.seed, process.problem.goal, rules.without_ranges(sheet)
     solution = polish_for_goal(process, refined(process, sheet, seed, effort), seed, effort)
-    as_it_is = play_one(process, RulePolicy(sheet), validation_seasons(seed, effort))
-    own = solution.strategy.sheet if solution.merit > merit_of(as_it_is, goal) else sheet
+    as_it_is = Judge(process, validation_seasons(seed, effort)).merit(sheet)
+    own = solution.strategy.sheet if solution.merit > as_it_is else sheet
     policies = {"own": RulePolicy(own), "common": RulePolicy(sheet)}
     played, other = play_all(process, policies, seasons, with_known=True).values()
     return Adapted(

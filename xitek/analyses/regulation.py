@@ -7,16 +7,19 @@ import rules
 from xitek.estimate import Estimate
 from xitek.extraction.rule_policy import RulePolicy
 from xitek.process import Episodes
-from xitek.scoring.playing import Played, goal_gain, play_one, validation_seasons
-from xitek.search.constraints import merit_of
+from xitek.scoring.playing import goal_gain, play_one, validation_seasons
+from xitek.search.constraints import Judge
 from xitek.search.pipeline import refined
 from xitek.wheat import WheatProcess
-from xitek.wheat.goal import Goal
+
+# Of the cost, the most that tuning again may gain under the regulation itself.
+UNFINISHED_SHARE = 0.5
+UNFINISHED_EUR_HA = 1.0
 
 
 @dataclass(frozen=True)
 class RegulationCost:
-    """`changes` are those of each outcome's mean when the regulation is lifted.
+    """What the rules gain when tuned without the regulation, and how each outcome's mean changes.
 
     A search from the start might gain more, so the true cost is at least this.
     """
@@ -24,28 +27,38 @@ class RegulationCost:
     eur_ha: Estimate
     changes: Mapping[str, float]
 
-    @classmethod
-    def between(cls, lawful: Played, freed: Played, goal: Goal) -> "RegulationCost":
-        changes = {n: float((freed.outcomes[n] - v).mean()) for n, v in lawful.outcomes.items()}
-        return cls(goal_gain(freed, lawful, goal), changes)
 
-
-def played_unregulated(
+def regulation_cost(
     process: WheatProcess, sheet: rules.RuleSheet, seasons: Episodes, effort: float
-) -> Played | None:
-    """The rules tuned again without the regulation, if there is one, unless they do worse."""
-    problem = process.problem
+) -> RegulationCost | None:
+    """The cost of the regulation, or None if there is none or the figure would not be reliable.
+
+    What tuning gains is only the regulation's doing if the lawful rules had nothing left to gain.
+    That takes a full effort and no limit at a price, and is checked by tuning them again too.
+    """
+    problem, goal = process.problem, process.problem.goal
     levers = tuple(lever.unregulated() for lever in problem.levers)
-    if levers == problem.levers:
+    if levers == problem.levers or effort < 1 or process.lagrangian.has_prices:
         return None
-    free = WheatProcess(replace(problem, levers=levers), process.lagrangian)
-    tuned = refined(free, _uncapped(sheet, free.vocabulary), seasons.seed, effort)
+    free = process.with_problem(replace(problem, levers=levers), process.lagrangian)
     validation = validation_seasons(seasons.seed, effort)
-    lawful, freed = (process, RulePolicy(sheet)), (free, RulePolicy(tuned))
-    before, after = (
-        merit_of(play_one(*each, validation), problem.goal) for each in (lawful, freed)
+    lawful, unlawful = Judge(process, validation), Judge(free, validation)
+    again = max(sheet, refined(process, sheet, seasons.seed, effort), key=lawful.merit)
+    freed = refined(free, _uncapped(again, free.vocabulary), seasons.seed, effort)
+    if not unlawful.merit(freed).meets_limits:
+        return None
+    first, before = (lawful.merit(each).value_eur_ha for each in (sheet, again))
+    cost_eur_ha = unlawful.merit(freed).value_eur_ha - before
+    if before - first > max(UNFINISHED_SHARE * cost_eur_ha, UNFINISHED_EUR_HA):
+        return None
+    if cost_eur_ha <= 0:
+        return RegulationCost(Estimate(0, 0), {})
+    bound, unbound = (
+        play_one(process, RulePolicy(again), seasons),
+        play_one(free, RulePolicy(freed), seasons),
     )
-    return play_one(*(freed if after > before else lawful), seasons)
+    changes = {n: float((unbound.outcomes[n] - v).mean()) for n, v in bound.outcomes.items()}
+    return RegulationCost(goal_gain(unbound, bound, goal), changes)
 
 
 def _uncapped(sheet: rules.RuleSheet, wider: rules.Vocabulary) -> rules.RuleSheet:

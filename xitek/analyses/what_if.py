@@ -17,8 +17,8 @@ from xitek.learning import FixedPlan
 from xitek.process import BATCH, Episodes, Floats, Policy, Stream
 from xitek.runtime.parallel import Workers
 from xitek.runtime.progress import Progress, counted
-from xitek.scoring.playing import goal_gain, play_all, play_one, rewards_eur_ha, validation_seasons
-from xitek.search.constraints import merit_of
+from xitek.scoring.playing import goal_gain, play_all, rewards_eur_ha, validation_seasons
+from xitek.search.constraints import Judge
 from xitek.search.pipeline import design_afresh, learn_one
 from xitek.study.resolving import scenario_name
 from xitek.study.sections import Search
@@ -127,14 +127,11 @@ def _gain_of_learning_for(
     problem: WheatProblem, sheet: rules.RuleSheet, search: Search, seasons: Episodes
 ) -> Estimate | None:
     """The sheet in hand stays a candidate, so a search that ends worse gains nothing."""
-    process, validation = WheatProcess(problem), validation_seasons(seasons.seed, search.effort)
-    merits = {
-        each: merit_of(play_one(process, RulePolicy(each), validation), problem.goal)
-        for each in (sheet, design_afresh(problem, search, seasons.seed))
-    }
-    if not all(merit.meets_limits for merit in merits.values()):
+    judge = Judge(WheatProcess(problem), validation_seasons(seasons.seed, search.effort))
+    both = sheet, design_afresh(problem, search, seasons.seed)
+    if not all(judge.merit(each).meets_limits for each in both):
         return None
-    return _goal_gain(problem, max(merits, key=merits.__getitem__), sheet, seasons)
+    return _goal_gain(problem, max(both, key=judge.merit), sheet, seasons)
 
 
 def _gain_under_draw(

@@ -9,7 +9,7 @@ import pandas as pd
 
 from xitek.analyses.adaptation import adapt_to_scenarios
 from xitek.analyses.alternatives import MAX_ALTERNATIVES, discover
-from xitek.analyses.regulation import RegulationCost, played_unregulated
+from xitek.analyses.regulation import regulation_cost
 from xitek.analyses.what_if import WhatIf
 from xitek.errors import InputError
 from xitek.extraction import found_again, rule_evidence
@@ -27,12 +27,19 @@ from xitek.scoring.by_field import gains_by_field
 from xitek.scoring.grid import cells_of, replay_notes, score_cells, summary_of
 from xitek.scoring.playing import play_all, validation_seasons
 from xitek.scoring.tables import MAX_ROWS_IN_MEMORY
-from xitek.search.baselines import Baselines, baselines_around, fixed_rules, seek_fixed_plan
-from xitek.search.pipeline import Learning, extract_for_goal, run_learners, with_ranges
+from xitek.search.baselines import Baselines, baselines_around, choose_variety, fixed_rules
+from xitek.search.pipeline import (
+    Learning,
+    extract_for_goal,
+    no_worse_than,
+    run_learners,
+    with_ranges,
+)
 from xitek.sheets import current_rules
 from xitek.study.sections import Search
 from xitek.study.setting import Setting
 from xitek.wheat import WheatProcess
+from xitek.wheat.varieties import with_rival_varieties
 
 
 class Wanted(NamedTuple):
@@ -63,7 +70,7 @@ def explored(
 
     progress.advance("Setting the baselines", 0)
     workers.start(partial(_draw_seasons, process, seed, search.effort))
-    plan = seek_fixed_plan(process, seed, search.effort)
+    process, plan = choose_variety(process, seed, search.effort)
     setting_baselines = workers.start(partial(baselines_around, process, plan, seed, search.effort))
     progress.advance("Setting the baselines", 1)
     process = process.with_lagrangian(plan.lagrangian)
@@ -75,15 +82,19 @@ def explored(
     solution = extract_for_goal(
         process, learning.q_function, common, search, seed, progress, baselines.practice
     )
+    short_enough = max(map(len, baselines.practice.stages)) <= search.max_rules
+    fallbacks = [baselines.fixed, baselines.practice] if short_enough else [baselines.fixed]
+    solution = no_worse_than(fallbacks, solution, process, seed, search.effort)
     priced = process.with_lagrangian(solution.lagrangian)
+    opened = priced.with_problem(with_rival_varieties(priced.problem), priced.lagrangian)
     test_seasons = Episodes(seed, Stream.TEST, 0, search.test_seasons)
     bare, effort = solution.strategy.sheet, search.effort
-    unregulated = workers.start(partial(played_unregulated, process, bare, test_seasons, effort))
+    costing = workers.start(partial(regulation_cost, priced, bare, test_seasons, effort))
     explain = partial(started_sensitivity, priced, bare, baselines, test_seasons, effort)
     explaining = explain(workers) if wanted.report else None
     sheet = with_ranges(process, solution, seed, search.effort)
     found = discover(
-        priced, sheet, wanted.alternatives, test_seasons, search.effort, workers, progress
+        opened, sheet, wanted.alternatives, test_seasons, search.effort, workers, progress
     )
     others = {
         f"{other.kind}-{rank}": replace(other.sheet, heading=described_alternative(other, language))
@@ -111,27 +122,24 @@ def explored(
         seasons = validation_seasons(seed, search.effort)
         evidence["found_again"] = found_again(priced, sheet, others_found, seasons)
     played = grid[0].played or play_all(priced, shown, test_seasons, with_known=True)
-    progress.advance("Costing the regulation", 0)
-    freed, goal = unregulated(), setting.problem.goal
-    progress.advance("Costing the regulation", 1)
     is_farm = len(setting.problem.farm.parcels) > 1
     return Exploration(
         setting=setting,
         lang=language.code,
-        process=WheatProcess(setting.problem, solution.lagrangian),  # without its bank of seasons
+        process=WheatProcess(process.problem, solution.lagrangian),  # without its bank of seasons
         baselines=baselines,
         learning=learning,
         rules=sheet,
         alternatives=others,
         fronts=found.fronts,
-        adapted=adapt_to_scenarios(priced, sheet, test_seasons, search.effort, workers, progress),
+        adapted=adapt_to_scenarios(opened, sheet, test_seasons, search.effort, workers, progress),
         evidence=evidence,
         grid=grid,
         summary=summary_of(grid),
         seasons=pd.concat(tables, ignore_index=True),
         played=played,
         limit_costs_eur_ha=what_if.limit_costs(),
-        regulation_cost=RegulationCost.between(played["rules"], freed, goal) if freed else None,
+        regulation_cost=costing(),
         by_field=gains_by_field(played, "rules", setting.problem) if is_farm else None,
         thorough=_thorough(what_if, learning, baselines) if wanted.thorough else None,
         sensitivity=explaining() if explaining else None,

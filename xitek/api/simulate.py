@@ -67,8 +67,9 @@ def simulate(
     replace that programme and its cost.
 
     With daily weather, its real years are replayed, or those harvested within `years`; give
-    `seasons` to draw that many from its climate instead. Seasons are spread over the study's
-    fields if it has several, and a column names the field of each.
+    `seasons` to draw that many from its climate instead. In a real year, what the weather does not
+    tell is at its median, whatever the seed. If the study has several fields, a real year is
+    replayed on each, drawn seasons are spread over them, and a column names the field.
     """
     options = {
         "sowing": sowing,
@@ -97,6 +98,7 @@ def simulate(
     progress = progress or Silent()
     if is_replay:
         problem, count = _real_years(study, years, progress)
+        within("years × fields", count, 1, MAX_DAILY_SEASONS if daily else MAX_SEASONS)
     else:
         setting, count = resolve(study), seasons or DEFAULT_SEASONS
         problem = setting.problem
@@ -135,7 +137,8 @@ def _real_years(
     for note in dict.fromkeys((*setting.notes, *replay.notes)):
         if note not in on_the_climate:
             progress.note(note)
-    return replace(problem, source=Replayed(replay)), len(replay.harvest_years)
+    source = Replayed(replay, times=len(problem.farm.parcels))
+    return replace(problem, source=source), source.count
 
 
 def _tables(
@@ -143,7 +146,8 @@ def _tables(
 ) -> Iterator[pd.DataFrame]:
     short: Counter[crop_model.Input] = Counter()
     for batch in episodes.batches():
-        bare = problem.bare_fields(batch)
+        in_turn = (batch.first + np.arange(batch.count)) % len(problem.farm.parcels)
+        bare = problem.bare_fields(batch, in_turn if isinstance(problem.source, Replayed) else None)
         planned = replace(bare, crop=plan.planned(bare.crop), itinerary=bare.itinerary + plan)
         crop, names = planned.crop.advance(SEASON_DAYS), problem.source.numbers(batch)
         heads = {"season": names}

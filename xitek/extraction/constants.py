@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 import rules
-from rules import Action, Kind, Rule, RuleSheet, Variable
+from rules import Action, Rule, RuleSheet
 from xitek.extraction.evaluator import MAX_BATCHES, SheetEvaluator
 from xitek.extraction.responses import spread_levels
 from xitek.extraction.rule_policy import RulePolicy
@@ -93,7 +93,8 @@ def stand_in(validation: SheetEvaluator, stage: int, rank: int) -> tuple[RuleShe
         sheet = sheet.with_stage(stage, kept)
     for name in names * min(len(names), 2):
         rule = sheet.stages[stage][heir]
-        actions = list(_constants(vocabulary[name]))
+        levels = spread_levels(validation.levels(name))
+        actions = [rules.constant_action(vocabulary[name], level) for level in levels]
         if not (is_last and rules.adapts(rule.action(name), vocabulary)):
             actions = [*_shifted(rule.action(name), sheet), *actions]
         sheet = validation.ranked(
@@ -104,15 +105,6 @@ def stand_in(validation: SheetEvaluator, stage: int, rank: int) -> tuple[RuleShe
 
 def _formulas(rule: Rule, sheet: RuleSheet) -> list[Action]:
     return [action for action in rule.actions if rules.adapts(action, sheet.vocabulary)]
-
-
-def _constants(decision: Variable) -> Iterator[Action]:
-    if decision.kind is Kind.CHOICE:
-        levels = np.arange(len(decision.labels), dtype=np.float64)
-    else:
-        levels = np.append(np.arange(decision.low, decision.high, decision.step), decision.high)
-        levels = levels[(levels == 0) | (levels >= (decision.smallest or decision.low))]
-    return (rules.constant_action(decision, level) for level in spread_levels(levels))
 
 
 def _shifted(action: Action, sheet: RuleSheet) -> Iterator[Action]:

@@ -73,6 +73,10 @@ class SheetEvaluator:
         """The stages that decide something in at least one season."""
         return [stage for stage in self.sheet.deciding_stages if self._due(stage).any()]
 
+    def levels(self, name: str) -> Floats:
+        """The values that a search may give a decision."""
+        return next(d.levels for s in self.process.stages for d in s.decisions if d.name == name)
+
     def known(self, stage: int) -> Values:
         """What the held sheet may use in each case."""
         return self._by_case(stage, self.sheet.vocabulary.known_at(stage), self._openings(stage))

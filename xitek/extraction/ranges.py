@@ -119,7 +119,7 @@ def _nearby_options(
         if action.decision == decision.name and fired_in[rank].sum() >= FEWEST_SEASONS
     ]
     is_choice = decision.kind is Kind.CHOICE
-    for way in range(len(decision.labels)) if is_choice else (-1, 1):
+    for way in map(int, evaluator.levels(decision.name)) if is_choice else (-1, 1):
         reached, applied = printed, evaluator.applied(stage)[decision.name]
         for _ in range(1 if is_choice else MAX_STEPS):
             constants = {o.place: _next_constant(sheet, o.place, o.constant, way) for o in reached}

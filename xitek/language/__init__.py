@@ -118,6 +118,6 @@ class Language:
         return self.span(estimate.mean - estimate.margin, estimate.mean + estimate.margin)
 
     def plus_minus(self, mean: float, se: float) -> str:
-        return (
-            f"{self.number(mean, 1, True)}\u00a0±\u00a0{self.number(Estimate(mean, se).margin, 1)}"
-        )
+        """A gain with its 95 % margin, which a single season does not have."""
+        gain, margin = self.number(mean, 1, True), Estimate(mean, se).margin
+        return f"{gain}\u00a0±\u00a0{self.number(margin, 1)}" if math.isfinite(margin) else gain

@@ -49,7 +49,7 @@ def known_variables(stages: Sequence[Stage], stage: int, memory: bool) -> tuple[
 def axis_over(variable: Variable, sample: Floats, bins: int) -> Axis:
     """Bins over the values met in `sample`, and one more beyond them if "not yet" was."""
     if isinstance(variable, Categorical):
-        return Axis(variable.name, -0.5, 1.0, variable.level_count, ordered=False)
+        return Axis(variable.name, -0.5, 1.0, len(variable.labels), ordered=False)
     finite = sample[np.isfinite(sample)]
     low, high = np.quantile(finite, [TAIL, 1 - TAIL]) if finite.size else (0.0, 0.0)
     if low == high:

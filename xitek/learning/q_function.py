@@ -43,7 +43,7 @@ class QFunction:
 
 def _grid_description(stage: Stage) -> list[list[Any]]:
     return [
-        [d.name, *d.labels]
+        [d.name, *(d.labels[int(level)] for level in d.levels)]
         if isinstance(d, Categorical)
         else [d.name, d.low, d.high, d.step, *[d.smallest] * bool(d.smallest)]
         for d in stage.decisions

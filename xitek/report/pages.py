@@ -9,7 +9,6 @@ import numpy as np
 from matplotlib.figure import Figure
 
 import rules
-from xitek.extraction.rule_policy import RulePolicy
 from xitek.language import Language
 from xitek.report import tables
 from xitek.report.adaptation import adaptation_table
@@ -54,7 +53,7 @@ def exploration_page(exploration: Exploration) -> str:
         stages=tables.rule_rows(exploration.evidence, say),
         stage_labels={stage.name: say(stage.label) for stage in exploration.process.declared},
         variables=_glossary(exploration, say),
-        reading_notes=[*map(say, rules.reading_notes(exploration.rules, say.code))],
+        reading_notes=_reading_notes(exploration.rules, say),
         decision_tables=tables.decision_tables(exploration.rules, say),
         by_field=tables.by_field(exploration, say),
         chosen=exploration.learning.chosen,
@@ -65,10 +64,15 @@ def exploration_page(exploration: Exploration) -> str:
     )
 
 
+def _reading_notes(sheet: rules.RuleSheet, say: Language) -> dict[str, list[str]]:
+    printer, stages = rules.Printer(sheet.vocabulary, say.code), sheet.vocabulary.stages
+    notes = (printer.reading_notes(held) for held in sheet.stages)
+    return {stage.name: [*map(say, own)] for stage, own in zip(stages, notes, strict=True)}
+
+
 def evaluation_page(evaluation: Evaluation) -> str:
     grid = evaluation.grid
-    policies = grid[0].cell.strategies.items()
-    sheets = {name: policy.sheet for name, policy in policies if isinstance(policy, RulePolicy)}
+    sheets = grid[0].cell.sheets
     regrets = tables.regrets(grid, Language(evaluation.lang)) if len(grid) > 1 else None
     verdict, figures = evaluation_verdict(evaluation), evaluation_figures(evaluation)
     return _page("evaluation.html", evaluation, verdict, figures, sheets, regrets=regrets)

@@ -3,6 +3,8 @@
 import numpy as np
 
 from xitek.language import Language
+from xitek.process import Episodes, Stream
+from xitek.report.cautions import balance_and_protein_line, objective_lines, other_variety_lines
 from xitek.report.descriptions import described_limit, described_measure
 from xitek.report.findings import Evaluation
 from xitek.report.verdict import (
@@ -12,15 +14,18 @@ from xitek.report.verdict import (
     real_year_lines,
     suspect_lines,
 )
-from xitek.scoring.playing import holds
+from xitek.scoring.playing import holds, play_one
+from xitek.wheat import WheatProcess
 from xitek.wheat.goal import Limit
+
+OBJECTIVE_SEASONS = 4096
 
 
 def evaluation_verdict(evaluation: Evaluation) -> list[str]:
     """The files ranked in the first cell, then how each holds up over the others."""
     say, goal = Language(evaluation.lang), evaluation.setting.problem.goal
     first = evaluation.grid[0]
-    cell = first.statistics
+    cell, problem, sheets = first.statistics, first.cell.problem, first.cell.sheets
 
     def broken(name: str) -> list[tuple[Limit, float]]:
         measures = (cell[name].figures[f"limit_{i}"] for i in range(1, len(goal.limits) + 1))
@@ -57,7 +62,18 @@ def evaluation_verdict(evaluation: Evaluation) -> list[str]:
             )
         gains = cell[name].gains
         warnings = suspect_lines(gains, margins, say) + overridden_lines(cell[name].overridden, say)
-        lines.append(" ".join([line, *warnings]))
+        own, usual = (
+            {event: figure.mean for event, figure in cell[each].figures.items()}
+            for each in (name, "practice")
+        )
+        warnings += other_variety_lines(sheets[name], sheets["fixed"], say("the baselines"), say)
+        lines.append(
+            " ".join([line, balance_and_protein_line(own, usual, problem, say), *warnings])
+        )
+    if np.isfinite(problem.own_yield_objectives_q_ha).any():
+        few = Episodes(evaluation.setting.study.seed, Stream.TEST, 0, OBJECTIVE_SEASONS)
+        played = play_one(WheatProcess(problem), first.cell.strategies[files[0]], few)
+        lines += objective_lines(played, problem, say)
     generated = [scored for scored in evaluation.grid if scored.cell.replay is None]
     for name in files if len(generated) > 1 else ():
         regrets = [scored.statistics[name].regret_eur_ha for scored in generated]

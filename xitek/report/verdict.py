@@ -5,9 +5,16 @@ from collections.abc import Iterator, Mapping, Sequence
 import numpy as np
 import pandas as pd
 
+from rules import RuleSheet
 from xitek.analyses.regulation import RegulationCost
 from xitek.estimate import Estimate
 from xitek.language import Language
+from xitek.report.cautions import (
+    balance_and_protein_line,
+    listed_fields,
+    objective_lines,
+    other_variety_lines,
+)
 from xitek.report.descriptions import capitalised, described_limit, described_measure
 from xitek.report.findings import Exploration
 from xitek.scoring.by_field import NOTABLE_LOSS_EUR_HA
@@ -18,11 +25,12 @@ from xitek.scoring.statistics import BASELINES, WORST_DECILE, RunningStatistics
 from xitek.study.resolving import scenario_name
 from xitek.wheat import WheatProblem
 from xitek.wheat.goal import Goal, Limit
+from xitek.wheat.varieties import varieties_sown
 
 # Well past the 1–3 % that adapting to observations is expected to earn.
 SUSPECT_GAIN_SHARE = 0.05
 OFTEN_OVERRIDDEN_SHARE = 0.05
-MOST_FIELDS_NAMED = 12
+_SAME = Estimate(0, 0)  # the gain of a sheet over itself
 
 
 def exploration_verdict(exploration: Exploration) -> list[str]:
@@ -30,17 +38,24 @@ def exploration_verdict(exploration: Exploration) -> list[str]:
     say, played = Language(exploration.lang), exploration.played
     problem = exploration.setting.problem
     goal = problem.goal
-    order = [name for name in ("practice", "fixed", "current_rules") if name in played]
-    gains = {name: goal_gain(played["rules"], played[name], goal) for name in order}
-    margins = {name: played[name].outcomes["margin_eur_ha"].mean() for name in order}
+    own, names = played["rules"], [name for name in BASELINES if name in played]
+    gains = {name: goal_gain(own, played[name], goal) for name in names}
+    # The stronger baseline comes first: the one that meets the limits, and is the least outdone.
+    names.sort(key=lambda name: (not meets_limits(played[name], goal), gains[name].mean))
+    gains = {name: gains[name] for name in names}
+    margins = {name: played[name].outcomes["margin_eur_ha"].mean() for name in names}
     lines = [_headline(played, gains, goal, say), *suspect_lines(gains, margins, say)]
+    lines += objective_lines(own, problem, say)
+    if current := exploration.grid[0].cell.sheets.get("current_rules"):
+        yours = say("baseline.current_rules")
+        lines += other_variety_lines(exploration.rules, current, yours, say)
     if problem.scenarios != (None,):
         lines.append(
             say("verdict.scenarios", names=", ".join(map(scenario_name, problem.scenarios)))
         )
     if goal.worst_share < 1:
         lines.append(say("verdict.worst_share", share=say.percent(goal.worst_share)))
-    for name, gain in gains.items():
+    for name, gain in ((name, gain) for name, gain in gains.items() if gain != _SAME):
         line = say(
             "verdict.gain",
             baseline=say(f"baseline.{name}"),
@@ -62,6 +77,7 @@ def exploration_verdict(exploration: Exploration) -> list[str]:
         *_regulation_lines(exploration.regulation_cost, problem, say),
         *overridden_lines(played["rules"].overridden, say),
         *_season_lines(played["rules"], played["practice"], problem, say),
+        *_variety_lines(exploration.rules, problem, say),
         *co2_lines(exploration.grid, "rules", exploration.setting.study.seed, say),
         *real_year_lines(exploration.grid, "rules", say),
         say("verdict.caveat", seasons=say.number(len(played["rules"].score_eur_ha))),
@@ -74,15 +90,26 @@ def _headline(
     if not meets_limits(played["rules"], goal):
         return say("verdict.limit_missed")
     rivals = {name: gain for name, gain in gains.items() if meets_limits(played[name], goal)}
+    if same := next((name for name, gain in rivals.items() if gain == _SAME), None):
+        return say(
+            "Learning found nothing clearly better than {baseline}, so that is the sheet below.",
+            baseline=say(f"baseline.{same}"),
+        )
     ahead = [name for name, gain in rivals.items() if gain.mean < -gain.margin]
     level = [name for name, gain in rivals.items() if gain.mean <= gain.margin]
     if level:
         names = say("and").join(say(f"baseline.{name}") for name in ahead or level)
         return say("verdict.lost" if ahead else "verdict.tied", baselines=names)
-    if len(rivals) < len(gains):
-        return say("verdict.meets_limits")
-    shown = {name: say.number(gain.mean, int(gain.mean < 1)) for name, gain in gains.items()}
-    return say("verdict.won", practice=shown["practice"], fixed=shown["fixed"])
+    leads = [
+        say(
+            "{gain} €/ha more than {baseline}",
+            gain=say.number(gain.mean, int(gain.mean < 1)),
+            baseline=say(f"baseline.{name}"),
+        )
+        for name, gain in rivals.items()
+    ]
+    earned = [say("The rules earn {leads}.", leads=say(", and ").join(leads))] if leads else []
+    return " ".join([say("verdict.meets_limits"), *earned] if len(rivals) < len(gains) else earned)
 
 
 def suspect_lines(
@@ -124,7 +151,7 @@ def _field_lines(by_field: pd.DataFrame | None, say: Language) -> Iterator[str]:
     if by_field is None:
         return
     names = list(by_field.loc[by_field["served_badly"], "field"])
-    shown = ", ".join(names[:MOST_FIELDS_NAMED]) + "…" * (len(names) > MOST_FIELDS_NAMED)
+    shown = listed_fields(names)
     key = "verdict.served_badly" if names else "verdict.served_well"
     yield say(key, names=shown, count=len(names), fields=len(by_field), loss=NOTABLE_LOSS_EUR_HA)
 
@@ -200,15 +227,30 @@ def _season_lines(
         if outcome.headline
     )
     yield capitalised(say("separator").join(figures)) + "."
+    own_shares, usual_shares = (
+        {name: float(happens.mean()) for name, happens in problem.events(each.outcomes).items()}
+        for each in (own, practice)
+    )
+    yield balance_and_protein_line(own_shares, usual_shares, problem, say)
     yield from failure_lines(own, say)
+
+
+def _variety_lines(sheet: RuleSheet, problem: WheatProblem, say: Language) -> Iterator[str]:
+    if len(problem.farm.varieties) > 1:
+        yield say(
+            "The rules and both baselines sow {variety}. It did best when every variety had the "
+            "same balance, but the model cannot rank varieties: keep the one that you trust.",
+            variety=varieties_sown(sheet),
+        )
 
 
 def real_year_lines(grid: Sequence[Scored], name: str, say: Language) -> list[str]:
     real = [s.statistics[name] for s in grid if s.cell.labels["scenario"] == REAL_YEARS]
     return [
-        say(
-            "verdict.real_years",
-            count=running.gains["fixed"].count,
+        say.plural(
+            "On the only real year: {gains}. One year cannot settle a gain.",
+            "On the {count} real years: {gains}. So few years rarely settle a gain this small.",
+            running.gains["fixed"].count,
             gains=gains_over_baselines(running, say),
         )
         for running in real[:1]
@@ -216,12 +258,13 @@ def real_year_lines(grid: Sequence[Scored], name: str, say: Language) -> list[st
 
 
 def gains_over_baselines(running: RunningStatistics, say: Language) -> str:
+    """The gain over each baseline, the stronger first."""
+    gains = {name: running.gains[name] for name in BASELINES if name in running.gains}
     return say("separator").join(
         say(
             "verdict.over",
-            gain=say.plus_minus(running.gains[name].mean, running.gains[name].se),
+            gain=say.plus_minus(gain.mean, gain.se),
             baseline=say(f"baseline.{name}"),
         )
-        for name in BASELINES
-        if name in running.gains
+        for name, gain in sorted(gains.items(), key=lambda pair: pair[1].mean)
     )

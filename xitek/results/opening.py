@@ -12,7 +12,7 @@ from xitek.language import Language, Note
 from xitek.learning import QFunction, load_q_function
 from xitek.results.weighing import weighed_export
 from xitek.runtime.progress import Logged, Progress, Silent
-from xitek.search.pipeline import extract_for_goal, with_ranges
+from xitek.search.pipeline import extract_for_goal, no_worse_than, with_ranges
 from xitek.sheets.reading import read_rules
 from xitek.sheets.writing import Export, check_export
 from xitek.storage.folders import NAMED_BY_STUDY, STUDY
@@ -29,6 +29,7 @@ class SearchRecord(BaseModel):
 
     chosen_learner: str
     incentives: Lagrangian  # under the name that it has in the file
+    searched_varieties: tuple[int, ...] = ()
 
 
 @dataclass(frozen=True, eq=False)
@@ -85,11 +86,14 @@ class Results:
     ) -> rules.RuleSheet:
         """New rules from what was learned, without learning again."""
         study = revise(self.study, search={} if max_rules is None else {"max_rules": max_rules})
-        q_function, fixed, progress = self.q_function(), self.sheet("fixed"), progress or Silent()
+        process, search, seed = self.process, study.search, study.seed
+        fixed, practice = self.sheet("fixed"), self.sheet("practice")
         solution = extract_for_goal(
-            self.process, q_function, fixed, study.search, study.seed, progress
+            process, self.q_function(), fixed, search, seed, progress or Silent(), practice
         )
-        return with_ranges(self.process, solution, study.seed, study.search.effort)
+        fitting = [s for s in (fixed, practice) if max(map(len, s.stages)) <= search.max_rules]
+        solution = no_worse_than(fitting, solution, process, seed, search.effort)
+        return with_ranges(process, solution, seed, search.effort)
 
 
 def open_results(folder: str | Path, progress: Progress | None = None) -> Results:
@@ -108,7 +112,9 @@ def open_results(folder: str | Path, progress: Progress | None = None) -> Result
     notes = (*_notes_on(folder, manifest), *setting.notes)
     for each in notes:
         (progress or Logged()).note(each)
-    process = WheatProcess(setting.problem, search.incentives)
+    varieties = range(len(setting.problem.farm.varieties))  # the study may have been edited
+    searched = tuple(index for index in search.searched_varieties if index in varieties)
+    process = WheatProcess(replace(setting.problem, searched_varieties=searched), search.incentives)
     return Results(folder, manifest, setting, process, search.chosen_learner, notes)
 
 

@@ -50,7 +50,11 @@ def write_exploration(exploration: Exploration, folder: Path, workers: Workers) 
     for name, q_function in (q_functions | {learning.chosen: learning.q_function}).items():
         if q_function is not None:
             write_file(q_function_path(folder, name), q_function_bytes(q_function))
-    search = SearchRecord(chosen_learner=learning.chosen, incentives=exploration.process.lagrangian)
+    search = SearchRecord(
+        chosen_learner=learning.chosen,
+        incentives=exploration.process.lagrangian,
+        searched_varieties=exploration.process.problem.searched_varieties,
+    )
     write_file(folder / "search.json", search.model_dump_json(indent=2) + "\n")
 
     tables = {

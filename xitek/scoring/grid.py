@@ -8,6 +8,8 @@ from functools import partial
 import pandas as pd
 
 import weather
+from rules import RuleSheet
+from xitek.extraction.rule_policy import RulePolicy
 from xitek.process import Episodes, Policy, Stream
 from xitek.runtime.parallel import Shared, Workers
 from xitek.runtime.progress import Progress, counted
@@ -23,6 +25,8 @@ REAL_YEARS = "real-years"
 
 # Fixed, because sums depend on how seasons are grouped, and must not on the number of workers.
 SEASONS_A_TASK = 4096
+# Of what a weather record does not tell. A task holds whole years.
+REAL_YEAR_DRAWS = 256
 
 
 @dataclass(frozen=True)
@@ -39,6 +43,13 @@ class Cell:
     @property
     def replay(self) -> weather.Replay | None:
         return self.problem.source.replay if isinstance(self.problem.source, Replayed) else None
+
+    @property
+    def sheets(self) -> dict[str, RuleSheet]:
+        """The strategies that are rules."""
+        return {
+            n: each.sheet for n, each in self.strategies.items() if isinstance(each, RulePolicy)
+        }
 
     @property
     def labels(self) -> dict[str, str]:
@@ -72,7 +83,9 @@ def cells_of(setting: Setting, scenarios: Sequence[weather.Scenario | None]) -> 
     if setting.record is not None:
         for problem, change in zip(problems, changes, strict=True):
             replay = weather.replay_seasons(setting.record, problem.climate, change)
-            cells.append(Cell(replace(problem, source=Replayed(replay))))
+            cells.append(
+                Cell(replace(problem, source=Replayed(replay, REAL_YEAR_DRAWS, is_drawn=True)))
+            )
     return cells
 
 
@@ -87,9 +100,8 @@ def score_cells(
     """`on_seasons` receives every season's row, in order, a table at a time."""
 
     def shares(cell: Cell) -> Iterator[Episodes]:
-        if cell.replay is not None:
-            return iter([Episodes(seed, Stream.TEST, 0, len(cell.replay.harvest_years))])
-        return Episodes(seed, Stream.TEST, 0, seasons).batches(SEASONS_A_TASK)
+        count = source.count if isinstance(source := cell.problem.source, Replayed) else seasons
+        return Episodes(seed, Stream.TEST, 0, count).batches(SEASONS_A_TASK)
 
     task_counts = [sum(1 for _ in shares(cell)) for cell in cells]
     tasks = (
@@ -130,4 +142,5 @@ def _score_share(
     played = play_all(process, cell.strategies, episodes, with_known=per_season or bool(cell.kept))
     names = cell.problem.source.numbers(episodes)
     table = season_table(played, process, cell.labels, names) if per_season else None
-    return statistics_of(played, cell.problem.goal), table, {n: played[n] for n in cell.kept}
+    times = source.times if isinstance(source := cell.problem.source, Replayed) else 1
+    return statistics_of(played, cell.problem, times), table, {n: played[n] for n in cell.kept}

@@ -1,5 +1,6 @@
 """Play strategies on the same seasons, and keep each season's figures."""
 
+from collections import Counter
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from itertools import chain
@@ -8,10 +9,12 @@ from typing import Self
 import numpy as np
 from numpy.typing import NDArray
 
+import rules
 from xitek.estimate import Estimate
 from xitek.learning.paired import TrajectoryCache
 from xitek.process import (
     BATCH,
+    DUE,
     Episodes,
     Floats,
     Policy,
@@ -30,6 +33,7 @@ class Played:
     """Per season: the outcomes, what was observed and decided, and what the bounds changed.
 
     `known` is empty unless it was asked for, since most observations are otherwise never taken.
+    A name that takes several values in a season has its last, and each under its `visit_columns`.
     """
 
     outcomes: Values
@@ -38,8 +42,12 @@ class Played:
     field_index: NDArray[np.intp]
 
     @classmethod
-    def at(cls, end: Position[Season], with_known: bool = False) -> Self:
-        season, known = end.state, dict(end.known) if with_known else {}
+    def at(cls, end: Position[Season], vocabulary: rules.Vocabulary | None = None) -> Self:
+        """The harvested seasons, with what was known in them if a `vocabulary` is given."""
+        season, known = end.state, dict(end.known) if vocabulary else {}
+        for column, (position, variable) in visit_columns(vocabulary).items() if vocabulary else ():
+            then = season.history[position]
+            known[column] = np.where(then[DUE], then[variable.name], np.nan)
         return cls(dict(season.outcomes), known, season.changed, season.field_index)
 
     @property
@@ -53,6 +61,22 @@ class Played:
 
     def measured(self, limit: Limit) -> Estimate:
         return Estimate.of(limit.measure(self.outcomes))
+
+
+def visit_columns(vocabulary: rules.Vocabulary) -> dict[str, tuple[int, rules.Variable]]:
+    """The observations and decisions in the order of play, each with its position and a column.
+
+    A reading that several stages take is named after its stage, as in INN_N4, and a repeated
+    stage's variables after the visit, as in qt_eau_3.
+    """
+    listed = Counter(seen.name for stage in vocabulary.stages for seen in stage.observations)
+    columns = {}
+    for position, index in enumerate(vocabulary.order):
+        stage, visit = vocabulary.stages[index], vocabulary.order[: position + 1].count(index)
+        for each in (v for v in (*stage.observations, *stage.decisions) if v.searched):
+            name = f"{each.name}_{stage.name}" if listed[each.name] > 1 else each.name
+            columns[f"{name}_{visit}" if stage.clock else name] = position, each
+    return columns
 
 
 def validation_seasons(seed: int, effort: float = 1.0) -> Episodes:
@@ -76,7 +100,7 @@ def play_all(
     def play_batch(batch: Episodes) -> list[Played]:
         cache = TrajectoryCache(process, first, batch)
         ends = chain([cache.at(end)], (cache.branch(other, 0, end) for other in others))
-        return [Played.at(each, with_known) for each in ends]
+        return [Played.at(each, process.vocabulary if with_known else None) for each in ends]
 
     by_batch = side_by_side(play_batch, episodes.widening_batches())
     parts = dict(zip(distinct, zip(*by_batch, strict=True), strict=True))

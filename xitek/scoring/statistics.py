@@ -8,8 +8,10 @@ from typing import Self
 import numpy as np
 
 from xitek.estimate import Estimate
+from xitek.process import Floats
 from xitek.scoring.histogram import Histogram
 from xitek.scoring.playing import Played
+from xitek.wheat import WheatProblem
 from xitek.wheat.goal import Goal
 
 BASELINES = ("fixed", "practice", "current_rules")
@@ -55,18 +57,27 @@ class RunningStatistics:
         return self.scores.mean_of_lowest(goal.worst_share)
 
 
-def statistics_of(strategies: Mapping[str, Played], goal: Goal) -> dict[str, RunningStatistics]:
+def statistics_of(
+    strategies: Mapping[str, Played], problem: WheatProblem, times: int = 1
+) -> dict[str, RunningStatistics]:
+    """The statistics of each strategy. A season played so many `times` in a row counts once."""
+    goal = problem.goal
+
+    def estimate(values: Floats) -> Estimate:
+        return Estimate.of(values.reshape(-1, times).mean(axis=1))
+
     def running(played: Played) -> RunningStatistics:
         figures = {
             **played.outcomes,
+            **problem.events(played.outcomes),
             **{f"limit_{i}": lim.measure(played.outcomes) for i, lim in enumerate(goal.limits, 1)},
             "bounded_share": np.max(list(played.changed.values()), axis=0),
             **{f"bounded_{name}": changed for name, changed in played.changed.items()},
         }
         return RunningStatistics(
-            {name: Estimate.of(values) for name, values in figures.items()},
+            {name: estimate(values) for name, values in figures.items()},
             {
-                name: Estimate.of(played.score_eur_ha - other.score_eur_ha)
+                name: estimate(played.score_eur_ha - other.score_eur_ha)
                 for name, other in strategies.items()
             },
             Histogram.of(played.outcomes["margin_eur_ha"]),

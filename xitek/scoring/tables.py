@@ -8,8 +8,8 @@ import pandas as pd
 from numpy.typing import NDArray
 
 import rules
-from xitek.process import Floats
-from xitek.scoring.playing import Played
+from xitek.process import Floats, Values
+from xitek.scoring.playing import Played, visit_columns
 from xitek.wheat import WheatProcess
 from xitek.wheat.calendar import day_month
 
@@ -22,41 +22,52 @@ def season_table(
     labels: Mapping[str, str],
     seasons: NDArray[np.int64],
 ) -> pd.DataFrame:
-    """A repeated stage has no column: its amounts are added up among the outcomes.
+    """A row for each strategy in each season, with its outcomes, observations and decisions.
 
-    An observation that is taken at several stages has its last value.
+    A season that was played many times has one row: the mean of its figures and dates, and the
+    commonest of its labels. A visit that was not due is left empty.
     """
-    fields = process.problem.farm.names
-    single = [stage for stage in process.vocabulary.stages if stage.clock is None]
-    listed = (v for stage in single for v in (*stage.observations, *stage.decisions))
-    variables = [v for v in listed if v.searched]
+    fields, columns = process.problem.farm.names, visit_columns(process.vocabulary)
+    variables = {column: variable for column, (_, variable) in columns.items()}
+    times = len(seasons) // len(np.unique(seasons))
 
-    def readable(variable: rules.Variable, played: Played) -> NDArray[Any]:
-        values = played.known[variable.name]
+    def mean(values: Floats) -> Floats:
+        if times == 1:
+            return values
+        means = np.ma.masked_invalid(values.reshape(-1, times)).mean(axis=1)
+        return np.asarray(means.filled(np.nan))
+
+    def readable(variable: rules.Variable, values: Floats, known: Values) -> NDArray[Any]:
         if variable.kind is rules.Kind.CHOICE:
-            return np.array(variable.labels, dtype=object)[values.astype(np.intp)]
+            labels = np.array([*variable.labels, None], dtype=object)
+            index = np.nan_to_num(values, nan=len(variable.labels)).reshape(-1, times, 1)
+            return labels[(index == np.arange(len(labels))).sum(axis=1).argmax(axis=1)]
         if variable.kind is rules.Kind.DATE:
-            return dates_of(values + played.known[variable.anchor] if variable.anchor else values)
-        return values
-
-    return pd.concat(
-        [
-            pd.DataFrame(
-                {
-                    "strategy": name,
-                    **labels,
-                    "season": seasons,
-                    **({} if fields is None else {"field": fields[played.field_index]}),
-                    **played.outcomes,
-                    **{variable.name: readable(variable, played) for variable in variables},
-                }
+            return dates_of(
+                np.rint(mean(values + known[variable.anchor] if variable.anchor else values))
             )
-            for name, played in strategies.items()
-        ],
-        ignore_index=True,
-    )
+        return mean(values)
+
+    def rows(name: str, played: Played) -> pd.DataFrame:
+        known = played.known
+        return pd.DataFrame(
+            {
+                "strategy": name,
+                **labels,
+                "season": seasons[::times],
+                **(
+                    {}
+                    if fields is None
+                    else {"field": fields[played.field_index] if times == 1 else ""}
+                ),
+                **{column: mean(values) for column, values in played.outcomes.items()},
+                **{column: readable(v, known[column], known) for column, v in variables.items()},
+            }
+        )
+
+    return pd.concat([rows(*each) for each in strategies.items()], ignore_index=True)
 
 
 def dates_of(days: Floats) -> NDArray[np.object_]:
     distinct, places = np.unique(days, return_inverse=True)
-    return np.array([day_month(day) for day in distinct], dtype=object)[places]
+    return np.array([None if np.isnan(d) else day_month(d) for d in distinct], object)[places]

@@ -9,22 +9,24 @@ import numpy as np
 import rules
 from xitek.extraction.rule_policy import RulePolicy
 from xitek.learning import FixedPlan, best_fixed_plan
-from xitek.process import Categorical, Continuous, Episodes, Policy
-from xitek.scoring.playing import play_one, validation_seasons
+from xitek.process import Categorical, Continuous, Policy
+from xitek.scoring.playing import validation_seasons
 from xitek.search.by_kind import fixed_rules_by_kind
-from xitek.search.constraints import Solution, merit_of, seek_goal
+from xitek.search.constraints import Judge, Merit, Solution, climb, seek_goal
 from xitek.search.practice import tuned_practice
 from xitek.wheat import WheatProcess
+from xitek.wheat.levers.sowing import VARIETY
+from xitek.wheat.varieties import variety_needs_kg_q, with_equal_needs
 
 REFINING_EFFORT = 0.3
-TIGHTENING_SWEEPS = 3
 
 
 @dataclass(frozen=True)
 class Baselines:
-    """`plan` is common to all fields, where `fixed` may have a plan for each kind.
+    """The strategies against which rules are judged. All sow the same variety.
 
-    `rivals` are other published methods, scored beside the two baselines.
+    `plan` is common to all fields, where `fixed` may have a plan for each kind. `rivals` are other
+    published methods, scored beside the two baselines.
     """
 
     plan: Solution[FixedPlan]
@@ -42,7 +44,38 @@ class Baselines:
 
 
 def set_baselines(process: WheatProcess, seed: int, effort: float = 1.0) -> Baselines:
-    return baselines_around(process, seek_fixed_plan(process, seed, effort), seed, effort)
+    return baselines_around(*choose_variety(process, seed, effort), seed, effort)
+
+
+def choose_variety(
+    process: WheatProcess, seed: int, effort: float
+) -> tuple[WheatProcess, Solution[FixedPlan]]:
+    """The process narrowed to the variety that every strategy will sow, and its best fixed plan.
+
+    The model cannot rank varieties to within the gain of a sheet, so no gain may rest on one.
+    The variety is that of the best plan when all have the same balance.
+    """
+    problem, needs_kg_q = process.problem, variety_needs_kg_q(process.problem)
+    level = process.with_problem(with_equal_needs(problem), process.lagrangian)
+    plan = seek_fixed_plan(level, seed, effort)
+
+    def sowing(variety: int) -> FixedPlan:
+        return replace(plan.strategy, decisions={**plan.strategy.decisions, VARIETY: variety})
+
+    variety, judge = (
+        int(plan.strategy.decisions[VARIETY]),
+        Judge(level, validation_seasons(seed, effort)),
+    )
+    if leaner := [i for i, need in enumerate(needs_kg_q) if need < needs_kg_q[variety]]:
+        rivals = [*sorted(leaner, key=needs_kg_q.__getitem__), variety]  # a tie goes to the first
+        variety = max(rivals, key=lambda each: judge.merit(fixed_rules(level, sowing(each))))
+    narrowed = process.with_problem(
+        replace(problem, searched_varieties=(variety,)), process.lagrangian
+    )
+    start = replace(sowing(variety), stages=narrowed.stages)
+    if leaner:
+        return narrowed, seek_fixed_plan(narrowed, seed, effort, start)
+    return narrowed, replace(plan, strategy=start)
 
 
 def baselines_around(
@@ -61,38 +94,31 @@ def _fixed_for_the_farm(
     by_kind = fixed_rules_by_kind(priced, plan.strategy, seed, effort)
     if by_kind == common:
         return common
-    played = play_one(process, RulePolicy(by_kind), validation_seasons(seed, effort))
-    return by_kind if merit_of(played, process.problem.goal) > plan.merit else common
+    merit = Judge(process, validation_seasons(seed, effort)).merit(by_kind)
+    return by_kind if merit > plan.merit else common
 
 
 def fixed_rules(process: WheatProcess, plan: FixedPlan) -> rules.RuleSheet:
     return rules.plan_sheet(process.vocabulary, plan.decisions, plan.calendars)
 
 
-def seek_fixed_plan(process: WheatProcess, seed: int, effort: float) -> Solution[FixedPlan]:
+def seek_fixed_plan(
+    process: WheatProcess, seed: int, effort: float, start: FixedPlan | None = None
+) -> Solution[FixedPlan]:
     def improve(priced: WheatProcess, plan: FixedPlan) -> FixedPlan:
         return best_fixed_plan(priced, seed, effort * REFINING_EFFORT, start=plan)
 
-    plan = best_fixed_plan(process, seed, effort)
-    seasons = validation_seasons(seed, effort)
-    solution = seek_goal(process, plan, improve, seasons)
-    is_bound = any(price for _, price in solution.lagrangian.limit_prices)
-    return _tightened(process, solution, seasons) if is_bound else solution
+    def merit(plan: FixedPlan) -> Merit:
+        return judge.merit(fixed_rules(process, plan))
 
-
-def _tightened(
-    process: WheatProcess, solution: Solution[FixedPlan], seasons: Episodes
-) -> Solution[FixedPlan]:
-    """No price singles out a plan that only just meets its limits, so look for one nearby."""
-    for _ in range(TIGHTENING_SWEEPS):
-        before = solution
-        for plan in _neighbours(solution.strategy):
-            merit = merit_of(play_one(process, plan, seasons), process.problem.goal)
-            if merit > solution.merit:
-                solution = replace(solution, strategy=plan, merit=merit)
-        if solution is before:
-            break
-    return solution
+    judge = Judge(process, validation_seasons(seed, effort))
+    solution = seek_goal(
+        process, best_fixed_plan(process, seed, effort, start), improve, judge.seasons
+    )
+    if not solution.lagrangian.has_prices:
+        return solution
+    plan = climb(solution.strategy, _neighbours, merit)
+    return replace(solution, strategy=plan, merit=merit(plan))
 
 
 def _neighbours(plan: FixedPlan) -> Iterator[FixedPlan]:

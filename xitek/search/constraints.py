@@ -6,20 +6,24 @@ dual search), and the edge of the worst share of years moves to its new place.
 """
 
 import math
-from collections.abc import Callable
-from dataclasses import dataclass, replace
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass, field, replace
 from typing import Generic, TypeVar
 
+import rules
 from xitek.estimate import Estimate
+from xitek.extraction.rule_policy import RulePolicy
 from xitek.process import Episodes, Policy, Values
 from xitek.scoring.playing import Played, play_one
 from xitek.wheat import WheatProcess
 from xitek.wheat.goal import Goal, Lagrangian, Limit
 
 Strategy = TypeVar("Strategy", bound=Policy)
+Candidate = TypeVar("Candidate")
 
 LIMIT_ROUNDS = 9
 WORST_SHARE_ROUNDS = 2
+MOST_MOVES = 3
 # A limit's first price: this much for a typical swing of its measure.
 FIRST_PRICE_EUR_HA = 60.0
 WIDEST_PRICE_STEP = 3.0
@@ -49,6 +53,37 @@ def merit_of(played: Played, goal: Goal) -> Merit:
         max(-_safe_slack(limit, played.outcomes), 0) / _swing(limit) for limit in goal.limits
     )
     return Merit(-shortfall, float(goal.value_eur_ha(played.score_eur_ha).mean()))
+
+
+@dataclass(frozen=True)
+class Judge:
+    """The merit of sheets on the same seasons. None is played twice."""
+
+    process: WheatProcess
+    seasons: Episodes
+    _merits: dict[rules.RuleSheet, Merit] = field(default_factory=dict)
+
+    def merit(self, sheet: rules.RuleSheet) -> Merit:
+        if sheet not in self._merits:
+            played = play_one(self.process, RulePolicy(sheet), self.seasons)
+            self._merits[sheet] = merit_of(played, self.process.problem.goal)
+        return self._merits[sheet]
+
+
+def climb(
+    start: Candidate,
+    neighbours: Callable[[Candidate], Iterable[Candidate]],
+    merit: Callable[[Candidate], Merit],
+) -> Candidate:
+    """The end of a few moves, each to the neighbour of most merit.
+
+    No price singles out a strategy that only just meets its limits, so it is looked for nearby.
+    """
+    for _ in range(MOST_MOVES):
+        if (best := max([start, *neighbours(start)], key=merit)) is start:
+            break
+        start = best
+    return start
 
 
 def seek_goal(

@@ -1,12 +1,14 @@
 """Learn policies, keep the best on validation seasons, and turn it into a rule sheet."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cache, partial
 from typing import Any
 
 import rules
+from rules.fitting import nearby_actions
 from xitek.extraction import add_ranges, extract_sheet, polish_sheet, prune_sheet
+from xitek.extraction.polishing import workable
 from xitek.extraction.rule_policy import RulePolicy
 from xitek.learning import (
     Diverged,
@@ -21,17 +23,26 @@ from xitek.learning.settings import Settings
 from xitek.process import Episodes, Policy, Process, ReadsEverything
 from xitek.runtime.parallel import Workers
 from xitek.runtime.progress import Progress, Silent
-from xitek.scoring.playing import meets_limits, play_one, rewards_eur_ha, validation_seasons
-from xitek.search.baselines import REFINING_EFFORT, fixed_rules, seek_fixed_plan
-from xitek.search.constraints import Solution, seek_goal
+from xitek.scoring.playing import (
+    goal_gain,
+    meets_limits,
+    play_all,
+    play_one,
+    rewards_eur_ha,
+    validation_seasons,
+)
+from xitek.search.baselines import REFINING_EFFORT, choose_variety, fixed_rules
+from xitek.search.constraints import Judge, Solution, climb, merit_of, seek_goal
 from xitek.study.sections import Search
 from xitek.wheat import WheatProblem, WheatProcess
+from xitek.wheat.varieties import with_rival_varieties
 
 # Enough for a condition to pay if it spares an override in one season out of twenty.
 OVERRIDE_EUR_HA = 8.0
 # What a shorter sheet may lose to the learned policy: so much, or that share of its gain over
 # the better baseline.
 BREVITY_EUR_HA, BREVITY_SHARE = 0.8, 0.07
+UNSEEN_VALIDATION = 2**20  # the first of the validation seasons that no search reaches
 
 
 @dataclass(frozen=True)
@@ -119,11 +130,50 @@ def extract_for_goal(
         ),
     )
     solution = polish_for_goal(process, sheet, seed, search.effort)
-    if solution.merit.meets_limits:
+    judge = Judge(process, validation_seasons(seed, search.effort))
+    if solution.lagrangian.has_prices or not solution.merit.meets_limits:
+        # The fixed plan's passes may suit a limit better than those that were learned.
+        rival = polish_for_goal(process, fixed, seed, search.effort)
+        solution = max(solution, rival, key=lambda candidate: candidate.merit)
+        sheet = climb(solution.strategy.sheet, _other_amounts, judge.merit)
+        solution = replace(solution, strategy=RulePolicy(sheet), merit=judge.merit(sheet))
+    return solution
+
+
+def _other_amounts(sheet: rules.RuleSheet) -> Iterator[rules.RuleSheet]:
+    """The sheet with one amount of one rule a step higher or lower."""
+    sheet, vocabulary = workable(sheet), sheet.vocabulary
+    for stage, held in enumerate(sheet.stages):
+        for rank, rule in enumerate(held):
+            for action in (a for a in rule.actions if vocabulary[a.decision].resource):
+                for moved in map(rule.with_action, nearby_actions(action, vocabulary)):
+                    yield rules.without_idle_dates(sheet.with_rule(stage, rank, moved))
+
+
+def no_worse_than(
+    baselines: Iterable[rules.RuleSheet],
+    solution: Solution[RulePolicy],
+    process: WheatProcess,
+    seed: int,
+    effort: float,
+) -> Solution[RulePolicy]:
+    """The learned rules if they clearly beat the baselines, or else the best baseline.
+
+    The rules were chosen on validation seasons, which flatter them, so later ones are used.
+    """
+    goal, seasons = process.problem.goal, validation_seasons(seed, effort)
+    policies = [*map(RulePolicy, baselines), solution.strategy]
+    named = {str(rank): policy for rank, policy in enumerate(policies)}
+    played = list(play_all(process, named, replace(seasons, first=UNSEEN_VALIDATION)).values())
+    compliance = [0 if meets_limits(p, goal) else merit_of(p, goal).compliance for p in played]
+    best = 0
+    for rival in range(1, len(policies)):
+        earns_more = goal_gain(played[rival], played[best], goal).exceeds(0)
+        if (compliance[rival], earns_more) > (compliance[best], False):
+            best = rival
+    if (kept := policies[best]) is solution.strategy:
         return solution
-    # The fixed plan's variety or passes may reach a limit that these rules cannot.
-    fallback = polish_for_goal(process, fixed, seed, search.effort)
-    return max(solution, fallback, key=lambda candidate: candidate.merit)
+    return replace(solution, strategy=kept, merit=Judge(process, seasons).merit(kept.sheet))
 
 
 def _slack(
@@ -172,19 +222,19 @@ def with_ranges(
             return True
         return meets_limits(play_one(process, RulePolicy(sheet), seasons), goal)
 
-    priced = charging_overrides(process.with_lagrangian(solution.lagrangian))
-    return add_ranges(priced, solution.strategy.sheet, seed, effort, is_allowed)
+    priced = process.with_problem(with_rival_varieties(process.problem), solution.lagrangian)
+    return add_ranges(charging_overrides(priced), solution.strategy.sheet, seed, effort, is_allowed)
 
 
 def design_afresh(problem: WheatProblem, search: Search, seed: int) -> rules.RuleSheet:
     """The whole search as one task, for analyses that ask "what if we had learned otherwise?"."""
-    process = WheatProcess(problem)
-    plan = seek_fixed_plan(process, seed, search.effort)
+    free = WheatProcess(replace(problem, searched_varieties=()))
+    process, plan = choose_variety(free, seed, search.effort)
     process = process.with_lagrangian(plan.lagrangian)
     learning = run_learners(process, plan.strategy, search, seed, Workers(), Silent())
     fixed = fixed_rules(process, plan.strategy)
     solution = extract_for_goal(process, learning.q_function, fixed, search, seed, Silent())
-    return solution.strategy.sheet
+    return no_worse_than([fixed], solution, process, seed, search.effort).strategy.sheet
 
 
 def _settings(name: str, search: Search) -> Settings:

@@ -1,17 +1,16 @@
 """Settle what advisers leave open, so that practice does as well as it can by the study's goal."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import replace
 from functools import partial
 from typing import Any
 
 import rules
 from xitek.extraction.evaluator import SheetEvaluator
-from xitek.extraction.rule_policy import RulePolicy
 from xitek.learning import FixedPlan
 from xitek.process import Categorical, Episodes
-from xitek.scoring.playing import play_one, validation_seasons
-from xitek.search.constraints import Merit, merit_of
+from xitek.scoring.playing import validation_seasons
+from xitek.search.constraints import Judge, Merit
 from xitek.wheat import WheatProcess, practice_rules
 from xitek.wheat.baselines import Practices, usual_practices
 from xitek.wheat.goal import Goal
@@ -46,24 +45,20 @@ def tuned_practice(
     return sheet_of(best), {name: sheet_of(each) for name, each in rivals.items()}
 
 
-@dataclass(frozen=True)
 class _Tuning:
-    process: WheatProcess
-    seasons: Episodes
-    _merits: dict[rules.RuleSheet, Merit] = field(default_factory=dict)
+    def __init__(self, process: WheatProcess, seasons: Episodes) -> None:
+        self.process = process
+        self.seasons = seasons
+        self._judge = Judge(process, seasons)
 
     def merit(self, plan: Plan, practices: Practices) -> Merit:
-        sheet = self._sheet(plan, practices)
-        if sheet not in self._merits:
-            played = play_one(self.process, RulePolicy(sheet), self.seasons)
-            self._merits[sheet] = merit_of(played, self.process.problem.goal)
-        return self._merits[sheet]
+        return self._judge.merit(self._sheet(plan, practices))
 
     def suiting(self, fixed: FixedPlan, tuned: Practices) -> Plan:
-        """The plan with the labels, such as its variety, under which practice does best."""
+        """The plan with the labels, such as its fertiliser, under which practice does best."""
         best: Plan = fixed.decisions
         for each in (decision for stage in fixed.stages for decision in stage.decisions):
-            if isinstance(each, Categorical) and each.name in best:
+            if isinstance(each, Categorical) and each.level_count > 1 and each.name in best:
                 plans = ({**best, each.name: float(level)} for level in each.levels)
                 best = max(plans, key=lambda plan: self.merit(plan, self.carried_to(plan, tuned)))
         return best

@@ -16,17 +16,21 @@ _APART_FROM_WEATHER = 0x4C55434B  # keeps these draws off the generator's stream
 
 @dataclass(frozen=True, eq=False)
 class Draws:
-    """A draw depends on its name and on its season's number alone.
+    """The random draws of a batch. Each depends on its name and on its season's number alone.
 
-    Every strategy therefore meets the same draws, and using one more moves no other.
+    Every strategy therefore meets the same draws, and using one more moves no other. With
+    `are_medians` nothing is left to chance: each draw is the middle of its distribution.
     """
 
     seed: int
     stream: Stream
     numbers: NDArray[np.int64]
+    are_medians: bool = False
     _drawn: dict[str, Floats] = field(default_factory=dict)
 
     def normal(self, name: str) -> Floats:
+        if self.are_medians:
+            return np.zeros(len(self.numbers))
         if name not in self._drawn:
             key = [_APART_FROM_WEATHER, self.seed, self.stream, zlib.crc32(name.encode())]
             blocks, places = self._places

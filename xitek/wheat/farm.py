@@ -1,7 +1,7 @@
 """The fields of a problem, and which of them each season belongs to."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
@@ -47,6 +47,10 @@ class Farm:
     @property
     def varieties(self) -> tuple[crop_model.Variety, ...]:
         return self.parcels[0].field.varieties
+
+    def with_varieties(self, varieties: tuple[crop_model.Variety, ...]) -> "Farm":
+        parcels = (replace(p, field=replace(p.field, varieties=varieties)) for p in self.parcels)
+        return Farm(tuple(parcels))
 
     @property
     def soil_label(self) -> str:

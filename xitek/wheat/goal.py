@@ -128,6 +128,11 @@ class Lagrangian:
     limit_prices: tuple[tuple[Limit, float], ...] = ()
     override_eur_ha: float = 0.0
 
+    @property
+    def has_prices(self) -> bool:
+        """Whether a limit has a price, and so holds the strategy back."""
+        return any(price for _, price in self.limit_prices)
+
     def reward_eur_ha(self, goal: Goal, outcomes: Values) -> Floats:
         reward = outcomes["score_eur_ha"]
         if self.worst_share_edge_eur_ha is not None:

@@ -17,6 +17,8 @@ from xitek.wheat.farm import Farm, Parcel
 from xitek.wheat.goal import Goal
 from xitek.wheat.itinerary import Itinerary
 from xitek.wheat.lever import Lever, Outcome
+from xitek.wheat.levers.harvest import Harvest
+from xitek.wheat.levers.nitrogen import Nitrogen
 from xitek.wheat.levers.scouting import Scouting
 from xitek.wheat.outcomes import SeasonFigures, outcomes_of
 from xitek.wheat.season import Season
@@ -32,7 +34,11 @@ ORDINARY_SEASONS = Episodes(0, Stream.TRAINING, 0, 512)
 
 @dataclass(frozen=True)
 class WheatProblem:
-    """Seasons take the `scenarios` in turn; `None` among them is the climate as it is."""
+    """A farm under a climate, with its levers and its goal.
+
+    Seasons take the `scenarios` in turn; `None` among them is the climate as it is. Searches try
+    the `searched_varieties`, by index, or all if none is named. A user's rules may sow any.
+    """
 
     climate: weather.Climate
     scenarios: Scenarios
@@ -42,6 +48,7 @@ class WheatProblem:
     goal: Goal
     unmeasured: frozenset[str] = frozenset()
     source: SeasonSource = field(default_factory=Generated)
+    searched_varieties: tuple[int, ...] = ()
 
     def __reduce__(self) -> tuple[Any, ...]:
         # Without what was worked out, which holds functions and may grow while it is being sent.
@@ -61,6 +68,12 @@ class WheatProblem:
     def reported_outcomes(self) -> dict[str, Outcome]:
         return outcomes_of(self.active_levers)
 
+    @property
+    def own_yield_objectives_q_ha(self) -> Floats:
+        """The objective that the user gave for each parcel, or NaN."""
+        nitrogen = Nitrogen.among(self.levers)
+        return np.array([nitrogen.on(p).yield_objective_q_ha for p in self.farm.parcels], float)
+
     @cached_property
     def site(self) -> Site:
         skill = Scouting.among(self.levers).forecast_skill
@@ -75,9 +88,11 @@ class WheatProblem:
         ]
         return sorted(declared, key=lambda pair: pair[1].opens.usual_day)
 
-    def bare_fields(self, episodes: Episodes, parcel: int | None = None) -> Season:
-        """The seasons on 1 September, spread over the parcels or all on one."""
-        draws = Draws(episodes.seed, episodes.stream, self.source.numbers(episodes))
+    def bare_fields(
+        self, episodes: Episodes, parcel: int | NDArray[np.intp] | None = None
+    ) -> Season:
+        """The seasons on 1 September, spread over the parcels by area, or on those given."""
+        draws = self.source.draws(episodes)
         index = self.farm.field_index(draws) if parcel is None else np.full(episodes.count, parcel)
         with releasing_turn():
             skies = self.source.weather(self.climate, self.scenarios, episodes)
@@ -90,6 +105,14 @@ class WheatProblem:
     def outcomes(self, season: Season) -> Values:
         """The columns of a season."""
         return SeasonFigures(season, self.levers, self.goal.charges_eur_ha)
+
+    def events(self, outcomes: Values) -> Values:
+        """What a summary gives as shares of the seasons: 1 in each season where it happens."""
+        reference_pct = Harvest.among(self.levers).protein_reference_pct
+        return {
+            "over_balance_share": 1.0 * (outcomes["nitrogen_kg_ha"] > outcomes["balance_kg_ha"]),
+            "milling_share": 1.0 * (outcomes["protein_pct"] >= reference_pct),
+        }
 
     def described(self, table: str, say: Language) -> str:
         """A table of the study in words: "prices", "regulation" or "measurement_error"."""

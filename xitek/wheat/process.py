@@ -26,6 +26,7 @@ from xitek.wheat.bounds import bind
 from xitek.wheat.goal import Lagrangian
 from xitek.wheat.itinerary import Itinerary
 from xitek.wheat.levers.scouting import Scouting
+from xitek.wheat.levers.sowing import VARIETY
 from xitek.wheat.problem import WheatProblem
 from xitek.wheat.season import FieldBook, Season
 from xitek.wheat.stages import WheatStage, WorkedOut, advanced
@@ -55,8 +56,10 @@ class WheatProcess:
         words = tuple(stage.words for stage in self.declared)
         hints = {name: line for lever in problem.levers for name, line in lever.switches.items()}
         self.vocabulary = rules.Vocabulary(words, order, hints=hints)
-        self.stages = stages_of(self.vocabulary)
+        self.stages = stages_of(self.vocabulary, {VARIETY: problem.searched_varieties})
         self._played = [self.declared[index] for index in order]
+        # The crop is credited as this stage opens, whatever comes after it.
+        self._maturity = next(i for i, s in enumerate(self._played) if s.credits_the_crop)
         self._prices_eur_ha = Scouting.among(problem.levers).observations_eur_ha
         self._bank: dict[Episodes, Season] = {}
 
@@ -65,7 +68,11 @@ class WheatProcess:
         return _received, (cloudpickle.dumps(self.problem), self.lagrangian)
 
     def with_lagrangian(self, lagrangian: Lagrangian) -> "WheatProcess":
-        process = WheatProcess(self.problem, lagrangian)
+        return self.with_problem(self.problem, lagrangian)
+
+    def with_problem(self, problem: WheatProblem, lagrangian: Lagrangian) -> "WheatProcess":
+        """A process that shares this one's seasons: the problem must have the same bare fields."""
+        process = WheatProcess(problem, lagrangian)
         process._bank = self._bank
         return process
 
@@ -74,7 +81,7 @@ class WheatProcess:
             episodes = replace(episodes, first=episodes.first % BANK_SEASONS)
         if episodes in self._bank:
             self._bank[episodes] = self._bank.pop(episodes)  # now the last to be dropped
-            return self._bank[episodes]
+            return replace(self._bank[episodes], site=self.problem.site)
         season = self.opened(0, self.problem.bare_fields(episodes))
         if episodes.stream is not Stream.TEST:
             self._bank[episodes] = season
@@ -90,7 +97,7 @@ class WheatProcess:
     def step(self, stage: int, state: Season, decisions: Values) -> Transition[Season]:
         planned = self.plan(stage, state, decisions)
         state = self.opened(stage + 1, planned.state)
-        if stage < len(self.stages) - 2:
+        if stage + 1 < self._maturity:
             worth_eur_ha = state.credited_eur_ha + planned.reward
         else:
             state = replace(state, outcomes=self.problem.outcomes(state))
@@ -123,7 +130,8 @@ class WheatProcess:
             state,
             crop=work.planned(state.crop),
             itinerary=state.itinerary + work,
-            known=Known(state.known, applied),
+            known=(known := Known(state.known, applied)),
+            history=(*state.history, Known(known, {DUE: np.broadcast_to(due, state.count)})),
             changed={**state.changed, **changed},
         )
         readings_eur_ha = state.readings_eur_ha - before.readings_eur_ha

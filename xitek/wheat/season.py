@@ -33,7 +33,7 @@ class FieldBook:
 
 @dataclass(frozen=True)
 class Season(FieldBook):
-    """Policies never see it."""
+    """The hidden state of a batch of seasons. Policies never see it."""
 
     crop: Crop
     draws: Draws
@@ -42,6 +42,7 @@ class Season(FieldBook):
     paid_readings: frozenset[str] = frozenset()  # priced observations whose value is paid for
     readings_eur_ha: Floats | float = 0.0
     changed: Values = field(default_factory=dict)  # 1 where a bound has altered a decision
+    history: tuple[Values, ...] = ()  # all that was known as each stage closed
     next_visit_day: Values = field(default_factory=dict)  # of each repeated stage that has begun
     outcomes: Values = field(default_factory=dict)  # empty until maturity
     # The last day and value of each reading at each occasion, shared by the batch's branches.

@@ -9,7 +9,8 @@ from numpy.typing import NDArray
 
 import crop_model
 import weather
-from xitek.process import Episodes
+from xitek.process import Episodes, Stream
+from xitek.wheat.draws import Draws
 
 Scenarios = Sequence[weather.Scenario | None]
 
@@ -18,7 +19,11 @@ _DAILY = ("tmin_c", "tmax_c", "rain_mm", "radiation_mj_m2")
 
 class SeasonSource(Protocol):
     def numbers(self, episodes: Episodes) -> NDArray[np.int64]:
-        """What names each season in tables, and keys its random draws."""
+        """What names each season in tables."""
+
+    def draws(self, episodes: Episodes) -> Draws:
+        """What chance decides in each season, apart from its weather."""
+        return Draws(episodes.seed, episodes.stream, self.numbers(episodes))
 
     def weather(
         self, climate: weather.Climate, scenarios: Scenarios, episodes: Episodes
@@ -26,7 +31,7 @@ class SeasonSource(Protocol):
 
 
 @dataclass(frozen=True)
-class Generated:
+class Generated(SeasonSource):
     """Season i is under scenario i modulo their number, with `co2_ppm` if that is given."""
 
     co2_ppm: float | None = None
@@ -53,10 +58,25 @@ class Generated:
 
 
 @dataclass(frozen=True)
-class Replayed:
-    """Real years in turn. Each keeps its draws, whichever other years are replayed."""
+class Replayed(SeasonSource):
+    """Real years in turn, each played so many `times` in a row.
+
+    What a weather record does not tell, such as the soil's nitrogen or the year's pests, is set at
+    its median, unless it `is_drawn` for each play. Neither depends on the seed or on other years.
+    """
 
     replay: "weather.Replay"
+    times: int = 1
+    is_drawn: bool = False
+
+    @property
+    def count(self) -> int:
+        return len(self.replay.harvest_years) * self.times
+
+    def draws(self, episodes: Episodes) -> Draws:
+        plays = (episodes.first + np.arange(episodes.count)) % self.times
+        numbers = self.numbers(episodes) * self.times + plays
+        return Draws(0, Stream.TEST, numbers, are_medians=not self.is_drawn)
 
     def numbers(self, episodes: Episodes) -> NDArray[np.int64]:
         return np.array(self.replay.harvest_years)[self._ranks(episodes)]
@@ -71,11 +91,11 @@ class Replayed:
         return replace(seasons, **chosen)
 
     def _ranks(self, episodes: Episodes) -> NDArray[np.int64]:
-        return (episodes.first + np.arange(episodes.count)) % len(self.replay.harvest_years)
+        return (episodes.first + np.arange(episodes.count)) % self.count // self.times
 
 
 @dataclass(frozen=True)
-class Continued:
+class Continued(SeasonSource):
     """One real season up to today, then weather drawn from its state today, with no scenario."""
 
     so_far: "weather.SeasonToDate"

@@ -101,9 +101,10 @@ class Resource:
     def whole_steps(self, cap: float) -> float:
         return cap if math.isinf(cap) else cap // self.step * self.step
 
-    def amount(self, name: str, low: float, high: float) -> Variable:
-        variable = number(name, low, high, self.step, self.unit)
-        return replace(variable, resource=self.name, smallest=min(self.smallest, high))
+    def amount(self, name: str, low: float, high: float, caps: str = "") -> Variable:
+        """The variable of a decided amount. `caps` says what the regulation may cut it to."""
+        variable = replace(number(name, low, high, self.step, self.unit), resource=self.name)
+        return replace(variable, smallest=min(self.smallest, high), caps=caps)
 
     def so_far(self, name: str, usual_total: float, label: Note) -> Observation:
         variable = replace(number(name, 0, usual_total, self.step, self.unit), totals=self.name)
@@ -221,9 +222,11 @@ class Visits:
 
 @dataclass(frozen=True)
 class WheatStage:
-    """`work` turns the decisions, once bound, into operations.
+    """A moment of the season at which something is observed and decided.
 
-    Every strategy pays for the `compulsory` observations, which the regulation asks for.
+    `work` turns the decisions, once bound, into operations. Every strategy pays for the
+    `compulsory` observations, which the regulation asks for. The crop's value enters the rewards
+    as the stage that `credits_the_crop` opens, and later stages only correct it.
     """
 
     name: str
@@ -235,6 +238,7 @@ class WheatStage:
     visits: Visits | None = None
     optional: bool = False
     compulsory: tuple[str, ...] = ()
+    credits_the_crop: bool = False
 
     def without(self, unmeasured: Collection[str]) -> "WheatStage":
         def measured(names: tuple[str, ...]) -> tuple[str, ...]:

@@ -1,15 +1,22 @@
 """A vocabulary of rules as learners see it: plain numbers and labels."""
 
+from collections.abc import Mapping
+
 from rules import Kind, Variable, Vocabulary
 from xitek.process import Categorical, Continuous, Stage
 
 
-def stages_of(vocabulary: Vocabulary) -> tuple[Stage, ...]:
-    """In order of play, with a repeated stage once for each visit."""
+def stages_of(
+    vocabulary: Vocabulary, searched: Mapping[str, tuple[int, ...]] | None = None
+) -> tuple[Stage, ...]:
+    """The stages in order of play, with a repeated one once for each visit.
+
+    `searched` holds, for some choices, the only labels that learners try.
+    """
 
     def space(variables: tuple[Variable, ...]) -> tuple[Continuous | Categorical, ...]:
         return tuple(
-            Categorical(v.name, v.labels)
+            Categorical(v.name, v.labels, (searched or {}).get(v.name, ()))
             if v.kind is Kind.CHOICE
             else Continuous(v.name, v.low, v.high, v.step, v.resource, v.smallest)
             for v in variables

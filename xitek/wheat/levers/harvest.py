@@ -1,6 +1,7 @@
 """Harvest: when to combine, and what the grain sells for."""
 
 from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import replace
 from typing import Annotated, Any, ClassVar, Literal
 
 import numpy as np
@@ -92,7 +93,8 @@ class Harvest(Lever):
             Note("at maturity", "à maturité"),
         )
         decisions = (Decision(variable, meaning),)
-        return [WheatStage("recolte", label, opens, _OBSERVATIONS, decisions, _combine)]
+        stage = WheatStage("recolte", label, opens, _OBSERVATIONS, decisions, _combine)
+        return [replace(stage, credits_the_crop=True)]
 
     def income_eur_ha(self, crop: Crop) -> Figure:
         """Grain sold, less its drying. A standing crop is valued as if it came in whole and dry."""

@@ -167,8 +167,12 @@ class Irrigation(Lever):
             ),
         )
         low, high = self.qt_eau
+        quota_mm = water.whole_steps(self.water_quota_mm)
+        caps = (
+            Note("at most {left}", left=f"{quota_mm:g} - cumul_eau") if quota_mm < math.inf else ""
+        )
         turn = Decision(
-            water.amount("qt_eau", low, min(high, water.whole_steps(self.water_quota_mm))),
+            water.amount("qt_eau", low, min(high, quota_mm), caps),
             Note("turn of irrigation, mm", "tour d'eau, mm"),
             resource=water,
             ceilings=self._ceilings,

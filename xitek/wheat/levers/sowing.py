@@ -23,6 +23,7 @@ from xitek.wheat.site import Site
 from xitek.wheat.stages import Decision, Observation, Opening, Seen, Trait, WheatStage, number
 from xitek.wheat.what_if import typed_day, within
 
+VARIETY = "variete"
 LAST_SOWING = "31/01"
 USUAL_SOWING = "15/10"
 USUAL_SEEDS_M2 = (("20/10", 250), ("10/11", 320), ("31/08", 400))  # when sown by that day
@@ -96,7 +97,7 @@ class Sowing(Lever):
             not_before="date_libre",
         )
         variety = Decision(
-            Variable("variete", Kind.CHOICE, 0, len(names) - 1, 1, labels=names),
+            Variable(VARIETY, Kind.CHOICE, 0, len(names) - 1, 1, labels=names),
             Note("variety", "variété"),
             Trait(1, Note("{own} instead of {best}", "{own} au lieu de {best}"), idea="variety"),
         )
@@ -159,4 +160,4 @@ class Sowing(Lever):
 
 def _sow(decided: Values, season: Season) -> list[Seeding]:
     day = decided.get("date_semis", season.crop.day)
-    return [Seeding(day, decided["variete"].astype(np.intp), decided["densite"])]
+    return [Seeding(day, decided[VARIETY].astype(np.intp), decided["densite"])]

@@ -65,7 +65,7 @@ class Nitrogen(NitrogenKeys):
     }
 
     def stages(self, farm: Farm) -> Sequence[WheatStage]:
-        return NitrogenStages(self).all()
+        return NitrogenStages(self, farm.varieties).all()
 
     def simulated_field(self, field: crop_model.Field) -> crop_model.Field:
         return replace(

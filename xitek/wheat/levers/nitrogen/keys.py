@@ -77,8 +77,8 @@ class NitrogenKeys(Lever):
     """kg N/ha."""
     date_N3: InRanges[Range[Delay]] = (0, 0)
     """Days after J_derniere_feuille. Unless it is [0, 0], the third dose has a date."""
-    qt_N3: InRanges[Range[Dose]] = (0, 100)
-    """kg N/ha."""
+    qt_N3: InRanges[Range[Dose]] = (0, 80)
+    """kg N/ha. Its top also holds for the stage N, from the flag leaf on."""
     qt_N4: InRanges[Range[Dose]] = (0, 60)
     """kg N/ha."""
     qt_N: InRanges[Range[Dose]] = (0, 120)
@@ -95,7 +95,7 @@ class NitrogenKeys(Lever):
     capped_by_balance: InRegulation[bool | None] = Field(default=None, examples=[True])
     """The season's total is held to that season's balance."""
     inn_allowance_kg_ha: InRegulation[Cap | None] = Field(default=None, le=200, examples=[40])
-    """What may be given beyond the balance, on a day when INN reads low."""
+    """What may be given beyond the balance when INN reads low in a crop that was fed on time."""
     low_inn: InRegulation[float | None] = Field(default=None, ge=0, le=1.5, examples=[0.9])
     """A reading under this one is low."""
     max_dose_kg_ha: InRegulation[Annotated[Cap | None, Usual(30, 400, UNIT)]] = Field(

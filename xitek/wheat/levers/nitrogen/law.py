@@ -7,11 +7,21 @@ from dataclasses import dataclass, replace
 import numpy as np
 from numpy.typing import ArrayLike
 
-from weather import Note
-from xitek.language import Language
+from crop_model import Variety
+from xitek.language import Language, Note
 from xitek.process import Floats
 from xitek.wheat.calendar import day_month, season_day
 from xitek.wheat.stages import Ceiling
+
+# The allowance is for a crop that was fed as usual, and is hungry all the same.
+ON_TIME_DAYS = 10  # after épi 1 cm
+RESERVE_KG_HA = 40  # of the balance, usually held back for the last dose
+PROTEIN_RESERVE_KG_HA = 60  # for a variety whose bq is above its b (COMIFER)
+
+
+def usual_reserve_kg_ha(variety: Variety) -> int:
+    needs_more = variety.n_need_quality_kg_q > variety.n_need_kg_q
+    return PROTEIN_RESERVE_KG_HA if needs_more else RESERVE_KG_HA
 
 
 @dataclass(frozen=True)
@@ -42,13 +52,13 @@ class Law:
     max_total_kg_ha: float = math.inf
     days_between_doses: int = 0
 
-    def ceilings(
-        self, given: Given, balance_kg_ha: Floats, inn: Floats, is_early: ArrayLike
-    ) -> Iterator[Ceiling]:
-        """On today's dose. `inn` is today's reading, or NaN; `is_early` is before épi 1 cm."""
+    def ceilings(self, given: Given, total_kg_ha: Floats, is_early: ArrayLike) -> Iterator[Ceiling]:
+        """The caps on today's dose, which `is_early` if it comes before épi 1 cm.
+
+        `total_kg_ha` is the balance, with any allowance.
+        """
         if self.capped_by_balance:
-            allowed_kg_ha = balance_kg_ha + self.inn_allowance_kg_ha * (inn < self.low_inn)
-            yield Ceiling(allowed_kg_ha - given.kg_ha, _AT_BALANCE, ("bilan", *given.names))
+            yield Ceiling(total_kg_ha - given.kg_ha, _AT_BALANCE, ("bilan", *given.names))
         if math.isfinite(self.max_dose_kg_ha):
             yield Ceiling(self.max_dose_kg_ha, _EACH_DOSE)
         if math.isfinite(self.max_total_kg_ha):
@@ -61,6 +71,12 @@ class Law:
             after_a_pass = np.where(given.passes == 1, self.most_in(2), np.inf)
             with_this_pass = np.where(given.passes == 0, self.most_in(1), after_a_pass)
             yield Ceiling(with_this_pass - given.kg_ha, _SPLIT, given.names)
+
+    @property
+    def most_on_time_kg_ha(self) -> float:
+        """All that a crop may get from a pass before épi 1 cm and another at that stage."""
+        first_kg_ha = min(self.max_early_kg_ha, self.max_dose_kg_ha, self.most_in(1))
+        return min(first_kg_ha + self.max_dose_kg_ha, self.most_in(2), self.max_total_kg_ha)
 
     def most_in(self, passes: int) -> float:
         """The largest total that may be given in so many passes."""
@@ -92,8 +108,8 @@ _INTERVAL = Note(
     "au moins {days} jours entre le premier apport et le deuxième",
 )
 _ALLOWANCE = Note(
-    ", plus {extra} kg N/ha on a day when INN reads under {low_inn}",
-    ", plus {extra} kg N/ha le jour où l'INN mesuré est inférieur à {low_inn}",
+    ", plus {extra} kg N/ha when INN reads under {low_inn} in a crop that was fed on time",
+    ", plus {extra} kg N/ha si l'INN est inférieur à {low_inn} dans une culture nourrie à temps",
 )
 _CLAUSES = {
     "max_total_kg_ha": Note(

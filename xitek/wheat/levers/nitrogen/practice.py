@@ -10,13 +10,13 @@ import numpy as np
 from xitek.wheat.calendar import season_day
 from xitek.wheat.levers.nitrogen.balance import Balance, usual_n_sol_kg_ha, usual_reliquat_kg_ha
 from xitek.wheat.levers.nitrogen.keys import STEERED, NitrogenKeys
+from xitek.wheat.levers.nitrogen.law import usual_reserve_kg_ha
 from xitek.wheat.practice import Clauses, Practice
 from xitek.wheat.season import FieldBook
 from xitek.wheat.site import Site
 
 CAU_FORMS = (0.9, 0.8, 1.0)  # the official ones; 0.8 on justification
-SIDE_DOSE_KG_HA = 40  # at tillering, and held back for the flag leaf
-HELD_BACK_FOR_PROTEIN_KG_HA = 60  # for a variety whose bq is above its b
+SIDE_DOSE_KG_HA = 40  # at tillering, and held back for a fourth dose
 RICH_SOIL_KG_HA = 60  # a reliquat above which the first dose is skipped
 SATED_INN = 1.05
 USUAL_DATES = {"date_N1": season_day("20/02"), "date_N2": 0, "date_N3": 0}
@@ -96,9 +96,7 @@ class BalancePractice(Practice):
     @property
     def _held_back_kg_ha(self) -> float:
         variety = self.site.farm.varieties[self.variety_index]
-        needs_more = variety.n_need_quality_kg_q > variety.n_need_kg_q
-        least = HELD_BACK_FOR_PROTEIN_KG_HA if needs_more else SIDE_DOSE_KG_HA
-        return least + self.more_held_back_kg_ha
+        return usual_reserve_kg_ha(variety) + self.more_held_back_kg_ha
 
     @property
     def _small_balance_kg_ha(self) -> float:

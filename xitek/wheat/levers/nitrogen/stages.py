@@ -7,20 +7,20 @@ from functools import partial
 import numpy as np
 from numpy.typing import NDArray
 
-from crop_model import MINERAL_FERTILISERS, Crop, Event
+from crop_model import MINERAL_FERTILISERS, Crop, Event, Variety
 from rules import Kind, Variable
 from weather import Note
 from xitek.process import Floats, Values
 from xitek.wheat.calendar import season_day
 from xitek.wheat.itinerary import Application, Figure
 from xitek.wheat.levers.nitrogen.balance import Balance
+from xitek.wheat.levers.nitrogen.caps import ON_TIME, DoseCaps
 from xitek.wheat.levers.nitrogen.keys import ANTICIPATION_DAYS, STEERED, UNIT, NitrogenKeys
-from xitek.wheat.levers.nitrogen.law import Given, Law
+from xitek.wheat.levers.nitrogen.law import ON_TIME_DAYS
 from xitek.wheat.levers.nitrogen.products import FERTILISERS
 from xitek.wheat.observations import FORECAST, STAGE
 from xitek.wheat.season import FieldBook, Season
 from xitek.wheat.stages import (
-    Ceiling,
     Decision,
     Observation,
     Opening,
@@ -34,8 +34,6 @@ from xitek.wheat.stages import (
     date,
     number,
 )
-
-EAR_1CM = 30  # Zadoks
 
 _DOSES = {
     "N1": Note("first dose, kg N/ha", "premier apport, kg N/ha"),
@@ -55,6 +53,7 @@ def _today(decided: Values, season: Season) -> Figure:
 @dataclass(frozen=True)
 class NitrogenStages:
     keys: NitrogenKeys
+    varieties: tuple[Variety, ...]
 
     def all(self) -> list[WheatStage]:
         declarations = {
@@ -190,6 +189,11 @@ class NitrogenStages:
             Note("passes so far", "nombre d'apports déjà faits"),
             lambda season: season.itinerary.passes(*MINERAL_FERTILISERS),
         )
+        on_time = Observation(
+            replace(number(ON_TIME, 0, 250, self.keys.dose_step_kg_ha, UNIT), searched=False),
+            Note("nitrogen given by ten days after épi 1 cm, kg/ha"),
+            _given_on_time_kg_ha,
+        )
         observations = (
             visits.today,
             self._inn,
@@ -198,6 +202,7 @@ class NitrogenStages:
                 "cumul_N", 250, Note("nitrogen so far, kg/ha", "azote déjà apporté, kg/ha")
             ),
             passes,
+            on_time,
             self._resource.days_since(
                 "jours_sans_N",
                 days,
@@ -311,27 +316,20 @@ class NitrogenStages:
             idea="split",
             phrase_at_zero=Note(f"no {stage} dose", f"pas d'apport {stage}"),
         )
+        caps = DoseCaps(self.keys, stage, self.varieties)
         return Decision(
-            self._resource.amount(f"qt_{stage}", *self.keys.dose_range(stage)),
+            self._resource.amount(f"qt_{stage}", *self.keys.dose_range(stage), caps.in_words()),
             _DOSES[stage],
             None if stage == STEERED else trait,
             self._resource,
-            ceilings=partial(_ceilings, self.keys.law, self.keys.dose_stages, stage),
+            ceilings=caps.ceilings,
         )
 
 
-def _ceilings(
-    law: Law, stages: list[str], stage: str, book: FieldBook, decided: Values
-) -> Iterator[Ceiling]:
-    if stage == STEERED:
-        given = Given(np.fmax(book["cumul_N"], 0), book["apports_N"], ("cumul_N", "apports_N"))
-        return law.ceilings(given, book["bilan"], book["INN"], book["stade"] < EAR_1CM)
-    names = tuple(f"qt_{earlier}" for earlier in stages[: stages.index(stage)])
-    doses_kg_ha, nothing = [book[name] for name in names], np.zeros(book.count)
-    known_kg_ha = sum((np.fmax(dose, 0) for dose in doses_kg_ha), nothing)
-    given = Given(known_kg_ha, sum(map(np.sign, doses_kg_ha), nothing), names)
-    is_early = stage == "N1" or decided.get("date_N2", 0) < 0
-    return law.ceilings(given, book["bilan"], book["INN"], is_early)
+def _given_on_time_kg_ha(season: Season) -> Figure:
+    last_day = season.crop.ear_1cm_day + ON_TIME_DAYS
+    doses = season.itinerary.applications(*MINERAL_FERTILISERS)
+    return sum((dose.amount * np.less_equal(dose.day, last_day) for dose in doses), 0.0)
 
 
 def _delay_after_first_dose(days: int, book: FieldBook) -> Floats:
