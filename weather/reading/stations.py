@@ -47,14 +47,15 @@ def choose_station(sheets: list[DatedTable], asked: str | None) -> str:
         problem = Note("'{asked}' does not name exactly one station of these files.", asked=asked)
     table = coverage(sheets)
     more = Note("\n…and {count} more.", count=len(table) - MAX_LISTED)
-    raise WeatherError(
+    error = WeatherError(
         "{problem} Choose a station, by number or name. Days with each variable:\n{table}{more}",
         code="station",
         problem=problem,
         table=table.head(MAX_LISTED).to_string(),
         more=more if len(table) > MAX_LISTED else "",
-        stations=list(names.values()),
     )
+    error.values = error.values | {"stations": table}
+    raise error
 
 
 def _comparable(name: str) -> str:

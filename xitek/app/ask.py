@@ -7,6 +7,8 @@ import xitek
 from xitek.app.context import MOST_UPLOAD_BYTES, Context, link, route
 from xitek.app.editing.filling import FilledStudy
 from xitek.app.workspace import not_found
+from xitek.errors import MISTAKES
+from xitek.storage.manifest import read_manifest
 from xitek.study import Study
 
 # Shown at once. Every other key is folded away under its table.
@@ -16,6 +18,7 @@ FIRST_KEYS = {
 }
 FILE_KEYS = ("weather.files", "field.fields")
 READING_KEYS = ("weather.latitude", "weather.station", "weather.columns")
+_WHAT_IF = ("prices.", "weather.scenarios")
 
 
 class _Form(BaseModel):
@@ -28,15 +31,26 @@ def _questions() -> dict[str, str]:
 
 
 def _starting_study(context: Context) -> Study:
-    """That of an earlier exploration, or a built-in one in the user's language."""
+    """An earlier exploration's study with the keys that the address sets, or a built-in one."""
     if name := context.query.get("like"):
         job = context.workspace.jobs.get(name)
-        return job.study if job else context.workspace.study_of(name)
+        study = job.study if job else context.workspace.study_of(name)
+        typed = {key: [text] for key, text in context.query.items() if key.startswith(_WHAT_IF)}
+        return xitek.fill_study(study, typed, context.lang).study or study
     if (name := context.query.get("study", "default")) not in _questions():
         raise not_found()
     study = context.workspace.confined(xitek.load_study(name))
     question = context.say.question(study.question)
     return xitek.revise(study, name=context.named("study", name), question=question)
+
+
+def _starting_alternatives(context: Context) -> int:
+    if not (name := context.query.get("like")):
+        return 0
+    if job := context.workspace.jobs.get(name):
+        return job.alternatives
+    files = read_manifest(context.workspace.run(name).folder).files
+    return sum(file.startswith("alternatives/") for file in files)
 
 
 def form(context: Context) -> Response:
@@ -48,6 +62,7 @@ def form(context: Context) -> Response:
         questions=_questions(),
         chosen=None if "like" in context.query else context.query.get("study", "default"),
         form=whole,
+        alternatives=_starting_alternatives(context),
         keys=keys,
         first=FIRST_KEYS,
         file_keys=[keys[name] for name in FILE_KEYS if name in keys],
@@ -71,9 +86,16 @@ def check(context: Context) -> Response:
 
 
 def understood(context: Context) -> Response:
+    """What was read of the weather and the fields, or the stations among which to choose."""
     study = _filled(context).study
-    site = study and xitek.describe_site(study, context.lang)
-    return JSONResponse({"html": context.part("understood", site=site)})
+    try:
+        site = study and xitek.describe_site(study, context.lang)
+    except MISTAKES as error:
+        if error.code != "station":
+            raise
+        html = context.part("stations", stations=error.values["stations"])
+        return JSONResponse({"html": html, "faulty": True})
+    return JSONResponse({"html": context.part("understood", site=site, study=study)})
 
 
 def explore(context: Context) -> Response:

@@ -21,7 +21,7 @@ class Job:
     """An exploration under way or over. `fault` is empty unless it ended with a message."""
 
     def __init__(self, study: Study, out: Path, alternatives: int, lang: str) -> None:
-        self.study, self._out = study, out
+        self.study, self.alternatives, self._out = study, alternatives, out
         self.state: State = "running"
         self.steps: dict[str, float] = {}
         self.notes: list[str] = []

@@ -7,12 +7,12 @@ from typing import Literal
 from xitek.estimate import Estimate
 from xitek.language import Language, Note
 from xitek.process import Floats
-from xitek.report.descriptions import capitalised, described_limit
-from xitek.report.verdict import failure_lines, limit_line, overridden_lines
+from xitek.report.descriptions import capitalised, described_limit, described_measure
+from xitek.report.verdict import failure_lines, overridden_lines
 from xitek.scoring.playing import Played, holds, meets_limits
 from xitek.scoring.statistics import WORST_DECILE
 from xitek.wheat import WheatProblem
-from xitek.wheat.goal import Goal, Limit
+from xitek.wheat.goal import QUANTITIES, Goal, Limit
 from xitek.wheat.outcomes import MARGIN, MARGIN_LABEL, USUAL_MARGIN
 
 _BAD_YEARS = Goal(worst_share=WORST_DECILE)
@@ -78,8 +78,9 @@ def effects_of(
     )
     rows = dict(first)
     for name, limit in limits.items():
-        unit = say("% of years") if limit.share_of_years else ""
-        rows[name] = described_limit(limit, say), unit, 2 + (not unit and abs(limit.bound) < 20)
+        share = limit.share_of_years
+        unit = say("% of years") if share else QUANTITIES[limit.quantity][1].unit
+        rows[name] = described_limit(limit, say), unit, 1 + (abs(limit.bound) < 20 and not share)
     rows |= [bad_years]
     for name, outcome in problem.reported_outcomes.items():
         if outcome.headline:
@@ -112,7 +113,11 @@ def _standing(limit: Limit, played: Played) -> Standing:
 def cautions_on(played: Played, goal: Goal, say: Language) -> Iterator[str]:
     """The limits that a sheet misses, the decisions that bounds often change, and lost crops."""
     for limit in goal.limits:
-        if not holds(limit, played.measured(limit)):
-            yield limit_line(limit, played, say)
+        if not holds(limit, measured := played.measured(limit)):
+            yield say(
+                "Limit missed: {limit}. This sheet gives {measured}.",
+                limit=described_limit(limit, say),
+                measured=described_measure(limit, measured.mean, say),
+            )
     yield from overridden_lines(played.overridden, say)
     yield from failure_lines(played, say)

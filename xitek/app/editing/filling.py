@@ -2,19 +2,22 @@
 
 import math
 import re
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
+from typing import Any, Self
 
-from pydantic import ValidationError
+from pydantic import ValidationError, model_validator
 from pydantic_core import ErrorDetails
 
 from xitek.app.editing.form import FormKey, shown, study_form
 from xitek.errors import InputError
-from xitek.language import Language, Note, translated
+from xitek.language import Language, Note
+from xitek.report.descriptions import capitalised
 from xitek.study import Study, load_study
+from xitek.study.checks import contradictions
+from xitek.wheat.goal import QUANTITIES
 
 Typed = Mapping[str, Sequence[str]]
 
@@ -48,25 +51,51 @@ class FilledStudy:
     warnings: dict[str, str]
 
 
+class _Draft(Study):
+    """A study whose keys may contradict each other, so that each fault finds its own key."""
+
+    @model_validator(mode="after")
+    def _is_consistent(self) -> Self:
+        return self
+
+
 def fill_study(study: Study | str | Path | None, typed: Typed, lang: str = "en") -> FilledStudy:
     """The study with the keys of its form as `typed`. Those left out keep their values."""
     study, say = load_study(study), Language(lang)
-    form, reader = study_form(study, lang), _Reader(typed, say)
-    content, errors = reader.value(form, study.model_dump()), reader.errors
+    form = study_form(study, lang)
     labels = dict(_labels(form))
-    try:
-        filled = Study.model_validate(content)
-    except ValidationError as error:
-        for problem in error.errors():
-            cause = _cause(problem, say)
-            name = reader.name_at(problem["loc"], labels) or _first_named(cause, labels)
-            errors.setdefault(name, _in_words(cause, labels))
-    if errors:
-        return FilledStudy(None, errors, {})
-    warnings = map(say.note, filled.doubts())
-    return FilledStudy(
-        filled, {}, {_first_named(d, labels): _in_words(d, labels) for d in warnings}
-    )
+    errors: dict[str, str] = {}
+    draft = None
+    while draft is None:  # faulty keys are left as they were, so that the others are checked too
+        sound = {n: t for n, t in typed.items() if not any(_is_in(n, key) for key in errors)}
+        reader = _Reader(sound, say)
+        try:
+            draft = _Draft.model_validate(reader.value(form, study.model_dump()))
+        except ValidationError as error:
+            for problem in error.errors():
+                name = reader.name_at(problem["loc"], labels)
+                reader.errors.setdefault(name, _in_words(_cause(problem, say), labels, say))
+            if reader.errors.keys() <= errors.keys():
+                return FilledStudy(None, errors, {})
+        errors = reader.errors | errors
+
+    def by_key(messages: Iterable[str]) -> dict[str, str]:
+        found: dict[str, str] = {}
+        for message in map(say, messages):
+            names = [match[1] for match in _mentions(labels).finditer(message)] or [""]
+            if errors.keys().isdisjoint(names):
+                words = _in_words(message, labels, say)
+                found[names[0]] = f"{found[names[0]]}\n{words}" if names[0] in found else words
+        return found
+
+    errors |= by_key(contradictions(draft.levers, draft.goal))
+    filled = None if errors else Study.model_validate(dict(draft))
+    return FilledStudy(filled, errors, by_key(draft.doubts()))
+
+
+def _is_in(name: str, key: str) -> bool:
+    """Whether a name is that key or a part of it. The rows of a table stand or fall together."""
+    return f"{name}.".startswith(re.sub(r"\.\d+(\..*)?$", "", key) + ".")
 
 
 def study_files(study: Study) -> list[Path]:
@@ -162,7 +191,7 @@ def _cause(problem: ErrorDetails, say: Language) -> str:
     kind, bounds = problem["type"], problem.get("ctx", {})
     if kind in _FAULTS:
         return say(_FAULTS[kind], **{name: shown(v, say) for name, v in bounds.items()})
-    return translated(problem["msg"].removeprefix("Value error, "), say.code)
+    return say(bounds.get("error", problem["msg"]))
 
 
 def _mentions(labels: Mapping[str, str]) -> re.Pattern[str]:
@@ -170,12 +199,8 @@ def _mentions(labels: Mapping[str, str]) -> re.Pattern[str]:
     return re.compile(rf"\b({'|'.join(map(re.escape, paths))})\b(\[\d\])?")
 
 
-def _first_named(message: str, labels: Mapping[str, str]) -> str:
-    found = _mentions(labels).search(message)
-    return found[1] if found else ""
-
-
-def _in_words(message: str, labels: Mapping[str, str]) -> str:
-    """With each key's label in place of its name."""
-    message = _mentions(labels).sub(lambda found: f"“{labels[found[1]]}”", message)
-    return message[:1].upper() + message[1:]
+def _in_words(message: str, labels: Mapping[str, str], say: Language) -> str:
+    """The message with the label of each key and quantity in place of its name."""
+    message = _mentions(labels).sub(lambda found: say("“{label}”", label=labels[found[1]]), message)
+    quantities = rf"\b({'|'.join(QUANTITIES)})\b"
+    return capitalised(re.sub(quantities, lambda found: say(QUANTITIES[found[1]][0]), message))

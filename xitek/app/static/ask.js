@@ -8,6 +8,11 @@ const understood = one("#understood");
 const kept = memory(`ask${location.search}`);
 const first = valuesOf(form);
 const defaults = JSON.parse(form.dataset.defaults);
+// How to read a file goes with that file.
+const READING = { "weather.files": ["weather.latitude", "weather.station", "weather.columns"] };
+const SITE = ["weather.climate", ...Object.entries(READING).flat(2), "field.fields"];
+const seen = new Set(); // the warnings that have been on screen
+let readFor = {}; // by place to drop files, those that its reading keys were given for
 let checks = 0;
 let site = { asked: null, isFaulty: false, done: null };
 
@@ -46,7 +51,11 @@ function understand() {
   if (asked === site.asked) return site.done;
   const own = (site = { asked });
   own.done = busy(understood, () => ask(`understood${location.search}`, sent())).then(
-    (answer) => own === site && patch(understood, answer.html),
+    (answer) => {
+      if (own !== site) return;
+      own.isFaulty = answer.faulty;
+      patch(understood, answer.html);
+    },
     (error) => {
       if (own !== site) return;
       own.isFaulty = true;
@@ -66,24 +75,51 @@ async function check() {
   if (!Object.keys(messages.errors).length) await understand();
 }
 
+const warnings = () => all(".message:not(.error, :empty)", form).filter((each) => !each.closest(".launch"));
+
+function noteWarningsInView() {
+  for (const each of warnings()) {
+    const { x, y, height } = each.getBoundingClientRect();
+    if (each.contains(document.elementFromPoint(x + 2, y + height / 2))) seen.add(each.textContent);
+  }
+}
+
+/** An error stops the start. So does a warning that has not been on screen, but only once. */
 async function explore() {
   await check();
-  const isWhole = !one(".message.error:not(:empty)", form) && !site.isFaulty;
-  const answer = isWhole && (await ask(`explore${location.search}`, sent()));
+  const error = () => one(".message.error:not(:empty)", form);
+  const unseen = warnings().find((each) => !seen.has(each.textContent));
+  const isWhole = !error() && !site.isFaulty;
+  const answer = isWhole && !unseen && (await ask(`explore${location.search}`, sent()));
   if (answer.next) return location.assign(answer.next);
   if (answer) showMessages(form, answer);
-  const place = one(".message.error:not(:empty)", form)?.parentElement ?? understood;
+  const isAsking = isWhole && unseen;
+  const place = (isAsking ? unseen : error())?.parentElement ?? understood;
   place.scrollIntoView({ block: "center" });
-  one("input, select", place)?.focus();
+  one("input, select, button", place)?.focus({ preventScroll: true });
+  if (isAsking) seen.add(unseen.textContent);
   const message = one('[data-message=""]');
-  message.textContent ||= form.dataset.mend;
-  message.classList.add("error");
+  message.textContent ||= isAsking ? form.dataset.confirm : form.dataset.mend;
+  message.classList.toggle("error", !isAsking);
 }
 
 function remember() {
-  kept.write(changesOf(form, first));
+  kept.write({ changes: changesOf(form, first), readFor });
   showRows();
   showDepartures();
+  if (READING["weather.files"].some((name) => form.elements[name].value)) one("#reading").open = true;
+}
+
+/** Note which files the reading keys are for, and empty those keys once none of these files is left. */
+function followFiles(changed) {
+  const values = valuesOf(form);
+  for (const [zone, keys] of Object.entries(READING)) {
+    const earlier = readFor[zone] ?? first[zone];
+    if (changed.dataset.files === zone && earlier.length && !earlier.some((path) => values[zone].includes(path))) {
+      fill(form, Object.fromEntries(keys.map((key) => [key, [""]])));
+    } else if (earlier.length && !keys.includes(changed.name)) continue;
+    readFor[zone] = values[zone];
+  }
 }
 
 function refresh() {
@@ -95,14 +131,34 @@ form.addEventListener("input", remember);
 form.addEventListener("change", (event) => {
   // Dropped weather is meant to give the climate.
   if (event.target.dataset.files === "weather.files") form.elements["weather.climate"].value = "";
+  followFiles(event.target);
   refresh();
 });
 form.addEventListener("submit", (event) => event.preventDefault());
 on("click", "#explore", (button) => button.ariaBusy || busy(button, explore).catch((error) => alarm(error.message)));
+for (const type of ["pointerdown", "keydown"]) on(type, "#explore", noteWarningsInView);
 on("click", "#defaults", () => {
   fill(form, first);
+  readFor = {};
+  refresh();
+});
+on("click", "[data-fill]", (button) => {
+  const input = form.elements[button.dataset.fill];
+  input.value = button.value;
+  input.dispatchEvent(new Event("change", { bubbles: true }));
+});
+// The user's files and climate go with them to another question.
+on("click", ".questions a", (link) => {
+  const other = memory(`ask${link.search}`);
+  const part = (changes, isOfSite) => Object.entries(changes ?? {}).filter(([name]) => SITE.includes(name) === isOfSite);
+  const changes = [...part(other.read()?.changes, false), ...part(changesOf(form, first), true)];
+  other.write({ changes: Object.fromEntries(changes), readFor });
+});
+document.addEventListener("reconnected", () => {
+  site = {};
   refresh();
 });
 
-fill(form, kept.read() ?? {});
+fill(form, kept.read()?.changes ?? {});
+readFor = kept.read()?.readFor ?? {};
 refresh();
