@@ -135,7 +135,7 @@ def test_limits_are_added_and_removed_by_their_rows():
     ("table", "key", "content", "french"),
     [
         ("weather", "files", "bonjour", "pas un fichier météo reconnu"),
-        ("weather", "files", "date,tmin,tmax,rain\n2020-01-01,1,5,0", "indiquez la latitude"),
+        ("weather", "files", "date,tmin,tmax,rain\n2020-01-01,1,5,0", "la latitude, par exemple"),
         ("field", "fields", "a;b\n1;2", "n'a pas de colonne parcelle"),
         ("field", "fields", "parcelle;sol\nA;crai", "ligne 2 (A) : « crai » est inconnu"),
         ("field", "fields", "parcelle;surface\nA;-2", "un nombre d'hectares"),

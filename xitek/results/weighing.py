@@ -12,6 +12,7 @@ import rules
 from xitek.extraction.evidence import OTHER_SEEDS, rule_evidence
 from xitek.extraction.rule_policy import RulePolicy
 from xitek.language import Language
+from xitek.language.labels import label
 from xitek.process import Episodes, Stream
 from xitek.report.descriptions import capitalised, described_goal, described_quantity
 from xitek.report.verdict import overridden_lines
@@ -49,6 +50,7 @@ def weighed_export(
         caption=say("sheet.caption", study=study.name, seed=study.seed, seasons=count),
         facts=_facts(setting.problem, played, say),
         warnings=warnings,
+        name=say(title) if (title := label("sheet", path.stem)) != path.stem else title,
     )
     return export, evidence
 

@@ -42,6 +42,7 @@ class Export:
     facts: Mapping[str, str] = field(default_factory=dict)
     warnings: Sequence[str] = ()
     is_learned: bool = False
+    name: str = ""
 
     @classmethod
     def of(cls, sheet: rules.RuleSheet, setting: Setting, lang: str = "fr") -> Self:
@@ -52,6 +53,10 @@ class Export:
         check_export(path, force)
         with writing_to(path):  # a workbook is made through temporary files
             write_file(path, _WRITERS[path.suffix.lower()](self), force)
+
+    @property
+    def title(self) -> str:
+        return " – ".join(filter(None, [self.say("Management rules"), self.name]))
 
     @cached_property
     def rows(self) -> list[Row]:
@@ -206,7 +211,7 @@ def _markdown(export: Export) -> str:
         for row in export.flat_rows(" ")
     ]
     blocks = [
-        f"# {say('Management rules')}",
+        f"# {_as_markdown_text(export.title)}",
         *map(_as_markdown_text, export.preamble),
         _markdown_table([list(table[0]), *(list(row.values()) for row in table)]),
         *(f"{title}\n\n{_markdown_table(grid)}" for title, grid in export.grids.items()),

@@ -36,21 +36,34 @@ def resolved(
     rows = None if field.fields is None else read_fields(field.fields, "field.fields")
     farm, farm_doubts = _farm(field, rows)
     scenarios = scenarios_named(source.scenarios) or (None,)
-    files = [Path(name) for name in source.files]
-    reading = source.station, source.latitude, source.columns
-    record = weather.read_weather(files, *reading) if files else None
-    if record is not None and source.climate is None:
-        climate = weather.fit_climate(record, files[0].name.split(".")[0])
-    else:
-        climate = weather.load_climate(source.climate or weather.DEFAULT_CLIMATE)
+    record, climate = _weather(source)
     if isinstance(field.parameters, dict):
         parameters = parameters_from_table(field.parameters, "field.parameters")
     else:
         parameters = load_parameters(field.parameters)
     problem = WheatProblem(climate, scenarios, farm, parameters, levers, goal, unmeasured)
-    notes = (*record.notes, *climate.notes) if record is not None else ()
+    notes = (*(record.notes if record else ()), *climate.notes) if source.files else ()
     doubts = (*farm_doubts, *doubts_on(scenarios), *parameters.notes)
     return Resolved(problem, record, (*notes, *doubts), rows)
+
+
+def _weather(source: WeatherSection) -> tuple["weather.Record | None", weather.Climate]:
+    """The daily weather, if there is any, and the climate."""
+    files = [Path(name) for name in source.files]
+    if not files:
+        return None, weather.load_climate(source.climate or weather.DEFAULT_CLIMATE)
+    reading, name = (source.station, source.latitude, source.columns), files[0].name.split(".")[0]
+    if any(file.is_file() and weather.is_normals_sheet(file) for file in files):
+        if files[1:] or source.climate or any(reading):
+            raise InputError(
+                "a sheet of normals is a whole climate: give no other weather file, climate, "
+                "station or latitude with it"
+            )
+        return None, weather.fit_normals(files[0], name)
+    record = weather.read_weather(files, *reading)
+    if source.climate is None:
+        return record, weather.fit_climate(record, name)
+    return record, weather.load_climate(source.climate)
 
 
 def _farm(section: FieldSection, rows: tuple[FieldRow, ...] | None) -> tuple[Farm, list[str]]:

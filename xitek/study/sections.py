@@ -57,7 +57,7 @@ class WeatherSection(Section):
     """A name from `xitek weather list`, or a fitted file. Without it the climate is fitted
     on `files`, and without them it is chartres."""
     files: tuple[Name, ...] = ()
-    """Daily weather. Its real years are replayed beside the generated ones."""
+    """Daily weather, whose real years are replayed too, or one sheet of normals."""
     latitude: float | None = Field(default=None, ge=-66, le=66, examples=[48.5])
     """Degrees north, if the files do not give it."""
     station: Name | None = Field(default=None, examples=["ORLY"])

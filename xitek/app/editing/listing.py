@@ -1,12 +1,13 @@
 """The explorations that a folder holds."""
 
-from collections.abc import Mapping
+from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import dataclass
 from datetime import datetime
 from functools import lru_cache
 from pathlib import Path
-from typing import Any
+
+import pandas as pd
 
 from xitek.app.editing.form import study_form
 from xitek.errors import MISTAKES
@@ -56,25 +57,28 @@ class ListedResults:
         facts = [field, " · ".join(f"{key.label} {key.shown[0]} {key.unit}" for key in prices)]
         with suppress(OSError, ValueError, KeyError):  # opening it says what is damaged
             table = read_csv(self.folder / "summary.csv")
-            table = table[(table["strategy"] == "rules") & (table["scenario"] != REAL_YEARS)]
             facts[0] += f" · {capitalised(str(table['climate'].iloc[0]))}"
-            facts += [_verdict(row, study.goal, say) for row in table.to_dict("records")]
+            for scenario, cell in table.groupby("scenario", sort=False):
+                if scenario != REAL_YEARS:
+                    parts = [say(label("choice", str(scenario)))] if scenario != CURRENT else []
+                    facts.append(" · ".join([*parts, *_verdict(cell, study.goal, say)]))
         return facts
 
 
-def _verdict(row: Mapping[Any, Any], goal: Goal, say: Language) -> str:
-    """The gains of the rules in a row of summary.csv, and whether they miss a limit."""
+def _verdict(cell: pd.DataFrame, goal: Goal, say: Language) -> Iterator[str]:
+    """The gains of the rules in a cell of summary.csv, and whether they miss a limit."""
+    rows = {row["strategy"]: row for row in cell.to_dict("records")}
+    own = rows["rules"]
     gains = {
-        name: say.plus_minus(row[f"gain_vs_{name}"], row[f"gain_vs_{name}_se"])
+        name: say.plus_minus(own[f"gain_vs_{name}"], own[f"gain_vs_{name}_se"])
+        if goal.worst_share == 1
+        else say.number(own["goal_eur_ha"] - rows[name]["goal_eur_ha"], 1, signed=True)
         for name in ("fixed", "practice")
     }
-    parts = [say("{fixed} €/ha over the fixed plan, {practice} over practice", **gains)]
-    if row["scenario"] != CURRENT:
-        parts.insert(0, say(label("choice", str(row["scenario"]))))
-    for rank, limit in enumerate(goal.limits, start=1):
-        if not holds(limit, Estimate(row[f"limit_{rank}"], row[f"limit_{rank}_se"])):
-            return " · ".join([*parts, say("misses a limit")])
-    return " · ".join(parts)
+    yield say("{fixed} €/ha over the fixed plan, {practice} over practice", **gains)
+    limits = {f"limit_{rank}": limit for rank, limit in enumerate(goal.limits, start=1)}
+    if not all(holds(each, Estimate(own[n], own[f"{n}_se"])) for n, each in limits.items()):
+        yield say("misses a limit")
 
 
 def list_results(folder: str | Path) -> list[ListedResults]:
