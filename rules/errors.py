@@ -13,7 +13,7 @@ _FINDINGS_SHOWN = 10
 class RuleError(ValueError):
     """Rules cannot be used. The message says where, why and the mend."""
 
-    def __init__(self, template: str = "", /, code: str = "rules", **values: object) -> None:
+    def __init__(self, template: str = "", /, code: str = "bad-rules", **values: object) -> None:
         note = Note(template, **values)
         super().__init__(note)
         self.code, self.values = code, note.values

@@ -9,14 +9,18 @@ import re
 import sys
 import tomllib
 from collections import defaultdict
+from importlib import import_module
 from pathlib import Path
 from string import Formatter
 
 import jinja2
+import typer
 from babel.messages import Catalog
 from babel.messages.pofile import write_po
 from jinja2 import nodes
+from pydantic import BaseModel
 
+import xitek
 from xitek.language import texts
 from xitek.language.french import CATALOGUES, read_catalogue
 
@@ -27,7 +31,7 @@ MARKERS = re.compile(
     r"Note|say|plural|Diverged|(Input|Weather|Table|Rule|Parameter|Learning|[A-Z]\w+Observations)Error"
 )
 # The files that hold messages as data, and the keys that do.
-DATA = {"labels/labels.toml": ".*"}
+DATA = {"labels/labels.toml": ".*", "built_in/*.toml": "question"}
 
 
 def area_of(path):
@@ -70,7 +74,31 @@ def _marked(name, arguments, keywords):
             yield (context, text), several
 
 
+def _help_of(command):
+    yield command.help
+    yield from (parameter.help for parameter in command.get_params(typer.Context(command)))
+    for each in getattr(command, "commands", {}).values():
+        yield from _help_of(each)
+
+
+def _comments_of(section):
+    yield section.__doc__
+    for key, field in type(section).model_fields.items():
+        value = getattr(section, key)
+        yield from _comments_of(value) if isinstance(value, BaseModel) else [field.description]
+
+
+def _docstrings(path):
+    """Help, and the comments of a study file, are docstrings that are translated when shown."""
+    if path.match("cli/commands.py"):
+        return _help_of(typer.main.get_command(import_module("xitek.cli").app))
+    if path.match("study/writing.py"):
+        return (" ".join((text or "").split()) for text in _comments_of(xitek.load_study()))
+    return ()
+
+
 def _in_python(path):
+    yield from ((("", text), "") for text in _docstrings(path) if text)
     for node in ast.walk(ast.parse(path.read_text("utf-8"))):
         if isinstance(node, ast.Call):
             keywords = {keyword.arg: keyword.value for keyword in node.keywords}
@@ -91,6 +119,9 @@ def _in_data(path):
             elif isinstance(value, str) and re.fullmatch(keys, key):
                 yield ("", value), ""
 
+    if path.match("language/tables.toml"):
+        for words in tomllib.loads(path.read_text("utf-8")).values():
+            yield from ((("table", word), "") for word in words)
     for pattern, keys in DATA.items():
         if path.match(pattern):
             yield from walk(tomllib.loads(path.read_text("utf-8")), keys)

@@ -13,7 +13,7 @@ class Mistake(ValueError):  # noqa: N818
     With no code of its own, it takes that of an error among its `values`, or else its class's.
     """
 
-    code = "input"
+    code = "bad-input"
 
     def __init__(self, template: str = "", /, code: str = "", **values: object) -> None:
         note = Note(template, **values)
@@ -33,13 +33,13 @@ class Mistake(ValueError):  # noqa: N818
 class WeatherError(Mistake):
     """A weather file, climate or scenario cannot be used. The message gives cause and remedy."""
 
-    code = "weather"
+    code = "bad-weather"
 
 
 class TableError(Mistake):
     """A file cannot be read as text or as a table, whatever it was to hold."""
 
-    code = "table"
+    code = "bad-table"
 
 
 @contextmanager

@@ -24,7 +24,8 @@ class Note(str):
             name: joined(", ", v) if isinstance(v, Collection) and not isinstance(v, str) else v
             for name, v in values.items()
         }
-        note = super().__new__(cls, str(template).format(**values) if values else template)
+        has_values = values.keys() - {"context"}  # which only tells two French meanings apart
+        note = super().__new__(cls, str(template).format(**values) if has_values else template)
         note.template, note.values, note.fr = template, values, fr or str(note)
         return note
 

@@ -34,13 +34,13 @@ class WeatherError(InputError, weather.errors.WeatherError):
 class RuleError(InputError, rules.errors.RuleError):
     """Rules cannot be used."""
 
-    code = "rules"
+    code = "bad-rules"
 
 
 class ParameterError(InputError, crop_model.errors.ParameterError):
     """A parameter, soil, variety or plan cannot be used."""
 
-    code = "parameter"
+    code = "bad-parameter"
 
 
 @contextmanager

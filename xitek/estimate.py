@@ -2,9 +2,10 @@
 
 import math
 from dataclasses import dataclass, field
-from typing import Self
+from typing import TYPE_CHECKING, Self
 
-from xitek.process import Floats
+if TYPE_CHECKING:  # numpy would slow the commands that only print help
+    from xitek.process import Floats
 
 STANDARD_ERRORS_95 = 1.96
 
@@ -18,7 +19,7 @@ class Estimate:
     count: int = field(default=0, compare=False)
 
     @classmethod
-    def of(cls, sample: Floats) -> Self:
+    def of(cls, sample: "Floats") -> Self:
         if len(sample) < 2:
             return cls(float(sample.sum()), math.inf, len(sample))
         se = float(sample.std(ddof=1)) / math.sqrt(len(sample))

@@ -9,14 +9,14 @@ from typer.testing import CliRunner
 
 import xitek
 from xitek.cli import app
-from xitek.cli.hints import HINTS, with_hints
+from xitek.cli.hints import HINTS, hints_for
 
 ROOT = Path(xitek.__file__).parents[1]
 
 
 @pytest.fixture(scope="module")
 def library_texts():
-    """Every string of the code outside the command line, docstrings aside, and every sentence."""
+    """Every string of the code outside the command line, docstrings aside."""
     texts = {}
     for package in ("xitek", "crop_model", "rules", "weather"):
         for path in set((ROOT / package).rglob("*.py")) - set((ROOT / "xitek/cli").glob("*.py")):
@@ -24,7 +24,7 @@ def library_texts():
             docstrings = {node.value for node in nodes if isinstance(node, ast.Expr)}
             constants = (n for n in nodes if isinstance(n, ast.Constant) and n not in docstrings)
             texts[path] = "\n".join(n.value for n in constants if isinstance(n.value, str))
-    return texts | {path: path.read_text("utf-8") for path in ROOT.glob("xitek/language/*.toml")}
+    return texts
 
 
 def test_no_library_message_names_a_flag(library_texts):
@@ -32,14 +32,14 @@ def test_no_library_message_names_a_flag(library_texts):
     assert {path: found for path, t in library_texts.items() if (found := flag.findall(t))} == {}
 
 
-def test_every_hint_answers_a_message(library_texts):
-    everything = "\n".join(library_texts.values()).lower()
-    assert [phrase for phrase in HINTS if phrase.lower() not in everything] == []
+def test_every_hint_answers_an_error(library_texts):
+    strings = {line for text in library_texts.values() for line in text.splitlines()}
+    assert HINTS.keys() - strings == set()
 
 
 def test_a_command_hints_only_at_its_own_flags():
-    assert with_hints("seasons is 1", ["--seasons"]) == "seasons is 1\nHint: --seasons"
-    assert with_hints("out.txt already exists", ["--seasons"]) == "out.txt already exists"
+    assert hints_for("seasons", ["--seasons"]) == ["--seasons"]
+    assert hints_for("exists", ["--seasons", "--out"]) == ["--out gives the name"]
 
 
 def test_every_mistake_is_an_input_error():

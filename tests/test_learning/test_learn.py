@@ -137,7 +137,7 @@ def test_unsound_stages_are_refused(shop, stages, message):
     [
         ("rolout", {}, "did you mean rollout"),
         ("q", {"trace_decays": 1}, "did you mean trace_decay"),
-        ("q", {"trace_decay": 2}, "trace_decay is 2. Input should be less than or equal to 1"),
+        ("q", {"trace_decay": 2}, "trace_decay is 2: it should be less than or equal to 1"),
         ("cma", {"episodes": "many"}, "episodes is 'many'"),
         ("rollout", {"episodes": 10**12}, "less than or equal to 100000000\\."),
     ],

@@ -13,7 +13,7 @@ import pandas as pd
 from xitek.errors import InputError
 from xitek.extraction.rule_policy import RulePolicy
 from xitek.fields import Fields
-from xitek.language import Language
+from xitek.language import Language, Note
 from xitek.process import Policy
 from xitek.results.baselines import Sheets, searched_baselines, stored_baselines
 from xitek.results.objects import Evaluation
@@ -79,7 +79,9 @@ def evaluate(
     """
     language, follower = Language(lang), Repeating(progress or Logged())
     if seasons is not None and not 2 <= seasons <= MAX_SEASONS:
-        raise InputError(f"seasons is {seasons}: give 2 to {MAX_SEASONS:,}")
+        raise InputError(
+            "seasons is {seasons}: give 2 to {most:,}", "seasons", seasons=seasons, most=MAX_SEASONS
+        )
     if out is not None:
         check_free(Path(out), "evaluate", force)
     files = named_files(strategies, BASELINES)
@@ -96,7 +98,9 @@ def evaluate(
     seasons = seasons or first.study.search.test_seasons
     changes = scenarios_named(listed(scenarios) or first.study.weather.scenarios)
     if (len(places) + 1) * (len(changes) + 1) > MAX_CELLS:
-        raise InputError(f"climates × soils × scenarios is over {MAX_CELLS}: run it in parts")
+        raise InputError(
+            "climates × soils × scenarios is over {most}: run it in parts", most=MAX_CELLS
+        )
     settings = [first, *(at(place, first.study) for place in places)]
     opened = {name: runnable(file, first, study_notes) for name, file in files.items()}
     sheets = {name: sheet for name, (sheet, _) in opened.items()}
@@ -106,7 +110,9 @@ def evaluate(
     _check_labels(cells)
     rows = seasons * sum(cell.replay is None for cell in cells) * (len(sheets) + 2)
     if per_season and out is None and rows > MAX_ROWS_IN_MEMORY:
-        raise InputError(f"per_season would keep over {MAX_ROWS_IN_MEMORY:,} rows: give `out`")
+        raise InputError(
+            "per_season would keep over {most:,} rows: give `out`", most=MAX_ROWS_IN_MEMORY
+        )
     remarks = [*(notes for _, notes in opened.values()), own_notes, *(s.notes for s in settings)]
     notes = tuple(dict.fromkeys(itertools.chain(*remarks, doubts_on(changes), replay_notes(cells))))
     for note in notes:
@@ -146,9 +152,9 @@ def _check_labels(cells: Sequence[Cell]) -> None:
     labels, count = Counter(tuple(cell.labels.values()) for cell in cells).most_common(1)[0]
     if count > 1:
         raise InputError(
-            f"two cells would both be called {' / '.join(labels)}: "
-            "give each climate, soil and scenario once, and each file its own name"
-        )
+            "two cells would both be called {labels}: give each climate, soil and scenario once, "
+            "and each file its own name"
+        ).format(labels=" / ".join(labels))
 
 
 def _baselines(
@@ -159,7 +165,7 @@ def _baselines(
 ) -> Iterator[Sheets]:
     lacking = [s for s, sheets in zip(settings, stored, strict=True) if sheets is None]
     tasks = (partial(searched_baselines, replace(setting, record=None)) for setting in lacking)
-    searched = counted(workers.run(tasks), len(lacking), "Setting the baselines", progress)
+    searched = counted(workers.run(tasks), len(lacking), Note("Setting the baselines"), progress)
     return (sheets or next(searched) for sheets in stored)
 
 

@@ -5,7 +5,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Unpack
 
 from xitek.fields import Fields
-from xitek.language import Language
+from xitek.language import Language, Note
 from xitek.learning.settings import DEFAULT_LEARNERS
 from xitek.runtime.parallel import MAX_JOBS, open_workers
 from xitek.runtime.progress import Logged, Progress, Repeating
@@ -80,10 +80,10 @@ def explore(
         wanted = Wanted(alternatives, thorough, report=out is not None)
         exploration = explored(setting, language, wanted, workers, progress)
         if out is not None:
-            progress.advance("Writing the report", 0)
+            progress.advance(Note("Writing the report"), 0)
             with drafting(Path(out), "explore", force, progress.note) as draft:
                 write_exploration(exploration, draft, workers)
-            progress.advance("Writing the report", 1)
+            progress.advance(Note("Writing the report"), 1)
     return exploration
 
 

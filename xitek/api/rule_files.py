@@ -5,7 +5,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 import rules
-from xitek.language import Language
+from xitek.language import Language, Note
 from xitek.results.baselines import completed
 from xitek.runtime.progress import Logged, Progress
 from xitek.sheets.opening import StudyName, choose_setting, open_rules, review
@@ -66,8 +66,8 @@ def export_rules(
         return None
     from xitek.results.weighing import weighed_export  # slow to import, for a mere check
 
-    progress.advance("Weighing the rules", 0)
+    progress.advance(Note("Weighing the rules"), 0)
     export, evidence = weighed_export(sheet, setting, path, say, notes)
-    progress.advance("Weighing the rules", 1)
+    progress.advance(Note("Weighing the rules"), 1)
     replace(export, is_learned=learned).write(out, force)
     return evidence

@@ -63,7 +63,8 @@ def open_page(folder: Path, port: int = 0) -> Iterator[ServedPage]:
 def _application(workspace: Workspace, token: str) -> Starlette:
     # The token moves into the path: a cookie would be sent to every other port of this computer.
     def enter(request: Request) -> Response:
-        is_french = request.headers.get("accept-language", "").lower().startswith("fr")
+        asked = request.query_params.get("lang") or request.headers.get("accept-language", "")
+        is_french = asked.lower().startswith("fr")
         return RedirectResponse(f"/{token}/{'fr' if is_french else 'en'}/")
 
     # Windows takes these from its registry, where a script is often plain text, which never runs.

@@ -6,48 +6,16 @@ import io
 import os
 import signal
 import sys
-from typing import Annotated, Any
+from typing import Annotated
 
 import typer
-from typer.core import TyperGroup
 
 from xitek.cli import advise, evaluate, explore, init, outlook, rules, simulate, trials, weather
 from xitek.cli.app import page
-from xitek.cli.console import tell
-from xitek.cli.hints import with_hints
-from xitek.errors import MISTAKES
-
-
-class _Commands(TyperGroup):
-    """Ends on a user's mistake with one message. Any other error keeps its traceback."""
-
-    def parse_args(self, ctx: Any, args: list[str]) -> list[str]:
-        command: Any = self
-        for word in ["", *args[:2]]:
-            command = getattr(command, "commands", {}).get(word, command)
-            for parameter in command.get_params(ctx):
-                if getattr(parameter, "is_flag", False):
-                    parameter.metavar = ""  # or help shows <bool>, as if it took a value
-                elif getattr(parameter, "multiple", False) and not parameter.metavar:
-                    parameter.metavar = "<value>"  # or help shows <list[Path]>
-        self.flags = {flag for parameter in command.params for flag in parameter.opts}
-        return super().parse_args(ctx, args)
-
-    def invoke(self, ctx: Any) -> Any:
-        try:
-            return super().invoke(ctx)
-        except BrokenPipeError:  # as under `| head`, which typer ends quietly
-            raise
-        except OSError as error:
-            message = f"{error.filename}: {error.strerror}" if error.filename else str(error)
-        except MISTAKES as error:
-            message = with_hints(str(error), self.flags)
-        tell(f"Error: {message}")
-        raise typer.Exit(2)
-
+from xitek.cli.commands import Commands
 
 app = typer.Typer(
-    cls=_Commands,
+    cls=Commands,
     help="Explore winter wheat strategies, and read them as short SI…ALORS rules.",
     no_args_is_help=True,
     add_completion=False,
@@ -82,6 +50,7 @@ def _common_options(
     _: Annotated[
         bool, typer.Option("--version", callback=_show_version, help="Show the version and exit.")
     ] = False,
+    lang: Annotated[str, typer.Option(help="The language of messages: en or fr.")] = "en",
 ) -> None:
     pass
 

@@ -56,7 +56,9 @@ def pairs(words: list[str]) -> dict[str, str]:
     stray, *parts = re.split(r"(?:^|[\s,;]+)([^\W\d]\w*)\s*=\s*", " ".join(words))
     names, values = parts[::2], [value.strip() for value in parts[1::2]]
     if stray:
-        raise InputError(f'"{stray}" is not an observation: write NAME=VALUE, as in N_sol=35')
+        raise InputError(
+            '"{stray}" is not an observation: write NAME=VALUE, as in N_sol=35', stray=stray
+        )
     if twice := [name for name in names if names.count(name) > 1]:
-        raise InputError(f"{twice[0]} is given twice: keep one")
+        raise InputError("{twice} is given twice: keep one", twice=twice[0])
     return dict(zip(names, values, strict=True))

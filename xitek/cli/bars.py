@@ -4,6 +4,8 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import TYPE_CHECKING
 
+from xitek.cli.console import say
+
 if TYPE_CHECKING:
     from rich import progress as rich_progress
 
@@ -17,13 +19,13 @@ class Bars:
 
     def advance(self, step: str, done: float) -> None:
         if step not in self._steps:
-            self._steps[step] = self._display.add_task(step, total=1)
+            self._steps[step] = self._display.add_task(say(step), total=1)
             if self._display.disable:
-                self.note(f"{step}…")
+                self.note(f"{say(step)}…")
         self._display.update(self._steps[step], completed=done)
 
     def note(self, text: str) -> None:
-        self._display.console.print(text)
+        self._display.console.print(say(text))
 
 
 @contextmanager

@@ -2,7 +2,11 @@
 
 import sys
 
+from xitek.language import Language
+
+say = Language("en")  # each run of the command sets it from --lang
+
 
 def tell(*remarks: str) -> None:
     for remark in remarks:
-        print(remark, file=sys.stderr)
+        print(say(remark), file=sys.stderr)

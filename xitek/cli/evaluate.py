@@ -9,6 +9,7 @@ import xitek
 from xitek.cli import options
 from xitek.cli.bars import progress_bars
 from xitek.cli.console import tell
+from xitek.language import Note
 
 
 @options.with_weather_source
@@ -57,4 +58,4 @@ def evaluate(
             **source,
         )
     echo(evaluation)
-    tell(f"Report: {out / 'report.html'}")
+    tell(Note("Report: {file}", file=out / "report.html"))

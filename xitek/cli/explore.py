@@ -9,6 +9,7 @@ import xitek
 from xitek.cli import options
 from xitek.cli.bars import progress_bars
 from xitek.cli.console import tell
+from xitek.language import Note
 
 StudyArgument = Annotated[
     str | None, Argument(help="A study file, or a name from `xitek init --list`.")
@@ -71,4 +72,4 @@ def explore(
     echo(exploration)
     for name, sheet in exploration.alternatives.items():
         echo(f"alternatives/{name}.txt: {sheet.heading}")
-    tell(f"Report: {out / 'report.html'}")
+    tell(Note("Report: {file}", file=out / "report.html"))

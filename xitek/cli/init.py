@@ -7,7 +7,8 @@ from typer import Argument, Option, echo
 
 import xitek
 from xitek.cli import options
-from xitek.cli.console import tell
+from xitek.cli.console import say, tell
+from xitek.language import Note
 
 
 def init(
@@ -19,7 +20,7 @@ def init(
     """Write a commented study to edit."""
     if list_them:
         for name, question in xitek.list_studies().itertuples(index=False):
-            echo(f"{name:18}{question}")
+            echo(f"{name:18}{say(question)}")
     else:
-        path = xitek.init_study(study, out, force=force)
-        tell(f"Wrote {path}. Edit it, then run: xitek explore {path}")
+        path = xitek.init_study(study, out, force=force, lang=say.code)
+        tell(Note("Wrote {file}. Edit it, then run: xitek explore {file}", file=path))

@@ -9,6 +9,7 @@ from typing import Annotated
 from typer import Argument, Option
 
 from xitek.errors import InputError
+from xitek.language import Note
 
 RuleFile = Annotated[Path, Argument(help="A rule file: text, CSV, JSON or a workbook.")]
 StudyOption = Annotated[str | None, Option("--study", help="A study file or a built-in name.")]
@@ -25,7 +26,7 @@ Fields = Annotated[
     Path | None, Option("--fields", help="A table of your fields, a row each: CSV or a workbook.")
 ]
 Seed = Annotated[int | None, Option(help="By default the study's, which is 1.")]
-Lang = Annotated[str, Option(help="Of the verdict and the report: en or fr.")]
+Lang = Annotated[str, Option(help="The language of messages and results: en or fr.")]
 Jobs = Annotated[int | None, Option(help="Processes to use. By default, all cores.")]
 Dask = Annotated[str | None, Option(metavar="ADDRESS", help="Work on this Dask scheduler.")]
 
@@ -61,13 +62,13 @@ def year_range(text: str | None) -> tuple[int, int] | None:
     if text is None:
         return None
     if not (found := re.fullmatch(r"\s*(\d{4})(?:\D+(\d{4}))?\s*", text)):
-        raise InputError(f"--years {text}: give the first and last year, as in 1991-2020")
+        raise InputError("--years {text}: give the first and last year, as in 1991-2020", text=text)
     return int(found[1]), int(found[2] or found[1])
 
 
 _EXAMPLES = {
     "--nitrogen": "20/02=40",
-    "--fungicide": "05/05=0.8, or write none",
+    "--fungicide": Note("05/05=0.8, or write none"),
     "--regulator": "10/04=1",
     "--irrigation": "20/05=30",
 }
@@ -78,6 +79,6 @@ def application(option: str, typed: str) -> tuple[str, float]:
     try:
         return date, float(amount.replace(",", "."))
     except ValueError:
-        raise InputError(
-            f"{option} {typed}: write day/month=amount, as in {_EXAMPLES[option]}"
+        raise InputError("{option} {typed}: write day/month=amount, as in {example}").format(
+            option=option, typed=typed, example=_EXAMPLES[option]
         ) from None

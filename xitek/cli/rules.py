@@ -7,10 +7,16 @@ import typer
 
 import xitek
 from xitek.cli.bars import progress_bars
-from xitek.cli.console import tell
+from xitek.cli.console import say, tell
 from xitek.cli.options import Force, RuleFile, Seed, StudyOption
+from xitek.language import Note
 
 app = typer.Typer(no_args_is_help=True, help="Check, export or extract a sheet of rules.")
+_SEVERITIES = {
+    "error": Note("Error: {cause}"),
+    "warning": Note("Warning: {cause}"),
+    "note": Note("Note: {cause}"),
+}
 
 
 @app.command()
@@ -19,10 +25,10 @@ def check(rules: RuleFile, study: StudyOption = None) -> None:
     review = xitek.check_rules(rules, study)
     tell(*review.notes)
     for finding in review.findings:
-        tell(f"{finding.severity.value.capitalize()}: {finding}")
+        tell(_SEVERITIES[finding.severity.value].format(cause=str(finding)))
     if not review.is_clean:
         raise typer.Exit(2)
-    typer.echo(f"{rules}: no fault found")
+    typer.echo(say("{file}: no fault found", file=rules))
 
 
 @app.command()
@@ -39,7 +45,7 @@ def export(
         xitek.export_rules(
             rules, out, study=study, lang=lang, seed=seed, force=force, progress=progress
         )
-    tell(f"Wrote {out}")
+    tell(Note("Wrote {file}", file=out))
 
 
 @app.command()
@@ -59,4 +65,5 @@ def extract(
             folder, max_rules, out=out, force=force, progress=progress
         )
     typer.echo(xitek.format_rules(sheet), nl=False)
-    tell(f'Wrote {path}. To compare: xitek evaluate "{folder / "rules.txt"}" "{path}"')
+    command = f'xitek evaluate "{folder / "rules.txt"}" "{path}"'
+    tell(Note("Wrote {file}. To compare: {command}", file=path, command=command))

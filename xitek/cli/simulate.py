@@ -9,6 +9,7 @@ import xitek
 from xitek.cli import options
 from xitek.cli.bars import progress_bars
 from xitek.cli.console import tell
+from xitek.language import Note
 
 NO_SPRAY = ("none", "aucun")
 
@@ -79,10 +80,12 @@ def simulate(
         )
     write_csv(table, sys.stdout)
     if not daily:
-        tell(
-            f"Seasons: {len(table):,}. On average: {table.yield_q_ha.mean():.1f} q/ha, "
-            f"{table.protein_pct.mean():.1f} % protein, {table.margin_eur_ha.mean():.0f} €/ha."
+        means = table[["yield_q_ha", "protein_pct", "margin_eur_ha"]].mean()
+        summary = Note(
+            "Seasons: {count:,}. On average: {yield_q_ha:.1f} q/ha, {protein_pct:.1f} % protein, "
+            "{margin_eur_ha:.0f} €/ha."
         )
+        tell(summary.format(count=len(table), **means))
 
 
 def _sprays(typed: list[str] | None) -> list[tuple[str, float]] | None:

@@ -8,8 +8,9 @@ import typer
 
 import xitek
 from xitek.cli.bars import progress_bars
-from xitek.cli.console import tell
+from xitek.cli.console import say, tell
 from xitek.cli.options import Columns, Force, Jobs
+from xitek.language import Note
 
 app = typer.Typer(
     no_args_is_help=True, help="Compare the wheat model with field trials, and calibrate it."
@@ -47,9 +48,9 @@ def score(
 
     result = xitek.score_trials(xitek.read_trials(trials, columns), parameters)
     tell(*result.notes)
-    typer.echo(result)
-    folder = result.save(out or free_folder("trials", "score", reuse=force), force)
-    tell(f"The plots and tables are in {folder}")
+    typer.echo(result.text(say.code))
+    folder = result.save(out or free_folder("trials", "score", reuse=force), force, say.code)
+    tell(Note("The plots and tables are in {folder}", folder=folder))
 
 
 @app.command()
@@ -95,8 +96,8 @@ def calibrate(
         )
     result.save(out, force)
     tell(*result.notes)
-    typer.echo(result)
-    tell(f"Wrote {out}")
+    typer.echo(result.text(say.code))
+    tell(Note("Wrote {file}", file=out))
 
 
 @app.command("parameters")
@@ -117,4 +118,8 @@ def template(
     """Write a small made-up trial, to copy the format from."""
 
     xitek.write_trials_template(folder, force)
-    tell(f"Wrote {folder}. Every figure in it is made up: replace them with your own.")
+    tell(
+        Note("Wrote {folder}. Every figure in it is made up: replace them with your own.").format(
+            folder=folder
+        )
+    )

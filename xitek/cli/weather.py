@@ -8,9 +8,10 @@ from typing import Annotated
 import typer
 
 import xitek
-from xitek.cli.console import tell
+from xitek.cli.console import say, tell
 from xitek.cli.options import Columns, Force, Latitude, Station, year_range
 from xitek.errors import InputError
+from xitek.language import Note, joined
 
 app = typer.Typer(
     no_args_is_help=True, help="Read weather files; fit, generate and check climates."
@@ -26,7 +27,9 @@ def _check_output(out: Path, suffixes: tuple[str, ...], force: bool) -> None:
     from xitek.storage.files import check_free_file
 
     if out.suffix.lower() not in suffixes:
-        raise InputError(f"--out {out}: the name must end in {' or '.join(suffixes)}.")
+        raise InputError("--out {file}: the name must end in {endings}.").format(
+            file=out, endings=joined(Note(" or "), suffixes)
+        )
     check_free_file(out, force)
 
 
@@ -38,10 +41,21 @@ def read(
 
     record = xitek.read_weather(files, station, latitude, columns)
     first, last = record.dates[[0, -1]].date
-    where = "" if record.latitude_deg is None else f", at latitude {record.latitude_deg:g}°"
-    tell(f"{record.source}: {len(record.days)} days, {first} to {last}{where}.", *record.notes)
+    extent = Note(
+        "{source}: {days} days, {first} to {last}."
+        if record.latitude_deg is None
+        else "{source}: {days} days, {first} to {last}, at latitude {latitude_deg:g}°."
+    )
+    days, at = len(record.days), record.latitude_deg
+    tell(extent.format(source=record.source, days=days, first=first, last=last, latitude_deg=at))
+    tell(*record.notes)
     if "sunshine" in record.days and record.days["radiation"].isna().any():
-        tell("Sunshine is not printed. Fit on the files themselves to estimate radiation from it.")
+        tell(
+            Note(
+                "Sunshine is not printed. Fit on the files themselves to estimate radiation from "
+                "it."
+            )
+        )
     record.days[["tmin", "tmax", "rain", "radiation"]].to_csv(sys.stdout, lineterminator="\n")
 
 
@@ -71,7 +85,7 @@ def fit(
         like=like,
     )
     xitek.save_climate(climate, out, force=force)
-    tell(*climate.notes, f"Wrote {out}: {climate.description}.")
+    tell(*climate.notes, Note("Wrote {file}: {climate}.", file=out, climate=climate.description))
 
 
 @app.command()
@@ -87,7 +101,8 @@ def generate(
     change = None if scenario is None else xitek.load_scenario(scenario)
     days = xitek.generate_weather(loaded, years, seed=seed, scenario=change)
     tell(*(change.doubts if change else ()))
-    tell(f"Drawn from {loaded.description}{f', under {scenario}' if scenario else ''}.")
+    drawn = Note("Drawn from {climate}, under {scenario}." if scenario else "Drawn from {climate}.")
+    tell(drawn.format(climate=loaded.description, scenario=scenario))
     days.to_csv(sys.stdout, lineterminator="\n")
 
 
@@ -123,20 +138,21 @@ def check(
         seed=seed,
     )
     tell(*result.notes)
-    typer.echo(result)
+    typer.echo(result.text(say.code))
     picture = io.BytesIO()
-    result.plot().savefig(picture, format=out.suffix[1:].lower(), dpi=110)
+    result.plot(say.code).savefig(picture, format=out.suffix[1:].lower(), dpi=110)
     write_file(out, picture.getvalue(), force)
-    tell(f"Wrote {out}.")
+    tell(Note("Wrote {file}", file=out))
 
 
 @app.command("list")
 def list_() -> None:
     """Show the built-in climates and their origin."""
 
-    typer.echo(xitek.list_climates().to_string(index=False))
+    table = say.table(xitek.list_climates(say.code))
+    typer.echo(table.to_string(index=False, decimal=say.digits(".")))
     tell(
-        "The default is chartres. Climates from normals borrow the daily structure of paris.\n"
-        "Fitted on data from Météo-France (Licence Ouverte 2.0).\n"
-        "Scenarios: tracc-2030, tracc-2050, tracc-2100."
+        Note("The default is chartres. Climates from normals borrow the daily structure of paris."),
+        Note("Fitted on data from Météo-France (Licence Ouverte 2.0)."),
+        Note("Scenarios: tracc-2030, tracc-2050, tracc-2100."),
     )

@@ -29,7 +29,9 @@ _LISTS = {"wanted", "missing"}  # blanks that hold several things, joined by "or
 
 @cache
 def texts() -> dict[str, Note]:
-    files = (file for file in resources.files(__name__).iterdir() if file.name.endswith(".toml"))
+    files = (
+        f for f in resources.files(__name__).iterdir() if re.match(r"(?!tables).*toml", f.name)
+    )
     tables = (tomllib.loads(file.read_text("utf-8")) for file in files)
     return {key: Note(text["en"], text["fr"]) for table in tables for key, text in table.items()}
 
@@ -67,7 +69,7 @@ class Language:
 
     def __init__(self, code: str) -> None:
         if code.lower() not in LANGUAGES:
-            raise InputError(f"the language is {code}: choose {' or '.join(LANGUAGES)}")
+            raise InputError("the language is {given}: choose en or fr", "lang", given=code)
         self.code = code.lower()
 
     def __call__(self, text: str | Exception, /, **values: object) -> str:

@@ -66,4 +66,4 @@ def in_french(text: object) -> str:
     else:
         forms = _catalogue().get((values.get("context", ""), template), [template])
     french: str = forms[-1] if len(forms) > 1 and values["count"] >= 2 else forms[0]
-    return _FrenchValues().format(french, **values) if values else french
+    return _FrenchValues().format(french, **values) if values.keys() - {"context"} else french

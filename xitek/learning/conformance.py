@@ -100,7 +100,7 @@ def _checked(
     if not set(names) <= set(values):
         raise LearningError(
             "Stage '{stage}': `{source}` gives {values}, but the stage declares {names}."
-        ).format(stage=stage.name, source=source, values=sorted(values), names=sorted(names))
+        ).format(stage=stage.name, source=source, values=repr(sorted(values)), names=sorted(names))
     for variable in variables:
         array = values[variable.name]
         _check_array(stage, f"'{variable.name}'", array, count, source == "observe")

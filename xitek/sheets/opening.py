@@ -79,7 +79,7 @@ def runnable(
         sheet = found.runnable_sheet()
     except rules.RuleError as error:
         raise rules.RuleError(
-            joined("\n", [error, *study_notes]), "study" if study_notes else "rules"
+            joined("\n", [error, *study_notes]), "study" if study_notes else "bad-rules"
         ) from None
     if stages := left_out(sheet):
         notes.append(

@@ -72,7 +72,8 @@ def _farm(section: FieldSection, rows: tuple[FieldRow, ...] | None) -> tuple[Far
     if len(rows) > MAX_STUDY_FIELDS:
         raise InputError(
             "fields: a study is limited to {most:,}, and this one has {count:,}. Keep a sample of "
-            "them: the rules can then advise them all"
+            "them: the rules can then advise them all",
+            "fields",
         ).format(most=MAX_STUDY_FIELDS, count=len(rows))
     farm = farm_of(rows, field_of(section))
     return farm, [*farm_notes(rows, farm)]

@@ -1,5 +1,6 @@
 """A study as a commented TOML file."""
 
+import textwrap
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -7,6 +8,7 @@ import tomlkit
 from pydantic import BaseModel
 from tomlkit.items import Array, Item, Table
 
+from xitek.language import Language
 from xitek.storage.files import write_file
 from xitek.study.model import Study
 from xitek.study.reading import built_in_names, load_study
@@ -15,17 +17,21 @@ if TYPE_CHECKING:
     import pandas as pd
 
 
-def study_text(study: Study) -> str:
+def study_text(study: Study, lang: str = "en") -> str:
     document = tomlkit.document()
-    _fill(document, study)
+    _fill(document, study, Language(lang))
     return tomlkit.dumps(document)
 
 
 def init_study(
-    study: Study | str | Path | None = None, out: str | Path = "study.toml", *, force: bool = False
+    study: Study | str | Path | None = None,
+    out: str | Path = "study.toml",
+    *,
+    force: bool = False,
+    lang: str = "en",
 ) -> Path:
     """Write a study to edit, with every key and what it means."""
-    return write_file(out, study_text(load_study(study)), force)
+    return write_file(out, study_text(load_study(study), lang), force)
 
 
 def list_studies() -> "pd.DataFrame":
@@ -36,10 +42,10 @@ def list_studies() -> "pd.DataFrame":
     return pd.DataFrame({"study": names, "question": [load_study(n).question for n in names]})
 
 
-def _fill(table: tomlkit.TOMLDocument | Table, section: BaseModel) -> None:
+def _fill(table: tomlkit.TOMLDocument | Table, section: BaseModel, say: Language) -> None:
     def comment(text: str | None) -> None:
-        for line in (text or "").splitlines():
-            table.add(tomlkit.comment(line.strip()))
+        for line in textwrap.wrap(say(" ".join((text or "").split())), 98, break_on_hyphens=False):
+            table.add(tomlkit.comment(line))
 
     comment(section.__doc__)
     values = section.model_dump(exclude_none=True)
@@ -47,13 +53,13 @@ def _fill(table: tomlkit.TOMLDocument | Table, section: BaseModel) -> None:
         value = getattr(section, key)
         if isinstance(value, BaseModel):
             subtable = tomlkit.table()
-            _fill(subtable, value)
+            _fill(subtable, value, say)
             table.add(key, subtable)
         elif value is not None or field.examples:
             table.add(tomlkit.nl())
             comment(field.description)
             if value is None and field.examples:  # shown, commented out
-                comment(f"{key} = {inline(field.examples[0]).as_string()}")
+                table.add(tomlkit.comment(f"{key} = {inline(field.examples[0]).as_string()}"))
             else:
                 item = inline(values[key])
                 if isinstance(item, Array) and sum(isinstance(v, dict) for v in item) > 1:

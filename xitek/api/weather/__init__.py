@@ -13,7 +13,7 @@ from weather import WeatherError
 from weather import load_climate as load_climate
 from weather import load_scenario as load_scenario
 from weather import read_weather as read_weather
-from xitek.language import Language
+from xitek.language import Language, translated
 from xitek.storage.files import write_file
 
 DEFAULT_SEED = 1
@@ -52,15 +52,17 @@ def fit_climate(
         if len(paths) == 1 and weather.is_normals_sheet(paths[0]):
             if (latitude_deg, station, years) != (None, None, None):
                 raise WeatherError(
-                    f"{paths[0]} is a sheet of normals, which fixes the latitude, the station and "
-                    "the years. Leave those options out."
-                )
+                    "{file} is a sheet of normals, which fixes the latitude, the station and the "
+                    "years. Leave those options out."
+                ).format(file=paths[0])
             donor = None if like is None else as_climate(like)
             return weather.fit_normals(paths[0], name or paths[0].stem, donor)
         record = read_weather(paths, station, latitude_deg, columns)
         name = name or paths[0].stem
     if like is not None:
-        raise WeatherError("like is for a sheet of normals. Leave it out for daily weather.")
+        raise WeatherError(
+            "like is for a sheet of normals. Leave it out for daily weather.", "like"
+        )
     climate = weather.fit_climate(record, name, years)
     on_reading = (note for note in record.notes if note not in record.faults)
     return climate.model_copy(update={"notes": (*on_reading, *climate.notes)})
@@ -84,7 +86,7 @@ def generate_weather(
     return weather.generate_record(as_climate(climate), years, seed, scenario).days
 
 
-def list_climates() -> pd.DataFrame:
+def list_climates(lang: str = "en") -> pd.DataFrame:
     """The built-in climates, with their yearly means and their origin."""
     climates = map(load_climate, weather.built_in_climates())
     return pd.DataFrame(
@@ -94,7 +96,7 @@ def list_climates() -> pd.DataFrame:
             "latitude_deg": round(climate.latitude_deg, 2),
             "temperature_c": round(sum(climate.monthly.tmin_c + climate.monthly.tmax_c) / 24, 1),
             "rain_mm": round(sum(climate.monthly.rain_mm)),
-            "origin": str(climate.origin),
+            "origin": translated(climate.origin, lang),
         }
         for climate in climates
     )

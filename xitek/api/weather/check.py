@@ -12,6 +12,7 @@ import weather
 from weather import comparison
 from weather.year import Floats
 from xitek.api.weather import DEFAULT_SEED, Files, as_climate
+from xitek.language import Language, Note
 from xitek.wheat.sources import forcing_of
 
 if TYPE_CHECKING:
@@ -36,31 +37,36 @@ class ClimateCheck:
     years: comparison.ClimateComparison
     notes: tuple[weather.Note, ...]
 
-    def plot(self) -> "Figure":
+    def plot(self, lang: str = "en") -> "Figure":
         from xitek.api.weather.plot import plot_check
 
-        return plot_check(self._heading, self.years, self.real, self.generated)
+        return plot_check(self._heading, self.years, self.real, self.generated, Language(lang))
 
     @property
-    def _heading(self) -> str:
+    def _heading(self) -> Note:
         first, last = self.years.years
-        return f"Climate {self.climate.name} against {self.source}, {first}–{last}"
+        heading = Note("Climate {name} against {source}, {first}–{last}")
+        return heading.format(name=self.climate.name, source=self.source, first=first, last=last)
 
     def __str__(self) -> str:
-        lines = [
-            self._heading,
-            f"{'':52}{'real':>8}{'generated':>11}{'ratio':>7}   by chance",
-        ]
+        return self.text()
+
+    def text(self, lang: str = "en") -> str:
+        """The table, for a reader."""
+        say = Language(lang)
+        titles = f"{say('real'):>8}{say('generated'):>11}{say('ratio'):>8}   {say('by chance')}"
+        lines = [say(self._heading), f"{'':66}{titles}"]
         for row in self.table.to_dict("records"):
-            label = f"{row['statistic']} of {row['quantity']}{' *' * row['fitted']}"
+            statistic, quantity = (say(row[n], context="table") for n in ("statistic", "quantity"))
+            label = say("{statistic} of {quantity}", statistic=statistic, quantity=quantity)
+            figures = f"{row['observed']:8.2f}{row['generated']:11.2f}{row['ratio']:8.2f}   "
             lines.append(
-                f"{label:52}{row['observed']:8.2f}{row['generated']:11.2f}{row['ratio']:7.2f}   "
-                f"{row['low']:.2f} to {row['high']:.2f}"
-                + "  OUTSIDE"
-                * (not row["within_sampling_error"])
+                f"{label + ' *' * row['fitted']:66}{say.digits(figures)}"
+                + say("{low:.2f} to {high:.2f}", low=row["low"], high=row["high"])
+                + ("" if row["within_sampling_error"] else say("  OUTSIDE"))
             )
-        lines.append("By chance: where 19 in 20 generated records of the same length fall.")
-        lines.append("* Matched by design if the climate was fitted on these very years.")
+        lines.append(say("By chance: where 19 in 20 generated records of the same length fall."))
+        lines.append(say("* Matched by design if the climate was fitted on these very years."))
         return "\n".join(lines)
 
     def _repr_html_(self) -> str:
@@ -92,7 +98,9 @@ def check_climate(
     """Compare over `years`, by default those that the climate and the files share."""
     climate = as_climate(climate)
     if soil not in crop_model.SOILS:
-        raise weather.WeatherError(f"No soil is named '{soil}': use {', '.join(crop_model.SOILS)}.")
+        raise weather.WeatherError(
+            "No soil is named '{soil}': use {soils}.", soil=soil, soils=crop_model.SOILS
+        )
     record = files
     if not isinstance(record, weather.Record):
         record = weather.read_weather(record, station, latitude_deg, columns)
