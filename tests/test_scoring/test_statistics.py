@@ -4,6 +4,7 @@ import operator
 import numpy as np
 import pytest
 
+from xitek import load_study
 from xitek.estimate import Estimate
 from xitek.scoring.histogram import Histogram
 from xitek.scoring.playing import Played
@@ -33,17 +34,20 @@ def test_histograms_of_parts_give_the_quantiles_of_the_whole(share):
 
 def test_gains_are_paired():
     def played(scores):
-        return Played(
-            {"score_eur_ha": scores, "margin_eur_ha": scores}, {}, {"qt_N1": 0 * scores}, None
-        )
+        grain = {"protein_pct": np.resize([11, 11.5, 12, 13], len(scores))}
+        nitrogen = {"nitrogen_kg_ha": np.resize([180, 190], len(scores)), "balance_kg_ha": 180}
+        outcomes = {"score_eur_ha": scores, "margin_eur_ha": scores, **grain, **nitrogen}
+        outcomes = {name: 0 * scores + values for name, values in outcomes.items()}
+        return Played(outcomes, {}, {"qt_N1": 0 * scores}, None)
 
     strategies = {
         "fixed": played(SAMPLE),
         "practice": played(SAMPLE - 3),
         "own": played(SAMPLE + 5),
     }
-    rows = summary_rows(statistics_of(strategies, Goal()), Goal())
+    rows = summary_rows(statistics_of(strategies, load_study().problem()), Goal())
     own = rows["own"]
+    assert (own["over_balance_share"], own["milling_share"]) == pytest.approx((1 / 2, 3 / 4))
     assert (own["gain_vs_fixed"], own["gain_vs_practice"]) == pytest.approx((5, 8))
     assert own["gain_vs_fixed_se"] == pytest.approx(0, abs=1e-9)
     assert [row["regret_eur_ha"] for row in rows.values()] == pytest.approx([5, 8, 0])

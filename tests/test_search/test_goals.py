@@ -5,9 +5,12 @@ from dataclasses import replace
 
 import pytest
 
+import rules
 import xitek
 from xitek.scoring.playing import meets_limits, play_one, validation_seasons
+from xitek.search.baselines import choose_variety, fixed_rules
 from xitek.study.reading import built_in_names
+from xitek.wheat.varieties import varieties_sown, with_rival_varieties
 
 SMALL = {"effort": 0.05, "seasons": 4000, "learners": ["rollout"], "jobs": 1}
 QUICK = ("default", "1998", "dear-nitrogen", "two-doses")
@@ -41,7 +44,9 @@ def test_each_built_in_study_meets_its_limits_and_keeps_up_with_the_fixed_plan(n
     assert meets_limits(exploration.played["rules"], goal)
     assert meets_limits(exploration.played["fixed"], goal)
     assert len(exploration.limit_costs_eur_ha) == len(goal.limits)
-    assert row(exploration).gain_vs_fixed > -0.02 * row(exploration).margin_eur_ha
+    assert row(exploration).gain_vs_fixed >= -1e-9
+    sown = [varieties_sown(s) for s in (exploration.rules, *exploration.baselines.sheets.values())]
+    assert sown == [sown[0][:1]] * len(sown)
 
 
 @pytest.mark.parametrize(
@@ -89,6 +94,7 @@ def test_a_tighter_limit_never_earns_more_and_binds_the_baselines_too():
     runs = [with_goal(limits=[{"quantity": "nitrogen_kg_ha", "at_most": kg}]) for kg in (80, 120)]
     for run, kg_ha in zip(runs, (80, 120), strict=True):
         assert run.summary.query("strategy != 'rollout'").nitrogen_kg_ha.max() < kg_ha + 1
+        assert row(run).gain_vs_fixed >= 0
     tight, loose, free = (row(run).score_eur_ha for run in (*runs, explored("default")))
     assert tight < loose < free
 
@@ -108,13 +114,51 @@ def test_a_limit_out_of_reach_is_reported_with_the_nearest_value():
     assert row(run).yield_q_ha > row(explored("default")).yield_q_ha
 
 
+@pytest.mark.slow
 def test_the_verdict_costs_the_regulation_where_there_is_one():
     tight = xitek.revise(field={"yield_objective_q_ha": 55}, regulation={"inn_allowance_kg_ha": 0})
-    run = xitek.explore(tight, **SMALL)
+    run = xitek.explore(tight, **SMALL | {"effort": 1})
     assert run.regulation_cost.eur_ha.mean > 20
     assert run.regulation_cost.changes["nitrogen_kg_ha"] > 20
     assert "The regulation costs at least" in " ".join(run.verdict)
-    assert explored("1998").regulation_cost is None
+    assert "far from your objective of 55" in run.verdict[1]
+
+
+def test_a_quick_search_puts_no_price_on_the_regulation():
+    assert "regulation costs" not in " ".join(explored("default").verdict)
+
+
+def test_the_verdict_opens_on_the_stronger_baseline_and_tells_how_often_the_balance_is_passed():
+    run = xitek.explore(xitek.revise(prices={"nitrogen_eur_kg": 4, "wheat_eur_t": 140}), **SMALL)
+    assert row(run).gain_vs_practice > row(run).gain_vs_fixed + 50
+    assert "fixed plan" in run.verdict[0].split("practice")[0]
+    over = (run.seasons.nitrogen_kg_ha > run.seasons.balance_kg_ha)[run.seasons.strategy == "rules"]
+    assert row(run).over_balance_share == pytest.approx(over.mean())
+    assert f"passes the balance in {100 * over.mean():.0f}\u00a0%" in " ".join(run.verdict)
+
+
+def test_rules_that_lose_to_a_baseline_give_way_to_it(monkeypatch):
+    def starved(process, q_function, fixed, *arguments, **options):
+        return rules.set_decision(fixed, "densite", 100)
+
+    monkeypatch.setattr("xitek.search.pipeline.extract_sheet", starved)
+    run = xitek.explore(**SMALL | {"effort": 0.01})
+    assert run.verdict[0].startswith("Learning found nothing clearly better than")
+    assert min(row(run).gain_vs_fixed, row(run).gain_vs_practice) == pytest.approx(0, abs=1)
+    assert row(run).gain_vs_fixed >= 0
+
+
+@pytest.mark.parametrize("order", [1, -1])
+def test_a_variety_is_not_chosen_for_the_nitrogen_that_its_need_allows(order):
+    # The two are one crop, and the balance is so low that 0.6 kg more a quintal would pay.
+    twins = [
+        {"based_on": "Rubisko", "name": name, "n_need_kg_q": b, "n_need_quality_kg_q": b}
+        for name, b in (("frugal", 2.8), ("greedy", 3.4))
+    ]
+    study = xitek.revise(field={"varieties": twins[::order], "yield_objective_q_ha": 65})
+    narrowed, plan = choose_variety(xitek.WheatProcess(study.problem()), 1, 0.05)
+    assert varieties_sown(fixed_rules(narrowed, plan.strategy)) == ["frugal"]
+    assert with_rival_varieties(narrowed.problem) == narrowed.problem
 
 
 @pytest.mark.slow

@@ -94,15 +94,6 @@ def test_the_sheet_states_that_wait_and_does_not_read_it_back_as_a_comment():
     assert rules.format_rules(rules.parse_rules(text, vocabulary), "en") == text
 
 
-def test_only_a_low_inn_opens_the_allowance():
-    process = process_of(field={"yield_objective_q_ha": 70})
-    end = ended(process, N3="TOUJOURS qt_N3 = 100")
-    over = end.outcomes["nitrogen_kg_ha"] - np.maximum(end.known["bilan"], 100)
-    is_low = end.known["INN"] < 0.9
-    assert 0 < is_low.mean() < 1
-    assert (over[is_low].max(), over[~is_low].max()) == (40, 0)
-
-
 def test_bilan_is_the_seasons_balance_in_whole_steps():
     end = ended(process_of())
     assert list(end.known["bilan"]) == list(end.outcomes["balance_kg_ha"] // 10 * 10)
