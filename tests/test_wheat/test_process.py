@@ -83,7 +83,7 @@ def test_1998_has_its_own_stages_and_spaces():
 def test_weather_after_a_decision_changes_nothing_that_it_saw(study, stage):
     process = process_of(study, measurement_error={"forecast_skill": 0})
     policy, skies = policy_of(process), skies_of(process)
-    before = rollout(process, policy, begin(process, SEASONS), until=stage)
+    before = rollout(process, policy, begin(under(process, replayed(skies)), SEASONS), until=stage)
 
     other = skies_of(process, dataclasses.replace(SEASONS, seed=2))
     is_future = np.arange(weather.SEASON_DAYS)[:, None] >= before.state.crop.day
