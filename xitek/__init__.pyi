@@ -3,6 +3,10 @@ from .api.advise import advise as advise
 from .api.advise import advise_fields as advise_fields
 from .api.evaluate import evaluate as evaluate
 from .api.explore import explore as explore
+from .api.farm import add_to_farm as add_to_farm
+from .api.farm import read_farm as read_farm
+from .api.farm import show_farm as show_farm
+from .api.farm import undo_farm as undo_farm
 from .api.outlook import outlook as outlook
 from .api.rule_files import check_rules as check_rules
 from .api.rule_files import export_rules as export_rules

@@ -17,6 +17,13 @@ MAX_ROWS = 5_000_000
 MAX_TEXT_BYTES = 1_000_000_000
 MAX_LINE_CHARACTERS = 100_000
 _CHUNK_BYTES = 1 << 20
+# A version, the date of the last change, and the name and type of the first column.
+_DBASE = re.compile(
+    rb"[\x03-\x05\x30-\x32\x83\x8b\xf5].[\x00-\x0c][\x00-\x1f].{39}[A-Z]", re.DOTALL
+)
+_MARKUP = re.compile(
+    r"\s*<(\?xml|!--|!doctype|[a-z][\w:.-]*[^<>]{0,2000}>[^<]{0,2000}<[/\w])", re.I
+)
 
 
 def signature(path: Path) -> bytes:
@@ -66,8 +73,13 @@ def read_text(path: str | Path, max_bytes: int = MAX_TEXT_BYTES) -> str:
     """A file in UTF-8, UTF-16 or Windows-1252, with every line ending in a line feed."""
     # Tables are too unlike prose to be scored. With no sample to score, the first encoding that
     # decodes the whole file is taken.
+    content = _content(Path(path), max_bytes)
+    if _DBASE.match(content):
+        raise TableError(
+            "{file} is a dBase file: open it in a spreadsheet, and save it as CSV.", file=path
+        )
     match = charset_normalizer.from_bytes(
-        _content(Path(path), max_bytes),
+        content,
         cp_isolation=["utf_8", "utf_16", "cp1252"],
         steps=1,
         chunk_size=0,
@@ -77,7 +89,14 @@ def read_text(path: str | Path, max_bytes: int = MAX_TEXT_BYTES) -> str:
         raise TableError(
             "{file} is not a text file that XITEK can read. Save it as UTF-8.", file=path
         )
-    return str(match).replace("\r\n", "\n").replace("\r", "\n")
+    text = str(match).replace("\r\n", "\n").replace("\r", "\n")
+    if _MARKUP.match(text):
+        raise TableError(
+            "{file} is XML or a web page, and not a table: export it as CSV from the program that "
+            "wrote it, or open it in a spreadsheet and save it as CSV.",
+            file=path,
+        )
+    return text
 
 
 def numbered_lines(text: str, source: str) -> Iterator[tuple[int, str]]:

@@ -24,6 +24,7 @@ SEPARATORS = (";", "\t", ",", "|", " ")
 _DECIMAL_COMMAS = Note(
     "If its numbers have decimal commas, use points, or semicolons between columns."
 )
+_JSON = re.compile(r'\s*(\[\s*)?(\{\s*"|\[\s*["\d])')
 _SPLIT_NUMBER = re.compile(r", ?-?\d+,\d+(,|$)")
 
 
@@ -132,6 +133,11 @@ def find_table(
     separators: Iterable[str] = SEPARATORS,
 ) -> Table | None:
     """The table of a text. Its separator is the one that splits a line into such a header."""
+    if _JSON.match(text):
+        raise TableError(
+            "{file} is JSON, and not a table: export or download it as CSV or as a workbook.",
+            file=source,
+        )
     faults = []
     for separator in separators:
         try:

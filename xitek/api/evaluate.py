@@ -12,7 +12,7 @@ import pandas as pd
 
 from xitek.errors import InputError
 from xitek.extraction.rule_policy import RulePolicy
-from xitek.fields import Fields
+from xitek.farm import Fields
 from xitek.language import Language, Note
 from xitek.process import Policy
 from xitek.results.baselines import Sheets, searched_baselines, stored_baselines

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, Unpack
 
-from xitek.fields import Fields
+from xitek.farm import Fields
 from xitek.language import Language, Note
 from xitek.learning.settings import DEFAULT_LEARNERS
 from xitek.runtime.parallel import MAX_JOBS, open_workers

@@ -10,7 +10,18 @@ from typing import Annotated
 
 import typer
 
-from xitek.cli import advise, evaluate, explore, init, outlook, rules, simulate, trials, weather
+from xitek.cli import (
+    advise,
+    evaluate,
+    explore,
+    farm,
+    init,
+    outlook,
+    rules,
+    simulate,
+    trials,
+    weather,
+)
 from xitek.cli.app import page
 from xitek.cli.commands import Commands
 
@@ -32,6 +43,7 @@ for command in (
 ):
     app.command()(command)
 app.command("app")(page)
+app.add_typer(farm.app, name="farm")
 app.add_typer(rules.app, name="rules")
 app.add_typer(weather.app, name="weather")
 app.add_typer(trials.app, name="trials")

@@ -19,11 +19,11 @@ Latitude = Annotated[float | None, Option(help="Degrees north, if the weather do
 Station = Annotated[str | None, Option(help="Number or name, if the weather holds several.")]
 Columns = Annotated[
     list[str] | None,
-    Option("--column", help='What a weather column holds: "strahl=radiation (J/cm2)"; repeatable.'),
+    Option("--column", help='What a column holds: "strahl=radiation (J/cm2)", "Terre=soil".'),
 ]
 Soil = Annotated[str | None, Option(help="Such as limon-profond, craie or boulbene.")]
 Fields = Annotated[
-    Path | None, Option("--fields", help="A table of your fields, a row each: CSV or a workbook.")
+    Path | None, Option("--fields", help="Your fields: a table (CSV or workbook) or a farm file.")
 ]
 Seed = Annotated[int | None, Option(help="By default the study's, which is 1.")]
 Lang = Annotated[str, Option(help="The language of messages and results: en or fr.")]

@@ -5,6 +5,7 @@ import re
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from enum import Enum, auto
+from functools import lru_cache
 from unicodedata import normalize
 
 from rules.names import did_you_mean, fold, nearest
@@ -12,7 +13,7 @@ from xitek.errors import InputError
 from xitek.farm.cells import YEAR, is_unit, read_year, words, worth
 from xitek.farm.record import Layer
 
-IGNORE = "ignore"
+IGNORE = ("ignore", "ignorer")
 LAYER_CM = 30  # of a horizon that is only numbered
 
 _LAYER = r"(?<![\d/])(\d{1,3}) ?(?:cm)? ?(?:[-–_]|à|to) ?(\d{2,3})(?![\d/]) ?(?:cm)?"
@@ -84,6 +85,7 @@ class Schema:
     ) -> None:
         self.columns = {column.name: column for column in columns}
         self.otherwise = otherwise
+        self.heading = lru_cache(maxsize=1024)(self._heading)
         self._named: dict[str, tuple[Column, int]] = {}
         for column in self.columns.values():
             plain = dict.fromkeys((column.name, *column.headers), 0)
@@ -91,7 +93,7 @@ class Schema:
                 for key in _keys(name):
                     self._named.setdefault(key, (column, vagueness))
 
-    def heading(self, header: str) -> Heading:
+    def _heading(self, header: str) -> Heading:
         """What a header says, whatever stands beside it."""
         if len(header) > 200 or not fold(header) or re.search(r"\[\d{1,3}\]$", header):
             return Heading(header)
@@ -140,12 +142,12 @@ class Schema:
                 '--column {entry}: write the header, = and what it holds, as in "Terre=soil"',
                 entry=entry,
             )
-        if not meant.column and fold(holds) not in (IGNORE, "ignorer"):
+        if not meant.column and fold(holds) not in IGNORE:
             raise InputError(
                 "--column {entry}: {holds} is not a column{hint}",
                 entry=entry,
                 holds=holds,
-                hint=did_you_mean(holds, [*self.columns, IGNORE]),
+                hint=did_you_mean(holds, [*self.columns, IGNORE[0]]),
             )
         return header, replace(meant, vagueness=0)
 

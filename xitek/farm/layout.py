@@ -59,9 +59,7 @@ def layout_of(headers: Sequence[str], known: Schema, told: Sequence[str] = ()) -
             headings[place] = Heading(each.text, COLUMNS[CROP])
         elif _name(each) in (ANY_DATE, MANURE_DATE, DETAIL):
             headings[place] = _attached(place, headings, details)
-        elif (each.layer_cm and _name(each) not in schema.LAYERED) or (
-            _name(each) in schema.LISTS and not worth(each.unit, COLUMNS[_name(each)].unit)
-        ):
+        elif _is_another_thing(each):
             headings[place] = Heading(each.text)
     places: dict[str, int] = {}
     first: dict[object, Heading] = {}
@@ -72,11 +70,10 @@ def layout_of(headers: Sequence[str], known: Schema, told: Sequence[str] = ()) -
         elif twin is not each and _name(each) not in ("", MANURE, MANURE_DATE, DETAIL):
             raise InputError(
                 'two columns give {column}, "{one}" and "{other}": keep one, or add '
-                '--column "{number}=ignore"',
+                '--column "{other}=ignore"',
                 column=_name(each),
                 one=twin.text,
                 other=each.text,
-                number=place + 1,
             )
         places.setdefault(_name(each), place)
     if BLOCK in places:  # it stays the user's own column where it is no part of the name
@@ -86,6 +83,14 @@ def layout_of(headers: Sequence[str], known: Schema, told: Sequence[str] = ()) -
 
 def _name(heading: Heading) -> str:
     return heading.column.name if heading.column else ""
+
+
+def _is_another_thing(heading: Heading) -> bool:
+    """Whether a layer or a unit shows that a known word is not our column, as in "RU 0-30"."""
+    name = _name(heading)
+    if name in schema.LISTS:
+        return not worth(heading.unit, COLUMNS[name].unit)
+    return bool(heading.layer_cm) and name not in schema.LAYERED
 
 
 def _attached(place: int, headings: list[Heading], details: dict[int, list[int]]) -> Heading:

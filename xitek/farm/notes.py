@@ -13,6 +13,10 @@ from xitek.wheat.farm import Parcel
 from xitek.wheat.lever import Lever
 from xitek.wheat.levers.nitrogen import Nitrogen
 
+COLUMN_REMEDY = Note(
+    'To have a column read, rename it, or add an option such as --column "Terre=soil".'
+)
+
 
 def table_notes(
     table: FieldTable, usual: crop_model.Field, levers: Sequence[Lever], own: Sequence[Parcel] = ()
@@ -27,14 +31,8 @@ def table_notes(
         namesakes = {parcel.name.casefold() for parcel in own}
         is_described = all(season.field.casefold() in namesakes for season in table.seasons)
         if not is_described and (defaults := [*_defaults(table, usual, keys)]):
-            notes.append(
-                Note(
-                    "For want of a column, every field is taken to have {defaults}. If one of "
-                    'those columns gives it, rename it, or add --column "{header}=…".',
-                    defaults=defaults,
-                    header=table.unread[0],
-                )
-            )
+            said = Note("For want of a column, every field has {defaults}.", defaults=defaults)
+            notes += [said, COLUMN_REMEDY]
     if any(s.measured("yield_q_ha") and OBJECTIVE not in s.description for s in table.seasons):
         notes.append(
             Note("The yield is read as the harvest. For the balance, head its column objectif.")

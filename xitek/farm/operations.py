@@ -11,7 +11,7 @@ from xitek.farm import cells
 from xitek.farm.cells import NO, dates_in, read_date, read_number, text_of, words
 from xitek.farm.names import fertiliser_named
 from xitek.farm.record import Operation, Work
-from xitek.language import Note
+from xitek.language import Note, joined
 
 MANURE_OPENS = 7  # the month from which a spreading, on the stubble, is for the next harvest
 NITROGEN_UNIT = "kg N/ha"
@@ -146,9 +146,8 @@ def _spreading(text: str, year: int, product: str, unit: str) -> Iterator[Operat
 
 def within(number: float, low: float, high: float, unit: str) -> float:
     if not low <= number <= high:
-        raise InputError(
-            "give {low:g} to {high}, or check its unit", low=low, high=f"{high:g} {unit}".strip()
-        )
+        most = joined(" ", filter(None, [Note("{most:,g}", most=high), unit]))
+        raise InputError("give {low:g} to {high}, or check its unit", low=low, high=most)
     return number
 
 

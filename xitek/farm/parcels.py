@@ -23,6 +23,7 @@ from xitek.farm.schema import (
     PREVIOUS_CROP,
     RESERVE,
     SOIL,
+    VARIETY,
     usual_ranges,
 )
 from xitek.language import Note
@@ -49,6 +50,7 @@ PRODUCTS = {
     "digestat": "digestate",
     "vinasse": "vinasse",
 }
+_IN_WORDS = {SOIL: Note("soil"), PREVIOUS_CROP: Note("previous_crop"), VARIETY: Note("variete")}
 
 
 def obstacle(
@@ -80,7 +82,7 @@ def obstacle(
         return Note(
             "XITEK has no figures for a wheat after {crop}: describe that crop in the study, "
             "under field.previous_crop.",
-            crop=crop,
+            crop=label("choice", crop),
         )
     return None
 
@@ -102,7 +104,7 @@ def farm_of(
         kind = base.name, *map(described.get, (SOIL, PREVIOUS_CROP, RESERVE))
         try:
             if kind not in fields:
-                fields[kind] = field_of(season, base.field)
+                fields[kind] = field_of(described, base.field)
             keys = dict(base.keys) | {k: _key(k, v) for k, v in described.items() if k in LEVER_OF}
             if spread := season.work(Work.ORGANIC):
                 keys[MANURE] = tuple(_spreading(each) for each in spread if each.amount)
@@ -116,9 +118,9 @@ def farm_of(
     return Farm(tuple(parcels))
 
 
-def field_of(season: FieldSeason, usual: crop_model.Field) -> crop_model.Field:
-    """The study's field, with the soil and the previous crop of the record."""
-    soil, before, described = usual.soil, usual.previous_crop, season.description
+def field_of(described: Mapping[str, Any], usual: crop_model.Field) -> crop_model.Field:
+    """The study's field, with the soil and the previous crop of a record's description."""
+    soil, before = usual.soil, usual.previous_crop
     if typed := described.get(SOIL):
         soils = {**crop_model.SOILS, soil.name: soil}
         if not any(fold(typed) == fold(name) for name in soils) and not nearest(typed, soils):
@@ -145,7 +147,7 @@ def named(typed: object, known: Mapping[str, Thing], column: str) -> Thing:
             return thing
     raise InputError(
         '{column} "{name}" is unknown{hint}',
-        column=column,
+        column=_IN_WORDS.get(column, column),
         name=str(typed)[:60],
         hint=did_you_mean(str(typed), known),
     )
@@ -160,7 +162,9 @@ def parcel_notes(season: FieldSeason, parcel: Parcel) -> Iterator[str]:
     crop, taken = season.description.get(PREVIOUS_CROP, ""), parcel.field.previous_crop.name
     if names.STAND_INS.get(crop) == taken:
         yield Note(
-            "Its previous crop, {crop}, counts as {other}.", crop=crop, other=label("choice", taken)
+            "Its previous crop, {crop}, counts as {other}.",
+            crop=label("choice", crop),
+            other=label("choice", taken),
         )
     for each in (each for each in season.work(Work.ORGANIC) if each.amount):
         spreading = _spreading(each)

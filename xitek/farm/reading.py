@@ -18,6 +18,7 @@ from xitek.farm.record import FieldSeason, error_at, harvest_year_of, merged, re
 from xitek.farm.rows import Cell, season_of
 from xitek.farm.schema import HORIZON, MANURE, NAME, PREVIOUS_CROP, YEAR, schema_with
 from xitek.farm.sheets import Row, rows_of_file, rows_of_records, some
+from xitek.farm.store import is_farm_file, open_farm
 from xitek.language import Note
 
 if TYPE_CHECKING:
@@ -48,7 +49,8 @@ class FieldTable:
 
     @property
     def unread(self) -> list[str]:
-        return list(dict.fromkeys(header for season in self.seasons for header in season.unread))
+        headers = dict.fromkeys(header for season in self.seasons for header in season.unread)
+        return [header for header in headers if header not in schema.COLUMNS]
 
 
 def read_fields(
@@ -64,11 +66,17 @@ def read_fields(
     `columns` say what unknown headers hold. Messages call a table that is no file `source`.
     """
     known, notes = schema_with(variables), list[str]()
+    if isinstance(fields, str | Path) and is_farm_file(Path(fields)):
+        if columns:
+            raise InputError("--column is for a table: give it to `xitek farm add`")
+        with open_farm(Path(fields)) as farm:
+            seasons = farm.seasons(known=known)
+        check_held(None, seasons, fields)
+        return FieldTable(tuple(seasons))
     if isinstance(fields, str | Path):
         source, rows = str(fields), rows_of_file(Path(fields), known, columns, notes)
     else:
-        records: Any = fields if isinstance(fields, Sequence) else fields.to_dict("records")
-        rows = rows_of_records(records, source, known, columns)
+        rows = rows_of_records(fields, source, known, columns)
     if not rows:
         raise InputError("{source} holds no field: give a row for each", source=source)
     names = list(_names(rows))
@@ -118,23 +126,14 @@ def read_year(
     (row,) = rows_of_records([typed or {}], "", schema_with(variables))
     year = year or _own_year(row) or _told_year([row])
     table = read_fields(fields, year=year, columns=columns, variables=variables, source=source)
-    years, year = (
-        sorted({season.harvest_year for season in table.seasons}),
-        year or table.harvest_year,
-    )
-    if year not in years:
-        raise InputError(
-            "{source} has no field for the {year} harvest, only for {years}: add that year's rows",
-            source=str(fields) if isinstance(fields, str | Path) else source,
-            year=str(year),
-            years=spans(years),
-        )
+    check_held(year, table.seasons, fields if isinstance(fields, str | Path) else source)
+    year = year or table.harvest_year
     seasons = [season for season in with_history(table.seasons) if season.harvest_year == year]
-    if row.texts:
+    if any(row.texts):
         common = read_season(typed or {}, year, variables)
         seasons = [merged(common, season) for season in seasons]
     notes = [*table.notes]
-    if len(years) > 1 or (year != coming_harvest() and not table.assumed_year):
+    if len(seasons) < len(table.seasons) or year not in (coming_harvest(), table.assumed_year):
         notes.append(Note("These are the fields of the {year} harvest.", year=str(year)))
     present = {season.field.casefold() for season in seasons}
     if absent := {s.field: None for s in table.seasons if s.field.casefold() not in present}:
@@ -142,6 +141,19 @@ def read_year(
             Note("These have no row for it, and are left out: {names}.", names=some([*absent]))
         )
     return FieldTable(tuple(seasons), tuple(notes), table.assumed_year)
+
+
+def check_held(year: int | None, seasons: Sequence[FieldSeason], source: object) -> None:
+    """Refuses a farm or a table that has no field, or none for that harvest."""
+    if not (years := sorted({season.harvest_year for season in seasons})):
+        raise InputError("{source} holds no field: give a row for each", source=source)
+    if year is not None and year not in years:
+        raise InputError(
+            "{source} has no field for the {year} harvest, only for {years}: add that year's rows",
+            source=source,
+            year=str(year),
+            years=spans(years),
+        )
 
 
 def coming_harvest() -> int:
@@ -248,15 +260,20 @@ def _joined(first: FieldSeason, more: FieldSeason) -> FieldSeason:
     if differ or not is_a_part or any(each.stage in stages for each in operations):
         raise more.error(
             Note(
-                "this field is already in {place}: give each its own name, or its harvest_year",
-                place=first.place,
+                "this field is already on line {line}: give each its own name, or its harvest_year",
+                line=Note(first.place).values["number"],
             )
         )
+    others = {
+        header: f"{first.unread[header]} | {text}"
+        for header, text in more.unread.items()
+        if first.unread.get(header, text) != text
+    }
     return replace(
         first,
         description={**first.description, **more.description},
         operations=(*first.operations, *operations),
         measurements=(*first.measurements, *readings),
-        unread={**more.unread, **first.unread},
+        unread={**more.unread, **first.unread, **others},
         notes=(*first.notes, *more.notes),
     )

@@ -55,7 +55,8 @@ def season_of(field: str, year: int, cells: Sequence[Cell], place: str) -> Field
             value = _read(heading, text, year)
         except InputError as cause:
             if not is_wheat:
-                unread[f"{heading.text} [0]"] = text
+                has_unit = heading.unit in ("", column.unit) or not text[-1].isdigit()
+                unread[column.name] = text if has_unit else f"{text} {heading.unit}"
                 continue
             said = Note("{name} = {text}: {cause}", name=heading.text, text=text[:60], cause=cause)
             raise error_at(place, field, InputError(said, cause.code)) from None
@@ -192,7 +193,8 @@ def cells_of(season: FieldSeason, date_format: str = "%d/%m/%Y") -> dict[str, An
             cells[f"date_{name}"] = readings[0].date
     if 0 < cells.get("yield_q_ha", 0) < LEAST_YIELD_Q_HA:
         cells["yield_q_ha"] = f"{cells['yield_q_ha']:g} q"
-    return {name: _written(value, date_format) for name, value in cells.items()} | {**season.unread}
+    own = {header: text for header, text in season.unread.items() if header not in cells}
+    return {name: _written(value, date_format) for name, value in cells.items()} | own
 
 
 def _written(value: object, date_format: str) -> object:

@@ -96,7 +96,7 @@ _VAGUE = {
 }
 # The unit of each number, and the least and the most that a real field can show.
 _NUMBERS: dict[str, tuple[str, float, float]] = {
-    AREA: ("ha", 0.0001, 100_000),
+    AREA: ("ha", 0.001, 100_000),
     RESERVE: ("mm", 15, 450),
     "densite": ("/m²", 10, 1500),
     **{f"qt_{s}": (NITROGEN_UNIT, 0, 1000) for s, kind in STAGES.items() if kind is Work.NITROGEN},
@@ -165,6 +165,18 @@ def _other_header(name: str) -> Column | None:
     if names_a_product(name):
         return COLUMNS[MANURE_DATE if "date" in words(name) else MANURE]
     return COLUMNS["reliquat"] if name == "cm" else None
+
+
+def header_of(name: str, lang: str) -> str:
+    """How a table of ours heads a column: by its name or, in French, by its words and its unit."""
+    column = COLUMNS.get(name)
+    if lang != "fr" or not column or not column.headers:
+        return name
+    return (
+        column.headers[0][0].upper()
+        + column.headers[0][1:]
+        + (f" ({column.unit})" if column.unit else "")
+    )
 
 
 def schema_with(variables: Iterable[Variable] = ()) -> Schema:

@@ -4,7 +4,7 @@ import re
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from functools import cache
-from itertools import islice
+from itertools import chain, islice
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -34,25 +34,32 @@ def cell_text(cell: object) -> str:
     return list_text(cell) if isinstance(cell, list | tuple | Mapping) else text_of(cell)
 
 
-def rows_of_records(
-    records: Sequence[Any], source: str, known: Schema, told: Sequence[str] = ()
-) -> list[Row]:
-    """Rows that are dictionaries. Without a `source`, they are typed, and have no place."""
-    layout = cache(lambda headers: layout_of(headers, known, told))
-    rows, headers = [], {}
+def records_as_text(table: Any, source: str) -> list[dict[str, str]]:
+    """The rows of a DataFrame or of a list of dictionaries, with every cell as text."""
+    records = table if isinstance(table, Sequence) else table.to_dict("records")
     for number, record in enumerate(records, start=1):
-        place = source and Note("{source}, row {number}", source=source, number=str(number))
         if not isinstance(record, Mapping):
             cause = Note("write a table such as {example}", example='{field = "A", soil = "craie"}')
-            raise error_at(place, "", cause)
-        headers |= dict.fromkeys(map(str, record))
-        texts = {str(header): text for header, c in record.items() if (text := cell_text(c))}
+            raise error_at(_row_place(source, number), "", cause)
+    return [{str(header): cell_text(cell) for header, cell in each.items()} for each in records]
+
+
+def rows_of_records(table: Any, source: str, known: Schema, told: Sequence[str] = ()) -> list[Row]:
+    """Rows that are dictionaries. Without a `source`, they are typed, and have no place."""
+    layout = cache(lambda headers: layout_of(headers, known, told))
+    rows, records = [], records_as_text(table, source)
+    _check_told(told, [*dict.fromkeys(chain(*records))], known, source)
+    for number, record in enumerate(records, start=1):
+        place = _row_place(source, number)
         try:
-            rows.append(Row(place, layout(tuple(texts)), list(texts.values())))
+            rows.append(Row(place, layout(tuple(record)), list(record.values())))
         except InputError as cause:
             raise error_at(place, "", cause) from None
-    _check_told(told, list(headers), known, source)
-    return [row for row in rows if row.texts or not source]
+    return [row for row in rows if any(row.texts) or not source]
+
+
+def _row_place(source: str, number: int) -> str:
+    return source and Note("{source}, row {number}", source=source, number=str(number))
 
 
 def rows_of_file(path: Path, known: Schema, told: Sequence[str], notes: list[str]) -> list[Row]:
@@ -94,7 +101,7 @@ def rows_of_file(path: Path, known: Schema, told: Sequence[str], notes: list[str
         if number in remarks or _is_total(layout, texts):
             left.append(f'"{next(filter(None, texts), "")[:40]}" ({number})')
         elif any(text.lower() not in EMPTY for text in texts):
-            place = Note(template.template, source=table.source, number=str(number))
+            place = Note(template, source=table.source, number=str(number))
             rows.append(Row(place, layout, texts))
     if left:
         notes.append(
@@ -107,15 +114,15 @@ def rows_of_file(path: Path, known: Schema, told: Sequence[str], notes: list[str
     return rows
 
 
-def some(names: Sequence[object], most: int = 30) -> list[object]:
+def some(names: Sequence[str], most: int = 30) -> list[str]:
     """The first names of a list that may be too long to read."""
     rest = [Note("{count:,} more", count=len(names) - most)] if len(names) > most else []
     return [*names[:most], *rest]
 
 
 def _check_told(told: Sequence[str], headers: Sequence[str], known: Schema, source: str) -> None:
-    for header, meant in map(known.told, told):
-        if meant.column and not places_of(header, headers):  # `ignore` may be for the weather
+    for header, _ in map(known.told, told):
+        if not places_of(header, headers):
             raise InputError(
                 '--column: {source} has no column "{header}". Its columns are {headers}',
                 source=source,
@@ -152,11 +159,10 @@ def _is_total(layout: Layout, texts: Sequence[str]) -> bool:
 
 def _table_in(path: Path, known: Schema, told: Sequence[str]) -> "tables.Table":
     """The table under the first line that names the field and another column, or the field."""
-    heading = cache(known.heading)
 
     def is_header(cells: list[str], least: int) -> bool:
         said = [meant for header, meant in map(known.told, told) if places_of(header, cells)]
-        found = [each for each in (*map(heading, cells[:500]), *said) if each.column]
+        found = [each for each in (*map(known.heading, cells[:500]), *said) if each.column]
         names = [each for each in found if each.column and each.column.name in (NAME, BLOCK)]
         numbers = [cell for cell in cells if re.fullmatch(NUMBER, cell)]
         is_plain = any(not each.vagueness for each in names)

@@ -4,7 +4,8 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import Any, TypedDict
 
-from xitek.fields import Fields, inline_rows, read_fields
+from xitek.farm import Fields, field_columns
+from xitek.farm.sheets import records_as_text
 from xitek.study.model import Study
 from xitek.study.reading import load_study, revise
 
@@ -52,19 +53,24 @@ def with_options(
     if climate or files:
         keys = {**NO_FILES} if study.weather.files else {}  # which describe other files
         keys |= {"climate": climate and str(climate), "files": files}
+    field = given(soil=soil, fields=_as_key(fields))
+    columns, table = listed(source.get("columns")), field.get("fields", study.field.fields)
+    has_files = keys.get("files", study.weather.files)
+    of_fields = field_columns(columns, table) if has_files or not table else columns
+    if of_fields or fields is not None:  # the study's own describe another table
+        field["columns"] = of_fields
     keys |= given(
         latitude=source.get("latitude"),
         station=source.get("station"),
-        columns=listed(source.get("columns")) or None,
+        columns=[entry for entry in columns if entry not in of_fields] or None,
     )
-    field = given(soil=soil, fields=_as_key(fields))
     return revise(study, weather=keys, field=field, **given(seed=seed))
 
 
 def _as_key(fields: "Fields | None") -> object:
     if isinstance(fields, str | Path):
         return str(fields)
-    return None if fields is None else inline_rows(read_fields(fields))
+    return None if fields is None else records_as_text(fields, "fields")
 
 
 def given(**options: Any) -> dict[str, Any]:

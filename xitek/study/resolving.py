@@ -2,28 +2,27 @@
 
 from collections.abc import Sequence
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import weather
 from xitek.errors import InputError
-from xitek.fields import FieldRow, farm_notes, farm_of, read_fields
+from xitek.farm import FieldTable
 from xitek.storage.parameters import load_parameters, parameters_from_table
-from xitek.study.field import field_of
+from xitek.study.parcels import study_farm
 from xitek.study.sections import FieldSection, Stored, WeatherSection
 from xitek.wheat import WheatProblem
-from xitek.wheat.farm import Farm, Parcel
 from xitek.wheat.goal import Goal
 from xitek.wheat.lever import Lever
 
 CURRENT = "current"
-MAX_STUDY_FIELDS = 2000
 
 
 class Resolved(NamedTuple):
     problem: WheatProblem
     record: "weather.Record | None"
     notes: tuple[str, ...]
-    field_rows: tuple[FieldRow, ...] | None
+    field_rows: tuple[dict[str, Any], ...] | None
+    field_table: FieldTable | None
 
 
 def resolved(
@@ -33,8 +32,7 @@ def resolved(
     goal: Goal,
     unmeasured: frozenset[str],
 ) -> Resolved:
-    rows = None if field.fields is None else read_fields(field.fields, "field.fields")
-    farm, farm_doubts = _farm(field, rows)
+    farm, farm_doubts, rows, table = study_farm(field, levers)
     scenarios = scenarios_named(source.scenarios) or (None,)
     record, climate = _weather(source)
     if isinstance(field.parameters, dict):
@@ -44,7 +42,7 @@ def resolved(
     problem = WheatProblem(climate, scenarios, farm, parameters, levers, goal, unmeasured)
     notes = (*(record.notes if record else ()), *climate.notes) if source.files else ()
     doubts = (*farm_doubts, *doubts_on(scenarios), *parameters.notes)
-    return Resolved(problem, record, (*notes, *doubts), rows)
+    return Resolved(problem, record, (*notes, *doubts), rows, table)
 
 
 def _weather(source: WeatherSection) -> tuple["weather.Record | None", weather.Climate]:
@@ -64,19 +62,6 @@ def _weather(source: WeatherSection) -> tuple["weather.Record | None", weather.C
     if source.climate is None:
         return record, weather.fit_climate(record, name)
     return record, weather.load_climate(source.climate)
-
-
-def _farm(section: FieldSection, rows: tuple[FieldRow, ...] | None) -> tuple[Farm, list[str]]:
-    if rows is None:
-        return Farm((Parcel(field_of(section)),)), []
-    if len(rows) > MAX_STUDY_FIELDS:
-        raise InputError(
-            "fields: a study is limited to {most:,}, and this one has {count:,}. Keep a sample of "
-            "them: the rules can then advise them all",
-            "fields",
-        ).format(most=MAX_STUDY_FIELDS, count=len(rows))
-    farm = farm_of(rows, field_of(section))
-    return farm, [*farm_notes(rows, farm)]
 
 
 def scenarios_named(names: Sequence[Stored]) -> tuple[weather.Scenario | None, ...]:

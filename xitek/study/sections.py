@@ -88,8 +88,10 @@ class FieldSection(Keys):
     weed_pressure: float = Field(default=1, ge=0, le=20)
     """Grass weeds, relative to an ordinary field."""
     fields: Name | tuple[dict[str, Any], ...] | None = Field(default=None, examples=["fields.csv"])
-    """A table with a row for each field, or a list of such rows, to write one sheet for all.
+    """A table with a row for each field, a farm file or a list of rows, to write one sheet for all.
     What a row leaves empty takes its value from this section."""
+    columns: tuple[Name, ...] = Field(default=(), max_length=100)
+    """What columns of that table hold, if XITEK does not know them, each as "Terre=soil"."""
     parameters: Stored | None = Field(default=None, examples=["calibrated.toml"])
     """A file from `xitek trials calibrate`, in place of the shipped model parameters."""
 

@@ -3,7 +3,6 @@
 from dataclasses import dataclass
 
 import weather
-from xitek.fields import inline_rows
 from xitek.study.model import Study
 from xitek.wheat import WheatProblem
 
@@ -19,8 +18,8 @@ class Setting:
 
 
 def resolve(study: Study) -> Setting:
-    problem, record, notes, field_rows = study.resolved()
+    problem, record, notes, field_rows, _ = study.resolved()
     if field_rows is not None:  # held in the study, so that it can be stored without their file
-        rows = inline_rows(field_rows)
-        study = study.model_copy(update={"field": study.field.model_copy(update={"fields": rows})})
+        field = study.field.model_copy(update={"fields": field_rows, "columns": ()})
+        study = study.model_copy(update={"field": field})
     return Setting(study, problem, record, tuple(dict.fromkeys((*study.doubts(), *notes))))

@@ -18,7 +18,7 @@ class SiteDescription:
 def describe_site(study: Study | str | Path | None = None, lang: str = "en") -> SiteDescription:
     """Read all that the study names, or raise the `InputError` that exploring it would."""
     say = Language(lang)
-    problem, record, notes, _ = load_study(study).resolved()
+    problem, record, notes, *_ = load_study(study).resolved()
     climate, monthly, facts = problem.climate, problem.climate.monthly, {}
     if record is not None:
         whole = record.days[["tmin", "tmax", "rain"]].notna().all(axis=1).sum()

@@ -1,0 +1,84 @@
+"""Merge a table into a farm file, or undo that, and tell what changed."""
+
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import replace
+from pathlib import Path
+from typing import NamedTuple
+
+from rules.names import fold
+from xitek.farm.history import with_history
+from xitek.farm.record import FieldSeason, merged
+from xitek.farm.rows import cells_of
+from xitek.farm.store import open_farm
+from xitek.language import Note
+
+
+class Change(NamedTuple):
+    """A cell as it was and as it is, or None. A row that came or went has no `column`."""
+
+    field: str
+    harvest_year: int
+    column: str
+    before: object
+    after: object
+
+
+def merge(path: Path, seasons: Sequence[FieldSeason], source: str, whole: bool) -> list[Change]:
+    """Merges the records by field and year or, if `whole`, puts them in place of those stored."""
+    with open_farm(path, writing=True, creating=True) as farm:
+        seasons = list(_respelt(seasons, farm.names()))
+        before = farm.seasons({season.field for season in seasons})
+        stored = {(season.field, season.harvest_year): season for season in before}
+        written = []
+        for season in seasons:
+            old = stored.get(key := (season.field, season.harvest_year))
+            stored[key] = merged(old, season, adds_up=True) if old and not whole else season
+            if stored[key] != old:
+                written.append(stored[key])
+        if changes := list(_changes(before, list(stored.values()))):
+            farm.append(written, source)
+    return changes
+
+
+def undo(path: Path) -> tuple[Note, list[Change]]:
+    """Takes back the last merge. Returns which that was, and what changed back."""
+    with open_farm(path, writing=True) as farm:
+        source, made_at, fields = farm.last_merge()
+        before = farm.seasons(fields)
+        farm.drop_last_merge()
+        changes = list(_changes(before, farm.seasons(fields)))
+    note = Note(
+        "The merge of {source}, made on {time:%d/%m/%Y %H:%M}, is undone.",
+        source=source,
+        time=made_at,
+    )
+    return note, changes
+
+
+def _respelt(seasons: Sequence[FieldSeason], stored: Iterable[str]) -> Iterator[FieldSeason]:
+    """The records under the names that the farm has for them, whatever their case and accents."""
+
+    def plain(name: str) -> tuple[str, ...]:
+        return tuple(map(fold, name.replace("-", " ").replace("’", "'").split()))
+
+    spellings = {name.casefold(): name for name in stored}
+    given = {season.field.casefold() for season in seasons}
+    alike = {plain(name): name for key, name in spellings.items() if key not in given}
+    for season in seasons:
+        key = season.field.casefold()
+        if key not in spellings:
+            spellings[key] = alike.pop(plain(season.field), season.field) if alike else season.field
+        yield season if spellings[key] == season.field else replace(season, field=spellings[key])
+
+
+def _changes(before: Sequence[FieldSeason], after: Sequence[FieldSeason]) -> Iterator[Change]:
+    """What differs for a reader, who also sees what a field keeps from its other years."""
+    olds, news = ({(s.field, s.harvest_year): s for s in with_history(x)} for x in (before, after))
+    for key in {**olds, **news}:
+        if key not in olds or key not in news:
+            yield Change(*key, "", key in olds or None, key in news or None)
+        elif olds[key] != news[key]:
+            old, new = cells_of(olds[key]), cells_of(news[key])
+            for column in {**old, **new}:
+                if old.get(column) != new.get(column):
+                    yield Change(*key, column, old.get(column), new.get(column))
