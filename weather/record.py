@@ -92,8 +92,3 @@ class Record:
                 "The years {start}–{end} were asked for, but {source} covers {first}–{last}. "
                 "Choose years within that range, the earlier one first."
             ).format(start=years[0], end=years[1], source=self.source, first=first, last=last)
-
-
-def record_csv(record: Record) -> str:
-    """A tidy CSV that reads back as the same days."""
-    return record.days.to_csv(date_format="%Y-%m-%d", lineterminator="\n")

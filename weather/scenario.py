@@ -59,7 +59,7 @@ class Scenario(stored.StoredModel):
         return self
 
     @property
-    def doubts(self) -> tuple[Note, ...]:
+    def warnings(self) -> tuple[Note, ...]:
         """Questions about values that are allowed, but are more likely slips."""
         asked = {}
         for key in ("rain_change_pct", "radiation_change_pct"):
@@ -84,8 +84,8 @@ class Scenario(stored.StoredModel):
                 "temperature_change_c?"
             )
         return tuple(
-            Note("Scenario {name}: {key} {doubt}", name=self.name, key=key, doubt=doubt)
-            for key, doubt in asked.items()
+            Note("Scenario {name}: {key} {warning}", name=self.name, key=key, warning=warning)
+            for key, warning in asked.items()
         )
 
     def warming_c(self, climate: Period) -> float:

@@ -217,7 +217,7 @@ def test_help_imports_nothing_heavy():
         "import sys, xitek.cli; xitek.cli.app(['--help'], standalone_mode=False);"
         "print({'numba', 'matplotlib', 'pandas'} & set(sys.modules))"
     )
-    printed = subprocess.check_output([sys.executable, "-c", code], encoding="utf-8")
+    printed = subprocess.check_output([sys.executable, "-Xutf8", "-c", code], encoding="utf-8")
     assert printed.endswith("set()\n")
 
 

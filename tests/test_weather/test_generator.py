@@ -148,10 +148,10 @@ def test_a_bad_scenario_names_its_key(tmp_path, text, message):
     ],
 )
 def test_a_likely_slip_in_a_scenario_is_questioned(key, slip, meant):
-    (doubt,) = weather.load_scenario({"name": "s", key: slip}).doubts
-    assert key in doubt
-    assert "?" in translated(doubt, "fr")
-    assert weather.load_scenario({"name": "s", key: meant}).doubts == ()
+    (warning,) = weather.load_scenario({"name": "s", key: slip}).warnings
+    assert key in warning
+    assert "?" in translated(warning, "fr")
+    assert weather.load_scenario({"name": "s", key: meant}).warnings == ()
 
 
 def test_files_of_format_1_open_whole_after_a_change_of_format(tmp_path, monkeypatch, chartres):

@@ -8,6 +8,7 @@ import weather
 from weather import Record, WeatherError
 from weather.year import day_length_h, extraterrestrial_mj_m2
 from xitek.language import translated
+from xitek.storage.tables import csv_text
 
 
 def test_the_sun_matches_fao_56_examples_8_and_9():
@@ -46,7 +47,7 @@ def test_radiation_comes_from_sunshine_first_then_from_the_range(tmp_path, days)
     assert "sunshine hours on 1 " in replay.notes[0]
     assert "temperature range on 729 " in replay.notes[1]
 
-    (tmp_path / "stored.csv").write_text(weather.record_csv(Record(days)))
+    (tmp_path / "stored.csv").write_text(csv_text(days.reset_index(), lang="fr"), "utf-8")
     again = weather.replay_seasons(weather.read_weather(tmp_path / "stored.csv", latitude_deg=48))
     np.testing.assert_allclose(again.seasons.radiation_mj_m2, replay.seasons.radiation_mj_m2, 1e-6)
 

@@ -28,7 +28,7 @@ from xitek.sheets.opening import choose_setting, current_rules, runnable
 from xitek.storage.folders import check_free, drafting
 from xitek.study import Study
 from xitek.study.options import Paths, WeatherFiles, WeatherSource, listed, with_options
-from xitek.study.resolving import doubts_on, scenarios_named
+from xitek.study.resolving import scenarios_named, warnings_on
 from xitek.study.setting import Setting, resolve
 
 MAX_SEASONS = 100_000_000
@@ -114,7 +114,9 @@ def evaluate(
             "per_season would keep over {most:,} rows: give `out`", most=MAX_ROWS_IN_MEMORY
         )
     remarks = [*(notes for _, notes in opened.values()), own_notes, *(s.notes for s in settings)]
-    notes = tuple(dict.fromkeys(itertools.chain(*remarks, doubts_on(changes), replay_notes(cells))))
+    notes = tuple(
+        dict.fromkeys(itertools.chain(*remarks, warnings_on(changes), replay_notes(cells)))
+    )
     for note in notes:
         follower.note(language.note(note))
     paths = [file.path for file in files.values() if file.path]

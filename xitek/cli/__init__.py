@@ -68,8 +68,9 @@ def _common_options(
 
 
 def main() -> None:
-    if isinstance(sys.stdout, io.TextIOWrapper):
-        sys.stdout.reconfigure(encoding="utf-8")  # what is piped is a file, on Windows too
+    for stream in (sys.stdout, sys.stderr):  # what is piped is a file, on Windows too
+        if isinstance(stream, io.TextIOWrapper):
+            stream.reconfigure(encoding="utf-8", errors=stream.errors)
     signal.signal(signal.SIGTERM, signal.default_int_handler)  # to clean up as after Ctrl-C
     # Our matrices are small, and the threads of linear algebra keep a core busy as they start.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")

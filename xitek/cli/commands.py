@@ -1,5 +1,7 @@
 """What every command shares: `--lang`, help in that language, and one message for a mistake."""
 
+import errno
+import os
 import re
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -63,6 +65,8 @@ class Commands(TyperGroup):
         except BrokenPipeError:  # as under `| head`, which typer ends quietly
             raise
         except OSError as error:
+            if os.name == "nt" and error.errno == errno.EINVAL and not error.filename:
+                raise BrokenPipeError(errno.EPIPE, error.strerror) from None  # as Windows says it
             cause = system_cause(error)
             if error.filename:
                 cause = Note("{source}: {cause}", source=error.filename, cause=cause)

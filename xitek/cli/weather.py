@@ -100,7 +100,7 @@ def generate(
     loaded = xitek.load_climate(climate)
     change = None if scenario is None else xitek.load_scenario(scenario)
     days = xitek.generate_weather(loaded, years, seed=seed, scenario=change)
-    tell(*(change.doubts if change else ()))
+    tell(*(change.warnings if change else ()))
     drawn = Note("Drawn from {climate}, under {scenario}." if scenario else "Drawn from {climate}.")
     tell(drawn.format(climate=loaded.description, scenario=scenario))
     days.to_csv(sys.stdout, lineterminator="\n")

@@ -14,7 +14,7 @@ class _Entry:
 
 
 class Backlog:
-    """A task that a worker has been sent cannot be called back, so each is sent one at a time."""
+    """Tasks sent to workers one at a time, since one that is sent cannot be called back."""
 
     def __init__(
         self, senders: ThreadPoolExecutor, submit: Callable[[Callable[[], Any]], "Future[Any]"]
@@ -23,12 +23,12 @@ class Backlog:
         self._entries: list[_Entry] = []
 
     def add(self, task: Callable[[], Any]) -> Callable[[], "Future[Any]"]:
-        """Call what is returned when the result is needed: the caller then lends a hand."""
+        """A function to call for the task's result. Its caller does waiting tasks meanwhile."""
         entry = _Entry(task, self._senders.submit(lambda: self._submit(task).result()))
         self._entries = [*(other for other in self._entries if not other.future.done()), entry]
-        return lambda: self._helped(entry)
+        return lambda: self._help_until_done(entry)
 
-    def _helped(self, wanted: _Entry) -> "Future[Any]":
+    def _help_until_done(self, wanted: _Entry) -> "Future[Any]":
         for entry in (wanted, *self._entries):
             if not wanted.future.done() and entry.future.cancel():
                 entry.future = Future()

@@ -19,7 +19,7 @@ WORKER_TIMEOUT_S = 30  # leaves a worker that died the time to be restarted
 
 
 def _runner() -> Callable[[bytes | None], list[Any]]:
-    """A nested function travels whole, so that it runs where XITEK is another or is absent."""
+    """A function that runs a task. Being nested, it travels whole, to workers without our XITEK."""
     ours = build_digest()
 
     def run_if_same_xitek(task: bytes | None) -> list[Any]:
@@ -49,7 +49,7 @@ class Cluster:
             return max(sum(self.client.nthreads().values()), 1)
 
     def submit(self, task: Callable[[], Any]) -> Any:
-        """Each task checks its own worker, as one may join at any time."""
+        """A future for the task, which checks its own worker, as one may join at any time."""
         with self._answering():
             return self.client.submit(_runner(), cloudpickle.dumps(task), pure=False)
 

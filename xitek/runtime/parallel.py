@@ -40,11 +40,11 @@ class Shared(Generic[Value]):
         return packed
 
     def __reduce__(self) -> tuple[Any, ...]:
-        return _unpacked, (self._packed,)
+        return _unpack, (self._packed,)
 
 
 @lru_cache(maxsize=2)
-def _unpacked(packed: bytes) -> Shared[Any]:
+def _unpack(packed: bytes) -> Shared[Any]:
     return Shared(pickle.loads(packed))
 
 
@@ -55,15 +55,15 @@ class Pool(Protocol):
         """A future."""
 
     def cores_taken(self) -> int:
-        """On this machine, by the tasks under way."""
+        """How many of this machine's cores the tasks under way have taken."""
 
     def result(self, future: Any, timeout_s: float) -> Any:
-        """Raises `TimeoutError` while the task is under way."""
+        """A task's result, or `TimeoutError` while it is under way."""
 
 
 @dataclass(frozen=True)
 class Workers:
-    """Without a `pool`, tasks run in this process. `heartbeat` is called while one is awaited."""
+    """Where tasks run: in `pool`, or else here. `heartbeat` is called while one is awaited."""
 
     pool: Pool | None = None
     heartbeat: Callable[[], None] = lambda: None
@@ -96,11 +96,11 @@ class Workers:
         if pool is None:
             return limited
         if self.backlog is None:
-            return partial(self._awaited, pool, pool.submit(limited))
+            return partial(self._wait_for, pool, pool.submit(limited))
         helped = self.backlog.add(limited)
-        return lambda: self._awaited(pool, helped())
+        return lambda: self._wait_for(pool, helped())
 
-    def _awaited(self, pool: Pool, future: Any) -> Any:
+    def _wait_for(self, pool: Pool, future: Any) -> Any:
         while True:
             with suppress(TimeoutError):
                 return pool.result(future, HEARTBEAT_S)

@@ -21,17 +21,19 @@ IDLE_TIMEOUT_S = 300
 _ONE_THREAD = {f"{library}_NUM_THREADS": "1" for library in ("OMP", "OPENBLAS", "MKL")}
 
 
-class Processes:
+class ProcessPool:
+    """Worker processes that end with this one, however it ends."""
+
     def __init__(self, count: int, preload: str | None) -> None:
         self._count = count
         self._unfinished: set[Future[Any]] = set()
         # Nothing is written to this pipe. The system closes it when this process ends.
-        self._lifeline = multiprocessing.Pipe(duplex=False)
+        self._parent_pipe = multiprocessing.Pipe(duplex=False)
         self._executor = ProcessPoolExecutor(
             count,
             timeout=IDLE_TIMEOUT_S,
             initializer=_start_worker,
-            initargs=(self._lifeline[0], preload),
+            initargs=(self._parent_pipe[0], preload),
             env=_ONE_THREAD,
         )
 
@@ -54,14 +56,14 @@ class Processes:
         self._executor.shutdown(kill_workers=True)
 
 
-def _start_worker(lifeline: Connection, preload: str | None) -> None:
-    def end_with_parent() -> None:
-        wait([lifeline])
+def _start_worker(parent_pipe: Connection, preload: str | None) -> None:
+    def watch_parent() -> None:
+        wait([parent_pipe])
         os._exit(1)
 
     # Ctrl-C reaches the workers too: they ignore it, and wait to be stopped by their parent.
     signal.signal(signal.SIGINT, signal.SIG_IGN)
-    threading.Thread(target=end_with_parent, daemon=True).start()
+    threading.Thread(target=watch_parent, daemon=True).start()
     # Loky would take the bank of seasons for a leak, and replace the worker with a warning.
     process_executor._MAX_MEMORY_LEAK_SIZE = math.inf
     gc.set_threshold(100_000)  # as in the command: imports make many objects that last
@@ -71,11 +73,11 @@ def _start_worker(lifeline: Connection, preload: str | None) -> None:
 
 
 # Those of the last job to end well, which spare the next one their start.
-_idle: list[Processes] = []
+_idle: list[ProcessPool] = []
 _idle_lock = threading.Lock()
 
 
-def _exchanged(processes: Processes | None) -> Processes | None:
+def _swap_idle(processes: ProcessPool | None) -> ProcessPool | None:
     with _idle_lock:
         former = _idle.pop() if _idle else None
         _idle.extend(filter(None, [processes]))
@@ -83,12 +85,12 @@ def _exchanged(processes: Processes | None) -> Processes | None:
 
 
 @contextmanager
-def open_processes(count: int, preload: str | None) -> Iterator[Processes]:
-    processes = _exchanged(None)
+def open_processes(count: int, preload: str | None) -> Iterator[ProcessPool]:
+    processes = _swap_idle(None)
     if processes is not None and processes.size() != count:
         processes.stop()
         processes = None
-    processes = processes or Processes(count, preload)
+    processes = processes or ProcessPool(count, preload)
     try:
         if preload:
             processes.submit(int)
@@ -102,5 +104,5 @@ def open_processes(count: int, preload: str | None) -> Iterator[Processes]:
         processes.stop()
         raise
     # A child of `multiprocessing` waits for its own children as it ends, so it keeps none idle.
-    if surplus := processes if multiprocessing.parent_process() else _exchanged(processes):
+    if surplus := processes if multiprocessing.parent_process() else _swap_idle(processes):
         surplus.stop()

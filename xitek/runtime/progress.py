@@ -8,10 +8,10 @@ Item = TypeVar("Item")
 
 
 class Progress(Protocol):
-    """An exception raised by either method cancels the job, and reaches its caller."""
+    """What follows a job. An exception from either method cancels it, and reaches its caller."""
 
     def advance(self, step: str, done: float) -> None:
-        """`done` goes from 0 to 1 for each named step."""
+        """Report how far a named step has gone, from 0 to 1."""
 
     def note(self, text: str) -> None: ...
 
@@ -25,14 +25,14 @@ class Silent:
 
 
 class Logged(Silent):
-    """For callers who follow no progress: Python prints a logged warning on standard error."""
+    """Progress that logs its notes, which Python prints on standard error by default."""
 
     def note(self, text: str) -> None:
         logging.getLogger("xitek").warning(text)
 
 
 class Repeating:
-    """Can say again where a job stands, which lets its caller cancel it during a long task."""
+    """Progress that can repeat its last step, so that its caller can cancel during a long task."""
 
     def __init__(self, progress: Progress) -> None:
         self._progress = progress

@@ -21,7 +21,7 @@ _LONGEST_VALUE_SHOWN = 30
 
 
 def carried_lines(setting: Setting) -> list[str]:
-    """Every key is written, so that a later change of a default does not change the study."""
+    """The study as lines of TOML, with every key, so that a later default does not change it."""
     content = _content(setting)
     source, field = content["weather"], content["field"]
     source["climate"] = _climate(source["climate"])
@@ -76,6 +76,7 @@ def carried_content(text: str, source: str) -> dict[str, Any]:
 
 
 def parse_carried(text: str, source: str) -> Study:
+    """The study that a rule file carries, from its lines or the inline table of one cell."""
     content = carried_content(text, source)
     content.pop(LEARNED, None)
     study = study_of(content, "carried", source)
@@ -87,7 +88,9 @@ def parse_carried(text: str, source: str) -> Study:
 
 
 def _naming_files(study: Study) -> Iterator[str]:
-    """Whoever sends a rule file must not choose what is read on the reader's machine."""
+    """The keys of a carried study that name files. Whoever sends a rule file must not choose what
+    is read on the reader's machine.
+    """
     source = study.weather
     keys: dict[str, tuple[Sequence[object], Sequence[str]]] = {
         "current_rules": ([study.current_rules], []),

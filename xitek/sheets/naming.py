@@ -15,12 +15,12 @@ MAX_RULE_FILES = 50
 
 
 def named_files(strategies: Strategies, taken: Collection[str]) -> dict[str, RuleFile]:
-    """`taken` are the names of the baselines."""
+    """The rule files by name, avoiding those `taken` by the baselines."""
     given = strategies if isinstance(strategies, Mapping) else listed(strategies)
     if not 1 <= len(given) <= MAX_RULE_FILES:
         raise InputError("give 1 to {most} rule files", most=MAX_RULE_FILES)
     if not isinstance(given, Mapping):
-        paths = _named(list(dict.fromkeys(map(Path, given))), taken)
+        paths = _name_paths(list(dict.fromkeys(map(Path, given))), taken)
         return {name: read_rule_file(path) for name, path in paths.items()}
     for name in given.keys() & set(taken):
         raise InputError(
@@ -33,8 +33,8 @@ def named_files(strategies: Strategies, taken: Collection[str]) -> dict[str, Rul
     }
 
 
-def _named(paths: Collection[Path], taken: Collection[str]) -> dict[str, Path]:
-    """A file goes by its stem, or by as much more of its path as tells it apart."""
+def _name_paths(paths: Collection[Path], taken: Collection[str]) -> dict[str, Path]:
+    """The files by their stem, or by as much more of their path as tells them apart."""
     spellings = [
         (path.stem, path.name, f"{path.resolve().parent.name}/{path.stem}", path.as_posix())
         for path in paths

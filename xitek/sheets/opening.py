@@ -28,7 +28,7 @@ Resolve = Callable[[Study], Setting]
 
 
 class OpenedRules(NamedTuple):
-    """`notes` say which study is used, where that may surprise, and give the rules' warnings.
+    """A sheet with its study. `notes` say which study that is, and give the rules' warnings.
 
     A stage that the file leaves out has no rule in `sheet`: see `RuleSheet.completed_by`.
     """
@@ -103,7 +103,11 @@ def choose_setting(
     load = cache(lambda path: resolved(load_study(path)))  # files often share a folder
     for file in files:
         try:
-            own = _own(file, resolved, load, notes) if named is None else _carried(file, resolved)
+            own = (
+                _own_setting(file, resolved, load, notes)
+                if named is None
+                else _carried_setting(file, resolved)
+            )
         except MISTAKES as error:
             if named is None and not owns:
                 raise
@@ -131,16 +135,16 @@ def choose_setting(
     return setting, (*notes, *setting.notes)
 
 
-def _own(
+def _own_setting(
     file: RuleFile, resolved: Resolve, load: Callable[[Path], Setting], notes: list[str]
 ) -> Setting | None:
-    """Of the study carried and the one beside, the loser only adds to `notes`."""
+    """A file's own study: the one carried or the one beside. The other only adds to `notes`."""
     if file.path is None or not (beside := folder_of(file.path) / STUDY).is_file():
-        return _carried(file, resolved)
+        return _carried_setting(file, resolved)
     is_first = not file.studies or _is_at_home(file, file.path)
-    chosen = load(beside) if is_first else _carried(file, resolved)
+    chosen = load(beside) if is_first else _carried_setting(file, resolved)
     try:
-        other = _carried(file, resolved) if is_first else load(beside)
+        other = _carried_setting(file, resolved) if is_first else load(beside)
     except MISTAKES as error:
         notes.append(
             Note("{source}: a study that cannot be read is passed over ({cause}).").format(
@@ -180,7 +184,7 @@ def _is_at_home(file: RuleFile, path: Path) -> bool:
     return False
 
 
-def _carried(file: RuleFile, resolved: Resolve) -> Setting | None:
+def _carried_setting(file: RuleFile, resolved: Resolve) -> Setting | None:
     if not file.studies:
         return None
     source = Note("the study in {source}", source=file.source)

@@ -107,7 +107,7 @@ def _of_rows(rows: NumberedRows, source: str, line_word: str) -> RuleFile:
 
 
 def _under_header(table: list[tables.Row], place: str) -> NumberedRows:
-    """Titles above the header are passed over, and so are its repeats."""
+    """The rows under the header, by column, without the titles above it and its repeats."""
     line, header = next((row for row in table if is_header(row[1])), (0, []))
     columns = [column_of(cell) for cell in header]
     for column in ("stage", "if", "then"):
@@ -161,7 +161,7 @@ def _workbook(path: Path) -> RuleFile:
 
 
 def _struck_out(path: Path, title: str, page: list[tables.Row]) -> str:
-    """A rule that is struck out would still run, and the reader of cells sees no fonts."""
+    """Where a rule is struck out, if one is. It would still run, since cells are read as text."""
     from openpyxl import load_workbook  # slow to import
 
     with zipfile.ZipFile(path) as archive:

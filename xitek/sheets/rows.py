@@ -55,7 +55,7 @@ _OUTER_KEYWORDS = re.compile(r"^(sinon si|else if|si|if|alors|then|et|and)\b| (e
 
 
 def rows_of(sheet: RuleSheet, lang: str, evidence: Evidence | None) -> list[Row]:
-    """Conditions and actions are lists of clauses. A figure that does not exist is None.
+    """A row for each rule, with its clauses as lists. A figure that does not exist is None.
 
     `reading`, on a stage's first row, says how the study rounds and bounds its decisions.
     """
@@ -97,7 +97,7 @@ def is_header(cells: Sequence[str]) -> bool:
 
 
 def draft_of_rows(rows: NumberedRows, source: str, line_word: str) -> Draft:
-    """An empty stage cell means the stage of the row above."""
+    """A table's rules as statements. An empty stage cell means the stage of the row above."""
     statements: list[Statement] = []
     heading, stage, open_stage, last_rank = "", "", "", 0.0
     for line, row in rows:
@@ -131,6 +131,6 @@ def draft_of_rows(rows: NumberedRows, source: str, line_word: str) -> Draft:
 
 
 def _clauses(cell: str) -> str:
-    """Each line of a cell is a clause, with or without its keyword."""
+    """A cell's lines as one text. Each is a clause, with or without its keyword."""
     lines = (line.strip() for line in cell.splitlines())
     return " ET ".join(filter(None, (_OUTER_KEYWORDS.sub("", line).strip() for line in lines)))

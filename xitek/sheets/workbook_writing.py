@@ -91,7 +91,7 @@ def _append(page: Worksheet, values: Sequence[object]) -> None:
 
 
 def cell_text(text: str) -> str:
-    """Without the control characters that a workbook cannot hold, and safe from its escapes."""
+    """The text without the control characters that a workbook cannot hold, safe from escapes."""
     return _LIKE_AN_ESCAPE.sub("_x005F_", ILLEGAL_CHARACTERS_RE.sub("", text))
 
 
@@ -107,7 +107,7 @@ def fit_paper(page: Worksheet) -> None:
 
 
 def _fit_rows(page: Worksheet) -> None:
-    """LibreOffice does not raise a row to its text, and would hide all clauses but the first."""
+    """Raise each row to its text. LibreOffice does not, and would show only the first clause."""
     for number, cells in enumerate(page.iter_rows(), start=1):
         line_counts = [
             sum(len(textwrap.wrap(line, int(column.width) - 3)) for line in cell.value.splitlines())

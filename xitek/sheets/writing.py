@@ -8,8 +8,6 @@ from functools import cached_property
 from pathlib import Path
 from typing import Self
 
-import pandas as pd
-
 import rules
 from rules.printer import LANGUAGES
 from rules.sheet import FORMAT_VERSION
@@ -18,8 +16,8 @@ from xitek.sheets.carried import LEARNED, carried_lines
 from xitek.sheets.origin import fingerprint
 from xitek.sheets.reading import EXPLAINED_MARK, STUDY_MARK
 from xitek.sheets.rows import TITLES, Evidence, Row, rows_of
+from xitek.storage.cells import BOM, marks_of
 from xitek.storage.files import check_free_file, write_file, writing_to
-from xitek.storage.tables import excel_csv
 from xitek.study.setting import Setting
 
 MAX_CELL_CHARACTERS = 32_767  # Excel's
@@ -27,7 +25,7 @@ MAX_CELL_CHARACTERS = 32_767  # Excel's
 
 @dataclass(frozen=True)
 class Export:
-    """`study` holds the lines of the carried study, and `facts` what a reader should know of it.
+    """A sheet ready to be written, with its `study` as lines and the `facts` that a reader needs.
 
     `explained` says how to work out the figures that rules may use, such as the balance.
     `evidence` has a record a rule, and `caption` says where it comes from.
@@ -76,7 +74,7 @@ class Export:
         return rows
 
     def rows_with_study(self, space: str) -> list[Row]:
-        """The study stands at each stage, so that it outlives a row that is deleted."""
+        """The rows with the study at each stage, so that it outlives a row that is deleted."""
         study = f"{{{', '.join(self.carried)}}}" if self.study else ""
         if len(study) > MAX_CELL_CHARACTERS:
             raise rules.RuleError(
@@ -173,7 +171,9 @@ def _text(export: Export) -> str:
 
 
 def _csv(export: Export) -> str:
-    return excel_csv(pd.DataFrame(export.rows_with_study(" "), dtype=object), export.say.code)
+    rows, marks = export.rows_with_study(" "), marks_of(export.say.code)
+    lines = [rows[0], *(map(row.get, rows[0]) for row in rows)]
+    return BOM + "".join(f"{marks.line(cells)}\n" for cells in lines)
 
 
 def _json(export: Export) -> str:

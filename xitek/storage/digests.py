@@ -18,12 +18,12 @@ def file_digest(path: Path) -> str:
 
 
 def model_digest() -> str:
-    """Of the code and figures that draw, grow and price a season."""
+    """A digest of the code and figures that draw, grow and price a season."""
     return _sources_digest(_MODEL)
 
 
 def build_digest() -> str:
-    """Of all XITEK: two installations can differ under one version number."""
+    """A digest of all XITEK, since two installations can differ under one version number."""
     return _sources_digest(("crop_model", "rules", "weather", "xitek"))
 
 

@@ -25,7 +25,7 @@ def draft_in(folder: Path) -> Path:
 
 @contextmanager
 def writing_to(path: Path) -> Iterator[None]:
-    """A full disk or a missing permission is told under the user's name for it, not a draft's."""
+    """Turn a full disk or a missing permission into an error that names the user's file."""
     try:
         yield
     except OSError as error:
@@ -53,7 +53,7 @@ def nearest_folder(path: Path) -> Path:
 
 
 def check_free_file(path: Path, force: bool) -> None:
-    """To call before long work, so that none is lost to a file that cannot be written."""
+    """Refuse a file that cannot be written. Call it before long work, so that none is lost."""
     with writing_to(path):
         if path.is_dir():
             raise InputError("{file} is a folder: give the name of a file", file=path)
@@ -70,7 +70,7 @@ def write_file(path: str | Path, content: str | bytes, force: bool = False) -> P
     """Write text as UTF-8, or bytes. If that fails, what had the name is left as it was."""
     path = Path(path)
     check_free_file(path, force)
-    with _drafted(path, content) as draft:
+    with _draft_file(path, content) as draft:
         draft.replace(path.resolve())
     return path
 
@@ -84,13 +84,13 @@ def write_files(folder: Path, contents: Mapping[str, str | bytes], force: bool =
             target = (folder / name).resolve()
             if target.exists():
                 moves.append((target, draft_in(target.parent)))
-            moves.append((drafts.enter_context(_drafted(folder / name, content)), target))
+            moves.append((drafts.enter_context(_draft_file(folder / name, content)), target))
         move_together(moves, discarded=[to for _, to in moves if to.name.startswith(DRAFT_PREFIX)])
     return folder
 
 
 @contextmanager
-def _drafted(path: Path, content: str | bytes) -> Iterator[Path]:
+def _draft_file(path: Path, content: str | bytes) -> Iterator[Path]:
     """A hidden file that holds `content`, ready to take the place of `path`."""
     target = path.resolve()
     draft = draft_in(target.parent)

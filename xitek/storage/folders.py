@@ -32,7 +32,7 @@ def free_folder(*words: str, reuse: bool = False) -> Path:
 
 
 def check_free(folder: Path, command: Command, force: bool) -> None:
-    """To call before the work, so that none is lost to a folder that cannot be written."""
+    """Refuse a folder that cannot be written. Call it before the work, so that none is lost."""
     with writing_to(folder):
         nearest_folder(folder)
         if all(path.name.startswith(DRAFT_PREFIX) for path in folder.glob("*")):

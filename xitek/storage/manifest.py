@@ -25,7 +25,7 @@ _MIGRATIONS = [_without_digests]
 
 
 class Manifest(BaseModel):
-    """`files` are XITEK's own. Format 1 kept no digest, of them or of the model."""
+    """What wrote a folder, and the `files` that it wrote. Format 1 kept no digests."""
 
     format_version: int = len(_MIGRATIONS) + 1
     xitek_version: str

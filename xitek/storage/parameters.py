@@ -55,7 +55,7 @@ def load_parameters(path: str | Path | None = None) -> Parameters:
 
 
 def parameters_from_table(table: Content, source: str) -> Parameters:
-    """The same from a file's content. `source` names it in messages."""
+    """The shipped parameters, overridden by a file's content. `source` names the file."""
     notes: list[str] = []
     try:
         content = _flat(table)
@@ -149,7 +149,7 @@ def _terms(kind: str, owners: object) -> Terms:
 
 
 def _misspelt_varieties(terms: Terms) -> Iterator[str]:
-    """A name that is far from every built-in one is that of a trial's or a study's own variety."""
+    """Notes on names that nearly match a built-in variety. Others are the user's own."""
     for name in terms:
         if (meant := nearest(name, VARIETIES)) and name.casefold() != meant.casefold():
             yield (
@@ -187,7 +187,7 @@ def _without_retired(content: Content, retired: Collection[str], notes: list[str
 
 
 def _from_format_1(content: Content, notes: list[str]) -> Content:
-    """What the user changed is kept, and what was left as shipped follows today's model."""
+    """Today's content: what the user changed is kept, and the rest follows today's model."""
     shipped = _shipped_in_format_1()
     retired = [
         name
@@ -214,7 +214,9 @@ def _from_format_1(content: Content, notes: list[str]) -> Content:
 
 
 def _in_todays_model(name: str, given: object, notes: list[str]) -> float:
-    """A value that was allowed then must not stop the file from opening now."""
+    """A value of format 1, as today's model takes it. A value that was allowed then must not stop
+    the file from opening now.
+    """
     then, now = _shipped_in_format_1()[name], DEFINITIONS[name]
     value = checked_number(name, given, then.low, then.high)
     if name in RESCALED:

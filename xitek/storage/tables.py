@@ -1,29 +1,16 @@
 """Tables as CSV that is safe in a spreadsheet."""
 
-import re
 from collections.abc import Iterable
 from itertools import groupby
 from pathlib import Path
-from typing import Any, NamedTuple, TextIO
+from typing import Any, TextIO
 
 import numpy as np
 import pandas as pd
 
-from xitek.storage.cells import as_text
+from xitek.storage.cells import BOM, DECIMALS, Marks, marks_of
 
-DECIMALS = 4
 _ROWS_AT_ONCE = 50_000
-
-
-class Marks(NamedTuple):
-    """How a language writes CSV. `start` opens the file."""
-
-    separator: str
-    decimal: str
-    start: str
-
-
-ENGLISH, FRENCH = Marks(",", ".", ""), Marks(";", ",", "\N{BOM}")
 
 
 def csv_text(
@@ -34,7 +21,7 @@ def csv_text(
     Numbers keep four decimals, or so many significant `digits`. French text has the semicolons,
     decimal commas and byte order mark that a French Excel expects.
     """
-    marks = FRENCH if lang == "fr" else ENGLISH
+    marks = marks_of(lang)
     parts: list[Iterable[str]] = []
     columns = (column for _, column in table.items())
     for is_plain, run in groupby(columns, lambda column: not digits and _is_plain(column)):
@@ -44,20 +31,20 @@ def csv_text(
             if is_plain
             else [_cells(column, digits, marks) for column in alike]
         )
-    titles = marks.start + marks.separator.join(_text(title, marks) for title in table.columns)
+    titles = marks.start + marks.line(map(str, table.columns))
     rows = map(marks.separator.join, zip(*parts, strict=True)) if len(table) else ()
     return "\n".join([titles, *rows, ""] if header else [*rows, ""])
 
 
 def excel_csv(table: pd.DataFrame, lang: str, digits: int | None = None) -> str:
-    """The same with a byte order mark in either language, for a table that holds users' words."""
-    return FRENCH.start + csv_text(table, True, digits, lang).removeprefix(FRENCH.start)
+    """CSV with a byte order mark in either language, for a table that holds users' words."""
+    return BOM + csv_text(table, True, digits, lang).removeprefix(BOM)
 
 
 def read_csv(path: Path, **options: Any) -> pd.DataFrame:
     """A table that `csv_text` wrote, in either language."""
     with path.open(encoding="utf-8") as file:
-        marks = FRENCH if file.read(1) == FRENCH.start else ENGLISH
+        marks = marks_of("fr" if file.read(1) == BOM else "en")
     table: pd.DataFrame = pd.read_csv(path, sep=marks.separator, decimal=marks.decimal, **options)
     return table
 
@@ -75,22 +62,11 @@ def _numbers(columns: pd.DataFrame, marks: Marks) -> list[str]:
 
 def _cells(column: "pd.Series[Any]", digits: int | None, marks: Marks) -> Iterable[str]:
     def cell(value: object) -> str:
-        if isinstance(value, float):
-            number = f"{value:.{digits}g}" if digits else str(round(value, DECIMALS))
-            return number.replace(".", marks.decimal)
-        if isinstance(value, pd.Timestamp):
-            return value.date().isoformat()
-        return str(value) if isinstance(value, int) else _text(value, marks)
+        return marks.cell(value.date() if isinstance(value, pd.Timestamp) else value, digits)
 
     places, distinct = pd.factorize(column)  # a missing value has the place -1
     cells: list[str] = np.array([*map(cell, distinct), ""], dtype=object)[places].tolist()
     return cells
-
-
-def _text(value: object, marks: Marks) -> str:
-    text = as_text(str(value))
-    is_quoted = re.search(f'[{marks.separator},"\r\n]', text)
-    return '"{}"'.format(text.replace('"', '""')) if is_quoted else text
 
 
 def write_csv(

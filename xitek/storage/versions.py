@@ -11,7 +11,7 @@ Content = dict[str, Any]
 def migrated(
     content: Content, steps: Sequence[Callable[[Content], Content]], source: str
 ) -> Content:
-    """`steps` lead from format 1 to 2, from 2 to 3, and so on. No stated format means today's."""
+    """The content in today's format, assumed if none is stated. `steps` lead on from format 1."""
     latest = len(steps) + 1
     stored = content.get("format_version", latest)
     if type(stored) is not int or stored < 1:

@@ -20,7 +20,7 @@ def section_model(model: type[BaseModel], key: str) -> type[BaseModel] | None:
     return type(default) if isinstance(default, BaseModel) else None
 
 
-def explained(problem: ErrorDetails) -> str:
+def explain(problem: ErrorDetails) -> str:
     place = tuple(part for part in problem["loc"] if not _KIND.match(str(part)))
     key = "".join(f"[{p + 1}]" if isinstance(p, int) else f".{p}" for p in place).lstrip(".")
     if problem["type"] == "extra_forbidden":

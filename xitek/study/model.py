@@ -70,7 +70,7 @@ class Study(Section):
 
         return tuple(map(with_keys, LEVERS))
 
-    def doubts(self) -> Iterator[Note]:
+    def warnings(self) -> Iterator[Note]:
         """A question for each value that is allowed, but looks like a slip."""
         for key, value in self:
             if isinstance(value, Section):

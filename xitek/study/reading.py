@@ -15,7 +15,7 @@ from weather.stored import read_toml_text
 from xitek.errors import MISTAKES, InputError
 from xitek.language import Note
 from xitek.study.formats import migrate_study
-from xitek.study.mistakes import explained, section_model
+from xitek.study.mistakes import explain, section_model
 from xitek.study.model import Study
 
 MAX_STUDY_BYTES = 1_000_000
@@ -34,10 +34,10 @@ def load_study(study: Study | str | Path | None = None) -> Study:
     name = "default" if study is None else str(study)
     path = Path(name)
     if path.is_file():
-        return _anchored(_parsed(_text_of(path), path.stem, name), path.resolve().parent)
+        return _anchor_paths(_parse(_text_of(path), path.stem, name), path.resolve().parent)
     if name.lower() in built_in_names():
         name = name.lower()
-        return _parsed((_BUILT_IN / f"{name}.toml").read_text(encoding="utf-8"), name, name)
+        return _parse((_BUILT_IN / f"{name}.toml").read_text(encoding="utf-8"), name, name)
     if (path / "study.toml").is_file():
         return load_study(path / "study.toml")
     raise InputError(
@@ -51,7 +51,7 @@ def revise(study: Study | str | Path | None = None, /, **changes: Any) -> Study:
     for key, change in changes.items():
         is_section = isinstance(change, Mapping) and isinstance(content.get(key), dict)
         content[key] = {**content[key], **change} if is_section else change
-    return _validated(content, Note("study {name}", name=content["name"]))
+    return _validate(content, Note("study {name}", name=content["name"]))
 
 
 def _text_of(path: Path) -> str:
@@ -63,7 +63,7 @@ def _text_of(path: Path) -> str:
         ) from None
 
 
-def _parsed(text: str, name: str, source: str) -> Study:
+def _parse(text: str, name: str, source: str) -> Study:
     try:
         content = tomlkit.parse(text).unwrap()
     except TOMLKitError as error:
@@ -79,13 +79,13 @@ def _parsed(text: str, name: str, source: str) -> Study:
 
 
 def study_of(content: dict[str, Any], name: str, source: str) -> Study:
-    """From the keys of a file of any format, which is called `name` unless they say otherwise."""
+    """The study that a file's keys describe, called `name` unless they say otherwise."""
     content = migrate_study(_in_our_case(content, Study, source), source)
-    return _validated({"name": name, **content}, source)
+    return _validate({"name": name, **content}, source)
 
 
 def _in_our_case(content: dict[str, Any], model: type[BaseModel], source: str) -> dict[str, Any]:
-    """Keys are read in any letter case."""
+    """The content with its keys, typed in any letter case, spelt as the model has them."""
     ours = {key.lower(): key for key in model.model_fields}
     respelt: dict[str, Any] = {}
     for written, value in content.items():
@@ -98,17 +98,17 @@ def _in_our_case(content: dict[str, Any], model: type[BaseModel], source: str) -
     return respelt
 
 
-def _validated(content: Mapping[str, Any], source: str) -> Study:
+def _validate(content: Mapping[str, Any], source: str) -> Study:
     try:
         return Study.model_validate(content)
     except ValidationError as error:
         raise InputError(
-            "{source}: {cause}", source=source, cause=explained(error.errors()[0])
+            "{source}: {cause}", source=source, cause=explain(error.errors()[0])
         ) from None
 
 
-def _anchored(study: Study, folder: Path) -> Study:
-    """Paths in a study are relative to its file, wherever the command is run from."""
+def _anchor_paths(study: Study, folder: Path) -> Study:
+    """The study with its paths counted from its file, wherever the command is run from."""
 
     def path(name: object) -> object:
         return str(folder / name.replace("\\", "/")) if isinstance(name, str) else name

@@ -32,7 +32,7 @@ def resolved(
     goal: Goal,
     unmeasured: frozenset[str],
 ) -> Resolved:
-    farm, farm_doubts, rows, table = study_farm(field, levers)
+    farm, farm_warnings, rows, table = study_farm(field, levers)
     scenarios = scenarios_named(source.scenarios) or (None,)
     record, climate = _weather(source)
     if isinstance(field.parameters, dict):
@@ -41,8 +41,8 @@ def resolved(
         parameters = load_parameters(field.parameters)
     problem = WheatProblem(climate, scenarios, farm, parameters, levers, goal, unmeasured)
     notes = (*(record.notes if record else ()), *climate.notes) if source.files else ()
-    doubts = (*farm_doubts, *doubts_on(scenarios), *parameters.notes)
-    return Resolved(problem, record, (*notes, *doubts), rows, table)
+    warnings = (*farm_warnings, *warnings_on(scenarios), *parameters.notes)
+    return Resolved(problem, record, (*notes, *warnings), rows, table)
 
 
 def _weather(source: WeatherSection) -> tuple["weather.Record | None", weather.Climate]:
@@ -75,8 +75,8 @@ def scenarios_named(names: Sequence[Stored]) -> tuple[weather.Scenario | None, .
     return scenarios
 
 
-def doubts_on(scenarios: Sequence[weather.Scenario | None]) -> list[str]:
-    return [doubt for scenario in scenarios if scenario for doubt in scenario.doubts]
+def warnings_on(scenarios: Sequence[weather.Scenario | None]) -> list[str]:
+    return [each for scenario in scenarios if scenario for each in scenario.warnings]
 
 
 def scenario_name(scenario: weather.Scenario | None) -> str:

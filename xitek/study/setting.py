@@ -9,7 +9,7 @@ from xitek.wheat import WheatProblem
 
 @dataclass(frozen=True)
 class Setting:
-    """`record` is the real weather, if any; `notes` are on it, and on doubtful keys."""
+    """A study with its problem, its real weather (`record`), and `notes` on both."""
 
     study: Study
     problem: WheatProblem
@@ -22,4 +22,4 @@ def resolve(study: Study) -> Setting:
     if field_rows is not None:  # held in the study, so that it can be stored without their file
         field = study.field.model_copy(update={"fields": field_rows, "columns": ()})
         study = study.model_copy(update={"field": field})
-    return Setting(study, problem, record, tuple(dict.fromkeys((*study.doubts(), *notes))))
+    return Setting(study, problem, record, tuple(dict.fromkeys((*study.warnings(), *notes))))

@@ -22,7 +22,7 @@ HARVEST_VALUES = tuple(name for name in MEASURES if name != "lai")
 
 @dataclass(frozen=True, eq=False)
 class Prediction:
-    """`table` has plot, date, variable and value. A stage has a date, a harvest value has none."""
+    """A `table` of plot, date, variable and value. Stages have a date, harvest values have none."""
 
     table: pd.DataFrame
     notes: tuple[str, ...]

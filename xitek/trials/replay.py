@@ -105,7 +105,7 @@ class Replay:
         return values
 
     def simulated(self, parameters: Parameters, whole_days: bool = True) -> Floats:
-        """The same, but a stage never reached counts as the season's last day, a large error."""
+        """The answers, where a stage never reached counts as the last day, a large error."""
         return np.nan_to_num(self.answers(parameters, whole_days), posinf=TRIAL_DAYS)
 
     def check_season_is_covered(self, parameters: Parameters) -> None:
@@ -171,7 +171,7 @@ class Replay:
         return self._last_fields[1]
 
     def _site_draws(self, parameters: Parameters) -> dict[str, Floats]:
-        """A site's terms act as hidden draws that it has every year. All others are median."""
+        """The hidden draws: a site's terms, which it has every year. All others are median."""
         lanes, sites = self._site_of_lane
         return {
             draw: np.array([parameters.term("sites", site, term) for site in sites])[lanes]

@@ -32,7 +32,7 @@ ALL_STAGES = "all_stages"
 
 @dataclass(frozen=True, eq=False)
 class Score:
-    """`pairs` holds each observation beside its simulated value; stages are in season days.
+    """The model's errors on trials. `pairs` holds each observation beside its simulated value.
 
     `errors` has a row per variable and source: count, rmse, bias (simulated − observed) and mae.
     `naive_rmse` is that of a parabola in total N fitted per source on these very plots, and
@@ -50,7 +50,7 @@ class Score:
 
     @cached_property
     def best_rate_errors(self) -> pd.DataFrame:
-        """By curve, source and group, with what following the model earns over one flat rate."""
+        """Errors on best rates by curve, source and group, with the gain over one flat rate."""
         return decisions.best_rate_errors(self.best_rates)
 
     @cached_property
@@ -60,7 +60,7 @@ class Score:
 
     @cached_property
     def contrast_errors(self) -> pd.DataFrame:
-        """By contrast, source and level of nitrogen, with how well trials and years are ranked."""
+        """Errors by contrast, source and nitrogen, with how well trials and years are ranked."""
         return decisions.contrast_errors(self.contrasts)
 
     def __str__(self) -> str:

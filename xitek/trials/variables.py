@@ -8,7 +8,7 @@ from xitek.language import Note
 
 
 @dataclass(frozen=True)
-class Variable:
+class TrialVariable:
     label: str
     unit: str
     reading: str  # of a crop_model.Crop
@@ -41,7 +41,7 @@ MOIST_YIELDS = {"yield_q_ha": 0.1, "yield_t_ha": 1.0}
 GRAIN_VARIABLES = (YIELD, PROTEIN, "grain_n_kg_ha", "grains_per_m2")
 
 MEASURES = {
-    YIELD: Variable(
+    YIELD: TrialVariable(
         Note("Dry yield"),
         "t/ha",
         "dry_yield_t_ha",
@@ -49,19 +49,19 @@ MEASURES = {
         (0, 18),
         Note("check its unit. Yields in q/ha are called yield_q_ha."),
     ),
-    PROTEIN: Variable(
+    PROTEIN: TrialVariable(
         Note("Protein"), "%", "protein_pct", 1, (4, 25), Note("is it nitrogen, a fraction or g/kg?")
     ),
-    "grain_n_kg_ha": Variable(
+    "grain_n_kg_ha": TrialVariable(
         Note("Grain nitrogen"), "kg/ha", "grain_n_kg_ha", 1, (0, 450), Note("is it in g/ha?")
     ),
-    "crop_n_kg_ha": Variable(
+    "crop_n_kg_ha": TrialVariable(
         Note("Crop nitrogen"), "kg/ha", "crop_n_kg_ha", 1, (0, 600), Note("is it in g/ha?")
     ),
-    "biomass_t_ha": Variable(
+    "biomass_t_ha": TrialVariable(
         Note("Biomass"), "t/ha", "biomass_g_m2", 0.01, (0, 35), Note("is it in g/m² or kg/ha?")
     ),
-    "grains_per_m2": Variable(
+    "grains_per_m2": TrialVariable(
         Note("Grains"),
         "/m²",
         "grains_m2",
@@ -69,10 +69,10 @@ MEASURES = {
         (200, 50_000),
         Note("is it in thousands, or per ear?"),
     ),
-    "lai": Variable(
+    "lai": TrialVariable(
         Note("Leaf area index"), "m²/m²", "lai", 1, (0, 12), Note("is it a cover in %?")
     ),
-    "soil_mineral_n_kg_ha": Variable(
+    "soil_mineral_n_kg_ha": TrialVariable(
         Note("Soil mineral nitrogen"),
         "kg/ha",
         "soil_mineral_n_kg_ha",
@@ -82,7 +82,7 @@ MEASURES = {
     ),
 }
 STAGES = {
-    name: Variable(label, "days", f"{name}_day", 1, (0, 400), "")
+    name: TrialVariable(label, "days", f"{name}_day", 1, (0, 400), "")
     for name, label in {
         "emergence": "Emergence",
         "ear_1cm": "Ear at 1 cm",

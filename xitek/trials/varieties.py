@@ -39,7 +39,7 @@ def catalogue_spelling(name: str) -> str:
 def variety_of(
     name: str, harvest_year: int, latitude_deg: float, parameters: Parameters
 ) -> Variety:
-    """A variety that is not built in is typical of its time, its place and its use."""
+    """The built-in variety of that name, or else one typical of its time, its place and its use."""
     if name in VARIETIES:
         return VARIETIES[name]
     released, use = FOREIGN_VARIETIES.get(key(name), (harvest_year - USUAL_AGE_YEARS, UNKNOWN_USE))

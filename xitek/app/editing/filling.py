@@ -90,7 +90,7 @@ def fill_study(study: Study | str | Path | None, typed: Typed, lang: str = "en")
 
     errors |= by_key(contradictions(draft.levers, draft.goal))
     filled = None if errors else Study.model_validate(dict(draft))
-    return FilledStudy(filled, errors, by_key(draft.doubts()))
+    return FilledStudy(filled, errors, by_key(draft.warnings()))
 
 
 def _is_in(name: str, key: str) -> bool:
