@@ -10,6 +10,7 @@ from contextlib import contextmanager
 import crop_model.errors
 import rules.errors
 import weather.errors
+from weather.causes import system_cause as system_cause
 from weather.causes import validation_cause as validation_cause
 
 _STANDALONE = (

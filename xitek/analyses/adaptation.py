@@ -8,6 +8,7 @@ import weather
 from xitek.analyses.behaviour import Behaviour
 from xitek.estimate import Estimate
 from xitek.extraction.rule_policy import RulePolicy
+from xitek.language import Note
 from xitek.process import Episodes
 from xitek.runtime.parallel import Workers
 from xitek.runtime.progress import Progress, counted
@@ -46,7 +47,9 @@ def adapt_to_scenarios(
         return []
     seasons = replace(test_seasons, count=min(test_seasons.count, MOST_SEASONS))
     tasks = (partial(_adapted, process, each, sheet, seasons, effort) for each in scenarios)
-    return list(counted(workers.run(tasks), len(scenarios), "Adapting to each scenario", progress))
+    return list(
+        counted(workers.run(tasks), len(scenarios), Note("Adapting to each scenario"), progress)
+    )
 
 
 def _adapted(

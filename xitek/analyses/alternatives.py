@@ -20,6 +20,7 @@ from xitek.analyses.fronts import (
 )
 from xitek.analyses.novelty import other_kinds
 from xitek.analyses.steering import Candidate, Push, candidate_of
+from xitek.language import Note
 from xitek.process import Episodes
 from xitek.runtime.parallel import Workers
 from xitek.runtime.progress import Progress, counted
@@ -65,7 +66,7 @@ def discover(
     tasks = [partial(trace_front, process, best, name, points, seed, effort) for name in quantities]
     if count > 1:
         tasks.append(partial(_pushed_on_all_inputs, process, best, seed, effort))
-    traced = list(counted(workers.run(tasks), len(tasks), "Tracing the fronts", progress))
+    traced = list(counted(workers.run(tasks), len(tasks), Note("Tracing the fronts"), progress))
     starts, fronts = list(chain(*traced)), dict(zip(quantities, traced, strict=False))
     others = other_kinds(process, best, starts, count // 2, seed, effort, workers, progress)
     lean = list(islice(_most_telling(fronts, best, others), count - len(others)))

@@ -15,6 +15,7 @@ import numpy as np
 from xitek.analyses.behaviour import LEAST_DEPARTURE
 from xitek.analyses.steering import Candidate, candidate_of
 from xitek.extraction.rule_policy import RulePolicy
+from xitek.language import Note
 from xitek.process import BATCH, Episodes, Stream
 from xitek.runtime.parallel import Workers
 from xitek.runtime.progress import Progress, counted
@@ -57,7 +58,9 @@ def other_kinds(
         if not hopeful:
             break
         tasks = (partial(_repaired, process, trial, seed, effort) for trial in hopeful)
-        for found in counted(workers.run(tasks), len(hopeful), "Seeking other kinds", progress):
+        for found in counted(
+            workers.run(tasks), len(hopeful), Note("Seeking other kinds"), progress
+        ):
             if found and _is_another_kind(found, best, kept, AFFORDABLE_SHARE):
                 kept.append(found)
     return kept

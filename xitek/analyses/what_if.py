@@ -13,6 +13,7 @@ import rules
 from xitek.estimate import Estimate
 from xitek.extraction.evidence import OTHER_SEEDS
 from xitek.extraction.rule_policy import RulePolicy
+from xitek.language import Note
 from xitek.learning import FixedPlan
 from xitek.process import BATCH, Episodes, Floats, Policy, Stream
 from xitek.runtime.parallel import Workers
@@ -54,14 +55,14 @@ class WhatIf:
         others = (limits[:rank] + limits[rank + 1 :] for rank in range(len(limits)))
         goals = (problem.goal.model_copy(update={"limits": kept}) for kept in others)
         return self._gains_of_learning_for(
-            [replace(problem, goal=goal) for goal in goals], "Costing the limits"
+            [replace(problem, goal=goal) for goal in goals], Note("Costing the limits")
         )
 
     def scenario_gains(self) -> pd.DataFrame:
         """What rules learned for each scenario alone would gain there over the robust ones."""
         problem = self.process.problem
         alone = [replace(problem, scenarios=(scenario,)) for scenario in problem.scenarios]
-        gains = self._gains_of_learning_for(alone, "Learning for each scenario")
+        gains = self._gains_of_learning_for(alone, Note("Learning for each scenario"))
         known = [gain or Estimate(math.nan, math.nan) for gain in gains]
         return _table("scenario", map(scenario_name, problem.scenarios), "gain_eur_ha", known)
 
@@ -75,7 +76,7 @@ class WhatIf:
             for name in names
         ]
         full = rewards_eur_ha(self.process, policy, seasons)
-        losses = [Estimate.of(full - r) for r in self._run(tasks, "Valuing each observation")]
+        losses = [Estimate.of(full - r) for r in self._run(tasks, Note("Valuing each observation"))]
         return _table("observation", names, "worth_eur_ha", losses)
 
     def gains_under_uncertainty(self, practice: rules.RuleSheet) -> Floats:
@@ -85,14 +86,14 @@ class WhatIf:
             partial(_gain_under_draw, self.process.problem, self.sheet, practice, self.seed, draw)
             for draw in range(draws)
         ]
-        return np.array(self._run(tasks, "Drawing the assumed parameters"))
+        return np.array(self._run(tasks, Note("Drawing the assumed parameters")))
 
     def sheets_from_other_seeds(self) -> list[rules.RuleSheet]:
         tasks = [
             partial(design_afresh, self.process.problem, self.search, self.seed + shift)
             for shift in range(1, OTHER_SEEDS + 1)
         ]
-        return self._run(tasks, "Learning from other seeds")
+        return self._run(tasks, Note("Learning from other seeds"))
 
     def _gains_of_learning_for(
         self, problems: Sequence[WheatProblem], step: str

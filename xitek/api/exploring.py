@@ -15,7 +15,7 @@ from xitek.errors import InputError
 from xitek.extraction import found_again, rule_evidence
 from xitek.extraction.evaluator import seasons_for
 from xitek.extraction.rule_policy import RulePolicy
-from xitek.language import Language
+from xitek.language import Language, Note
 from xitek.learning import check_settings, check_stages
 from xitek.process import Episodes, Policy, Stream
 from xitek.report.descriptions import described_alternative
@@ -61,18 +61,19 @@ def explored(
     strategy_count = len(search.learners) + wanted.alternatives + len(own_sheets) + 3
     if search.test_seasons * generated * strategy_count > MAX_ROWS_IN_MEMORY:
         raise InputError(
-            f"seasons × scenarios × strategies is over {MAX_ROWS_IN_MEMORY:,} rows of seasons.csv: "
-            "explore on fewer seasons, then evaluate the rules on more"
-        )
+            "seasons × scenarios × strategies is over {most:,} rows of seasons.csv: explore on "
+            "fewer seasons, then evaluate the rules on more",
+            "too-many-rows",
+        ).format(most=MAX_ROWS_IN_MEMORY)
     notes = tuple(dict.fromkeys((*setting.notes, *own_notes, *replay_notes(cells))))
     for note in notes:
         progress.note(language.note(note))
 
-    progress.advance("Setting the baselines", 0)
+    progress.advance(Note("Setting the baselines"), 0)
     workers.start(partial(_draw_seasons, process, seed, search.effort))
     process, plan = choose_variety(process, seed, search.effort)
     setting_baselines = workers.start(partial(baselines_around, process, plan, seed, search.effort))
-    progress.advance("Setting the baselines", 1)
+    progress.advance(Note("Setting the baselines"), 1)
     process = process.with_lagrangian(plan.lagrangian)
     learning = run_learners(process, plan.strategy, search, seed, workers, progress)
     baselines, common = setting_baselines(), fixed_rules(process, plan.strategy)
@@ -149,7 +150,9 @@ def explored(
 
 def _check_budgets(search: Search, wanted: Wanted) -> None:
     if not 0 <= wanted.alternatives <= MAX_ALTERNATIVES:
-        raise InputError(f"alternatives is {wanted.alternatives}: give 0 to {MAX_ALTERNATIVES}")
+        raise InputError("alternatives is {alternatives}: give 0 to {most}", "alternatives").format(
+            alternatives=wanted.alternatives, most=MAX_ALTERNATIVES
+        )
     for name, changes in search.settings.items():
         check_settings(name, changes)
     for name in search.learners:

@@ -12,6 +12,8 @@ import pandas as pd
 import crop_model
 from weather import DEFAULT_CLIMATE, SEASON_DAYS, replay_seasons
 from xitek.errors import InputError
+from xitek.language import Note
+from xitek.language.labels import label
 from xitek.process import Episodes, Stream
 from xitek.runtime.progress import Progress, Silent
 from xitek.scoring.grid import Cell
@@ -32,7 +34,7 @@ DEFAULT_SEASONS = 100
 MAX_SEASONS = 1_000_000
 MAX_DAILY_SEASONS = 2000
 
-_NOT_APPLIED = (
+_NOT_APPLIED = Note(
     "In {count:,} of {seasons:,} seasons, some {input} was due after the harvest: "
     "it is neither applied nor charged."
 )
@@ -98,7 +100,7 @@ def simulate(
     progress = progress or Silent()
     if is_replay:
         problem, count = _real_years(study, years, progress)
-        within("years × fields", count, 1, MAX_DAILY_SEASONS if daily else MAX_SEASONS)
+        within(Note("years × fields"), count, 1, MAX_DAILY_SEASONS if daily else MAX_SEASONS)
     else:
         setting, count = resolve(study), seasons or DEFAULT_SEASONS
         problem = setting.problem
@@ -168,8 +170,10 @@ def _tables(
             known = {n: v for e in problem.levers for n, v in e.what_if_readings(planned).items()}
             outcomes = problem.outcomes(replace(planned, crop=crop, known=known))
             yield pd.DataFrame({**heads, **outcomes, **known, **stages})
-        progress.advance("Simulating", (batch.first + batch.count) / episodes.count)
+        progress.advance(Note("Simulating"), (batch.first + batch.count) / episodes.count)
     for input, count in (+short).items():
         progress.note(
-            _NOT_APPLIED.format(count=count, seasons=episodes.count, input=input.name.lower())
+            _NOT_APPLIED.format(
+                count=count, seasons=episodes.count, input=label("input", input.name.lower())
+            )
         )

@@ -40,7 +40,7 @@ def _starting_study(context: Context) -> Study:
     if (name := context.query.get("study", "default")) not in _questions():
         raise not_found()
     study = context.workspace.confined(xitek.load_study(name))
-    question = context.say.question(study.question)
+    question = context.say(study.question)
     return xitek.revise(study, name=context.named("study", name), question=question)
 
 

@@ -23,6 +23,7 @@ if TYPE_CHECKING:
     import pandas as pd
 
 LANGUAGES = ("en", "fr")
+_SPAN = Note("{low} to {high}")
 _LONGEST_TRANSLATED = 1000
 _LISTS = {"wanted", "missing"}  # blanks that hold several things, joined by "or"
 
@@ -86,11 +87,6 @@ class Language:
     def note(self, note: str) -> str:
         return translated(note, self.code)
 
-    def question(self, asked: str) -> str:
-        """A built-in study's question is translated. A user's own stays as it is."""
-        ours = (text for key, text in texts().items() if key.startswith("question."))
-        return next((self.note(text) for text in ours if text == asked), asked)
-
     def number(self, value: float, decimals: int | None = 0, signed: bool = False) -> str:
         """With `decimals` None, as many as the value has."""
         if not math.isfinite(value):
@@ -114,7 +110,7 @@ class Language:
         return f"{self.number(100 * share, decimals)}\u00a0%"
 
     def span(self, low: float, high: float) -> str:
-        return self("span", low=self.number(low, 1, True), high=self.number(high, 1, True))
+        return self(_SPAN, low=self.number(low, 1, True), high=self.number(high, 1, True))
 
     def interval(self, estimate: Estimate) -> str:
         return self.span(estimate.mean - estimate.margin, estimate.mean + estimate.margin)

@@ -6,6 +6,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from xitek.language import Note
 from xitek.learning.errors import LearningError
 from xitek.learning.grid import check_stages, decisions_at
 from xitek.process import (
@@ -60,7 +61,7 @@ def _play(process: Process[Any], episodes: Episodes, plan: Sequence[Values]) -> 
         # Another decision in between shows up a `step` that writes into its state.
         for tried in (decisions, decisions_at(stage, np.full(count, -1)), decisions):
             transition = process.step(index, state, tried)
-            _check_array(stage, "the reward", transition.reward, count, may_be_pending=False)
+            _check_array(stage, Note("the reward"), transition.reward, count, may_be_pending=False)
             outcome = [transition.reward.copy()]
             outcome += _checked(stage, "applied", stage.decisions, transition.applied, count)
             if index + 1 < len(plan):
@@ -121,7 +122,7 @@ def _check_array(stage: Stage, what: str, array: object, count: int, may_be_pend
             "Stage '{stage}': {what} must be a numpy array with one number an episode."
         ).format(stage=stage.name, what=what)
     if not (np.isfinite(array) | (may_be_pending & (array == NOT_YET))).all():
-        allowed = "finite, or NOT_YET" if may_be_pending else "finite"
+        allowed = Note("finite, or NOT_YET") if may_be_pending else "finite"
         raise LearningError("Stage '{stage}': {what} must be {allowed}.").format(
             stage=stage.name, what=what, allowed=allowed
         )

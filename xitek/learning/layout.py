@@ -103,9 +103,14 @@ class Layout:
         self.size = sum(sizes)
         if self.size > MAX_CELLS:
             raise LearningError(
-                f"Stage '{stage.name}' needs {self.size:,} cells for {len(axes)} known variables "
-                f"and {stage.grid_size:,} decisions; the limit is {MAX_CELLS:,}. Use fewer `bins`, "
-                "cross fewer variables, turn `memory` off, or give decisions larger steps."
+                "Stage '{stage}' needs {size:,} cells for {count} known variables and "
+                "{grid_size:,} decisions; the limit is {most:,}. Use fewer `bins`, cross fewer "
+                "variables, turn `memory` off, or give decisions larger steps.",
+                stage=stage.name,
+                size=self.size,
+                count=len(axes),
+                grid_size=stage.grid_size,
+                most=MAX_CELLS,
             )
         self.firsts = np.cumsum([0, *sizes[:-1]], dtype=np.int64)
         self._strides = np.zeros((len(groups), len(axes)), np.int64)

@@ -11,6 +11,7 @@ from typing import Any
 
 import numpy as np
 
+from xitek.errors import system_cause
 from xitek.learning.errors import LearningError
 from xitek.learning.grid import decisions_at
 from xitek.learning.layout import MAX_CELLS, Axis, Group, Layout, StageValues, known_variables
@@ -80,22 +81,23 @@ def load_q_function(path: Path, stages: Sequence[Stage]) -> QFunction:
         with np.load(path, allow_pickle=False) as arrays:
             return _read(arrays, stages)
     except LearningError as error:
-        raise LearningError(f"{path}: {error}") from None
+        raise LearningError("{file}: {cause}", file=path, cause=error) from None
     except OSError as error:
-        raise LearningError(f"{path}: cannot be read ({error.strerror}).") from None
+        raise LearningError(
+            "{file}: cannot be read ({cause}).", file=path, cause=system_cause(error)
+        ) from None
     except (ValueError, LookupError, TypeError, EOFError, zipfile.BadZipFile, zlib.error) as error:
         raise LearningError(
-            f"{path}: damaged, or not a Q-function ({error}). Learn again to rebuild it."
-        ) from None
+            "{file}: damaged, or not a Q-function ({detail}). Learn again to rebuild it."
+        ).format(file=path, detail=error) from None
 
 
 def _read(arrays: Any, stages: Sequence[Stage]) -> QFunction:
     header = json.loads(str(arrays["header"]))
     if header["format_version"] > FORMAT_VERSION:
         raise LearningError(
-            f"written in format {header['format_version']}, and this XITEK reads up to "
-            f"{FORMAT_VERSION}. Upgrade XITEK."
-        )
+            "written in format {version}, and this XITEK reads up to {latest}. Upgrade XITEK."
+        ).format(version=header["format_version"], latest=FORMAT_VERSION)
     firsts = first_visits(stages)
     if [s["grid"] for s in header["stages"]] != [_grid_description(stages[i]) for i in firsts]:
         raise LearningError(
@@ -108,9 +110,9 @@ def _read(arrays: Any, stages: Sequence[Stage]) -> QFunction:
         names = {variable.name for variable in known_variables(stages, index, memory=True)}
         if missing := [axis.name for axis in axes if axis.name not in names]:
             raise LearningError(
-                f"needs '{missing[0]}', which is not known at stage '{stages[index].name}'. "
-                "Use the study it was learned on."
-            )
+                "needs '{missing}', which is not known at stage '{stage}'. Use the study it was "
+                "learned on."
+            ).format(missing=missing[0], stage=stages[index].name)
         groups = [Group(tuple(known), tuple(decided)) for known, decided in stored["groups"]]
         layout = Layout(stages[index], axes, groups)
         table = arrays[f"arr_{firsts.index(index)}"].astype(np.float64)

@@ -6,6 +6,7 @@ import rules
 from xitek.analyses.adaptation import Adapted
 from xitek.analyses.behaviour import Behaviour
 from xitek.language import Language
+from xitek.language.labels import shown_name
 from xitek.report.descriptions import capitalised, described_quantity
 from xitek.report.tables import Table
 from xitek.wheat import WheatProcess
@@ -28,9 +29,10 @@ def adaptation_table(
             elif name in adapted[0].behaviour.means or name in adapted[0].behaviour.labels:
                 unchanged.append(f"{name} = {cells[0]}")
     rows |= dict(_results(adapted, process, say))
-    titles = [say("adaptation.mean"), *(each.scenario for each in adapted)]
+    titles = [say("On average"), *(shown_name(each.scenario, say) for each in adapted)]
     return Table(
-        say("adaptation.unchanged", decisions=say("separator").join(unchanged)) * bool(unchanged),
+        say("The same under every scenario: {decisions}.", decisions=say("; ").join(unchanged))
+        * bool(unchanged),
         [dict(zip(titles, (label, *cells), strict=True)) for label, cells in rows.items()],
     )
 
@@ -54,7 +56,10 @@ def _results(
             decimals = 1 if outcome.decimals is None else outcome.decimals
             cells = [say.number(each.behaviour.means[name], decimals) for each in adapted]
             yield capitalised(described_quantity(name, say)), cells
-    yield say("column.margin_eur_ha"), [say.number(each.margin_eur_ha) for each in adapted]
-    yield say("adaptation.gain"), [say.plus_minus(a.gain.mean, a.gain.se) for a in adapted]
+    yield say("Mean margin (€/ha)"), [say.number(each.margin_eur_ha) for each in adapted]
+    yield (
+        say("Gain over the common rules (€/ha)"),
+        [say.plus_minus(a.gain.mean, a.gain.se) for a in adapted],
+    )
     if process.problem.goal.limits:
-        yield say("column.meets_limits"), [say("yes" if a.meets_limits else "no") for a in adapted]
+        yield say("Meets the limits"), [say("yes" if a.meets_limits else "no") for a in adapted]

@@ -1,8 +1,11 @@
 """Limits, goals, alternatives and the model's error, each in a line of words."""
 
+from collections.abc import Mapping
+
 import crop_model
 from xitek.analyses.alternatives import Alternative
-from xitek.language import Language
+from xitek.language import Language, Note
+from xitek.language.labels import shown_name
 from xitek.wheat.calendar import day_month
 from xitek.wheat.goal import QUANTITIES, Goal, Limit
 
@@ -14,6 +17,11 @@ def capitalised(text: str) -> str:
     return text[:1].upper() + text[1:]
 
 
+def described_cell(labels: Mapping[str, str], say: Language) -> dict[str, str]:
+    """The climate, soil and scenario of a cell of the grid, as a reader knows them."""
+    return {key: shown_name(name, say) for key, name in labels.items()}
+
+
 def described_quantity(name: str, say: Language) -> str:
     label, usual = QUANTITIES[name]
     return f"{say(label)} ({usual.unit})" if usual.unit else say(label)
@@ -21,43 +29,43 @@ def described_quantity(name: str, say: Language) -> str:
 
 def described_limit(limit: Limit, say: Language) -> str:
     bound = say(
-        "limit.at_least" if limit.sign > 0 else "limit.at_most",
+        "{quantity} at least {bound}" if limit.sign > 0 else "{quantity} at most {bound}",
         quantity=described_quantity(limit.quantity, say),
         bound=say.number(limit.bound, None),
     )
     if limit.share_of_years is None:
-        return say("limit.on_mean", bound=bound)
-    return say("limit.by_frequency", bound=bound, share=say.percent(limit.share_of_years))
+        return say("{bound} on average", bound=bound)
+    return say("{bound} in {share} of years", bound=bound, share=say.percent(limit.share_of_years))
 
 
 def described_measure(limit: Limit, measured: float, say: Language) -> str:
     if limit.share_of_years is None:
         return say.number(measured, 2 if abs(measured) < 20 else 1)
-    return say("limit.of_years", share=say.percent(measured, 1))
+    return say("{share} of years", share=say.percent(measured, 1))
 
 
 def described_goal(goal: Goal, say: Language) -> str:
     charges = {
-        "goal.leached": goal.leached_n_eur_kg,
-        "goal.residual": goal.residual_n_eur_kg,
-        "goal.n2o": goal.n2o_eur_t_co2e,
-        "goal.fungicide": goal.fungicide_eur_ift,
-        "goal.irrigation": goal.irrigation_eur_mm,
+        Note("less {price} €/kg of leached N"): goal.leached_n_eur_kg,
+        Note("less {price} €/kg of residual N above {allowance} kg/ha"): goal.residual_n_eur_kg,
+        Note("less {price} €/t CO₂e of N₂O"): goal.n2o_eur_t_co2e,
+        Note("less {price} €/ha a point of fungicide IFT"): goal.fungicide_eur_ift,
+        Note("less {price} €/mm of irrigation"): goal.irrigation_eur_mm,
     }
     allowance = say.number(goal.residual_n_allowance_kg_ha)
     parts = [
         say(
-            "goal.mean" if goal.worst_share == 1 else "goal.worst",
+            "Mean margin" if goal.worst_share == 1 else "Mean margin of the worst {share} of years",
             share=say.percent(goal.worst_share),
         ),
         *(
-            say(key, price=say.number(p, None), allowance=allowance)
-            for key, p in charges.items()
-            if p
+            say(charge, price=say.number(price, None), allowance=allowance)
+            for charge, price in charges.items()
+            if price
         ),
         *(described_limit(limit, say) for limit in goal.limits),
     ]
-    return say("separator").join(parts)
+    return say("; ").join(parts)
 
 
 def described_alternative(alternative: Alternative, say: Language) -> str:
@@ -65,7 +73,7 @@ def described_alternative(alternative: Alternative, say: Language) -> str:
     own, best = alternative.behaviour, alternative.reference
     sizes = {name: abs(size) for name, size in own.departures(best).items()}
     if not any(sizes.values()):
-        return say("departure.none")
+        return say("The same as the rules: nothing leaner was found.")
     ranked = sorted(sizes, key=sizes.__getitem__, reverse=True)
     notable = [name for name in ranked if sizes[name] >= NOTABLE_DEPARTURE] or ranked[:1]
 
@@ -81,15 +89,21 @@ def described_alternative(alternative: Alternative, say: Language) -> str:
             change=say.number(value - best.means[name], decimals, signed=True),
         )
 
-    return capitalised(say("separator").join(map(departure, notable[:MOST_DEPARTURES]))) + "."
+    return capitalised(say("; ").join(map(departure, notable[:MOST_DEPARTURES]))) + "."
 
 
 def described_model_error(parameters: crop_model.Parameters, say: Language) -> str:
     if parameters != crop_model.load_parameters():
-        return say("model.own_parameters")
+        return say(
+            "This study does not use the shipped parameters. The error of its own is the one that "
+            "their calibration printed."
+        )
     accuracy = crop_model.shipped_accuracy()
     return say(
-        "model.measured",
+        "On {plots} measured plots in {trials} trials (France, England, Germany), each year "
+        "predicted from the others, the model misses dry yield by {grain} t/ha and protein by "
+        "{protein} points (RMSE), and stage dates by {days} days on average. That is far more "
+        "than the differences between strategies.",
         plots=accuracy.plots,
         trials=accuracy.trials,
         grain=say.number(accuracy.unseen.yield_rmse_t_ha, 1),

@@ -4,7 +4,8 @@ from matplotlib.figure import Figure
 
 from xitek.estimate import Estimate
 from xitek.extraction.rule_policy import RulePolicy
-from xitek.language import Language
+from xitek.language import Language, Note
+from xitek.language.labels import shown_name
 from xitek.learning.training import CURVE_BATCHES
 from xitek.process import BATCH, Episodes, Stream
 from xitek.report import diagnostics, grid_plots, sheet_plots
@@ -16,7 +17,10 @@ from xitek.runtime.parallel import Workers
 from xitek.scoring.grid import REAL_YEARS
 from xitek.scoring.playing import rewards_eur_ha
 
-TYPICAL_SHARE, BAD_SHARE = 0.5, 0.05
+_TRACED_SHARES = {
+    Note("Typical: {score} €/ha; {grain} q/ha at {protein} % protein, cut on {harvest}"): 0.5,
+    Note("Bad: {score} €/ha; {grain} q/ha at {protein} % protein, cut on {harvest}"): 0.05,
+}
 
 
 @plot_style()
@@ -34,18 +38,19 @@ def exploration_figures(exploration: Exploration) -> dict[str, Figure]:
     gains, responses = sensitivity.gain_by_stage, sensitivity.responses
     by_stage = {
         say(
-            "stage.common" if name == diagnostics.COMMON_PLAN else "stage.adapting", name=name
+            "One plan for all the fields" if name == diagnostics.COMMON_PLAN else "Adapting {name}",
+            name=name,
         ): gain
         for name, gain in gains.items()
     }
     few = diagnostics.few_of(seasons)
     traces = {
         title: diagnostics.season_trace(process, sheet, own, seasons, share)
-        for title, share in (("daily.typical", TYPICAL_SHARE), ("daily.bad", BAD_SHARE))
+        for title, share in _TRACED_SHARES.items()
     }
     real = exploration.seasons[exploration.seasons["scenario"] == REAL_YEARS]
     figures = {
-        "gain_by_stage": sheet_plots.bars(by_stage, say("axis.gain_vs_fixed"), say)
+        "gain_by_stage": sheet_plots.bars(by_stage, say("Gain over the fixed plan (€/ha)"), say)
         if gains
         else None,
         "distributions": sheet_plots.distributions(played, say),
@@ -76,12 +81,12 @@ def _fixed_on_curve_seasons(exploration: Exploration) -> float:
 
 def _thorough_figures(thorough: Thorough, say: Language) -> dict[str, Figure]:
     charts = {
-        "observation_worth": (thorough.observation_worth, "axis.worth"),
-        "scenario_gains": (thorough.scenario_gains, "axis.scenario_gain"),
+        "observation_worth": (thorough.observation_worth, say("Lost without it (€/ha)")),
+        "scenario_gains": (thorough.scenario_gains, say("Gain from learning again (€/ha)")),
     }
     return {
         name: sheet_plots.bars(
-            {n: Estimate(m, se) for n, m, se in table.to_numpy()}, say(label), say
+            {shown_name(n, say): Estimate(m, se) for n, m, se in table.to_numpy()}, label, say
         )
         for name, (table, label) in charts.items()
         if table is not None and len(table)
@@ -92,12 +97,12 @@ def _thorough_figures(thorough: Thorough, say: Language) -> dict[str, Figure]:
 def evaluation_figures(evaluation: Evaluation) -> dict[str, Figure]:
     say, first = Language(evaluation.lang), evaluation.grid[0]
     gains = {
-        name: running.gains["fixed"]
+        shown_name(name, say): running.gains["fixed"]
         for name, running in first.statistics.items()
         if name != "fixed"
     }
     figures = {
-        "ranking": sheet_plots.bars(gains, say("axis.gain_vs_fixed"), say),
+        "ranking": sheet_plots.bars(gains, say("Gain over the fixed plan (€/ha)"), say),
         "margins": grid_plots.margin_distributions(first, say),
         "scenarios": grid_plots.across_scenarios(evaluation.grid, list(first.statistics), say),
     }

@@ -6,18 +6,18 @@ import pandas as pd
 from matplotlib.artist import Artist
 from matplotlib.figure import Figure
 
-from xitek.language import Language
+from xitek.language import Language, Note
 from xitek.report.descriptions import capitalised, described_quantity
 from xitek.report.plotting import BLUE, GREEN, GREY, ORANGE, VERMILION, panels
 from xitek.scoring.playing import Played
 
 _MARKERS = {
-    "rules": ("*", BLUE, 160),
-    "front": ("o", GREEN, 40),
-    "different": ("D", VERMILION, 30),
-    "practice": ("s", ORANGE, 50),
-    "fixed": ("x", GREY, 40),
-    "current_rules": ("^", "k", 40),
+    "rules": ("*", BLUE, 160, Note("the rules")),
+    "front": ("o", GREEN, 40, Note("point of a front")),
+    "different": ("D", VERMILION, 30, Note("another kind")),
+    "practice": ("s", ORANGE, 50, Note("current practice")),
+    "fixed": ("x", GREY, 40, Note("fixed plan")),
+    "current_rules": ("^", "k", 40, Note("your rules")),
 }
 
 
@@ -30,18 +30,17 @@ def fronts_figure(fronts: pd.DataFrame, played: Mapping[str, Played], say: Langu
     for plot, quantity in zip(plots, quantities, strict=True):
         front = fronts[fronts["front"] == quantity]
         (line,) = plot.plot(front[quantity], front["margin_eur_ha"], ".-", color=GREEN, zorder=1)
-        legend[say("legend.front")] = line
+        legend[say("front")] = line
         for name, own in played.items():
             kind, _, number = name.partition("-")
             if kind not in _MARKERS:
                 continue
-            marker, colour, size = _MARKERS[kind]
+            marker, colour, size, label = _MARKERS[kind]
             place = own.outcomes[quantity].mean(), own.outcomes["margin_eur_ha"].mean()
-            label = say("legend.leaner" if kind == "front" else f"legend.{kind}")
-            legend[label] = plot.scatter(*place, marker=marker, color=colour, s=size)
+            legend[say(label)] = plot.scatter(*place, marker=marker, color=colour, s=size)
             plot.annotate(number, place, xytext=(5, 3), textcoords="offset points")
         plot.set_xlabel(capitalised(described_quantity(quantity, say)))
-        plot.set_ylabel(say("column.margin_eur_ha"))
+        plot.set_ylabel(say("Mean margin (€/ha)"))
         plot.margins(0.1)
         plot.locator_params(nbins=6)
         plot.grid(alpha=0.3)

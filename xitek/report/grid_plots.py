@@ -9,6 +9,8 @@ from matplotlib.figure import Figure
 from matplotlib.ticker import MaxNLocator
 
 from xitek.language import Language
+from xitek.language.labels import shown_name
+from xitek.report.descriptions import described_cell
 from xitek.report.plotting import BLUE, VERMILION, panels
 from xitek.report.style import looks
 from xitek.scoring.grid import Scored
@@ -22,8 +24,8 @@ def margin_distributions(scored: Scored, say: Language) -> Figure:
     shares = np.linspace(0.005, 0.995, 100)
     for name, look in looks(list(scored.statistics)).items():
         margins = [scored.statistics[name].margins.quantile(share) for share in shares]
-        plot.plot(margins, 100 * shares, label=name, **look)
-    plot.set(xlabel=say("axis.margin"), ylabel=say("axis.share_below"), ylim=(0, 100))
+        plot.plot(margins, 100 * shares, label=shown_name(name, say), **look)
+    plot.set(xlabel=say("Margin (€/ha)"), ylabel=say("Seasons below (%)"), ylim=(0, 100))
     plot.grid(alpha=0.3)
     figure.legend(loc="outside right center")
     return figure
@@ -33,7 +35,7 @@ def across_scenarios(grid: Sequence[Scored], names: Sequence[str], say: Language
     """For each climate and soil, from today to the warmest scenario."""
 
     def site(scored: Scored) -> str:
-        return "{climate}, {soil}".format(**scored.cell.labels)
+        return "{climate}, {soil}".format(**described_cell(scored.cell.labels, say))
 
     def warming_c(scored: Scored) -> float:
         problem = scored.cell.problem
@@ -41,7 +43,7 @@ def across_scenarios(grid: Sequence[Scored], names: Sequence[str], say: Language
         return -np.inf if scenario is None else scenario.warming_c(problem.climate)
 
     def tick(scored: Scored) -> str:
-        name, change_c = scored.cell.labels["scenario"], warming_c(scored)
+        name, change_c = shown_name(scored.cell.labels["scenario"], say), warming_c(scored)
         return f"{name}\n{say.number(change_c, 1, True)} °C" if change_c > -np.inf else name
 
     generated = [scored for scored in grid if scored.cell.replay is None]
@@ -54,15 +56,15 @@ def across_scenarios(grid: Sequence[Scored], names: Sequence[str], say: Language
         for name, look in looks(names).items():
             statistics = [cell.statistics[name] for cell in cells]
             look |= {"marker": "o", "ms": 3}
-            label = None if row else name
+            label = None if row else shown_name(name, say)
             mean.plot([t.figures["score_eur_ha"].mean for t in statistics], label=label, **look)
             worst.plot([t.scores.mean_of_lowest(WORST_DECILE) for t in statistics], **look)
             regret.plot([t.regret_eur_ha for t in statistics], **look)
-        columns = ("score_eur_ha", "score_worst_decile_eur_ha", "regret_eur_ha")
-        for plot, column in zip((mean, worst, regret), columns, strict=True):
+        titles = say("Mean score (€/ha)"), say("Worst tenth of years (€/ha)")
+        for plot, label in zip((mean, worst, regret), (*titles, say("Regret (€/ha)")), strict=True):
             plot.set_xticks(range(len(cells)), map(tick, cells), fontsize=7)
             plot.tick_params(axis="x", labelrotation=90 if len(cells) > 4 else 0)
-            plot.set_ylabel(say(f"column.{column}"))
+            plot.set_ylabel(label)
             plot.grid(alpha=0.3)
         worst.set_title(title)
     figure.legend(loc="outside lower center", ncols=min(len(names), 5))
@@ -74,14 +76,14 @@ def real_years(seasons: pd.DataFrame, say: Language) -> Figure:
     margin = seasons.pivot(index="season", columns="strategy", values="margin_eur_ha")
     margin = margin.reindex(range(margin.index.min(), margin.index.max() + 1))
     for name, look in looks(["rules", "practice", "fixed"]).items():
-        margins.plot(margin[name], marker="o", ms=3, label=name, **look)
+        margins.plot(margin[name], marker="o", ms=3, label=shown_name(name, say), **look)
     score = seasons.pivot(index="season", columns="strategy", values="score_eur_ha")
     gain = score["rules"] - score["practice"]
     gains.bar(gain.index, gain, color=np.where(gain >= 0, BLUE, VERMILION))
     gains.axhline(0, color="black", linewidth=0.6)
     gains.sharex(margins)
     gains.xaxis.set_major_locator(MaxNLocator(integer=True))
-    margins.set_ylabel(say("axis.margin"))
-    gains.set(xlabel=say("axis.harvest_year"), ylabel=say("axis.gain_vs_practice"))
+    margins.set_ylabel(say("Margin (€/ha)"))
+    gains.set(xlabel=say("Harvest year"), ylabel=say("Rules − practice (€/ha)"))
     figure.legend(loc="outside upper center", ncols=3)
     return figure

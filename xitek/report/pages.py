@@ -10,6 +10,7 @@ from matplotlib.figure import Figure
 
 import rules
 from xitek.language import Language
+from xitek.language.labels import shown_name
 from xitek.report import tables
 from xitek.report.adaptation import adaptation_table
 from xitek.report.descriptions import described_model_error
@@ -38,7 +39,10 @@ def exploration_page(exploration: Exploration) -> str:
     if exploration.thorough:
         gains = exploration.thorough.gains_under_uncertainty_eur_ha
         trust = say(
-            "trust.text",
+            "The crop model's assumed parameters were drawn {draws} times within their bounds, "
+            "with the rules and practice unchanged. The gain over practice has a median of "
+            "{median} €/ha, lies within {span} in nine draws out of ten, and is positive in "
+            "{share} of them. This does not cover errors in the equations themselves.",
             draws=len(gains),
             median=say.number(float(np.median(gains)), 1, signed=True),
             span=say.span(*np.quantile(gains, [0.05, 0.95])),
@@ -56,7 +60,7 @@ def exploration_page(exploration: Exploration) -> str:
         reading_notes=_reading_notes(exploration.rules, say),
         decision_tables=tables.decision_tables(exploration.rules, say),
         by_field=tables.by_field(exploration, say),
-        chosen=exploration.learning.chosen,
+        chosen=shown_name(exploration.learning.chosen, say),
         replicates=_replicates(exploration, say),
         alternatives=tables.alternatives(exploration, say),
         adaptation=adaptation_table(exploration.adapted, exploration.process, say),
@@ -82,7 +86,14 @@ def _replicates(exploration: Exploration, say: Language) -> list[str]:
     groups: dict[int, list[str]] = {}
     for name, learned in exploration.learning.learned.items():
         groups.setdefault(id(learned.curve), []).append(name)
-    return [say("caption.replicates", names=", ".join(g)) for g in groups.values() if len(g) > 1]
+    return [
+        say(
+            "{names} are one result, not independent checks: with these settings they learn from "
+            "the same simulations, and their updates lead to the same policy."
+        ).format(names=", ".join(shown_name(name, say) for name in g))
+        for g in groups.values()
+        if len(g) > 1
+    ]
 
 
 def _glossary(exploration: Exploration, say: Language) -> dict[str, str]:
@@ -108,6 +119,7 @@ def _page(
     say, setting = Language(findings.lang), findings.setting
     return _TEMPLATES.get_template(template).render(
         say=say,
+        shown_name=shown_name,
         study=setting.study,
         version=version("xitek"),
         verdict=verdict,

@@ -3,9 +3,10 @@
 import numpy as np
 
 from xitek.language import Language
+from xitek.language.labels import shown_name
 from xitek.process import Episodes, Stream
 from xitek.report.cautions import balance_and_protein_line, objective_lines, other_variety_lines
-from xitek.report.descriptions import described_limit, described_measure
+from xitek.report.descriptions import described_cell, described_limit, described_measure
 from xitek.report.findings import Evaluation
 from xitek.report.verdict import (
     co2_lines,
@@ -37,26 +38,34 @@ def evaluation_verdict(evaluation: Evaluation) -> list[str]:
 
     ranked = sorted(cell, key=lambda name: (bool(broken(name)), -cell[name].goal_eur_ha(goal)))
     files = [name for name in ranked if name in evaluation.sheets]
-    headline = "ranking.headline" if ranked[0] in files else "ranking.baseline_first"
-    lines = [say(headline, name=ranked[0], **first.cell.labels)]
+    headline = say(
+        "“{name}” comes first ({climate}, {soil}, {scenario})."
+        if ranked[0] in files
+        else "No rule file beats the baseline {name} ({climate}, {soil}, {scenario})."
+    )
+    best = ranked[0] if ranked[0] in files else shown_name(ranked[0], say)
+    lines = [headline.format(name=best, **described_cell(first.cell.labels, say))]
     if goal.worst_share < 1:
-        lines.append(say("ranking.worst_share", share=say.percent(goal.worst_share)))
+        lines.append(
+            say(
+                "The order is by the mean score of the worst {share} of years; the gains below "
+                "are on the mean of all."
+            ).format(share=say.percent(goal.worst_share))
+        )
     margins = {name: running.figures["margin_eur_ha"].mean for name, running in cell.items()}
     for rank, name in enumerate(files):
         score = say.number(cell[name].figures["score_eur_ha"].mean)
-        line = say(
-            "ranking.line",
-            rank=rank + 1,
-            name=name,
-            score=score,
-            gains=gains_over_baselines(cell[name], say),
+        line = say("{rank}. {name} scores {score} €/ha: {gains}.").format(
+            rank=rank + 1, name=name, score=score, gains=gains_over_baselines(cell[name], say)
         )
         if rank:
             gap = cell[name].gains[files[0]]
-            line += " " + say("ranking.gap", gap=say.plus_minus(gap.mean, gap.se), first=files[0])
+            line += " " + say(
+                "Against {first}: {gap} €/ha.", gap=say.plus_minus(gap.mean, gap.se), first=files[0]
+            )
         for limit, measured in broken(name):
             line += " " + say(
-                "ranking.breaks",
+                'It breaks the limit "{limit}" (reached: {measured}).',
                 limit=described_limit(limit, say),
                 measured=described_measure(limit, measured, say),
             )
@@ -77,10 +86,23 @@ def evaluation_verdict(evaluation: Evaluation) -> list[str]:
     generated = [scored for scored in evaluation.grid if scored.cell.replay is None]
     for name in files if len(generated) > 1 else ():
         regrets = [scored.statistics[name].regret_eur_ha for scored in generated]
-        worst = generated[int(np.argmax(regrets))].cell.labels
-        key = "ranking.regret" if max(regrets) > 0 else "ranking.no_regret"
-        lines.append(say(key, name=name, regret=say.number(max(regrets), 1), **worst))
+        worst = described_cell(generated[int(np.argmax(regrets))].cell.labels, say)
+        line = say(
+            "“{name}” is at worst {regret} €/ha behind the best strategy of a cell ({climate}, "
+            "{soil}, {scenario})."
+            if max(regrets) > 0
+            else "“{name}” has the best mean score in every cell of generated seasons."
+        )
+        lines.append(line.format(name=name, regret=say.number(max(regrets), 1), **worst))
     seasons = say.number(cell["fixed"].gains["fixed"].count)
     real = [f"{n} – {line}" for n in files for line in real_year_lines(evaluation.grid, n, say)]
     co2 = co2_lines(evaluation.grid, files[0], evaluation.setting.study.seed, say)
-    return [*lines, *co2, *real, say("verdict.caveat", seasons=seasons)]
+    return [
+        *lines,
+        *co2,
+        *real,
+        say(
+            "These are simulations of {seasons} seasons on which nothing was chosen. Intervals "
+            "cover the sampling of those seasons, not the errors of the crop model."
+        ).format(seasons=seasons),
+    ]

@@ -11,6 +11,7 @@ import rules
 from crop_model import Input
 from xitek.estimate import Estimate
 from xitek.language import Language
+from xitek.language.labels import shown_name
 from xitek.learning import Learned
 from xitek.process import Floats
 from xitek.report.diagnostics import Response, SeasonTrace
@@ -53,18 +54,22 @@ def response_curves(responses: Sequence[Response], say: Language) -> Figure:
         )
         plot.axhline(0, color=GREY, linewidth=0.6)
         plot.set_title(decision.name)
-        plot.set_ylabel(say("axis.gain"))
+        plot.set_ylabel(say("Gain (€/ha)"))
         if is_choice:
             plot.set_xticks(list(points), decision.labels, rotation=25, ha="right")
         else:
-            unit = say("unit.days") if decision.kind is rules.Kind.DATE else decision.unit
-            plot.set_xlabel(say("axis.shift", unit=unit))
+            unit = say("days") if decision.kind is rules.Kind.DATE else decision.unit
+            plot.set_xlabel(say("Shift ({unit})", unit=unit))
     return figure
 
 
 def seasons_day_by_day(traces: Mapping[str, SeasonTrace], say: Language) -> Figure:
     """A column for each season. Disease and lodging get a row where sprays are decided."""
-    rows = [(_growth, say("unit.dry_t_ha")), (_nitrogen, say("unit.n")), (_water, say("unit.mm"))]
+    rows = [
+        (_growth, say("Dry matter (t/ha)")),
+        (_nitrogen, say("Nitrogen (kg/ha)")),
+        (_water, say("Water (mm)")),
+    ]
     if any(trace.is_sprayed for trace in traces.values()):
         rows.append((_health, "%"))
     figure, plots = panels(len(rows) * len(traces), len(traces), 1.9)
@@ -84,7 +89,7 @@ def seasons_day_by_day(traces: Mapping[str, SeasonTrace], say: Language) -> Figu
             if column:
                 plot.sharey(first)
                 plot.autoscale(axis="y")
-        plots[column - len(traces)].set_xlabel(say("unit.day_month"))
+        plots[column - len(traces)].set_xlabel(say("day/month"))
     for row, (draw, _) in enumerate(rows):
         named: dict[str, Any] = {}
         for plot in (own := plots[row * len(traces) : (row + 1) * len(traces)]):
@@ -95,33 +100,36 @@ def seasons_day_by_day(traces: Mapping[str, SeasonTrace], say: Language) -> Figu
 
 
 def _growth(plot: Axes, trace: SeasonTrace, say: Language) -> None:
-    plot.plot(trace.daily["biomass_g_m2"] / 100, color=GREEN, label=say("daily.biomass"))
-    plot.plot(trace.daily["grain_g_m2"] / 100, "--", color=ORANGE, label=say("daily.grain"))
+    plot.plot(trace.daily["biomass_g_m2"] / 100, color=GREEN, label=say("Biomass"))
+    plot.plot(trace.daily["grain_g_m2"] / 100, "--", color=ORANGE, label=say("Grain"))
 
 
 def _nitrogen(plot: Axes, trace: SeasonTrace, say: Language) -> None:
     daily = trace.daily
-    plot.plot(daily["crop_n_kg_ha"], color=GREEN, label=say("daily.crop_n"))
-    plot.plot(daily["soil_mineral_n_kg_ha"], "--", color=GREY, label=say("daily.soil_n"))
+    plot.plot(daily["crop_n_kg_ha"], color=GREEN, label=say("In the crop"))
+    plot.plot(daily["soil_mineral_n_kg_ha"], "--", color=GREY, label=say("Mineral, in the soil"))
     doses = {day: dose for day, dose in enumerate(daily["fertiliser_kg_ha"]) if dose > 0}
-    _draw_passes(plot, doses, VERMILION, say("daily.doses"))
+    _draw_passes(plot, doses, VERMILION, say("Doses"))
 
 
 def _water(plot: Axes, trace: SeasonTrace, say: Language) -> None:
     rain_mm = trace.daily["rain_mm"]
-    plot.plot(trace.daily["available_water_mm"], color=BLUE, label=say("daily.soil_water"))
-    plot.fill_between(range(len(rain_mm)), rain_mm, step="mid", color=SKY, label=say("daily.rain"))
-    _draw_passes(plot, trace.passes[Input.WATER], VERMILION, say("daily.irrigation"))
+    plot.plot(trace.daily["available_water_mm"], color=BLUE, label=say("Soil water"))
+    plot.fill_between(range(len(rain_mm)), rain_mm, step="mid", color=SKY, label=say("Daily rain"))
+    _draw_passes(plot, trace.passes[Input.WATER], VERMILION, say("Irrigation"))
 
 
 def _health(plot: Axes, trace: SeasonTrace, say: Language) -> None:
     daily = trace.daily
-    plot.plot(100 * daily["diseased_share"], color=ORANGE, label=say("daily.disease"))
-    plot.plot(100 * daily["lodged_fraction"], "--", color=GREY, label=say("daily.lodged"))
+    plot.plot(100 * daily["diseased_share"], color=ORANGE, label=say("Diseased upper leaves"))
+    plot.plot(100 * daily["lodged_fraction"], "--", color=GREY, label=say("Lodged"))
     # The wider bar goes behind, since both may be sprayed on one day.
-    for input, colour, width in ((Input.REGULATOR, PURPLE, 6), (Input.FUNGICIDE, BLUE, 3)):
+    for input, colour, width, label in (
+        (Input.REGULATOR, PURPLE, 6, say("Regulator, % of a full dose")),
+        (Input.FUNGICIDE, BLUE, 3, say("Fungicide, % of a full dose")),
+    ):
         doses_pct = {day: 100 * dose for day, dose in trace.passes[input].items()}
-        _draw_passes(plot, doses_pct, colour, say(f"daily.{input.name.lower()}"), width)
+        _draw_passes(plot, doses_pct, colour, label, width)
 
 
 def _draw_passes(
@@ -135,9 +143,20 @@ def learning_curves(learned: Mapping[str, Learned], fixed_eur_ha: float, say: La
     figure, (plot,) = panels(1, 1, 2.9)
     for name, look in looks(list(learned)).items():
         episodes, _, means = np.array(learned[name].curve).T
-        plot.plot(episodes / 1000, means - fixed_eur_ha, marker="o", ms=3, label=name, **look)
-    plot.axhline(0, color=GREY, linestyle=":", label="fixed")
-    plot.set(xlabel=say("axis.episodes"), ylabel=say("axis.gain_vs_fixed"), xlim=(0, None))
+        plot.plot(
+            episodes / 1000,
+            means - fixed_eur_ha,
+            **look,
+            marker="o",
+            ms=3,
+            label=shown_name(name, say),
+        )
+    plot.axhline(0, color=GREY, linestyle=":", label=shown_name("fixed", say))
+    plot.set(
+        xlabel=say("Training seasons (thousands)"),
+        ylabel=say("Gain over the fixed plan (€/ha)"),
+        xlim=(0, None),
+    )
     figure.legend(loc="outside right center")
     return figure
 
@@ -146,13 +165,16 @@ def distributions(played: Mapping[str, Played], say: Language) -> Figure:
     figure, (margins, gains) = panels(2, 2, 2.9)
     names = [name for name in ("rules", "practice", "fixed", "current_rules") if name in played]
     for name, look in looks(names).items():
-        _plot_share(margins, played[name].outcomes["margin_eur_ha"], name, look)
+        shown = shown_name(name, say)
+        _plot_share(margins, played[name].outcomes["margin_eur_ha"], shown, look)
         if name != "rules":
             gain = played["rules"].score_eur_ha - played[name].score_eur_ha
-            _plot_share(gains, gain, say("legend.over", name=name), look)
+            _plot_share(gains, gain, say("over {name}", name=shown), look)
     gains.axvline(0, color="black", linewidth=0.6)
-    for plot, label in ((margins, "axis.margin"), (gains, "axis.season_gain")):
-        plot.set(xlabel=say(label), ylabel=say("axis.share_below"), ylim=(0, 100))
+    margins.set_xlabel(say("Margin (€/ha)"))
+    gains.set_xlabel(say("Gain of the rules in a season (€/ha)"))
+    for plot in margins, gains:
+        plot.set(ylabel=say("Seasons below (%)"), ylim=(0, 100))
         plot.grid(alpha=0.3)
         plot.legend()
     return figure

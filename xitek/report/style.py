@@ -38,9 +38,9 @@ def label_axis(axis: Axis, variable: rules.Variable, say: Language) -> None:
     if variable.kind is rules.Kind.CHOICE:
         axis.set_ticks(range(len(variable.labels)), labels=variable.labels)
     elif variable.anchor:
-        unit = say("unit.days_after", anchor=variable.anchor)
+        unit = say("days after {anchor}", anchor=variable.anchor)
     elif variable.kind is rules.Kind.DATE:
-        unit = say("unit.day_month")
+        unit = say("day/month")
         axis.set_major_locator(MaxNLocator(4, integer=True))
         axis.set_major_formatter(FuncFormatter(lambda day, _: day_month(day)))
     axis.set_label_text(f"{variable.name} ({unit})" if unit else variable.name)

@@ -9,9 +9,11 @@ import pandas as pd
 
 import rules
 from xitek.extraction.evidence import OTHER_SEEDS
-from xitek.language import Language
+from xitek.language import Language, Note
+from xitek.language.labels import shown_name
 from xitek.report.descriptions import (
     capitalised,
+    described_cell,
     described_goal,
     described_limit,
     described_quantity,
@@ -23,6 +25,14 @@ from xitek.scoring.statistics import summary_rows
 from xitek.study.setting import Setting
 
 MOST_FIELDS_TABULATED = 100
+_TITLES = {
+    "gain_vs_fixed": Note("Gain over fixed (€/ha)"),
+    "gain_vs_practice": Note("Gain over practice (€/ha)"),
+    "gain_vs_current_rules": Note("Gain over current rules (€/ha)"),
+    "score_eur_ha": Note("Mean score (€/ha)"),
+    "margin_eur_ha": Note("Mean margin (€/ha)"),
+    "margin_p10_eur_ha": Note("Worst year in ten (€/ha)"),
+}
 
 
 @dataclass(frozen=True)
@@ -40,45 +50,51 @@ def comparison(scored: Scored, say: Language) -> Table:
     is_charged = any(row["score_eur_ha"] != row["margin_eur_ha"] for row in summary.values())
 
     def shown(name: str, row: Mapping[str, float]) -> dict[str, str]:
-        cells = {say("column.strategy"): name}
+        cells = {say("Strategy"): shown_name(name, say)}
         for column in ("gain_vs_fixed", "gain_vs_practice", "gain_vs_current_rules"):
             if column in row:
                 is_own = column == f"gain_vs_{name}"
                 gain = say.plus_minus(row[column], row[f"{column}_se"])
-                cells[say(f"column.{column}")] = "" if is_own else gain
+                cells[say(_TITLES[column])] = "" if is_own else gain
         if goal.worst_share < 1:
-            title = say("column.goal_eur_ha", share=say.percent(goal.worst_share))
+            title = say("Worst {share} (€/ha)", share=say.percent(goal.worst_share))
             cells[title] = say.number(row["goal_eur_ha"])
         for column in ("score_eur_ha", "margin_eur_ha", "margin_p10_eur_ha")[not is_charged :]:
-            cells[say(f"column.{column}")] = say.number(row[column])
+            cells[say(_TITLES[column])] = say.number(row[column])
         for column, outcome in scored.cell.problem.reported_outcomes.items():
             if outcome.decimals is not None:
                 title = capitalised(described_quantity(column, say))
                 cells[title] = say.number(row[column], outcome.decimals)
         for rank, limit in enumerate(goal.limits, start=1):
             measured = row[f"limit_{rank}"]
-            cells[say("column.limit", rank=rank)] = (
+            cells[say("Limit {rank}", rank=rank)] = (
                 say.percent(measured, 1) if limit.share_of_years else say.number(measured, 1)
             )
-        return cells | {say("column.bounded_share"): say.percent(row["bounded_share"])}
+        return cells | {say("Bounded"): say.percent(row["bounded_share"])}
 
     caption = say(
-        "table.cell", seasons=say.number(summary["fixed"]["seasons"]), **scored.cell.labels
+        "{scenario}: {climate}, {soil}, {seasons} seasons",
+        seasons=say.number(summary["fixed"]["seasons"]),
+        **described_cell(scored.cell.labels, say),
     )
     for rank, limit in enumerate(goal.limits, start=1):
-        caption += f". {say('column.limit', rank=rank)} – {described_limit(limit, say)}"
+        caption += f". {say('Limit {rank}', rank=rank)} – {described_limit(limit, say)}"
     return Table(caption, [shown(name, row) for name, row in summary.items()])
 
 
 def regrets(grid: Sequence[Scored], say: Language) -> Table:
     def row(scored: Scored) -> dict[str, str]:
         summary = summary_rows(scored.statistics, scored.cell.problem.goal)
-        return {
-            say("column.cell"): "{climate}, {soil}, {scenario}".format(**scored.cell.labels),
-            **{name: say.number(own["regret_eur_ha"], 1) for name, own in summary.items()},
+        cell = "{climate}, {soil}, {scenario}".format(**described_cell(scored.cell.labels, say))
+        return {say("Climate, soil, scenario"): cell} | {
+            shown_name(name, say): say.number(own["regret_eur_ha"], 1)
+            for name, own in summary.items()
         }
 
-    return Table(say("table.regret"), [row(scored) for scored in grid])
+    return Table(
+        say("Mean score lost against the best strategy of each row, in €/ha"),
+        [row(scored) for scored in grid],
+    )
 
 
 def rule_rows(evidence: pd.DataFrame, say: Language) -> dict[str, list[dict[str, object]]]:
@@ -107,16 +123,16 @@ def alternatives(exploration: Exploration, say: Language) -> Table:
         played = exploration.played[name]
         gain = goal_gain(played, best, goal)
         cells = {
-            say("column.strategy"): name,
-            say("column.description"): description,
-            say("column.gain_vs_rules"): say.plus_minus(gain.mean, gain.se),
+            say("Strategy"): shown_name(name, say),
+            say("How it differs from the rules"): description,
+            say("Against the rules (€/ha)"): say.plus_minus(gain.mean, gain.se),
         }
         for column, outcome in exploration.setting.problem.reported_outcomes.items():
             if outcome.headline:
                 title = capitalised(described_quantity(column, say))
                 cells[title] = say.number(played.outcomes[column].mean(), outcome.decimals)
         if goal.limits:
-            cells[say("column.meets_limits")] = say("yes" if meets_limits(played, goal) else "no")
+            cells[say("Meets the limits")] = say("yes" if meets_limits(played, goal) else "no")
         return cells
 
     return Table("", [row(n, sheet.heading) for n, sheet in exploration.alternatives.items()], 2)
@@ -127,7 +143,7 @@ def decision_tables(sheet: rules.RuleSheet, say: Language) -> list[Table]:
     repeated = (stage.name for stage in sheet.vocabulary.stages if stage.clock)
     return [
         Table(
-            say("sheet.grid", stage=table.stage),
+            say("Stage {stage}: the same rules, as a table", stage=table.stage),
             [
                 {"": row, **dict(zip(table.columns, map("\n".join, cells), strict=True))}
                 for row, cells in zip(table.rows, table.cells, strict=True)
@@ -146,24 +162,30 @@ def by_field(exploration: Exploration, say: Language) -> Table | None:
 
     def row(own: Mapping[Hashable, Any]) -> dict[str, str]:
         cells = {
-            say("assumed.field"): f"{own['field']} ▲" if own["served_badly"] else own["field"],
-            say("column.kind"): f"{own['soil']}, {own['previous_crop']}",
+            say("Field"): f"{own['field']} ▲" if own["served_badly"] else own["field"],
+            say("Soil, previous crop"): ", ".join(
+                shown_name(own[key], say) for key in ("soil", "previous_crop")
+            ),
             "ha": say.number(own["area_ha"], 1),
-            say("column.margin_eur_ha"): say.number(own["margin_eur_ha"]),
+            say("Mean margin (€/ha)"): say.number(own["margin_eur_ha"]),
         }
         for column, outcome in outcomes.items():
             if outcome.headline:
                 title = capitalised(described_quantity(column, say))
                 cells[title] = say.number(own[column], outcome.decimals)
         for column in ("gain_vs_fixed", "gain_vs_practice"):
-            cells[say(f"column.{column}")] = say.plus_minus(own[column], own[f"{column}_se"])
+            cells[say(_TITLES[column])] = say.plus_minus(own[column], own[f"{column}_se"])
         return cells
 
     table = exploration.by_field
     if len(table) > MOST_FIELDS_TABULATED:
         table = table.nsmallest(MOST_FIELDS_TABULATED, "gain_vs_fixed")
     left_out = len(exploration.by_field) - len(table)
-    caption = say("table.fields_left_out", count=left_out) if left_out else ""
+    caption = (
+        say("The fields that gain least. {count} others are in gain_by_field.csv.", count=left_out)
+        if left_out
+        else ""
+    )
     return Table(caption, [row(own) for own in table.to_dict("records")], 2)
 
 
@@ -177,32 +199,38 @@ def assumptions(setting: Setting, grid: Sequence[Scored], say: Language) -> dict
 
     def soil(name: str) -> str:
         ends = dict.fromkeys(say.number(end(reserves_mm[name])) for end in (min, max))
-        return say("assumed.soil", name=name, water="–".join(ends))
+        line = say("{name} ({water} mm of available water)")
+        return line.format(name=shown_name(name, say), water="–".join(ends))
 
     return {
-        say("assumed.climate"): " ".join(
+        say("Climate"): " ".join(
             f"{name} – {say.note(climate.description)}" for name, climate in climates.items()
         ),
-        say("assumed.field"): say(
-            "assumed.field_text",
+        say("Field"): say(
+            "{soils}, after {previous}. Varieties: {varieties}. Fungicides control {control} of "
+            "foliar disease.",
             soils=", ".join(map(soil, reserves_mm)),
-            previous=", ".join(dict.fromkeys(field.previous_crop.name for field in fields)),
+            previous=", ".join(
+                dict.fromkeys(shown_name(f.previous_crop.name, say) for f in fields)
+            ),
             varieties=", ".join(variety.name for variety in problem.farm.varieties),
             control=say.percent(fields[0].disease_control),
         ),
-        say("assumed.goal"): described_goal(problem.goal, say),
-        say("assumed.prices"): capitalised(
-            say("assumed.prices_text", prices=problem.described("prices", say))
+        say("Goal"): described_goal(problem.goal, say),
+        say("Prices"): capitalised(
+            say("{prices}. Machinery, labour and other fertilisers are not counted.").format(
+                prices=problem.described("prices", say)
+            )
         ),
-        say("assumed.regulation"): capitalised(
+        say("Regulation"): capitalised(
             say(
-                "assumed.regulation_text",
+                "{regulation}. {source} Check your region's own text before advising.",
                 regulation=problem.described("regulation", say),
                 source=problem.described("regulation_source", say),
             )
         ),
-        say("assumed.errors"): say(
-            "assumed.errors_text", errors=problem.described("measurement_error", say)
+        say("Measurement error"): say(
+            "Standard deviations: {errors}.", errors=problem.described("measurement_error", say)
         ),
-        say("assumed.seed"): str(study.seed),
+        say("Seed"): str(study.seed),
     }

@@ -8,7 +8,8 @@ import pandas as pd
 from rules import RuleSheet
 from xitek.analyses.regulation import RegulationCost
 from xitek.estimate import Estimate
-from xitek.language import Language
+from xitek.language import Language, Note
+from xitek.language.labels import shown_name
 from xitek.report.cautions import (
     balance_and_protein_line,
     listed_fields,
@@ -31,6 +32,11 @@ from xitek.wheat.varieties import varieties_sown
 SUSPECT_GAIN_SHARE = 0.05
 OFTEN_OVERRIDDEN_SHARE = 0.05
 _SAME = Estimate(0, 0)  # the gain of a sheet over itself
+_BASELINES = {
+    "practice": Note("practice (the balance sheet)"),
+    "fixed": Note("the best fixed plan"),
+    "current_rules": Note("your current rules"),
+}
 
 
 def exploration_verdict(exploration: Exploration) -> list[str]:
@@ -47,29 +53,36 @@ def exploration_verdict(exploration: Exploration) -> list[str]:
     lines = [_headline(played, gains, goal, say), *suspect_lines(gains, margins, say)]
     lines += objective_lines(own, problem, say)
     if current := exploration.grid[0].cell.sheets.get("current_rules"):
-        yours = say("baseline.current_rules")
+        yours = say("your current rules")
         lines += other_variety_lines(exploration.rules, current, yours, say)
     if problem.scenarios != (None,):
         lines.append(
-            say("verdict.scenarios", names=", ".join(map(scenario_name, problem.scenarios)))
+            say(
+                "These figures pool the scenarios that the rules were learned for: {names}."
+            ).format(names=", ".join(shown_name(scenario_name(s), say) for s in problem.scenarios))
         )
     if goal.worst_share < 1:
-        lines.append(say("verdict.worst_share", share=say.percent(goal.worst_share)))
+        lines.append(
+            say("Gains are on the mean score of the worst {share} of years.").format(
+                share=say.percent(goal.worst_share)
+            )
+        )
     for name, gain in ((name, gain) for name, gain in gains.items() if gain != _SAME):
         line = say(
-            "verdict.gain",
-            baseline=say(f"baseline.{name}"),
+            "Against {baseline}: {gain} €/ha (95 % interval {interval}), or {share} of its margin.",
+            baseline=say(_BASELINES[name]),
             gain=say.number(gain.mean, 1, signed=True),
             interval=say.interval(gain),
             share=say.percent(abs(gain.mean / margins[name]), 1),
         )
         if not meets_limits(played[name], goal):
-            line += f" {say('verdict.baseline_breaks_limit')}"
+            line += f" {say('That baseline breaks a limit.')}"
         lines.append(line)
     for name in exploration.baselines.rivals:
         gain = goal_gain(played["rules"], played[name], goal)
         figures = {"gain": say.number(gain.mean, 1, signed=True), "interval": say.interval(gain)}
-        lines.append(say("verdict.rival", name=name, **figures))
+        line = say("Against the rival method {name}: {gain} €/ha ({interval}).")
+        lines.append(line.format(name=shown_name(name, say), **figures))
     return [
         *lines,
         *_limit_lines(played["rules"], goal, exploration.limit_costs_eur_ha, say),
@@ -80,7 +93,10 @@ def exploration_verdict(exploration: Exploration) -> list[str]:
         *_variety_lines(exploration.rules, problem, say),
         *co2_lines(exploration.grid, "rules", exploration.setting.study.seed, say),
         *real_year_lines(exploration.grid, "rules", say),
-        say("verdict.caveat", seasons=say.number(len(played["rules"].score_eur_ha))),
+        say(
+            "These are simulations of {seasons} seasons on which nothing was chosen. Intervals "
+            "cover the sampling of those seasons, not the errors of the crop model."
+        ).format(seasons=say.number(len(played["rules"].score_eur_ha))),
     ]
 
 
@@ -88,28 +104,37 @@ def _headline(
     played: Mapping[str, Played], gains: Mapping[str, Estimate], goal: Goal, say: Language
 ) -> str:
     if not meets_limits(played["rules"], goal):
-        return say("verdict.limit_missed")
+        return say("No rules were found that meet every limit of the study.")
     rivals = {name: gain for name, gain in gains.items() if meets_limits(played[name], goal)}
     if same := next((name for name, gain in rivals.items() if gain == _SAME), None):
         return say(
             "Learning found nothing clearly better than {baseline}, so that is the sheet below.",
-            baseline=say(f"baseline.{same}"),
+            baseline=say(_BASELINES[same]),
         )
     ahead = [name for name, gain in rivals.items() if gain.mean < -gain.margin]
     level = [name for name, gain in rivals.items() if gain.mean <= gain.margin]
     if level:
-        names = say("and").join(say(f"baseline.{name}") for name in ahead or level)
-        return say("verdict.lost" if ahead else "verdict.tied", baselines=names)
+        names = say(" and ").join(say(_BASELINES[name]) for name in ahead or level)
+        return say(
+            "Learning lost: the rules earn less than {baselines}."
+            if ahead
+            else "The rules do no better than {baselines}.",
+            baselines=names,
+        )
     leads = [
         say(
             "{gain} €/ha more than {baseline}",
             gain=say.number(gain.mean, int(gain.mean < 1)),
-            baseline=say(f"baseline.{name}"),
+            baseline=say(_BASELINES[name]),
         )
         for name, gain in rivals.items()
     ]
     earned = [say("The rules earn {leads}.", leads=say(", and ").join(leads))] if leads else []
-    return " ".join([say("verdict.meets_limits"), *earned] if len(rivals) < len(gains) else earned)
+    return " ".join(
+        [say("The rules meet the study's limits, which not every baseline does."), *earned]
+        if len(rivals) < len(gains)
+        else earned
+    )
 
 
 def suspect_lines(
@@ -117,28 +142,35 @@ def suspect_lines(
 ) -> list[str]:
     """A warning if the gain over either of XITEK's own baselines is too good to be true."""
     names = [
-        say(f"baseline.{name}")
+        say(_BASELINES[name])
         for name in ("practice", "fixed")
         if gains[name].mean > SUSPECT_GAIN_SHARE * abs(margins_eur_ha[name])
     ]
-    return [say("verdict.suspect", baselines=say("and").join(names))] if names else []
+    warning = say(
+        "Beware: the gain over {baselines} is well above the usual 1–3 % of the margin. Before "
+        "trusting it, check that the baselines suit the study and that the rules make agronomic "
+        "sense."
+    )
+    return [warning.format(baselines=say(" and ").join(names))] if names else []
 
 
 def overridden_lines(shares: Mapping[str, float], say: Language) -> list[str]:
     """`shares` are those of the seasons in which a bound changed each decision."""
     often = [
-        say("verdict.overridden_in", name=name, share=say.percent(share))
+        say("{name} in {share} of seasons", name=name, share=say.percent(share))
         for name, share in shares.items()
         if share >= OFTEN_OVERRIDDEN_SHARE
     ]
-    return [say("verdict.overridden", decisions=say("separator").join(often))] if often else []
+    line = say("A range or the regulation overrode the rules: {decisions}.")
+    return [line.format(decisions=say("; ").join(often))] if often else []
 
 
 def co2_lines(grid: Sequence[Scored], name: str, seed: int, say: Language) -> list[str]:
     return [
         say(
-            "verdict.co2",
-            scenario=effect.scenario,
+            "Under {scenario} the yield changes by {change} q/ha. An assumed effect of CO₂, which "
+            "no trial here tests, accounts for {by_co2} q/ha; without it the change is {without}.",
+            scenario=shown_name(effect.scenario, say),
             change=say.number(effect.change_q_ha, 1, signed=True),
             by_co2=say.number(effect.by_co2_q_ha, 1, signed=True),
             without=say.number(effect.change_q_ha - effect.by_co2_q_ha, 1, signed=True),
@@ -152,8 +184,14 @@ def _field_lines(by_field: pd.DataFrame | None, say: Language) -> Iterator[str]:
         return
     names = list(by_field.loc[by_field["served_badly"], "field"])
     shown = listed_fields(names)
-    key = "verdict.served_badly" if names else "verdict.served_well"
-    yield say(key, names=shown, count=len(names), fields=len(by_field), loss=NOTABLE_LOSS_EUR_HA)
+    line = say(
+        "The common sheet serves {count} of the {fields} fields badly, where a baseline earns "
+        "over {loss} €/ha more: {names}."
+        if names
+        else "On none of the {fields} fields does a baseline clearly earn over {loss} €/ha more "
+        "than the common sheet."
+    )
+    yield line.format(names=shown, count=len(names), fields=len(by_field), loss=NOTABLE_LOSS_EUR_HA)
 
 
 def _regulation_lines(
@@ -162,7 +200,7 @@ def _regulation_lines(
     if cost is None:
         return
     if not cost.eur_ha.exceeds(0):
-        yield say("verdict.regulation_free")
+        yield say("Tuned again without the regulation, these rules earn no more.")
         return
     changes = (
         f"{say(each.label)} {say.number(cost.changes[name], each.decimals, True)} "
@@ -171,17 +209,20 @@ def _regulation_lines(
         if each.headline and round(cost.changes[name], each.decimals)
     )
     yield say(
-        "verdict.regulation_cost",
+        "The regulation costs at least {cost} €/ha ({interval}). That is what these rules gain "
+        "when tuned again without it, with these changes: {changes}.",
         cost=say.number(cost.eur_ha.mean, 1),
         interval=say.interval(cost.eur_ha),
-        changes=say("separator").join(changes) or "–",
+        changes=say("; ").join(changes) or "–",
     )
 
 
 def limit_line(limit: Limit, played: Played, say: Language) -> str:
     measured = played.measured(limit)
     return say(
-        "verdict.limit_holds" if holds(limit, measured) else "verdict.limit_fails",
+        "Limit met: {limit} (reached: {measured})."
+        if holds(limit, measured)
+        else "Limit NOT met: {limit}. The nearest reached is {measured}.",
         limit=described_limit(limit, say),
         measured=described_measure(limit, measured.mean, say),
     )
@@ -189,7 +230,7 @@ def limit_line(limit: Limit, played: Played, say: Language) -> str:
 
 def failure_lines(played: Played, say: Language) -> Iterator[str]:
     if (failed := played.outcomes["crop_failed"].mean()) >= 0.001:
-        yield say("verdict.failures", share=say.percent(failed, 1))
+        yield say("The crop fails in {share} of seasons.", share=say.percent(failed, 1))
 
 
 def _limit_lines(
@@ -197,13 +238,13 @@ def _limit_lines(
 ) -> Iterator[str]:
     for limit, cost in zip(goal.limits, costs, strict=True):
         if cost is None:
-            price = say("verdict.limit_uncosted")
+            price = say("It has no cost of its own, since another limit is not met.")
         elif cost.exceeds(0):
             price = say(
-                "verdict.limit_cost", cost=say.number(cost.mean, 1), interval=say.interval(cost)
-            )
+                "It costs {cost} €/ha ({interval}) against rules learned without it."
+            ).format(cost=say.number(cost.mean, 1), interval=say.interval(cost))
         else:
-            price = say("verdict.limit_free")
+            price = say("Rules learned without it earn no more.")
         yield f"{limit_line(limit, played, say)} {price}"
 
 
@@ -214,10 +255,10 @@ def _season_lines(
         samples = (played.outcomes[column] for played in (own, practice))
         ours, theirs = (s.mean() if share is None else np.quantile(s, share) for s in samples)
         with_unit = f"{say.number(ours, decimals)} {unit}".rstrip()
-        return say("verdict.pair", own=with_unit, other=say.number(theirs, decimals))
+        return say("{own} (practice: {other})", own=with_unit, other=say.number(theirs, decimals))
 
     yield say(
-        "verdict.margins",
+        "The mean margin is {mean}. One year in ten falls below {low}.",
         mean=pair("margin_eur_ha", "€/ha", 0),
         low=pair("margin_eur_ha", "€/ha", 0, WORST_DECILE),
     )
@@ -226,7 +267,7 @@ def _season_lines(
         for name, outcome in problem.reported_outcomes.items()
         if outcome.headline
     )
-    yield capitalised(say("separator").join(figures)) + "."
+    yield capitalised(say("; ").join(figures)) + "."
     own_shares, usual_shares = (
         {name: float(happens.mean()) for name, happens in problem.events(each.outcomes).items()}
         for each in (own, practice)
@@ -260,11 +301,9 @@ def real_year_lines(grid: Sequence[Scored], name: str, say: Language) -> list[st
 def gains_over_baselines(running: RunningStatistics, say: Language) -> str:
     """The gain over each baseline, the stronger first."""
     gains = {name: running.gains[name] for name in BASELINES if name in running.gains}
-    return say("separator").join(
-        say(
-            "verdict.over",
-            gain=say.plus_minus(gain.mean, gain.se),
-            baseline=say(f"baseline.{name}"),
+    return say("; ").join(
+        say("{gain} €/ha against {baseline}").format(
+            gain=say.plus_minus(gain.mean, gain.se), baseline=say(_BASELINES[name])
         )
         for name, gain in sorted(gains.items(), key=lambda pair: pair[1].mean)
     )

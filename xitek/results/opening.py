@@ -101,7 +101,9 @@ def open_results(folder: str | Path, progress: Progress | None = None) -> Result
     folder = Path(folder)
     manifest = read_manifest(folder)
     if manifest.command != "explore":
-        raise InputError(f"{folder} holds an evaluation: name the folder of an exploration")
+        raise InputError(
+            "{folder} holds an evaluation: name the folder of an exploration", folder=folder
+        )
     try:
         search = SearchRecord.model_validate_json((folder / "search.json").read_bytes())
     except (OSError, ValidationError):
@@ -163,8 +165,8 @@ def extract_rules(
     out = Path(out) if out else results.folder / f"rules-max-{max_rules}.txt"
     if out.resolve() in {(results.folder / name).resolve() for name in results.manifest.files}:
         raise InputError(
-            f"{out} is one of the results, which would no longer agree: choose another name"
-        )
+            "{out} is one of the results, which would no longer agree: choose another name", "out"
+        ).format(out=out)
     check_export(out, force)
     sheet = results.extract_again(max_rules, progress)
     sheet = replace(sheet, heading=f"{results.study.name}: max_rules = {max_rules}")

@@ -12,7 +12,7 @@ import rules
 from xitek.extraction.evidence import OTHER_SEEDS, rule_evidence
 from xitek.extraction.rule_policy import RulePolicy
 from xitek.language import Language
-from xitek.language.labels import label
+from xitek.language.labels import label, shown_name
 from xitek.process import Episodes, Stream
 from xitek.report.descriptions import capitalised, described_goal, described_quantity
 from xitek.report.verdict import overridden_lines
@@ -42,12 +42,19 @@ def weighed_export(
     with suppress(OSError, ValueError):  # as the file seldom comes from a thorough run
         evidence["found_again"] = _stored_counts(sheet, path.parent, say)
         if not (manifest := read_manifest(path.parent)).is_of_this_model:
-            warnings.append(say("results.earlier_counts", version=manifest.xitek_version))
+            warnings.append(
+                say(
+                    "The “Found again” counts come from an earlier or different model (XITEK "
+                    "{version}); the other figures are today's."
+                ).format(version=manifest.xitek_version)
+            )
     count = say.number(seasons.count)
     export = replace(
         Export.of(sheet, setting, say.code),
         evidence=evidence.to_dict("records"),
-        caption=say("sheet.caption", study=study.name, seed=study.seed, seasons=count),
+        caption=say("Study {study}, seed {seed}, {seasons} seasons.").format(
+            study=study.name, seed=study.seed, seasons=count
+        ),
         facts=_facts(setting.problem, played, say),
         warnings=warnings,
         name=say(title) if (title := label("sheet", path.stem)) != path.stem else title,
@@ -64,7 +71,7 @@ def _stored_counts(sheet: rules.RuleSheet, folder: Path, say: Language) -> list[
     if stored["text"].tolist() != texts:
         raise ValueError("the counts are those of other rules")
     # In words, since a spreadsheet would read 3/4 as a date.
-    return [say("sheet.out_of", count=n, seeds=OTHER_SEEDS) for n in stored["found_again"]]
+    return [say("{count} of {seeds}", count=n, seeds=OTHER_SEEDS) for n in stored["found_again"]]
 
 
 def _facts(problem: WheatProblem, played: Played, say: Language) -> dict[str, str]:
@@ -76,7 +83,7 @@ def _facts(problem: WheatProblem, played: Played, say: Language) -> dict[str, st
         values = played.outcomes[name]
         low, high = np.quantile(values, [0.1, 0.9], method="nearest")
         return say(
-            "sheet.total",
+            "{quantity} {mean} on average ({low} to {high} in eight years out of ten)",
             quantity=described_quantity(name, say),
             mean=say.number(values.mean(), int(values.mean() < 10)),
             low=say.number(low),
@@ -85,20 +92,24 @@ def _facts(problem: WheatProblem, played: Played, say: Language) -> dict[str, st
 
     fields, climate = problem.farm.fields, problem.climate
     soils = [
-        say("sheet.soil_text", name=f.soil.name, water=say.number(f.soil.available_water_mm))
+        say("{name} ({water} mm of available water)").format(
+            name=shown_name(f.soil.name, say), water=say.number(f.soil.available_water_mm)
+        )
         for f in fields
     ]
     climates = [f"{climate.name}, {climate.first_year}–{climate.last_year}"]
-    climates += map(scenario_name, () if problem.scenarios == (None,) else problem.scenarios)
+    climates += [
+        shown_name(scenario_name(s), say) for s in problem.scenarios if any(problem.scenarios)
+    ]
     decided = [name for lever in problem.active_levers for name in lever.reach()]
     facts = {
-        "soil": few(soils),
-        "previous_crop": few([field.previous_crop.name for field in fields]),
-        "climate": say("separator").join(climates),
-        "goal": described_goal(problem.goal, say),
-        "prices": capitalised(problem.described("prices", say)),
-        "total_dose": capitalised(say("separator").join(map(total, decided))),
-        "regulation": capitalised(problem.described("regulation", say)),
-        "regulation_source": capitalised(problem.described("regulation_source", say)),
+        say("Soil"): few(soils),
+        say("Previous crop"): few([shown_name(f.previous_crop.name, say) for f in fields]),
+        say("Climate"): say("; ").join(climates),
+        say("Goal"): described_goal(problem.goal, say),
+        say("Prices"): capitalised(problem.described("prices", say)),
+        say("Total dose"): capitalised(say("; ").join(map(total, decided))),
+        say("Regulation"): capitalised(problem.described("regulation", say)),
+        say("Its source"): capitalised(problem.described("regulation_source", say)),
     }
-    return {say(f"sheet.{key}"): text for key, text in facts.items() if text}
+    return {title: text for title, text in facts.items() if text}

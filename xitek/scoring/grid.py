@@ -10,6 +10,7 @@ import pandas as pd
 import weather
 from rules import RuleSheet
 from xitek.extraction.rule_policy import RulePolicy
+from xitek.language import Note
 from xitek.process import Episodes, Policy, Stream
 from xitek.runtime.parallel import Shared, Workers
 from xitek.runtime.progress import Progress, counted
@@ -109,7 +110,9 @@ def score_cells(
         for cell in map(Shared, cells)
         for share in shares(cell.value)
     )
-    results = counted(workers.run(tasks), sum(task_counts), "Scoring on test seasons", progress)
+    results = counted(
+        workers.run(tasks), sum(task_counts), Note("Scoring on test seasons"), progress
+    )
 
     def scored(cell: Cell, task_count: int) -> Scored:
         total: dict[str, RunningStatistics] = {}

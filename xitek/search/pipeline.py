@@ -10,6 +10,7 @@ from rules.fitting import nearby_actions
 from xitek.extraction import add_ranges, extract_sheet, polish_sheet, prune_sheet
 from xitek.extraction.polishing import workable
 from xitek.extraction.rule_policy import RulePolicy
+from xitek.language import Note, joined
 from xitek.learning import (
     Diverged,
     FixedPlan,
@@ -78,9 +79,9 @@ def run_learners(
     *others, last = (partial(_attempt, names, process, start, search, seed) for names in groups)
     started = [workers.start(task) for task in others]
     # This process has already drawn the seasons, so it takes a learner itself.
-    own = last(lambda done: progress.advance("Learning", min(done, 0.99)))
+    own = last(lambda done: progress.advance(Note("Learning"), min(done, 0.99)))
     attempts = [*(result() for result in started), own]
-    progress.advance("Learning", 1)
+    progress.advance(Note("Learning"), 1)
     found: dict[str, Learned] = {}
     rewards, diverged = {}, []
     for attempt in attempts:
@@ -92,7 +93,7 @@ def run_learners(
             found |= {each.name: each for each in group}
     learned = {name: found[name] for name in search.learners if name in found}
     if not learned:
-        raise Diverged(f"no learner is left. {' '.join(diverged)}")
+        raise Diverged("no learner is left. {diverged}", diverged=joined(" ", diverged))
     chosen = learned[max(rewards, key=rewards.__getitem__)]
     q_function = chosen.q_function or evaluate_policy_into_q(
         process, chosen.policy, seed, round(EVALUATION_EPISODES * search.effort)
@@ -122,7 +123,7 @@ def extract_for_goal(
         seed,
         search.max_rules,
         search.effort,
-        partial(progress.advance, "Extracting rules"),
+        partial(progress.advance, Note("Extracting rules")),
         free_formulas=search.style == "formulas",
         practice=practice,
         slack=_slack(

@@ -4,6 +4,7 @@ import math
 import re
 
 from rules.dates import YEAR_DAYS, read_date, write_date
+from xitek.errors import InputError
 
 _DAY_MONTH = re.compile(r"\s*(\d{1,2})\s*[/.-]\s*(\d{1,2})\s*")
 
@@ -11,7 +12,9 @@ _DAY_MONTH = re.compile(r"\s*(\d{1,2})\s*[/.-]\s*(\d{1,2})\s*")
 def season_day(day_month: str) -> int:
     """The first day of the season written so, as in "15/10". 29/02 is read as 28/02."""
     if not (match := _DAY_MONTH.fullmatch(day_month)):
-        raise ValueError(f'"{day_month}" is not a date: write day/month, as in "15/10"')
+        raise InputError(
+            '"{day_month}" is not a date: write day/month, as in "15/10"', day_month=day_month
+        )
     return round(read_date("/".join(match.groups()), (0, YEAR_DAYS - 1)))
 
 

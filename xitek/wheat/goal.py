@@ -6,6 +6,7 @@ from typing import Annotated, Self, TypeVar
 import numpy as np
 from pydantic import Field, model_validator
 
+from xitek.errors import InputError
 from xitek.process import Floats, Values
 from xitek.wheat.keys import Euros, Section, Share, Usual, named
 from xitek.wheat.levers import LEVERS
@@ -34,7 +35,7 @@ class Limit(Section):
     @model_validator(mode="after")
     def _has_one_bound(self) -> Self:
         if (self.at_least is None) == (self.at_most is None):
-            raise ValueError("give one of at_least and at_most; two bounds are two limits")
+            raise InputError("give one of at_least and at_most; two bounds are two limits")
         return self
 
     @property

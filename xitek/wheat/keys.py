@@ -8,6 +8,7 @@ from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Fie
 
 from rules.names import did_you_mean, fold
 from weather import Note
+from xitek.errors import InputError
 from xitek.wheat.calendar import day_month, season_day
 
 Bound = TypeVar("Bound", bound=float)
@@ -51,13 +52,10 @@ class Usual:
 
     def doubts(self, key: str, value: float) -> Iterator[Note]:
         if value and not self.low <= value <= self.high:
-            low, high = f"{self.low:g}", f"{self.high:g}"
             yield Note(
-                f"Is {key} really {value:g} {self.unit}? It is usually {low} to {high}: "
-                "check its unit.",
-                f"{key} vaut-il vraiment {value:g} {self.unit} ? D'ordinaire, c'est {low} à "
-                f"{high} : vérifier l'unité.",
-            )
+                "Is {key} really {value:g} {unit}? It is usually {low:g} to {high:g}: check its "
+                "unit."
+            ).format(key=key, value=value, **vars(self))
 
 
 def doubts(section: BaseModel, place: str) -> Iterator[Note]:
@@ -86,7 +84,7 @@ def named(names: Collection[str], **synonyms: str) -> AfterValidator:
 
     def known(name: str) -> str:
         if plain(name) not in meanings:
-            raise ValueError(f"it is unknown{did_you_mean(name, names)}")
+            raise InputError("it is unknown{remedy}", remedy=did_you_mean(name, names))
         return meanings[plain(name)]
 
     return Named(known, tuple(names))
@@ -94,7 +92,7 @@ def named(names: Collection[str], **synonyms: str) -> AfterValidator:
 
 def _ordered(ends: tuple[Bound, Bound]) -> tuple[Bound, Bound]:
     if ends[0] > ends[1]:
-        raise ValueError("the range ends before it starts: write the earlier or lower end first")
+        raise InputError("the range ends before it starts: write the earlier or lower end first")
     return ends
 
 

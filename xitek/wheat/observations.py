@@ -41,16 +41,16 @@ def of_the_parcel(farm: Farm) -> tuple[WorkedOut, ...]:
     previous_crops = [field.previous_crop.name for field in farm.fields]
     reserves_mm = [field.soil.available_water_mm for field in farm.fields]
     return (
-        named("sol", Note("soil", "sol"), soils, crop_model.SOILS),
+        named("sol", Note("soil"), soils, crop_model.SOILS),
         named(
             "precedent",
-            Note("previous crop", "précédent"),
+            Note("previous crop"),
             previous_crops,
             crop_model.PREVIOUS_CROPS,
         ),
         fact(
             Variable("RU", Kind.NUMBER, 40, 250, 10, unit="mm", searched=len(set(reserves_mm)) > 1),
-            Note("the soil's available water capacity, mm", "réserve utile du sol, mm"),
+            Note("the soil's available water capacity, mm"),
             reserves_mm,
         ),
     )
@@ -90,10 +90,7 @@ def zadoks_stage(crop: crop_model.Crop) -> Floats:
 
 STAGE = Observation(
     number("stade", 20, 75, 1),
-    Note(
-        "Zadoks stage: 30 épi 1 cm, 32 second node, 39 flag leaf, 55 heading, 65 flowering",
-        "stade Zadoks : 30 épi 1 cm, 32 deux nœuds, 39 dernière feuille, 55 épiaison, 65 floraison",
-    ),
+    Note("Zadoks stage: 30 épi 1 cm, 32 second node, 39 flag leaf, 55 heading, 65 flowering"),
     lambda season: zadoks_stage(season.crop),
 )
 
@@ -132,7 +129,7 @@ def _forecast_mm(true_mm: Floats, normal: Floats, season: Season) -> Floats:
 
 FORECAST = Observation(
     number("pluie_prevue", 0, 50, 5, "mm"),
-    Note("rain forecast for the next 7 days, mm", "pluie prévue sur les 7 prochains jours, mm"),
+    Note("rain forecast for the next 7 days, mm"),
     lambda season: season.crop.forcing.total("rain_mm", season.crop.day, FORECAST_DAYS),
     error=_forecast_mm,
     of_the_weather=True,

@@ -16,19 +16,19 @@ from xitek.wheat.lever import Lever, Outcome
 from xitek.wheat.season import Season
 
 SCORE, MARGIN = "score_eur_ha", "margin_eur_ha"
-MARGIN_LABEL, USUAL_MARGIN = Note("margin", "marge"), Usual(20, 4000, "€/ha")
+MARGIN_LABEL, USUAL_MARGIN = Note("margin"), Usual(20, 4000, "€/ha")
 
 OF_THE_GRAIN = (
     Outcome(
         "yield_q_ha",
-        Note("yield", "rendement"),
+        Note("yield"),
         Usual(20, 160, "q/ha"),
         decimals=1,
         headline=True,
     ),
     Outcome(
         "protein_pct",
-        Note("protein", "protéines"),
+        Note("protein"),
         Usual(7, 18, "%"),
         decimals=1,
         headline=True,

@@ -117,7 +117,7 @@ class WheatProblem:
     def described(self, table: str, say: Language) -> str:
         """A table of the study in words: "prices", "regulation" or "measurement_error"."""
         parts = (lever.described(table, say) for lever in reversed(self.active_levers))
-        return say("separator").join(filter(None, parts))
+        return say("; ").join(filter(None, parts))
 
     def explained(self, say: Language) -> list[str]:
         """How to work out by hand the figures that rules may use, such as the balance."""

@@ -215,7 +215,7 @@ class Visits:
     def today(self) -> Observation:
         return Observation(
             Variable(self.clock, Kind.DATE, self.first_day, self.last_day, self.every_days),
-            Note("day of the visit", "jour de la visite"),
+            Note("day of the visit"),
             lambda season: season.crop.day,
         )
 

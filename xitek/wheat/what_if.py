@@ -4,6 +4,7 @@ from collections.abc import Iterable, Mapping
 
 from crop_model import Input
 from xitek.errors import InputError
+from xitek.language import Note
 from xitek.wheat.calendar import season_day
 from xitek.wheat.itinerary import Application
 
@@ -13,7 +14,9 @@ ByDate = Mapping[str, float] | Iterable[tuple[str, float]]
 
 def within(option: str, value: float, low: float, high: float) -> float:
     if not low <= value <= high:
-        raise InputError(f"{option} is {value:g}: give {low:,} to {high:,}")
+        raise InputError("{option} is {value:g}: give {low:,} to {high:,}", option).format(
+            option=option, value=value, low=low, high=high
+        )
     return value
 
 
@@ -21,9 +24,11 @@ def typed_day(option: str, date: str, last: str) -> int:
     try:
         day = season_day(date)
     except ValueError as error:
-        raise InputError(f"{option}: {error}") from None
+        raise InputError("{option}: {cause}", option, option=option, cause=error) from None
     if day > season_day(last):
-        raise InputError(f"{option} is on {date}: give a day/month from 01/09 to {last}")
+        raise InputError(
+            "{option} is on {date}: give a day/month from 01/09 to {last}", option
+        ).format(option=option, date=date, last=last)
     return day
 
 
@@ -32,10 +37,14 @@ def typed_applications(
 ) -> list[Application]:
     pairs = list(by_date.items() if isinstance(by_date, Mapping) else by_date)
     if len(pairs) > MAX_APPLICATIONS:
-        raise InputError(f"{option} is given {len(pairs)} times: at most {MAX_APPLICATIONS}")
+        raise InputError("{option} is given {count} times: at most {most}").format(
+            option=option, count=len(pairs), most=MAX_APPLICATIONS
+        )
     return [
         Application(
-            input, typed_day(option, date, last), within(f"{option} on {date}", amount, 0, most)
+            input,
+            typed_day(option, date, last),
+            within(Note("{option} on {date}", option=option, date=date), amount, 0, most),
         )
         for date, amount in pairs
     ]

@@ -129,25 +129,25 @@ class Fungicide(Lever):
     outcomes: ClassVar = (
         Outcome(
             "fungicide_ift",
-            Note("fungicide IFT", "IFT fongicide"),
+            Note("fungicide IFT"),
             Usual(0.1, 4, ""),
             decimals=2,
             headline=True,
             trait=Trait(
                 0.4,
-                Note("fungicide IFT of {value} ({change})", "IFT fongicide de {value} ({change})"),
+                Note("fungicide IFT of {value} ({change})"),
                 idea="fungicide",
-                phrase_at_zero=Note("no fungicide", "pas de fongicide"),
+                phrase_at_zero=Note("no fungicide"),
             ),
         ),
         Outcome(
             "fungicide_passes",
-            Note("fungicide sprays", "passages de fongicide"),
+            Note("fungicide sprays"),
             Usual(0.2, 4, ""),
             decimals=None,
             trait=Trait(
                 1,
-                Note("{value} sprays a year ({change})", "{value} fongicides par an ({change})"),
+                Note("{value} sprays a year ({change})"),
                 idea="fungicide",
             ),
         ),
@@ -158,14 +158,9 @@ class Fungicide(Lever):
     wording: ClassVar = {
         "prices": Note(
             "fungicide {fungicide_eur_dose} €/ha a full dose and {fungicide_pass_eur_ha} €/ha a "
-            "pass, in place of {usual_fungicides_eur_ha} €/ha of crop protection",
-            "fongicide {fungicide_eur_dose} €/ha la pleine dose et {fungicide_pass_eur_ha} €/ha "
-            "par passage, à la place de {usual_fungicides_eur_ha} €/ha de protection",
+            "pass, in place of {usual_fungicides_eur_ha} €/ha of crop protection"
         ),
-        "measurement_error": Note(
-            "septoria counted on {scouted_leaves} leaves",
-            "septoriose comptée sur {scouted_leaves} feuilles",
-        ),
+        "measurement_error": Note("septoria counted on {scouted_leaves} leaves"),
     }
 
     @property
@@ -177,19 +172,19 @@ class Fungicide(Lever):
         return [
             self._stage(
                 "T1",
-                Note("at the second node", "à deux nœuds"),
+                Note("at the second node"),
                 Opening(season_day("10/04"), season_day("31/05"), Event.SECOND_NODE),
                 (*leaves, _disease_note(farm)),
             ),
             self._stage(
                 "T2",
-                Note("at flag leaf", "à dernière feuille"),
+                Note("at flag leaf"),
                 Opening(season_day("09/05"), season_day("15/06"), Event.FLAG_LEAF),
                 leaves,
             ),
             self._stage(
                 "T3",
-                Note("at flowering", "à la floraison"),
+                Note("at flowering"),
                 Opening(season_day("28/05"), season_day("10/07"), Event.ANTHESIS),
                 (self._septoria, _FUSARIUM_CLASS, _LAST_WEEKS_RAIN, FORECAST, _FLOWERING_RAIN),
             ),
@@ -199,10 +194,7 @@ class Fungicide(Lever):
         key = f"qt_{name}"
         dose = Decision(
             PRODUCT.amount(key, *getattr(self, key)),
-            Note(
-                f"fungicide {label}, share of the label dose",
-                f"fongicide {label.fr}, part de la dose homologuée",
-            ),
+            Note("fungicide {label}, share of the label dose", label=label),
             resource=PRODUCT,
         )
 
@@ -223,10 +215,7 @@ class Fungicide(Lever):
 
         return Observation(
             number("septoriose", 0, 100, 5, "%"),
-            Note(
-                "third leaves from the top that show septoria, %",
-                "F3 du moment touchées par la septoriose, %",
-            ),
+            Note("third leaves from the top that show septoria, %"),
             lambda season: 100 * season.crop.disease_incidence,
             error=counted_pct,
         )
@@ -261,12 +250,14 @@ class Fungicide(Lever):
         whole_eur_ha = Sowing.among(levers).crop_protection_eur_ha
         if self.fungicide and self.usual_fungicides_eur_ha > whole_eur_ha:
             yield (
-                f"prices.usual_fungicides_eur_ha ({self.usual_fungicides_eur_ha:g}) is a part of "
-                f"prices.crop_protection_eur_ha ({whole_eur_ha:g}), so cannot be more: lower it"
+                Note(
+                    "prices.usual_fungicides_eur_ha ({part:g}) is a part of "
+                    "prices.crop_protection_eur_ha ({whole:g}), so cannot be more: lower it"
+                ).format(part=self.usual_fungicides_eur_ha, whole=whole_eur_ha)
             )
 
     def reach(self) -> Mapping[str, Reach]:
-        keys = "stages.fungicide and ranges.qt_T1 to qt_T3"
+        keys = Note("stages.fungicide and ranges.qt_T1 to qt_T3")
         if not self.fungicide:
             ift, passes = (USUAL_IFT, USUAL_IFT), (USUAL_PASSES, USUAL_PASSES)
         else:
@@ -280,10 +271,7 @@ def _disease_note(farm: Farm) -> WorkedOut:
     notes = [variety.disease_note for variety in farm.varieties]
     return WorkedOut(
         replace(number("note_maladies", 3, 8, 0.5), searched=False),
-        Note(
-            "the variety's note against leaf diseases, from 1 (susceptible) to 9",
-            "note de la variété face aux maladies foliaires, de 1 (sensible) à 9",
-        ),
+        Note("the variety's note against leaf diseases, from 1 (susceptible) to 9"),
         lambda book: np.select([book["variete"] == i for i in range(len(notes))], notes, np.nan),
         needs=("variete",),
     )
@@ -292,7 +280,7 @@ def _disease_note(farm: Farm) -> WorkedOut:
 def _rain_of_last(days: int, name: str, usual_most_mm: float) -> Observation:
     return Observation(
         number(name, 0, usual_most_mm, 5, "mm"),
-        Note(f"rain of the last {days} days, mm", f"pluie des {days} derniers jours, mm"),
+        Note("rain of the last {days} days, mm", days=days),
         lambda season: season.crop.forcing.total("rain_mm", season.crop.day - days, days),
         of_the_weather=True,
     )
@@ -308,18 +296,12 @@ _PAST_RAIN = _rain_of_last(21, "pluie_21j", 100)
 _LAST_WEEKS_RAIN = _rain_of_last(7, "pluie_7j", 50)
 _FLOWERING_RAIN = WorkedOut(
     number("pluie_floraison", 0, 80, 5, "mm"),
-    Note(
-        "rain around flowering: pluie_7j and pluie_prevue together, mm",
-        "pluie autour de la floraison : somme de pluie_7j et de pluie_prevue, mm",
-    ),
+    Note("rain around flowering: pluie_7j and pluie_prevue together, mm"),
     _flowering_rain_mm,
     needs=("pluie_7j", "pluie_prevue"),
 )
 _FUSARIUM_CLASS = Observation(
     number("risque_fusariose", 1, 7, 1),
-    Note(
-        "risk of DON from the previous crop and the variety, from 1 to 7",
-        "risque de DON selon le précédent et la variété, de 1 à 7",
-    ),
+    Note("risk of DON from the previous crop and the variety, from 1 to 7"),
     lambda season: season.crop.fusarium_class,
 )

@@ -29,18 +29,18 @@ Protein = Annotated[float, Field(ge=5, le=20)]
 _OBSERVATIONS = (
     Observation(
         date("J_maturite", "10/06", "20/08"),
-        Note("day of maturity", "date de maturité"),
+        Note("day of maturity"),
         lambda season: season.crop.maturity_day,
     ),
     Observation(
         number("humidite", 25, 50, 1, "%"),
-        Note("grain moisture at maturity, %", "humidité du grain à maturité, %"),
+        Note("grain moisture at maturity, %"),
         lambda season: season.crop.grain_moisture_pct,
         decimals=1,
     ),
     Observation(
         number("verse", 0, 100, 5, "%"),
-        Note("lodged area, %", "surface versée, %"),
+        Note("lodged area, %"),
         lambda season: 100 * season.crop.lodged_fraction,
     ),
 )
@@ -70,27 +70,22 @@ class Harvest(Lever):
     wording: ClassVar = {
         "prices": Note(
             "wheat {wheat_eur_t} €/t, ± {protein_eur_t_point} €/t a point of protein around "
-            "{protein_reference_pct} % (up to {protein_ceiling_pct} %), −{feed_discount_eur_t} €/t "
-            "as feed; drying {drying_eur_t_point} €/t a point",
-            "blé {wheat_eur_t} €/t, ± {protein_eur_t_point} €/t par point de protéines autour de "
-            "{protein_reference_pct} % (jusqu'à {protein_ceiling_pct} %), −{feed_discount_eur_t} "
-            "€/t en fourrager ; séchage {drying_eur_t_point} €/t par point",
+            "{protein_reference_pct} % (up to {protein_ceiling_pct} %), −{feed_discount_eur_t} "
+            "€/t as feed; drying {drying_eur_t_point} €/t a point"
         )
     }
 
     def stages(self, farm: Farm) -> Sequence[WheatStage]:
         if self.harvest == "date_recolte":
             variable = Variable(self.harvest, Kind.DATE, *self.date_recolte, 2, anchor="J_maturite")
-            meaning = Note("day of harvest", "jour de la récolte")
+            meaning = Note("day of harvest")
         else:
             variable = number(self.harvest, *self.humidite_recolte, 1, "%")
-            meaning = Note(
-                "grain moisture at which to combine, %", "humidité du grain à laquelle récolter, %"
-            )
+            meaning = Note("grain moisture at which to combine, %")
         last_day = season_day("31/08")
         opens, label = (
             Opening(last_day, last_day, Event.MATURITY),
-            Note("at maturity", "à maturité"),
+            Note("at maturity"),
         )
         decisions = (Decision(variable, meaning),)
         stage = WheatStage("recolte", label, opens, _OBSERVATIONS, decisions, _combine)
@@ -112,11 +107,11 @@ class Harvest(Lever):
         return [Combining(0, CONTRACT_MOISTURE_PCT)]
 
     def what_if(self, options: Mapping[str, Any]) -> Sequence[Combining]:
-        return [Combining(0, within("harvest moisture", options["harvest_moisture"], 12, 30))]
+        return [Combining(0, within(Note("harvest moisture"), options["harvest_moisture"], 12, 30))]
 
     def contradictions(self, levers: Sequence[Lever]) -> Iterator[str]:
         if self.protein_ceiling_pct < self.protein_reference_pct:
-            yield "prices.protein_ceiling_pct is below prices.protein_reference_pct"
+            yield Note("prices.protein_ceiling_pct is below prices.protein_reference_pct")
 
 
 def _combine(decided: Values, season: Season) -> list[Combining]:

@@ -106,23 +106,16 @@ class Irrigation(Lever):
             headline=True,
             trait=Trait(
                 30,
-                Note("{value} mm of water ({change})", "{value} mm d'eau ({change})"),
+                Note("{value} mm of water ({change})"),
                 idea="water",
             ),
         ),
     )
     switches: ClassVar = {"irrigation": "stages.irrigation = true"}
     wording: ClassVar = {
-        "prices": Note(
-            "water {water_eur_mm} €/mm and {irrigation_pass_eur_ha} €/ha a turn",
-            "eau {water_eur_mm} €/mm et {irrigation_pass_eur_ha} €/ha par tour",
-        ),
-        "regulation": Note(
-            "at most {water_quota_mm} mm of water", "au plus {water_quota_mm} mm d'eau"
-        ),
-        "measurement_error": Note(
-            "water deficit {deficit_pct} points", "déficit hydrique {deficit_pct} points"
-        ),
+        "prices": Note("water {water_eur_mm} €/mm and {irrigation_pass_eur_ha} €/ha a turn"),
+        "regulation": Note("at most {water_quota_mm} mm of water"),
+        "measurement_error": Note("water deficit {deficit_pct} points"),
     }
 
     @property
@@ -143,10 +136,7 @@ class Irrigation(Lever):
             visits.today,
             Observation(
                 number("deficit", 0, 100, 5, "%"),
-                Note(
-                    "share of the soil's available water that is spent, %",
-                    "part de la RU consommée, %",
-                ),
+                Note("share of the soil's available water that is spent, %"),
                 deficit_pct,
                 sd=self.deficit_pct,
             ),
@@ -155,15 +145,12 @@ class Irrigation(Lever):
             water.so_far(
                 "cumul_eau",
                 min(self.water_quota_mm, 150),
-                Note("irrigation so far, mm", "irrigation déjà apportée, mm"),
+                Note("irrigation so far, mm"),
             ),
             water.days_since(
                 "jours_sans_eau",
                 visits.every_days,
-                Note(
-                    "days since the last turn, 60 at most",
-                    "jours depuis le dernier tour, 60 au plus",
-                ),
+                Note("days since the last turn, 60 at most"),
             ),
         )
         low, high = self.qt_eau
@@ -173,16 +160,13 @@ class Irrigation(Lever):
         )
         turn = Decision(
             water.amount("qt_eau", low, min(high, quota_mm), caps),
-            Note("turn of irrigation, mm", "tour d'eau, mm"),
+            Note("turn of irrigation, mm"),
             resource=water,
             ceilings=self._ceilings,
         )
         stage = WheatStage(
             "irrigation",
-            Note(
-                f"every {days} days from the second node to 25 days after heading",
-                f"tous les {days} jours, de deux nœuds à 25 jours après l'épiaison",
-            ),
+            Note("every {days} days from the second node to 25 days after heading", days=days),
             Opening(season_day("10/04"), season_day("31/05"), Event.SECOND_NODE),
             observations,
             (turn,),
@@ -194,7 +178,7 @@ class Irrigation(Lever):
 
     def _ceilings(self, book: FieldBook, decided: Values) -> Iterator[Ceiling]:
         if math.isfinite(quota_mm := self.water_quota_mm):
-            clause = Note(f"the quota of {quota_mm:g} mm", f"le quota de {quota_mm:g} mm")
+            clause = Note("the quota of {quota_mm:g} mm", quota_mm=quota_mm)
             yield Ceiling(quota_mm - np.fmax(book["cumul_eau"], 0), clause, ("cumul_eau",))
 
     def usual_work(self, season: Season) -> Iterator[Application]:
@@ -219,11 +203,11 @@ class Irrigation(Lever):
 
     def contradictions(self, levers: Sequence[Lever]) -> Iterator[str]:
         if self.qt_eau[0] > self.water_quota_mm:
-            yield "ranges.qt_eau starts above regulation.water_quota_mm: move one of them"
+            yield Note("ranges.qt_eau starts above regulation.water_quota_mm: move one of them")
 
     def reach(self) -> Mapping[str, Reach]:
         most_mm = self.water_quota_mm if self.irrigation and self.qt_eau[1] else 0
-        keys = "stages.irrigation, ranges.qt_eau and regulation.water_quota_mm"
+        keys = Note("stages.irrigation, ranges.qt_eau and regulation.water_quota_mm")
         return {"irrigation_mm": Reach(0, most_mm, keys)}
 
 

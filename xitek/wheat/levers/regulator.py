@@ -65,32 +65,26 @@ class Regulator(Lever):
     outcomes: ClassVar = (
         Outcome(
             "regulator_passes",
-            Note("regulator passes", "passages de régulateur"),
+            Note("regulator passes"),
             Usual(0.05, 2, ""),
             decimals=2,
             trait=Trait(
                 0.4,
-                Note(
-                    "{value} regulators a year ({change})", "{value} régulateur par an ({change})"
-                ),
+                Note("{value} regulators a year ({change})"),
                 idea="regulator",
-                phrase_at_zero=Note("no regulator", "pas de régulateur"),
+                phrase_at_zero=Note("no regulator"),
             ),
         ),
-        Outcome("lodged_pct", Note("lodged area", "surface versée"), Usual(1, 100, "%"), None),
+        Outcome("lodged_pct", Note("lodged area"), Usual(1, 100, "%"), None),
     )
     measurements: ClassVar = ("risque_verse",)
     switches: ClassVar = {"regulateur": "stages.regulator = true"}
     wording: ClassVar = {
         "prices": Note(
             "regulator {regulator_eur_dose} €/ha a full dose and {regulator_pass_eur_ha} €/ha a "
-            "pass of its own",
-            "régulateur {regulator_eur_dose} €/ha la pleine dose et {regulator_pass_eur_ha} €/ha "
-            "s'il passe seul",
+            "pass of its own"
         ),
-        "measurement_error": Note(
-            "lodging risk {lodging_points} point", "risque de verse {lodging_points} point"
-        ),
+        "measurement_error": Note("lodging risk {lodging_points} point"),
     }
 
     @property
@@ -101,20 +95,18 @@ class Regulator(Lever):
         risk = Observation(
             number("risque_verse", 0, 12, 1),
             Note(
-                "lodging risk from the variety, the stand and its nitrogen, in points: "
-                "advisers treat from 4, and the odds double every 2",
-                "risque de verse selon la variété, le peuplement et son azote, en points : "
-                "on conseille de traiter dès 4, et le risque double tous les 2 points",
+                "lodging risk from the variety, the stand and its nitrogen, in points: advisers "
+                "treat from 4, and the odds double every 2"
             ),
             _risk_points,
             sd=self.lodging_points,
         )
         dose = Decision(
             PRODUCT.amount("qt_regulateur", *self.qt_regulateur),
-            Note("regulator, share of the label dose", "régulateur, part de la dose homologuée"),
+            Note("regulator, share of the label dose"),
             resource=PRODUCT,
         )
-        label = Note("at the second node", "à deux nœuds")
+        label = Note("at the second node")
         opens = Opening(season_day("10/04"), season_day("31/05"), Event.SECOND_NODE)
         return [WheatStage("regulateur", label, opens, (risk,), (dose,), _spray, optional=True)]
 
@@ -142,7 +134,11 @@ class Regulator(Lever):
 
     def reach(self) -> Mapping[str, Reach]:
         least, most = (float(self.regulator and dose > 0) for dose in self.qt_regulateur)
-        return {"regulator_passes": Reach(least, most, "stages.regulator and ranges.qt_regulateur")}
+        return {
+            "regulator_passes": Reach(
+                least, most, Note("stages.regulator and ranges.qt_regulateur")
+            )
+        }
 
 
 def _risk_points(season: Season) -> Floats:

@@ -13,8 +13,8 @@ from xitek.wheat.keys import Euros, InMeasurementError, InPrices
 from xitek.wheat.lever import Lever
 from xitek.wheat.stages import WheatStage
 
-_PRICED = Note("{name} {price} €/ha a reading", "{name} {price} €/ha par mesure")
-_FREE = Note("observations are free", "observations gratuites")
+_PRICED = Note("{name} {price} €/ha a reading")
+_FREE = Note("observations are free")
 
 
 class Scouting(Lever):
@@ -25,12 +25,7 @@ class Scouting(Lever):
     """The price of one reading, such as {INN = 4, N_sol = 6}. Rules pay for those that they use."""
 
     measurements: ClassVar = ("pluie_prevue",)
-    wording: ClassVar = {
-        "measurement_error": Note(
-            "rain forecast of skill {forecast_skill}",
-            "prévision de pluie de corrélation {forecast_skill}",
-        )
-    }
+    wording: ClassVar = {"measurement_error": Note("rain forecast of skill {forecast_skill}")}
 
     def stages(self, farm: Farm) -> Sequence[WheatStage]:
         return ()
@@ -45,4 +40,6 @@ class Scouting(Lever):
     def contradictions(self, levers: Sequence[Lever]) -> Iterator[str]:
         names = [name for lever in levers for name in lever.measurements]
         for name in self.observations_eur_ha.keys() - set(names):
-            yield f"prices.observations_eur_ha: {name} is not measured{did_you_mean(name, names)}"
+            yield Note("prices.observations_eur_ha: {name} is not measured{remedy}").format(
+                name=name, remedy=did_you_mean(name, names)
+            )

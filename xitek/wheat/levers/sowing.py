@@ -69,10 +69,7 @@ class Sowing(Lever):
     """One fixed programme."""
 
     wording: ClassVar = {
-        "prices": Note(
-            "seed {seed_eur_kg} €/kg; crop protection {crop_protection_eur_ha} €/ha",
-            "semence {seed_eur_kg} €/kg ; protection {crop_protection_eur_ha} €/ha",
-        )
+        "prices": Note("seed {seed_eur_kg} €/kg; crop protection {crop_protection_eur_ha} €/ha")
     }
 
     @property
@@ -83,37 +80,34 @@ class Sowing(Lever):
         names = tuple(variety.name for variety in farm.varieties)
         free = Observation(
             Variable("date_libre", Kind.DATE, *self.date_libre, 1),
-            Note("first day the field is free", "premier jour où la parcelle est libre"),
+            Note("first day the field is free"),
             lambda season: self._free_day(season.draws),
         )
         day = Decision(
             Variable("date_semis", Kind.DATE, *self.date_semis, 5),
-            Note("sowing day, never before date_libre", "jour du semis, jamais avant date_libre"),
+            Note("sowing day, never before date_libre"),
             Trait(
                 25,
-                Note("sown around {date} ({change} days)", "semis vers le {date} ({change} jours)"),
+                Note("sown around {date} ({change} days)"),
                 idea="sowing day",
             ),
             not_before="date_libre",
         )
         variety = Decision(
             Variable(VARIETY, Kind.CHOICE, 0, len(names) - 1, 1, labels=names),
-            Note("variety", "variété"),
-            Trait(1, Note("{own} instead of {best}", "{own} au lieu de {best}"), idea="variety"),
+            Note("variety"),
+            Trait(1, Note("{own} instead of {best}"), idea="variety"),
         )
         density = Decision(
             number("densite", *self.densite, 25, "/m²"),
-            Note("seeds/m²", "grains/m²"),
+            Note("seeds/m²"),
             Trait(
                 100,
-                Note("{value} seeds/m² ({change})", "{value} grains/m² ({change})"),
+                Note("{value} seeds/m² ({change})"),
                 idea="density",
             ),
         )
-        label = Note(
-            "the first day the field could be sown",
-            "le premier jour où la parcelle peut être semée",
-        )
+        label = Note("the first day the field could be sown")
         decisions = (day, variety, density) if self.sowing == "date_semis" else (variety, density)
         seen: tuple[Seen, ...] = (free, *of_the_parcel(farm))
         return [WheatStage("semis", label, Opening(0, self._free_day), seen, decisions, _sow)]
@@ -150,12 +144,14 @@ class Sowing(Lever):
             "date_semis": self.date_semis,
         }.items():
             if last > season_day(LAST_SOWING):
-                yield f"ranges.{key} must lie between 01/09 and {LAST_SOWING}"
+                yield Note("ranges.{key} must lie between 01/09 and {last}").format(
+                    key=key, last=LAST_SOWING
+                )
         if self.date_libre[1] > self.last_day:
-            yield (
-                f"ranges.date_libre frees the field as late as {day_month(self.date_libre[1])}, "
-                f"after ranges.date_semis ends on {day_month(self.last_day)}: move one of them"
-            )
+            yield Note(
+                "ranges.date_libre frees the field as late as {day}, after ranges.date_semis ends "
+                "on {last}: move one of them"
+            ).format(day=day_month(self.date_libre[1]), last=day_month(self.last_day))
 
 
 def _sow(decided: Values, season: Season) -> list[Seeding]:

@@ -13,6 +13,7 @@ from crop_model import MINERAL_FERTILISERS, ORGANIC_FERTILISERS, Input
 from weather import Note
 from xitek.errors import InputError
 from xitek.language import Language
+from xitek.language.labels import shown_name
 from xitek.process import Values
 from xitek.wheat.calendar import day_month, season_day
 from xitek.wheat.farm import Farm
@@ -33,10 +34,10 @@ from xitek.wheat.what_if import typed_applications
 
 LAST_FIRST_DOSE = "30/04"
 
-_PRICE = Note("{form} {price} €/kg N", "{form} {price} €/kg N")
-_PASS = Note("{price} €/ha a pass", "{price} €/ha par passage")
-_MANURE = Note("organic products {price} €/t", "produits organiques {price} €/t")
-_PROGRAMME = Note("programme “{name}”: {clauses}", "programme « {name} » : {clauses}")
+_PRICE = Note("{form} {price} €/kg N")
+_PASS = Note("{price} €/ha a pass")
+_MANURE = Note("organic products {price} €/t")
+_PROGRAMME = Note("programme “{name}”: {clauses}")
 
 
 class Nitrogen(NitrogenKeys):
@@ -57,10 +58,8 @@ class Nitrogen(NitrogenKeys):
     }
     wording: ClassVar = {
         "measurement_error": Note(
-            "soil N {soil_n_kg_ha} kg/ha; plants {plants_pct} %; biomass {biomass_pct} %; "
-            "INN {inn}; soil water {soil_water_mm} mm",
-            "azote du sol {soil_n_kg_ha} kg/ha ; pieds {plants_pct} % ; biomasse {biomass_pct} % ; "
-            "INN {inn} ; eau du sol {soil_water_mm} mm",
+            "soil N {soil_n_kg_ha} kg/ha; plants {plants_pct} %; biomass {biomass_pct} %; INN "
+            "{inn}; soil water {soil_water_mm} mm"
         ),
     }
 
@@ -89,7 +88,9 @@ class Nitrogen(NitrogenKeys):
             input = products.FERTILISERS[TypeAdapter(products.Fertiliser).validate_python(form)]
         except ValidationError:
             forms = ", ".join(products.FERTILISERS)
-            raise InputError(f"fertiliser is {form}: choose among {forms}") from None
+            raise InputError(
+                "fertiliser is {form}: choose among {forms}", "fertiliser", form=form, forms=forms
+            ) from None
         return typed_applications("nitrogen", options["nitrogen"], input, "30/06", 1000)
 
     def what_if_readings(self, planned: Season) -> Values:
@@ -134,7 +135,9 @@ class Nitrogen(NitrogenKeys):
 
     def described(self, table: str, say: Language) -> str:
         if table == "regulation":
-            return say(_PROGRAMME, name=self.programme, clauses=self.law.described(say))
+            return say(
+                _PROGRAMME, name=shown_name(self.programme, say), clauses=self.law.described(say)
+            )
         if table == "regulation_source":
             return say(self.law.source)
         if table != "prices":
@@ -163,34 +166,48 @@ class Nitrogen(NitrogenKeys):
         days = {"ranges.date_N1": self.date_N1[1], "regulation.spreading_from": law.spreading_from}
         for key, day in days.items():
             if day > season_day(LAST_FIRST_DOSE):
-                yield f"{key} must lie between 01/09 and {LAST_FIRST_DOSE}"
+                yield Note("{key} must lie between 01/09 and {last}").format(
+                    key=key, last=LAST_FIRST_DOSE
+                )
         if STEERED in self.nitrogen and len(self.dose_stages) > 1:
-            yield f'stages.nitrogen mixes "{STEERED}" with set stages: keep one kind'
+            yield Note(
+                'stages.nitrogen mixes "{steered}" with set stages: keep one kind', steered=STEERED
+            )
         if len(set(self.fertiliser)) < len(self.fertiliser):
-            yield "ranges.fertiliser names a form twice"
+            yield Note("ranges.fertiliser names a form twice")
         if {"N1", STEERED} & set(self.nitrogen):
             yield from self._of_first_dose(Sowing.among(levers))
         for stage in self.dose_stages:
             key, (low, high) = f"ranges.qt_{stage}", getattr(self, f"qt_{stage}")
             if low % step or high % step:
-                yield f"the ends of {key} must be multiples of ranges.dose_step_kg_ha ({step})"
+                yield Note(
+                    "the ends of {key} must be multiples of ranges.dose_step_kg_ha ({step})"
+                ).format(key=key, step=step)
             elif low > law.max_dose_kg_ha:
-                yield f"{key} starts above regulation.max_dose_kg_ha: lower one or raise the other"
+                yield Note(
+                    "{key} starts above regulation.max_dose_kg_ha: lower one or raise the other"
+                ).format(key=key)
             elif low > self.dose_range(stage)[1]:
-                yield f"{key} starts above what regulation.programme allows there: lower it"
+                yield Note(
+                    "{key} starts above what regulation.programme allows there: lower it", key=key
+                )
         if sum(self.dose_range(stage)[0] for stage in self.dose_stages) > law.max_total_kg_ha:
-            yield f"the lowest doses of {self._range_keys} add up past regulation.max_total_kg_ha"
+            yield Note("the lowest doses of {keys} add up past regulation.max_total_kg_ha").format(
+                keys=self._range_keys
+            )
 
     def _of_first_dose(self, sowing: Sowing) -> Iterator[str]:
         if (first_day := self.law.spreading_from) > self.date_N1[1] and "N1" in self.nitrogen:
-            yield (
-                f"regulation.spreading_from ({day_month(first_day)}) comes after the end "
-                f"of ranges.date_N1 ({day_month(self.date_N1[1])}): move one, or drop N1"
-            )
+            yield Note(
+                "regulation.spreading_from ({day}) comes after the end of ranges.date_N1 "
+                "({last}): move one, or drop N1"
+            ).format(day=day_month(first_day), last=day_month(self.date_N1[1]))
         if self.soil_test_day <= sowing.last_day:
             yield (
-                "ranges.date_N1 and regulation.spreading_from open N1 before "
-                f"ranges.{sowing.sowing} ends: start N1 later"
+                Note(
+                    "ranges.date_N1 and regulation.spreading_from open N1 before ranges.{sowing} "
+                    "ends: start N1 later"
+                ).format(sowing=sowing.sowing)
             )
 
     @property
@@ -201,7 +218,7 @@ class Nitrogen(NitrogenKeys):
         if STEERED in self.nitrogen:
             return {}
         law, doses = self.law, [self.dose_range(stage) for stage in self.dose_stages]
-        keys = f"stages.nitrogen, {self._range_keys} and the regulation"
+        keys = Note("stages.nitrogen, {keys} and the regulation", keys=self._range_keys)
         # The balance may leave no room even for the lowest doses.
         lows = [0 if law.capped_by_balance else low for low, _ in doses]
         most_kg_ha = min(sum(high for _, high in doses), law.max_total_kg_ha)

@@ -71,32 +71,30 @@ class Balance:
         values = (getattr(self, field.name) for field in fields(self))
         return [
             *(Term(*term[:2], value, term[2]) for term, value in zip(TERMS, values, strict=True)),
-            Term("X", Note("dose of the balance", "dose du bilan"), self.dose_kg_ha, UNIT),
+            Term("X", Note("dose of the balance"), self.dose_kg_ha, UNIT),
         ]
 
 
 TERMS = (
-    ("b", Note("the variety's need", "besoin de la variété"), "kg N/q"),
-    ("Y", Note("yield objective", "objectif de rendement"), "q/ha"),
-    ("Rf", Note("left in the soil at harvest", "azote restant à la récolte"), UNIT),
-    ("Pi", Note("absorbed by the end of winter", "azote déjà absorbé en sortie d'hiver"), UNIT),
-    ("Ri", Note("reliquat", "reliquat sortie hiver"), UNIT),
-    ("Mh", Note("from humus", "minéralisation de l'humus"), UNIT),
-    ("Mr", Note("from the previous crop", "effet du précédent"), UNIT),
-    ("MrCi", Note("from a cover crop", "effet du couvert"), UNIT),
-    ("Nirr", Note("in irrigation water", "azote de l'eau d'irrigation"), UNIT),
-    ("CAU", Note("fertiliser efficiency", "coefficient apparent d'utilisation"), ""),
-    ("Xa", Note("from organic products", "effet des produits organiques"), UNIT),
+    ("b", Note("the variety's need"), "kg N/q"),
+    ("Y", Note("yield objective"), "q/ha"),
+    ("Rf", Note("left in the soil at harvest"), UNIT),
+    ("Pi", Note("absorbed by the end of winter"), UNIT),
+    ("Ri", Note("reliquat"), UNIT),
+    ("Mh", Note("from humus"), UNIT),
+    ("Mr", Note("from the previous crop"), UNIT),
+    ("MrCi", Note("from a cover crop"), UNIT),
+    ("Nirr", Note("in irrigation water"), UNIT),
+    ("CAU", Note("fertiliser efficiency"), ""),
+    ("Xa", Note("from organic products"), UNIT),
 )
 _FORMULA = Note(
     "bilan = (b × Y + Rf − Pi − Ri − Mh − Mr − MrCi − Nirr) / CAU − Xa, rounded down to a "
-    "multiple of {step} kg N/ha, with:",
-    "bilan = (b × Y + Rf − Pi − Ri − Mh − Mr − MrCi − Nirr) / CAU − Xa, arrondi au multiple de "
-    "{step} kg N/ha inférieur, avec :",
+    "multiple of {step} kg N/ha, with:"
 )
-_MEASURED = Note("as measured", "selon la mesure")
-_BY_PARCEL = Note("{low} to {high}, by field", "{low} à {high}, selon la parcelle")
-_LINE = Note("{symbol}, {label}: {value}", "{symbol}, {label} : {value}")
+_MEASURED = Note("as measured")
+_BY_PARCEL = Note("{low} to {high}, by field")
+_LINE = Note("{symbol}, {label}: {value}")
 
 
 def needs_kg_q(keys: NitrogenKeys, site: Site) -> list[float]:
@@ -115,7 +113,7 @@ def explained(keys: NitrogenKeys, site: Site, say: Language) -> list[str]:
 
     def shown(term: Term) -> str:
         if term.symbol == "b":
-            return say("separator").join(
+            return say("; ").join(
                 f"{say.number(need, None)} {term.unit} ({', '.join(names)})"
                 for need, names in by_need.items()
             )

@@ -142,11 +142,8 @@ class DoseCaps:
         reserve = PROTEIN_RESERVE_KG_HA if len(larger) == len(self.varieties) else RESERVE_KG_HA
         due: str = f"bilan - {reserve}"
         if larger and reserve == RESERVE_KG_HA:
-            due = Note(
-                "{due} ({reserve} for {varieties})",
-                due=due,
-                reserve=f"bilan - {PROTEIN_RESERVE_KG_HA}",
-                varieties=larger,
+            due = Note("{due} ({reserve} for {varieties})").format(
+                due=due, reserve=f"bilan - {PROTEIN_RESERVE_KG_HA}", varieties=larger
             )
         if math.isfinite(self._most_on_time_kg_ha):
             due = Note("{most:g} or else {due}", most=self._most_on_time_kg_ha, due=due)
@@ -155,9 +152,5 @@ class DoseCaps:
             hungry = Note("{hungry} from the second node on", hungry=hungry)
         return Note(
             "plus {extra:g} if {hungry} and if, {days} days after épi 1 cm, "
-            "the crop had received {due}",
-            extra=law.inn_allowance_kg_ha,
-            hungry=hungry,
-            due=due,
-            days=ON_TIME_DAYS,
-        )
+            "the crop had received {due}"
+        ).format(extra=law.inn_allowance_kg_ha, hungry=hungry, due=due, days=ON_TIME_DAYS)

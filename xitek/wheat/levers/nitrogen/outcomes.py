@@ -9,30 +9,28 @@ from xitek.wheat.stages import Trait
 OUTCOMES = (
     Outcome(
         "nitrogen_kg_ha",
-        Note("fertiliser", "engrais"),
+        Note("fertiliser"),
         Usual(20, 400, UNIT),
         headline=True,
         trait=Trait(
             30,
-            Note("{value} kg N/ha in all ({change})", "{value} kg N/ha au total ({change})"),
+            Note("{value} kg N/ha in all ({change})"),
             idea="nitrogen",
         ),
     ),
-    Outcome("balance_kg_ha", Note("balance", "bilan"), Usual(20, 400, UNIT)),
+    Outcome("balance_kg_ha", Note("balance"), Usual(20, 400, UNIT)),
     Outcome(
         "residual_n_kg_ha",
-        Note("left at harvest", "azote restant à la récolte"),
+        Note("left at harvest"),
         Usual(5, 200, UNIT),
     ),
     Outcome(
         "leached_n_kg_ha",
-        Note("leaching", "lixiviation"),
+        Note("leaching"),
         Usual(1, 150, UNIT),
         decimals=1,
         headline=True,
-        trait=Trait(
-            8, Note("{value} kg N/ha leached ({change})", "{value} kg N/ha lixiviés ({change})")
-        ),
+        trait=Trait(8, Note("{value} kg N/ha leached ({change})")),
     ),
     Outcome(
         "n2o_n_kg_ha",
@@ -42,12 +40,12 @@ OUTCOMES = (
     ),
     Outcome(
         "nitrogen_passes",
-        Note("nitrogen passes", "passages d'azote"),
+        Note("nitrogen passes"),
         Usual(1, 6, ""),
         decimals=None,
         trait=Trait(
             1,
-            Note("{value} passes a year ({change})", "{value} passages par an ({change})"),
+            Note("{value} passes a year ({change})"),
             idea="passes",
         ),
     ),

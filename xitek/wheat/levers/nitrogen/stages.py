@@ -36,11 +36,11 @@ from xitek.wheat.stages import (
 )
 
 _DOSES = {
-    "N1": Note("first dose, kg N/ha", "premier apport, kg N/ha"),
-    "N2": Note("second dose, kg N/ha", "deuxième apport, kg N/ha"),
-    "N3": Note("third dose, kg N/ha", "troisième apport, kg N/ha"),
-    "N4": Note("fourth dose, kg N/ha", "quatrième apport, kg N/ha"),
-    STEERED: Note("today's dose, kg N/ha", "apport du jour, kg N/ha"),
+    "N1": Note("first dose, kg N/ha"),
+    "N2": Note("second dose, kg N/ha"),
+    "N3": Note("third dose, kg N/ha"),
+    "N4": Note("fourth dose, kg N/ha"),
+    STEERED: Note("today's dose, kg N/ha"),
 }
 
 Dating = Callable[[Values, Season], Figure]
@@ -70,26 +70,26 @@ class NitrogenStages:
         observations = (
             Observation(
                 date("J_tallage", "15/10", "15/02"),
-                Note("day tillering began", "date du début tallage"),
+                Note("day tillering began"),
                 lambda season: season.crop.tillering_day,
             ),
             Observation(
                 number("Nb_pieds", 50, 400, 10, "/m²"),
-                Note("plants/m²", "pieds/m²"),
+                Note("plants/m²"),
                 lambda season: season.crop.plants_m2,
                 sd_pct=keys.plants_pct,
             ),
             self._reliquat,
         )
-        phrase = Note("N1 around {date} ({change} days)", "N1 vers le {date} ({change} jours)")
+        phrase = Note("N1 around {date} ({change} days)")
         day = Decision(
             Variable("date_N1", Kind.DATE, keys.soil_test_day, keys.date_N1[1], 7, dates="qt_N1"),
-            Note("day of the first dose", "jour du premier apport"),
+            Note("day of the first dose"),
             Trait(50, phrase, idea="split"),
         )
         return self._stage(
             "N1",
-            Note("when spreading becomes legal", "à l'ouverture de la période d'épandage"),
+            Note("when spreading becomes legal"),
             Opening(season_day("15/02"), keys.soil_test_day),
             observations,
             day,
@@ -111,61 +111,54 @@ class NitrogenStages:
         observations = (
             self._soil_test(
                 "N_sol",
-                Note("soil mineral N at épi 1 cm, kg/ha", "azote minéral du sol à épi 1 cm, kg/ha"),
+                Note("soil mineral N at épi 1 cm, kg/ha"),
             ),
             Observation(
                 date("J_1cm", "01/03", "15/05"),
-                Note("expected day of épi 1 cm", "date prévue d'épi 1 cm")
-                if is_anticipated
-                else Note("day of épi 1 cm", "date d'épi 1 cm"),
+                Note("expected day of épi 1 cm") if is_anticipated else Note("day of épi 1 cm"),
                 ear_1cm_day,
             ),
             Observation(
                 number("BA_1cm", 0, 250, 10, "g/m²"),
-                Note("dry biomass at épi 1 cm, g/m²", "biomasse sèche à épi 1 cm, g/m²"),
+                Note("dry biomass at épi 1 cm, g/m²"),
                 lambda season: season.crop.biomass_g_m2,
                 sd_pct=keys.biomass_pct,
             ),
         )
-        phrase = Note(
-            "N2 {value} days after épi 1 cm ({change})",
-            "N2 {value} jours après épi 1 cm ({change})",
-        )
+        phrase = Note("N2 {value} days after épi 1 cm ({change})")
         delay = Decision(
             Variable("date_N2", Kind.DATE, *keys.date_N2, 5, anchor="J_1cm", dates="qt_N2"),
-            Note("day of the second dose", "jour du deuxième apport"),
+            Note("day of the second dose"),
             Trait(35, phrase, idea="split"),
         )
         if (days := keys.law.days_between_doses) and "N1" in keys.nitrogen:
-            clause = Note(
-                f"the {days} days between two doses", f"le délai de {days} jours entre deux apports"
-            )
+            clause = Note("the {days} days between two doses", days=days)
             delay = replace(
                 delay,
                 variable=replace(delay.variable, follows=("date_N1", days)),
                 earliest=(clause, partial(_delay_after_first_dose, days)),
             )
-        event, label = Event.EAR_1CM, Note("at épi 1 cm", "à épi 1 cm")
+        event, label = Event.EAR_1CM, Note("at épi 1 cm")
         if is_anticipated:
-            event, label = Event.ERECT_SHEATHS, Note("as sheaths straighten", "au redressement")
+            event, label = Event.ERECT_SHEATHS, Note("as sheaths straighten")
         opens = Opening(season_day("30/03"), season_day("15/05"), event, keys.law.spreading_from)
         return self._stage("N2", label, opens, observations, delay, dated)
 
     def _at_flag_leaf(self) -> WheatStage:
         first_day = self.keys.law.spreading_from
         opens = Opening(season_day("09/05"), season_day("15/06"), Event.FLAG_LEAF, first_day)
-        label, seen = Note("at flag leaf", "à dernière feuille"), (self._inn, self._soil_water)
+        label, seen = Note("at flag leaf"), (self._inn, self._soil_water)
         if self.keys.date_N3 == (0, 0):
             return self._stage("N3", label, opens, seen)
         anchor = "J_derniere_feuille"
         flag_leaf = Observation(
             date(anchor, "10/04", "10/06"),
-            Note("day of the flag leaf", "date de la dernière feuille"),
+            Note("day of the flag leaf"),
             lambda season: season.crop.flag_leaf_day,
         )
         delay = Decision(
             Variable("date_N3", Kind.DATE, *self.keys.date_N3, 5, anchor=anchor, dates="qt_N3"),
-            Note("day of the third dose", "jour du troisième apport"),
+            Note("day of the third dose"),
         )
 
         def dated(decided: Values, season: Season) -> Figure:
@@ -177,7 +170,7 @@ class NitrogenStages:
         first_day = self.keys.law.spreading_from
         opens = Opening(season_day("20/05"), season_day("30/06"), Event.HEADING, first_day)
         seen = (self._inn, self._soil_water)
-        return self._stage("N4", Note("at heading", "à épiaison"), opens, seen)
+        return self._stage("N4", Note("at heading"), opens, seen)
 
     def _at_each_visit(self) -> WheatStage:
         first_day, days = self.keys.soil_test_day, self.keys.nitrogen_visit_days
@@ -186,7 +179,7 @@ class NitrogenStages:
         )
         passes = Observation(
             replace(number("apports_N", 0, 4, 1), searched=False),
-            Note("passes so far", "nombre d'apports déjà faits"),
+            Note("passes so far"),
             lambda season: season.itinerary.passes(*MINERAL_FERTILISERS),
         )
         on_time = Observation(
@@ -198,24 +191,18 @@ class NitrogenStages:
             visits.today,
             self._inn,
             STAGE,
-            self._resource.so_far(
-                "cumul_N", 250, Note("nitrogen so far, kg/ha", "azote déjà apporté, kg/ha")
-            ),
+            self._resource.so_far("cumul_N", 250, Note("nitrogen so far, kg/ha")),
             passes,
             on_time,
             self._resource.days_since(
                 "jours_sans_N",
                 days,
-                Note(
-                    "days since the last dose, 60 at most",
-                    "jours depuis le dernier apport, 60 au plus",
-                ),
+                Note("days since the last dose, 60 at most"),
             ),
             replace(self._reliquat, variable=replace(self._reliquat.variable, searched=False)),
         )
         label = Note(
-            f"every {days} days from the end of winter to heading, and at épi 1 cm",
-            f"tous les {days} jours, de la sortie d'hiver à l'épiaison, et à épi 1 cm",
+            "every {days} days from the end of winter to heading, and at épi 1 cm", days=days
         )
         stage = self._stage(STEERED, label, Opening(first_day, first_day), observations)
         return replace(stage, visits=visits)
@@ -234,7 +221,7 @@ class NitrogenStages:
             Variable(
                 f"engrais_{name}", Kind.CHOICE, 0, len(forms) - 1, labels=forms, dates=f"qt_{name}"
             ),
-            Note("form of the fertiliser", "forme de l'engrais"),
+            Note("form of the fertiliser"),
         )
 
         def spread(decided: Values, season: Season) -> Iterator[Application]:
@@ -273,14 +260,14 @@ class NitrogenStages:
 
     @property
     def _reliquat(self) -> Observation:
-        label = Note("soil mineral N at the end of winter, kg/ha", "reliquat sortie hiver, kg N/ha")
+        label = Note("soil mineral N at the end of winter, kg/ha")
         return self._soil_test("reliquat", label)
 
     @property
     def _inn(self) -> Observation:
         return Observation(
             number("INN", 0.4, 1.4, 0.05),
-            Note("nitrogen nutrition index", "indice de nutrition azotée"),
+            Note("nitrogen nutrition index"),
             lambda season: season.crop.nitrogen_index,
             sd=self.keys.inn,
             decimals=2,
@@ -290,7 +277,7 @@ class NitrogenStages:
     def _soil_water(self) -> Observation:
         return Observation(
             number("reserve_eau", 0, 220, 10, "mm"),
-            Note("available water left in the soil, mm", "eau disponible du sol, mm"),
+            Note("available water left in the soil, mm"),
             lambda season: season.crop.available_water_mm,
             sd=self.keys.soil_water_mm,
         )
@@ -301,10 +288,7 @@ class NitrogenStages:
         is_tested = bool({"N1", STEERED} & set(keys.nitrogen))
         return WorkedOut(
             replace(number("bilan", 40, 280, step, UNIT), budget="nitrogen"),
-            Note(
-                "the season's dose by the balance, rounded down, kg N/ha",
-                "dose totale du bilan, arrondie vers le bas, kg N/ha",
-            ),
+            Note("the season's dose by the balance, rounded down, kg N/ha"),
             lambda book: Balance.of(keys, book).dose_kg_ha // step * step,
             needs=("variete", "reliquat") if is_tested else ("variete",),
         )
@@ -312,9 +296,9 @@ class NitrogenStages:
     def _dose(self, stage: str) -> Decision:
         trait = Trait(
             80,
-            Note(f"{{value}} kg at {stage} ({{change}})", f"{{value}} kg en {stage} ({{change}})"),
+            Note("{{value}} kg at {stage} ({{change}})", stage=stage),
             idea="split",
-            phrase_at_zero=Note(f"no {stage} dose", f"pas d'apport {stage}"),
+            phrase_at_zero=Note("no {stage} dose", stage=stage),
         )
         caps = DoseCaps(self.keys, stage, self.varieties)
         return Decision(
