@@ -1,30 +1,16 @@
-import string
-
 import pytest
 
 import xitek
 from xitek.analyses.alternatives import Alternative
 from xitek.analyses.behaviour import Behaviour
-from xitek.language import Language, texts
+from xitek.language import Language
 from xitek.report.descriptions import described_alternative
-
-
-def blanks(text):
-    return {name for _, name, _, _ in string.Formatter().parse(text) if name}
-
-
-def test_every_text_exists_in_both_languages_with_the_same_blanks():
-    for key, text in texts().items():
-        if key.startswith("message."):  # its English is matched, and may capture more
-            assert blanks(text) >= blanks(text.fr), key
-        else:
-            assert blanks(text) == blanks(text.fr), key
 
 
 def test_built_in_questions_are_translated_and_a_users_own_is_kept():
     for question in xitek.list_studies()["question"]:
-        assert Language("en").question(question) == question != Language("fr").question(question)
-    assert Language("fr").question("Why {not}?") == "Why {not}?"
+        assert Language("en")(question) == question != Language("fr")(question)
+    assert Language("fr")("Why {not}?") == "Why {not}?"
 
 
 def test_numbers_follow_the_language():

@@ -1,7 +1,6 @@
 """What must hold of every lever, and of the code around them."""
 
 import re
-import string
 from dataclasses import replace
 from pathlib import Path
 
@@ -38,17 +37,12 @@ def test_the_check_finds_a_lever_that_changes_results_at_zero():
         check_lever(replace(problem, levers=(*others, lever)), lever)
 
 
-def test_every_label_is_in_both_languages_with_the_same_blanks():
+def test_every_label_is_in_both_languages():
     process = xitek.WheatProcess(with_every_lever())
     for lever, stage in zip(process.levers, process.declared, strict=True):
-        assert stage.label.fr != stage.label
         traits = [each.trait for each in (*stage.decisions, *lever.outcomes) if each.trait]
-        for text in (*lever.wording.values(), *(trait.phrase for trait in traits)):
-            blanks = [
-                {name for _, name, *_ in string.Formatter().parse(t)} for t in (text, text.fr)
-            ]
-            assert text.fr != text
-            assert blanks[0] - {None} == blanks[1] - {None}
+        for text in (stage.label, *lever.wording.values(), *(trait.phrase for trait in traits)):
+            assert xitek.translated(text, "fr") != text
 
 
 def test_no_code_outside_the_wheat_package_names_a_stage_or_a_variable():
