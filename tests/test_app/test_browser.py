@@ -119,6 +119,109 @@ def test_editing_from_the_keyboard_with_undo_reload_and_a_second_tab(page, site)
     assert "ELSE qt_N3 = 70" in download.value.path().read_text("utf-8")
 
 
+def test_saving_stops_on_a_value_that_was_refused(page, site):
+    page.goto(site.url("runs/run/edit?sheet=mine", "fr"))
+    page.locator("#name").fill("essai")
+    page.locator(DOSE).fill("70 kg")
+    for _ in range(2):
+        page.locator("#save").click()
+        expect(page.locator(DOSE)).to_be_focused()
+        expect(page.locator("#unsaved")).to_contain_text("Rien n'est enregistré")
+        expect(page.locator(DOSE)).to_have_value("70 kg")
+    assert not (site.folder / "run" / "essai.txt").exists()
+    page.locator(DOSE).press("Escape")
+    expect(page.locator("#unsaved")).to_be_hidden()
+    expect(page.locator(DOSE)).to_have_value("40")
+    page.locator(DOSE).fill("70")
+    page.locator("#save").click()
+    expect(page.locator(".printed", has_text="qt_N3")).to_have_text("TOUJOURS qt_N3 = 70")
+
+
+def test_a_control_stays_under_the_hand_that_uses_it(page, site):
+    sheet = site.folder / "run" / "mine.txt"
+    rules = "SI reliquat > 90 ALORS qt_N1 = 0\nSI reliquat > 70 ALORS qt_N1 = 0\nSI reliquat <"
+    sheet.write_text(sheet.read_text("utf-8").replace("SI reliquat <", rules), "utf-8")
+    page.goto(site.url("runs/run/edit?sheet=mine", "fr"))
+    dose = page.locator('[id="at-1.0.then.1.constant"]')
+    dose.press("ArrowUp")
+    expect(page.locator('[id="at-1.0.then.0.constant"]')).to_be_visible()
+    page.keyboard.press("ArrowUp")
+    expect(dose).to_have_value("20")
+
+    page.locator('[data-remove="1.0"]').dblclick(delay=150)
+    expect(page.locator(THRESHOLD)).to_have_value("70")
+    expect(page.locator("#outcome")).not_to_have_attribute("aria-busy", "true")
+    expect(page.locator('[data-rule^="1."]')).to_have_count(3)
+
+
+def test_a_low_screen_shows_the_verdict_with_what_if(page, site):
+    page.set_viewport_size({"width": 1366, "height": 650})
+    page.goto(site.url("runs/run/edit?sheet=mine", "fr"))
+    page.locator("#scenario").select_option("tracc-2050")
+    expect(page.locator("#effects")).to_contain_text("et si")
+    page.get_by_text("Autres prix").click()
+    page.locator("#what-if input").last.scroll_into_view_if_needed()
+    expect(page.locator(".verdict")).to_be_in_viewport(ratio=1)
+
+
+def test_the_alert_clears_and_the_change_is_made_once_the_server_answers(page, site):
+    page.goto(site.url("runs/run/edit?sheet=mine", "fr"))
+    expect(page.locator(DOSE)).to_be_visible()
+    page.route("**/*", lambda route: route.abort())
+    page.locator(DOSE).press("ArrowUp")
+    expect(page.locator("#alert")).to_contain_text("XITEK ne répond pas")
+    page.unroute("**/*")
+    expect(page.locator("#alert")).to_be_hidden()
+    expect(page.locator(DOSE)).to_have_value("50")
+
+
+def test_a_warning_that_was_never_on_screen_stops_the_start_once(page, empty_site):
+    started = []
+    page.route(
+        "**/explore", lambda route: (started.append(1), route.fulfill(json={"next": "runs"}))
+    )
+    page.goto(empty_site.url(lang="fr"))
+    page.locator('[id="prices.wheat_eur_t"]').fill("19")
+    page.locator("#explore").click()
+    expect(page.locator(".launch .message")).to_contain_text("cliquez de nouveau")
+    expect(page.locator('[id="message-prices.wheat_eur_t"]')).to_be_in_viewport()
+    assert started == []
+    page.locator("#explore").click()
+    page.wait_for_url("**/runs")
+
+
+def test_files_follow_to_another_question_and_a_latitude_goes_with_its_file(
+    page, empty_site, tmp_path
+):
+    for name in ("dijon", "lille"):
+        xitek.generate_weather(name, 12).to_csv(tmp_path / f"{name}.csv")
+    page.goto(empty_site.url(lang="fr"))
+    latitude, understood = page.get_by_label("Latitude"), page.locator("#understood")
+    drop(page, "weather.files", tmp_path / "dijon.csv")
+    latitude.fill("47,3")
+    page.get_by_role("link", name="Azote cher").click()
+    expect(page.locator("#name")).to_have_value("Azote cher")
+    expect(understood).to_contain_text(re.compile("dijon.*latitude 47,3", re.IGNORECASE))
+    drop(page, "weather.files", tmp_path / "lille.csv")
+    expect(page.locator(".chips li")).to_have_count(2)
+    expect(latitude).to_have_value("47,3")
+    page.get_by_role("button", name="Retirer dijon.csv").click()
+    expect(latitude).to_have_value("")
+    expect(understood).to_contain_text("lille.csv ne donne pas sa position")
+
+
+def test_each_variation_starts_from_its_run(page, site):
+    price = page.locator('[id="prices.wheat_eur_t"]')
+    for _ in range(2):
+        page.goto(site.url("runs/run", "fr"))
+        page.get_by_role("link", name="Décliner cette étude").click()
+        expect(page.locator("#understood dl")).to_be_visible()
+        expect(price).to_have_value("190")
+        price.fill("250")
+        page.reload()
+        expect(price).to_have_value("250")
+
+
 def test_text_shows_where_it_is_wrong(page, site):
     page.goto(site.url("runs/run/edit?sheet=mine", "fr"))
     page.get_by_role("button", name="Texte").click()

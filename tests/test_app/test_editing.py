@@ -48,6 +48,26 @@ def test_a_dose_raised_from_zero_takes_the_stages_usual_date(bench, mine):
     assert texts(raised, 1)[1] == "SINON date_N1 = 20/02 ET qt_N1 = 30"
 
 
+def test_a_dose_keeps_its_place_as_its_date_appears(bench, mine):
+    text = xitek.format_rules(mine).replace("date_N1 = 01/03 ET qt_N1 = 30", "qt_N1 = 0")
+    for sheet in (bench.review(text).sheet, mine):
+        assert next(iter(xitek.sheet_sentences(sheet)[1][1].controls.values())).about == "qt_N1"
+
+
+@pytest.mark.parametrize(("bound", "steps"), [("ceiling", -1), ("skip_below", 1)])
+def test_a_bound_cannot_turn_a_formula_into_zero(bench, mine, bound, steps):
+    text = xitek.format_rules(mine).replace("qt_N3 = 40", "qt_N3 = bilan - 100 (0 sous 25; max 30)")
+    with pytest.raises(xitek.InputError, match="would always give 0"):
+        xitek.set_control(bench.review(text).sheet, f"3.0.then.0.{bound}", steps=steps)
+
+
+@pytest.mark.parametrize("end", ["ALORS", "ALORS date_N1 = 20/02 ET", "ET"])
+def test_an_unfinished_rule_is_faulted_on_its_own_line(bench, mine, end):
+    text = xitek.format_rules(mine).replace("ALORS date_N1 = 20/02 ET qt_N1 = 40", end)
+    errors = [f.line for f in bench.review(text).findings if f.severity.value == "error"]
+    assert errors == [text[: text.index("SI reliquat")].count("\n") + 1]
+
+
 def test_typing_what_a_control_shows_changes_nothing(bench):
     for name in bench.sheet_files():
         sheet = bench.sheet(name)
@@ -139,12 +159,25 @@ def test_a_season_day_by_day_is_the_one_that_was_scored(bench, mine):
     )
 
 
+@pytest.mark.parametrize("season", range(4))
+def test_a_story_dates_each_work_on_the_day_that_it_was_done(bench, mine, season):
+    story = bench.story(mine, season)
+    days = story.daily.set_index("date")
+    done = {each.stage: each.done for each in story.decisions}
+    assert [*done["N1"], *done["N2"], *done["N3"]] == list(days.index[days["fertiliser_kg_ha"] > 0])
+    assert done["recolte"] == (days["biomass_g_m2"].last_valid_index(),)
+    for each in story.decisions:
+        assert days.index.get_loc(each.date) <= days.index.get_loc(each.done[0])
+
+
 def test_a_saved_sheet_carries_its_study_and_replaces_nothing(explored, mine, tmp_path):
     bench = xitek.open_workbench(shutil.copytree(explored, tmp_path / "run"))
     path = bench.save(mine, "Moins d'azote 1.5")
     assert bench.sheet("Moins d'azote 1.5") == mine
     assert xitek.check_rules(shutil.copy(path, tmp_path)).study.regulation.programme == "none"
-    for name in ("rules", "MINE", "", "../up", "a/b", "a\\b", ".hidden", "nul", "<b>", "x" * 61):
+    assert bench.save(mine, "essai n°1 & 50 %").name == "essai n°1 & 50 %.txt"
+    taken = ("rules", "MINE", "Pratique", "regles proposees", "Fixed plan")
+    for name in (*taken, "", "../up", "a/b", "a\\b", ".a", "a.", "a\n", "nul", "<b>", "x" * 61):
         with pytest.raises(xitek.InputError, match="choose another name"):
             bench.save(mine, name)
 

@@ -1,4 +1,5 @@
 import math
+import re
 
 import pytest
 
@@ -121,6 +122,21 @@ def test_contradictions_and_doubts_name_keys_by_their_labels():
     slip = xitek.fill_study(None, {"prices.wheat_eur_t": ["19"]})
     assert slip.study.prices.wheat_eur_t == 19
     assert slip.warnings["prices.wheat_eur_t"].startswith("Is “Wheat price” really 19 €/t?")
+
+
+def test_each_contradiction_has_its_box_and_warnings_show_beside_errors():
+    typed = {
+        "ranges.qt_N1": ["0", "45"],
+        "ranges.qt_N2": ["0", "95"],
+        "field.cau": ["0,2"],
+        "prices.wheat_eur_t": ["19"],
+    }
+    filled = xitek.fill_study(None, typed, "fr")
+    assert filled.errors.keys() == {"ranges.qt_N1", "ranges.qt_N2", "field.cau"}
+    assert "Premier apport" in filled.errors["ranges.qt_N1"]
+    assert "Premier apport" not in filled.errors["ranges.qt_N2"]
+    assert not re.search(r"ranges\.|\bthe\b|\bof\b", " ".join(filled.errors.values()))
+    assert filled.warnings.keys() == {"prices.wheat_eur_t"}
 
 
 def test_limits_are_added_and_removed_by_their_rows():

@@ -2,6 +2,7 @@ import numpy as np
 import pytest
 
 import weather
+import xitek
 from weather.generator import generate_years
 from weather.reading.normals import read_normals
 from weather.year import monthly_mean
@@ -38,6 +39,14 @@ def test_a_mild_coast_with_dry_summers(days, normals_sheet):
     july_mm = days["rain"][days.index.month == 7].sum() / 30
     assert climate.monthly.rain_mm[6] == pytest.approx(july_mm, abs=0.05)
     assert_gives_back(climate, sheet)
+
+
+def test_a_study_takes_a_sheet_as_its_weather(days, normals_sheet):
+    sheet = normals_sheet(days)
+    study = xitek.revise(weather={"files": [str(sheet)]})
+    assert study.problem().climate == weather.fit_normals(sheet, sheet.stem)
+    with pytest.raises(xitek.InputError, match="whole climate"):
+        xitek.revise(study, weather={"climate": "dijon"}).problem()
 
 
 def test_missing_radiation_is_estimated_and_said(days, normals_sheet, chartres):
