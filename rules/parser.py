@@ -11,7 +11,7 @@ from rules.errors import Finding, RuleError, Severity, refuse_errors
 from rules.expressions import Expressions
 from rules.notes import Note
 from rules.sheet import Rule, RuleSheet
-from rules.statements import OPENS_STAGE, Draft, Statement, clean_comment, split_text
+from rules.statements import OPENS_RULE, OPENS_STAGE, Draft, Statement, clean_comment, split_text
 from rules.syntax import RuleSyntaxError, parse_syntax
 from rules.vocabulary import Vocabulary
 
@@ -69,7 +69,7 @@ class _Assembly:
         try:
             nodes = subtrees(parse_syntax(text))
         except RuleSyntaxError as error:
-            if OPENS_STAGE.match(text) or not re.search(r"=|\[", text):
+            if OPENS_STAGE.match(text) or not (OPENS_RULE.match(text) or re.search(r"=|\[", text)):
                 self.stage, self.is_lost = None, True
             self.fault(statement.line + error.lines_down, str(error))
             return

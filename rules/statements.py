@@ -14,7 +14,7 @@ _BEFORE_COMMENT = re.compile(r'(?:[^"#]+|"[^"]*"|")*')
 OPENS_STAGE = re.compile(r"\W*([eé]tape|stage)\b", re.IGNORECASE)
 _CONTINUES = re.compile(r"\s*((alors|then|et|and)\b|[-+−–\[(&])", re.IGNORECASE)
 _LEFT_OPEN = re.compile(r"(\b(alors|then|et|and|si|if|sinon|else|toujours|always)|[-+*,])$", re.I)
-_OPENS_RULE = re.compile(r"(si|if|sinon|else|toujours|always)\b", re.IGNORECASE)
+OPENS_RULE = re.compile(r"(si|if|sinon|else|toujours|always)\b", re.IGNORECASE)
 _VERSION = re.compile(r"format_version\s*=\s*(\S+)")
 
 
@@ -80,7 +80,7 @@ def split_text(text: str, source: str) -> Draft:
 def _continues(above: str, line: str) -> bool:
     if len(above) > MAX_STATEMENT_CHARACTERS or OPENS_STAGE.match(line):
         return False
-    if _OPENS_RULE.match(line):  # an unfinished rule above it keeps its own fault
+    if OPENS_RULE.match(line):  # an unfinished rule above it keeps its own fault
         return above.lower() in ("sinon", "else")
     return bool(_CONTINUES.match(line) or _LEFT_OPEN.search(above[-10:]))
 

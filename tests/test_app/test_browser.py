@@ -199,7 +199,7 @@ def test_files_follow_to_another_question_and_a_latitude_goes_with_its_file(
     latitude, understood = page.get_by_label("Latitude"), page.locator("#understood")
     drop(page, "weather.files", tmp_path / "dijon.csv")
     latitude.fill("47,3")
-    page.get_by_role("link", name="Azote cher").click()
+    page.get_by_role("link", name="Azote cher Comment").click()
     expect(page.locator("#name")).to_have_value("Azote cher")
     expect(understood).to_contain_text(re.compile("dijon.*latitude 47,3", re.IGNORECASE))
     drop(page, "weather.files", tmp_path / "lille.csv")
@@ -227,7 +227,7 @@ def test_text_shows_where_it_is_wrong(page, site):
     page.get_by_role("button", name="Texte").click()
     text = page.locator("#text").input_value()
     page.locator("#text").fill(text.replace("reliquat", "relicat"))
-    expect(page.locator("#findings")).to_contain_text("vouliez-vous dire reliquat")
+    expect(page.locator("#findings")).to_contain_text("s'agit-il de reliquat")
     line = text[: text.index("reliquat")].count("\n") + 1
     expect(page.locator("#lines mark")).to_have_attribute("data-number", str(line))
     expect(page.locator("#save")).to_be_disabled()

@@ -217,18 +217,18 @@ def test_a_damaged_folder_is_listed_with_its_fault(explored, tmp_path):
 @pytest.mark.parametrize(
     ("old", "new", "french"),
     [
-        ("reliquat <", "relicat <", "vouliez-vous dire reliquat"),
+        ("reliquat <", "relicat <", "s'agit-il de reliquat"),
         ("reliquat <", "INN <", "n'est pas encore connu"),
         ("< 45", "< 45 kg", "sans leur unité"),
         ("< 45", "< 45 OU reliquat > 90", "pas de OU"),
         ("< 45", "< 900", "toujours vrai"),
         ("qt_N3 = 40", "qt_N3 = 300", "sort de la plage"),
-        ("qt_N3 = 40", "qt_N3 =", "Le texte s'arrête trop tôt"),
+        ("qt_N3 = 40", "qt_N3 =", "le texte s'arrête trop tôt"),
         ("20/02", "31/02", "n'est pas une date"),
         (" ET densite = 250", "", "ne décide pas de densite"),
         ("densite = 250", "densite = 200-250", "est une soustraction"),
-        ("densite = 250", "densite < 250", "Une décision se donne avec ="),
-        ("SINON", "SI reliquat > 60 ALORS", "Aucune règle ne s'applique"),
+        ("densite = 250", "densite < 250", "une décision se donne avec ="),
+        ("SINON", "SI reliquat > 60 ALORS", "aucune règle ne s'applique"),
     ],
 )
 def test_findings_are_located_and_told_in_french(bench, mine, old, new, french):

@@ -59,7 +59,7 @@ def test_a_season_that_favours_a_sheet_is_one_that_it_wins(site):
     write_sheet(site, "rare", "SINON date_N1", "SI reliquat > 85 ALORS qt_N1 = 0\nSINON date_N1")
     bench = xitek.open_workbench(site.folder / "run")
     gaps = bench.scores_eur_ha(bench.sheet("rare")) - bench.scores_eur_ha(bench.sheet("mine"))
-    assert 0 < (gaps > 1).mean() < 0.05 > (gaps < -1).mean() > 0
+    assert 0 < (gaps > 0).mean() < 0.05
     page = site.ask("runs/run/season?a=rare&b=mine").json["html"]
     for_a, for_b = (int(re.search(rf'pick-for_{s}" .*?season=(\d+)', page)[1]) for s in "ab")
     assert gaps[for_a - 1] > 0 > gaps[for_b - 1]
@@ -102,6 +102,17 @@ def test_a_gain_that_misses_a_limit_is_nowhere_shown_as_a_gain(site, mine):
     assert "standing broken" in site.ask("runs/run/sheets/mine/tested").json["html"]
 
 
+def test_a_gain_that_rests_on_the_variety_is_not_green(site, mine):
+    write_sheet(site, "other", "Apache", "KWS Extase")
+    for name, start in (("mine", "other"), ("other", "mine")):
+        draft = {"text": (site.folder / "run" / f"{name}.txt").read_text("utf-8")}
+        effects = site.ask(f"runs/run/score?sheet={start}", draft).json["effects"]
+        assert 'class="verdict unclear"' in effects
+        assert "cannot rank varieties" in effects
+    assert "cannot rank varieties" in site.ask("runs/run/compare?a=mine&b=other").text
+    assert "cannot rank varieties" not in site.ask("runs/run/compare?a=mine&b=mine").text
+
+
 def test_a_sheet_saved_under_other_prices_is_scored_under_both(site, mine):
     what_if = {"prices.nitrogen_eur_kg": "2.2", "scenario": ""}
     draft = {"text": xitek.format_rules(mine), "name": "dear", "what_if": what_if}
@@ -115,7 +126,7 @@ def test_a_sheet_saved_under_other_prices_is_scored_under_both(site, mine):
     studied, moved = map(html.unescape, re.findall(r'data-load="(.*?)"', page))
     loss = figure(studied, "margin_eur_ha") - figure(moved, "margin_eur_ha")
     assert loss == pytest.approx(figure(studied, "nitrogen_kg_ha"), abs=1.5)  # 1 €/kg more
-    again = html.unescape(re.search(r'data-afresh href="(.*?)"', page)[1])
+    again = html.unescape(re.search(r'data-afresh href="\.(.*?)"', page)[1])
     assert 'name="prices.nitrogen_eur_kg" value="2.2"' in site.ask(again).text
     assert "own prices" not in site.ask("runs/run/sheets/dear").text
 

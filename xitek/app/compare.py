@@ -7,6 +7,7 @@ import xitek
 from rules import RuleSheet
 from xitek.app import charts
 from xitek.app.context import Context, route
+from xitek.app.edit import variety_warnings
 from xitek.app.editing.years import season_figures
 from xitek.app.workspace import not_found
 from xitek.errors import MISTAKES
@@ -62,6 +63,7 @@ def comparison(context: Context) -> Response:
         gains=gains,
         effects=bench.effects(*pair, lang=context.lang),
         cautions=[bench.cautions(sheet, lang=context.lang) for sheet in pair],
+        on_variety=variety_warnings(context, pair[0], _names(context)[1]),
         features=bench.kinds_of_year(*pair, lang=context.lang),
         axes={name: figures[name] for name in axes},
         across=asked if (asked := context.query.get("across")) in axes else usual,

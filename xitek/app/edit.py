@@ -19,6 +19,8 @@ from xitek.app.editing.filling import FilledStudy
 from xitek.app.editing.workbench import AS_STUDIED
 from xitek.errors import MISTAKES
 from xitek.language import Language, Note
+from xitek.report.cautions import other_variety_lines
+from xitek.wheat.outcomes import MARGIN
 
 AGAINST = {
     "rules": Note("Against the proposed rules"),
@@ -116,6 +118,15 @@ def _verdict(effects: Mapping[str, Effect], is_changed: bool, say: Language) -> 
     return tone, " ".join(say(_VERDICTS[k], size=size, interval=interval) for k in keys)
 
 
+def variety_warnings(context: Context, sheet: RuleSheet, *others: str) -> list[str]:
+    """A warning against the first of these sheets that sows another variety, if any does."""
+    for name in others:
+        title = context.say("“{label}”", label=context.named("sheet", name))
+        if lines := [*other_variety_lines(sheet, context.bench.sheet(name), title, context.say)]:
+            return lines
+    return []
+
+
 def _effects(context: Context, sheet: RuleSheet, start: RuleSheet, what_if: xitek.WhatIf) -> str:
     bench, say, lang = context.bench, context.say, context.lang
     effects = bench.effects(sheet, start, what_if, lang)
@@ -123,14 +134,16 @@ def _effects(context: Context, sheet: RuleSheet, start: RuleSheet, what_if: xite
     if what_if != AS_STUDIED:
         columns[say("Effect of “what if”")] = bench.what_if_effects(sheet, what_if, lang)
     tone, verdict = _verdict(effects, sheet.stages != start.stages, say)
+    if variety_warnings(context, sheet, _start(context)) and not effects[MARGIN].breaks_limit:
+        tone = "unclear"
+    baselines = ("practice", "fixed")
     return context.part(
         "effects",
         tone=tone,
         verdict=verdict,
+        on_variety=variety_warnings(context, sheet, _start(context), *baselines),
         columns=columns,
-        baselines={
-            AGAINST[n]: bench.gain(sheet, bench.sheet(n), what_if) for n in ("practice", "fixed")
-        },
+        baselines={AGAINST[n]: bench.gain(sheet, bench.sheet(n), what_if) for n in baselines},
         cautions=bench.cautions(sheet, what_if, lang),
         seasons=bench.seasons.count,
     )

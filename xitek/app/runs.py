@@ -4,7 +4,7 @@ from starlette.responses import JSONResponse, Response
 
 import xitek
 from xitek.app.context import Context, download, link, route
-from xitek.app.edit import AGAINST, what_if_of
+from xitek.app.edit import AGAINST, variety_warnings, what_if_of
 from xitek.app.jobs import Job
 from xitek.app.workspace import not_found
 from xitek.language import Note
@@ -90,7 +90,7 @@ def tested(context: Context) -> Response:
         for n, title in AGAINST.items()
         if n != name
     }
-    cautions = bench.test_cautions(own, lang, what_if)
+    cautions = variety_warnings(context, own, *AGAINST) + bench.test_cautions(own, lang, what_if)
     return JSONResponse({"html": context.part("tested", columns=columns, cautions=cautions)})
 
 
