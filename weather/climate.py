@@ -154,7 +154,7 @@ def load_climate(name_or_path: str | Path | Mapping[str, Any] = DEFAULT_CLIMATE)
     return stored.load(Climate, path)
 
 
-def climate_toml(climate: Climate, in_french: Callable[[Note], str] = lambda note: note.fr) -> str:
+def climate_toml(climate: Climate, in_french: Callable[[Note], str] | None = None) -> str:
     """A climate's file. It holds its notes in both languages, so that it outlives their wording."""
     heading = "An XITEK climate. Lists of twelve run from January to December."
     return stored.as_toml(climate, heading, in_french)

@@ -18,19 +18,23 @@ class Note(str):
     fr: str
 
     def __new__(cls, template: str, fr: str = "", /, **values: object) -> "Note":
-        if hasattr(template, "template") and not (fr or values):
-            return cast(Note, template)
+        if hasattr(template, "template"):  # a note already, of this package or of another
+            given = cast(Note, template)
+            if not values:
+                return given
+            template, fr, values = given.template, getattr(given, "fr", ""), given.values | values
         values = {
             name: joined(", ", v) if isinstance(v, Collection) and not isinstance(v, str) else v
             for name, v in values.items()
         }
         has_values = values.keys() - {"context"}  # which only tells two French meanings apart
-        note = super().__new__(cls, str(template).format(**values) if has_values else template)
-        note.template, note.values, note.fr = template, values, fr or str(note)
+        note = super().__new__(cls, template.format(**values) if has_values else template)
+        note.template, note.values, note.fr = template, values, fr
         return note
 
     def format(self, /, *_: object, **values: object) -> "Note":
-        return Note(str(self), self.fr * (self.fr != self), **values)
+        """The same note, with these blanks filled in."""
+        return Note(self, **values)
 
 
 def plural(one: str, several: str, count: float, /, **values: object) -> Note:

@@ -35,7 +35,7 @@ def _as_note(value: object) -> Note:
 
 
 def _in_both_languages(note: Note, info: SerializationInfo) -> dict[str, str]:
-    return {"en": str(note), "fr": info.context(note) if info.context else note.fr}
+    return {"en": str(note), "fr": info.context(note) if info.context else note.fr or str(note)}
 
 
 Text = Annotated[Note, PlainValidator(_as_note), PlainSerializer(_in_both_languages)]

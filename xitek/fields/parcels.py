@@ -90,7 +90,7 @@ def farm_notes(rows: Sequence[FieldRow], farm: Farm) -> Iterator[Note]:
         )
     for parcel in farm.parcels:
         for doubt in parcel_doubts(parcel):
-            yield Note(f"{parcel.name}: {doubt}", f"{parcel.name} : {doubt.fr}")
+            yield Note(f"{parcel.name}: {doubt}", f"{parcel.name} : {doubt.fr or doubt}")
 
 
 def inline_rows(rows: Sequence[FieldRow]) -> tuple[dict[str, Any], ...]:

@@ -76,10 +76,7 @@ class Language:
     def __call__(self, text: str | Exception, /, **values: object) -> str:
         if type(text) is str:
             text = texts().get(text, text)
-        if values and isinstance(text, str):
-            own = text.fr if isinstance(text, Note) and text.fr != text else ""
-            text = Note(str(text), own, **values)
-        return translated(text, self.code)
+        return translated(text if isinstance(text, Exception) else Note(text, **values), self.code)
 
     def plural(self, one: str, several: str, count: float, /, **values: object) -> str:
         return self(plural(one, several, count, **values))

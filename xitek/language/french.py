@@ -61,7 +61,7 @@ def in_french(text: object) -> str:
     if hasattr(str(text), "template") or not hasattr(text, "template"):
         text = str(text)
     template, values = getattr(text, "template", text), getattr(text, "values", {})
-    if (own := getattr(text, "fr", text)) != text:
+    if own := getattr(text, "fr", ""):
         forms = [own]
     else:
         forms = _catalogue().get((values.get("context", ""), template), [template])

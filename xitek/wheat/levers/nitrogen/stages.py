@@ -296,7 +296,7 @@ class NitrogenStages:
     def _dose(self, stage: str) -> Decision:
         trait = Trait(
             80,
-            Note("{{value}} kg at {stage} ({{change}})", stage=stage),
+            Note("{value} kg at {stage} ({change})", stage=stage, value="…", change="…"),
             idea="split",
             phrase_at_zero=Note("no {stage} dose", stage=stage),
         )
