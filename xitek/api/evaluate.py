@@ -118,7 +118,7 @@ def evaluate(
         dict.fromkeys(itertools.chain(*remarks, warnings_on(changes), replay_notes(cells)))
     )
     for note in notes:
-        follower.note(language.note(note))
+        follower.note(language(note))
     paths = [file.path for file in files.values() if file.path]
     stored = [stored_baselines(setting, paths) for setting in settings]
     is_short = stored.count(None) < 2 and rows < FEW_SEASONS

@@ -67,7 +67,7 @@ def explored(
         ).format(most=MAX_ROWS_IN_MEMORY)
     notes = tuple(dict.fromkeys((*setting.notes, *own_notes, *replay_notes(cells))))
     for note in notes:
-        progress.note(language.note(note))
+        progress.note(language(note))
 
     progress.advance(Note("Setting the baselines"), 0)
     workers.start(partial(_draw_seasons, process, seed, search.effort))

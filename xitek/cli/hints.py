@@ -6,7 +6,7 @@ from xitek.language import Note
 
 _FIT = Note("xitek weather fit FILE --out site.toml")
 # By an error's code. A code that is the name of a flag, as "seasons" is, needs no entry.
-HINTS = {
+HINTS: dict[str, list[str]] = {
     "exists": [Note("--force replaces it"), Note("--out gives the name")],
     "out": [Note("--out gives the name")],
     "study": [Note("--study names another")],

@@ -19,7 +19,8 @@ def read_catalogue(path: Path) -> dict[tuple[str, str], list[str]]:
     The .po file itself is read, so that no compiled one can go stale. Babel takes 0.2 s for all.
     """
     entries: dict[tuple[str, str], list[str]] = {}
-    context, forms = "", []
+    context = ""
+    forms: list[str] = []
     for keyword, quoted in _FIELD.findall(path.read_text("utf-8") + "\n"):
         text = json.loads(quoted.replace('"\n"', ""))
         if keyword == "msgctxt":
@@ -53,7 +54,7 @@ class _FrenchValues(Formatter):
         return format(value, format_spec)
 
 
-def in_french(text: object) -> str:
+def in_french(text: Any) -> str:
     """The French of a note, an error or a fixed text, or else its English.
 
     Each package that stands alone has its own notes or errors, known by their `template`.

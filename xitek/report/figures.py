@@ -17,7 +17,7 @@ from xitek.runtime.parallel import Workers
 from xitek.scoring.grid import REAL_YEARS
 from xitek.scoring.playing import rewards_eur_ha
 
-_TRACED_SHARES = {
+_TRACED_SHARES: dict[str, float] = {
     Note("Typical: {score} €/ha; {grain} q/ha at {protein} % protein, cut on {harvest}"): 0.5,
     Note("Bad: {score} €/ha; {grain} q/ha at {protein} % protein, cut on {harvest}"): 0.05,
 }

@@ -131,7 +131,7 @@ def _page(
         },
         explained=setting.problem.explained(say),
         assumptions=tables.assumptions(setting, findings.grid, say),
-        notes=[say.note(note) for note in findings.notes],
+        notes=[say(note) for note in findings.notes],
         model_error=described_model_error(setting.problem.parameters, say),
         **context,
     )

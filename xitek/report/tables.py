@@ -204,7 +204,7 @@ def assumptions(setting: Setting, grid: Sequence[Scored], say: Language) -> dict
 
     return {
         say("Climate"): " ".join(
-            f"{name} – {say.note(climate.description)}" for name, climate in climates.items()
+            f"{name} – {say(climate.description)}" for name, climate in climates.items()
         ),
         say("Field"): say(
             "{soils}, after {previous}. Varieties: {varieties}. Fungicides control {control} of "

@@ -36,7 +36,7 @@ def weighed_export(
     evidence = rule_evidence(process, sheet, seasons, say.code)
     played = play_one(process, RulePolicy(sheet), seasons)
     warnings = [
-        *(say.note(note).replace(str(path), path.name) for note in notes),
+        *(say(note).replace(str(path), path.name) for note in notes),
         *overridden_lines(played.overridden, say),
     ]
     with suppress(OSError, ValueError):  # as the file seldom comes from a thorough run
