@@ -7,7 +7,7 @@ from lark import Token, Tree
 from rules.dates import nearest_year, read_date
 from rules.errors import RuleError
 from rules.names import index_of
-from rules.notes import Note
+from rules.notes import Note, joined
 from rules.sheet import Term, tidy
 from rules.syntax import parse_syntax
 from rules.vocabulary import NOT_YET, Kind, Variable, Vocabulary
@@ -79,7 +79,7 @@ class Expressions:
                 "{variable} changes during the season, and belongs to stage {owners}. Here, use "
                 "one of: {known}",
                 variable=variable.name,
-                owners=" or ".join(owners),
+                owners=joined(Note(" or "), owners),
                 known=", ".join(v.name for v in known),
             )
         if variable not in known:

@@ -44,7 +44,9 @@ def open_page(folder: Path, port: int = 0) -> Iterator[ServedPage]:
     try:
         listener = socket.create_server((LOOPBACK, port))
     except OSError:
-        raise xitek.InputError(f"port {port} is taken or forbidden: choose another") from None
+        raise xitek.InputError(
+            "port {port} is taken or forbidden: choose another", port=port
+        ) from None
     with listener, closing(Workspace(folder)) as workspace:
         token, port = secrets.token_hex(24), listener.getsockname()[1]
         config = uvicorn.Config(

@@ -232,5 +232,5 @@ def assumptions(setting: Setting, grid: Sequence[Scored], say: Language) -> dict
         say("Measurement error"): say(
             "Standard deviations: {errors}.", errors=problem.described("measurement_error", say)
         ),
-        say("Seed"): str(study.seed),
+        say("Seed", context="random"): str(study.seed),
     }

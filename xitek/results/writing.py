@@ -123,4 +123,4 @@ def _write_study(setting: Setting, folder: Path, lang: str) -> None:
         weather={**source, "scenarios": scenarios},
         field={"parameters": "parameters.toml"},
     )
-    write_file(folder / STUDY, study_text(stored))
+    write_file(folder / STUDY, study_text(stored, lang))

@@ -158,7 +158,7 @@ def _rule_at(sheet: RuleSheet, place: str) -> tuple[int, int, list[str]]:
     if not (stage + rank).isdecimal() or f"{stage}.{rank}" not in {
         f"{index}.{each}" for index, held in enumerate(sheet.stages) for each in range(len(held))
     }:
-        raise InputError(f"the sheet has no rule at {place}")
+        raise InputError("the sheet has no rule at {place}", place=place)
     return int(stage), int(rank), within
 
 
@@ -172,7 +172,7 @@ def set_control(
     stage, rank, within = _rule_at(sheet, place)
     control = sheet_sentences(sheet)[stage][rank].controls.get(place)
     if control is None or (control.choices is not None and typed not in control.choices):
-        raise InputError(f"the sheet has no such control at {place}")
+        raise InputError("the sheet has no such control at {place}", place=place)
     sheet, vocabulary = rules.without_ranges(sheet), sheet.vocabulary
     side, index, slot = within
     rule, variable = sheet.stages[stage][rank], vocabulary[control.about]
@@ -193,7 +193,9 @@ def set_control(
             value = min(max(value, decision.low), decision.high)
             if value == action.constant:
                 low, high = Printer(vocabulary).ends(decision)
-                raise InputError(f"the study allows {decision.name} from {low} to {high}")
+                raise InputError("the study allows {decision} from {low} to {high}").format(
+                    decision=decision.name, low=low, high=high
+                )
         if value and any(idle in rule.actions for idle in idle_actions([action], vocabulary)):
             rule = with_usual_dates(sheet.stages[stage], vocabulary)[rank]  # it had none
         new = replace(action, **{slot: value})  # type: ignore[arg-type]

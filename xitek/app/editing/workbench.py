@@ -93,7 +93,7 @@ class Workbench:
     @as_input_errors()
     def sheet(self, name: str) -> rules.RuleSheet:
         if (path := self.sheet_files().get(name)) is None:
-            raise InputError(f"there is no sheet named {name}")
+            raise InputError("there is no sheet named {name}", name=name)
         return self._read(path, path.stat().st_mtime_ns).completed_by(self.practice)
 
     def review(self, text: str) -> rules.Review:
@@ -113,7 +113,7 @@ class Workbench:
             translated(label("sheet", n), code) for n in self.sheet_files() for code in LANGUAGES
         )
         if fold(name) in map(fold, (*self.sheet_files(), *titles)):
-            raise InputError(f"{name} already exists: choose another name")
+            raise InputError("{name} already exists: choose another name", name=name)
         path = self.results.folder / f"{name}.txt"
         Export(sheet, carried_lines(self.results.setting), Language(lang)).write(path)
         return path
@@ -122,11 +122,11 @@ class Workbench:
         """What the name of each variable means."""
         stages, say = self.results.process.declared, Language(lang)
         declared = (each for s in stages for each in (*s.observations, *s.decisions))
-        return {each.variable.name: say.note(each.label) for each in declared}
+        return {each.variable.name: say(each.label) for each in declared}
 
     def openings(self, lang: str = "en") -> list[str]:
         """When each stage opens."""
-        return [Language(lang).note(stage.label) for stage in self.results.process.declared]
+        return [Language(lang)(stage.label) for stage in self.results.process.declared]
 
     def reading_notes(self, held: Sequence[rules.Rule], lang: str = "en") -> list[str]:
         """How the study rounds and bounds what the formulas of a stage's rules give."""
@@ -185,7 +185,9 @@ class Workbench:
     def story(self, sheet: rules.RuleSheet, season: int, lang: str = "en") -> SeasonStory:
         """One season, numbered from 0, day by day with its decisions."""
         if not 0 <= season < self.seasons.count:
-            raise InputError(f"season is {season}: give 0 to {self.seasons.count - 1}")
+            raise InputError(
+                "season is {season}: give 0 to {last}", season=season, last=self.seasons.count - 1
+            )
         one = replace(self.seasons, first=self.seasons.first + season, count=1)
         return season_story(WheatProcess(self.problem), sheet, one, lang)
 
@@ -214,8 +216,8 @@ class Workbench:
         problem, scenario = self.problem, what_if.scenario
         if scenario is not None:
             if scenario not in self.scenarios:
-                raise InputError(
-                    f"{scenario} is unknown{rules.did_you_mean(scenario, self.scenarios)}"
+                raise InputError("{scenario} is unknown{remedy}").format(
+                    scenario=scenario, remedy=rules.did_you_mean(scenario, self.scenarios)
                 )
             problem = replace(problem, scenarios=(self.scenarios[scenario],))
         if what_if.prices:
