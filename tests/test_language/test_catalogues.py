@@ -44,10 +44,9 @@ def test_the_quick_reader_agrees_with_babel(tmp_path):
     wrapped = tmp_path / "wrapped.po"  # as an editor of catalogues saves it
     wrapped.write_text(
         catalogues.HEADER.decode()
-        + '# A remark\nmsgctxt "c"\nmsgid ""\n"one \\"long\\"\\n"\n"text"\nmsgstr ""\n"un "\n"texte"'
-        "\n"
-        '\nmsgid "a"\nmsgid_plural "as"\nmsgstr[0] "b"\nmsgstr[1] "bs"\n\n#~ msgid "x"\n#~ msgstr '
-        '"y"'
+        + '# Note\nmsgctxt "c"\nmsgid ""\n"one \\"long\\"\\n"\n"text"\nmsgstr ""\n"un "\n"mot"\n'
+        + '\nmsgid "a"\nmsgid_plural "as"\nmsgstr[0] "b"\nmsgstr[1] "bs"\n'
+        + '\n#~ msgid "x"\n#~ msgstr "y"'
     )
     for path in (wrapped, *FILES):
         with path.open("rb") as file:
