@@ -162,7 +162,7 @@ def test_the_stations_of_a_file_are_a_list_to_choose_from(empty_site):
     table = pd.concat([gauge, days.assign(station="Le Haut")]).to_csv().encode()
     typed = {"weather.files": [empty_site.ask("upload?name=all.csv", table).json["path"]]}
     answer = empty_site.ask("understood", {"typed": typed}, lang="fr").json
-    offered = re.findall(r'data-fill="weather.station" value="(.*?)"', answer["html"])
+    offered = re.findall(r'data-station value="(.*?)"', answer["html"])
     assert (offered, answer["faulty"]) == (["Le Haut", "Gauge"], True)
     answer = empty_site.ask("understood", {"typed": typed | {"weather.station": offered[:1]}}).json
     assert "latitude 48.5" in answer["html"]

@@ -8,6 +8,8 @@ from xitek.app.context import MOST_UPLOAD_BYTES, Context, link, route
 from xitek.app.editing.filling import FilledStudy
 from xitek.app.workspace import not_found
 from xitek.errors import MISTAKES
+from xitek.farm import schema
+from xitek.language import Note
 from xitek.storage.manifest import read_manifest
 from xitek.study import Study
 
@@ -18,6 +20,21 @@ FIRST_KEYS = {
 }
 FILE_KEYS = ("weather.files", "field.fields")
 READING_KEYS = ("weather.latitude", "weather.station", "weather.columns")
+# What a column of the fields may be said to hold, among those that a study uses.
+_COLUMNS = {
+    "ignore": Note("Nothing to read"),
+    schema.AREA: Note("Area"),
+    schema.CROP: Note("Crop"),
+    schema.SOIL: Note("Soil"),
+    schema.RESERVE: Note("Available water (mm)"),
+    schema.PREVIOUS_CROP: Note("Previous crop"),
+    schema.OBJECTIVE: Note("Objective (q/ha)"),
+    schema.MANURE: Note("Organic products"),
+    schema.DETAIL: Note("Amount of the organic product"),
+    schema.MANURE_DATE: Note("Date of the organic product"),
+    schema.NAME: Note("Name of the field"),
+    schema.YEAR: Note("Harvest year"),
+}
 _WHAT_IF = ("prices.", "weather.scenarios")
 
 
@@ -56,7 +73,8 @@ def _starting_alternatives(context: Context) -> int:
 def form(context: Context) -> Response:
     whole = xitek.study_form(_starting_study(context), context.lang)
     keys = {key.name: key for key in whole.leaves()}
-    shown = {"name", "question", *FILE_KEYS, *READING_KEYS, *sum(FIRST_KEYS.values(), ())}
+    reading = (*READING_KEYS, "field.columns")
+    shown = {"name", "question", *FILE_KEYS, *reading, *sum(FIRST_KEYS.values(), ())}
     return context.page(
         "ask",
         questions=_questions(),
@@ -66,7 +84,7 @@ def form(context: Context) -> Response:
         keys=keys,
         first=FIRST_KEYS,
         file_keys=[keys[name] for name in FILE_KEYS if name in keys],
-        reading=READING_KEYS,
+        reading=reading,
         shown=shown,
         defaults={key.name: key.shown for key in xitek.study_form(None, context.lang).leaves()},
         most_bytes=MOST_UPLOAD_BYTES,
@@ -86,16 +104,17 @@ def check(context: Context) -> Response:
 
 
 def understood(context: Context) -> Response:
-    """What was read of the weather and the fields, or the stations among which to choose."""
-    study = _filled(context).study
+    """What was read of the weather and the fields, or why not, with the choices that mend it."""
+    study, site, fault = _filled(context).study, None, None
     try:
         site = study and xitek.describe_site(study, context.lang)
     except MISTAKES as error:
-        if error.code != "station":
-            raise
-        html = context.part("stations", stations=error.values["stations"])
-        return JSONResponse({"html": html, "faulty": True})
-    return JSONResponse({"html": context.part("understood", site=site, study=study)})
+        fault = error
+    entries = (entry.rpartition("=") for entry in (study.field.columns if study else ()))
+    held = dict.fromkeys(site.unread if site else (), "") | {h: name for h, _, name in entries}
+    html = context.part("understood", site=site, fault=fault, held=held, columns=_COLUMNS)
+    prevailing = site.prevailing if site else {}
+    return JSONResponse({"html": html, "faulty": fault is not None, "prevailing": prevailing})
 
 
 def explore(context: Context) -> Response:

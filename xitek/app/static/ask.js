@@ -9,8 +9,8 @@ const kept = memory(`ask${location.search}`);
 const first = valuesOf(form);
 const defaults = JSON.parse(form.dataset.defaults);
 // How to read a file goes with that file.
-const READING = { "weather.files": ["weather.latitude", "weather.station", "weather.columns"] };
-const SITE = ["weather.climate", ...Object.entries(READING).flat(2), "field.fields"];
+const READING = { "weather.files": ["weather.latitude", "weather.station", "weather.columns"], "field.fields": ["field.columns"] };
+const SITE = ["weather.climate", ...Object.entries(READING).flat(2)];
 const seen = new Set(); // the warnings that have been on screen
 let readFor = {}; // by place to drop files, those that its reading keys were given for
 let checks = 0;
@@ -51,16 +51,16 @@ function understand() {
   if (asked === site.asked) return site.done;
   const own = (site = { asked });
   own.done = busy(understood, () => ask(`understood${location.search}`, sent())).then(
-    (answer) => {
+    ({ html, faulty, prevailing }) => {
       if (own !== site) return;
-      own.isFaulty = answer.faulty;
-      patch(understood, answer.html);
+      own.isFaulty = faulty;
+      patch(understood, html);
+      for (const place of all("[data-prevailing]")) place.textContent = prevailing[place.dataset.prevailing] ?? "";
+      if (one(".fault", understood) && one(".chips li", form)) one("#reading").open = true;
     },
     (error) => {
-      if (own !== site) return;
       own.isFaulty = true;
-      showFault(understood, error);
-      if (valuesOf(form)["weather.files"].length) one("#reading").open = true;
+      if (own === site) showFault(understood, error);
     },
   );
   return own.done;
@@ -142,10 +142,14 @@ on("click", "#defaults", () => {
   readFor = {};
   refresh();
 });
-on("click", "[data-fill]", (button) => {
-  const input = form.elements[button.dataset.fill];
-  input.value = button.value;
-  input.dispatchEvent(new Event("change", { bubbles: true }));
+function enter(name, value) {
+  form.elements[name].value = value;
+  form.elements[name].dispatchEvent(new Event("change", { bubbles: true }));
+}
+on("click", "[data-station]", (button) => enter("weather.station", button.value));
+on("change", "[data-column]", ({ dataset: { column }, value }) => {
+  const others = valuesOf(form)["field.columns"].filter((line) => line && !line.startsWith(`${column}=`));
+  enter("field.columns", [...others, ...(value ? [`${column}=${value}`] : [])].join("\n"));
 });
 // The user's files and climate go with them to another question.
 on("click", ".questions a", (link) => {
