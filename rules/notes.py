@@ -1,6 +1,6 @@
 """Texts for the user, which read as English and can be translated afterwards."""
 
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
 from typing import Any, cast
 
 
@@ -13,6 +13,10 @@ class Note(str):
     def __new__(cls, template: str, /, **values: object) -> "Note":
         if hasattr(template, "template") and not values:
             return cast(Note, template)
+        values = {
+            name: joined(", ", v) if isinstance(v, Collection) and not isinstance(v, str) else v
+            for name, v in values.items()
+        }
         note = super().__new__(cls, template.format(**values) if values else template)
         note.template, note.values = template, values
         return note

@@ -3,9 +3,9 @@
 import pandas as pd
 
 from weather.errors import WeatherError
-from weather.notes import Note
+from weather.notes import Note, joined
 from weather.reading.sheet import DatedTable, station_key
-from weather.record import COLUMNS
+from weather.record import COLUMNS, LABELS
 
 MAX_LISTED = 300
 
@@ -47,11 +47,14 @@ def choose_station(sheets: list[DatedTable], asked: str | None) -> str:
         problem = Note("'{asked}' does not name exactly one station of these files.", asked=asked)
     table = coverage(sheets)
     more = Note("\n…and {count} more.", count=len(table) - MAX_LISTED)
+    indent = " " * table.index[:MAX_LISTED].str.len().max()
+    words = [Note("first"), Note("last"), *(LABELS[name] for name in table.columns[2:])]
+    titles = joined("", [indent, *(Note("{title:>12}", title=word) for word in words)])
     error = WeatherError(
         "{problem} Choose a station, by number or name. Days with each variable:\n{table}{more}",
         code="station",
         problem=problem,
-        table=table.head(MAX_LISTED).to_string(),
+        table=joined("\n", [titles, table.head(MAX_LISTED).to_string(header=False, col_space=11)]),
         more=more if len(table) > MAX_LISTED else "",
     )
     error.values = error.values | {"stations": table}

@@ -122,7 +122,7 @@ def _variety(name: str | None, study: Study) -> Described:
     }
     if name is None:
         return study.field.varieties[0]
-    variety = described(name, crop_model.VARIETIES | {v.name: v for v in offered}, "variety")
+    variety = described(name, crop_model.VARIETIES | {v.name: v for v in offered}, Note("variety"))
     return offered.get(variety, variety.name)
 
 
@@ -174,6 +174,6 @@ def _tables(
     for input, count in (+short).items():
         progress.note(
             _NOT_APPLIED.format(
-                count=count, seasons=episodes.count, input=label("input", input.name.lower())
+                count=count, seasons=episodes.count, input=label("option", input.name.lower())
             )
         )

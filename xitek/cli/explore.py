@@ -34,7 +34,10 @@ def explore(
         bool, Option("--thorough", help="Add the analyses that learn many times.")
     ] = False,
     effort: Annotated[
-        float | None, Option(help="Multiplies every search budget: 0.1 for a first look.")
+        float | None,
+        Option(
+            parser=options.decimal, help="Multiplies every search budget: 0.1 for a first look."
+        ),
     ] = None,
     seasons: Annotated[int | None, Option(help="Test seasons. By default 20,000.")] = None,
     seed: options.Seed = None,

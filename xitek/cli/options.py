@@ -11,11 +11,20 @@ from typer import Argument, Option
 from xitek.errors import InputError
 from xitek.language import Note
 
+
+def decimal(typed: str) -> float:
+    """A number with a point or a comma. 1,200 is refused, as its comma may mark thousands."""
+    is_ambiguous = re.fullmatch(r"[1-9],\d{3}", str(typed))
+    return float(typed if is_ambiguous else str(typed).replace(",", "."))
+
+
 RuleFile = Annotated[Path, Argument(help="A rule file: text, CSV, JSON or a workbook.")]
 StudyOption = Annotated[str | None, Option("--study", help="A study file or a built-in name.")]
 Out = Annotated[Path | None, Option(help="Folder to write. By default a new xitek-… folder here.")]
 Force = Annotated[bool, Option("--force", help="Replace what has that name already.")]
-Latitude = Annotated[float | None, Option(help="Degrees north, if the weather does not say.")]
+Latitude = Annotated[
+    float | None, Option(parser=decimal, help="Degrees north, if the weather does not say.")
+]
 Station = Annotated[str | None, Option(help="Number or name, if the weather holds several.")]
 Columns = Annotated[
     list[str] | None,

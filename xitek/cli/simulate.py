@@ -17,7 +17,7 @@ NO_SPRAY = ("none", "aucun")
 @options.with_weather_source
 def simulate(
     sowing: Annotated[str, Option(help="Day/month.")] = "15/10",
-    density: Annotated[float, Option(help="Seeds/m².")] = 250,
+    density: Annotated[float, Option(parser=options.decimal, help="Seeds/m².")] = 250,
     variety: Annotated[str | None, Option(help="By default the study's first.")] = None,
     nitrogen: Annotated[
         list[str] | None, Option(metavar="20/02=40", help="A dose in kg N/ha; repeatable.")
@@ -39,7 +39,9 @@ def simulate(
         list[str] | None,
         Option(metavar="20/05=30", help="Water in mm, at the study's price; repeatable."),
     ] = None,
-    harvest_moisture: Annotated[float, Option(help="Combine at this moisture, in %.")] = 15,
+    harvest_moisture: Annotated[
+        float, Option(parser=options.decimal, help="Combine at this moisture, in %.")
+    ] = 15,
     study: options.StudyOption = None,
     years: Annotated[
         str | None, Option(metavar="2010-2020", help="Harvest years to replay from --weather.")

@@ -5,6 +5,7 @@ from collections.abc import Iterable, Mapping
 from crop_model import Input
 from xitek.errors import InputError
 from xitek.language import Note
+from xitek.language.labels import label
 from xitek.wheat.calendar import season_day
 from xitek.wheat.itinerary import Application
 
@@ -15,7 +16,7 @@ ByDate = Mapping[str, float] | Iterable[tuple[str, float]]
 def within(option: str, value: float, low: float, high: float) -> float:
     if not low <= value <= high:
         raise InputError("{option} is {value:g}: give {low:,} to {high:,}", option).format(
-            option=option, value=value, low=low, high=high
+            option=label("option", option), value=value, low=low, high=high
         )
     return value
 
@@ -24,11 +25,13 @@ def typed_day(option: str, date: str, last: str) -> int:
     try:
         day = season_day(date)
     except ValueError as error:
-        raise InputError("{option}: {cause}", option, option=option, cause=error) from None
+        raise InputError(
+            "{option}: {cause}", option, option=label("option", option), cause=error
+        ) from None
     if day > season_day(last):
         raise InputError(
             "{option} is on {date}: give a day/month from 01/09 to {last}", option
-        ).format(option=option, date=date, last=last)
+        ).format(option=label("option", option), date=date, last=last)
     return day
 
 
@@ -38,13 +41,18 @@ def typed_applications(
     pairs = list(by_date.items() if isinstance(by_date, Mapping) else by_date)
     if len(pairs) > MAX_APPLICATIONS:
         raise InputError("{option} is given {count} times: at most {most}").format(
-            option=option, count=len(pairs), most=MAX_APPLICATIONS
+            option=label("option", option), count=len(pairs), most=MAX_APPLICATIONS
         )
     return [
         Application(
             input,
             typed_day(option, date, last),
-            within(Note("{option} on {date}", option=option, date=date), amount, 0, most),
+            within(
+                Note("{option} on {date}", option=label("option", option), date=date),
+                amount,
+                0,
+                most,
+            ),
         )
         for date, amount in pairs
     ]
