@@ -5,6 +5,7 @@ all. It adds new messages, drops those that have gone, and lists what is left to
 """
 
 import ast
+import io
 import re
 import sys
 import tomllib
@@ -15,8 +16,7 @@ from string import Formatter
 
 import jinja2
 import typer
-from babel.messages import Catalog
-from babel.messages.pofile import write_po
+from babel.messages.pofile import read_po, write_po
 from jinja2 import nodes
 from pydantic import BaseModel
 
@@ -153,7 +153,7 @@ def faults(wanted, french):
 
 def write(path, wanted, french):
     """In a stable order, with no line number and no date that changes, for clean merges."""
-    catalog = Catalog("fr")
+    catalog = read_po(io.BytesIO(HEADER))  # for its two plural forms
     for (context, text), several in sorted(wanted.items()):
         forms = [*french.get((context, text), []), "", ""]
         pair = ((text, several), tuple(forms[:2])) if several else (text, forms[0])

@@ -16,7 +16,7 @@ _FIELD = re.compile(r'^(msg\w+)\S* ((?:".*"\n)+)', re.MULTILINE)
 def read_catalogue(path: Path) -> dict[tuple[str, str], list[str]]:
     """The singular and plural French of each context and English text.
 
-    The .po file itself is read, so that no compiled one can go stale. Babel takes 0.2 s for all.
+    The .po file itself is read, so that no compiled one can go stale. Babel is seven times slower.
     """
     entries: dict[tuple[str, str], list[str]] = {}
     context = ""
