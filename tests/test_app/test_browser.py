@@ -210,6 +210,18 @@ def test_files_follow_to_another_question_and_a_latitude_goes_with_its_file(
     expect(understood).to_contain_text("lille.csv ne donne pas sa position")
 
 
+def test_a_column_is_mapped_from_its_menu_and_the_soil_box_says_so(page, empty_site, tmp_path):
+    (tmp_path / "a.csv").write_text("Parcelle;Terroir\nLe Haut;craie\n", "utf-8")
+    page.goto(empty_site.url(lang="fr"))
+    drop(page, "field.fields", tmp_path / "a.csv")
+    page.get_by_label("Que contient").select_option(label="Sol")
+    expect(page.locator("#understood tr", has_text="Le Haut")).to_contain_text("Craie")
+    expect(page.locator('[data-prevailing="field.soil"]')).to_contain_text("Votre tableau")
+    page.get_by_role("button", name="Retirer a.csv").click()
+    expect(page.locator('[data-prevailing="field.soil"]')).to_be_hidden()
+    expect(page.locator('[id="field.columns"]')).to_have_value("")
+
+
 def test_each_variation_starts_from_its_run(page, site):
     price = page.locator('[id="prices.wheat_eur_t"]')
     for _ in range(2):

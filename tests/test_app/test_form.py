@@ -108,7 +108,7 @@ def test_each_fault_stands_beside_its_key_in_the_users_language():
         "field.varieties": "Choisissez-en au moins 1",
         "ranges.date_semis": "31/11 n'est pas une date",
         "ranges.densite": "La plage finit avant",
-        "goal.limits.2": "Remplissez soit",
+        "goal.limits.2": "Remplir soit",
         "field.manure.1.t_ha": "Indiquez une valeur",
     }
     assert filled.study is None
@@ -154,7 +154,7 @@ def test_limits_are_added_and_removed_by_their_rows():
         ("weather", "files", "date,tmin,tmax,rain\n2020-01-01,1,5,0", "la latitude, par exemple"),
         ("field", "fields", "a;b\n1;2", "n'a pas de colonne parcelle"),
         ("field", "fields", "parcelle;sol\nA;crai", "ligne 2 (A) : « crai » est inconnu"),
-        ("field", "fields", "parcelle;surface\nA;-2", "un nombre d'hectares"),
+        ("field", "fields", "parcelle;surface\nA;-2", "donner de 0,001 à"),
     ],
 )
 def test_common_faults_of_files_are_told_in_french(tmp_path, table, key, content, french):
@@ -172,5 +172,5 @@ def test_what_was_understood_of_weather(tmp_path):
     study = xitek.revise(weather={"files": [str(path)], "latitude": 48.5})
     facts = xitek.describe_site(study).facts
     assert f"on {len(days):,} days" in facts["Your weather"]
-    assert facts["Climate"].startswith("station, ")
+    assert facts["Climate"].startswith("Station, ")
     assert xitek.study_files(study) == [path]

@@ -11,6 +11,7 @@ import pytest
 
 import xitek
 from xitek.app.context import Context
+from xitek.farm.schema import schema_with
 from xitek.study.writing import study_text
 from xitek.wheat import WheatProcess
 
@@ -166,3 +167,55 @@ def test_the_stations_of_a_file_are_a_list_to_choose_from(empty_site):
     assert (offered, answer["faulty"]) == (["Le Haut", "Gauge"], True)
     answer = empty_site.ask("understood", {"typed": typed | {"weather.station": offered[:1]}}).json
     assert "latitude 48.5" in answer["html"]
+
+
+TABLE = """\
+Parcelle;SAU (ha);Terroir;Culture N-1;Rdt objectif;Fumure organique
+Le Haut;12,5;craie;maïs grain;85;lisier 30
+La Côte;7,5;craie;;;
+Surface totale;20;;;;
+"""
+
+
+def understood(site, name, content, *columns):
+    path = site.ask(f"upload?name={name}", content).json["path"]
+    typed = {"field.fields": [path], "field.columns": columns}
+    return site.ask("understood", {"typed": typed}, lang="fr").json
+
+
+def test_each_field_is_shown_as_read_and_an_unread_column_beside_its_default(empty_site):
+    answer = understood(empty_site, "a.csv", TABLE.encode())
+    read = words(answer["html"])
+    assert "2 parcelles, 20 ha" in read
+    assert "Le Haut 12,5 Limon profond 195 Maïs grain 85 Lisier de porc, 30 t/ha" in read
+    assert re.search(r"totaux.*Surface totale", read)
+    warning = re.search(r'<p class="message">(.*?)</p>', answer["html"])[1]
+    assert re.search(r"Terroir.*Limon profond", warning)
+    assert "--column" not in read
+    assert "1 de ses 2 parcelles" in answer["prevailing"]["field.previous_crop"]
+    assert "field.soil" not in answer["prevailing"]
+
+
+def test_every_meaning_on_offer_can_be_given_to_a_column(empty_site):
+    menu = understood(empty_site, "a.csv", TABLE.encode())["html"]
+    offered = re.findall(r'<option value="([^"]+)"', html.unescape(menu))
+    assert len(offered) > 5
+    meant = [schema_with().told(f"Terroir={each}")[1].column for each in offered]
+    assert len(set(meant)) == len(offered)
+    answer = understood(empty_site, "a.csv", TABLE.encode(), "Terroir=Sol")
+    assert "Le Haut 12,5 Craie" in words(answer["html"])
+    assert '<option value="Sol" selected>' in answer["html"]
+    assert "toutes les parcelles" in answer["prevailing"]["field.soil"]
+
+
+def test_a_table_with_no_known_header_offers_its_columns(empty_site):
+    answer = understood(empty_site, "a.csv", b"Endroit;Taille\nA;3\n")
+    assert answer["faulty"]
+    assert re.findall(r'data-column="(.*?)"', answer["html"]) == ["Endroit", "Taille"]
+
+
+def test_a_farm_file_can_be_dropped(empty_site, run_xitek, tmp_path):
+    (tmp_path / "a.csv").write_text(TABLE.replace("Terroir", "Sol"), "utf-8")
+    assert run_xitek("farm", "add", tmp_path / "ferme.db", tmp_path / "a.csv").returncode == 0
+    answer = understood(empty_site, "ferme.db", (tmp_path / "ferme.db").read_bytes())
+    assert "Le Haut 12,5 Craie" in words(answer["html"])

@@ -177,9 +177,9 @@ def test_cancel_ends_the_work_and_its_workers(empty_site):
 def test_an_exploration_that_fails_says_why_and_keeps_its_study(empty_site):
     path = empty_site.ask("upload?name=notes.csv", b"no weather here").json["path"]
     typed = {"name": ["Mine"], "prices.wheat_eur_t": ["177"], "weather.files": [path]}
-    run = empty_site.ask("explore", {"typed": typed}).json["next"]
+    run = empty_site.ask("explore", {"typed": typed}, lang="fr").json["next"]
     wait_until(lambda: "over" in empty_site.ask(f"{run}/progress").json)
-    assert "notes.csv is not in a weather format" in empty_site.ask(run).text
+    assert "pas un fichier météo reconnu" in empty_site.ask(run, lang="fr").text
     assert 'value="177"' in empty_site.ask("?like=xitek-Mine").text
 
 

@@ -111,8 +111,17 @@ def understood(context: Context) -> Response:
     except MISTAKES as error:
         fault = error
     entries = (entry.rpartition("=") for entry in (study.field.columns if study else ()))
-    held = dict.fromkeys(site.unread if site else (), "") | {h: name for h, _, name in entries}
-    html = context.part("understood", site=site, fault=fault, held=held, columns=_COLUMNS)
+    headers = [*site.unread] if site else []
+    if fault and fault.code == "no-field-column":
+        headers = str(fault.values["headers"]).split(", ")
+    held = dict.fromkeys(headers, "") | {header: name for header, _, name in entries}
+    columns = {
+        schema.header_of(name, context.lang).partition(" (")[
+            0
+        ]: title  # a header keeps its own unit
+        for name, title in _COLUMNS.items()
+    }
+    html = context.part("understood", site=site, fault=fault, held=held, columns=columns)
     prevailing = site.prevailing if site else {}
     return JSONResponse({"html": html, "faulty": fault is not None, "prevailing": prevailing})
 

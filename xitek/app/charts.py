@@ -13,7 +13,7 @@ _DOT, _LETTER, _ROW, _MARGIN = 6, 7.5, 14, 50  # in the drawing's units
 
 @dataclass(frozen=True)
 class Scale:
-    """Maps `low`…`high` to the positions `start`…`end`."""
+    """An axis, which maps `low`…`high` to the positions `start`…`end`."""
 
     low: float
     high: float
@@ -23,7 +23,7 @@ class Scale:
 
     @classmethod
     def over(cls, values: Iterable[float], start: float, end: float, ticks: int = 5) -> Self:
-        """With round ends that take in all the values."""
+        """A scale with round ends that take in all the values."""
         finite = [value for value in values if math.isfinite(value)] or [0.0]
         low, high = min(finite), max(finite)
         rough = (high - low) / ticks or 1

@@ -36,7 +36,7 @@ def _pair(context: Context) -> tuple[RuleSheet, RuleSheet]:
 
 
 def _sheets(context: Context) -> tuple[dict[str, RuleSheet], list[str]]:
-    """Those that can run, and what is wrong with the others."""
+    """The sheets that can run, and what is wrong with the others."""
     sheets, faults = {}, []
     for name in context.bench.sheet_files():
         try:

@@ -1,4 +1,4 @@
-"""One request as a screen sees it, and the ways to answer it."""
+"""The context of a request, and the ways to answer it."""
 
 import os
 from collections.abc import Callable
@@ -42,6 +42,8 @@ def link(*steps: str, **query: object) -> str:
 
 
 class Context:
+    """A request, with its workspace, its language and the exploration that it is about."""
+
     def __init__(self, request: Request, body: bytes = b"") -> None:
         self.request, self.body, self.query = request, body, request.query_params
         self.workspace: Workspace = request.app.state.workspace
@@ -88,7 +90,7 @@ class Context:
         return RedirectResponse(self.base + address, 303)
 
     def in_language(self, lang: str) -> str:
-        """This very page."""
+        """The address of this page in another language."""
         steps = self.request.scope["path"].split("/")[3:]
         return f"../{lang}/{link(*steps)}?{self.request.url.query}".removesuffix("?")
 
@@ -104,7 +106,7 @@ def route(
     method: str = "GET",
     most: int = MOST_SENT_BYTES,
 ) -> Route:
-    """Screens work in threads, so that one that computes holds up no other."""
+    """A route to a screen, which works in a thread so that it holds up no other."""
 
     async def answer(request: Request) -> Response:
         body = bytearray()

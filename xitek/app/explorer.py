@@ -21,10 +21,13 @@ from xitek.errors import MISTAKES
 
 
 class _Relay:
-    def __init__(self, page: TextIO) -> None:
-        self._page = page
+    """Sends progress to the page, translated here since JSON would lose a message's values."""
 
-    def tell(self, *news: object) -> None:
+    def __init__(self, page: TextIO, lang: str) -> None:
+        self._page, self._lang = page, lang
+
+    def tell(self, kind: str, text: str | Exception, *figures: float) -> None:
+        news = kind, xitek.translated(text, self._lang), *figures
         print(json.dumps(news), file=self._page, flush=True)
 
     def advance(self, step: str, done: float) -> None:
@@ -46,7 +49,8 @@ def _stop_when_closed(pipe: int) -> None:
 
 
 def _explore() -> None:
-    arguments, relay = pickle.load(sys.stdin.buffer), _Relay(sys.stdout)
+    arguments = pickle.load(sys.stdin.buffer)
+    relay = _Relay(sys.stdout, arguments["lang"])
     signal.signal(signal.SIGTERM, signal.default_int_handler)
     # On Windows, a library or a worker that looks at standard input as it loads would wait for
     # ever behind our read. So the pipe is read under another number.
@@ -58,7 +62,7 @@ def _explore() -> None:
         with redirect_stdout(sys.stderr):
             xitek.explore(**arguments, progress=relay)
     except MISTAKES as error:
-        relay.tell("fault", str(error))
+        relay.tell("fault", error)
 
 
 if __name__ == "__main__":

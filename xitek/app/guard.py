@@ -26,7 +26,7 @@ _HEADERS = {
 
 
 class Guard:
-    """Refuses a request without the token, for another host name, or from another site.
+    """Middleware that refuses a request with no token, for another host or from another site.
 
     The page uses no websocket, so all are refused.
     """

@@ -27,7 +27,7 @@ def listing(context: Context) -> Response:
 
 
 def latest(context: Context) -> Response:
-    """A screen that needs an exploration, asked for without one."""
+    """The latest exploration's screen of that name, if there is an exploration."""
     screen = context.request.path_params["screen"]
     if screen not in ("edit", "compare", "spring"):
         raise not_found()

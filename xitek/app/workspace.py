@@ -24,7 +24,7 @@ def not_found() -> xitek.InputError:
 
 
 class Workspace:
-    """`jobs` are the explorations started here, under the name of the folder that each writes."""
+    """The page's folder. `jobs` are the explorations started here, by the folder each writes."""
 
     def __init__(self, folder: Path) -> None:
         self.folder = folder.resolve()
@@ -66,7 +66,7 @@ class Workspace:
         return self.confined(run.study)
 
     def workbench(self, name: str) -> xitek.Workbench:
-        """Opened again if the command line has written the folder anew, or its study is edited."""
+        """An exploration's workbench, opened again if its folder or its study has changed."""
         state = self.run(name).written, self.study_of(name).model_dump_json()
         with self._opening:
             return self._opened(self.folder / name, state)
@@ -103,6 +103,6 @@ class Workspace:
 
     @contextmanager
     def scratch(self) -> Iterator[Path]:
-        """For a file that is only downloaded."""
+        """A temporary folder, for a file that is only downloaded."""
         with TemporaryDirectory(prefix=DRAFT_PREFIX, dir=self.folder) as folder:
             yield Path(folder)

@@ -41,7 +41,7 @@ _FAULTS = {
 
 @dataclass(frozen=True)
 class FilledStudy:
-    """`study` is None if there are `errors`. `warnings` are on values that look like a slip.
+    """A study, or None if there are `errors`, with `warnings` on values that look mistyped.
 
     Both go by the name of the key, or by "" for what concerns no key in particular.
     """
@@ -111,7 +111,7 @@ def study_files(study: Study) -> list[Path]:
 
 
 class _Reader:
-    """Reads each key, noting each fault and going on."""
+    """A reader of typed keys, which notes each fault and goes on."""
 
     def __init__(self, typed: Typed, say: Language) -> None:
         self.typed, self.say = typed, say

@@ -16,7 +16,7 @@ from pydantic.fields import FieldInfo
 import crop_model
 import weather
 from xitek.language import Language
-from xitek.language.labels import LABELS, label
+from xitek.language.labels import LABELS, label, shown_name
 from xitek.learning import LEARNERS
 from xitek.report.descriptions import described_quantity
 from xitek.study import Study, load_study
@@ -128,7 +128,7 @@ def _is_model(kind: Any) -> bool:
 
 
 def _bare(kind: Any, marks: Sequence[Any]) -> tuple[Any, list[Any]]:
-    """A type without its annotations, and those annotations, with None if it may be left out."""
+    """The type without its annotations, and those, among which None means optional."""
     origin, (first, *rest) = typing.get_origin(kind), typing.get_args(kind) or (None,)
     if origin is Annotated:
         return _bare(first, [*marks, *rest])
@@ -187,6 +187,8 @@ def _choice(name: str, value: str, say: Language) -> str:
     for key in (f"{name}.{value}", value):
         if key in LABELS["choice"]:
             return say(label("choice", key))
+    if name == "search.learners":
+        return shown_name(value, say)
     if Path(value).is_absolute():
         return f"{Path(value).parent.name}/{Path(value).name}"
     return value.title() if name == "weather.climate" else value

@@ -96,7 +96,7 @@ def list_results(folder: str | Path) -> list[ListedResults]:
 
 @lru_cache(maxsize=1024)
 def _listed(run: Path, stamps: tuple[int, ...]) -> ListedResults | None:
-    """Studies are slow to read, so each is read again only once it has changed."""
+    """The folder, if it is an exploration. Studies are slow to read, hence the cache."""
     written = datetime.fromtimestamp((run / MANIFEST).stat().st_mtime)
     try:
         is_exploration = read_manifest(run).command == "explore"

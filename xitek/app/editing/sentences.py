@@ -49,22 +49,22 @@ class Sentence:
 
     @property
     def controls(self) -> dict[str, Control]:
-        """By place."""
+        """Its controls, by place."""
         clauses = (*self.conditions, *self.actions)
         parts = (part for clause in clauses for part in (*clause.parts, *clause.bounds.values()))
         return {part.place: part for part in parts if isinstance(part, Control)}
 
 
 def sheet_sentences(sheet: RuleSheet, lang: str = "fr") -> list[list[Sentence]]:
-    """For each stage, a sentence a rule."""
+    """The rules of each stage as sentences."""
     printer = Printer(sheet.vocabulary, lang)
 
     def accompanies(ranked: tuple[int, Action]) -> bool:
-        """A pass's date follows its dose, which then stays in place as the date comes and goes."""
+        """Whether it dates a dose, which goes first to stay put as the date comes and goes."""
         return bool(sheet.vocabulary[ranked[1].decision].dates)
 
     def sentence(stage: int, rank: int, rule: Rule) -> Sentence:
-        place, told = f"{stage}.{rank}", rules.telling_actions(rule, sheet.vocabulary)
+        place, printed = f"{stage}.{rank}", rules.telling_actions(rule, sheet.vocabulary)
         return Sentence(
             place,
             printer.words.if_ if rule.conditions else printer.default_keyword(rank),
@@ -78,7 +78,7 @@ def sheet_sentences(sheet: RuleSheet, lang: str = "fr") -> list[list[Sentence]]:
                     dict(_bounds(printer, action, f"{place}.then.{index}")),
                 )
                 for index, action in sorted(enumerate(rule.actions), key=accompanies)
-                if action in told
+                if action in printed
             ),
             rule.comment,
             printer.rule(rule, rank),

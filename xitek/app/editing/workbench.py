@@ -62,7 +62,7 @@ class _Trial(NamedTuple):
 
 
 class Workbench:
-    """Sheets are played on the same validation seasons, and each result is kept for a while.
+    """An exploration whose sheets are played on the same validation seasons, kept at hand.
 
     Only `test_effects` and `test_cautions` use the test seasons.
     """
@@ -82,7 +82,7 @@ class Workbench:
     # Its sheets
 
     def sheet_files(self) -> dict[str, Path]:
-        """By name: the exploration's own sheets, and then those that users saved in its folder."""
+        """The files of the exploration's own sheets, then of those that users saved, by name."""
         folder, listed = self.results.folder, self.results.manifest.files
         first = [folder / f"{name}.txt" for name in ("rules", "practice", "fixed")]
         others = [*folder.glob("alternatives/*.txt"), *folder.glob("[!.]*.txt")]
@@ -166,17 +166,17 @@ class Workbench:
         return list(cautions_on(played, self.problem.goal, Language(lang)))
 
     def shares(self, sheet: rules.RuleSheet, what_if: WhatIf = AS_STUDIED) -> list[list[float]]:
-        """By stage and rank, the share of the seasons in which each rule fires."""
+        """The share of the seasons in which each rule fires, by stage and rank."""
         return self._trial(sheet, what_if).shares
 
     def scores_eur_ha(self, sheet: rules.RuleSheet) -> Floats:
-        """Of each season, by its number."""
+        """The score of each season."""
         return self._trial(sheet, AS_STUDIED).played.score_eur_ha
 
     def kinds_of_year(
         self, sheet: rules.RuleSheet, reference: rules.RuleSheet, lang: str = "en"
     ) -> dict[str, list[KindOfYear]]:
-        """For each feature of the weather, the gain in its low, middle and high thirds."""
+        """The gain in the low, middle and high thirds of each feature of the weather."""
         problem = self.problem
         ensemble = problem.source.weather(problem.climate, problem.scenarios, self.seasons)
         gains = self.scores_eur_ha(sheet) - self.scores_eur_ha(reference)

@@ -71,7 +71,7 @@ class SeasonStory:
 
 
 def weather_figures(seasons: weather.Seasons) -> Values:
-    """What tells years apart, whatever is done to the crop."""
+    """The figures that tell years apart, whatever is done to the crop."""
 
     def days(first: str, last: str) -> slice:
         return slice(season_day(first), season_day(last) + 1)
@@ -135,15 +135,15 @@ def season_story(
             idle = {
                 n for n in planned.applied if not planned.applied.get(vocabulary[n].dates or "", 1)
             }
-            told = [name for name in planned.applied if name not in idle]
+            made = [name for name in planned.applied if name not in idle]
             decisions.append(
                 StageDecision(
                     vocabulary.stages[index].name,
                     day_month(before.state.crop.day.item()),
                     printer.rule(held[rank], rank),
                     written(tested, before.known),
-                    written(told, {**before.known, **planned.applied}),
-                    any(planned.applied[name].item() != asked[name].item() for name in told),
+                    written(made, {**before.known, **planned.applied}),
+                    any(planned.applied[name].item() != asked[name].item() for name in made),
                     tuple(done(stage)),
                 )
             )

@@ -67,6 +67,10 @@ async function scoreOnce() {
   one("#save").disabled = !answer.runs;
   for (const [place, { typed, why }] of Object.entries(draft.refused)) {
     const input = one(`[data-set="${place}"]`);
+    if (!input) {
+      delete draft.refused[place]; // as the date of a dose that went to 0
+      continue;
+    }
     if (!places.includes(place)) Object.assign(input, { value: typed, ariaInvalid: true });
     one("[data-refused]", ruleAt(place)).textContent = why;
   }
