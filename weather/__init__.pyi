@@ -16,7 +16,7 @@ from .quality import quality_control as quality_control
 from .reading import read_weather as read_weather
 from .reading.normals import is_normals_sheet as is_normals_sheet
 from .record import Record as Record
-from .replay import Replay as Replay
+from .replay import RealSeasons as RealSeasons
 from .replay import replay_seasons as replay_seasons
 from .scenario import BUILT_IN_SCENARIOS as BUILT_IN_SCENARIOS
 from .scenario import Scenario as Scenario

@@ -27,7 +27,7 @@ _LONG_GAP = Note("a gap is longer than {most} days", most=MAX_FILLED_DAYS)
 
 
 @dataclass(frozen=True, eq=False)
-class Replay:
+class RealSeasons:
     seasons: Seasons
     harvest_years: tuple[int, ...]
     notes: tuple[Note, ...]
@@ -38,7 +38,7 @@ def replay_seasons(
     climate: Climate | None = None,
     scenario: Scenario | None = None,
     harvest_years: tuple[int, int] | None = None,
-) -> Replay:
+) -> RealSeasons:
     """Every whole season of the record, or those harvested in a range of years.
 
     The latitude, the CO₂ and the period from which a scenario counts are the climate's if one is
@@ -99,4 +99,4 @@ def replay_seasons(
     weather = np.ascontiguousarray(filled[rows[:, whole]].transpose(2, 0, 1), dtype=np.float32)
     weather[:2].sort(axis=0)  # a filled tmin may overtake that day's measured tmax
     seasons = as_seasons(weather, latitude_deg, climate or record, scenario)
-    return Replay(seasons, tuple(harvests[whole].tolist()), tuple(notes))
+    return RealSeasons(seasons, tuple(harvests[whole].tolist()), tuple(notes))

@@ -19,7 +19,7 @@ MENU_STEPS = 12  # in a decision's range, between the balances that are tried
 
 
 @dataclass(frozen=True)
-class Response:
+class GainCurve:
     """What a decision earns at each of its increasing `levels`, as `gains[case, level]`.
 
     Only differences within a case matter. Between two levels, gains are interpolated.
@@ -65,7 +65,7 @@ class Cases:
     vocabulary: Vocabulary
     stage: int
     known: Known
-    responses: Mapping[str, Response]
+    responses: Mapping[str, GainCurve]
     price: float
     free_formulas: bool = True
     menus: dict[str, Menu] = field(default_factory=dict)
@@ -84,7 +84,7 @@ class Cases:
         return replace(
             self,
             known={name: values[rows] for name, values in self.known.items()},
-            responses={n: Response(r.levels, r.gains[rows]) for n, r in self.responses.items()},
+            responses={n: GainCurve(r.levels, r.gains[rows]) for n, r in self.responses.items()},
             menus={n: Menu(m.actions, m.gains[rows], m.efforts) for n, m in self.menus.items()},
         )
 

@@ -6,7 +6,7 @@ import numpy as np
 
 from rules.balances import within_range
 from rules.execution import Floats, to_step
-from rules.fitting.cases import Cases, Response, sum_by_group
+from rules.fitting.cases import Cases, GainCurve, sum_by_group
 from rules.fitting.round_numbers import next_round, round_coefficients, round_origin
 from rules.sheet import Action, Term, tidy
 from rules.vocabulary import Variable
@@ -85,7 +85,7 @@ def _best_lines(
     sums = sums[sums[:, 0] > 0]
     cell_values, cell_others = sums[:, 1] / sums[:, 0], sums[:, 2] / sums[:, 0]
     doses = decision.step * np.arange(np.ceil(decision.high / decision.step) + 1)
-    cell_gains = Response(response.levels, sums[:, 3:]).at_each(doses)
+    cell_gains = GainCurve(response.levels, sums[:, 3:]).at_each(doses)
     cell_gains[:, doses < (action.skip_below or 0)] = cell_gains[:, :1]
 
     span = decision.high - decision.low

@@ -5,7 +5,7 @@ import pytest
 
 import rules
 from rules import Kind, Printer, Severity, StageVocabulary, Variable, Vocabulary
-from rules.fitting import Cases, Response, grow_rules
+from rules.fitting import Cases, GainCurve, grow_rules
 
 COUNT = 3000
 DOSES = np.array([0.0, *range(30, 101, 10)])
@@ -49,7 +49,7 @@ def review(first="TOUJOURS qt_N1 = 0", second="TOUJOURS qt_N2 = 40"):
 
 
 def fitted(best_dose):
-    response = Response(DOSES, -0.02 * (DOSES - best_dose[:, None]) ** 2)
+    response = GainCurve(DOSES, -0.02 * (DOSES - best_dose[:, None]) ** 2)
     cases = Cases(VOCABULARY, 1, KNOWN, {"qt_N2": response}, 0.3 * COUNT, free_formulas=False)
     grown = grow_rules(cases, 5)[-1]
     return [Printer(VOCABULARY).rule(rule, rank) for rank, rule in enumerate(grown)]

@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 
 from rules import Printer
-from rules.fitting import Cases, Response, grow_rules, tune_rules
+from rules.fitting import Cases, GainCurve, grow_rules, tune_rules
 
 COUNT = 4000
 DOSES = np.arange(0.0, 101, 10)
@@ -17,7 +17,7 @@ def known(vocabulary):
 @pytest.fixture
 def cases_of(vocabulary, known):
     return lambda gains: Cases(
-        vocabulary, 3, known, {"qt_N3": Response(DOSES, gains)}, 0.15 * COUNT
+        vocabulary, 3, known, {"qt_N3": GainCurve(DOSES, gains)}, 0.15 * COUNT
     )
 
 

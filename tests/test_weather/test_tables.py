@@ -139,7 +139,7 @@ def test_decimal_and_thousands_marks(cells, expected):
     ],
 )
 def test_faults_are_named(read, content, message):
-    with pytest.raises(TableError, match=message):
+    with pytest.raises(WeatherError, match=message):
         read(content)
 
 

@@ -48,7 +48,7 @@ def skies_of(process, episodes=SEASONS):
 
 
 def replayed(skies):
-    return Replayed(weather.Replay(skies, tuple(range(SEASONS.count)), ()), is_drawn=True)
+    return Replayed(weather.RealSeasons(skies, tuple(range(SEASONS.count)), ()), is_drawn=True)
 
 
 @pytest.mark.parametrize("study", ["default", "1998"])

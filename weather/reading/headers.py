@@ -82,7 +82,7 @@ _LOGGER_DETAILS = re.compile(r"(utc|gmt) ?[+-][\d:]+|\([^()]*s/n.*\)")  # time z
 _LIGHT = {"radiation", "sunshine"}
 
 
-class Column(NamedTuple):
+class WeatherColumn(NamedTuple):
     rank: int  # of its name, or below zero if the user gave its role
     place: int
     header: str
@@ -126,7 +126,7 @@ def _name_and_units(header: str) -> tuple[Name | None, tuple[str, ...]]:
 
 
 @lru_cache(maxsize=4096)
-def _meaning(header: str) -> Column | None:
+def _meaning(header: str) -> WeatherColumn | None:
     """What a column holds. Its unit has the last word: 'Rayonnement (h)' is sunshine."""
     name, units = _name_and_units(header)
     if name is None:
@@ -139,7 +139,7 @@ def _meaning(header: str) -> Column | None:
         if role not in _LIGHT or not fitting & _LIGHT:
             return None
         (role,) = fitting & _LIGHT
-    return Column(NAMES.index(name), 0, header, role, units, name.unit * (role == name.role))
+    return WeatherColumn(NAMES.index(name), 0, header, role, units, name.unit * (role == name.role))
 
 
 def _key(name: str) -> str:
@@ -172,17 +172,19 @@ def parse_columns(entries: Iterable[str]) -> Declared:
     return declared
 
 
-def find_columns(header: list[str], declared: Declared) -> dict[str, list[Column]]:
+def find_columns(header: list[str], declared: Declared) -> dict[str, list[WeatherColumn]]:
     """For each role, the columns that could have it, the likeliest first."""
     usual = (entry for cell in header for entry in _IN_FORMAT.get(_key(_ASIDE.sub("", cell)), ()))
     declared = {**parse_columns(usual), **declared}
     columns = []
     for place, cell in enumerate(header[:500]):
         if said := next((declared[key] for key in keys_of(place, cell) if key in declared), None):
-            columns.append(Column(-1, place, cell, said[0], said[1] or _name_and_units(cell)[1]))
+            columns.append(
+                WeatherColumn(-1, place, cell, said[0], said[1] or _name_and_units(cell)[1])
+            )
         elif column := _meaning(cell):
             columns.append(column._replace(place=place))
-    found: dict[str, list[Column]] = {}
+    found: dict[str, list[WeatherColumn]] = {}
     for column in sorted(columns):
         found.setdefault(column.role, []).append(column)
     return found

@@ -10,7 +10,7 @@ import pandas as pd
 from weather.errors import TableError, WeatherError
 from weather.notes import Note
 from weather.reading import preamble
-from weather.reading.headers import MEASURES, Column, Declared, dating, find_columns
+from weather.reading.headers import MEASURES, Declared, WeatherColumn, dating, find_columns
 from weather.reading.units import Unit, known_unit, stated_unit
 from weather.record import LABELS
 from weather.tables import Table, is_number, parse_dates, parse_numbers, plain, to_number
@@ -169,7 +169,7 @@ def _sites(
 
 
 def _values(
-    sheet: DatedTable, table: Table, column: Column, cells: "pd.Series[str]"
+    sheet: DatedTable, table: Table, column: WeatherColumn, cells: "pd.Series[str]"
 ) -> "pd.Series[float]":
     """A column in XITEK's unit. What is learnt about it is added to the sheet."""
     role, header = column.role, column.header
@@ -221,7 +221,7 @@ def _values(
     return values.mask(is_code).mask(values.between(floor, 0), 0.0)
 
 
-def _chosen(sheet: DatedTable, candidates: list[Column]) -> Column:
+def _chosen(sheet: DatedTable, candidates: list[WeatherColumn]) -> WeatherColumn:
     best, *others = candidates
     if others and others[0].rank == best.rank:
         raise WeatherError(
@@ -245,7 +245,7 @@ def _chosen(sheet: DatedTable, candidates: list[Column]) -> Column:
 
 
 def _add_variables(
-    sheet: DatedTable, values: dict[str, "pd.Series[float]"], used: dict[str, Column]
+    sheet: DatedTable, values: dict[str, "pd.Series[float]"], used: dict[str, WeatherColumn]
 ) -> None:
     """Make the variables of a record from the measures of a table."""
     if "liquid" in values:  # snow adds to liquid rain, never to a total

@@ -25,6 +25,7 @@ NEGLIGIBLE_EUR_HA = 0.05
 
 
 def seasons_for(seed: int, stream: Stream, effort: float) -> Episodes:
+    """The first seasons of a stream, as many as an effort pays for."""
     wanted = BATCH * MAX_BATCHES * min(effort, 1 if stream is Stream.TRAINING else 2)
     unit = BATCH if wanted > BATCH / 2 else BATCH // 2
     return Episodes(seed, stream, 0, unit * math.ceil(wanted / unit))

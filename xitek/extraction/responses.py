@@ -6,7 +6,7 @@ import numpy as np
 
 import rules
 from rules import Kind, Variable
-from rules.fitting import Cases, Response
+from rules.fitting import Cases, GainCurve
 from xitek.extraction.evaluator import SheetEvaluator
 from xitek.learning import QFunction
 from xitek.process import BATCH, Floats
@@ -37,7 +37,7 @@ def learned_cases(
         for axis, part in enumerate(parts, start=1):
             part.append(values.max(axis=tuple(set(range(1, values.ndim)) - {axis})))
     responses = {
-        decision.name: Response(decision.levels, np.concatenate(part))
+        decision.name: GainCurve(decision.levels, np.concatenate(part))
         for decision, part in zip(space.decisions, parts, strict=True)
     }
     price = PRICE_EUR_HA * evaluator.count
@@ -55,7 +55,7 @@ def simulated_cases(evaluator: SheetEvaluator, stage: int, free_formulas: bool) 
         levels = _levels_to_try(sheet.vocabulary[name], decision.levels, in_use[name])
         is_in_use = in_use[name][:, None] == levels
         gains = evaluator.case_gains(stage, name, levels) + _TIE_BREAK_EUR_HA * is_in_use
-        responses[name] = Response(levels, gains)
+        responses[name] = GainCurve(levels, gains)
     price = PRICE_EUR_HA * evaluator.count
     return Cases(sheet.vocabulary, stage, known, responses, price, free_formulas)
 

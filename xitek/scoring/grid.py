@@ -42,7 +42,7 @@ class Cell:
     kept: tuple[str, ...] = ()
 
     @property
-    def replay(self) -> weather.Replay | None:
+    def replay(self) -> weather.RealSeasons | None:
         return self.problem.source.replay if isinstance(self.problem.source, Replayed) else None
 
     @property

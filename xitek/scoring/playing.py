@@ -11,9 +11,9 @@ from numpy.typing import NDArray
 
 import rules
 from xitek.estimate import Estimate
+from xitek.extraction.evaluator import seasons_for
 from xitek.learning.paired import TrajectoryCache
 from xitek.process import (
-    BATCH,
     DUE,
     Episodes,
     Floats,
@@ -80,7 +80,8 @@ def visit_columns(vocabulary: rules.Vocabulary) -> dict[str, tuple[int, rules.Va
 
 
 def validation_seasons(seed: int, effort: float = 1.0) -> Episodes:
-    return Episodes(seed, Stream.VALIDATION, 0, BATCH * min(8, max(2, round(8 * effort))))
+    """The seasons on which strategies are compared: enough at any effort, and no more than at 1."""
+    return seasons_for(seed, Stream.VALIDATION, min(max(effort, 0.25), 1))
 
 
 def play_all(

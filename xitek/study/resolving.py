@@ -9,7 +9,7 @@ from xitek.errors import InputError
 from xitek.farm import FieldTable
 from xitek.storage.parameters import load_parameters, parameters_from_table
 from xitek.study.parcels import study_farm
-from xitek.study.sections import FieldSection, Stored, WeatherSection
+from xitek.study.sections import FieldSection, FileOrTable, WeatherSection
 from xitek.wheat import WheatProblem
 from xitek.wheat.goal import Goal
 from xitek.wheat.lever import Lever
@@ -64,7 +64,7 @@ def _weather(source: WeatherSection) -> tuple["weather.Record | None", weather.C
     return record, weather.load_climate(source.climate)
 
 
-def scenarios_named(names: Sequence[Stored]) -> tuple[weather.Scenario | None, ...]:
+def scenarios_named(names: Sequence[FileOrTable]) -> tuple[weather.Scenario | None, ...]:
     loaded = (
         None if str(name).lower() == CURRENT else weather.load_scenario(name) for name in names
     )

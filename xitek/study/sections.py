@@ -14,7 +14,7 @@ MAX_EXPLORE_SEASONS = 200_000
 Name = Annotated[str, Field(min_length=1)]
 Described = str | dict[str, Any]
 # A built-in name, a file's name, or what that file would hold.
-Stored = Annotated[Described, Field(min_length=1)]
+FileOrTable = Annotated[Described, Field(min_length=1)]
 
 
 Keyed = TypeVar("Keyed", bound=Section)
@@ -53,7 +53,7 @@ def _with_keys_of_levers(table: str) -> Callable[[type[Keyed]], type[Keyed]]:
 class WeatherSection(Section):
     """Where seasons come from. Paths are relative to this file."""
 
-    climate: Stored | None = Field(default=None, examples=["chartres"])
+    climate: FileOrTable | None = Field(default=None, examples=["chartres"])
     """A name from `xitek weather list`, or a fitted file. Without it the climate is fitted
     on `files`, and without them it is chartres."""
     files: tuple[Name, ...] = ()
@@ -64,7 +64,7 @@ class WeatherSection(Section):
     """Number or name, if the files hold several."""
     columns: tuple[Name, ...] = Field(default=(), max_length=100)
     """What columns unknown to XITEK hold, each as "strahl=radiation (J/cm2)"."""
-    scenarios: tuple[Stored, ...] = Field(default=(), max_length=20)
+    scenarios: tuple[FileOrTable, ...] = Field(default=(), max_length=20)
     """Learn one strategy across these: "current", "tracc-2050", or files of monthly changes."""
 
 
@@ -92,7 +92,7 @@ class FieldSection(Keys):
     What a row leaves empty takes its value from this section."""
     columns: tuple[Name, ...] = Field(default=(), max_length=100)
     """What columns of that table hold, if XITEK does not know them, each as "Terre=soil"."""
-    parameters: Stored | None = Field(default=None, examples=["calibrated.toml"])
+    parameters: FileOrTable | None = Field(default=None, examples=["calibrated.toml"])
     """A file from `xitek trials calibrate`, in place of the shipped model parameters."""
 
 

@@ -65,7 +65,7 @@ class Replayed(SeasonSource):
     its median, unless it `is_drawn` for each play. Neither depends on the seed or on other years.
     """
 
-    replay: "weather.Replay"
+    replay: "weather.RealSeasons"
     times: int = 1
     is_drawn: bool = False
 
