@@ -58,14 +58,17 @@ UNITS: dict[str, dict[str, float]] = {
     "q/ha": {"t": 10, "kg": 0.01},
     "kg N/ha": dict.fromkeys(("kg", "u", "un", "kgazote", "uazote", "n"), 1),
     "mm": {"cm": 10, "m3": 0.1, "lm2": 1},
+    "label doses": {"dose": 1},
     "cm": {"m": 100, "mm": 0.1},
-    "%": {"pctms": 1},
+    "%": {"pctms": 1, "pctdm": 1, "gkg": 0.1},
+    "°N": dict.fromkeys(("deg", "degree", "degre", "degn"), 1),
     "mg/l": {"mgno3": 1, "ppm": 1},
     "/m²": dict.fromkeys(
         ("grainm2", "grm2", "grainem2", "piedm2", "plantem2", "plm2", "seedm2"), 1
     ),
     "g/m²": {"t": 100, "kg": 0.1, "gmsm2": 1, "tms": 100},
-    "t/ha": {"m3": 1},  # a cubic metre of slurry weighs a tonne
+    "t/ha": {"q": 0.1, "kg": 0.001, "gm2": 0.01, "tms": 1, "tdm": 1},
+    "m³/ha": {"t": 1},  # a cubic metre of slurry weighs a tonne
 }
 
 

@@ -103,7 +103,9 @@ class Schema:
         for name, unit in _names_and_units(text):
             known = next(filter(None, map(self._named.get, _keys(name))), None)
             column, vagueness = known or (self.otherwise(name if name or not layer else "cm"), 0)
-            if column:
+            # "Parcelle (ha)" and "Sol en place" are not the field and its soil.
+            is_other = is_unit(unit) or unit.startswith(("en ", "in ", "en_", "in_"))
+            if column and (column.unit or column.holds is Holds.NUMBER or not is_other):
                 return Heading(header, column, name, unit, year, layer, vagueness)
         return Heading(header, year=year, layer_cm=layer)
 

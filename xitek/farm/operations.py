@@ -127,7 +127,7 @@ def _spreading(text: str, year: int, product: str, unit: str) -> Iterator[Operat
             'write a product and its t/ha or m³/ha, as in "lisier 30" or "fumier 25 10/09"'
         )
     number, unit = amounts[0][0], amounts[0][1] or unit
-    if cells.worth(unit, "t/ha"):
+    if cells.worth(unit, "m³/ha"):
         ours, most = "m³/ha" if name.startswith(("lisier", "digestat")) else "t/ha", MOST_T_HA
     elif cells.worth(unit, NITROGEN_UNIT) and words(unit) not in (["kg"], ["kg", "ha"]):
         ours, most = NITROGEN_UNIT, MOST_N_KG_HA

@@ -49,7 +49,9 @@ class Delay(NamedTuple):
     days: int
 
     def __str__(self) -> str:
-        return f"{self.anchor} {'-' if self.days < 0 else '+'} {abs(self.days)}"
+        return f"{self.anchor} {'-' if self.days < 0 else '+'} {abs(self.days)}".removesuffix(
+            " + 0"
+        )
 
 
 Value: TypeAlias = float | datetime.date | str | Delay

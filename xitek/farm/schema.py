@@ -130,8 +130,8 @@ def _column(name: str) -> Column:
         holds = Holds.NUMBER
     elif name.startswith(("date", "J_", "jour_")):
         holds = Holds.DATE
-    elif name in LISTS:
-        unit = NITROGEN_UNIT if name == DOSES else "mm"
+    elif name in (*LISTS, MANURE, DETAIL):
+        unit = {DOSES: NITROGEN_UNIT, "irrigation": "mm"}.get(name, "t/ha")
     elif key and key.annotation is bool:
         holds = Holds.YES_OR_NO
     elif key and key.annotation in (int, float, float | None):
@@ -175,7 +175,7 @@ def header_of(name: str, lang: str) -> str:
     return (
         column.headers[0][0].upper()
         + column.headers[0][1:]
-        + (f" ({column.unit})" if column.unit else "")
+        + (f" ({column.unit})" if column.holds is Holds.NUMBER and column.unit else "")
     )
 
 

@@ -1,7 +1,7 @@
 """One table of a trial, from a file or a workbook, with checks that name the faulty line."""
 
 import re
-from collections.abc import Callable, Collection
+from collections.abc import Callable, Collection, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Self, TypeAlias
 
@@ -9,14 +9,17 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from rules.names import nearest
 from weather.tables import Table, parse_dates, parse_numbers, plain
 from xitek.errors import InputError
+from xitek.farm.cells import EMPTY, worth
+from xitek.farm.columns import Heading, Schema
+from xitek.farm.record import error_at
+from xitek.language import Note
 
 Dates: TypeAlias = "pd.Series[pd.Timestamp]"
 
 MAX_ROWS = 100_000
-UNKNOWN = ("", "na", "n/a", "#n/a", "nan", "null", "-", "?")
+TESTED_CM = (0, 90)
 
 
 def key(text: str) -> str:
@@ -26,52 +29,81 @@ def key(text: str) -> str:
 
 @dataclass(frozen=True, eq=False)
 class Sheet:
+    """The `cells` of a schema's columns, as text by line number, and the unit of each header."""
+
     source: str
-    cells: pd.DataFrame  # text, indexed by line number
-    ignored: tuple[str, ...] = ()
+    cells: pd.DataFrame
+    schema: Schema
+    units: Mapping[str, str]
+    unread: tuple[str, ...] = ()
+    told: Sequence[str] = ()  # the entries of --column that it took
 
     @classmethod
-    def of(cls, table: Table, columns: Collection[str], required: Collection[str]) -> Self:
+    def of(
+        cls, table: Table, schema: Schema, required: Collection[str], told: Sequence[str] = ()
+    ) -> Self:
         """The known columns of a table. One that is absent and not required is empty."""
-        names = [key(title) for title in table.header]
-        absent = [column for column in columns if column not in names]
-        others = [name for name in names if name and name not in columns]
-        for name in others:
-            if meant := nearest(name, absent):
-                raise InputError(
-                    f"{table.source}: the column '{name}' is not known. If it is '{meant}', in "
-                    "that unit, call it so; to have it ignored, name it quite differently."
-                )
-        for column in columns:
-            if names.count(column) > 1:
-                raise InputError(f"{table.source}: two columns are called '{column}'. Keep one.")
-            if column in required and column in absent:
-                raise InputError(f"{table.source}: there is no column '{column}'. Add it.")
-        cells = table.read({name: place for place, name in enumerate(names) if name in columns})
+        headings = [
+            Heading(each.text) if each.year or each.layer_cm not in (None, TESTED_CM) else each
+            for each in schema.headings(table.header, told)
+        ]
+        names = [each.column.name if each.column else "" for each in headings]
+        try:
+            schema.check(headings)
+            for column in schema.columns:
+                if names.count(column) > 1:
+                    raise InputError("two columns give {column}: keep one", column=column)
+                if column in required and column not in names:
+                    raise InputError("there is no column '{column}'. Add it.", column=column)
+        except InputError as cause:
+            raise error_at(table.source, "", cause) from None
+        cells = table.read({name: place for place, name in enumerate(names) if name})
         if len(cells) > MAX_ROWS:
-            raise InputError(f"{table.source}: over {MAX_ROWS:,} rows. Split the trials.")
+            raise InputError(
+                "{source}: over {most:,} rows. Split the trials.",
+                source=table.source,
+                most=MAX_ROWS,
+            )
         comments = cells.iloc[:, 0].str.startswith("#") & (cells.iloc[:, 1:] == "").all(axis=1)
-        cells = cells[~comments].reindex(columns=list(columns), fill_value="").astype(object)
-        return cls(table.source, cells, tuple(others))
+        cells = cells[~comments].reindex(columns=[*schema.columns], fill_value="").astype(object)
+        units = {name: each.unit for name, each in zip(names, headings, strict=True)}
+        unread = tuple(each.text for each in headings if each.text and not each.column)
+        return cls(table.source, cells, schema, units, unread, told)
 
     def text(self, column: str) -> "pd.Series[str]":
         cells = self.cells[column].str.normalize("NFC").str.split().str.join(" ")
         cells = cells.str.removeprefix("'")  # how a spreadsheet is told that a cell is text
-        return cells.mask(cells.str.lower().isin(UNKNOWN), "")
+        return cells.mask(cells.str.lower().isin(EMPTY), "")
 
-    def choice(self, column: str, choices: Collection[str]) -> "pd.Series[str]":
-        keys = self.cells[column].map(key)
-        self.refuse(~keys.isin(choices), column, f"is not one of {', '.join(choices)}.")
+    def choice(
+        self, column: str, choices: Collection[str], others: Mapping[str, str] | None = None
+    ) -> "pd.Series[str]":
+        """The column's words among `choices`, which `others` give under other names."""
+        keys = self.cells[column].map(key).replace(others or {})
+        self.refuse(~keys.isin(choices), column, Note("is not one of {choices}.", choices=choices))
         return keys
 
-    def numbers(self, column: str) -> "pd.Series[float]":
-        return parse_numbers(self.cells[column], self.source)
-
-    def numbers_within(self, column: str, low: float, high: float) -> "pd.Series[float]":
-        numbers = self.numbers(column)
-        outside = (numbers < low) | (numbers > high)
-        self.refuse(outside, column, f"is not between {low:g} and {high:g}. Check its unit.")
+    def numbers(self, name: str) -> "pd.Series[float]":
+        """A column in the schema's unit, and within its range."""
+        column = self.schema.columns[name]
+        numbers = parse_numbers(self.cells[name], self.source)
+        numbers *= worth(self.units.get(name, ""), column.unit) or 1
+        cause = Note("is not between {low:g} and {high:g}. Check its unit.")
+        outside = (numbers < column.low) | (numbers > column.high)
+        self.refuse(outside, name, Note(cause, low=column.low, high=column.high))
         return numbers
+
+    def amounts(self, name: str, ours: "pd.Series[str]") -> "pd.Series[float]":
+        """A column in each row's own unit, from that of its header or of the column `unit`."""
+        numbers = parse_numbers(self.cells[name], self.source)
+        written = self.text("unit").replace("", self.units.get(name, ""))
+        pairs = list(zip(written, ours, strict=True))
+        factors = {pair: worth(*pair) or np.nan for pair in set(pairs)}
+        converted = numbers * np.array([factors[pair] for pair in pairs])
+        for line in numbers.index[numbers.notna() & converted.isna()][:1]:
+            cause = Note("is in {unit}: give it in {ours}.", unit=written[line], ours=ours[line])
+            self.refuse(numbers.index.to_series() == line, name, cause)
+        return converted
 
     def dates(
         self, column: str, is_possible: Callable[[Dates], "pd.Series[bool]"] | None = None
@@ -85,13 +117,20 @@ class Sheet:
         return parse_dates(self.text(column), self.source, is_plausible)
 
     def places(self) -> "pd.Series[str]":
-        lines = self.cells.index
-        return pd.Series([f"{self.source}, line {line}" for line in lines], lines, dtype=object)
+        lines, place = self.cells.index, Note("{source}, line {number}")
+        places = [Note(place, source=self.source, number=str(line)) for line in lines]
+        return pd.Series(places, lines, dtype=object)
 
     def refuse(self, faulty: "pd.Series[bool]", column: str, cause: str) -> None:
         """Raise on the first faulty row, if there is one."""
         if faulty.any():
             line = faulty.index[faulty][0]
             cell = str(self.cells[column][line])[:60]
-            shown = f"'{cell}'" if cell else "the empty cell"
-            raise InputError(f"{self.source}, line {line}, column '{column}': {shown} {cause}")
+            raise InputError(
+                "{source}, line {line}, column '{column}': {cell} {cause}",
+                source=self.source,
+                line=str(line),
+                column=column,
+                cell=Note("'{cell}'", cell=cell) if cell else Note("the empty cell"),
+                cause=cause,
+            )
