@@ -70,7 +70,7 @@ def add_to_farm(
         notes.append(
             Note(
                 "The table gives no year, and is taken for the {year} harvest. If it is of "
-                "another, undo this merge and give --year.",
+                "another, undo this merge and give its year.",
                 year=str(table.assumed_year),
             )
         )

@@ -100,7 +100,7 @@ def words(text: str) -> list[str]:
 
 def _unit_key(unit: str) -> str:
     unit = re.sub(r"(à|at|@) ?15 ?%.*|aux normes|(?<=ha)[-−⁻][1¹]", "", unit)
-    key = "".join(words(unit))
+    key = "".join(words(unit)) or re.sub(r"^(en|in)$", "", fold(unit))
     return key.removesuffix("ha") or key
 
 
@@ -117,7 +117,7 @@ def is_unit(text: str) -> bool:
 def read_number(text: str, ours: str, usual_unit: str = "") -> float:
     """The number in our unit. One that has no unit of its own is in `usual_unit`."""
     if not (found := re.fullmatch(rf"({NUMBER}) ?([^\d\s.,].*)?", text.replace("−", "-"))):
-        raise InputError("give a number")
+        raise InputError("give a number of {unit}" if ours else "give a number", unit=ours)
     unit = found[2] or usual_unit
     if (factor := worth(unit, ours)) is None or (found[2] and not words(unit)):
         raise InputError("give a number of {unit}" if ours else "give a number", unit=ours)
@@ -156,6 +156,11 @@ def _parts(text: str) -> tuple[int, int, int | None] | None:
     year = found.groupdict().get("y")
     month = month_of(found["m"]) or int(found["m"])
     return int(found["d"]), month, int(year) + 2000 * (len(year) == 2) if year else None
+
+
+def plain_date(text: str) -> str:
+    """A date as day/month or day/month/year. Any other text stays as it is."""
+    return "/".join(map(str, filter(None, parts))) if (parts := _parts(text)) else text
 
 
 def stated_harvests(text: str, opening_month: int) -> list[int]:

@@ -136,17 +136,19 @@ class Schema:
         ]
 
     def told(self, entry: str) -> tuple[str, Heading]:
-        """The header that an entry of `--column` speaks of, and what it holds."""
+        """The header that an entry of the option `columns` speaks of, and what it holds."""
         header, _, holds = (part.strip() for part in entry.rpartition("="))
         meant = self.heading(holds)
         if not header:
             raise InputError(
-                '--column {entry}: write the header, = and what it holds, as in "Terre=soil"',
+                '{entry}: write the header, = and what it holds, as in "Terre=soil"',
+                "column",
                 entry=entry,
             )
         if not meant.column and fold(holds) not in IGNORE:
             raise InputError(
-                "--column {entry}: {holds} is not a column{hint}",
+                "{entry}: {holds} is not a column{hint}",
+                "column",
                 entry=entry,
                 holds=holds,
                 hint=did_you_mean(holds, [*self.columns, IGNORE[0]]),
@@ -162,8 +164,8 @@ class Schema:
             if column and column.holds is Holds.NUMBER and not worth(each.unit, column.unit):
                 raise InputError(
                     'the column "{header}" is in {unit}, which cannot be converted. Give it as '
-                    '"{wanted}" or, if it already is, add --column "{header}={wanted}"',
-                    "column-unit",
+                    '"{wanted}" or, if it already is, declare "{header}={wanted}"',
+                    "column",
                     header=each.text,
                     unit=each.unit,
                     wanted=f"{column.name} ({column.unit})" if column.unit else column.name,
@@ -174,9 +176,9 @@ class Schema:
                 digits = re.findall(r"\d", name)
                 if meant := nearest(name, (n for n in names if re.findall(r"\d", n) == digits)):
                     raise InputError(
-                        'unknown column "{header}": did you mean {meant}? If not, add '
-                        '--column "{header}=ignore"',
-                        "column-unknown",
+                        'unknown column "{header}": did you mean {meant}? If not, declare '
+                        '"{header}=ignore"',
+                        "column",
                         header=each.text,
                         meant=meant,
                     )

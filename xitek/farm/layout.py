@@ -6,11 +6,15 @@ from dataclasses import dataclass, replace
 from rules.names import fold
 from xitek.errors import InputError
 from xitek.farm import schema
-from xitek.farm.cells import EMPTY, NO, is_unit, words, worth
+from xitek.farm.cells import EMPTY, NO, is_unit, plain_date, words, worth
 from xitek.farm.columns import Heading, Schema
 from xitek.farm.operations import product_of
 from xitek.farm.rows import Cell
 from xitek.farm.schema import ANY_DATE, BLOCK, COLUMNS, CROP, DETAIL, MANURE, MANURE_DATE, NAME
+
+_SPARE_NAME = (
+    "number"  # a second column that names fields, which stands in where the first is empty
+)
 
 
 @dataclass(frozen=True)
@@ -30,6 +34,7 @@ class Layout:
         name, block = self.text(NAME, texts), self.text(BLOCK, texts)
         if NAME not in self.places:
             return block
+        name = name or (block and self.text(_SPARE_NAME, texts))
         return f"{block}-{name}" if block and (name.isdecimal() or len(name) == 1) else name
 
     def cells(self, texts: Sequence[str]) -> Iterator[Cell]:
@@ -40,11 +45,16 @@ class Layout:
             elsewhere.add(self.places[BLOCK])
         for place, (heading, text) in enumerate(zip(self.headings, texts, strict=True)):
             text = "" if text.lower() in EMPTY else text
-            if place in self.details and fold(text) not in NO:
-                parts = (texts[each] for each in self.details[place])
-                more = [part for part in parts if part.lower() not in EMPTY]
-                is_blank = not text and all(is_unit(part) or part == "0" for part in more)
-                text = "" if is_blank else " ".join([text, *more]).strip()
+            parts = {n: texts[n] for n in self.details.get(place, ())}
+            more = [
+                plain_date(part) if _name(self.headings[n]) == MANURE_DATE else part
+                for n, part in parts.items()
+                if part.lower() not in EMPTY
+            ]
+            if more and (
+                fold(text) not in ("", *NO) or not all(is_unit(p) or p == "0" for p in more)
+            ):
+                text = " ".join([text, *more]).strip()
             if text and heading.text and place not in elsewhere:
                 yield heading, text
 
@@ -69,13 +79,12 @@ def layout_of(headers: Sequence[str], known: Schema, told: Sequence[str] = ()) -
             headings[place] = Heading(f"{each.text} [{place + 1}]")
         elif twin is not each and _name(each) not in ("", MANURE, MANURE_DATE, DETAIL):
             raise InputError(
-                'two columns give {column}, "{one}" and "{other}": keep one, or add '
-                '--column "{other}=ignore"',
-                column=_name(each),
-                one=twin.text,
-                other=each.text,
-            )
-        places.setdefault(_name(each), place)
+                'two columns give {column}, "{one}" and "{other}": keep one, or declare '
+                '"{other}=ignore"',
+                "column",
+            ).format(column=_name(each), one=twin.text, other=each.text)
+        is_spare = not each.column and _name(known.heading(each.text)) == NAME
+        places.setdefault(_SPARE_NAME if is_spare else _name(each), place)
     if BLOCK in places:  # it stays the user's own column where it is no part of the name
         headings[places[BLOCK]] = Heading(headings[places[BLOCK]].text)
     return Layout(headings, details, places)

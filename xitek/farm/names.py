@@ -48,7 +48,7 @@ STAND_INS = {
     **dict.fromkeys(("mais", "mais-doux", "sorgho"), "mais-grain"),
     **dict.fromkeys(("soja", "lupin", "pois-de-conserve"), "pois"),
 }
-_SEASONS = {"hiver", "printemp", "winter", "spring"}
+_SEASONS = {"hiver", "printemp", "winter", "spring", "h", "semence"}
 
 
 def _key(name: str) -> str:

@@ -14,7 +14,7 @@ from xitek.wheat.lever import Lever
 from xitek.wheat.levers.nitrogen import Nitrogen
 
 COLUMN_REMEDY = Note(
-    'To have a column read, rename it, or add an option such as --column "Terre=soil".'
+    'To have a column read, rename it, or declare it with the option column: "Terre=soil".'
 )
 
 

@@ -16,6 +16,7 @@ from xitek.language import Note, joined
 MANURE_OPENS = 7  # the month from which a spreading, on the stubble, is for the next harvest
 NITROGEN_UNIT = "kg N/ha"
 MOST_T_HA, MOST_N_KG_HA, MOST_SPREADINGS, MOST_DOSES = 150, 1000, 5, 50
+NO_MANURE = Operation(Work.ORGANIC, amount=0.0)
 
 _KINDS = {
     **{"lisier": "lisier", "slurry": "lisier", "fumier": "fumier", "manure": "fumier"},
@@ -73,8 +74,8 @@ def read_spreadings(
     text: str, harvest_year: int, product: str = "", unit: str = ""
 ) -> Iterator[Operation | Note]:
     """The spreadings of a cell, and what was assumed. Its header may give `product` and `unit`."""
-    if fold(text) in NO:
-        yield Operation(Work.ORGANIC, amount=0.0)
+    if fold(text) in NO or re.fullmatch(r"(?i)(pas d|sans |aucun |no )\D*", text):
+        yield NO_MANURE
         return
     parts: list[str] = []
     for part in re.split(r"[+;&]|\b(?:et|and|puis)\b|, (?=\D)", text):
@@ -100,7 +101,7 @@ def _spreading(text: str, year: int, product: str, unit: str) -> Iterator[Operat
         dates, rest = [], text  # in "lisier 30 septembre", 30 is the amount
     stated = re.findall(r"(?<!\d)(?:19|20)\d\d(?!\d)", rest)
     rest = re.sub("|".join(stated), " ", rest) if stated else rest
-    amounts, others = _AMOUNT.findall(rest), []
+    amounts, kept = _AMOUNT.findall(rest), []
     for word in re.findall(r"[^\W\d_]+", _AMOUNT.sub(" ", rest)):
         key = "".join(words(word))
         if (month := cells.month_of(word)) or key in _ROUGH_DAYS:
@@ -112,16 +113,18 @@ def _spreading(text: str, year: int, product: str, unit: str) -> Iterator[Operat
             yield Note('In "{words}", "{word}" changes no figure.', words=text, word=word)
         elif key in ("hiver", "winter", "debut", "fin", "mi", "avant", "apre"):
             raise InputError("give the day of spreading, as in 10/09")
-        elif key and not (key in _LINKS or key in _KINDS or key in _ORIGINS):
-            others.append(word.lower())
+        elif key not in _LINKS:
+            kept.append(word.lower())
+    others = [word for word in kept if set(words(word)) - _KINDS.keys() - _ORIGINS.keys()]
     own = product_of(text)
     if not own and (meant := next(filter(None, (nearest(w, _KINDS) for w in others)), None)):
         raise InputError("its product is unknown: did you mean {meant}?", meant=meant)
-    if not set(words(own)) & {*_KINDS}:
-        own = product_of(f"{product} {text}")
-    elif product.startswith(own):
-        own = product
-    name = " ".join([own, *others]).strip()
+    if others:  # a product that we do not know keeps the user's words
+        name = re.sub(r"^(de? )+|( (le|en|in))+$", "", " ".join(kept))
+    elif not set(words(own)) & _KINDS.keys():
+        name = product_of(f"{product} {text}")
+    else:
+        name = product if product.startswith(own) else own
     if not name or len(amounts) != 1 or len(dates) > 1 or stated:
         raise InputError(
             'write a product and its t/ha or m³/ha, as in "lisier 30" or "fumier 25 10/09"'
@@ -137,11 +140,7 @@ def _spreading(text: str, year: int, product: str, unit: str) -> Iterator[Operat
     date = read_date(dates[0], year, MANURE_OPENS) if dates else None
     if date and date.month == MANURE_OPENS - 1:
         raise InputError("an organic product is spread from 01/07 to 31/05, and not in June")
-    yield (
-        Operation(Work.ORGANIC, "", date, amount, name, ours)
-        if amount
-        else (Operation(Work.ORGANIC, amount=0.0))
-    )
+    yield Operation(Work.ORGANIC, "", date, amount, name, ours) if amount else NO_MANURE
 
 
 def within(number: float, low: float, high: float, unit: str) -> float:

@@ -1,4 +1,4 @@
-"""The option `--column`, which a command shares between its weather and its fields."""
+"""The option `columns`, which a command shares between its weather and its fields."""
 
 from collections.abc import Sequence
 from pathlib import Path

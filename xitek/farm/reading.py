@@ -29,6 +29,7 @@ Fields: TypeAlias = "str | Path | pd.DataFrame | Sequence[Mapping[str, Any]]"
 MAX_FIELDS = 20_000
 MAX_NAME_CHARACTERS = 200
 YEARS = range(1900, 2101)
+_OF_THE_YEAR_BEFORE = (PREVIOUS_CROP, "date_semis")  # "Précédent 2026" is for the 2027 harvest
 _HARVEST = ("yield_q_ha", "protein_pct")
 
 
@@ -68,7 +69,7 @@ def read_fields(
     known, notes = schema_with(variables), list[str]()
     if isinstance(fields, str | Path) and is_farm_file(Path(fields)):
         if columns:
-            raise InputError("--column is for a table: give it to `xitek farm add`")
+            raise InputError("columns are declared when a table is added, and not for a farm file")
         with open_farm(Path(fields)) as farm:
             seasons = farm.seasons(known=known)
         check_held(None, seasons, fields)
@@ -87,6 +88,9 @@ def read_fields(
             most=MAX_FIELDS,
         )
     years, assumed = _harvest_years(rows, year)
+    moved = (h for h in rows[0].layout.headings if _year_of(h, years[0]) != years[0])
+    if headers := [heading.text for heading in moved]:
+        notes.append(Note("These columns are of other harvests: {columns}.", columns=headers))
     by_key: dict[tuple[str, int], FieldSeason] = {}
     for row, name, own_year in zip(rows, names, years, strict=True):
         for harvest_year, filled in _by_year(row, own_year).items():
@@ -217,8 +221,8 @@ def _told_year(rows: Sequence[Row]) -> int | None:
         for heading, text in layout.cells(texts):
             if not (column := heading.column):
                 continue
-            if heading.year and column.name not in _HARVEST:
-                is_past = column.name == PREVIOUS_CROP and heading.year < coming_harvest()
+            if heading.year and column.name not in (*_HARVEST, MANURE):
+                is_past = column.name in _OF_THE_YEAR_BEFORE and heading.year < coming_harvest()
                 headed.add(heading.year + is_past)
             elif column.holds is Holds.DATE or column.name == MANURE or "=" in text:
                 years = harvests(text, schema.OPENING_MONTHS.get(column.name, 9))
@@ -229,20 +233,23 @@ def _told_year(rows: Sequence[Row]) -> int | None:
     return max(headed or (y for y in spread if y >= coming_harvest() - 1), default=None)
 
 
+def _year_of(heading: Heading, own_year: int) -> int:
+    """The harvest of a column's cells: "Rendement 2025" is not of the row's own."""
+    if not (heading.column and heading.year):
+        return own_year
+    return heading.year + (heading.column.name in _OF_THE_YEAR_BEFORE and heading.year != own_year)
+
+
 def _by_year(row: Row, own_year: int) -> dict[int, list[Cell]]:
-    """The cells of each harvest: that under "Rendement 2025" is not of the row's own."""
-
-    def year_of(heading: Heading) -> int:
-        if not (heading.column and heading.year):
-            return own_year
-        is_previous = heading.column.name == PREVIOUS_CROP and heading.year != own_year
-        is_autumn = heading.column.name in (MANURE, "date_semis") and heading.year == own_year - 1
-        return heading.year + (is_previous or is_autumn)
-
+    """A row's cells by harvest. It has one of its own, unless every column is of another."""
     years: dict[int, list[Cell]] = {}
     for cell in row.layout.cells(row.texts):
-        years.setdefault(year_of(cell[0]), []).append(cell)
-    return years or {own_year: []}
+        years.setdefault(_year_of(cell[0], own_year), []).append(cell)
+    if own_year not in years:
+        read = [h for h in row.layout.headings if h.column and h.column.name != NAME]
+        if not read or any(_year_of(heading, own_year) == own_year for heading in read):
+            years[own_year] = []
+    return years
 
 
 def _joined(first: FieldSeason, more: FieldSeason) -> FieldSeason:

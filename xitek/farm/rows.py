@@ -14,6 +14,7 @@ from xitek.farm import names, schema
 from xitek.farm.cells import NO, YES, read_date, read_number, text_of
 from xitek.farm.columns import Column, Heading, Holds, split_layer
 from xitek.farm.operations import (
+    NO_MANURE,
     dated_parts,
     operations_text,
     product_of,
@@ -93,11 +94,9 @@ def season_of(field: str, year: int, cells: Sequence[Cell], place: str) -> Field
 
 def _without_needless_none(operations: Sequence[Operation]) -> list[Operation]:
     """Under "lisier", "non" only says that the field had no slurry."""
-    nothing = Operation(Work.ORGANIC, amount=0.0)
-    if nothing not in operations:
-        return list(operations)
-    others = [each for each in operations if each != nothing]
-    return others if any(each.kind is Work.ORGANIC for each in others) else [*others, nothing]
+    others = [each for each in operations if each is not NO_MANURE]
+    is_said = len(others) < len(operations) and all(o.kind is not Work.ORGANIC for o in others)
+    return [*others, NO_MANURE] if is_said else others
 
 
 def _staged(values: dict[str, Any]) -> Iterator[Operation]:
@@ -116,6 +115,8 @@ def _read(heading: Heading, text: str, year: int) -> Any:
     name = column.name
     if name == MANURE:
         return list(read_spreadings(text, year, product_of(heading.name), unit))
+    if name == Work.IRRIGATION and not (re.search("[=:]", text) or fold(text) in NO):
+        return [Note('Its irrigation, "{text}", gives no dated amount and is not used.', text=text)]
     if name in schema.LISTS:
         return list(read_doses(text, year, schema.LISTS[name], column.unit, unit))
     if name in (CROP, schema.PREVIOUS_CROP):

@@ -48,7 +48,7 @@ LISTS = {DOSES: Work.NITROGEN, "irrigation": Work.IRRIGATION}
 OPENING_MONTHS = {MANURE: 7, MANURE_DATE: 7, "date_recolte": 10, "J_maturite": 10}
 
 _HEADERS = {
-    NAME: "parcelle, nom de la parcelle, field name, champ, libellé parcelle, parcel, parcel name",
+    NAME: "parcelle, nom de la parcelle, field name, libellé parcelle, parcel, parcel name",
     YEAR: "récolte, campagne, année de récolte, campagne culturale",
     BLOCK: "îlot, numéro îlot, NUMERO_I, code îlot, îlot PAC, numéro îlot PAC",
     AREA: "surface, area, superficie, ha, hectares",
@@ -85,7 +85,7 @@ _HEADERS = {
     "protein_pct": "protéines, protein, taux de protéines, teneur en protéines",
 }
 _VAGUE = {
-    NAME: "nom, libellé, name, désignation, numéro parcelle, NUMERO_P, code parcelle, ID_PARCEL, "
+    NAME: "champ, nom, libellé, name, désignation, numéro parcelle, NUMERO_P, code parcelle, ID_PARCEL, "
     "id parcelle, field id, référence parcelle, lieu-dit",
     YEAR: "année, year, season, millésime",
     AREA: "SAU, SURF_PARC, surface parcelle, surface cultivée, surface graphique, surface PAC, "
@@ -130,8 +130,8 @@ def _column(name: str) -> Column:
         holds = Holds.NUMBER
     elif name.startswith(("date", "J_", "jour_")):
         holds = Holds.DATE
-    elif name in (*LISTS, MANURE, DETAIL):
-        unit = {DOSES: NITROGEN_UNIT, "irrigation": "mm"}.get(name, "t/ha")
+    elif name in (*LISTS, MANURE, DETAIL, HORIZON):
+        unit = {DOSES: NITROGEN_UNIT, "irrigation": "mm", HORIZON: "cm"}.get(name, "t/ha")
     elif key and key.annotation is bool:
         holds = Holds.YES_OR_NO
     elif key and key.annotation in (int, float, float | None):

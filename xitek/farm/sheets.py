@@ -1,27 +1,32 @@
 """The rows of a fields table as text, from a file, a DataFrame or a list of dictionaries."""
 
+import math
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
 from functools import cache
 from itertools import chain, islice
 from pathlib import Path
 from typing import Any, NamedTuple
 
+from rules.names import fold
 from weather import tables
 from xitek.errors import InputError
-from xitek.farm.cells import EMPTY, NUMBER, is_unit, text_of, words
-from xitek.farm.columns import Schema, places_of
+from xitek.farm.cells import EMPTY, NUMBER, is_unit, read_number, text_of, words
+from xitek.farm.columns import Heading, Schema, places_of, split_layer
 from xitek.farm.layout import Layout, layout_of
 from xitek.farm.operations import list_text
 from xitek.farm.record import error_at
-from xitek.farm.schema import AREA, BLOCK, NAME, PREVIOUS_CROP, SOIL
+from xitek.farm.schema import AREA, BLOCK, HORIZON, NAME, PREVIOUS_CROP, SOIL
 from xitek.language import Note
 
 MAX_ROWS = 200_000
 MAX_FILE_BYTES = 20_000_000
-_SUMS = {"somme", "sum", "moyenne", "mean", "average", "cumul", "ensemble"}
-_OF_A_SUM = {"surface", "sau", "ha", "general", "generale", "exploitation", "parcelle", "area"}
+MAX_CELLS = 10_000_000
+SEPARATORS = ";\t,|"
+_TOTAL = re.compile(r"(?i)\b((sous.?|sub)?tota(le?|ux)|somme|sum|moyenne|mean|average|cumul)s?\b")
+_SUBTOTAL = re.compile(r"(?i)(sous.?|sub)?tota(l|ux)\b")
+_OF_A_TOTAL = {"surface", "sau", "ha", "general", "generale", "grand", "exploitation", "area"}
 
 
 class Row(NamedTuple):
@@ -65,52 +70,32 @@ def _row_place(source: str, number: int) -> str:
 def rows_of_file(path: Path, known: Schema, told: Sequence[str], notes: list[str]) -> list[Row]:
     """The rows that are fields. Totals and remarks are named in `notes`."""
     table = _table_in(path, known, told)
-    lines = list(islice((row for row in table.rows if any(row[1])), MAX_ROWS + 1))
-    if len(lines) > MAX_ROWS:
-        raise InputError(
-            "{path} is over the limit of {most:,} rows: split it", path=path, most=MAX_ROWS
-        )
-    width = max([len(table.header), *(len(cells) for _, cells in lines)])
-    headers = [text_of(header) for header in table.header]
-    last = max(place for place, header in enumerate(headers) if header)
-    if table.separator:  # where a cell too many tells of a decimal comma
-        width = last + 1
-    headers = [*headers, *[""] * width][:width]
+    headers, body = _grid(table)
     _check_told(told, headers, known, table.source)
-    unheaded = {n for _, cells in lines for n in range(min(width, len(cells))) if cells[n].strip()}
-    headers = [h or (f"[{n + 1}]" if n in unheaded else "") for n, h in enumerate(headers)]
-    cells = replace(table, rows=iter(lines)).read({str(n): n for n in range(last + 1)})
-    beyond = {number: [*cells[last + 1 :], *[""] * width] for number, cells in lines}
-    body = [
-        (number, [*map(text_of, [*texts, *beyond[number]][:width])])
-        for number, *texts in cells.itertuples(name=None)
-    ]
-    if body and all(is_unit(text) or not text or "jj" in text.lower() for text in body[0][1]):
-        units = (text.strip("()[]") for text in body.pop(0)[1])
-        headers = [f"{h} ({u})" if h and u else h for h, u in zip(headers, units, strict=True)]
+    for place, header in enumerate(headers):  # a depth that reads "0-30" is a horizon
+        is_depth = (
+            fold(header).startswith(("profondeur", "depth")) and not known.heading(header).column
+        )
+        if is_depth and any(split_layer(texts[place])[1] for _, texts in body):
+            told = [f"{header}={HORIZON}", *told]
     try:
         layout = layout_of(headers, known, told)
+        if body and not layout.name(first := body[0][1]).strip("-") and any(map(is_unit, first)):
+            units = (text.strip("()[]-") for text in body.pop(0)[1])
+            headers = [f"{h} ({u})" if h and u else h for h, u in zip(headers, units, strict=True)]
+            layout = layout_of(headers, known, told)
     except InputError as cause:
         raise error_at(table.source, "", cause) from None
-    template = (
-        Note("{source}, line {number}") if table.separator else Note("{source}, row {number}")
-    )
-    rows, left = [], []
-    remarks = _remarks(body)
+    where = Note("{source}, line {number}" if table.separator else "{source}, row {number}")
+    rows, left, remarks = list[Row](), [], _remarks(body)
     for number, texts in body:
-        if number in remarks or _is_total(layout, texts):
+        if number in remarks or _is_total(layout, texts, rows if number == body[-1][0] else ()):
             left.append(f'"{next(filter(None, texts), "")[:40]}" ({number})')
         elif any(text.lower() not in EMPTY for text in texts):
-            place = Note(template, source=table.source, number=str(number))
-            rows.append(Row(place, layout, texts))
+            rows.append(Row(where.format(source=table.source, number=str(number)), layout, texts))
     if left:
-        notes.append(
-            Note(
-                "{source}: these lines are totals or remarks, and not fields: {lines}.",
-                source=table.source,
-                lines=some(left),
-            )
-        )
+        said = Note("{source}: these lines are totals or remarks, and not fields: {lines}.")
+        notes.append(said.format(source=table.source, lines=some(left)))
     return rows
 
 
@@ -120,92 +105,108 @@ def some(names: Sequence[str], most: int = 30) -> list[str]:
     return [*names[:most], *rest]
 
 
+def _grid(table: "tables.Table") -> tuple[list[str], list[tuple[int, list[str]]]]:
+    """The headers, and each row's number and cells. A filled column with no header is "[7]"."""
+    lines = dict(islice((row for row in table.rows if any(row[1])), MAX_ROWS + 1))
+    filled = {place for cells in lines.values() for place, c in enumerate(cells) if c.strip()}
+    headed = {place: text_of(header) for place, header in enumerate(table.header) if header}
+    places = sorted({*filled, *range(max(headed) + 1)})
+    if len(lines) > MAX_ROWS or len(lines) * len(places) > MAX_CELLS:
+        raise InputError(
+            "{path} is over the limit of {rows:,} rows or {cells:,} cells: split it"
+        ).format(path=table.source, rows=MAX_ROWS, cells=MAX_CELLS)
+    # Reading refuses rows that a decimal comma has shifted, and leaves out repeats of the header.
+    read = replace(table, rows=iter(lines.items())).read(
+        {str(n): n for n in range(max(headed) + 1)}
+    )
+    body = [
+        (number, [text_of(cells[place]) if place < len(cells) else "" for place in places])
+        for number, cells in ((number, lines[number]) for number in read.index)
+    ]
+    return [headed.get(n, f"[{n + 1}]" if n in filled else "") for n in places], body
+
+
 def _check_told(told: Sequence[str], headers: Sequence[str], known: Schema, source: str) -> None:
     for header, _ in map(known.told, told):
         if not places_of(header, headers):
             raise InputError(
-                '--column: {source} has no column "{header}". Its columns are {headers}',
-                source=source,
-                header=header,
-                headers=some([*filter(None, headers)]),
-            )
+                '{source} has no column "{header}". Its columns are {headers}', "column"
+            ).format(source=source, header=header, headers=some([*filter(None, headers)]))
 
 
 def _remarks(body: Sequence[tuple[int, list[str]]]) -> set[int]:
-    """The lines that hold one cell, and start with # or stand apart under fuller rows."""
+    """The lines that start with #, and those of one cell that stand apart under the others."""
     lone = {number for number, texts in body if sum(map(bool, texts)) == 1}
-    full = max((number for number, _ in body if number not in lone), default=None)
-    numbers = {number for number, _ in body}
-    gap = next(n for n in range(full, full + len(body) + 2) if n not in numbers) if full else None
-    return {
-        number
-        for number, texts in body
-        if (number in lone and gap and number > gap)
-        or (texts[0].startswith("#") and number in lone)
-    }
+    remarks = {n for n, texts in body if texts[0].startswith("#" if n in lone else "# ")}
+    last = max((n for n, _ in body if n not in lone and n not in remarks), default=math.inf)
+    while last + 1 in lone and last < math.inf:
+        last += 1
+    return remarks | {number for number in lone if number > last}
 
 
-def _is_total(layout: Layout, texts: Sequence[str]) -> bool:
-    """Whether the row is a "Total blé" or a "Somme des surfaces". "Somme Basse" is a field."""
-    label = layout.name(texts) or next(filter(None, texts), "")
-    if not re.search("(?i)tota|som|sum|moy|mean|aver|cumul|ensem", label):
+def _is_total(layout: Layout, texts: Sequence[str], above: Sequence[Row]) -> bool:
+    """Whether the row is a "Total blé", a "Somme des surfaces" or the bare sum of those `above`.
+
+    "Somme Basse" is a field.
+    """
+    if layout.text(SOIL, texts) or layout.text(PREVIOUS_CROP, texts):
         return False
-    said = set(words(label))
-    if said & _SUMS and said <= _SUMS | _OF_A_SUM:
-        return True
-    is_described = layout.text(SOIL, texts) or layout.text(PREVIOUS_CROP, texts)
-    return not is_described and bool(said & {"total", "totale", "totaux", "soustotal", "subtotal"})
+    if above and not layout.name(texts):
+        areas = [layout.text(AREA, each) for each in (texts, *(row.texts for row in above))]
+        total, *parts = (read_number(a, "") if re.fullmatch(NUMBER, a) else 0 for a in areas)
+        if total and math.isclose(total, sum(parts), rel_tol=0.01):
+            return True
+    label = layout.name(texts) or next(filter(None, texts), "")
+    if not _TOTAL.search(label):
+        return False
+    return bool(_SUBTOTAL.match(label)) or set(words(_TOTAL.sub("", label))) <= _OF_A_TOTAL
 
 
 def _table_in(path: Path, known: Schema, told: Sequence[str]) -> "tables.Table":
     """The table under the first line that names the field and another column, or the field."""
 
-    def is_header(cells: list[str], least: int) -> bool:
+    def names_in(cells: list[str]) -> tuple[list[Heading], int]:
+        """The headings that name a field, and how many name any column."""
         said = [meant for header, meant in map(known.told, told) if places_of(header, cells)]
         found = [each for each in (*map(known.heading, cells[:500]), *said) if each.column]
-        names = [each for each in found if each.column and each.column.name in (NAME, BLOCK)]
+        return [h for h in found if h.column and h.column.name in (NAME, BLOCK)], len(found)
+
+    def is_header(cells: list[str], least: int, is_plain: bool = False) -> bool:
+        names, count = names_in(cells)
         numbers = [cell for cell in cells if re.fullmatch(NUMBER, cell)]
-        is_plain = any(not each.vagueness for each in names)
-        are_years = is_plain and all(re.fullmatch(r"20\d\d", cell) for cell in numbers)
-        return bool(names) and len(found) >= least and (not numbers or are_years)
+        if is_plain or numbers:  # "Nom;Dupont;Campagne;2027" is a title
+            names = [each for each in names if not each.vagueness]
+        return bool(names) and count >= least and all(re.fullmatch(r"20\d\d", n) for n in numbers)
+
+    def widest(accepts: Callable[[list[str]], bool]) -> list["tables.Table"]:
+        found = (tables.find_tables(path, accepts, mark) for mark in SEPARATORS)
+        return max(found, key=lambda each: len(each[0].header) if each else 0)
+
+    def is_first(table: "tables.Table") -> bool:
+        return all(sum(map(bool, row)) < max(2, len(table.header)) for row in table.above)
 
     if path.is_file() and path.stat().st_size > MAX_FILE_BYTES:
-        raise InputError(
-            "{path} is over the limit of {most} MB: split it",
-            path=path,
-            most=MAX_FILE_BYTES // 10**6,
+        raise InputError("{path} is over the limit of {most} MB: split it").format(
+            path=path, most=MAX_FILE_BYTES // 10**6
         )
-    found = tables.find_tables(path, lambda cells: is_header(cells, 2), _SEPARATORS)
-    for separator in _SEPARATORS if not found else ():
-        # A name alone could be any cell of a row, so it must be on the first full line.
-        found = tables.find_tables(path, lambda cells: is_header(cells, 1), [separator])
-        found = [
-            t for t in found if all(sum(map(bool, row)) < max(2, len(t.header)) for row in t.above)
-        ]
-        if found:
-            break
-    found = found or [
-        table
-        for table in tables.find_tables(
-            path, lambda cells: is_header(cells, max(2, len(cells))), " "
-        )
-        if table.separator
-    ]
+    found = (
+        tables.find_tables(path, lambda cells: is_header(cells, 2), SEPARATORS)
+        or widest(lambda cells: is_header(cells, 1, is_plain=True))
+        or [*filter(is_first, widest(lambda cells: is_header(cells, 1)))]
+        # Blanks also separate the words of a name, so they separate only columns that are known.
+        or tables.find_tables(path, lambda cells: is_header(cells, max(2, len(cells))), " ")
+    )
     if len(found) > 1:
         sheets = [table.source for table in found]
         raise InputError("{sheets} each list fields: keep one, or hide the others", sheets=sheets)
     if not found:
-        widest = tables.find_tables(path, lambda cells: sum(map(bool, cells)) > 1, _SEPARATORS)
+        seen = widest(lambda cells: sum(map(bool, cells)) > 1) or widest(any)
+        headers = [cell[:40] for table in seen[:1] for cell in table.header if cell]
+        if not headers:
+            raise InputError("{source} holds no field: give a row for each", source=path)
         raise InputError(
-            "{path} has no column field or parcelle, only {headers}. Head the table with field, "
-            "{area}, soil and previous_crop, or say which column names the field, as in "
-            '--column "1=field"',
-            "no-field-column",
-            path=path,
-            headers=some([cell[:40] for t in widest[:1] for cell in t.header if cell]) or "…",
-            area=AREA,
-        )
+            "{path} has no column field or parcelle, only {headers}. Give that header to the "
+            'column that names the fields, or declare it as "{first}=field"',
+            "column",
+        ).format(path=path, headers=some(headers), first=headers[0])
     return found[0]
-
-
-_SEPARATORS = ";\t,|"

@@ -36,7 +36,7 @@ class Sheet:
     schema: Schema
     units: Mapping[str, str]
     unread: tuple[str, ...] = ()
-    told: Sequence[str] = ()  # the entries of --column that it took
+    told: Sequence[str] = ()  # the entries of `columns` that it took
 
     @classmethod
     def of(
