@@ -7,6 +7,10 @@ from pathlib import Path
 import pytest
 
 import xitek
+from rules import Kind
+from xitek.farm.cells import worth
+from xitek.farm.columns import Holds
+from xitek.farm.schema import schema_with
 from xitek.wheat.conformance import check_lever
 from xitek.wheat.levers import LEVERS
 from xitek.wheat.levers.irrigation import Irrigation
@@ -52,9 +56,17 @@ def test_no_code_outside_the_wheat_package_names_a_stage_or_a_variable():
     quoted = re.compile("|".join(f'(?<!")"{name}"' for name in names))
     root = Path(xitek.__file__).parent
     for path in [*root.rglob("*.py"), *(root.parent / "rules").rglob("*.py")]:
-        if not {"wheat", "trials"} & set(path.relative_to(root.parent).parts):
+        # The columns of trials and of a farm file are formats, which no study or lever may alter.
+        if not {"wheat", "trials", "farm"} & set(path.relative_to(root.parent).parts):
             code = re.sub(r'""".*?"""', "", path.read_text("utf-8"), flags=re.DOTALL)
             assert not quoted.findall(code), path
+
+
+def test_a_fields_table_has_a_column_for_every_variable_in_the_same_unit():
+    for name, variable in xitek.WheatProcess(with_every_lever()).vocabulary.variables.items():
+        column = schema_with().heading(name).column
+        assert (column.holds is Holds.DATE) == (variable.kind is Kind.DATE), name
+        assert worth(variable.unit, column.unit) == 1, name
 
 
 class Leaking(Irrigation):

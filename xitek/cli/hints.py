@@ -16,6 +16,8 @@ HINTS: dict[str, list[str]] = {
     "too-many-rows": [Note("xitek evaluate scores rules on any number of seasons")],
     "latitude": ["--latitude 48.5"],
     "column": [Note('--column "NAME=VARIABLE (UNIT)"')],
+    "no-field-column": ['--column "NAME=field"'],
+    "other-year": ["--year"],
     "not-a-climate": [_FIT],
     "too-short": [_FIT, "xitek weather list"],
 }

@@ -85,8 +85,8 @@ _HEADERS = {
     "protein_pct": "protéines, protein, taux de protéines, teneur en protéines",
 }
 _VAGUE = {
-    NAME: "champ, nom, libellé, name, désignation, numéro parcelle, NUMERO_P, code parcelle, ID_PARCEL, "
-    "id parcelle, field id, référence parcelle, lieu-dit",
+    NAME: "champ, nom, libellé, name, désignation, numéro parcelle, NUMERO_P, code parcelle, "
+    "ID_PARCEL, id parcelle, field id, référence parcelle, lieu-dit",
     YEAR: "année, year, season, millésime",
     AREA: "SAU, SURF_PARC, surface parcelle, surface cultivée, surface graphique, surface PAC, "
     "surface admissible, surface déclarée, SURF_ADM",

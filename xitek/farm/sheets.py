@@ -207,6 +207,6 @@ def _table_in(path: Path, known: Schema, told: Sequence[str]) -> "tables.Table":
         raise InputError(
             "{path} has no column field or parcelle, only {headers}. Give that header to the "
             'column that names the fields, or declare it as "{first}=field"',
-            "column",
+            "no-field-column",
         ).format(path=path, headers=some(headers), first=headers[0])
     return found[0]
