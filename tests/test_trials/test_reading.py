@@ -225,3 +225,51 @@ def test_a_date_is_not_ambiguous_if_only_one_reading_is_a_sowing_date(folder, wr
     pd.testing.assert_frame_equal(sown_on(written), sown_on("{}-10-05"))
     with pytest.raises(InputError, match="ambiguous"):
         sown_on("11/10/{}")
+
+
+@pytest.fixture
+def one_plot(folder):
+    """Reads a trial of one plot, with more columns and its applications."""
+    sown = pd.read_csv(folder / "plots.csv").sowing_date[0]
+
+    def read(applications, header="", cells="", columns=None):
+        tables = {
+            "plots": f"Parcelle;Météo;Date de semis;{header}\nA;made_up.csv;{sown};{cells}",
+            "applications": applications.format(autumn=sown[:4]),
+            "observations": "plot,date,variable,value",
+        }
+        for name, text in tables.items():
+            (folder / f"{name}.csv").write_text(text, encoding="utf-8")
+        return read_trials(folder, columns)
+
+    return read
+
+
+def test_units_and_french_headers_are_read_as_in_a_fields_table(one_plot):
+    spread = "Parcelle;Date;Intrant;Dose;Unité\nA;{autumn}-11-02;irrigation;300;m3/ha"
+    trials = one_plot(spread, "RU (cm);Profondeur du sol (m);Ton", "15;1,2;22", ["Ton=clay_pct"])
+    plot = trials.plots.loc["A"]
+    assert (plot.available_water_mm, plot.soil_depth_cm, plot.clay_pct) == (150, 120, 22)
+    assert list(trials.applications.amount) == [30]
+
+
+@pytest.mark.parametrize(
+    ("spread", "header", "cause"),
+    [
+        ("amount (kg N/ha)\nA;{autumn}-09-02;slurry;80", "", "line 2.* is in kg N/ha"),
+        ("amount\nA;{autumn}-08-20;nitrogen;30", "", "Only manure"),
+        ("amount", "mineral_n (mg/kg)", "is in mg/kg"),
+    ],
+)
+def test_a_unit_or_a_date_that_cannot_be_used_is_refused(one_plot, spread, header, cause):
+    with pytest.raises(InputError, match=cause):
+        one_plot(f"plot;date;input;{spread}", header)
+
+
+def test_manure_on_the_stubble_counts_as_spread_when_the_season_opens(one_plot):
+    august, september = (
+        one_plot(f"plot;date;input;amount\nA;{{autumn}}-{day};fumier;30")
+        for day in ("08-20", "09-01")
+    )
+    assert "simulated on 1 September" in " ".join(august.notes)
+    pd.testing.assert_frame_equal(predict_trials(august).table, predict_trials(september).table)
