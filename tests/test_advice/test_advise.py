@@ -57,7 +57,7 @@ def test_the_balance_is_shown_term_by_term_with_the_users_figures(path):
 
 
 def test_a_rule_on_the_balance_asks_for_the_reliquat_and_assumes_its_own_variety(path, edit):
-    edit("SINON qt_N3 = 40", "SINON qt_N3 = bilan - qt_N1 - qt_N2 (min 0 ; max 100)")
+    edit("SINON qt_N3 = 40", "SINON qt_N3 = bilan - qt_N1 - qt_N2 (min 0 ; max 80)")
     so_far = {"INN": 1, "qt_N1": 50, "qt_N2": 60, "objectif": 90}
     with pytest.raises(MissingObservationsError) as refusal:
         xitek.advise(path, "N3", so_far)
@@ -80,6 +80,12 @@ def test_the_clause_that_changed_a_decision_is_named(path, observations, dose, c
     advice = xitek.advise(path, "N3", observations)
     assert advice.decisions == {"qt_N3": dose}
     assert [clause in note for note in advice.notes] == [True]
+
+
+def test_a_typed_balance_is_rounded_down_like_one_that_is_worked_out(path, edit):
+    edit("SINON qt_N3 = 40", "SINON qt_N3 = bilan - qt_N1 - qt_N2 - 20 (min 0 ; max 80)")
+    so_far = {"INN": 1, "qt_N1": 50, "qt_N2": 100}
+    assert xitek.advise(path, "N3", so_far | {"bilan": 219}).decisions == {"qt_N3": 40}
 
 
 def test_a_clause_is_said_to_be_unchecked_only_if_it_could_bind(path):
@@ -125,15 +131,15 @@ def test_a_repeated_stage(path):
 @pytest.mark.parametrize(
     ("observations", "cause"),
     [
-        ({"INN": 85}, "not plausible"),
+        ({"INN": 85}, "check its unit"),
         ({"INN": 0.9, "J_1cm": "04/10"}, "not plausible"),
-        ({"INN": "high"}, "takes a number"),
-        ({"INN": True}, "takes a number"),
-        ({"INN": 0.9, "qt_N2": "60-40"}, "takes a number"),
+        ({"INN": "high"}, "give a number"),
+        ({"INN": True}, "give a number"),
+        ({"INN": 0.9, "qt_N2": "60-40"}, "give a number"),
         ({"INN": float("nan")}, "still needs INN"),
         ({"INN": None}, "still needs INN"),
         ({"INNN": 0.9}, "did you mean INN"),
-        ({"INN": 0.9, "inn": 1}, "twice"),
+        ({"INN": 0.9, "inn": 1}, "keep one"),
         ({"INN": 0.9, "verse": 0}, "not yet known"),
         ({"INN": 0.9, "sol": "crai"}, "did you mean craie"),
         ({"INN": 0.9, "variete": "Apach"}, "did you mean Apache"),
@@ -149,7 +155,7 @@ def test_the_command_shows_warnings_and_the_study_and_speaks_french(path, edit, 
     (path.parent / "study.toml").unlink()
     typed = ["advise", path, "--stage", "N3", "INN", "=", "0,9", "variete=LG", "Absalon"]
     done = run(*typed)
-    assert (done.exit_code, done.stdout.splitlines()[0]) == (0, "qt_N3 = 90 kg N/ha")
+    assert (done.exit_code, done.stdout.splitlines()[0]) == (0, "qt_N3 = 80 kg N/ha")
     assert all(said in done.stdout for said in ("Warning", "the default study is used"))
     french = run(*typed, "reliquat=40", "objectif=80", "--lang", "fr").stdout
     assert all(said in french for said in ("Règle 1", "reliquat sortie hiver", "0,9", "indiquer"))

@@ -1,13 +1,17 @@
 import io
+import itertools
 
 import numpy as np
 import openpyxl
 import pandas as pd
 import pytest
 
+import crop_model
 import xitek
 from xitek import advise_fields
+from xitek.advice.suitability import Choice, Suitability
 from xitek.extraction.rule_policy import RulePolicy
+from xitek.farm import read_year
 from xitek.process import Episodes, Stream, begin, rollout
 from xitek.sheets import open_rules
 from xitek.wheat import WheatProblem, WheatProcess
@@ -67,6 +71,52 @@ def test_the_workbook_is_a_plan_and_the_next_stages_table(path, fields, tmp_path
         advice.save(tmp_path / "plan.xlsx")
 
 
+@pytest.mark.parametrize("lang", ["en", "fr"])
+def test_totals_follow_a_dose_that_is_corrected_in_the_plan(path, fields, tmp_path, lang):
+    first = advise_fields(path, "N2", fields, lang=lang).save(tmp_path / "first.xlsx")
+    workbook = openpyxl.load_workbook(first)
+    workbook.active["F2"] = 60
+    workbook.save(first)
+    advice = advise_fields(path, "N3", first, {"INN": 1}, lang=lang)
+    headers, row, *_ = openpyxl.load_workbook(advice.save(tmp_path / "next.xlsx")).active.values
+    second = [cell for header, cell in zip(headers, row, strict=True) if "qt_N2" in header]
+    assert second == [60, 60 * 12.5]
+    assert len(set(headers)) == len(headers)
+    assert not any("qt_N" in note for note in advice.notes)  # our own totals are not "unread"
+
+
+@pytest.mark.parametrize("lang", ["en", "fr"])
+def test_every_soil_and_previous_crop_reads_back_from_the_plan(path, tmp_path, lang):
+    kinds = list(zip(itertools.cycle(crop_model.SOILS), crop_model.PREVIOUS_CROPS))
+    rows = [{"field": crop, "soil": soil, "previous_crop": crop} for soil, crop in kinds]
+    plan = advise_fields(path, "recolte", rows, lang=lang).save(tmp_path / "plan.xlsx")
+    read = [season.description for season in read_year(plan).seasons]
+    assert [(each["soil"], each["previous_crop"]) for each in read] == kinds
+
+
+def test_only_the_winter_wheats_of_the_year_get_a_dose(path, tmp_path, run):
+    table = "parcelle;récolte;culture;reliquat\nA;2026;BTH;90\nA;2027;BTH;30\nB;2027;colza;30\n"
+    (tmp_path / "fields.csv").write_text(table, encoding="utf-8")
+    assert run("farm", "add", tmp_path / "farm.db", tmp_path / "fields.csv").exit_code == 0
+    for name in ("fields.csv", "farm.db"):
+        typed = ["advise", path, "--stage", "N1", "--fields", tmp_path / name, "objectif=80"]
+        latest, earlier = (
+            pd.read_csv(io.StringIO(run(*typed, *year).stdout)) for year in ([], ["--year", 2026])
+        )
+        assert (latest.qt_N1[0], earlier.qt_N1.tolist()) == (50, [0])
+        assert pd.isna(latest.qt_N1[1])
+        assert "not winter wheat" in latest.note[1]
+
+
+def test_an_unread_column_is_named_beside_its_default_and_can_be_mapped(path):
+    rows = [{"field": "A", "Terre": "craie", "reliquat": 40, "objectif": 80}]
+    unread, mapped = (advise_fields(path, "N1", rows, columns=c) for c in ([], ["Terre=sol"]))
+    assert all(word in " ".join(unread.notes) for word in ("Terre", "Deep loam"))
+    on_chalk = xitek.advise(path, "N1", {"sol": "craie", "reliquat": 40, "objectif": 80})
+    assert mapped.table.balance_kg_ha.item() == on_chalk.balance[-1].value
+    assert mapped.table.balance_kg_ha.item() != unread.table.balance_kg_ha.item()
+
+
 def test_advice_is_what_the_simulation_applies(path):
     setting, sheet, _ = open_rules(path)
     process = WheatProcess(setting.problem)
@@ -83,6 +133,7 @@ def test_many_reserves_share_few_simulations_and_a_field_alone_gets_the_same(pat
     monkeypatch.setattr(
         WheatProblem, "_ordinary_crop", lambda *a: simulated.append(a) or ordinary_crop(*a)
     )
+    monkeypatch.setattr(Suitability, "choose", lambda self, _: Choice(self.sheet.rules))
     rows = [{"field": mm, "RU": mm, "reliquat": 40} for mm in np.linspace(61, 149, 300)]
     rows[-1]["variete"] = "Soissons"
     balances = advise_fields(path, "N1", rows).table.balance_kg_ha

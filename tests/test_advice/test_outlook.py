@@ -1,4 +1,5 @@
 import io
+from dataclasses import replace
 
 import numpy as np
 import pandas as pd
@@ -6,39 +7,11 @@ import pytest
 
 import weather
 import xitek
-from xitek.advice.skies import warmed_to
+from xitek.advice.ensemble import warmed_to
 from xitek.wheat.calendar import season_day
+from xitek.wheat.outlook import QUANTITIES
 
 DOSES = {"20/02": 50, "01/04": 90, "05/05": 40}
-
-
-@pytest.fixture(scope="module")
-def days():
-    """Generated years, up to the harvest of 2012."""
-    days = weather.generate_record(weather.load_climate("chartres"), 12, seed=3).days
-    return days.set_axis(pd.date_range(end="2012-12-31", periods=len(days), name="date"))
-
-
-@pytest.fixture(scope="module")
-def saved(tmp_path_factory):
-    def save(days):
-        path = tmp_path_factory.mktemp("weather") / "station.csv"
-        days.round(1).to_csv(path)
-        return path
-
-    return save
-
-
-@pytest.fixture(scope="module")
-def outlook(days, saved):
-    path = saved(days["2011":])
-
-    def of(today, observations=None, **options):
-        options = {"climate": "chartres", "seasons": 128} | options
-        return xitek.outlook(path, today, observations, **options)
-
-    of.path = path
-    return of
 
 
 def ranges(found):
@@ -79,6 +52,12 @@ def test_ranges_narrow_to_the_replayed_season(outlook):
         assert found[-1][stage][1] == replayed[stage]
 
 
+def test_a_range_holds_eight_seasons_in_ten(outlook, monkeypatch):
+    ranks = replace(QUANTITIES["yield_q_ha"], read=lambda seasons: np.arange(1.0, 101))
+    monkeypatch.setitem(QUANTITIES, "yield_q_ha", ranks)
+    assert ranges(outlook("2012-03-20", seasons=100))["yield_q_ha"] == (10, 50, 90)
+
+
 def test_continuations_are_as_warm_as_their_year():
     normals = weather.load_climate("chartres")  # of 1991–2020, 0.7 °C under France's 2030 level
     rise_c = np.subtract(warmed_to(2030, normals).monthly.tmin_c, normals.monthly.tmin_c)
@@ -112,7 +91,7 @@ def test_doses_by_stage_by_date_and_in_a_cell_are_the_same_doses(outlook):
     fields = [
         {"field": "option"},
         {"field": "cell", "apports d'azote": "20/02=50 ; 01/04=90"},
-        {"field": "stages", "nitrogen": "non", "qt_N1": 50, "date_N1": "20/02"},
+        {"field": "stages", "qt_N1": 50, "date_N1": "20/02"},
         {"field": "none", "nitrogen": "non"},
     ]
     fields[2] |= {"qt_N2": 90, "date_N2": "01/04"}
@@ -156,6 +135,87 @@ def test_the_next_decision_is_the_advice_and_says_what_is_predicted(outlook, pat
     assert np.all(options.gain_high - options.gain_low < options.margin_high - options.margin_low)
 
 
+def test_the_yield_objective_follows_the_outlooks_climate(outlook, path, tmp_path):
+    (tmp_path / "south.toml").write_text('[weather]\nclimate = "toulouse"\n', encoding="utf-8")
+    south, north = (
+        xitek.advise(path, "N1", {"reliquat": 40}, study=study).balance[-1].value
+        for study in (tmp_path / "south.toml", "default")
+    )
+    found = outlook("2012-02-10", {"reliquat": 40}, rules=path, climate="toulouse", seasons=64)
+    assert found.decisions.balance_kg_ha.item() == south < north - 20
+    assert "simulated in the climate toulouse" in found.decisions.note.item()
+
+
+def test_a_decision_is_never_dated_before_its_stage_opens(outlook, path, edit):
+    edit("J_1cm + 5", "J_1cm")
+    found = outlook("2012-03-05", {"objectif": 85}, rules=path, nitrogen={"20/02": 40}, seasons=64)
+    (decision,) = found.decisions.itertuples()
+    assert (decision.stage, decision.opens) == ("N2", decision.date_N2)
+
+
+@pytest.mark.parametrize(
+    "record",
+    [
+        {"nitrogen": "12/03=40"},
+        {"qt_N1": 40, "date_N1": "12/03"},
+    ],
+)
+def test_no_dose_is_advised_or_offered_inside_the_wait_after_the_first(outlook, path, record):
+    seen = {"objectif": 85, "J_1cm": "13/03", "N_sol": 50} | record
+    found = outlook("2012-03-14", seen, rules=path, seasons=64)
+    assert found.decisions.date_N2.item() == "19/03"
+    assert min(map(season_day, found.options.date_N2.dropna())) == season_day("19/03")
+
+
+def test_the_wait_also_follows_a_first_dose_that_is_only_assumed(outlook, path, edit):
+    edit("25/02", "15/03")
+    seen = {"objectif": 85, "reliquat": 40, "J_1cm": "15/03", "N_sol": 50}
+    decisions = outlook("2012-03-16", seen, rules=path, seasons=64).decisions
+    assert decisions.date_N2.item() == "22/03"
+
+
+def test_a_first_dose_with_no_date_leaves_the_wait_unchecked_and_says_so(outlook, path):
+    seen = {"objectif": 85, "J_1cm": "13/03", "N_sol": 50, "qt_N1": 40}
+    found = outlook("2012-03-14", seen, rules=path, seasons=64)
+    assert "give date_N1" in found.decisions.note.item()
+    assert any("assumed" in note and "date_N1" in note for note in found.notes)
+
+
+def test_the_fertiliser_holds_for_doses_by_stage_too(outlook):
+    def protein(record, **options):
+        return ranges(outlook("2012-06-01", record, **options))["protein_pct"]
+
+    dated = {"qt_N1": 60, "date_N1": "20/02", "qt_N2": 100, "date_N2": "01/04"}
+    by_date = protein({}, nitrogen={"20/02": 60, "01/04": 100}, fertiliser="solution")
+    assert protein(dated, fertiliser="solution") == by_date < protein(dated)
+    undated = {"qt_N1": 60, "qt_N2": 100}
+    own = undated | {"engrais_N1": "solution", "engrais_N2": "solution"}
+    assert protein(undated, fertiliser="solution") == protein(own) < protein(undated)
+
+
+def test_a_measurement_corrects_the_crop_on_its_own_day(outlook):
+    def inn_today(**measured):
+        return ranges(outlook("2012-04-25", measured, nitrogen={"01/04": 100}))["INN"][1]
+
+    assert inn_today(INN=0.5) == pytest.approx(0.5, abs=0.02)
+    assert inn_today(INN=0.5, date_INN="30/03") > 0.6  # the dose has fed the crop since
+    # After the dose, a test of 20 kg says that the dose is gone from the soil.
+    assert inn_today(reliquat=20, date_reliquat="10/04") < inn_today(reliquat=20)
+    assert inn_today(INN=0.5, date_INN="30/04") == inn_today()
+
+
+def test_the_fields_are_the_wheats_of_todays_season(outlook):
+    fields = [
+        {"field": "A", "harvest_year": 2012, "crop": "blé tendre"},
+        {"field": "A", "harvest_year": 2013, "crop": "colza"},
+        {"field": "B", "harvest_year": 2012, "crop": "prairie"},
+    ]
+    found = outlook("2012-03-20", fields=fields, seasons=64)
+    medians = found.table.query("quantity == 'yield_q_ha'").set_index("field").p50
+    assert (medians["A"] > 0, medians["B"]) == (True, None)
+    assert any(note.startswith("B: ") and "not winter wheat" in note for note in found.notes)
+
+
 def test_a_starved_crop_earns_more_with_each_step_of_the_dose(outlook, path):
     seen = {"objectif": 85, "reliquat": 15, "qt_N1": 0, "N_sol": 15, "J_1cm": "30/03"}
     options = outlook("2012-04-02", seen, rules=path, seasons=64).options
@@ -171,6 +231,9 @@ def test_a_repeated_stage_is_visited_today(outlook, path):
     found = outlook("2012-04-17", seen, rules=path, study="steered-nitrogen", nitrogen=doses)
     (decision,) = found.decisions.itertuples()
     assert (decision.stage, decision.opens, decision.qt_N) == ("N", "17/04", 80 + 40 - 50)
+    doses = {"25/02": 50, "14/04": 30}
+    found = outlook("2012-04-17", rules=path, study="steered-nitrogen", nitrogen=doses)
+    assert found.decisions.opens.item() == "21/04"  # a week after the last dose
 
 
 @pytest.mark.parametrize(
@@ -180,6 +243,9 @@ def test_a_repeated_stage_is_visited_today(outlook, path):
         ("2015-03-20", {}, "has no weather"),
         ("2012-03-20", {"reliqat": 40}, "did you mean reliquat"),
         ("2012-03-20", {"nitrogen": "40"}, "20/02=40"),
+        ("2012-03-20", {"nitrogen": "20/02/2011=40 25/03/2011=100"}, "2011"),
+        ("2012-04-20", {"qt_N1": 40, "nitrogen": "20/02=40 05/03=60 30/03=80"}, "contradicts"),
+        ("2012-04-20", {"crop": "colza"}, "not winter wheat"),
         ("2012-05-20", {"J_1cm": "01/05", "J_epiaison": "28/04"}, "must come after J_1cm"),
     ],
 )

@@ -2,22 +2,21 @@
 
 import math
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from itertools import product
-from typing import Any
 
 import numpy as np
 
 from rules import Kind, RuleSheet, Variable
-from xitek.advice.cells import shown, written
 from xitek.advice.deciding import Decided, decide
-from xitek.advice.diary import Entry, middle
-from xitek.advice.playing import Player, with_known
-from xitek.advice.records import Records
-from xitek.advice.regulation import read_by_regulation
+from xitek.advice.display import Shown, listed, shown
+from xitek.advice.history import middle
+from xitek.advice.real_season import RealSeason, with_known
+from xitek.advice.regulation import legal_needs
 from xitek.estimate import Estimate
-from xitek.language import Language
-from xitek.process import Floats
+from xitek.known import Known
+from xitek.language import Note
+from xitek.process import Floats, Position, play, rollout
 from xitek.wheat import Season
 from xitek.wheat.bounds import bind
 from xitek.wheat.outcomes import MARGIN
@@ -28,59 +27,76 @@ MAX_COMBINATIONS = 100  # past which decisions are varied one at a time
 OPTIONS_AT_ONCE = 20
 
 
-def next_decision(
-    player: Player, entry: Entry, opened: Season, sheet: RuleSheet, alone: Records, say: Language
-) -> Decided:
-    """As `advise` would give it, with the median of the model for what nobody has measured."""
-    vocabulary = player.process.vocabulary
-    index, entries = vocabulary.order[entry.position], player.diary.entries
-    facts: dict[str, float] = {}
-    for each in (each for each in entries if each.position <= entry.position):
-        facts |= player.seen_at(each)
-        facts |= each.decisions if each.position < entry.position else {}
-    words, known_now = entry.stage.words, [variable.name for variable in vocabulary.known_at(index)]
-    # Today's date, and what has been applied so far, follow from the diary.
-    counted = [v.name for v in words.observations if v.totals or v.name == words.clock]
-    facts = {name: middle(opened.known[name]) for name in counted} | facts
+@dataclass(frozen=True)
+class Option:
+    """Decisions that are still allowed, their margin, and their gain over the advice, in €/ha."""
+
+    decisions: Mapping[str, Shown]
+    is_advised: bool
+    margin: Estimate
+    gain: Estimate
+
+
+def advise_next(real: RealSeason, opened: Position[Season], sheet: RuleSheet) -> Decided:
+    """What `advise` would give, with the model's median for what nobody has measured."""
+    vocabulary, history, state = real.vocabulary, real.history, opened.state
+    index, (*earlier, step) = vocabulary.order[opened.stage], history.steps[: opened.stage + 1]
+    words = step.stage.words
+    facts = {n: v for s in earlier for n, v in s.observed.items() if n not in vocabulary.changing}
+    facts |= {name: middle(state[name]) for name in filter(None, [words.clock])}
+    facts |= {**history.decided, **step.observed}
 
     def advised(values: Mapping[str, float]) -> Decided:
-        known = {name: np.array([value]) for name, value in values.items()}
-        return decide(sheet, index, replace(alone, known=known), say)
+        known = {name: np.array([value], np.float64) for name, value in values.items()}
+        return decide(sheet, index, real, FieldBook(state.site, state.field_index[:1], known))
 
     unaided = advised(facts)
-    wanted = set(unaided.needs(0))
-    for decision in entry.stage.decisions:
-        wanted.update(read_by_regulation(decision, unaided.book, unaided.applied))
-    for seen in (seen for each in entries for seen in each.stage.observations):
+    wanted = {*unaided.needs(0), *(variable.anchor for variable in words.decisions)}
+    for decision in step.stage.decisions:
+        wanted.update(legal_needs(decision, unaided.book, unaided.applied, vocabulary))
+    for seen in (seen for stage in real.declared for seen in stage.observations):
         if isinstance(seen, WorkedOut) and seen.variable.name in wanted - facts.keys():
             wanted = wanted - {seen.variable.name} | set(seen.needs)
-    wanted |= {variable.anchor for variable in words.decisions if variable.anchor}
-    names = [name for name in known_now if name in wanted and name not in facts]
-    decided = advised(facts | {name: middle(opened.known[name]) for name in names})
-    if names:
-        values = (f"{name} = {_written(vocabulary[name], decided.book, say)}" for name in names)
-        decided.notes[0].insert(0, say("outlook.predicted", values=", ".join(values)))
-    return _not_in_the_past(decided, player.diary.today, say)
+    # The model cannot tell on which day a dose on record was spread.
+    wanted -= {*facts, *(name for each in earlier for name in each.decisions or ())}
+    predicted = [variable for variable in vocabulary.known_at(index) if variable.name in wanted]
+    decided = advised(facts | {v.name: middle(state[v.name]) for v in predicted})
+    if predicted:
+        values = listed({v.name: _shown_in(decided.book, v) for v in predicted})
+        decided.notes[0].insert(0, Note("Predicted, and not measured: {values}.", values=values))
+    return _not_in_the_past(decided, history.today)
 
 
-def options(
-    player: Player, entry: Entry, opened: Season, copied: Callable[[int], Season], decided: Decided
-) -> Iterator[dict[str, Any]]:
-    """Each is compared with the advice on the same seasons, and later stages follow the rules.
+def opening_day(decided: Decided, opened: Position[Season], today: int) -> float:
+    """The first day on which the stage can be acted on: that of the crop's stage, if it has one."""
+    days = (decided.book[v.anchor][0] + v.low for v in decided.stage.words.decisions if v.anchor)
+    return max(min([middle(opened.state.crop.day), *days]), today)
+
+
+def weigh_options(
+    real: RealSeason,
+    opened: Position[Season],
+    copied: Callable[[int], Position[Season]],
+    decided: Decided,
+) -> Iterator[Option]:
+    """Each option against the advice on the same seasons, with the rules at later stages.
 
     `copied` gives so many copies of a few seasons as the stage opens, to play options together.
     """
-    book = {name: values for name, values in decided.book.known.items() if not np.isnan(values[0])}
-    later = [each for each in player.ahead if each.position > entry.position]
+    book = {name: own[0] for name, own in decided.book.known.items() if not np.isnan(own[0])}
 
-    def margins_eur_ha(tried: Sequence[Mapping[str, float]], seasons: Season) -> Floats:
-        each = seasons.count // len(tried)
+    def margins_eur_ha(tried: Sequence[Mapping[str, float]], start: Position[Season]) -> Floats:
+        each, state = start.count // len(tried), with_known(start.state, book)
+        start = replace(
+            start, state=state, known=Known(start.known, Known(state.known).only([*book]))
+        )
         asked = {name: np.repeat([option[name] for option in tried], each) for name in tried[0]}
-        harvested = player.harvested(later, player.played(entry, with_known(seasons, book), asked))
-        return player.process.problem.outcomes(harvested)[MARGIN].reshape(len(tried), each)
+        asked = {**real.decide(start.stage, start.known, start.count), **asked}
+        end = rollout(real, real, play(real, start, asked))
+        return end.state.outcomes[MARGIN].reshape(len(tried), each)
 
     advised = {name: float(values[0]) for name, values in decided.applied.items()}
-    allowed = _allowed(decided, advised, player.diary.today)
+    allowed = _allowed(decided, advised, real.history.today)
     size = math.ceil(len(allowed) / math.ceil(len(allowed) / OPTIONS_AT_ONCE))
     copies, padded = copied(size), allowed + [advised] * size
     batches = (padded[first : first + size] for first in range(0, len(allowed), size))
@@ -90,25 +106,14 @@ def options(
         gain = Estimate.of(own - margins[allowed.index(advised)])
         margin = Estimate(level.mean + gain.mean, math.hypot(level.se, gain.se))
         applied = {name: np.array([value]) for name, value in option.items()}
-        yield {
-            **replace(decided, applied=applied).decisions(0),
-            "advised": option == advised,
-            **_with_interval("margin", margin),
-            **_with_interval("gain", gain),
-        }
+        yield Option(
+            replace(decided, applied=applied).decisions(0), option == advised, margin, gain
+        )
 
 
-def _with_interval(name: str, estimate: Estimate) -> dict[str, float]:
-    return {
-        f"{name}_eur_ha": round(estimate.mean, 1),
-        f"{name}_low": round(estimate.mean - estimate.margin, 1),
-        f"{name}_high": round(estimate.mean + estimate.margin, 1),
-    }
-
-
-def _written(variable: Variable, known: FieldBook, say: Language) -> str:
-    anchor_day = float(known[variable.anchor][0]) if variable.anchor else 0.0
-    return written(shown(variable, float(known[variable.name][0]), anchor_day), say)
+def _shown_in(book: FieldBook, variable: Variable) -> Shown:
+    anchor_day = float(book[variable.anchor][0]) if variable.anchor else 0.0
+    return shown(variable, float(book[variable.name][0]), anchor_day)
 
 
 def _earliest(variable: Variable, book: FieldBook, today: int) -> float:
@@ -118,13 +123,14 @@ def _earliest(variable: Variable, book: FieldBook, today: int) -> float:
     return min(today - (book[variable.anchor][0] if variable.anchor else 0), variable.high)
 
 
-def _not_in_the_past(decided: Decided, today: int, say: Language) -> Decided:
+def _not_in_the_past(decided: Decided, today: int) -> Decided:
     applied = dict(decided.applied)
     for variable in decided.stage.words.decisions:
         name, earliest = variable.name, _earliest(variable, decided.book, today)
         if applied[name][0] < earliest:
             if day := decided.decisions(0)[name]:
-                decided.notes[0].append(say("outlook.late", name=name, day=day))
+                note = Note("{name} = {day} is past, so it becomes today.", name=name, day=day)
+                decided.notes[0].append(note)
             applied[name] = np.array([earliest], dtype=np.float64)
     return replace(decided, applied=applied)
 

@@ -1,13 +1,14 @@
 """An outlook's ranges, a line for each field."""
 
-from collections.abc import Mapping, Sequence
+import datetime
+from collections.abc import Mapping
 
 import numpy as np
 from matplotlib.figure import Figure
 from matplotlib.ticker import FuncFormatter, MaxNLocator
 
+from xitek.advice.forecast import Forecast
 from xitek.language import Language
-from xitek.process import Floats
 from xitek.report.plotting import BLUE, PAGE_WIDTH_IN, SKY, plot_style
 from xitek.wheat.calendar import day_month
 from xitek.wheat.outlook import QUANTITIES
@@ -16,16 +17,15 @@ MAX_FIELDS_SHOWN = 60
 _LONGEST_NAME = 28
 
 
-def plot_ranges(
-    names: Sequence[str], ranges: Mapping[str, Floats], today: str, say: Language
-) -> Figure:
-    """`ranges` holds [fields, (p10, p50, p90)] for each quantity."""
+def plot_ranges(forecasts: Mapping[str, Forecast], today: datetime.date, say: Language) -> Figure:
+    names = [name for name, each in forecasts.items() if each.is_simulated]
     count = min(len(names), MAX_FIELDS_SHOWN)
     with plot_style():
         figure = Figure(figsize=(PAGE_WIDTH_IN, 2 + 0.36 * count), layout="constrained")
         panels = figure.subplots(2, len(QUANTITIES) // 2, sharey=True).ravel()
         for axes, (name, quantity) in zip(panels, QUANTITIES.items(), strict=True):
-            low, median, high = np.where(np.isfinite(ranges[name]), ranges[name], np.nan)[:count].T
+            ranges = np.array([forecasts[field].ranges[name] for field in names[:count]])
+            low, median, high = np.where(np.isfinite(ranges), ranges, np.nan).T
             axes.hlines(range(count), low, high, color=SKY, linewidth=5)
             axes.plot(median, range(count), "o", color=BLUE, markersize=4)
             axes.set_title(say(quantity.label))
@@ -38,6 +38,8 @@ def plot_ranges(
                     axes.set_xlim(np.nanmin(low) - 3, np.nanmax(high) + 3)
             axes.set_yticks(range(count), [name[:_LONGEST_NAME] for name in names[:count]])
             axes.set_ylim(count - 0.5, -0.5)
-        first = say("outlook.first_fields", count=count) * (count < len(names))
-        figure.suptitle(say("outlook.title", today=today) + first)
+        title = say("Outlook on {today}: median, and range of 8 seasons in 10", today=today)
+        if count < len(names):
+            title = say("{title} (first {count} fields)", title=title, count=count)
+        figure.suptitle(title)
     return figure

@@ -1,15 +1,15 @@
 """What the ranges and the regulation did to a decision, and what they might still do."""
 
 from collections.abc import Callable, Iterator, Mapping
-from dataclasses import dataclass, field, replace
+from dataclasses import replace
 from itertools import product
 
 import numpy as np
 
 from rules import Vocabulary
 from rules.execution import Mask
-from xitek.advice.cells import shown, written
-from xitek.language import Language
+from xitek.advice.display import listed, shown
+from xitek.language import Note, joined
 from xitek.process import Floats, Values
 from xitek.wheat.bounds import Bound, whole_pass
 from xitek.wheat.season import FieldBook
@@ -18,9 +18,7 @@ from xitek.wheat.stages import Decision, WheatStage
 FieldNotes = Iterator[tuple[int, str]]
 
 
-def changes(
-    stage: WheatStage, asked: Values, bound: Bound, book: FieldBook, say: Language
-) -> FieldNotes:
+def explain_changes(stage: WheatStage, asked: Values, bound: Bound, book: FieldBook) -> FieldNotes:
     """For each decision that is not what its rule gives, the clause that changed it."""
     for decision in stage.decisions:
         variable, name = decision.variable, decision.variable.name
@@ -31,27 +29,27 @@ def changes(
         least = decision.earliest[1](book) if decision.earliest else zeros - np.inf
         is_held_back = bound.is_made(variable) & (asked[name] < applied) & (applied <= least)
         for row in np.flatnonzero((bound.changed[name] > 0) | waits | is_held_back):
-            clauses = [
-                say(clause)
-                for clause, most in allowed
-                if most[row] <= applied[row] < asked[name][row]
+            clauses: list[str] = [
+                clause for clause, most in allowed if most[row] <= applied[row] < asked[name][row]
             ]
             if decision.earliest and is_held_back[row]:
-                clauses = [say(decision.earliest[0])]
+                clauses = [decision.earliest[0]]
             if waits[row] and decision.not_before:
                 clauses = [decision.not_before]
-            value = shown(variable, float(asked[name][row]), float(anchor_days[row]))
-            cause = say("advice.nor").join(clauses) or say("advice.range_of_study")
-            yield int(row), say("advice.changed", name=name, value=written(value, say), cause=cause)
+            note = Note(
+                "The rule gives {decision}, which {clauses} does not allow.",
+                decision=listed({name: shown(variable, asked[name][row], anchor_days[row])}),
+                clauses=joined(Note(" or ", context="nor"), clauses or [Note("the study's range")]),
+            )
+            yield int(row), note
 
 
-def unchecked(
+def unchecked_clauses(
     stage: WheatStage,
     bound: Bound,
     book: FieldBook,
     vocabulary: Vocabulary,
     instead: Callable[[str], Mapping[str, Mask]],
-    say: Language,
 ) -> FieldNotes:
     """Each clause that could still bind, for some value of what is missing.
 
@@ -61,53 +59,53 @@ def unchecked(
         name, applied = decision.variable.name, bound.applied[decision.variable.name]
         if awaited := decision.not_before:
             may_wait = np.isnan(book[awaited]) & (applied < vocabulary[awaited].high)
-            note = say("advice.may_wait", awaited=awaited)
+            note = Note("If {awaited} is later than that, wait for it.", awaited=awaited)
             yield from ((int(row), note) for row in np.flatnonzero(may_wait))
-        yield from _may_be_too_early(decision, bound, book, vocabulary, say)
-        doubts: dict[int, tuple[dict[str, None], dict[str, None]]] = {}
+        yield from _may_be_too_early(decision, bound, book, vocabulary)
+        unchecked: dict[int, tuple[dict[str, None], dict[str, None]]] = {}
         for clause, missing, matters in _open_clauses(decision, bound, book, vocabulary):
             for need, is_missing in instead(missing).items():
                 for row in np.flatnonzero(matters & is_missing):
-                    clauses, needs = doubts.setdefault(int(row), ({}, {}))
-                    clauses[say(clause)] = needs[need] = None
-        for each, (clauses, needs) in doubts.items():
-            words = {"clauses": say("separator").join(clauses), "names": ", ".join(needs)}
-            yield each, say("advice.unchecked", name=name, **words)
+                    clauses, needs = unchecked.setdefault(int(row), ({}, {}))
+                    clauses[clause] = needs[need] = None
+        for each, (clauses, needs) in unchecked.items():
+            note = Note(
+                "The regulation could lower {name} ({clauses}): give {names} to have it checked.",
+                name=name,
+                clauses=clauses,
+                names=needs,
+            )
+            yield each, note
 
 
-@dataclass(frozen=True)
-class _WatchedBook(FieldBook):
-    read: dict[str, None] = field(default_factory=dict)
-
-    def __getitem__(self, name: str) -> Floats:
-        self.read[name] = None
-        return super().__getitem__(name)
-
-
-def read_by_regulation(decision: Decision, book: FieldBook, decided: Values) -> list[str]:
-    watched = _WatchedBook(book.site, book.field_index, book.known)
-    list(decision.ceilings(watched, decided))
-    return list(watched.read)
+def legal_needs(
+    decision: Decision, book: FieldBook, decided: Values, vocabulary: Vocabulary
+) -> list[str]:
+    """The names from which the regulation bounds a decision."""
+    needs = [need for ceiling in decision.ceilings(book, decided) for need in ceiling.needs]
+    if follows := decision.variable.follows:
+        needs += [follows[0], str(vocabulary[follows[0]].dates)]
+    return [need for need in dict.fromkeys(needs) if need in book.known]
 
 
 def _may_be_too_early(
-    decision: Decision, bound: Bound, book: FieldBook, vocabulary: Vocabulary, say: Language
+    decision: Decision, bound: Bound, book: FieldBook, vocabulary: Vocabulary
 ) -> FieldNotes:
-    """Earlier decisions that are missing are tried at their latest and largest."""
+    """Notes on a waiting time, with what is missing of the last pass at its latest and largest."""
     if not decision.earliest:
         return
     (clause, least), variable = decision.earliest, decision.variable
-    watched = _WatchedBook(book.site, book.field_index, book.known)
-    least(watched)
-    names = [n for n in watched.read if n in book.known and vocabulary.is_decision(vocabulary[n])]
+    names = legal_needs(decision, book, bound.applied, vocabulary)
     latest = {n: np.where(np.isnan(book[n]), vocabulary[n].high, book[n]) for n in names}
     may_bind = least(replace(book, known={**book.known, **latest})) > bound.applied[variable.name]
     for row in np.flatnonzero(may_bind & bound.is_made(variable)):
-        missing = ", ".join(name for name in names if np.isnan(book[name][row]))
-        yield (
-            int(row),
-            say("advice.may_delay", name=variable.name, clause=say(clause), names=missing),
+        note = Note(
+            "The regulation could delay {name} ({clause}): give {names} to have it checked.",
+            name=variable.name,
+            clause=clause,
+            names=[name for name in names if np.isnan(book[name][row])],
         )
+        yield int(row), note
 
 
 def _open_clauses(
@@ -118,15 +116,21 @@ def _open_clauses(
     Each missing value is tried at both ends of its range.
     """
     variable, applied = decision.variable, bound.applied[decision.variable.name]
-    read = read_by_regulation(decision, book, bound.applied)
-    missing = [name for name in read if name in book.known and np.isnan(book[name]).any()]
+
+    def at_ends(are_high: Mapping[str, int]) -> FieldBook:
+        ends = {
+            n: vocabulary[n].high if is_so else vocabulary[n].low for n, is_so in are_high.items()
+        }
+        filled = {name: np.where(np.isnan(book[name]), ends[name], book[name]) for name in ends}
+        return replace(book, known={**book.known, **filled})
+
+    # Some clauses only bind early in the season, and declare their needs only then.
+    needs = legal_needs(decision, at_ends(dict.fromkeys(book.known, 0)), bound.applied, vocabulary)
+    missing = [name for name in needs if np.isnan(book[name]).any()]
     allowed: dict[str, Floats] = {}
     for corner in product((0, 1), repeat=len(missing)):
-        known = dict(book.known)
-        for name, is_high in zip(missing, corner, strict=True):
-            end = vocabulary[name].high if is_high else vocabulary[name].low
-            known[name] = np.where(np.isnan(book[name]), end, book[name])
-        for ceiling in decision.ceilings(replace(book, known=known), bound.applied):
+        filled = at_ends(dict(zip(missing, corner, strict=True)))
+        for ceiling in decision.ceilings(filled, bound.applied):
             corners = allowed.setdefault(ceiling.clause, np.tile(applied, (*[2] * len(missing), 1)))
             corners[corner] = np.fmin(whole_pass(ceiling.most, variable), applied)
     for clause, corners in allowed.items():

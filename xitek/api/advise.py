@@ -1,26 +1,23 @@
 """Today's decision for one field or a table of them, from a rule file and what is observed."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 import numpy as np
 
-from rules import Printer, RuleSheet, Vocabulary
-from xitek.advice.cells import written
-from xitek.advice.deciding import Decided, Shown, decide, under_rule, what_is_missing
-from xitek.advice.records import records_of
-from xitek.advice.tables import advice_columns
-from xitek.errors import InputError
-from xitek.fields import FieldRow, Fields, read_fields, row_of
-from xitek.fields.columns import OF_THE_PARCEL
-from xitek.language import Language
-from xitek.results.baselines import completed
-from xitek.sheets import open_rules
-from xitek.storage.files import write_file
+from rules import Vocabulary
+from xitek.advice.at_stage import advise_at_stage
+from xitek.advice.deciding import Decided
+from xitek.advice.display import Shown, written
+from xitek.advice.fields import describe_kind, notes_on_table, read_typed, without_old_advice
+from xitek.advice.suitability import Sheet
+from xitek.errors import InputError, as_input_errors
+from xitek.farm import Fields, FieldSeason, read_year
+from xitek.language import Language, Note, joined, plural
+from xitek.storage.files import write_file, writing_to
 from xitek.study import Study
-from xitek.study.setting import Setting
 from xitek.wheat.lever import Term
 
 if TYPE_CHECKING:
@@ -37,10 +34,11 @@ class MissingObservationsError(InputError):
 
 @dataclass(frozen=True)
 class Advice:
-    """`decisions` are numbers, "day/month" or labels, within the study's ranges and regulation.
+    """One field's decisions, as numbers, "day/month" or labels, within ranges and regulation.
 
     The date of a pass that is not made is None. `rule` is the text of the rule that fired, and
     `rank` its place in the stage, from 1. `balance` holds the terms of the balance, then its dose.
+    The advice `is_practice` if learned rules would lose on this field.
     """
 
     study: str
@@ -55,19 +53,29 @@ class Advice:
     soil: str = ""
     previous_crop: str = ""
     lang: str = "en"
+    is_practice: bool = False
 
     def __str__(self) -> str:
         say, lines = Language(self.lang), []
         for name, value in self.decisions.items():
             if value is not None:
-                lines.append(f"{name} = {written(value, say)} {self.units[name]}".strip())
+                lines.append(f"{name} = {say(written(value))} {self.units[name]}".strip())
             if others := self.nearly_as_good.get(name):
-                values = " ; ".join(written(other, say) for other in others)
-                lines[-1] += f"  {say('advice.nearly_as_good', values=values)}"
-        origin = {"rank": self.rank, "stage": self.stage, "study": self.study, "rule": self.rule}
-        lines += [say("advice.rule", **origin), *self.notes]
+                values = joined(" ; ", map(written, others))
+                lines[-1] += f"  {say('(nearly as good: [{values}])', values=values)}"
+        origin = say(
+            "Rule {rank} of practice at stage {stage} (study {study}): {rule}"
+            if self.is_practice
+            else "Rule {rank} of stage {stage} (study {study}): {rule}",
+            rank=self.rank,
+            stage=self.stage,
+            study=self.study,
+            rule=self.rule,
+        )
+        lines += [origin, *self.notes]
         if self.balance:
-            lines += ["", say("advice.balance_of", soil=self.soil, crop=self.previous_crop)]
+            kind = describe_kind((self.soil, self.previous_crop))
+            lines += ["", say("Balance ({kind}):", kind=kind)]
         for term in self.balance:
             value = say.number(float(term.value), None)
             lines.append(f"  {term.symbol:<5}{value:>5} {term.unit:<8} {say(term.label)}")
@@ -76,9 +84,10 @@ class Advice:
 
 @dataclass(frozen=True)
 class FieldAdvice:
-    """`table` has a row a field: `field`, each decision, `balance_kg_ha`, `rule` and `note`.
+    """A `table` with a row a field: `field`, each decision, `balance_kg_ha`, `rule` and `note`.
 
-    `notes` bear on all the fields. `workbook()` gives the plan as the bytes of an .xlsx file.
+    `notes` bear on all the fields. Those `on_practice` get its advice, since learned rules would
+    lose there. `workbook()` gives the plan as the bytes of an .xlsx file.
     """
 
     study: str
@@ -86,17 +95,21 @@ class FieldAdvice:
     table: "pd.DataFrame"
     notes: tuple[str, ...]
     workbook: Callable[[], bytes] = field(repr=False)
+    on_practice: tuple[str, ...] = ()
+    lang: str = "en"
 
+    @as_input_errors()
     def save(self, path: str | Path, force: bool = False) -> Path:
-        """As a workbook (.xlsx) or as CSV."""
-        from xitek.storage.tables import csv_text
+        """Write a workbook (.xlsx) or a CSV file."""
+        from xitek.storage.tables import excel_csv  # it needs pandas, which is slow to import
 
         suffix = Path(path).suffix.lower()
         if suffix not in (".xlsx", ".csv"):
-            raise InputError(f"{path}: advice is saved as .xlsx or .csv: choose another name")
-        content = (
-            self.workbook() if suffix == ".xlsx" else "\N{BOM}" + csv_text(self.table, digits=6)
-        )
+            raise InputError(
+                "{path}: advice is saved as .xlsx or .csv: choose another name", path=path
+            )
+        with writing_to(Path(path)):
+            content = self.workbook() if suffix == ".xlsx" else excel_csv(self.table, self.lang, 6)
         return write_file(path, content, force)
 
 
@@ -106,36 +119,44 @@ def advise(
     observations: Mapping[str, object],
     *,
     study: Study | str | Path | None = None,
+    year: int | None = None,
+    insist: bool = False,
     lang: str = "en",
 ) -> Advice:
     """Apply a rule file to one field, as in `advise("rules.txt", "N3", {"INN": 0.85})`.
 
     `observations` may also hold earlier decisions, and any column of a fields table. Dates are
-    "day/month", "not yet" or date objects. None and NaN stand for what was not observed.
+    "day/month", "not yet" or date objects, in the season of the harvest `year`. None and NaN
+    stand for what was not observed. Learned rules that would lose on this kind of field give way
+    to practice, unless you `insist`.
     """
-    say = Language(lang)
-    setting, sheet, index, file_notes = _opened(path, stage, study, say)
-    records = records_of([_typed(observations, sheet.vocabulary, index, say)], setting, say)
-    decided = decide(sheet, index, records, say)
-    if missing := what_is_missing(decided, records, 0, say):
+    say, sheet = Language(lang), Sheet.read(path, study)
+    index = sheet.rules.vocabulary.find_stage(stage)
+    season = _read_known(observations, year, sheet.rules.vocabulary, index)
+    (advised,) = advise_at_stage(sheet, index, [season], insist)
+    if (decided := advised.decided) is None:
+        raise InputError(*advised.notes)
+    if missing := decided.missing(0):
         if needed := decided.needs(0):
-            missing += say("advice.add", name=needed[0])
-            raise MissingObservationsError("\n".join([missing, *file_notes]), needed)
+            missing = Note("{missing}: add {name}=VALUE", missing=missing, name=needed[0])
+            message = joined("\n", [missing, *advised.notes, *sheet.notes])
+            raise MissingObservationsError(message, needed)
         raise InputError(missing)
-    rank, (soil, previous_crop) = int(decided.rank[0]), records.site.farm.parcels[0].kind
+    rank, (soil, previous_crop) = int(decided.rank[0]), decided.book.site.farm.parcels[0].kind
     return Advice(
-        study=setting.study.name,
+        study=sheet.setting.study.name,
         stage=decided.stage.name,
         decisions=decided.decisions(0),
-        nearly_as_good=_nearly_as_good(decided, sheet, index),
+        nearly_as_good=_nearly_as_good(decided),
         units={decision.name: decision.unit for decision in decided.stage.words.decisions},
-        rule=Printer(sheet.vocabulary).rule(sheet.stages[index][rank], rank),
+        rule=decided.rule_texts[rank],
         rank=rank + 1,
-        notes=(*decided.notes[0], *file_notes),
+        notes=tuple(map(say, (*advised.notes, *decided.notes[0], *sheet.notes))),
         balance=tuple(replace(t, value=np.asarray(t.value).item()) for t in decided.terms),
         soil=soil,
         previous_crop=previous_crop,
         lang=say.code,
+        is_practice=advised.is_practice,
     )
 
 
@@ -146,78 +167,76 @@ def advise_fields(
     observations: Mapping[str, object] | None = None,
     *,
     study: Study | str | Path | None = None,
+    year: int | None = None,
+    columns: Sequence[str] = (),
+    insist: bool = False,
     lang: str = "en",
 ) -> FieldAdvice:
-    """Apply a rule file to a fields table: a file, a DataFrame or a list of rows.
+    """Apply a rule file to a farm file or a fields table: a file, a DataFrame or a list of rows.
 
-    `observations` fill its empty cells. A field that still lacks one gets a note and no decision.
+    The fields are those of the harvest `year`, or of the latest. `observations` fill their empty
+    cells, and `columns` say what unknown headers hold, as in "Terre=soil". A field that still
+    lacks an observation, or is not in winter wheat, gets a note and no decision. Learned rules
+    give way to practice on a kind of field where they would lose, unless you `insist`.
     """
     import pandas as pd
 
-    say = Language(lang)
-    setting, sheet, index, file_notes = _opened(path, stage, study, say)
-    common = _typed(observations or {}, sheet.vocabulary, index, say)
-    records = records_of([row.over(common) for row in read_fields(fields)], setting, say)
-    decided = decide(sheet, index, records, say)
-    columns = advice_columns(decided, records, sheet, say)
-    counts = {"decided": int((decided.rank >= 0).sum()), "count": records.count}
-    names = {"study": setting.study.name, "stage": decided.stage.name}
-    notes = (say("advice.summary", **counts, **names), *records.notes, *file_notes)
+    say, sheet = Language(lang), Sheet.read(path, study)
+    setting, vocabulary = sheet.setting, sheet.rules.vocabulary
+    index, variables = vocabulary.find_stage(stage), vocabulary.variables.values()
+    _read_known(observations or {}, year, vocabulary, index)
+    table = read_year(fields, observations, year=year, columns=columns, variables=variables)
+    table = without_old_advice(table)
+    advised = advise_at_stage(sheet, index, table.seasons, insist)
+    words = vocabulary.stages[index]
+    rows = [each.row(words, say) for each in advised]
+    on_practice = tuple(each.season.field for each in advised if each.is_practice)
+    summary = Note(
+        "Stage {stage}, study {study}: {decided} of {count} fields have a decision.",
+        stage=words.name,
+        study=setting.study.name,
+        decided=sum(bool(row["rule"]) for row in rows),
+        count=len(rows),
+    )
+    counted = plural(
+        "{count} field gets the advice of practice, since the rules would lose there.",
+        "{count} fields get the advice of practice, since the rules would lose there.",
+        len(on_practice),
+    )
+    others = (*notes_on_table(table, setting, vocabulary), *sheet.notes)
+    notes = tuple(map(say, (summary, *([counted] if on_practice else []), *others)))
 
     def workbook() -> bytes:
-        from xitek.advice.plan import plan_workbook
+        from xitek.advice.plan import plan_workbook  # openpyxl is slow to import
 
-        footnotes = [*notes, *_footnotes(setting, decided, say)]
-        return plan_workbook(columns, decided, records, footnotes, say)
+        return plan_workbook(advised, rows, table, setting.problem, index, notes, say)
 
-    return FieldAdvice(**names, table=pd.DataFrame(columns), notes=notes, workbook=workbook)
-
-
-def _opened(
-    path: str | Path, stage: str, study: Study | str | Path | None, say: Language
-) -> tuple[Setting, RuleSheet, int, list[str]]:
-    setting, sheet, notes = open_rules(path, study)
-    index = sheet.vocabulary.find_stage(stage)
-    sheet = sheet if sheet.stages[index] else completed(sheet, setting, Path(path))
-    return setting, sheet, index, [say.note(note) for note in notes]
+    return FieldAdvice(
+        setting.study.name, words.name, pd.DataFrame(rows), notes, workbook, on_practice, say.code
+    )
 
 
-def _typed(
-    observations: Mapping[str, object], vocabulary: Vocabulary, index: int, say: Language
-) -> FieldRow:
-    """A table may hold columns of its own and of later stages, but what is typed must serve."""
-    row = row_of(observations)
-    for name in (name for name in row.cells if name not in OF_THE_PARCEL):
-        if (variable := vocabulary.find_variable(name)) not in vocabulary.known_at(index):
-            stage = vocabulary.stages[index].name
-            raise InputError(say("advice.not_yet_known", name=variable.name, stage=stage))
-    return row
+def _read_known(
+    observations: Mapping[str, object], year: int | None, vocabulary: Vocabulary, index: int
+) -> FieldSeason:
+    """What is typed, all of which must serve. Only a table may hold values of later stages."""
+    season, known = read_typed(observations, year, vocabulary), vocabulary.known_at(index)
+    for name in season.values().keys() & vocabulary.variables:
+        if vocabulary[name] not in known:
+            raise InputError(
+                "{name} is not yet known at stage {stage}: leave it out, or check the stage",
+                name=name,
+                stage=vocabulary.stages[index].name,
+            )
+    return season
 
 
-def _nearly_as_good(
-    decided: Decided, sheet: RuleSheet, index: int
-) -> dict[str, tuple[float | str, ...]]:
-    rule, ranges = sheet.stages[index][decided.rank[0]], {}
+def _nearly_as_good(decided: Decided) -> dict[str, tuple[float | str, ...]]:
+    rule, ranges = decided.sheet.stages[decided.index][decided.rank[0]], {}
     for action in rule.actions:
         ends = (rule.with_action(replace(action, constant=end)) for end in action.nearly_as_good)
-        shown = (under_rule(decided, sheet, index, end).decisions(0) for end in ends)
+        shown = (decided.under_rule(end).decisions(0) for end in ends)
         values = dict.fromkeys(v for each in shown if (v := each[action.decision]) is not None)
         if len(values) > 1:
             ranges[action.decision] = tuple(values)
     return ranges
-
-
-def _footnotes(setting: Setting, decided: Decided, say: Language) -> list[str]:
-    problem, stage = setting.problem, decided.stage
-    formulas = problem.explained(say)[:1] if decided.terms else []
-    meanings = (
-        f"{each.variable.name}{say('advice.colon')}{say(each.label)}" for each in stage.decisions
-    )
-    return [
-        say("advice.stage", stage=stage.name, label=say(stage.label)),
-        *meanings,
-        *(say("advice.see_terms", formula=formula) for formula in formulas),
-        say("advice.regulation", clauses=problem.described("regulation", say)),
-        problem.described("regulation_source", say),
-        say("advice.not_official"),
-    ]

@@ -4,38 +4,46 @@ import datetime
 import io
 import math
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from dataclasses import dataclass, field
-from functools import cache, partial
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-import numpy as np
 import pandas as pd
 
-from rules import RuleSheet
-from rules.names import fold
+from rules import Vocabulary
 from weather import read_weather, season_to_date
-from xitek.advice.forecast import QUANTILES, Forecast, Setup, forecast
-from xitek.advice.records import records_of
-from xitek.advice.skies import as_it_stood, climate_of, read_today, warmed_to
-from xitek.advice.telling import told
-from xitek.errors import MISTAKES, InputError
-from xitek.fields import FieldRow, Fields, read_fields, row_of
-from xitek.fields.columns import OF_THE_PARCEL
-from xitek.language import Language
+from xitek.advice.display import listed
+from xitek.advice.ensemble import read_today, under_climate, warmed_to
+from xitek.advice.fields import (
+    RealFields,
+    notes_on_table,
+    obstacle_to,
+    read_typed,
+    without_old_advice,
+)
+from xitek.advice.forecast import QUANTILES, Forecast, Forecaster, NextDecision
+from xitek.advice.next_decision import Option
+from xitek.advice.suitability import Sheet, Suitability
+from xitek.errors import MISTAKES, InputError, as_input_errors
+from xitek.farm import (
+    Fields,
+    FieldTable,
+    field_columns,
+    harvest_year_of,
+    read_year,
+    weather_columns,
+)
+from xitek.farm.schema import DOSES, NAME, VARIETY
+from xitek.language import Language, Note
 from xitek.process import Episodes, Stream
-from xitek.results.baselines import completed
 from xitek.runtime.progress import Progress, Silent
-from xitek.sheets import open_rules
-from xitek.storage.files import check_free_file, write_file
+from xitek.storage.files import check_free_file, write_files
 from xitek.storage.tables import csv_text
-from xitek.study import Study, load_study
-from xitek.study.options import Paths, listed
+from xitek.study import Study, load_study, options
 from xitek.study.setting import Setting, resolve
 from xitek.wheat import WheatProcess
 from xitek.wheat import outlook as wheat
 from xitek.wheat.calendar import day_month
-from xitek.wheat.parcel_words import DOSES, NAME, VARIETY
 from xitek.wheat.what_if import ByDate, typed_day, within
 
 if TYPE_CHECKING:
@@ -45,14 +53,16 @@ MAX_OUTLOOK_FIELDS = 1000
 MAX_SEASONS = 20_000
 FILES = ("outlook.csv", "decisions.csv", "options.csv", "outlook.png", "notes.txt")
 
+Forecasts = Mapping[str, Forecast]  # by field
+
 
 @dataclass(frozen=True)
 class Outlook:
-    """`table` has the columns field, quantity, p10, p50 and p90; dates are "day/month".
+    """A `table` with the columns field, quantity, p10, p50 and p90, whose dates are "day/month".
 
     With rules, `decisions` has each field's next decisions as `advise_fields` gives it, and
     `options` the margin of each decision that is still allowed. `notes` tell what was assumed.
-    `plot()` draws the ranges.
+    The fields `on_practice` follow it, since learned rules would lose. `plot()` draws the ranges.
     """
 
     table: pd.DataFrame
@@ -61,18 +71,20 @@ class Outlook:
     notes: tuple[str, ...]
     next_decisions: str  # `decisions` and `options`, in words
     plot: Callable[[], "Figure"] = field(repr=False)
+    on_practice: tuple[str, ...] = ()
+    lang: str = "en"
 
+    @as_input_errors()
     def save(self, folder: str | Path, force: bool = False) -> Path:
         """Write the three tables, the plot and the notes."""
         check_free(folder, force)
         image = io.BytesIO()
         self.plot().savefig(image, format="png", dpi=150)
-        tables = [csv_text(each, digits=6) for each in (self.table, self.decisions, self.options)]
+        tables = (self.table, self.decisions, self.options)
+        texts = [csv_text(each, digits=6, lang=self.lang) for each in tables]
         words = "\n".join([*self.notes, self.next_decisions])
-        contents: list[str | bytes] = [*tables, image.getvalue(), words]
-        for name, content in zip(FILES, contents, strict=True):
-            write_file(Path(folder) / name, content, force)
-        return Path(folder)
+        contents: list[str | bytes] = [*texts, image.getvalue(), words]
+        return write_files(Path(folder), dict(zip(FILES, contents, strict=True)), force)
 
 
 def check_free(folder: str | Path, force: bool) -> None:
@@ -81,7 +93,7 @@ def check_free(folder: str | Path, force: bool) -> None:
 
 
 def outlook(
-    weather: Paths,
+    weather: options.Paths,
     today: datetime.date | str | None,
     observations: Mapping[str, object] | None = None,
     *,
@@ -100,135 +112,200 @@ def outlook(
     columns: Sequence[str] | str | None = None,
     seasons: int = 1000,
     seed: int | None = None,
+    insist: bool = False,
     lang: str = "en",
     progress: Progress | None = None,
 ) -> Outlook:
     """Run each field on real weather up to `today`, then on `seasons` generated continuations.
 
-    A `today` of None is the last day of the weather.
+    A `today` of None is the last day of the weather. `fields` are those of its season.
     `nitrogen` (kg N/ha) and `irrigation` (mm) go by date, as in {"20/02": 40}, and may be past or
-    planned. `rules` decide the stages still to come. `observations` and the options fill the
-    empty cells of `fields`. A reliquat, an INN or a dated stage corrects the simulated crop.
+    planned. `observations` and the options fill the empty cells of `fields`. A reliquat, an INN
+    or a dated stage corrects the simulated crop. `rules` decide the stages still to come. Learned
+    ones give way to practice on a kind of field where they would lose, unless you `insist`.
     """
     say, progress = Language(lang), progress or Silent()
     within("seasons", seasons, 10, MAX_SEASONS)
-    read = cache(partial(read_weather, listed(weather), station, latitude, columns))
-    day = read().dates[-1].date() if today is None else read_today(today)
+    day = None if today is None else read_today(today)
     sowing_day = None if sowing is None else typed_day("sowing", sowing, "30/04")
-    doses, turns = (
-        list(d.items() if isinstance(d, Mapping) else d) for d in (nitrogen, irrigation)
+    columns = [columns] if isinstance(columns, str) else columns or ()
+    sheet = None if rules is None else Sheet.read(rules, study).completed()
+    setting = sheet.setting if sheet else resolve(load_study(study))
+    record = read_weather(
+        options.listed(weather), station, latitude, weather_columns(columns, fields)
     )
-    setting, sheet, study_notes = _opened(rules, study, day)
-    sown = row_of({VARIETY: variety, wheat.DENSITY: density})
-    rows = _rows(fields, _typed(observations or {}, setting).over(sown), setting)
-    records = records_of(rows, setting, say, wheat.MEASUREMENTS, (DOSES,))
+    day = day or record.dates[-1].date()
+    record = record.until(day)
+    setting, on_climate = under_climate(setting, record, climate, day)
+    problem = setting.problem
+    so_far = season_to_date(record, day, warmed_to(day.year, problem.climate))
 
-    record = read().until(day)
-    continuing, on_climate = climate_of(record, climate, setting.problem.climate, say)
-    so_far = season_to_date(record, day, warmed_to(day.year, continuing))
+    vocabulary, typed = WheatProcess(problem).vocabulary, dict(observations or {})
+    doses = {DOSES: nitrogen or None, "irrigation": irrigation or None}
+    for name, value in {VARIETY: variety, wheat.DENSITY: density, **doses}.items():
+        if value is not None and typed.setdefault(name, value) is not value:
+            raise InputError("{name} is given twice: keep one", name=name)
+    table = _read_fields(fields, typed, harvest_year_of(day), columns, setting, vocabulary)
+    obstacles = {each.field: obstacle_to(each, setting, True) for each in table.seasons}
+    if not (wheats := [each for each in table.seasons if not obstacles[each.field]]):
+        raise table.seasons[0].error(obstacles[table.seasons[0].field])
+
     seed = setting.study.seed if seed is None else int(within("seed", seed, 0, 2**32 - 1))
-    episodes, forecasts = Episodes(seed, Stream.TEST, 0, seasons), []
-    setup = Setup(records.process.problem, so_far, episodes, sheet, sowing_day)
-    for index, row in enumerate(rows):
+    real, form = RealFields.of(wheats, setting), wheat.fertiliser_of(fertiliser, problem.levers)
+    forecaster = Forecaster(real, so_far, Episodes(seed, Stream.TEST, 0, seasons), sowing_day, form)
+    suitability = sheet and Suitability(sheet, problem, insist)
+    forecasts, on_practice = {name: Forecast.none(why) for name, why in obstacles.items()}, []
+    for index, (season, parcel) in enumerate(zip(wheats, real.site.farm.parcels, strict=True)):
+        choice = suitability.choose(parcel) if suitability else None
         try:
-            dated = wheat.dated_work(setup.problem.levers, row.cells, doses, fertiliser, turns)
-            forecasts.append(forecast(setup, records.of_one(index), dated, say))
+            forecasts[season.field] = forecaster.forecast(index, choice)
         except MISTAKES as cause:
-            raise row.error(cause) from None
-        progress.advance("Simulating", (index + 1) / len(rows))
+            raise season.error(cause) from None
+        on_practice += [season.field] if choice and choice.is_practice else []
+        progress.advance(Note("Simulating"), (index + 1) / len(wheats))
 
-    names = [row.name for row in rows]
-    origin = {"study": setting.study.name, "climate": continuing.name}
-    errors = {k: say.number(v, int(v < 2)) for k, v in wheat.model_errors().items()}
+    summary = Note(
+        "Outlook on {today}, study {study}: real weather, then {seasons:,} continuations from "
+        "the climate {climate}.",
+        today=day,
+        study=setting.study.name,
+        seasons=seasons,
+        climate=problem.climate.name,
+    )
     notes = (
-        say("outlook.summary", today=day, seasons=say.number(seasons), **origin),
-        *on_climate,
-        *map(say.note, (*so_far.notes, *study_notes)),
-        *records.notes,
-        *_field_notes(names, forecasts, say),
-        say("outlook.model_error", **errors),
+        *(summary, *on_climate, *so_far.notes, *(sheet.notes if sheet else setting.notes)),
+        *(sheet.on_climate(problem.climate) if sheet else ()),
+        *notes_on_table(table, setting, vocabulary),
+        *_field_notes(forecasts),
+        Note(
+            "The ranges hold 8 simulated seasons in 10. They leave out the model's own error, "
+            "which on real trials is about {yield_q_ha:.0f} q/ha, {protein_pct:.1f} points of "
+            "protein and {stage_days:.0f} days.",
+            **wheat.model_errors(),
+        ),
     )
 
     def plot() -> "Figure":
-        from xitek.advice.plot import plot_ranges
+        from xitek.advice.plot import plot_ranges  # matplotlib is slow to import
 
-        ranges = {q: np.array([each.ranges[q] for each in forecasts]) for q in wheat.QUANTITIES}
-        return plot_ranges(names, ranges, str(day), say)
+        return plot_ranges(forecasts, day, say)
 
-    pairs = list(zip(names, forecasts, strict=True))
-    steps = [step for each in forecasts for step in each.steps]
+    steps = [(name, step) for name, each in forecasts.items() for step in each.decisions]
     return Outlook(
-        pd.DataFrame(_ranges(pairs), columns=[NAME, "quantity", *QUANTILES], dtype=object),
-        _table([step.advice for step in steps], 3),
-        _table(
-            [{k: s.advice[k] for k in (NAME, "stage")} | {**o} for s in steps for o in s.options], 7
-        ),
-        notes,
-        told(pairs, say) if sheet else "",
+        pd.DataFrame(_ranges(forecasts), columns=[NAME, "quantity", *QUANTILES], dtype=object),
+        _table([_decision_row(name, step, say) for name, step in steps], 3),
+        _table([_option_row(name, step, each) for name, step in steps for each in step.options], 7),
+        tuple(map(say, notes)),
+        "\n".join(_describe_decisions(forecasts, say)) if sheet else "",
         plot,
+        tuple(on_practice),
+        say.code,
     )
 
 
-def _opened(
-    rules: str | Path | None, study: Study | str | Path | None, today: datetime.date
-) -> tuple[Setting, RuleSheet | None, Sequence[str]]:
-    if rules is None:
-        setting = as_it_stood(resolve(load_study(study)), today)
-        return setting, None, setting.notes
-    setting, sheet, notes = open_rules(rules, study)
-    setting = as_it_stood(setting, today)
-    return setting, completed(sheet, setting, Path(rules)), notes
-
-
-def _typed(observations: Mapping[str, object], setting: Setting) -> FieldRow:
-    """Unlike a column of a table, a name that is typed must be known."""
-    row, vocabulary = row_of(observations), WheatProcess(setting.problem).vocabulary
-    ours = {*map(fold, (*OF_THE_PARCEL, DOSES, *(v.name for v in wheat.MEASUREMENTS)))}
-    for name in (name for name in row.cells if fold(name) not in ours):
-        vocabulary.find_variable(name)
-    return row
-
-
-def _rows(fields: "Fields | None", common: FieldRow, setting: Setting) -> list[FieldRow]:
-    """Without a table or a field's name, those of the study."""
-    own = [row_of({NAME: p.name or "field"}) for p in setting.problem.farm.parcels]
-    is_one = common.name or (len(own) > 1 and common.cells.keys() & set(OF_THE_PARCEL))
-    rows = read_fields(fields) if fields is not None else own
-    if fields is None and is_one:
-        rows = [row_of({NAME: common.name or "field"})]
-    if len(rows) > MAX_OUTLOOK_FIELDS:
+def _read_fields(
+    fields: "Fields | None",
+    typed: Mapping[str, object],
+    year: int,
+    columns: Sequence[str],
+    setting: Setting,
+    vocabulary: Vocabulary,
+) -> FieldTable:
+    """Those of the table; or else the one field that is typed; or else the study's."""
+    season = read_typed(typed, year, vocabulary)
+    if fields is None:
+        is_one = season.field or season.description
+        names = [season.field] if is_one else [p.name for p in setting.problem.farm.parcels]
+        table = FieldTable(tuple(replace(season, field=name or "field") for name in names))
+    else:
+        own, variables = field_columns(columns, fields), vocabulary.variables.values()
+        table = read_year(fields, typed, year=year, columns=own, variables=variables)
+    if len(table.seasons) > MAX_OUTLOOK_FIELDS:
         raise InputError(
-            f"fields: an outlook is limited to {MAX_OUTLOOK_FIELDS:,}: split the table"
+            "fields: an outlook is limited to {most:,}: split the table",
+            "fields",
+            most=MAX_OUTLOOK_FIELDS,
         )
-    return [row.over(common) for row in rows]
+    return without_old_advice(table)
 
 
-def _field_notes(names: Sequence[str], forecasts: Sequence[Forecast], say: Language) -> list[str]:
-    """Each once, after the fields that it bears on unless it bears on all."""
+def _field_notes(forecasts: Forecasts) -> Iterator[str]:
+    """The fields' notes, each once, after the names of its fields unless it bears on all."""
     fields: dict[str, list[str]] = {}
-    for name, each in zip(names, forecasts, strict=True):
+    for name, each in forecasts.items():
         for note in each.notes:
             fields.setdefault(note, []).append(name)
-    return [
-        note if len(own) == len(names) else f"{', '.join(own)}{say('advice.colon')}{note}"
-        for note, own in fields.items()
-    ]
+    for note, names in fields.items():
+        is_common = len(names) == len(forecasts)
+        yield note if is_common else Note("{field}: {note}", field=", ".join(names), note=note)
 
 
-def _ranges(forecasts: Sequence[tuple[str, Forecast]]) -> Iterator[list[object]]:
+def _ranges(forecasts: Forecasts) -> Iterator[list[object]]:
     def cell(value: float, decimals: int | None) -> object:
         if not math.isfinite(value):
             return None
         return day_month(value) if decimals is None else round(float(value), decimals)
 
-    for name, each in forecasts:
+    for name, each in forecasts.items():
         for key, quantity in wheat.QUANTITIES.items():
             yield [name, key, *(cell(value, quantity.decimals) for value in each.ranges[key])]
 
 
+def _decision_row(name: str, step: NextDecision, say: Language) -> dict[str, Any]:
+    stage = step.decided.stage.name
+    return {NAME: name, "stage": stage, "opens": step.opens, **step.decided.row(0, (), say)}
+
+
+def _option_row(name: str, step: NextDecision, option: Option) -> dict[str, Any]:
+    row: dict[str, Any] = {NAME: name, "stage": step.decided.stage.name, **option.decisions}
+    row["advised"] = option.is_advised
+    for key, each in {"margin": option.margin, "gain": option.gain}.items():
+        ends = {"eur_ha": 0, "low": -each.margin, "high": each.margin}
+        row |= {f"{key}_{end}": round(each.mean + shift, 1) for end, shift in ends.items()}
+    return row
+
+
 def _table(rows: Sequence[Mapping[str, Any]], closing: int) -> pd.DataFrame:
-    """Fields may be at different stages: all their decisions come before the `closing` columns."""
+    """Rows of several stages, with all their decisions before the `closing` columns."""
     if not rows:
         return pd.DataFrame(columns=[NAME, "stage"])
     opening = dict.fromkeys(name for row in rows for name in list(row)[:-closing])
     return pd.DataFrame(rows, columns=[*opening, *list(rows[0])[-closing:]])
+
+
+def _describe_decisions(forecasts: Forecasts, say: Language) -> Iterator[str]:
+    """The lines that give one field's decisions with all its options, or several with the best."""
+
+    def weighed(option: Option) -> str:
+        margin, gain = (
+            f"{say.number(each.mean, 0, each is option.gain):>6} ± {say.number(each.margin):<3}"
+            for each in (option.margin, option.gain)
+        )
+        return f"  {say(listed(option.decisions)):<30}{margin}{gain}".rstrip()
+
+    def named(name: str, line: str) -> str:
+        return say(line if is_alone else Note("{field}: {note}", field=name, note=line))
+
+    heading = say("Expected margin in €/ha, and gain over the advice, each with its 95 % interval:")
+    is_alone = len(forecasts) == 1
+    yield from () if is_alone else [heading]
+    for name, each in forecasts.items():
+        if each.is_simulated and not each.decisions:
+            yield named(name, Note("No decision is left to take."))
+        for step in each.decisions:
+            row, values = step.decided.row(0, (), say), listed(step.decided.decisions(0))
+            line = Note(
+                "Next, at stage {stage} (from {day}): {values}.",
+                stage=step.decided.stage.name,
+                day=step.opens,
+                values=values,
+            )
+            yield named(name, line)
+            texts = [row["rule"], row["note"], heading] if is_alone else [row["note"]]
+            yield from (f"  {text}" for text in texts if text)
+            if is_alone:
+                yield from (weighed(o) + (" ←" if o.is_advised else "") for o in step.options)
+            else:
+                best = weighed(max(step.options, key=lambda option: option.gain.mean)).strip()
+                count = len(step.options)
+                yield f"  {say('Best of the {count} options still allowed:', count=count)} {best}"

@@ -3,7 +3,7 @@
 import re
 import sys
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Any
 
 import typer
 
@@ -11,15 +11,21 @@ import xitek
 from xitek.cli.console import tell
 from xitek.cli.options import Force, RuleFile, StudyOption
 from xitek.errors import InputError
+from xitek.language import Note
 
 Observations = Annotated[
     list[str] | None,
     typer.Argument(metavar="NAME=VALUE...", help="Such as reliquat=45 J_1cm=28/03 sol=craie."),
 ]
 FieldsOption = Annotated[
-    Path | None, typer.Option("--fields", help="A table with a row a field: CSV or a workbook.")
+    Path | None, typer.Option("--fields", help="A farm file, or a table with a row a field.")
+]
+Insist = Annotated[
+    bool,
+    typer.Option("--insist", help="Follow learned rules even on fields where they would lose."),
 ]
 Lang = Annotated[str, typer.Option(help="en or fr.")]
+HOW_TO_INSIST = Note("To follow the rules in place of practice, add --insist.")
 
 
 def advise(
@@ -32,23 +38,36 @@ def advise(
     ] = None,
     force: Force = False,
     study: StudyOption = None,
+    year: Annotated[
+        int | None, typer.Option(help="The harvest to advise on. By default, the latest.")
+    ] = None,
+    columns: Annotated[
+        list[str] | None,
+        typer.Option(
+            "--column", help='What a column of the fields holds: "Terre=sol"; repeatable.'
+        ),
+    ] = None,
+    insist: Insist = False,
     lang: Lang = "en",
 ) -> None:
     """Give today's decision for a field or a table of fields, with its rule and its balance."""
     typed = pairs(observations or [])
+    common: dict[str, Any] = {"study": study, "year": year, "insist": insist, "lang": lang}
     if fields is None:
-        if out:
-            raise InputError("--out writes the advice for a table: add --fields FILE")
-        typer.echo(xitek.advise(rules, stage, typed, study=study, lang=lang))
+        if out or columns:
+            raise InputError("--out and --column are for a table: add --fields FILE")
+        one = xitek.advise(rules, stage, typed, **common)
+        typer.echo(one)
+        tell(*[HOW_TO_INSIST] if one.is_practice else ())
         return
-    advice = xitek.advise_fields(rules, stage, fields, typed, study=study, lang=lang)
+    advice = xitek.advise_fields(rules, stage, fields, typed, columns=columns or (), **common)
     if out:
         typer.echo(advice.save(out, force), err=True)
     else:
         from xitek.storage.tables import write_csv
 
         write_csv(advice.table, sys.stdout, digits=6)
-    tell(*advice.notes)
+    tell(*advice.notes, *[HOW_TO_INSIST] if advice.on_practice else ())
 
 
 def pairs(words: list[str]) -> dict[str, str]:

@@ -8,7 +8,7 @@ from typer import Option
 
 import xitek
 from xitek.cli import options
-from xitek.cli.advise import FieldsOption, Lang, Observations, pairs
+from xitek.cli.advise import HOW_TO_INSIST, FieldsOption, Insist, Lang, Observations, pairs
 from xitek.cli.bars import progress_bars
 from xitek.cli.console import tell
 
@@ -43,6 +43,7 @@ def outlook(
     study: options.StudyOption = None,
     seasons: Annotated[int, Option(help="Generated continuations.")] = 1000,
     seed: options.Seed = None,
+    insist: Insist = False,
     lang: Lang = "en",
     out: Annotated[
         Path | None, Option(help="A folder for the plot, the decisions and all their options.")
@@ -73,6 +74,7 @@ def outlook(
             study=study,
             seasons=seasons,
             seed=seed,
+            insist=insist,
             lang=lang,
             progress=progress,
             **source,
@@ -80,5 +82,6 @@ def outlook(
     write_csv(found.table, sys.stdout)
     sys.stdout.flush()
     tell(*found.notes, *filter(None, [found.next_decisions]))
+    tell(*[HOW_TO_INSIST] if found.on_practice else ())
     if out:
         tell(str(found.save(out, force)))

@@ -57,3 +57,10 @@ def completed(sheet: rules.RuleSheet, setting: Setting, path: Path) -> rules.Rul
         return sheet
     baselines = stored_baselines(setting, [path]) or searched_baselines(setting)
     return sheet.completed_by(baselines["practice"])
+
+
+def practice_beside(sheet: rules.RuleSheet, process: WheatProcess, seed: int) -> rules.RuleSheet:
+    """Practice tuned for a process, with the sheet's own rules at the stages that apply nothing."""
+    from xitek.search.practice import practice_for_sheet  # the learners are slow to import
+
+    return practice_for_sheet(process, sheet, seed)

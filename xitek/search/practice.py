@@ -6,9 +6,10 @@ from functools import partial
 from typing import Any
 
 import rules
+from rules.execution import adapts
 from xitek.extraction.evaluator import SheetEvaluator
 from xitek.learning import FixedPlan
-from xitek.process import Categorical, Episodes
+from xitek.process import Categorical, Episodes, Stream
 from xitek.scoring.playing import validation_seasons
 from xitek.search.constraints import Judge, Merit
 from xitek.wheat import WheatProcess, practice_rules
@@ -18,6 +19,7 @@ from xitek.wheat.lever import Lever
 from xitek.wheat.practice import Plan, Practice
 
 SWEEPS = 2
+QUICK_SEASONS = 512
 
 
 def tuned_practice(
@@ -43,6 +45,19 @@ def tuned_practice(
     }
     sheet_of = partial(practice_rules, process, plan)
     return sheet_of(best), {name: sheet_of(each) for name, each in rivals.items()}
+
+
+def practice_for_sheet(process: WheatProcess, sheet: rules.RuleSheet, seed: int) -> rules.RuleSheet:
+    """Practice's amounts, quickly tuned, among the sheet's own rules for sowing and harvest."""
+    variables, stages = process.vocabulary, process.vocabulary.stages
+    lasts = (action for held in sheet.stages if held for action in held[-1].actions)
+    plan = {a.decision: a.constant for a in lasts if not adapts(a, variables)}
+    applies = [any(decision.resource for decision in stage.decisions) for stage in stages]
+    levers = [type(lever) for lever, is_so in zip(process.levers, applies, strict=True) if is_so]
+    tuning = _Tuning(process, Episodes(seed, Stream.VALIDATION, 0, QUICK_SEASONS))
+    best = tuning.improved(plan, usual_practices(process, plan), list(dict.fromkeys(levers)))
+    own = tuple(() if is_so else held for held, is_so in zip(sheet.stages, applies, strict=True))
+    return replace(sheet, stages=own).completed_by(practice_rules(process, plan, best))
 
 
 class _Tuning:

@@ -1,29 +1,31 @@
 """A real crop: how it was sown and fed, what corrects its state, and what is forecast of it."""
 
-import re
+import math
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
 
 import numpy as np
-from numpy.typing import NDArray
 
 import crop_model
-from crop_model import MINERAL_FERTILISERS, Crop, Event
-from weather import SEASON_DAYS, Note
+from crop_model import MINERAL_FERTILISERS, Crop, Event, Input
+from weather import SEASON_DAYS
 from xitek.errors import InputError
+from xitek.known import Known
+from xitek.language import Note
 from xitek.process import Floats
 from xitek.wheat.calendar import day_month, season_day
-from xitek.wheat.itinerary import Application, Combining, Itinerary, Seeding
-from xitek.wheat.lever import Lever
+from xitek.wheat.itinerary import Combining, Itinerary, Seeding
+from xitek.wheat.lever import Lever, Term
 from xitek.wheat.levers.harvest import CONTRACT_MOISTURE_PCT
-from xitek.wheat.levers.irrigation import Irrigation
 from xitek.wheat.levers.nitrogen import Nitrogen
-from xitek.wheat.levers.sowing import USUAL_SEEDS_M2, USUAL_SOWING
-from xitek.wheat.parcel_words import DOSES, NOTHING, VARIETY
-from xitek.wheat.season import Season
-from xitek.wheat.stages import date, number
-from xitek.wheat.what_if import ByDate
+from xitek.wheat.levers.nitrogen.caps import ON_TIME
+from xitek.wheat.levers.nitrogen.law import ON_TIME_DAYS
+from xitek.wheat.levers.nitrogen.products import FERTILISERS
+from xitek.wheat.levers.sowing import USUAL_SEEDS_M2, USUAL_SOWING, VARIETY
+from xitek.wheat.problem import WheatProblem
+from xitek.wheat.season import FieldBook, Season
+from xitek.wheat.stages import LONG_AGO_DAYS, WheatStage, date, number
 
 SOWING_DAY, DENSITY = "date_semis", "densite"
 USUAL_SOWN = {SOWING_DAY: season_day(USUAL_SOWING), VARIETY: 0, DENSITY: USUAL_SEEDS_M2[0][1]}
@@ -38,7 +40,7 @@ STAGES = {
     "J_epiaison": Event.HEADING,
 }
 # What an outlook reads, even where the study's rules do not know it.
-MEASUREMENTS = (
+_MEASURED = (
     date(SOWING_DAY, "20/09", "15/12"),
     date("J_1cm", "01/03", "15/05"),
     date("J_derniere_feuille", "10/04", "10/06"),
@@ -47,44 +49,51 @@ MEASUREMENTS = (
     number("N_sol", 0, 150, 5, "kg N/ha"),
     number("INN", 0.4, 1.4, 0.05),
 )
-_DOSE = re.compile(r"(\d\d?/\d\d?)(?:/\d{2,4})?\s*[=:]\s*(\d+(?:[.,]\d+)?)")
+MEASUREMENTS = {variable.name: variable for variable in _MEASURED}
+RELIQUAT, INN = "reliquat", "INN"
+NITROGEN_READINGS = (RELIQUAT, "N_sol", INN)
+RELIQUAT_DAYS = (season_day("01/01"), season_day("31/03"))
+# The keys of a parcel whose yield objective is simulated, whatever the study's.
+SIMULATED_OBJECTIVE = (("yield_objective_q_ha", None),)
+_INN_TODAY = "(INN today)"
+_INPUTS = {"irrigation": Input.WATER, "fungicide": Input.FUNGICIDE, "regulator": Input.REGULATOR}
 
 
 @dataclass(frozen=True)
 class Quantity:
-    """It is read on the crop of today, or at harvest. Without `decimals` it is a day."""
+    """A figure of an outlook, read on harvested seasons. Without `decimals` it is a day."""
 
     label: Note
-    read: Callable[[Crop, Crop], Floats]
+    read: Callable[[Season], Floats]
     decimals: int | None = None
 
 
 QUANTITIES = {
-    "J_1cm": Quantity(Note("épi 1 cm"), lambda _, end: np.floor(end.ear_1cm_day)),
-    "J_epiaison": Quantity(Note("heading", "épiaison"), lambda _, end: np.floor(end.heading_day)),
-    "J_maturite": Quantity(Note("maturity", "maturité"), lambda _, end: np.floor(end.maturity_day)),
-    "yield_q_ha": Quantity(Note("yield, q/ha", "rendement, q/ha"), lambda _, e: e.yield_q_ha, 1),
+    "J_1cm": Quantity(Note("épi 1 cm"), lambda s: np.floor(s.crop.ear_1cm_day)),
+    "J_epiaison": Quantity(
+        Note("heading", context="stage"), lambda s: np.floor(s.crop.heading_day)
+    ),
+    "J_maturite": Quantity(Note("maturity"), lambda s: np.floor(s.crop.maturity_day)),
+    "yield_q_ha": Quantity(Note("yield, q/ha"), lambda s: s.crop.yield_q_ha, 1),
     "protein_pct": Quantity(
-        Note("protein, %", "protéines, %"),
-        lambda _, end: np.where(end.yield_q_ha > 0, end.protein_pct, np.nan),
-        1,
+        Note("protein, %"), lambda s: np.where(s.crop.yield_q_ha > 0, s.crop.protein_pct, np.nan), 1
     ),
-    "INN": Quantity(
-        Note("INN today", "INN du jour"),
-        lambda now, _: np.where(_is_growing(now), now.nitrogen_index, np.nan),
-        2,
-    ),
+    INN: Quantity(Note("INN today"), lambda s: s[_INN_TODAY], 2),
 }
 
 
 @dataclass(frozen=True)
 class Correction:
-    day: float
-    corrected: Callable[[Season], Crop]
+    """A change to the simulated seasons on the morning of `day`, as from a measurement."""
 
-    def applied(self, season: Season) -> Season:
-        season = replace(season, crop=season.crop.advance(self.day))
-        return replace(season, crop=self.corrected(season))
+    day: float
+    apply: Callable[[Season], Season]
+
+
+def corrected(season: Season, corrections: Iterable[Correction]) -> Season:
+    for each in corrections:
+        season = each.apply(replace(season, crop=season.crop.advance(each.day)))
+    return season
 
 
 def model_errors() -> dict[str, float]:
@@ -97,22 +106,91 @@ def model_errors() -> dict[str, float]:
     }
 
 
-def dated_work(
-    levers: Sequence[Lever],
-    cells: Mapping[str, object],
-    nitrogen: ByDate,
-    fertiliser: str | None,
-    irrigation: ByDate,
-) -> list[Application]:
-    """A row's own doses, written "20/02=40 25/03=80", stand in place of `nitrogen`."""
-    if (text := str(cells.get(DOSES, ""))).lower() in NOTHING:
-        nitrogen = {USUAL_SOWING: 0}
-    elif re.search(r"\w", _DOSE.sub("", text)):
-        raise InputError(f'{DOSES} = {text[:60]}: write each dose as in "20/02=40 25/03=80"')
-    elif text:
-        nitrogen = [(day, float(kg_ha.replace(",", "."))) for day, kg_ha in _DOSE.findall(text)]
-    options = {"nitrogen": nitrogen, "fertiliser": fertiliser, "irrigation": irrigation}
-    return [work for kind in (Nitrogen, Irrigation) for work in kind.among(levers).what_if(options)]
+def input_of(work: str, product: str, levers: Sequence[Lever]) -> Input | None:
+    """What a kind of work applies, if anything. The usual fertiliser is the study's first."""
+    if work == "nitrogen":
+        return FERTILISERS[product or Nitrogen.among(levers).fertiliser[0]]
+    return _INPUTS.get(work)
+
+
+def fertiliser_of(typed: str | None, levers: Sequence[Lever]) -> str:
+    """Our name for the fertiliser of that option, or nothing if it is not given."""
+    (dose,) = Nitrogen.among(levers).what_if({"fertiliser": typed, "nitrogen": {USUAL_SOWING: 0}})
+    return next(name for name in FERTILISERS if FERTILISERS[name] is dose.input) if typed else ""
+
+
+def observed_opening(stage: WheatStage, seen: Mapping[str, float]) -> float:
+    """The day of a stage or of its visit, if that was observed, or else NaN."""
+    names = [name for name, event in STAGES.items() if event is stage.opens.event]
+    day = seen.get(stage.visits.clock if stage.visits else next(iter(names), ""), math.nan)
+    return day if math.isfinite(day) else math.nan
+
+
+def stage_days(crop: Crop) -> dict[str, float]:
+    """The model's median day for each of `STAGES`."""
+    grown = crop.advance(SEASON_DAYS, Event.HEADING)
+    return {n: float(np.floor(np.median(grown.read(event.value)))) for n, event in STAGES.items()}
+
+
+def running_totals(
+    stage: WheatStage, work: Itinerary, day: float, seen: Mapping[str, float]
+) -> dict[str, float]:
+    """What a repeated stage observes of its own earlier passes, as far as their days tell."""
+    inputs = _inputs_of(stage)
+    passes, last_day = work.applications(*inputs), seen.get("J_1cm", math.nan) + ON_TIME_DAYS
+    late = sum(each.amount * np.heaviside(each.day - last_day, 0) for each in passes)
+    counts = {
+        **dict.fromkeys(("cumul_N", "cumul_eau"), work.total(*inputs)),
+        **dict.fromkeys(
+            ("jours_sans_N", "jours_sans_eau"),
+            np.clip(day - work.last_day(*inputs), 0, LONG_AGO_DAYS),
+        ),
+        "apports_N": work.passes(*inputs),
+        ON_TIME: work.total(*inputs) - late,
+    }
+    names = (each.name for each in stage.words.observations if each.name in counts)
+    return {name: float(counts[name]) for name in names if not np.isnan(counts[name])}
+
+
+def rested_day(stage: WheatStage, levers: Sequence[Lever], work: Itinerary, today: int) -> float:
+    """The first day for a stage that decides no date, after the last pass of its resource."""
+    inputs = _inputs_of(stage)
+    if any(each.earliest for each in stage.decisions):
+        return 0  # its own date waits
+    days = Nitrogen.among(levers).law.days_between_doses if Input.NITROGEN in inputs else 0
+    if visits := stage.visits:
+        days = max(days, visits.every_days // 2 if visits.brought_forward_by else visits.every_days)
+    done = [float(each.day) for each in work.applications(*inputs) if each.amount]
+    return max((day + days for day in done if day <= today), default=0)
+
+
+def simulated_objectives_q_ha(
+    problem: WheatProblem, book: FieldBook, terms: Sequence[Term]
+) -> Iterator[tuple[int, float]]:
+    """Each field whose balance has a yield objective that nobody gave, and that objective."""
+    keys, parcels = Nitrogen.among(problem.levers), book.site.farm.parcels
+    for term in (term for term in terms if term.symbol == "Y"):
+        for field, objective in enumerate(np.asarray(term.value).tolist()):
+            own = parcels[book.field_index[field]].own_keys
+            if objective > 0 and not own.get("yield_objective_q_ha", keys.yield_objective_q_ha):
+                yield field, objective
+
+
+def reliquat_warning(day: float, work: Itinerary) -> list[Note]:
+    """A note if a soil test of that day is not the one that the balance takes."""
+    if any(each.amount and each.day < day for each in work.applications(*MINERAL_FERTILISERS)):
+        note = Note(
+            "The reliquat of {day} follows a dose and holds part of it, so the balance is too low.",
+            day=day_month(day),
+        )
+    elif not RELIQUAT_DAYS[0] <= day <= RELIQUAT_DAYS[1]:
+        note = Note(
+            "The reliquat of {day} is not one of the end of winter, so the balance may be wrong.",
+            day=day_month(day),
+        )
+    else:
+        return []
+    return [note]
 
 
 def seeding(sown: Mapping[str, float]) -> Seeding:
@@ -127,79 +205,102 @@ def nitrogen_kg_ha(work: Itinerary) -> float:
     return float(np.mean(work.total(*MINERAL_FERTILISERS)))
 
 
-def unseen_stages(seen: Mapping[str, float], today: int) -> list[str]:
-    """Those dated after today, which are no observations."""
-    return [name for name in STAGES if seen.get(name, 0) > today]
-
-
-def far_from_the_model(seen: Mapping[str, float], uncorrected: Crop) -> dict[str, float]:
-    """The model's own day for the first stage that was seen, if that is far off."""
-    for name in (name for name in STAGES if name in seen):
-        stage = STAGES[name]
-        day = float(np.floor(np.median(uncorrected.advance(SEASON_DAYS, stage).read(stage.value))))
-        return {name: day} if abs(day - seen[name]) > FAR_DAYS else {}
-    return {}
+def far_from_the_model(seen: Mapping[str, float], uncorrected: Crop) -> list[Note]:
+    """A note if the first stage that was seen is far from the model's own day for it."""
+    for name in [name for name in STAGES if name in seen][:1]:
+        day = stage_days(uncorrected)[name]
+        if abs(day - seen[name]) > FAR_DAYS:
+            note = Note(
+                "The model would have dated {name} on {day}. Your date is used and moves the "
+                "later stages: check it, the sowing date and the variety.",
+                name=name,
+                day=day_month(day),
+            )
+            return [note]
+    return []
 
 
 def of_development(seen: Mapping[str, float], sowing_day: float, today: int) -> list[Correction]:
-    """A sowing that is on record took place on its day, whatever the model thinks of the soil."""
+    """Corrections to the stages that were seen.
+
+    A sowing that is on record took place on its day, whatever the model thinks of the soil.
+    """
     corrections, day = [], min(sowing_day + 1, today)
     if seen.get(SOWING_DAY, np.inf) <= today:
         corrections += [
-            Correction(sowing_day, lambda season: _keeping_dates(season.crop, True)),
-            Correction(sowing_day + 1, lambda season: _keeping_dates(season.crop, False)),
+            Correction(sowing_day, partial(_keeping_dates, True)),
+            Correction(sowing_day + 1, partial(_keeping_dates, False)),
         ]
     earlier = SOWING_DAY
     for name in (name for name in STAGES if name in seen):
         if seen[name] <= day:
-            raise InputError(f"{name} = {day_month(seen[name])} must come after {earlier}")
+            raise InputError(
+                "{name} = {day} must come after {earlier}",
+                name=name,
+                day=day_month(seen[name]),
+                earlier=earlier,
+            )
         corrections.append(Correction(day, partial(_at_stage, STAGES[name], seen[name])))
         earlier, day = name, seen[name] + 1
     return corrections
 
 
 def of_nitrogen(
-    seen: Mapping[str, float], levers: Sequence[Lever], work: Itinerary, crop: Crop, today: int
+    readings: Iterable[tuple[str, float | None, float]],
+    levers: Sequence[Lever],
+    work: Itinerary,
+    crop: Crop,
+    today: int,
 ) -> Iterator[Correction]:
-    """`crop` dates épi 1 cm. Each season draws the error that the study gives a measurement."""
+    """Corrections to each name, day and value of `NITROGEN_READINGS`. `crop` dates épi 1 cm.
+
+    Each season draws the error that the study gives a measurement.
+    """
     keys = Nitrogen.among(levers)
-    doses = [
-        float(np.min(each.day))
-        for each in work.applications(*MINERAL_FERTILISERS)
-        if np.any(each.amount)
-    ]
+    doses = [float(each.day) for each in work.applications(*MINERAL_FERTILISERS) if each.amount]
     ear_1cm = float(np.median(crop.advance(SEASON_DAYS, Event.EAR_1CM).day))
-    days = {
-        "reliquat": min([keys.soil_test_day, today, *doses]),
+    usual_days = {
+        RELIQUAT: min([keys.soil_test_day, today, *doses]),
         "N_sol": min([ear_1cm, today, *(d for d in doses if d > ear_1cm - EARLY_DOSE_DAYS)]),
+        INN: today,
     }
 
-    def true(name: str, sd: float, season: Season) -> Floats:
-        error = sd * season.draws.normal(f"the measured {name}")
-        return np.maximum(seen[name] + error, sd / 10)
+    def measured(name: str, value: float, occasion: str, season: Season) -> Season:
+        sd = keys.inn if name == INN else keys.soil_n_kg_ha
+        true = np.maximum(value + sd * season.draws.normal(f"the measured {occasion}"), sd / 10)
+        correct = (
+            season.crop.with_nitrogen_index if name == INN else season.crop.with_soil_mineral_n
+        )
+        return replace(season, crop=correct(true))
 
-    def tested(name: str, season: Season) -> Crop:
-        return season.crop.with_soil_mineral_n(true(name, keys.soil_n_kg_ha, season))
-
-    for name in (name for name in days if name in seen):
-        yield Correction(days[name], partial(tested, name))
-    if "INN" in seen:
-        yield Correction(today, lambda s: s.crop.with_nitrogen_index(true("INN", keys.inn, s)))
-
-
-def corrected(season: Season, corrections: Iterable[Correction]) -> Season:
-    for correction in corrections:
-        season = correction.applied(season)
-    return season
+    for name, day, value in readings:
+        day = usual_days[name] if day is None else max(day, 0)
+        occasion = name if day == usual_days[name] else f"{name} {day}"
+        yield Correction(day, partial(measured, name, value, occasion))
 
 
-def _is_growing(crop: Crop) -> NDArray[np.bool_]:
-    return (crop.nitrogen_index > 0) & np.isinf(crop.maturity_day)
+def reaching(today: int) -> Correction:
+    """Today's INN is noted, and each repeated stage that has begun is visited today."""
+
+    def noted(season: Season) -> Season:
+        crop, days = season.crop, np.full(season.count, float(today))
+        is_growing = (crop.nitrogen_index > 0) & np.isinf(crop.maturity_day)
+        known = Known(season.known, {_INN_TODAY: np.where(is_growing, crop.nitrogen_index, np.nan)})
+        return replace(
+            season, known=known, next_visit_day=dict.fromkeys(season.next_visit_day, days)
+        )
+
+    return Correction(today, noted)
 
 
-def _at_stage(stage: Event, day: float, season: Season) -> Crop:
-    return season.crop.with_observed_stage(stage, day)
+def _inputs_of(stage: WheatStage) -> list[Input]:
+    return [input for each in stage.decisions if each.resource for input in each.resource.inputs]
 
 
-def _keeping_dates(crop: Crop, exactly: bool) -> Crop:
-    return replace(crop, planned={**crop.planned, "keeps_exact_dates": np.float32(exactly)})
+def _at_stage(stage: Event, day: float, season: Season) -> Season:
+    return replace(season, crop=season.crop.with_observed_stage(stage, day))
+
+
+def _keeping_dates(exactly: bool, season: Season) -> Season:
+    planned = {**season.crop.planned, "keeps_exact_dates": np.float32(exactly)}
+    return replace(season, crop=replace(season.crop, planned=planned))

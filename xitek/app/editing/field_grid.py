@@ -2,19 +2,18 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
-from typing import Any
 
 import pandas as pd
 
 import rules
+from xitek.advice.fields import cells_as_given, without_old_advice
 from xitek.app.editing.form import shown, study_form
 from xitek.app.editing.workbench import Workbench
-from xitek.fields import Fields, read_fields
-from xitek.fields.columns import OF_THE_PARCEL
+from xitek.farm import Fields, FieldTable, read_year
+from xitek.farm import schema as words
 from xitek.language import Language
 from xitek.language.labels import LABELS, label
-from xitek.storage.tables import csv_text
-from xitek.wheat import parcel_words as words
+from xitek.storage.tables import excel_csv
 from xitek.wheat.stages import WorkedOut
 
 _ALWAYS_ASKED = (words.NAME, words.AREA, words.SOIL, words.PREVIOUS_CROP)
@@ -22,7 +21,7 @@ _ALWAYS_ASKED = (words.NAME, words.AREA, words.SOIL, words.PREVIOUS_CROP)
 
 @dataclass(frozen=True)
 class FieldColumn:
-    """It `is_asked` if the rules or the balance use it. Any other may still be given."""
+    """A column of the grid, which `is_asked` if the rules or the balance use it."""
 
     name: str
     label: str
@@ -33,25 +32,23 @@ class FieldColumn:
 
 def field_cells(fields: Fields, lang: str = "en") -> list[dict[str, str]]:
     """Each row's filled cells as text, by column. `advise_fields` and `outlook` take them back."""
-    say = Language(lang)
-
-    def text(cell: Any) -> str:
-        if isinstance(cell, list | tuple):  # of organic products
-            return " + ".join(" ".join(map(text, each.values())).strip() for each in cell)
-        return shown(cell, say)
-
-    return [{name: text(cell) for name, cell in row.cells.items()} for row in read_fields(fields)]
+    return grid_rows(read_year(fields), Language(lang))
 
 
-def fields_csv(rows: Sequence[Mapping[str, str]]) -> str:
+def grid_rows(table: FieldTable, say: Language) -> list[dict[str, str]]:
+    rows = (cells_as_given(season, table) for season in without_old_advice(table).seasons)
+    return [{name: shown(cell, say) for name, cell in row.items()} for row in rows]
+
+
+def fields_csv(rows: Sequence[Mapping[str, str]], lang: str = "en") -> str:
     """Such rows as a file that spreadsheets open, and that reads back as the same rows."""
-    return "\N{BOM}" + csv_text(pd.DataFrame(rows).fillna(""), digits=6)
+    return excel_csv(pd.DataFrame(rows).fillna(""), lang, digits=6)
 
 
 def field_columns(
     bench: Workbench, sheet: rules.RuleSheet, stage: str, lang: str = "en"
 ) -> list[FieldColumn]:
-    """Those that describe a parcel, then all that may be known of it at that stage."""
+    """The columns that describe a parcel, then all that may be known of it at that stage."""
     say, vocabulary, labels = Language(lang), bench.vocabulary, bench.labels(lang)
     index = vocabulary.find_stage(stage)
     keys = {key.name: key for key in study_form(bench.study, lang).leaves()}
@@ -82,4 +79,15 @@ def field_columns(
         return FieldColumn(name, name, labels[name], offered, name in used)
 
     seen = (v for v in vocabulary.variables.values() if v in known and v.name not in worked)
-    return [*map(of_the_parcel, OF_THE_PARCEL), *map(observed, seen), of_the_parcel(words.DOSES)]
+    dates = (f"date_{variable.name}" for variable in known if variable.name in words.DATED)
+    others = (
+        words.DOSES,
+        words.CROP,
+        words.YEAR,
+        *(name for name in dates if name in LABELS["grid"]),
+    )
+    return [
+        *map(of_the_parcel, words.OF_THE_PARCEL),
+        *map(observed, seen),
+        *map(of_the_parcel, others),
+    ]

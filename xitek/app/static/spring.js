@@ -7,9 +7,12 @@ const card = one("#fields");
 const weather = one("#weather");
 const [advice, outlook] = [one("#advice"), one("#outlook")];
 const offered = JSON.parse(card.dataset.columns);
+const known = JSON.parse(card.dataset.known);
+const insist = one("#insist");
 const kept = memory(`spring/${card.dataset.draft}`);
-const draft = { rows: JSON.parse(card.dataset.rows), before: null, added: [], weather: {}, ...kept.read() };
+const draft = { rows: JSON.parse(card.dataset.rows), before: null, added: [], weather: {}, insist: false, ...kept.read() };
 let requests = 0;
+let forecasts = 0;
 
 function made(tag, properties = {}, ...children) {
   const element = Object.assign(document.createElement(tag), properties);
@@ -24,7 +27,7 @@ function columns() {
   return [
     ...offered.filter((column) => column.is_asked),
     ...offered.filter((column) => !column.is_asked && names.has(column.name)),
-    ...own.map((name) => ({ name, label: name, hint: "" })),
+    ...own.map((name) => ({ name, label: name, hint: "", is_unread: !known.includes(name.split(" (")[0]) })),
   ];
 }
 
@@ -44,6 +47,20 @@ function cell(row, { name, label, choices }) {
   return made("td", {}, input);
 }
 
+/** A column of the user's own is left aside, until it is read as one that holds nothing yet. */
+function meaning(name) {
+  const free = offered.filter((column) => !draft.rows.some((row) => column.name in row));
+  const options = free.map((column) => new Option(`${card.dataset.readAs} ${title(column)}`, column.name));
+  const menu = made("select", { ariaLabel: name }, new Option(card.dataset.aside, ""), ...options);
+  menu.onchange = () => {
+    const renamed = ({ [name]: value, ...row }) => (value ? { ...row, [menu.value]: value } : row);
+    replaceRows(draft.rows.map(renamed));
+  };
+  return menu;
+}
+
+const title = ({ name, label, hint }) => (label === name ? `${name}, ${hint}` : label);
+
 function keep() {
   kept.write(draft);
   one("#undo").hidden = !draft.before;
@@ -51,7 +68,9 @@ function keep() {
 
 function show() {
   const shown = columns();
-  const heads = shown.map(({ label, hint }) => made("th", { scope: "col" }, label, made("small", {}, hint)));
+  const heads = shown.map(({ name, label, hint, is_unread }) =>
+    made("th", { scope: "col" }, label, made("small", {}, is_unread ? meaning(name) : hint)),
+  );
   one("thead", card).replaceChildren(made("tr", {}, ...heads, made("td")));
   const lines = draft.rows.map((row) => {
     const cross = made("button", { className: "cross", ariaLabel: `${card.dataset.remove} ${row.field ?? ""}` }, "×");
@@ -63,7 +82,7 @@ function show() {
   });
   one("tbody", card).replaceChildren(...lines);
   const others = offered.filter((column) => !shown.includes(column));
-  one("#other-columns").replaceChildren(...others.map(({ name, label, hint }) => new Option(label === name ? `${name}, ${hint}` : label, name)));
+  one("#other-columns").replaceChildren(...others.map((column) => new Option(title(column), column.name)));
   keep();
 }
 
@@ -73,27 +92,36 @@ function replaceRows(rows) {
   advise();
 }
 
-const table = () => ({ rows: draft.rows.filter((row) => Object.keys(row).length) });
+const table = () => ({ rows: draft.rows.filter((row) => Object.keys(row).length), insist: draft.insist });
+
+const offerToInsist = (answer) => (insist.closest("p").hidden = !(answer.on_practice || draft.insist));
+
+function dropOutlook() {
+  forecasts++;
+  outlook.replaceChildren();
+}
 
 /** An outlook that no longer matches the table is taken away. */
 async function advise() {
   const rank = ++requests;
-  outlook.replaceChildren();
+  dropOutlook();
   advice.ariaBusy = true;
   const answer = await ask(advice.dataset.address, table()).catch((error) => error);
   if (rank !== requests) return;
   advice.ariaBusy = null;
+  offerToInsist(answer);
   if (answer instanceof Error) showFault(advice, answer);
   else patch(advice, answer.html);
 }
 
 async function foresee() {
-  const rank = requests;
+  const rank = forecasts;
   const { today, ...typed } = valuesOf(weather);
   try {
     const answer = await ask(outlook.dataset.address, { ...table(), typed, today: today[0] });
     showMessages(weather, answer);
-    if (rank === requests) patch(outlook, answer.html);
+    if (answer.on_practice) offerToInsist(answer);
+    if (rank === forecasts) patch(outlook, answer.html);
   } catch (error) {
     showFault(outlook, error);
     if (typed["weather.files"].length) one("#reading").open = true;
@@ -120,15 +148,25 @@ on("change", '[data-files="table"]', async (zone) => {
   const [path] = valuesOf(card).table;
   fill(card, { table: [] });
   try {
-    replaceRows((await busy(zone, () => ask(`fields?file=${encodeURIComponent(path)}`))).rows);
+    const { rows, notes } = await busy(zone, () => ask(`fields?file=${encodeURIComponent(path)}`));
+    one("#on-table").replaceChildren(...notes.map((note) => made("li", {}, note)));
+    replaceRows(rows);
   } catch (error) {
     Object.assign(one(".message", zone), { textContent: error.message, className: "message error" });
   }
 });
+on("change", "#insist", () => {
+  draft.insist = insist.checked;
+  keep();
+  advise();
+});
+// After Back, the browser would leave the menus on the sheet and stage that were chosen next.
+addEventListener("pageshow", () => one("[data-follows-choice]").reset());
 for (const type of ["input", "change"]) {
   weather.addEventListener(type, () => {
-    draft.weather = valuesOf(weather);
-    outlook.replaceChildren();
+    const values = valuesOf(weather);
+    if (JSON.stringify(values) !== JSON.stringify(draft.weather)) dropOutlook();
+    draft.weather = values;
     keep();
   });
 }
@@ -137,6 +175,7 @@ weather.addEventListener("submit", (event) => {
   if (!one("#foresee").ariaBusy) busy(one("#foresee"), foresee);
 });
 
+insist.checked = draft.insist;
 fill(weather, draft.weather);
 show();
 advise();

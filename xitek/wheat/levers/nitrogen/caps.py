@@ -38,12 +38,13 @@ class DoseCaps:
     def ceilings(self, book: FieldBook, decided: Values) -> Iterator[Ceiling]:
         law, names = self.keys.law, self._earlier_doses
         if self.stage == STEERED:
-            given = Given(np.fmax(book["cumul_N"], 0), book["apports_N"], (*names, "apports_N"))
+            names = (*names, "apports_N", "stade")
+            given = Given(np.fmax(book["cumul_N"], 0), book["apports_N"], names)
             yield from law.ceilings(given, self._total_kg_ha(book), book["stade"] < EAR_1CM)
             is_last = book["stade"] >= FLAG_LEAF
-            yield Ceiling(np.where(is_last, self.keys.qt_N3[1], np.inf), _LAST_DOSE)
-            is_too_soon = book["jours_sans_N"] < law.days_between_doses
-            yield Ceiling(np.where(is_too_soon, 0, np.inf), _TOO_SOON)
+            yield Ceiling(np.where(is_last, self.keys.qt_N3[1], np.inf), _LAST_DOSE, ("stade",))
+            is_too_soon = (book["jours_sans_N"] < law.days_between_doses) & (given.passes != 0)
+            yield Ceiling(np.where(is_too_soon, 0, np.inf), _TOO_SOON, ("jours_sans_N",))
             return
         doses_kg_ha, nothing = [book[name] for name in names], np.zeros(book.count)
         known_kg_ha = sum((np.fmax(dose, 0) for dose in doses_kg_ha), nothing)

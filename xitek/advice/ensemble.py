@@ -1,4 +1,4 @@
-"""The weather of an outlook. Nothing in it depends on a day after today."""
+"""The weather ensemble of an outlook. Nothing in it depends on a day after today."""
 
 import datetime
 import re
@@ -13,7 +13,7 @@ from numpy.typing import NDArray
 import weather
 from weather.warming import WARMING_C, at_middle_of
 from xitek.errors import InputError
-from xitek.language import Language
+from xitek.language import Note
 from xitek.process import Episodes
 from xitek.study.setting import Setting
 from xitek.wheat.sources import Continued, Scenarios
@@ -23,8 +23,8 @@ NEAR_LATITUDE_DEG = 1.5
 
 
 @dataclass(frozen=True)
-class Shared(Continued):
-    """All fields meet the same continuations, which are drawn once.
+class Ensemble(Continued):
+    """Continuations of the real weather, drawn once for all the fields.
 
     With a `period`, so many seasons come again and again, with the same draws.
     """
@@ -57,15 +57,11 @@ def read_today(today: datetime.date | str) -> datetime.date:
         if found := re.fullmatch(r"(\d\d?)[-/.](\d\d?)[-/.](\d{4})", text := str(today).strip()):
             return datetime.date(int(found[3]), int(found[2]), int(found[1]))
         return datetime.datetime.fromisoformat(text).date()
-    raise InputError(f"today is {today}: give a date with its year, as in 2024-03-20 or 20/03/2024")
-
-
-def as_it_stood(setting: Setting, today: datetime.date) -> Setting:
-    """A study that fits its climate on daily weather is held to the days up to today."""
-    if setting.record is None or setting.study.weather.climate is not None:
-        return setting
-    climate = weather.fit_climate(setting.record.until(today), setting.problem.climate.name)
-    return replace(setting, problem=replace(setting.problem, climate=climate))
+    raise InputError(
+        "today is {today}: give a date with its year, as in 2024-03-20 or 20/03/2024",
+        "today",
+        today=today,
+    )
 
 
 def warmed_to(year: int, climate: weather.Climate) -> weather.Climate:
@@ -79,21 +75,49 @@ def warmed_to(year: int, climate: weather.Climate) -> weather.Climate:
     return climate.model_copy(update={"monthly": monthly.model_copy(update=warmer)})
 
 
-def climate_of(
-    record: weather.Record, named: str | Path | None, study: weather.Climate, say: Language
-) -> tuple[weather.Climate, list[str]]:
-    """The one named; or else the record's own if it is long enough; or else the study's."""
+def under_climate(
+    setting: Setting, record: weather.Record, named: str | Path | None, today: datetime.date
+) -> tuple[Setting, list[str]]:
+    """The study in the climate that continues the record, and notes on that climate.
+
+    It is the one named; or else the record's own if that is long enough; or else the study's.
+    Yield objectives then follow it too, with no scenario.
+    """
+    climate, notes = setting.problem.climate, list[str]()
     if named is not None:
-        return weather.load_climate(named), []
+        climate = weather.load_climate(named)
+    else:
+        if setting.record is not None and setting.study.weather.climate is None:
+            climate = weather.fit_climate(setting.record.until(today), climate.name)
+        climate, notes = _fit_on(record, climate)
+    problem = replace(setting.problem, climate=climate, scenarios=(None,))
+    return replace(setting, problem=problem), notes
+
+
+def _fit_on(record: weather.Record, study: weather.Climate) -> tuple[weather.Climate, list[str]]:
     latitude_deg = study.latitude_deg if record.latitude_deg is None else record.latitude_deg
     try:
         climate = weather.fit_climate(replace(record, latitude_deg=latitude_deg), record.source)
     except weather.WeatherError as cause:
         if abs(latitude_deg - study.latitude_deg) > NEAR_LATITUDE_DEG:
-            raise InputError(f"{cause} Name the climate that continues this weather") from None
-        return study, [say("outlook.study_climate", source=record.source, climate=study.name)]
-    notes = [say("outlook.fitted", first=climate.first_year, last=climate.last_year)]
+            raise InputError(
+                "{cause} Name the climate that continues this weather", "climate", cause=cause
+            ) from None
+        note = Note(
+            "No climate could be fitted on {source}, which takes several whole years, so the "
+            "study's is used ({climate}). Name yours if it differs.",
+            source=record.source,
+            climate=study.name,
+        )
+        return study, [note]
+    years = f"{climate.first_year}–{climate.last_year}"
+    notes: list[str] = [Note("That climate is fitted on the file's years {years}.", years=years)]
     if record.latitude_deg is None:
-        shown = say.number(latitude_deg, 1)
-        notes.append(say("outlook.latitude", source=record.source, latitude=shown))
+        note = Note(
+            "{source} does not give its latitude, so the study's is used: {latitude:.1f}° north. "
+            "Give yours if it differs.",
+            source=record.source,
+            latitude=latitude_deg,
+        )
+        notes.append(note)
     return climate, notes

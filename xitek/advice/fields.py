@@ -1,0 +1,228 @@
+"""Field-seasons in the terms of a study: as parcels of its farm, and as values of its variables."""
+
+import datetime
+import math
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, replace
+from fnmatch import fnmatch
+from typing import Any, Self
+
+import numpy as np
+
+import crop_model
+import rules
+from rules import Kind, Variable, Vocabulary
+from xitek.advice.display import ANSWERS, FORMS, TOTAL, shown, usual_range, written
+from xitek.errors import MISTAKES, InputError
+from xitek.farm import (
+    Delay,
+    FieldSeason,
+    FieldTable,
+    Work,
+    cells_of,
+    farm_of,
+    named,
+    obstacle,
+    parcel_notes,
+    read_season,
+    table_notes,
+)
+from xitek.farm.record import Value
+from xitek.farm.schema import PREVIOUS_CROP, SOIL, VARIETY, YEAR
+from xitek.language import LANGUAGES, Language, Note
+from xitek.language.labels import label
+from xitek.study.field import field_of
+from xitek.study.setting import Setting
+from xitek.wheat import WheatProcess
+from xitek.wheat.farm import Farm, Parcel
+from xitek.wheat.outlook import MEASUREMENTS
+from xitek.wheat.season import FieldBook
+from xitek.wheat.site import Site
+
+# So far past its usual range, a value is in another unit, or has day and month swapped.
+IMPLAUSIBLE_WIDTHS = 3
+IMPLAUSIBLE_DAYS = 60
+
+Numbers = dict[str, float]
+
+
+@dataclass(frozen=True)
+class RealFields:
+    """Field-seasons, and the study's process on a farm that has a parcel for each, in order.
+
+    `notes` tell, for each, what was assumed in reading it.
+    """
+
+    seasons: Sequence[FieldSeason]
+    process: WheatProcess
+    site: Site
+    notes: list[list[str]]
+
+    @classmethod
+    def of(cls, seasons: Sequence[FieldSeason], setting: Setting) -> Self:
+        problem, study = setting.problem, setting.problem.farm
+        farm = farm_of(seasons, field_of(setting.study.field), study.parcels)
+        notes = [[*notes] for notes in map(parcel_notes, seasons, farm.parcels)]
+        if len({parcel.kind for parcel in study.parcels}) > 1:
+            for field, note in _assumed_kinds(seasons, farm, study):
+                notes[field].append(note)
+        if (varieties := _varieties(seasons, study.varieties)) != farm.varieties:
+            farm = farm.with_varieties(varieties)
+
+        def ordinary_crop(parcel: Parcel) -> crop_model.Crop:
+            """With the study's varieties, so that no field's advice depends on another's."""
+            own = replace(parcel.field, varieties=study.varieties)
+            return problem.site.ordinary_crop(replace(parcel, field=own))
+
+        site = replace(problem.site, farm=farm, ordinary_crop=ordinary_crop, _records={})
+        return cls(seasons, WheatProcess(replace(problem, farm=farm)), site, notes)
+
+    def book(self, values: Mapping[int, Numbers]) -> FieldBook:
+        """Those of the fields that have `values`. What one of them lacks is NaN."""
+        names = dict.fromkeys(name for own in values.values() for name in own)
+        known = {n: np.array([own.get(n, np.nan) for own in values.values()]) for n in names}
+        return FieldBook(self.site, np.array(list(values), np.intp), known)
+
+
+def read_typed(
+    typed: Mapping[str, object], year: int | None, vocabulary: Vocabulary
+) -> FieldSeason:
+    """The record of values that are typed by name. Unlike a table's columns, each must be known."""
+    season = read_season(typed, year, vocabulary.variables.values())
+    for name in (*season.unread, *_unused([season], vocabulary)):
+        vocabulary.find_variable(name)
+    return season
+
+
+def without_old_advice(table: FieldTable) -> FieldTable:
+    """The table without the totals, balances, rules and notes of the plan that it is, if it is."""
+    for say in map(Language, LANGUAGES):
+        answers, total = {*map(say, ANSWERS.values())}, say(TOTAL, name="*", unit="*")
+        if len(answers.intersection(headers := table.unread)) > 1:
+            old = answers | {header for header in headers if fnmatch(header, total)}
+            seasons = (
+                replace(season, unread={k: v for k, v in season.unread.items() if k not in old})
+                for season in table.seasons
+            )
+            table = replace(table, seasons=tuple(seasons))
+    return table
+
+
+def obstacle_to(season: FieldSeason, setting: Setting, simulated: bool = False) -> Note | None:
+    """Why a field can have no advice or, if it is to be `simulated`, no outlook."""
+    return obstacle(season, simulated, setting.problem.farm.fields[0])
+
+
+def notes_on_table(table: FieldTable, setting: Setting, vocabulary: Vocabulary) -> list[str]:
+    """What a table holds that is not read or not used, and what stands in its place."""
+    problem = setting.problem
+    notes = table_notes(table, field_of(setting.study.field), problem.levers, problem.farm.parcels)
+    if names := _unused(table.seasons, vocabulary):
+        notes.append(Note("This study makes no use of {names}.", names=names))
+    return notes
+
+
+def cells_as_given(season: FieldSeason, table: FieldTable) -> dict[str, Any]:
+    """A record of that table as a row that reads back, with no year if the table told none."""
+    if not table.assumed_year:
+        return cells_of(season)
+    return {name: cell for name, cell in cells_of(season, "%d/%m").items() if name != YEAR}
+
+
+def _unused(seasons: Sequence[FieldSeason], vocabulary: Vocabulary) -> list[str]:
+    names = dict.fromkeys(each.name for season in seasons for each in season.measurements)
+    return [name for name in names if name not in vocabulary.variables and name not in MEASUREMENTS]
+
+
+def numbers_of(
+    season: FieldSeason, vocabulary: Vocabulary, expected: Mapping[str, float] | None = None
+) -> Numbers:
+    """A record's values as the simulation holds them: a label as its index, a date as a day.
+
+    A date that counts from a stage is a delay. If that stage is neither in the record nor among
+    the `expected` days, the date is left out.
+    """
+    numbers, dates = {}, []
+    for name, value in season.values().items():
+        if variable := vocabulary.variables.get(name) or MEASUREMENTS.get(name):
+            if variable.dates and variable.labels and value not in variable.labels:
+                continue  # a fertiliser that the study does not offer is still simulated
+            numbers[name] = _number(value, variable, season, vocabulary)
+            if variable.anchor and not isinstance(value, Delay):
+                dates.append(variable)
+    for variable in dates:
+        numbers |= as_decided(variable, numbers.pop(variable.name), {**(expected or {}), **numbers})
+    return numbers
+
+
+def as_decided(date: Variable, day: float, known: Mapping[str, float]) -> Numbers:
+    """A day of the season as a value of that date, or nothing if its anchor is not known."""
+    value = day - known.get(date.anchor, math.nan) if date.anchor else day
+    return {date.name: value} if math.isfinite(value) else {}
+
+
+def _number(value: Value, variable: Variable, season: FieldSeason, vocabulary: Vocabulary) -> float:
+    if isinstance(value, Delay) and value.anchor == variable.anchor:
+        return float(value.days)
+    if isinstance(value, str) and variable.kind is Kind.CHOICE:
+        return rules.parse_value(value, variable, vocabulary)
+    if isinstance(value, str | Delay):
+        form = FORMS[variable.kind]
+        raise InputError(
+            '{name} takes {form}, not "{text}"', name=variable.name, form=form, text=str(value)
+        )
+    number = float(season.day(value) if isinstance(value, datetime.date) else value)
+    if not _is_plausible(vocabulary, variable, number):
+        raise InputError(
+            "{name} = {value} is not plausible: it is usually {usual}. Check how it is written",
+            name=variable.name,
+            value=written(shown(variable, number)),
+            usual=usual_range(vocabulary, variable),
+        )
+    # A balance that is typed is rounded down like one that is worked out.
+    return number - number % variable.step if variable.budget else number
+
+
+def _is_plausible(vocabulary: Vocabulary, variable: Variable, value: float) -> bool:
+    low, high = vocabulary.span(variable)
+    if variable.kind is Kind.DATE:
+        return math.isinf(value) or low - IMPLAUSIBLE_DAYS <= value <= high + IMPLAUSIBLE_DAYS
+    if variable.resource:  # what was spread may well lie outside the study's range
+        high = max(high, 10 * variable.step)
+    return min(low, 0) <= value <= high + IMPLAUSIBLE_WIDTHS * (high - low or high or math.inf)
+
+
+def _varieties(
+    seasons: Sequence[FieldSeason], offered: tuple[crop_model.Variety, ...]
+) -> tuple[crop_model.Variety, ...]:
+    """The study's, in the order that its rules rely on, then any other that is sown."""
+    known = crop_model.VARIETIES | {variety.name: variety for variety in offered}
+    first = {o.product: s for s in seasons[::-1] for o in s.work(Work.SOWING) if o.product}
+    sown = []
+    for text, season in first.items():
+        try:
+            sown.append(named(text, known, VARIETY))
+        except MISTAKES as cause:
+            remedy = Note("{cause} (any other variety is described in the study)", cause=cause)
+            raise season.error(remedy) from None
+    return tuple(dict.fromkeys((*offered, *sown)))
+
+
+def _assumed_kinds(
+    seasons: Sequence[FieldSeason], farm: Farm, study: Farm
+) -> Iterator[tuple[int, str]]:
+    names = {parcel.name.casefold() for parcel in study.parcels}
+    for index, (season, parcel) in enumerate(zip(seasons, farm.parcels, strict=True)):
+        is_described = {SOIL, PREVIOUS_CROP} <= season.description.keys()
+        if not is_described and season.field.casefold() not in names:
+            note = Note(
+                "The study has several kinds of field, and this one is taken as {kind}: "
+                "give its soil and previous crop.",
+                kind=describe_kind(parcel.kind),
+            )
+            yield index, note
+
+
+def describe_kind(kind: tuple[str, str]) -> Note:
+    soil, crop = (label("choice", name) for name in kind)
+    return Note("{soil}, previous crop {crop}", soil=soil, crop=crop)
