@@ -22,6 +22,8 @@ APP = Path(xitek.__file__).parent / "app"
 ROUTES = [route for screen in (ask, runs, edit, compare, spring) for route in screen.ROUTES]
 MARKUP = "<img src=x onerror=alert(1)>"
 
+with_links = pytest.mark.skipif(sys.platform == "win32", reason="links need a privilege there")
+
 
 def files_in(folder):
     return {path: path.read_bytes() for path in folder.rglob("*") if path.is_file()}
@@ -69,6 +71,7 @@ def test_the_page_names_no_other_site():
         assert not re.search(r"https?://\w", path.read_text("utf-8")), path
 
 
+@with_links
 def test_a_study_cannot_name_a_file_outside_the_folder(site, tmp_path):
     outside = tmp_path / "outside.csv"
     xitek.generate_weather("chartres", 1).to_csv(outside)
@@ -82,6 +85,7 @@ def test_a_study_cannot_name_a_file_outside_the_folder(site, tmp_path):
     assert "outside the page's folder" in site.ask("runs/run/edit").json["fault"]
 
 
+@with_links
 def test_only_its_own_folders_are_opened(empty_site, explored):
     (empty_site.folder / "linked").symlink_to(explored)
     for name in ("linked", "..", quote(str(explored), safe=""), "%00"):
