@@ -21,7 +21,6 @@ from jinja2 import nodes
 from pydantic import BaseModel
 
 import xitek
-from xitek.language import texts
 from xitek.language.french import CATALOGUES, read_catalogue
 
 ROOT = Path(__file__).parents[1]
@@ -65,12 +64,10 @@ def _literals(node):
 def _marked(name, arguments, keywords):
     if not (MARKERS.fullmatch(name) and arguments):
         return
-    if name == "Note" and len(arguments) > 1:
-        return
     context = "".join(_literals(keywords.get("context")))
     several = "".join(_literals(arguments[1])) if name == "plural" else ""
     for text in _literals(arguments[0]):
-        if text and not (name == "say" and text in texts()):
+        if text:
             yield (context, text), several
 
 

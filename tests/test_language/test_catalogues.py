@@ -1,7 +1,6 @@
 """Every message in the source has its French, and the catalogues hold nothing else."""
 
 import ast
-import re
 from collections import defaultdict
 
 import pytest
@@ -12,6 +11,7 @@ from xitek.language.french import CATALOGUES, read_catalogue
 
 SOURCES = catalogues.sources()
 FILES = sorted(CATALOGUES.glob("*.po"))
+TELL = ("tell", "cli")  # which translates notes, but marks no text
 
 
 @pytest.mark.parametrize("area", sorted(SOURCES.keys() | {path.stem for path in FILES}))
@@ -72,10 +72,10 @@ def test_no_message_escapes_the_catalogues():
             if not (isinstance(call, ast.Call) and call.args):
                 continue
             name, text = catalogues.name_called(call), call.args[0]
-            is_literal = isinstance(text, ast.Constant)
+            is_literal, is_told = isinstance(text, ast.Constant), (name, path.parent.name) == TELL
             if (
-                (re.fullmatch(f"{catalogues.MARKERS.pattern}|tell", name) and is_finished(text))
-                or (name == "tell" and is_literal)
+                ((is_told or catalogues.MARKERS.fullmatch(name)) and is_finished(text))
+                or (is_told and is_literal)
                 or (name == "Note" and is_literal and len(call.args) > 1)
             ):
                 escaping.append(f"{path}:{call.lineno}")

@@ -93,9 +93,8 @@ def read_text(path: str | Path, max_bytes: int = MAX_TEXT_BYTES) -> str:
     if _MARKUP.match(text):
         raise TableError(
             "{file} is XML or a web page, and not a table: export it as CSV from the program that "
-            "wrote it, or open it in a spreadsheet and save it as CSV.",
-            file=path,
-        )
+            "wrote it, or open it in a spreadsheet and save it as CSV."
+        ).format(file=path)
     return text
 
 

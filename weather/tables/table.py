@@ -135,9 +135,8 @@ def find_table(
     """The table of a text. Its separator is the one that splits a line into such a header."""
     if _JSON.match(text):
         raise TableError(
-            "{file} is JSON, and not a table: export or download it as CSV or as a workbook.",
-            file=source,
-        )
+            "{file} is JSON, and not a table: export or download it as CSV or as a workbook."
+        ).format(file=source)
     faults = []
     for separator in separators:
         try:

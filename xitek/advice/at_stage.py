@@ -109,9 +109,8 @@ def _known_at(season: FieldSeason, process: WheatProcess, index: int) -> tuple[N
     values |= derived
     if values.get(now.name):
         note = Note(
-            "{amount} is already on record: this advice takes its place, and does not add to it.",
-            amount=listed({now.name: values[now.name]}),
-        )
+            "{amount} is already on record: this advice takes its place, and does not add to it."
+        ).format(amount=listed({now.name: values[now.name]}))
         notes.append(note)
     earlier = [d for d in doses if now.stage.visits or d.name != now.name]
     fresh_days = USUALLY_FRESH_DAYS if math.isnan(seen[index]) else FRESH_DAYS
@@ -132,11 +131,8 @@ def stale_readings(
             day = season.day(reading.date)
             if day < since or any(window.takes(d) and d.amount and d.day >= day for d in doses):
                 note = Note(
-                    "The {name} of {day} is too old for stage {stage}: measure it again.",
-                    name=name,
-                    day=day_month(day),
-                    stage=stage.name,
-                )
+                    "The {name} of {day} is too old for stage {stage}: measure it again."
+                ).format(name=name, day=day_month(day), stage=stage.name)
                 yield name, note
 
 

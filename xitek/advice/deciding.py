@@ -59,9 +59,8 @@ class Decided:
         if self.rank[field] >= 0:
             return ""
         return Note(
-            "no rule of stage {stage} covers these values: check them, or add a SINON rule",
-            stage=self.stage.name,
-        )
+            "no rule of stage {stage} covers these values: check them, or add a SINON rule"
+        ).format(stage=self.stage.name)
 
     def row(self, field: int, notes: Sequence[str], say: Language) -> dict[str, Any]:
         """A table's cells: each decision, `balance_kg_ha`, `rule`, and `notes` with its own."""
@@ -149,10 +148,8 @@ def decide(sheet: RuleSheet, index: int, process: WheatProcess, given: FieldBook
         notes[field].append(
             Note(
                 "No yield objective is given: the balance takes {objective:g} q/ha, "
-                "simulated in the climate {climate}.",
-                objective=objective,
-                climate=process.problem.climate.name,
-            )
+                "simulated in the climate {climate}."
+            ).format(objective=objective, climate=process.problem.climate.name)
         )
     for field, note in _unusual(vocabulary, {n: typed[n] for n in typed if n not in derived}):
         notes[field].append(note)
@@ -243,8 +240,6 @@ def _unusual(vocabulary: rules.Vocabulary, typed: Values) -> FieldNotes:
         if is_unusual.any() and not vocabulary.is_decision(seen):
             note = Note(
                 "{name} is outside its usual range, {usual}: check it, "
-                "as the rules may not suit such a field.",
-                name=name,
-                usual=usual_range(vocabulary, seen),
-            )
+                "as the rules may not suit such a field."
+            ).format(name=name, usual=usual_range(vocabulary, seen))
             yield from ((int(field), note) for field in np.flatnonzero(is_unusual))

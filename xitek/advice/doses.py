@@ -160,10 +160,7 @@ def totals_from(doses: Sequence[Dose], window: Window, known: Mapping[str, float
             "{name} = {given:g} contradicts the doses on record, which give {total:g}: "
             "correct one of them",
             "contradiction",
-            name=name,
-            given=known[name],
-            total=totals[name],
-        )
+        ).format(name=name, given=known[name], total=totals[name])
     return totals
 
 

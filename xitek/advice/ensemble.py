@@ -58,10 +58,8 @@ def read_today(today: datetime.date | str) -> datetime.date:
             return datetime.date(int(found[3]), int(found[2]), int(found[1]))
         return datetime.datetime.fromisoformat(text).date()
     raise InputError(
-        "today is {today}: give a date with its year, as in 2024-03-20 or 20/03/2024",
-        "today",
-        today=today,
-    )
+        "today is {today}: give a date with its year, as in 2024-03-20 or 20/03/2024", "today"
+    ).format(today=today)
 
 
 def warmed_to(year: int, climate: weather.Climate) -> weather.Climate:
@@ -105,19 +103,15 @@ def _fit_on(record: weather.Record, study: weather.Climate) -> tuple[weather.Cli
             ) from None
         note = Note(
             "No climate could be fitted on {source}, which takes several whole years, so the "
-            "study's is used ({climate}). Name yours if it differs.",
-            source=record.source,
-            climate=study.name,
-        )
+            "study's is used ({climate}). Name yours if it differs."
+        ).format(source=record.source, climate=study.name)
         return study, [note]
     years = f"{climate.first_year}–{climate.last_year}"
     notes: list[str] = [Note("That climate is fitted on the file's years {years}.", years=years)]
     if record.latitude_deg is None:
         note = Note(
             "{source} does not give its latitude, so the study's is used: {latitude:.1f}° north. "
-            "Give yours if it differs.",
-            source=record.source,
-            latitude=latitude_deg,
-        )
+            "Give yours if it differs."
+        ).format(source=record.source, latitude=latitude_deg)
         notes.append(note)
     return climate, notes

@@ -217,9 +217,8 @@ def _assumed_kinds(
         if not is_described and season.field.casefold() not in names:
             note = Note(
                 "The study has several kinds of field, and this one is taken as {kind}: "
-                "give its soil and previous crop.",
-                kind=describe_kind(parcel.kind),
-            )
+                "give its soil and previous crop."
+            ).format(kind=describe_kind(parcel.kind))
             yield index, note
 
 

@@ -118,16 +118,13 @@ def _describe(history: History, end: Season, has_rules: bool) -> Iterator[str]:
     if planned_day + SLIPPED_DAYS < min(sowing_day, history.today):
         yield Note(
             "The model finds the soil unfit for sowing until {day}. "
-            "If the field was sown earlier, give that day as {name}.",
-            day=day_month(sowing_day),
-            name=outlook.SOWING_DAY,
-        )
+            "If the field was sown earlier, give that day as {name}."
+        ).format(day=day_month(sowing_day), name=outlook.SOWING_DAY)
     if not has_rules:
         yield Note(
             "Without rules, only the work that you give is counted, past or planned: {kg_ha:.0f} "
-            "kg N/ha in all. Add the doses still to come, or rules that decide them.",
-            kg_ha=outlook.nitrogen_kg_ha(end.itinerary),
-        )
+            "kg N/ha in all. Add the doses still to come, or rules that decide them."
+        ).format(kg_ha=outlook.nitrogen_kg_ha(end.itinerary))
         return
     names = (step.name for step in later if not step.stage.visits)
     if amounts := {name: history.decided[name] for name in names if name in history.decided}:
@@ -135,6 +132,5 @@ def _describe(history: History, end: Season, has_rules: bool) -> Iterator[str]:
     past = (s for s in later if s.opens < history.today and not s.is_to_come)
     if stages := dict.fromkeys(step.stage.name for step in past if step.decisions is None):
         yield Note(
-            "Nothing is on record for {stages}: the rules are taken to have been followed.",
-            stages=stages,
-        )
+            "Nothing is on record for {stages}: the rules are taken to have been followed."
+        ).format(stages=stages)

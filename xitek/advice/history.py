@@ -299,6 +299,5 @@ def _uncounted_totals(
         for each in (*words.observations, *words.decisions):
             if values.get(each.name) and (each.totals or each.resource) and not is_dated:
                 yield Note(
-                    "{name} has no dates, so it is not simulated: give each pass with its day.",
-                    name=each.name,
-                )
+                    "{name} has no dates, so it is not simulated: give each pass with its day."
+                ).format(name=each.name)

@@ -70,11 +70,8 @@ def unchecked_clauses(
                     clauses[clause] = needs[need] = None
         for each, (clauses, needs) in unchecked.items():
             note = Note(
-                "The regulation could lower {name} ({clauses}): give {names} to have it checked.",
-                name=name,
-                clauses=clauses,
-                names=needs,
-            )
+                "The regulation could lower {name} ({clauses}): give {names} to have it checked."
+            ).format(name=name, clauses=clauses, names=needs)
             yield each, note
 
 

@@ -224,10 +224,8 @@ def _read_known(
     for name in season.values().keys() & vocabulary.variables:
         if vocabulary[name] not in known:
             raise InputError(
-                "{name} is not yet known at stage {stage}: leave it out, or check the stage",
-                name=name,
-                stage=vocabulary.stages[index].name,
-            )
+                "{name} is not yet known at stage {stage}: leave it out, or check the stage"
+            ).format(name=name, stage=vocabulary.stages[index].name)
     return season
 
 

@@ -70,9 +70,8 @@ def add_to_farm(
         notes.append(
             Note(
                 "The table gives no year, and is taken for the {year} harvest. If it is of "
-                "another, undo this merge and give its year.",
-                year=str(table.assumed_year),
-            )
+                "another, undo this merge and give its year."
+            ).format(year=str(table.assumed_year))
         )
     if year and (others := {season.harvest_year for season in table.seasons} - {year}):
         years = [*map(str, sorted(others))]

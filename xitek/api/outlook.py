@@ -166,12 +166,8 @@ def outlook(
 
     summary = Note(
         "Outlook on {today}, study {study}: real weather, then {seasons:,} continuations from "
-        "the climate {climate}.",
-        today=day,
-        study=setting.study.name,
-        seasons=seasons,
-        climate=problem.climate.name,
-    )
+        "the climate {climate}."
+    ).format(today=day, study=setting.study.name, seasons=seasons, climate=problem.climate.name)
     notes = (
         *(summary, *on_climate, *so_far.notes, *(sheet.notes if sheet else setting.notes)),
         *(sheet.on_climate(problem.climate) if sheet else ()),
@@ -222,10 +218,8 @@ def _read_fields(
         table = read_year(fields, typed, year=year, columns=own, variables=variables)
     if len(table.seasons) > MAX_OUTLOOK_FIELDS:
         raise InputError(
-            "fields: an outlook is limited to {most:,}: split the table",
-            "fields",
-            most=MAX_OUTLOOK_FIELDS,
-        )
+            "fields: an outlook is limited to {most:,}: split the table", "fields"
+        ).format(most=MAX_OUTLOOK_FIELDS)
     return without_old_advice(table)
 
 
@@ -294,11 +288,8 @@ def _describe_decisions(forecasts: Forecasts, say: Language) -> Iterator[str]:
             yield named(name, Note("No decision is left to take."))
         for step in each.decisions:
             row, values = step.decided.row(0, (), say), listed(step.decided.decisions(0))
-            line = Note(
-                "Next, at stage {stage} (from {day}): {values}.",
-                stage=step.decided.stage.name,
-                day=step.opens,
-                values=values,
+            line = Note("Next, at stage {stage} (from {day}): {values}.").format(
+                stage=step.decided.stage.name, day=step.opens, values=values
             )
             yield named(name, line)
             texts = [row["rule"], row["note"], heading] if is_alone else [row["note"]]

@@ -184,7 +184,5 @@ def read_date(text: str, harvest_year: int, opening_month: int = 9) -> datetime.
             "{date:%d/%m/%Y} is not in the season of the {year} harvest: correct its year, "
             "remove it, or give the row its own harvest_year",
             "other-year",
-            date=date,
-            year=str(harvest_year),
-        )
+        ).format(date=date, year=str(harvest_year))
     return date

@@ -141,17 +141,11 @@ class Schema:
         meant = self.heading(holds)
         if not header:
             raise InputError(
-                '{entry}: write the header, = and what it holds, as in "Terre=soil"',
-                "column",
-                entry=entry,
-            )
+                '{entry}: write the header, = and what it holds, as in "Terre=soil"', "column"
+            ).format(entry=entry)
         if not meant.column and fold(holds) not in IGNORE:
-            raise InputError(
-                "{entry}: {holds} is not a column{hint}",
-                "column",
-                entry=entry,
-                holds=holds,
-                hint=did_you_mean(holds, [*self.columns, IGNORE[0]]),
+            raise InputError("{entry}: {holds} is not a column{hint}", "column").format(
+                entry=entry, holds=holds, hint=did_you_mean(holds, [*self.columns, IGNORE[0]])
             )
         return header, replace(meant, vagueness=0)
 
@@ -179,9 +173,7 @@ class Schema:
                         'unknown column "{header}": did you mean {meant}? If not, declare '
                         '"{header}=ignore"',
                         "column",
-                        header=each.text,
-                        meant=meant,
-                    )
+                    ).format(header=each.text, meant=meant)
 
 
 def places_of(header: str, headers: Sequence[str]) -> list[int]:

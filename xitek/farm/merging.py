@@ -47,10 +47,8 @@ def undo(path: Path) -> tuple[Note, list[Change]]:
         before = farm.seasons(fields)
         farm.drop_last_merge()
         changes = list(_changes(before, farm.seasons(fields)))
-    note = Note(
-        "The merge of {source}, made on {time:%d/%m/%Y %H:%M}, is undone.",
-        source=source,
-        time=made_at,
+    note = Note("The merge of {source}, made on {time:%d/%m/%Y %H:%M}, is undone.").format(
+        source=source, time=made_at
     )
     return note, changes
 

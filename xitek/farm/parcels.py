@@ -73,17 +73,15 @@ def obstacle(
         if simulated and PRODUCTS[product] not in ORGANIC_PRODUCTS:
             return Note(
                 'The crop model cannot simulate "{product}": only pig slurry, cattle manure and '
-                "green compost.",
-                product=product,
-            )
+                "green compost."
+            ).format(product=product)
     crop = season.description.get(PREVIOUS_CROP, "")
     is_known = crop in crop_model.PREVIOUS_CROPS or crop in names.STAND_INS
     if names.is_crop(crop) and not (is_known or (usual and _is_own(crop, usual.previous_crop))):
         return Note(
             "XITEK has no figures for a wheat after {crop}: describe that crop in the study, "
-            "under field.previous_crop.",
-            crop=label("choice", crop),
-        )
+            "under field.previous_crop."
+        ).format(crop=label("choice", crop))
     return None
 
 
@@ -126,10 +124,8 @@ def field_of(described: Mapping[str, Any], usual: crop_model.Field) -> crop_mode
         if not any(fold(typed) == fold(name) for name in soils) and not nearest(typed, soils):
             raise InputError(
                 'soil "{soil}" is unknown: choose the nearest among {soils}, and give its own '
-                "available water in a column RU",
-                soil=typed[:60],
-                soils=list(soils),
-            )
+                "available water in a column RU"
+            ).format(soil=typed[:60], soils=list(soils))
         soil = named(typed, soils, SOIL)
     if typed := described.get(PREVIOUS_CROP):
         crops = {**crop_model.PREVIOUS_CROPS, before.name: before}
@@ -161,21 +157,16 @@ def parcel_notes(season: FieldSeason, parcel: Parcel) -> Iterator[str]:
             yield from usual.doubts(key, value)
     crop, taken = season.description.get(PREVIOUS_CROP, ""), parcel.field.previous_crop.name
     if names.STAND_INS.get(crop) == taken:
-        yield Note(
-            "Its previous crop, {crop}, counts as {other}.",
-            crop=label("choice", crop),
-            other=label("choice", taken),
+        yield Note("Its previous crop, {crop}, counts as {other}.").format(
+            crop=label("choice", crop), other=label("choice", taken)
         )
     for each in (each for each in season.work(Work.ORGANIC) if each.amount):
         spreading = _spreading(each)
         if each.unit == NITROGEN_UNIT:
             yield Note(
                 "The {amount:g} kg N/ha of {product} are read as total nitrogen, of which the "
-                "balance counts {counted:.0f}.",
-                amount=each.amount,
-                product=each.product,
-                counted=spreading.equivalent_kg_ha,
-            )
+                "balance counts {counted:.0f}."
+            ).format(amount=each.amount, product=each.product, counted=spreading.equivalent_kg_ha)
         elif spreading.product not in ORGANIC_PRODUCTS:
             yield Note(
                 "With usual figures for {product} ({content:g} kg N/t, spread on {day}), the "
@@ -193,10 +184,8 @@ def parcel_notes(season: FieldSeason, parcel: Parcel) -> Iterator[str]:
     ):
         yield Note(
             "Its reliquat covers only the top {tested} cm of a soil {depth:.0f} cm deep, so the "
-            "balance is too high: add the other layers.",
-            tested=test.layer_cm[1],
-            depth=parcel.field.soil.depth_cm,
-        )
+            "balance is too high: add the other layers."
+        ).format(tested=test.layer_cm[1], depth=parcel.field.soil.depth_cm)
 
 
 def _is_own(crop: str, own: crop_model.PreviousCrop) -> bool:

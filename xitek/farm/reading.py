@@ -82,10 +82,8 @@ def read_fields(
         raise InputError("{source} holds no field: give a row for each", source=source)
     names = list(_names(rows))
     if len(set(map(str.casefold, names))) > MAX_FIELDS:
-        raise InputError(
-            "{source} is over the limit of {most:,} fields: split it",
-            source=source,
-            most=MAX_FIELDS,
+        raise InputError("{source} is over the limit of {most:,} fields: split it").format(
+            source=source, most=MAX_FIELDS
         )
     years, assumed = _harvest_years(rows, year)
     moved = (h for h in rows[0].layout.headings if _year_of(h, years[0]) != years[0])
@@ -153,11 +151,8 @@ def check_held(year: int | None, seasons: Sequence[FieldSeason], source: object)
         raise InputError("{source} holds no field: give a row for each", source=source)
     if year is not None and year not in years:
         raise InputError(
-            "{source} has no field for the {year} harvest, only for {years}: add that year's rows",
-            source=source,
-            year=str(year),
-            years=spans(years),
-        )
+            "{source} has no field for the {year} harvest, only for {years}: add that year's rows"
+        ).format(source=source, year=str(year), years=spans(years))
 
 
 def coming_harvest() -> int:
@@ -178,11 +173,8 @@ def _names(rows: Sequence[Row]) -> Iterator[str]:
         if not 0 < len(name) <= MAX_NAME_CHARACTERS:
             raise InputError(
                 "{place}: give the field a name of at most {most} characters, under {column} or "
-                "parcelle",
-                place=place,
-                most=MAX_NAME_CHARACTERS,
-                column=NAME,
-            )
+                "parcelle"
+            ).format(place=place, most=MAX_NAME_CHARACTERS, column=NAME)
         yield name
 
 
@@ -267,9 +259,8 @@ def _joined(first: FieldSeason, more: FieldSeason) -> FieldSeason:
     if differ or not is_a_part or any(each.stage in stages for each in operations):
         raise more.error(
             Note(
-                "this field is already on line {line}: give each its own name, or its harvest_year",
-                line=Note(first.place).values["number"],
-            )
+                "this field is already on line {line}: give each its own name, or its harvest_year"
+            ).format(line=Note(first.place).values["number"])
         )
     others = {
         header: f"{first.unread[header]} | {text}"

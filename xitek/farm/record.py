@@ -263,19 +263,14 @@ def _passes_once(season: FieldSeason) -> tuple[Operation, ...]:
                 "qt_{stage} = {amount:g} contradicts the dose of {other:g} on {date:%d/%m}: "
                 "correct one of them or, if both were spread, give date_{stage}",
                 "contradiction",
-                stage=own.stage,
-                amount=own.amount,
-                other=each.amount,
-                date=each.date,
-            )
+            ).format(stage=own.stage, amount=own.amount, other=each.amount, date=each.date)
     operations = [*staged.values(), *listed]
     for none in (each for each in listed if not (each.amount or each.date)):
         if any(each.kind is none.kind and each.amount for each in operations):
             raise InputError(
                 "{column} says that nothing was spread, yet a dose is given: correct one of them",
                 "contradiction",
-                column=none.kind.value,
-            )
+            ).format(column=none.kind.value)
     kinds, never = list(Work), datetime.date.min
     return tuple(
         sorted(
@@ -315,12 +310,8 @@ def _profile(readings: Sequence[Measurement]) -> list[Measurement]:
         else:
             raise InputError(
                 "{name} is given from {top} to {bottom} cm, but the layers above it end at "
-                "{depth} cm: give each layer once, from the surface down",
-                name=each.name,
-                top=top_cm,
-                bottom=bottom_cm,
-                depth=depth_cm,
-            )
+                "{depth} cm: give each layer once, from the surface down"
+            ).format(name=each.name, top=top_cm, bottom=bottom_cm, depth=depth_cm)
     kept = layers or totals[:1]
     value = _summed(kept).value
     for total in (each.value for each in totals if each.value != value):
@@ -343,10 +334,7 @@ def _check_order(season: FieldSeason) -> None:
     for order in (MILESTONES, [f"date_{stage}" for stage in USUAL_PASSES]):
         for earlier, later in pairwise(name for name in order if name in dates):
             if dates[later] < dates[earlier]:
-                cause = Note(
-                    "{later} = {date:%d/%m} must come after {earlier}",
-                    later=later,
-                    date=dates[later],
-                    earlier=earlier,
+                cause = Note("{later} = {date:%d/%m} must come after {earlier}").format(
+                    later=later, date=dates[later], earlier=earlier
                 )
                 raise InputError(cause, "contradiction")

@@ -134,16 +134,12 @@ def open_farm(path: Path, writing: bool = False, creating: bool = False) -> Iter
     except sqlite3.OperationalError as error:
         raise InputError(
             "{farm} cannot be used ({cause}), and is as it was: close any program that holds it, "
-            "and check that its folder can be written and has room",
-            farm=path,
-            cause=error,
-        ) from None
+            "and check that its folder can be written and has room"
+        ).format(farm=path, cause=error) from None
     except (sqlite3.DatabaseError, json.JSONDecodeError) as error:
         raise InputError(
-            "{farm} is damaged ({cause}): take a copy of it, or add its tables to a new one",
-            farm=path,
-            cause=error,
-        ) from None
+            "{farm} is damaged ({cause}): take a copy of it, or add its tables to a new one"
+        ).format(farm=path, cause=error) from None
 
 
 def _prepare(database: sqlite3.Connection, path: Path, creating: bool) -> None:
@@ -161,6 +157,5 @@ def _prepare(database: sqlite3.Connection, path: Path, creating: bool) -> None:
 
 def _not_a_farm(path: Path) -> InputError:
     return InputError(
-        "{farm} is not a farm file: name the farm first, as in `xitek farm add farm.db fields.csv`",
-        farm=path,
-    )
+        "{farm} is not a farm file: name the farm first, as in `xitek farm add farm.db fields.csv`"
+    ).format(farm=path)

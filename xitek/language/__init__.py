@@ -1,15 +1,9 @@
 """Sentences and numbers in English or French.
 
-Every sentence is a `Note`, an English text that carries its French version. Short ones stand in
-the code that declares them, and the others in the TOML files of this folder, under a key.
-Errors are raised in English, and find their French in messages.toml.
+A message is written in English where it is used, and that text is the key of its French in fr/.
 """
 
 import math
-import re
-import tomllib
-from functools import cache
-from importlib import resources
 from typing import TYPE_CHECKING
 
 from weather.notes import Note as Note
@@ -24,45 +18,11 @@ if TYPE_CHECKING:
 
 LANGUAGES = ("en", "fr")
 _SPAN = Note("{low} to {high}")
-_LONGEST_TRANSLATED = 1000
-_LISTS = {"wanted", "missing"}  # blanks that hold several things, joined by "or"
-
-
-@cache
-def texts() -> dict[str, Note]:
-    files = (
-        f for f in resources.files(__name__).iterdir() if re.match(r"(?!tables).*toml", f.name)
-    )
-    tables = (tomllib.loads(file.read_text("utf-8")) for file in files)
-    return {key: Note(text["en"], text["fr"]) for table in tables for key, text in table.items()}
-
-
-@cache
-def _messages() -> list[tuple[re.Pattern[str], str]]:
-    """Each "message." entry as a pattern, in which a name in braces stands for any text."""
-
-    def pattern(english: str) -> re.Pattern[str]:
-        return re.compile(re.sub(r"\\\{(\w+)\\\}", r"(?P<\1>.*?)", re.escape(english)))
-
-    return [(pattern(t), t.fr) for key, t in texts().items() if key.startswith("message.")]
 
 
 def translated(message: str | Exception, lang: str) -> str:
     """A note, an error or a fixed text of ours in that language. Any other text stays as it is."""
-    if lang == "fr" and (french := in_french(message)) != str(message):
-        return french
-    message = str(str(message))
-    if lang != "fr" or len(message) > _LONGEST_TRANSLATED:
-        return str(message)
-    if "\n" in message:
-        return "\n".join(translated(line, lang) for line in message.splitlines())
-    for pattern, french in _messages():
-        if found := pattern.fullmatch(message):
-            parts = {name: translated(part, lang) for name, part in found.groupdict().items()}
-            for name in parts.keys() & _LISTS:
-                parts[name] = " ou ".join(translated(p, lang) for p in parts[name].split(" or "))
-            return french.format(**parts)
-    return message
+    return str(in_french(message) if lang == "fr" else str(message))
 
 
 class Language:
@@ -74,15 +34,10 @@ class Language:
         self.code = code.lower()
 
     def __call__(self, text: str | Exception, /, **values: object) -> str:
-        if type(text) is str:
-            text = texts().get(text, text)
         return translated(text if isinstance(text, Exception) else Note(text, **values), self.code)
 
     def plural(self, one: str, several: str, count: float, /, **values: object) -> str:
         return self(plural(one, several, count, **values))
-
-    def note(self, note: str) -> str:
-        return translated(note, self.code)
 
     def number(self, value: float, decimals: int | None = 0, signed: bool = False) -> str:
         """With `decimals` None, as many as the value has."""

@@ -9,6 +9,8 @@ from pathlib import Path
 from string import Formatter
 from typing import Any
 
+from xitek.errors import InputError
+
 CATALOGUES = Path(__file__).with_name("fr")
 _FIELD = re.compile(r'^(msg\w+)\S* ((?:".*"\n)+)', re.MULTILINE)
 
@@ -57,10 +59,10 @@ class _FrenchValues(Formatter):
 def in_french(text: Any) -> str:
     """The French of a note, an error or a fixed text, or else its English.
 
-    Each package that stands alone has its own notes or errors, known by their `template`.
+    The notes of each package, and the errors of `crop_model`, are known by their `template`.
     """
-    if hasattr(str(text), "template") or not hasattr(text, "template"):
-        text = str(text)
+    if isinstance(text, InputError) or not hasattr(text, "template"):
+        text = str(text)  # which for an error is its note
     template, values = getattr(text, "template", text), getattr(text, "values", {})
     if own := getattr(text, "fr", ""):
         forms = [own]

@@ -42,10 +42,8 @@ def nearest_folder(path: Path) -> Path:
     folder = next(parent for parent in (path, *path.parents) if parent.exists())
     if not folder.is_dir():
         raise InputError(
-            "{folder} is a file, where a folder is needed: choose another name",
-            "out",
-            folder=folder,
-        )
+            "{folder} is a file, where a folder is needed: choose another name", "out"
+        ).format(folder=folder)
     probe = draft_in(folder)
     probe.touch()
     probe.unlink()

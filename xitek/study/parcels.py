@@ -79,10 +79,8 @@ def _without_years(row: dict[str, Any]) -> dict[str, Any]:
 def _notes(seasons: Sequence[FieldSeason], farm: Farm) -> Iterator[Note]:
     if 0 < len(unknown := [s.field for s in seasons if AREA not in s.description]) < len(seasons):
         yield Note(
-            "Fields with no area ({count}, such as {first}) count for the others' mean area.",
-            count=len(unknown),
-            first=unknown[0],
-        )
+            "Fields with no area ({count}, such as {first}) count for the others' mean area."
+        ).format(count=len(unknown), first=unknown[0])
     by_note: dict[str, list[str]] = {}
     for season, parcel in zip(seasons, farm.parcels, strict=True):
         for note in parcel_notes(season, parcel):

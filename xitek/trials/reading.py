@@ -75,17 +75,13 @@ def read_trials(path: str | Path, columns: Sequence[str] | None = None) -> Trial
     if plot_sheet is None:
         raise InputError(
             "{path} has no table of plots, with the columns {columns}. Name the folder that "
-            "holds plots.csv, or a workbook with that sheet.",
-            path=path,
-            columns=PLOT_COLUMNS,
-        )
+            "holds plots.csv, or a workbook with that sheet."
+        ).format(path=path, columns=PLOT_COLUMNS)
     if spread is None:
         raise InputError(
             "{path} has no table of applications, with the columns {columns}. If nothing was "
-            "spread, give the header alone.",
-            path=path,
-            columns=APPLICATION_COLUMNS,
-        )
+            "spread, give the header alone."
+        ).format(path=path, columns=APPLICATION_COLUMNS)
     nothing = pd.DataFrame(columns=[*OBSERVATIONS.columns], dtype=object)
     measured = measured or Sheet("", nothing, OBSERVATIONS, {})
     sheets = plot_sheet, spread, measured
@@ -149,11 +145,8 @@ def _find(
 
 def _plots(sheet: Sheet) -> pd.DataFrame:
     if not 0 < len(sheet.cells) <= MAX_PLOTS:
-        raise InputError(
-            "{source} has {count} plots; give 1 to {most:,}.",
-            source=sheet.source,
-            count=len(sheet.cells),
-            most=MAX_PLOTS,
+        raise InputError("{source} has {count} plots; give 1 to {most:,}.").format(
+            source=sheet.source, count=len(sheet.cells), most=MAX_PLOTS
         )
     plots = pd.DataFrame({column.name: sheet.text(column.name) for column in PLOT_TEXTS})
     for column in PLOT_NUMBERS:
@@ -363,9 +356,8 @@ def _applications(sheet: Sheet, plots: pd.DataFrame, observations: pd.DataFrame)
     sheet.refuse(
         rows.groupby("plot").cumcount() >= MAX_APPLICATIONS_PER_PLOT,
         "plot",
-        Note(
-            "has over {most} applications. Merge those of the same week.",
-            most=MAX_APPLICATIONS_PER_PLOT,
+        Note("has over {most} applications. Merge those of the same week.").format(
+            most=MAX_APPLICATIONS_PER_PLOT
         ),
     )
     return rows[amount > 0]

@@ -59,10 +59,8 @@ class Sheet:
             raise error_at(table.source, "", cause) from None
         cells = table.read({name: place for place, name in enumerate(names) if name})
         if len(cells) > MAX_ROWS:
-            raise InputError(
-                "{source}: over {most:,} rows. Split the trials.",
-                source=table.source,
-                most=MAX_ROWS,
+            raise InputError("{source}: over {most:,} rows. Split the trials.").format(
+                source=table.source, most=MAX_ROWS
             )
         comments = cells.iloc[:, 0].str.startswith("#") & (cells.iloc[:, 1:] == "").all(axis=1)
         cells = cells[~comments].reindex(columns=[*schema.columns], fill_value="").astype(object)

@@ -180,14 +180,12 @@ def reliquat_warning(day: float, work: Itinerary) -> list[Note]:
     """A note if a soil test of that day is not the one that the balance takes."""
     if any(each.amount and each.day < day for each in work.applications(*MINERAL_FERTILISERS)):
         note = Note(
-            "The reliquat of {day} follows a dose and holds part of it, so the balance is too low.",
-            day=day_month(day),
-        )
+            "The reliquat of {day} follows a dose and holds part of it, so the balance is too low."
+        ).format(day=day_month(day))
     elif not RELIQUAT_DAYS[0] <= day <= RELIQUAT_DAYS[1]:
         note = Note(
-            "The reliquat of {day} is not one of the end of winter, so the balance may be wrong.",
-            day=day_month(day),
-        )
+            "The reliquat of {day} is not one of the end of winter, so the balance may be wrong."
+        ).format(day=day_month(day))
     else:
         return []
     return [note]
@@ -212,10 +210,8 @@ def far_from_the_model(seen: Mapping[str, float], uncorrected: Crop) -> list[Not
         if abs(day - seen[name]) > FAR_DAYS:
             note = Note(
                 "The model would have dated {name} on {day}. Your date is used and moves the "
-                "later stages: check it, the sowing date and the variety.",
-                name=name,
-                day=day_month(day),
-            )
+                "later stages: check it, the sowing date and the variety."
+            ).format(name=name, day=day_month(day))
             return [note]
     return []
 
@@ -234,11 +230,8 @@ def of_development(seen: Mapping[str, float], sowing_day: float, today: int) -> 
     earlier = SOWING_DAY
     for name in (name for name in STAGES if name in seen):
         if seen[name] <= day:
-            raise InputError(
-                "{name} = {day} must come after {earlier}",
-                name=name,
-                day=day_month(seen[name]),
-                earlier=earlier,
+            raise InputError("{name} = {day} must come after {earlier}").format(
+                name=name, day=day_month(seen[name]), earlier=earlier
             )
         corrections.append(Correction(day, partial(_at_stage, STAGES[name], seen[name])))
         earlier, day = name, seen[name] + 1
