@@ -18,6 +18,7 @@ from typing import TextIO
 
 import xitek
 from xitek.errors import MISTAKES
+from xitek.farm.notes import COLUMN_REMEDY
 
 
 class _Relay:
@@ -34,7 +35,8 @@ class _Relay:
         self.tell("step", step, float(done))
 
     def note(self, text: str) -> None:
-        self.tell("note", text)
+        if text != COLUMN_REMEDY:  # an option of the command line
+            self.tell("note", text)
 
 
 CLEANUP_S = 2  # left to a cancelled exploration to remove its draft
