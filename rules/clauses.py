@@ -83,9 +83,9 @@ def _has_name(node: Tree[Token]) -> bool:
 def _tested(node: Tree[Token], expressions: Expressions) -> Variable:
     if any(token.type not in ("WORD", "NUMBER") for token in node.scan_values(lambda _: True)):
         raise RuleError(
-            'a condition tests one variable, not "{node}": write name < value, and join '
+            'a condition tests one variable, not "{text}": write name < value, and join '
             "conditions with ET"
-        ).format(node=expressions.source(node))
+        ).format(text=expressions.source(node))
     return expressions.known_variable(node)
 
 

@@ -102,8 +102,8 @@ class Expressions:
             return NOT_YET
         constant, terms = self.formula(node, variable)
         if terms:
-            raise RuleError('{variable} is compared with "{node}": give one fixed value').format(
-                variable=variable.name, node=self.source(node)
+            raise RuleError('{variable} is compared with "{text}": give one fixed value').format(
+                variable=variable.name, text=self.source(node)
             )
         return constant
 
@@ -163,9 +163,9 @@ class Expressions:
                 product = product.times(1 / factor.number)
             else:
                 raise RuleError(
-                    '"{node}" is not linear: multiply or divide only by a number other than 0, '
+                    '"{text}" is not linear: multiply or divide only by a number other than 0, '
                     "and write 1/2 as 0,5"
-                ).format(node=self.source(node))
+                ).format(text=self.source(node))
         return product
 
     def _atom(self, node: Node) -> _Sum:
@@ -175,7 +175,7 @@ class Expressions:
             if node.type == "DATE":
                 return _Sum(dates=((str(node), 1.0),))
             raise RuleError(
-                "{node} cannot be used here: give a number, a date or a variable", node=node
+                "{text} cannot be used here: give a number, a date or a variable", text=node
             )
         if node.data == "sum":
             return self._around_origin(self._sum(node))

@@ -93,7 +93,7 @@ class _Assembly:
                 self.is_lost = True
                 self.fault(
                     line,
-                    Note("this rule has no stage: write {value} above it", value=self.title(0)),
+                    Note("this rule has no stage: write {title} above it", title=self.title(0)),
                 )
 
     def title(self, stage: int) -> str:
@@ -120,7 +120,7 @@ class _Assembly:
             block = self.blocks.setdefault(stage, _Block(last_line, is_faulty=self.is_lost))
             if is_left_out and words.optional:
                 message = Note(
-                    "stage {words} is left out: practice is followed there", words=words.name
+                    "stage {stage} is left out: practice is followed there", stage=words.name
                 )
                 self.findings.append(Finding(last_line, Severity.NOTE, message))
             elif block.rules:
@@ -129,10 +129,10 @@ class _Assembly:
                 self.fault(
                     block.line,
                     Note(
-                        "stage {words} has no rule: under {stage}, decide {decisions}, or use the "
+                        "stage {stage} has no rule: under {title}, decide {decisions}, or use the "
                         "study that these rules were written for",
-                        words=words.name,
-                        stage=self.title(stage),
+                        stage=words.name,
+                        title=self.title(stage),
                         decisions=", ".join(d.name for d in words.decisions),
                     ),
                 )
@@ -151,7 +151,7 @@ def review_draft(draft: Draft, vocabulary: Vocabulary, source: str) -> Review:
         )
     elif not draft.statements:
         assembly.fault(
-            1, Note("the file holds no rule: start with {value}", value=assembly.title(0))
+            1, Note("the file holds no rule: start with {title}", title=assembly.title(0))
         )
     else:
         for statement in draft.statements:

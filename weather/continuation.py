@@ -65,13 +65,13 @@ def season_to_date(record: Record, today: date, climate: Climate) -> SeasonToDat
     last = checked.days[["tmin", "tmax"]].dropna().index.max()
     if not last >= start:
         raise WeatherError(
-            "{source} has no weather between {start} and {today}: it runs from {dates} to "
-            "{dates_2}. Add this season's days.",
+            "{source} has no weather between {start} and {today}: it runs from {first} to {last}. "
+            "Add this season's days.",
             source=record.source,
             start=start.date(),
             today=today,
-            dates=record.dates[0].date(),
-            dates_2=record.dates[-1].date(),
+            first=record.dates[0].date(),
+            last=record.dates[-1].date(),
         )
     dates = pd.date_range(start - pd.Timedelta(days=CONDITIONING_DAYS), last)
     dates = dates[~is_leap_day(dates)]

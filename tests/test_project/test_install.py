@@ -54,6 +54,8 @@ def test_from_a_wheel_that_cannot_be_written_to_with_two_cold_starts_at_once(tmp
         assert code == 0, said
     one, two = ((tmp_path / f"été {n}" / "summary.csv").read_bytes() for n in "12")
     assert one == two
+    said = finished(start(xitek, "weather", "list", "--lang", "fr", home=tmp_path))[1]
+    assert "Le climat par défaut" in said
 
     homeless = tmp_path / "no cache at all"
     homeless.mkdir()
