@@ -81,7 +81,9 @@ def choose_variety(
 def baselines_around(
     process: WheatProcess, plan: Solution[FixedPlan], seed: int, effort: float
 ) -> Baselines:
-    practice, rivals = tuned_practice(process, plan.strategy, seed, effort)
+    practice, rivals = tuned_practice(
+        process.with_lagrangian(plan.lagrangian), plan.strategy, seed, effort
+    )
     return Baselines(plan, _fixed_for_the_farm(process, plan, seed, effort), practice, rivals)
 
 

@@ -25,19 +25,20 @@ QUICK_SEASONS = 512
 def tuned_practice(
     process: WheatProcess, fixed: FixedPlan, seed: int, effort: float
 ) -> tuple[rules.RuleSheet, dict[str, rules.RuleSheet]]:
-    """Practice, and each rival method with practice for the other levers."""
+    """Practice, and each rival method with practice for the other levers.
+
+    The process carries the prices at which the fixed plan meets the study's limits.
+    """
     rough, tuning = (_Tuning(process, validation_seasons(seed, e)) for e in (effort / 2, effort))
-    plan = rough.suiting(fixed, {})
+    plan = rough.suiting(fixed)
     usual = usual_practices(process, plan)
     best = tuning.improved(plan, usual, list(usual))
     if process.problem.goal.limits:
-        # While a limit was unmet, every choice went to meeting it, even those that hardly help.
-        best = tuning.started_afresh(plan, best)
-        other = rough.suiting(fixed, best)
-        if other != plan:
-            rival = tuning.started_afresh(other, tuning.carried_to(other, best))
-            if tuning.merit(other, rival) > tuning.merit(plan, best):
-                plan, best = other, rival
+        # While a limit is unmet, every choice goes to meeting it, even one that hardly helps.
+        # So choices are weighed again at the limits' prices, and then taken in the other order.
+        traded = rough.improved(plan, usual, list(usual), at_prices=True)
+        again = tuning.improved(plan, traded, list(usual), backwards=True)
+        best = max(best, again, key=partial(tuning.merit, plan))
     rivals = {
         name: tuning.improved(plan, {**best, type(lever): own}, [type(lever)])
         for lever in process.problem.active_levers
@@ -69,25 +70,24 @@ class _Tuning:
     def merit(self, plan: Plan, practices: Practices) -> Merit:
         return self._judge.merit(self._sheet(plan, practices))
 
-    def suiting(self, fixed: FixedPlan, tuned: Practices) -> Plan:
+    def suiting(self, fixed: FixedPlan) -> Plan:
         """The plan with the labels, such as its fertiliser, under which practice does best."""
         best: Plan = fixed.decisions
         for each in (decision for stage in fixed.stages for decision in stage.decisions):
             if isinstance(each, Categorical) and each.level_count > 1 and each.name in best:
                 plans = ({**best, each.name: float(level)} for level in each.levels)
-                best = max(plans, key=lambda plan: self.merit(plan, self.carried_to(plan, tuned)))
+                best = max(
+                    plans, key=lambda plan: self.merit(plan, usual_practices(self.process, plan))
+                )
         return best
 
-    def carried_to(self, plan: Plan, tuned: Practices) -> Practices:
-        """The usual practices for this plan, with the choices that `tuned` has made."""
-        practices = dict(usual_practices(self.process, plan))
-        for lever, own in tuned.items():
-            chosen = {name: getattr(own, name) for name in self._choices(own)}
-            practices[lever] = replace(practices[lever], **chosen)
-        return practices
-
     def improved(
-        self, plan: Plan, best: Practices, levers: Sequence[type[Lever]], backwards: bool = False
+        self,
+        plan: Plan,
+        best: Practices,
+        levers: Sequence[type[Lever]],
+        backwards: bool = False,
+        at_prices: bool = False,
     ) -> Practices:
         """Try each choice of these levers, one at a time, and keep what does better."""
         goal = self.process.problem.goal
@@ -99,18 +99,11 @@ class _Tuning:
             by_sheet: dict[rules.RuleSheet, Practices] = {}
             for variant in variants:
                 by_sheet.setdefault(self._sheet(plan, variant), variant)
-            if goal.limits or goal.worst_share < 1:
+            if (goal.limits or goal.worst_share < 1) and not at_prices:
                 best = max(by_sheet.values(), key=partial(self.merit, plan))
-            else:  # the goal is a plain mean, so poor options can be dropped after few seasons
+            else:  # the reward is a plain mean, so poor options can be dropped after few seasons
                 racing.adopt(chosen := racing.ranked(by_sheet)[0])
                 best = by_sheet[chosen]
-        return best
-
-    def started_afresh(self, plan: Plan, best: Practices) -> Practices:
-        """Tune each lever again from its usual practice, taking its choices in the other order."""
-        for lever, usual in usual_practices(self.process, plan).items():
-            again = self.improved(plan, {**best, lever: usual}, [lever], backwards=True)
-            best = max(best, again, key=partial(self.merit, plan))
         return best
 
     def _choices(self, practice: Practice) -> Mapping[str, Sequence[Any]]:

@@ -34,11 +34,17 @@ class SowingPractice(Practice):
     """The fixed plan's sowing, or the usual one: mid-October, and denser when late."""
 
     is_usual: bool = False
+    seeds_m2: int | None = None  # in place of either's
 
     def choices(self, has_charges: bool, has_limits: bool) -> Mapping[str, Sequence[Any]]:
-        return {"is_usual": (True, False)}
+        densities = {"seeds_m2": (None, 150, 175, 200, 225, 250, 300)} if has_limits else {}
+        return {"is_usual": (True, False), **densities}
 
     def rules(self, clauses: Clauses) -> Iterator[str]:
+        if self.seeds_m2:
+            usual = {"date_semis": season_day(USUAL_SOWING)} if self.is_usual else {}
+            yield f"TOUJOURS {clauses.actions(densite=self.seeds_m2, **usual)}"
+            return
         if not self.is_usual:
             yield from super().rules(clauses)
             return
