@@ -54,7 +54,7 @@ class BalancePractice(Practice):
             "hungry_inn": (0.85, 0.9, 0.8, None),
             "inn_correction_kg_ha": (30, 40, 20),
             "first_dose_kg_ha": (40, 50, 60),
-            "no_first_dose_up_to_kg_ha": (0, 120, 160),
+            "no_first_dose_up_to_kg_ha": (0, 120, 140, 160),
             "nothing_held_up_to_kg_ha": (0, 100, 120, 160),
         }
         if STEERED in self.keys.nitrogen:
