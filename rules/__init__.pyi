@@ -26,7 +26,6 @@ from .printer import LANGUAGES as LANGUAGES
 from .printer import Printer as Printer
 from .printer import format_rules as format_rules
 from .printer import keywords_of as keywords_of
-from .printer import reading_notes as reading_notes
 from .sheet import FORMAT_VERSION as FORMAT_VERSION
 from .sheet import Action as Action
 from .sheet import Condition as Condition

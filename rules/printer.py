@@ -175,12 +175,6 @@ class Printer:
         return f"{'+' if shift > 0 else ''}{self.number(shift)}"
 
 
-def reading_notes(sheet: RuleSheet, lang: str = "fr") -> list[str]:
-    """What must stand beside the rules, in any format, for them to be worked out by hand."""
-    printer = Printer(sheet.vocabulary, lang)
-    return [note for rules in sheet.stages for note in printer.reading_notes(rules)]
-
-
 def format_rules(sheet: RuleSheet, lang: str = "fr", translate: Callable[[str], str] = str) -> str:
     """The sheet as text, with the keywords of `lang`. `translate` is given its reading notes."""
     printer = Printer(sheet.vocabulary, lang)

@@ -136,6 +136,13 @@ def test_an_export_is_scored_as_it_was_at_home(at_home):
     assert here.nitrogen_kg_ha.max() <= 180
 
 
+@pytest.mark.parametrize("ending", ["txt", "csv", "json", "md", "html"])
+def test_an_export_states_the_cap_at_the_balance_beside_its_dose(at_home, ending):
+    text = html.unescape(exported(at_home, f"capped.{ending}").read_text("utf-8"))
+    cap = text.index("qt_N2 : la réglementation permet au plus bilan - qt_N1")
+    assert text.index("qt_N1 = ") < cap < text.index("qt_N3 = ")
+
+
 @pytest.mark.parametrize("ending", ["html", "md"])
 def test_the_page_to_sign_shows_what_the_rules_assume(at_home, ending):
     page = html.unescape(exported(at_home, f"page.{ending}", lang="en").read_text("utf-8"))

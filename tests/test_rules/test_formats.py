@@ -8,7 +8,7 @@ import pytest
 from openpyxl import load_workbook
 from openpyxl.styles import Font, PatternFill
 
-from rules import RuleError, reading_notes
+from rules import Printer, RuleError
 from xitek.language import Language, translated
 from xitek.sheets.reading import read_rules
 from xitek.sheets.writing import Export
@@ -143,7 +143,10 @@ def test_what_users_wrote_stays_text(written, sheet):
 @pytest.mark.parametrize("ending", ["txt", "csv", "json", "xlsx", "md", "html"])
 def test_every_format_says_how_a_formula_is_rounded(written, sheet_with, ending):
     sheet = sheet_with(N3="TOUJOURS qt_N3 = 90 - 0,4 * N_sol")
-    (note,) = (translated(note, "fr") for note in reading_notes(sheet))
+    notes = (
+        note for held in sheet.stages for note in Printer(sheet.vocabulary).reading_notes(held)
+    )
+    (note,) = (translated(note, "fr") for note in notes)
     path = written(ending, sheet)
     if ending == "xlsx":
         assert note in [cell for row in load_workbook(path).active.values for cell in row]

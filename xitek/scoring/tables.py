@@ -41,7 +41,8 @@ def season_table(
         if variable.kind is rules.Kind.CHOICE:
             labels = np.array([*variable.labels, None], dtype=object)
             index = np.nan_to_num(values, nan=len(variable.labels)).reshape(-1, times, 1)
-            return labels[(index == np.arange(len(labels))).sum(axis=1).argmax(axis=1)]
+            counts = (index == np.arange(len(labels))).sum(axis=1)
+            return np.asarray(labels[counts.argmax(axis=1)])
         if variable.kind is rules.Kind.DATE:
             return dates_of(
                 np.rint(mean(values + known[variable.anchor] if variable.anchor else values))

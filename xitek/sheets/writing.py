@@ -103,7 +103,6 @@ class Export:
                 "35 is not worth a pass and becomes 0. Work waits until the field is free and "
                 "fit. The study's ranges and the regulation come first."
             ),
-            " ".join(map(say, rules.reading_notes(self.sheet, say.code))),
             " ".join([*self.explained[:1], " · ".join(self.explained[1:])]).strip(),
             units and f"{say('Units')} — {units}.",
         ]
@@ -207,7 +206,11 @@ def _markdown(export: Export) -> str:
     table = [
         {say(TITLES[key]): row[key] for key in ("stage", "if", "then")}
         | export.summary_cells(row)
-        | {say(TITLES[key]): row[key] for key in ("weighed_against", "comment") if key in row}
+        | {
+            say(TITLES[key]): row[key]
+            for key in ("weighed_against", "comment", "reading")
+            if key in row
+        }
         for row in export.flat_rows(" ")
     ]
     blocks = [

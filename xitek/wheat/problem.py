@@ -109,10 +109,11 @@ class WheatProblem:
     def events(self, outcomes: Values) -> Values:
         """What a summary gives as shares of the seasons: 1 in each season where it happens."""
         reference_pct = Harvest.among(self.levers).protein_reference_pct
-        return {
-            "over_balance_share": 1.0 * (outcomes["nitrogen_kg_ha"] > outcomes["balance_kg_ha"]),
-            "milling_share": 1.0 * (outcomes["protein_pct"] >= reference_pct),
+        happens = {
+            "over_balance_share": outcomes["nitrogen_kg_ha"] > outcomes["balance_kg_ha"],
+            "milling_share": outcomes["protein_pct"] >= reference_pct,
         }
+        return {name: each.astype(np.float64) for name, each in happens.items()}
 
     def described(self, table: str, say: Language) -> str:
         """A table of the study in words: "prices", "regulation" or "measurement_error"."""

@@ -67,7 +67,7 @@ class DoseCaps:
         is_hungry = book["INN"] < law.low_inn
         if self.stage == STEERED:  # earlier, the main dose has had no time to show
             is_hungry &= book["stade"] >= SECOND_NODE
-        return balance_kg_ha + law.inn_allowance_kg_ha * (is_hungry & was_fed)
+        return balance_kg_ha + np.where(is_hungry & was_fed, law.inn_allowance_kg_ha, 0)
 
     def _on_time_kg_ha(self, book: FieldBook) -> Floats:
         """What was given by ten days after épi 1 cm. A dose with no known date counts."""
