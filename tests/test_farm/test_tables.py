@@ -74,6 +74,7 @@ def test_workbooks_frames_and_dictionaries_agree(written, tmp_path):
         ("Nom;Parcelle|Dupont;A|Dupont;B", ["A", "B"]),
         ("Parcelle|A||B|Somme nord", ["A", "B", "Somme nord"]),
         ("Parcelle;Surface|A;3||B;|C;2|Total blé;5", ["A", "B", "C"]),
+        ("```|Parcelle;Surface|A;3|```", ["A"]),
         ("Parcelle;Surface|A;3|B;4|;7", ["A", "B"]),
         ("Îlot;Parcelle|4;1|4;2|5;1|5;Le Clos", ["4-1", "4-2", "5-1", "Le Clos"]),
         ("N° îlot;N° parcelle;Nom de la parcelle|4;1;Le Clos|4;2;", ["Le Clos", "4-2"]),
@@ -95,6 +96,7 @@ def test_a_telepac_table_gives_names_years_and_crops(rows):
     ("header", "cell", "expected"),
     [
         ("Surface (m²)", "25000", {"area_ha": 2.5}),
+        ("Surface", "1.204,25", {"area_ha": 1204.25}),
         ("surface_ares", "250", {"area_ha": 2.5}),
         ("Objectif_Rendement_Qx_Ha", "80", {"yield_objective_q_ha": 80}),
         ("Objectif (q/ha)", "8 t/ha", {"yield_objective_q_ha": 80}),

@@ -253,6 +253,13 @@ def test_units_and_french_headers_are_read_as_in_a_fields_table(one_plot):
     assert list(trials.applications.amount) == [30]
 
 
+def test_a_row_of_units_is_used_and_a_total_is_named(one_plot):
+    rows = "A;{autumn}-11-02;irrigation;3\nA;{autumn}-11-09;irrigation;20 mm\nTotal;;;23"
+    trials = one_plot(f"plot;date;input;amount\n;;;cm\n{rows}")
+    assert list(trials.applications.amount) == [30, 20]
+    assert "totals, and are left out: 5" in " ".join(trials.notes)
+
+
 @pytest.mark.parametrize(
     ("spread", "header", "cause"),
     [

@@ -40,7 +40,7 @@ class Table:
     def read(self, columns: Mapping[str, int]) -> pd.DataFrame:
         """The cells as text, indexed by line number, of the columns given as {name: position}.
 
-        Empty rows and repeats of the header are left out.
+        Empty rows, repeats of the header and the fence around a pasted table are left out.
         """
         width = max(place for place, name in enumerate(self.header, start=1) if name)
         places = list(columns.values())
@@ -52,7 +52,7 @@ class Table:
                 cells = self._fitted(number, cells, width)
             # Few cells differ, so sharing equal ones keeps millions of rows in little memory.
             chosen = [sys.intern(cells[place].strip()) for place in places]
-            if any(chosen) and chosen != titles:
+            if any(chosen) and chosen != titles and not cells[0].startswith("```"):
                 numbers.append(number)
                 kept += chosen
         grid = np.array(kept, dtype=object).reshape(-1, len(places))

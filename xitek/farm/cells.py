@@ -4,6 +4,7 @@ import calendar
 import datetime
 import numbers
 import re
+from collections.abc import Sequence
 from functools import lru_cache
 from unicodedata import normalize
 
@@ -46,6 +47,9 @@ _SPELLINGS_ALONE = [
 _IN_TEXT = [re.compile(rf"(?<![\d/])(?<!\d[.,]){each}(?![\d/])", re.I) for each in _SPELLINGS]
 _ALONE = [re.compile(rf"(?:[^\W\d]+\.?,? )??{s}", re.I) for s in _SPELLINGS + _SPELLINGS_ALONE]
 _SPREADSHEET_DAY_ZERO = datetime.date(1899, 12, 30)
+_TOTAL = re.compile(r"(?i)\b((sous.?|sub)?tota(le?|ux)|somme|sum|moyenne|mean|average|cumul)s?\b")
+_SUBTOTAL = re.compile(r"(?i)(sous.?|sub)?tota(l|ux)\b")
+_OF_A_TOTAL = {"surface", "sau", "ha", "general", "generale", "grand", "exploitation", "area"}
 _SMALL_WORDS = {"de", "du", "des", "d", "l", "la", "le", "en", "of", "the", "in", "par", "per"}
 _SHORT_FORMS = {
     **dict.fromkeys(("qx", "quintal", "quintaux", "dt"), "q"),
@@ -106,17 +110,34 @@ def _unit_key(unit: str) -> str:
 
 def worth(unit: str, ours: str) -> float | None:
     """How many of our unit one of this `unit` makes, if it measures the same thing."""
-    key = _unit_key(unit)
-    return 1 if key in ("", _unit_key(ours)) else UNITS.get(ours, {}).get(key)
+    key = _unit_key(unit) or unit.strip(" -")
+    return (
+        1 if key in ("", _unit_key(ours)) or unit in (ours, "°") else UNITS.get(ours, {}).get(key)
+    )
 
 
 def is_unit(text: str) -> bool:
     return bool(_unit_key(text)) and any(worth(text, ours) for ours in (*UNITS, "mg/kg", "dose"))
 
 
+def with_units(headers: Sequence[str], units: Sequence[str]) -> list[str]:
+    """The headers, each with what a row of units under it adds."""
+    pairs = zip(headers, (unit.strip("()[]- ") for unit in units), strict=False)
+    return [f"{h} ({unit})" if h and unit and f"({unit})" not in h else h for h, unit in pairs]
+
+
+def is_total(label: str) -> bool:
+    """Whether a row is a "Total blé" or a "Somme des surfaces". "Somme Basse" is a field."""
+    if not _TOTAL.search(label):
+        return False
+    return bool(_SUBTOTAL.match(label)) or set(words(_TOTAL.sub("", label))) <= _OF_A_TOTAL
+
+
 def read_number(text: str, ours: str, usual_unit: str = "") -> float:
     """The number in our unit. One that has no unit of its own is in `usual_unit`."""
-    if not (found := re.fullmatch(rf"({NUMBER}) ?([^\d\s.,].*)?", text.replace("−", "-"))):
+    text = normalize("NFKC", text).replace("−", "-")
+    text = re.sub(r"(?<=\d)(,(?=\d{3}[\d,]*\.\d)|\.(?=\d{3}[\d.]*,\d))", "", text)  # 1,204.25
+    if not (found := re.fullmatch(rf"({NUMBER}) ?([^\d\s.,].*)?", text)):
         raise InputError("give a number of {unit}" if ours else "give a number", unit=ours)
     unit = found[2] or usual_unit
     if (factor := worth(unit, ours)) is None or (found[2] and not words(unit)):

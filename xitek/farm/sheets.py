@@ -12,7 +12,7 @@ from typing import Any, NamedTuple
 from rules.names import fold
 from weather import tables
 from xitek.errors import InputError
-from xitek.farm.cells import EMPTY, NUMBER, is_unit, read_number, text_of, words
+from xitek.farm.cells import EMPTY, NUMBER, is_total, is_unit, read_number, text_of, with_units
 from xitek.farm.columns import Heading, Schema, places_of, split_layer
 from xitek.farm.layout import Layout, layout_of
 from xitek.farm.operations import list_text
@@ -24,9 +24,6 @@ MAX_ROWS = 200_000
 MAX_FILE_BYTES = 20_000_000
 MAX_CELLS = 10_000_000
 SEPARATORS = ";\t,|"
-_TOTAL = re.compile(r"(?i)\b((sous.?|sub)?tota(le?|ux)|somme|sum|moyenne|mean|average|cumul)s?\b")
-_SUBTOTAL = re.compile(r"(?i)(sous.?|sub)?tota(l|ux)\b")
-_OF_A_TOTAL = {"surface", "sau", "ha", "general", "generale", "grand", "exploitation", "area"}
 
 
 class Row(NamedTuple):
@@ -81,9 +78,7 @@ def rows_of_file(path: Path, known: Schema, told: Sequence[str], notes: list[str
     try:
         layout = layout_of(headers, known, told)
         if body and not layout.name(first := body[0][1]).strip("-") and any(map(is_unit, first)):
-            units = (text.strip("()[]-") for text in body.pop(0)[1])
-            headers = [f"{h} ({u})" if h and u else h for h, u in zip(headers, units, strict=True)]
-            layout = layout_of(headers, known, told)
+            layout = layout_of(with_units(headers, body.pop(0)[1]), known, told)
     except InputError as cause:
         raise error_at(table.source, "", cause) from None
     where = Note("{source}, line {number}" if table.separator else "{source}, row {number}")
@@ -145,10 +140,7 @@ def _remarks(body: Sequence[tuple[int, list[str]]]) -> set[int]:
 
 
 def _is_total(layout: Layout, texts: Sequence[str], above: Sequence[Row]) -> bool:
-    """Whether the row is a "Total blé", a "Somme des surfaces" or the bare sum of those `above`.
-
-    "Somme Basse" is a field.
-    """
+    """Whether the row is called a total, or is the bare sum of those `above`."""
     if layout.text(SOIL, texts) or layout.text(PREVIOUS_CROP, texts):
         return False
     if above and not layout.name(texts):
@@ -156,10 +148,7 @@ def _is_total(layout: Layout, texts: Sequence[str], above: Sequence[Row]) -> boo
         total, *parts = (read_number(a, "") if re.fullmatch(NUMBER, a) else 0 for a in areas)
         if total and math.isclose(total, sum(parts), rel_tol=0.01):
             return True
-    label = layout.name(texts) or next(filter(None, texts), "")
-    if not _TOTAL.search(label):
-        return False
-    return bool(_SUBTOTAL.match(label)) or set(words(_TOTAL.sub("", label))) <= _OF_A_TOTAL
+    return is_total(layout.name(texts) or next(filter(None, texts), ""))
 
 
 def _table_in(path: Path, known: Schema, told: Sequence[str]) -> "tables.Table":

@@ -99,9 +99,7 @@ def read_trials(path: str | Path, columns: Sequence[str] | None = None) -> Trial
     notes += _repeated_rows(applications)
     if (applications["date"] < applications["plot"].map(plots["day_zero"])).any():
         notes.append(Note("What was spread in July or August is simulated on 1 September."))
-    for sheet in (sheet for sheet in sheets if sheet.unread):
-        unread = Note("{source}: columns not used: {columns}.")
-        notes.append(Note(unread, source=sheet.source, columns=sheet.unread))
+    notes += [note for sheet in sheets for note in sheet.notes]
     return Trials(plots, applications, observations, weather, tuple(notes))
 
 

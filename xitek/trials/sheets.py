@@ -2,7 +2,8 @@
 
 import re
 from collections.abc import Callable, Collection, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from itertools import chain, islice
 from typing import Self, TypeAlias
 
 import numpy as np
@@ -11,7 +12,7 @@ from numpy.typing import NDArray
 
 from weather.tables import Table, parse_dates, parse_numbers, plain
 from xitek.errors import InputError
-from xitek.farm.cells import EMPTY, worth
+from xitek.farm.cells import EMPTY, NUMBER, is_total, is_unit, with_units, worth
 from xitek.farm.columns import Heading, Schema
 from xitek.farm.record import error_at
 from xitek.language import Note
@@ -35,18 +36,23 @@ class Sheet:
     cells: pd.DataFrame
     schema: Schema
     units: Mapping[str, str]
-    unread: tuple[str, ...] = ()
+    notes: Sequence[str] = ()
     told: Sequence[str] = ()  # the entries of `columns` that it took
 
     @classmethod
     def of(
-        cls, table: Table, schema: Schema, required: Collection[str], told: Sequence[str] = ()
+        cls, table: Table, schema: Schema, required: Sequence[str], told: Sequence[str] = ()
     ) -> Self:
         """The known columns of a table. One that is absent and not required is empty."""
+        headers, first = table.header, list(islice(table.rows, 1))
+        under = [*first[0][1], *[""] * len(headers)] if first else []
+        if any(map(is_unit, under)) and not any(re.search(r"(?<![\w-])\d", cell) for cell in under):
+            headers, first = with_units(headers, under), []
         headings = [
             Heading(each.text) if each.year or each.layer_cm not in (None, TESTED_CM) else each
-            for each in schema.headings(table.header, told)
+            for each in schema.headings(headers, told)
         ]
+        table = replace(table, rows=chain(first, table.rows))
         names = [each.column.name if each.column else "" for each in headings]
         try:
             schema.check(headings)
@@ -64,9 +70,18 @@ class Sheet:
             )
         comments = cells.iloc[:, 0].str.startswith("#") & (cells.iloc[:, 1:] == "").all(axis=1)
         cells = cells[~comments].reindex(columns=[*schema.columns], fill_value="").astype(object)
+        # A total has no sowing date, input or variable.
+        totals = cells["plot"].map(is_total).astype(bool) & (cells[required[2]] == "")
+        notes = []
+        if totals.any():
+            lines = [str(line) for line in cells.index[totals]]
+            said = Note("{source}: these lines are totals, and are left out: {lines}.")
+            notes.append(said.format(source=table.source, lines=lines))
+        if unread := [each.text for each in headings if each.text and not each.column]:
+            said = Note("{source}: columns not used: {columns}.")
+            notes.append(said.format(source=table.source, columns=unread))
         units = {name: each.unit for name, each in zip(names, headings, strict=True)}
-        unread = tuple(each.text for each in headings if each.text and not each.column)
-        return cls(table.source, cells, schema, units, unread, told)
+        return cls(table.source, cells[~totals], schema, units, notes, told)
 
     def text(self, column: str) -> "pd.Series[str]":
         cells = self.cells[column].str.normalize("NFC").str.split().str.join(" ")
@@ -84,17 +99,20 @@ class Sheet:
     def numbers(self, name: str) -> "pd.Series[float]":
         """A column in the schema's unit, and within its range."""
         column = self.schema.columns[name]
-        numbers = parse_numbers(self.cells[name], self.source)
-        numbers *= worth(self.units.get(name, ""), column.unit) or 1
+        numbers = self.amounts(name, pd.Series(column.unit, self.cells.index))
         cause = Note("is not between {low:g} and {high:g}. Check its unit.")
         outside = (numbers < column.low) | (numbers > column.high)
         self.refuse(outside, name, Note(cause, low=column.low, high=column.high))
         return numbers
 
     def amounts(self, name: str, ours: "pd.Series[str]") -> "pd.Series[float]":
-        """A column in each row's own unit, from that of its header or of the column `unit`."""
-        numbers = parse_numbers(self.cells[name], self.source)
-        written = self.text("unit").replace("", self.units.get(name, ""))
+        """A column in each row's own unit, from that of its cell, its row or its header."""
+        parts = self.cells[name].str.extract(rf"^({NUMBER}) ?([^\d\s.,'eE-].*)$").fillna("")
+        cells = parts[0].mask(parts[0] == "", self.cells[name]).rename(name)
+        numbers, written = parse_numbers(cells, self.source), parts[1]
+        if name in ("amount", "value"):
+            written = written.mask(written == "", self.text("unit"))
+        written = written.replace("", self.units.get(name, ""))
         pairs = list(zip(written, ours, strict=True))
         factors = {pair: worth(*pair) or np.nan for pair in set(pairs)}
         converted = numbers * np.array([factors[pair] for pair in pairs])
