@@ -146,7 +146,7 @@ def _described(
         else Note("{farm}: nothing changed.", farm=farm),
         *_by_year(Note("Added for {year}: {names}."), added),
         *_by_year(Note("Removed for {year}: {names}."), removed),
-        *some([*_cell_lines(cells, say)], MOST_LINES),
+        *_cell_lines(cells, say),
     ]
     table = pd.DataFrame(cells, columns=Change._fields)
     said = tuple(map(say, notes))
@@ -165,9 +165,11 @@ def _cell_lines(cells: Sequence[Change], say: Language) -> Iterator[str]:
         return say.number(value, None) if isinstance(value, float) else text_of(value) or "–"
 
     rows = [list(same) for _, same in groupby(cells, lambda each: each[:2])]
-    for row in sorted(rows, key=lambda row: all(each.before is None for each in row)):
+    for row in sorted(rows, key=lambda row: all(each.before is None for each in row))[:MOST_LINES]:
         parts = (
             f"{header_of(each.column, say.code)} {shown(each.before)} → {shown(each.after)}"
             for each in row
         )
         yield f"  {row[0].field}, {row[0].harvest_year} | {' | '.join(parts)}"
+    if len(rows) > MOST_LINES:
+        yield Note("  and {count:,} more", count=len(rows) - MOST_LINES)

@@ -5,7 +5,6 @@ import datetime
 import numbers
 import re
 from collections.abc import Sequence
-from functools import lru_cache
 from unicodedata import normalize
 
 import numpy as np
@@ -79,7 +78,9 @@ UNITS: dict[str, dict[str, float]] = {
 def text_of(cell: object) -> str:
     """A cell of any type as tidy text."""
     if isinstance(cell, str):
-        return _tidy(cell)
+        return " ".join(normalize("NFC", from_text(cell.strip(" \0"))).split())
+    if isinstance(cell, float) and cell == cell:  # the commonest number, without the slow tests
+        return f"{cell:.12g}"
     if cell is None or str(cell).lower() in EMPTY:
         return ""
     if isinstance(cell, datetime.date | np.datetime64):
@@ -87,11 +88,6 @@ def text_of(cell: object) -> str:
     if isinstance(cell, numbers.Real) and not isinstance(cell, bool):
         return f"{float(cell):.12g}"
     return str(cell)
-
-
-@lru_cache(maxsize=4096)
-def _tidy(text: str) -> str:
-    return " ".join(normalize("NFC", from_text(text.strip(" \0"))).split())
 
 
 def words(text: str) -> list[str]:

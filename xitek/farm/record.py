@@ -21,10 +21,10 @@ MILESTONES = (
 )
 # When a dose that is given only by its date may be that of a stage.
 USUAL_PASSES = {
-    "N1": ("01/09", "15/03"),
-    "N2": ("01/03", "25/04"),
-    "N3": ("10/04", "31/05"),
-    "N4": ("01/05", "30/06"),
+    "N1": (season_day("01/09"), season_day("15/03")),
+    "N2": (season_day("01/03"), season_day("25/04")),
+    "N3": (season_day("10/04"), season_day("31/05")),
+    "N4": (season_day("01/05"), season_day("30/06")),
 }
 # Operations that are dated closer than this, in two tables, are one that was corrected.
 SAME_PASS_DAYS = 7
@@ -40,6 +40,9 @@ class Work(StrEnum):
     FUNGICIDE = "fungicide"
     REGULATOR = "regulator"
     HARVEST = "harvest"
+
+
+_RANKS = {kind: rank for rank, kind in enumerate(Work)}
 
 
 class Delay(NamedTuple):
@@ -239,7 +242,7 @@ def _passes_once(season: FieldSeason) -> tuple[Operation, ...]:
     listed = [each for each in season.operations if not each.stage]
 
     def rivals(own: Operation) -> list[Operation]:
-        first, last = map(season_day, USUAL_PASSES[own.stage])
+        first, last = USUAL_PASSES[own.stage]
         return [
             each
             for each in listed
@@ -261,7 +264,7 @@ def _passes_once(season: FieldSeason) -> tuple[Operation, ...]:
         for each in rivals(own) if own.amount or own.date else ():
             raise InputError(
                 "qt_{stage} = {amount:g} contradicts the dose of {other:g} on {date:%d/%m}: "
-                "correct one of them or, if both were spread, give date_{stage}",
+                "correct one of them, or give every dose by its date alone",
                 "contradiction",
             ).format(stage=own.stage, amount=own.amount, other=each.amount, date=each.date)
     operations = [*staged.values(), *listed]
@@ -271,11 +274,9 @@ def _passes_once(season: FieldSeason) -> tuple[Operation, ...]:
                 "{column} says that nothing was spread, yet a dose is given: correct one of them",
                 "contradiction",
             ).format(column=none.kind.value)
-    kinds, never = list(Work), datetime.date.min
+    never = datetime.date.min
     return tuple(
-        sorted(
-            operations, key=lambda o: (kinds.index(o.kind), not o.stage, o.stage, o.date or never)
-        )
+        sorted(operations, key=lambda o: (_RANKS[o.kind], not o.stage, o.stage, o.date or never))
     )
 
 

@@ -108,7 +108,7 @@ def _staged(values: dict[str, Any]) -> Iterator[Operation]:
         yield Operation(schema.STAGES[stage], stage, date, amount, product or "", unit, delay)
 
 
-@lru_cache(maxsize=16_384)
+@lru_cache(maxsize=16_384)  # cells repeat, and reading each anew makes a large merge twice as slow
 def _read(heading: Heading, text: str, year: int) -> Any:
     """The value of a cell, or a list of its operations, measurements and notes."""
     column, unit = heading.column or Column(""), heading.unit
@@ -199,6 +199,8 @@ def cells_of(season: FieldSeason, date_format: str = "%d/%m/%Y") -> dict[str, An
 
 
 def _written(value: object, date_format: str) -> object:
+    if isinstance(value, str):
+        return value
     if isinstance(value, datetime.date):
         return f"{value:{date_format}}"
     return NOT_YET if value == math.inf else str(value) if isinstance(value, Delay) else value

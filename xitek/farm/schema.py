@@ -2,7 +2,6 @@
 
 import math
 from collections.abc import Iterable, Iterator
-from functools import lru_cache
 
 from rules import Kind, Variable
 from xitek.farm.cells import words
@@ -167,6 +166,9 @@ def _other_header(name: str) -> Column | None:
     return COLUMNS["reliquat"] if name == "cm" else None
 
 
+_SCHEMA = Schema(COLUMNS.values(), _other_header)
+
+
 def header_of(name: str, lang: str) -> str:
     """How a table of ours heads a column: by its name or, in French, by its words and its unit."""
     column = COLUMNS.get(name)
@@ -181,12 +183,10 @@ def header_of(name: str, lang: str) -> str:
 
 def schema_with(variables: Iterable[Variable] = ()) -> Schema:
     """The schema of a fields table, with the variables of a user's own lever."""
-    known = {"sol", "precedent", "RU", *COLUMNS}
-    return _schema(tuple((v.name, v.kind, v.unit) for v in variables if v.name not in known))
-
-
-@lru_cache(maxsize=8)
-def _schema(variables: tuple[tuple[str, Kind, str], ...]) -> Schema:
     holds = {Kind.NUMBER: Holds.NUMBER, Kind.DATE: Holds.DATE, Kind.CHOICE: Holds.TEXT}
-    own = (Column(name, (), holds[kind], unit, -math.inf) for name, kind, unit in variables)
-    return Schema([*COLUMNS.values(), *own], _other_header)
+    own = [
+        Column(each.name, (), holds[each.kind], each.unit, -math.inf)
+        for each in variables
+        if each.name not in (*COLUMNS, "sol", "precedent", "RU")
+    ]
+    return Schema([*COLUMNS.values(), *own], _other_header) if own else _SCHEMA
