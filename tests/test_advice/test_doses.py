@@ -39,6 +39,13 @@ def test_a_dose_before_the_stage_counts_against_it_and_delays_it(path):
     assert xitek.advise(path, "N2", seen).decisions == {"date_N2": "20/03", "qt_N2": 160 - 80}
 
 
+def test_a_small_dose_just_after_an_early_ear_is_still_the_first(path):
+    seen = {"N_sol": 50, "J_1cm": "05/03", "bilan": 200}
+    small, main = (xitek.advise(path, "N2", seen | {"nitrogen": f"08/03={kg}"}) for kg in (40, 90))
+    assert "qt_N1 = 40" in small.notes[0]
+    assert "qt_N1 = 0, qt_N2 = 90" in main.notes[0]
+
+
 def test_a_dose_of_the_stage_itself_is_pointed_out(path):
     seen = {"N_sol": 50, "J_1cm": "28/03", "bilan": 200, "nitrogen": "20/02=40 29/03=90"}
     assert any("qt_N2 = 90 is already on record" in n for n in xitek.advise(path, "N2", seen).notes)

@@ -94,6 +94,13 @@ def test_every_soil_and_previous_crop_reads_back_from_the_plan(path, tmp_path, l
     assert [(each["soil"], each["previous_crop"]) for each in read] == kinds
 
 
+def test_a_plan_for_a_field_that_had_no_dose_reads_back(path, tmp_path):
+    row = {"field": "A", "nitrogen": "non", "N_sol": 50, "J_1cm": "28/03", "bilan": 130}
+    plan = advise_fields(path, "N2", [row]).save(tmp_path / "plan.xlsx")
+    (later,) = advise_fields(path, "N3", plan, {"INN": 1}).table.itertuples()
+    assert (later.qt_N3, "to have it checked" in later.note) == (130 - 100, False)
+
+
 def test_only_the_winter_wheats_of_the_year_get_a_dose(path, tmp_path, run):
     table = "parcelle;récolte;culture;reliquat\nA;2026;BTH;90\nA;2027;BTH;30\nB;2027;colza;30\n"
     (tmp_path / "fields.csv").write_text(table, encoding="utf-8")

@@ -49,7 +49,7 @@ def test_practice_takes_over_only_where_learned_rules_clearly_lose(learned):
 
 
 def test_the_loss_is_what_an_evaluation_finds(learned, tmp_path):
-    note = xitek.advise(learned, "N1", SHALLOW).notes[0]
+    note = xitek.advise(learned, "N1", SHALLOW).notes[1]
     gain, _, margin = note.partition("earn ")[2].replace("−", "-").split()[:3]
     (tmp_path / "shallow.toml").write_text(
         f'[field]\nsoil = "{SHALLOW["soil"]}"\nvarieties = ["Chevignon"]\n[search]\neffort = 0.1\n',
@@ -75,6 +75,11 @@ def test_a_small_reserve_or_another_study_makes_another_kind(learned, tmp_path):
     assert xitek.advise(learned, "N1", HOME | {"RU": 70}).is_practice
     (study := tmp_path / "other.toml").write_text(f'[field]\nsoil = "{SHALLOW["soil"]}"', "utf-8")
     assert xitek.advise(learned, "N1", HOME, study=study).is_practice
+
+
+def test_in_another_climate_the_studys_own_field_is_checked_too(learned, tmp_path):
+    (study := tmp_path / "south.toml").write_text('[weather]\nclimate = "toulouse"', "utf-8")
+    assert "against practice" in " ".join(xitek.advise(learned, "N1", HOME, study=study).notes)
 
 
 def test_the_command_tells_how_to_insist(learned, run):

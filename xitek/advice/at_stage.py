@@ -1,23 +1,14 @@
 """Field-seasons advised at one stage, with no weather to date the stages."""
 
 import math
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from typing import Any
 
 from rules import StageVocabulary
 from xitek.advice.deciding import Decided, decide
 from xitek.advice.display import listed
-from xitek.advice.doses import (
-    Dose,
-    Window,
-    decisions_from,
-    itinerary_of,
-    name_doses,
-    read_doses,
-    totals_from,
-    unplaced,
-)
+from xitek.advice.doses import FRESH_DAYS, Record, Window
 from xitek.advice.fields import Numbers, RealFields, numbers_of, obstacle_to
 from xitek.advice.suitability import Choice, Sheet, Suitability
 from xitek.errors import MISTAKES
@@ -26,11 +17,9 @@ from xitek.farm.schema import NAME
 from xitek.language import Language, Note
 from xitek.wheat import WheatProcess
 from xitek.wheat.calendar import day_month
-from xitek.wheat.outlook import RELIQUAT, observed_opening, reliquat_warning
-from xitek.wheat.stages import Observation
+from xitek.wheat.outlook import observed_opening
 
-# A reading of the crop stands for so many days; and for more if the stage's day is only usual.
-FRESH_DAYS, USUALLY_FRESH_DAYS = 10, 30
+USUALLY_FRESH_DAYS = 30  # for a reading, when only the stage's usual day is known
 
 
 @dataclass(frozen=True)
@@ -63,11 +52,10 @@ def advise_at_stage(
     decisions = sheet.rules.vocabulary.stages[index].decisions
     is_checked = sheet.rules.stages[index] and any(decision.resource for decision in decisions)
     sheet = sheet if sheet.rules.stages[index] else sheet.completed()
-    suitability = Suitability(sheet, sheet.setting.problem, insist)
+    suitability = Suitability(sheet, sheet.setting.problem, fields.site, insist)
     groups: dict[int, tuple[Choice, dict[int, Numbers]]] = {}
-    for field, (season, parcel) in enumerate(
-        zip(fields.seasons, fields.site.farm.parcels, strict=True)
-    ):
+    for field, parcel in enumerate(fields.site.farm.parcels):
+        season = fields.seasons[field]
         try:
             values, notes = _known_at(season, fields.process, index)
         except MISTAKES as cause:
@@ -85,58 +73,30 @@ def advise_at_stage(
 
 def _known_at(season: FieldSeason, process: WheatProcess, index: int) -> tuple[Numbers, list[str]]:
     """The record's values, with those that follow from its dated doses, and notes on them."""
-    vocabulary = process.vocabulary
-    values = numbers_of(season, vocabulary)
-    seen = [observed_opening(stage, values) for stage in process.declared]
-    windows = [
-        Window(stage, stage.opens.usual_day if math.isnan(day) else day)
-        for stage, day in zip(process.declared, seen, strict=True)
-    ]
-    now, given = windows[index], read_doses(season, process)
-    doses = name_doses(given, windows, now.opens, now.stage.name)
-    derived = totals_from(doses, Window(now.stage, seen[index]), values)
-    notes: list[str] = [] if now.stage.visits else [*unplaced(season, process)]
-    for rank, window in enumerate(windows):
-        derived |= decisions_from(doses, window, values)
-        is_listed = any(
-            window.takes(d) and not d.name and (d.is_dated or not d.amount) for d in given
-        )
-        if is_listed and rank < index and not window.stage.visits:
-            derived.setdefault(window.name, values.get(window.name, 0.0))
-    amounts = {n: v for n, v in derived.items() if vocabulary[n].resource or vocabulary[n].totals}
-    if any(values.get(name) != amount for name, amount in amounts.items()):
+    given = numbers_of(season, process.vocabulary)
+    seen = [observed_opening(stage, given) for stage in process.declared]
+    pairs = zip(process.declared, seen, strict=True)
+    windows = [Window(s, s.opens.usual_day if math.isnan(day) else day) for s, day in pairs]
+    now = windows[index]
+    record = Record.of(season, process, windows, now, {})
+    values, notes = record.values | record.totals(Window(now.stage, seen[index])), record.notes
+    # A list of doses is a whole one: an earlier stage that has none of them had no dose.
+    listed_kinds = {each.kind for each in season.operations if not each.stage}
+    for window in windows[:index]:
+        if window.amount and window.amount.resource in listed_kinds and not window.stage.visits:
+            values.setdefault(window.name, 0.0)
+    names = (v.name for v in process.vocabulary.variables.values() if v.resource or v.totals)
+    amounts = {name: values[name] for name in names if name in values}
+    if any(given.get(name) != amount for name, amount in amounts.items()):
         notes.append(Note("From the dated doses: {amounts}.", amounts=listed(amounts)))
-    values |= derived
     if values.get(now.name):
         note = Note(
             "{amount} is already on record: this advice takes its place, and does not add to it."
         ).format(amount=listed({now.name: values[now.name]}))
         notes.append(note)
-    earlier = [d for d in doses if now.stage.visits or d.name != now.name]
     fresh_days = USUALLY_FRESH_DAYS if math.isnan(seen[index]) else FRESH_DAYS
-    for name, note in stale_readings(season, now, now.opens - fresh_days, earlier):
-        values.pop(name, None)
-        notes.append(note)
-    return values, [*notes, *reliquat_notes(season, doses)]
-
-
-def stale_readings(
-    season: FieldSeason, window: Window, since: float, doses: Sequence[Dose]
-) -> Iterator[tuple[str, Note]]:
-    """The stage's dated readings that come before the day `since`, or before one of its doses."""
-    stage = window.stage
-    for each in stage.observations if stage.opens.event or stage.visits else ():
-        reading = season.measured(name := each.variable.name)
-        if reading and reading.date and isinstance(each, Observation) and name != RELIQUAT:
-            day = season.day(reading.date)
-            if day < since or any(window.takes(d) and d.amount and d.day >= day for d in doses):
-                note = Note(
-                    "The {name} of {day} is too old for stage {stage}: measure it again."
-                ).format(name=name, day=day_month(day), stage=stage.name)
-                yield name, note
-
-
-def reliquat_notes(season: FieldSeason, doses: Sequence[Dose]) -> list[Note]:
-    if not ((reading := season.measured(RELIQUAT)) and reading.date):
-        return []
-    return reliquat_warning(season.day(reading.date), itinerary_of(doses))
+    for name, day in record.stale_readings(now, now.opens - fresh_days, math.inf).items():
+        del values[name]
+        note = Note("The {name} of {day} is too old for stage {stage}: measure it again.")
+        notes.append(note.format(name=name, day=day_month(day), stage=now.stage.name))
+    return values, notes

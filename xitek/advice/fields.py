@@ -14,19 +14,8 @@ import rules
 from rules import Kind, Variable, Vocabulary
 from xitek.advice.display import ANSWERS, FORMS, TOTAL, shown, usual_range, written
 from xitek.errors import MISTAKES, InputError
-from xitek.farm import (
-    Delay,
-    FieldSeason,
-    FieldTable,
-    Work,
-    cells_of,
-    farm_of,
-    named,
-    obstacle,
-    parcel_notes,
-    read_season,
-    table_notes,
-)
+from xitek.farm import Delay, FieldSeason, FieldTable, Work, cells_of, read_season, table_notes
+from xitek.farm.parcels import farm_of, named, obstacle, parcel_notes
 from xitek.farm.record import Value
 from xitek.farm.schema import PREVIOUS_CROP, SOIL, VARIETY, YEAR
 from xitek.language import LANGUAGES, Language, Note
@@ -173,12 +162,10 @@ def _number(value: Value, variable: Variable, season: FieldSeason, vocabulary: V
         )
     number = float(season.day(value) if isinstance(value, datetime.date) else value)
     if not _is_plausible(vocabulary, variable, number):
+        text, usual = written(shown(variable, number)), usual_range(vocabulary, variable)
         raise InputError(
-            "{name} = {value} is not plausible: it is usually {usual}. Check how it is written",
-            name=variable.name,
-            value=written(shown(variable, number)),
-            usual=usual_range(vocabulary, variable),
-        )
+            "{name} = {value} is not plausible: it is usually {usual}. Check how it is written"
+        ).format(name=variable.name, value=text, usual=usual)
     # A balance that is typed is rounded down like one that is worked out.
     return number - number % variable.step if variable.budget else number
 

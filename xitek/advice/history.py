@@ -1,7 +1,6 @@
 """Where a real field stands today: the work on record, and the stages that are still to come."""
 
 import datetime
-import math
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 
@@ -9,20 +8,10 @@ import numpy as np
 
 from crop_model import Input
 from rules import Kind, Variable
-from xitek.advice.at_stage import FRESH_DAYS, reliquat_notes, stale_readings
 from xitek.advice.display import listed, shown
-from xitek.advice.doses import (
-    Dose,
-    Window,
-    decisions_from,
-    itinerary_of,
-    name_doses,
-    read_doses,
-    totals_from,
-    unplaced,
-)
+from xitek.advice.doses import FRESH_DAYS, Record, Window, itinerary_of
 from xitek.advice.fields import Numbers, numbers_of
-from xitek.farm import FieldSeason
+from xitek.farm import FieldSeason, Measurement
 from xitek.language import Note
 from xitek.process import Policy
 from xitek.wheat import Season, WheatProcess, outlook
@@ -55,23 +44,17 @@ class Step(Window):
 class History:
     """A step for each position of the process. `work` is all that has a date.
 
-    `decided` holds the decisions that are on record, or that follow from it.
+    `present` is the first position that is not past. `decided` holds the decisions that are on
+    record, or that follow from it.
     """
 
     today: int
     steps: Sequence[Step]
+    present: int
     work: Itinerary
     decided: Numbers
     corrections: Sequence[Correction]
     notes: Sequence[str]
-
-    @property
-    def present(self) -> int:
-        """The first position that is not past."""
-        ahead = (
-            p for p, step in enumerate(self.steps) if step.is_to_come or step.opens >= self.today
-        )
-        return next(ahead, len(self.steps))
 
     @property
     def upcoming(self) -> list[int]:
@@ -94,48 +77,36 @@ def trace_history(
 
     `sowing_day` and `fertiliser` serve where the record has none.
     """
-    variables = outlook.MEASUREMENTS | process.vocabulary.variables
     season, notes = _until_today(season, today)
-    values = numbers_of(season, process.vocabulary)
+    values, levers = numbers_of(season, process.vocabulary), process.problem.levers
     usual = _usual_sowing(process, policy, bare)
     given = {} if sowing_day is None else {outlook.SOWING_DAY: sowing_day}
     given |= {name: values[name] for name in usual if name in values}
-    sown, assumed = usual | given, {name: usual[name] for name in usual if name not in given}
-    work = Itinerary((outlook.seeding(sown),))
+    sown = usual | given
+    first, work = Step(process.declared[0], 0, decisions=sown), Itinerary((outlook.seeding(sown),))
     development = outlook.of_development(values, sown[outlook.SOWING_DAY], today)
     uncorrected = replace(bare, crop=work.planned(bare.crop))
     pilot = outlook.corrected(uncorrected, development)
-    first = Step(process.declared[0], 0, decisions=sown)
     if policy and not given and today <= sown[outlook.SOWING_DAY]:
-        first, work, assumed = Step(first.stage, today, is_to_come=True), Itinerary(), {}
+        first, work = Step(first.stage, today, is_to_come=True), Itinerary()
 
-    steps = list(_date_stages(process, uncorrected, pilot, today))
-    doses = name_doses(read_doses(season, process, fertiliser), steps, today)
+    later = list(_date_stages(process, uncorrected, pilot, today))
     expected = outlook.stage_days(pilot.crop)
-    expected |= {s.date.anchor: s.opens - 1 for s in steps if s.date and s.date.anchor}
-    values = numbers_of(season, process.vocabulary, expected)
-    for step in steps:
-        values |= decisions_from(doses, step, expected | values)
-    steps = [_with_record(step, values, doses) for step in steps]
-    steps = [
-        first,
-        *(_settle(steps, rank, doses, bool(policy), today) for rank in range(len(steps))),
-    ]
-    dated = itinerary_of([dose for dose in doses if dose.is_dated])
+    expected |= {s.date.anchor: s.opens - 1 for s in later if s.date and s.date.anchor}
+    record = Record.of(season, process, later, Window(first.stage, today), expected, fertiliser)
+    later = [_with_record(step, record) for step in later]
+    steps = [first, *(_settle(later, n, record, bool(policy), today) for n in range(len(later)))]
+    ahead = [n for n, step in enumerate(steps) if step.is_to_come or step.opens >= today]
+    present = min(ahead, default=len(steps))
+    dated = itinerary_of([dose for dose in record.doses if dose.is_dated])
     work += dated if policy else dated + Itinerary((outlook.usual_harvest(),))
-    levers, decided = process.problem.levers, dict(first.decisions or {})
     for position, step in enumerate(steps):
         if step.is_to_come:
             rested = outlook.rested_day(step.stage, levers, dated, today)
             step = replace(step, opens=max(step.opens, rested), rests_until=rested)
-        steps[position] = replace(
-            step, observed=_observed(season, step, values, expected, doses, today)
-        )
-        for name, value in (step.decisions or {}).items() if position else ():
-            if name in values or variables[name].resource:
-                decided[name] = value
-            elif step.undated and step.date and name == step.date.name and not step.date.anchor:
-                assumed |= {name: value} if values.get(step.name) else {}
+        elif step.stage.visits and position > present and position not in ahead:
+            step = _left_out(step)  # or it would take the place of today's visit
+        steps[position] = replace(step, observed=_observed(step, record, today))
 
     readings = [
         (each.name, season.day(each.date) if each.date else None, each.value)
@@ -144,14 +115,19 @@ def trace_history(
         if isinstance(each.value, float)
     ]
     corrections = [*development, *outlook.of_nitrogen(readings, levers, work, pilot.crop, today)]
-    notes += [*unplaced(season, process), *reliquat_notes(season, doses)]
-    notes += outlook.far_from_the_model(values, uncorrected.crop)
-    if assumed:
-        figures = listed({name: shown(variables[name], assumed[name]) for name in assumed})
-        notes.append(Note("Not given, and so assumed: {values}.", values=figures))
-    notes += _uncounted_totals(values, steps, doses)
     corrections.sort(key=lambda correction: correction.day)
-    return History(today, steps, work, decided, corrections, notes)
+    decided = {name: value for step in steps for name, value in (step.decisions or {}).items()}
+    days = [s.date.name for s in steps if s.date and s.undated and record.values.get(s.name)]
+    variables = outlook.MEASUREMENTS | process.vocabulary.variables
+    unstated = [name for name in days if name not in record.values and not variables[name].anchor]
+    if assumed := [name for name in first.decisions or () if name not in given] + unstated:
+        figures = listed({name: shown(variables[name], decided[name]) for name in assumed})
+        notes.append(Note("Not given, and so assumed: {values}.", values=figures))
+    stated = {*sown, *record.values, *(step.name for step in steps)}
+    decided = {name: value for name, value in decided.items() if name in stated}
+    notes += [*record.notes, *outlook.far_from_the_model(values, uncorrected.crop)]
+    notes += _uncounted_totals(steps, record)
+    return History(today, steps, present, work, decided, corrections, notes)
 
 
 def middle(values: Figure) -> float:
@@ -161,22 +137,15 @@ def middle(values: Figure) -> float:
 
 def _until_today(season: FieldSeason, today: int) -> tuple[FieldSeason, list[str]]:
     """The record without the measurements and stages that are dated later, and a note on each."""
-    later = [
-        each
-        for each in season.measurements
-        if (each.date and season.day(each.date) > today)
-        or (each.name in outlook.STAGES and _day_of(each.value, season) > today)
-    ]
-    notes: list[str] = [
-        Note("{name} is not dated on or before today, so it is not used.", name=name)
-        for name in dict.fromkeys(each.name for each in later)
-    ]
-    kept = tuple(each for each in season.measurements if each not in later)
-    return replace(season, measurements=kept), notes
 
+    def is_later(each: Measurement) -> bool:
+        day = each.value if each.name in outlook.STAGES else each.date
+        return season.day(day) > today if isinstance(day, datetime.date) else day is not None
 
-def _day_of(value: object, season: FieldSeason) -> float:
-    return season.day(value) if isinstance(value, datetime.date) else math.inf
+    names = dict.fromkeys(each.name for each in season.measurements if is_later(each))
+    note = Note("{name} is not dated on or before today, so it is not used.")
+    kept = tuple(each for each in season.measurements if not is_later(each))
+    return replace(season, measurements=kept), [note.format(name=name) for name in names]
 
 
 def _usual_sowing(process: WheatProcess, policy: Policy | None, bare: Season) -> Numbers:
@@ -206,26 +175,24 @@ def _date_stages(process: WheatProcess, sown: Season, pilot: Season, today: int)
             day = middle(opens.reached(sown).day)
         days[index] = day
         # The rules still play a visit that is unlikely, in the seasons where it is due.
-        is_unlikely = (
-            visits and day >= today and visits.is_open(pilot.crop.advance(day)).mean() < 0.5
-        )
-        yield Step(stage, day, is_to_come=not is_unlikely)
+        share = visits.is_open(pilot.crop.advance(day)).mean() if visits and day >= today else 1
+        yield Step(stage, day, is_to_come=share >= 0.5)
 
 
-def _with_record(step: Step, values: Numbers, doses: Sequence[Dose]) -> Step:
+def _with_record(step: Step, record: Record) -> Step:
     """The step with its decisions, if its amount is on record."""
     variables = step.stage.words.decisions
-    name = (step.amount or variables[0]).name
-    if step.stage.visits or name not in values:
+    if step.stage.visits or (step.name or variables[0].name) not in record.values:
         return step
-    own = [dose for dose in doses if dose.name == name]
-    return replace(
-        step,
-        is_to_come=False,
-        decisions={v.name: values.get(v.name, _unstated(v)) for v in variables},
-        undated=not any(dose.is_dated for dose in own),
-        input=own[0].input if own else None,
-    )
+    decisions = {v.name: record.values.get(v.name, _unstated(v)) for v in variables}
+    own = [dose for dose in record.doses if dose.name and dose.name == step.name]
+    undated, input = not any(dose.is_dated for dose in own), own[0].input if own else None
+    return replace(step, is_to_come=False, decisions=decisions, undated=undated, input=input)
+
+
+def _left_out(step: Step) -> Step:
+    nothing = {v.name: 0.0 if v.resource else _unstated(v) for v in step.stage.words.decisions}
+    return replace(step, is_to_come=False, decisions=nothing)
 
 
 def _unstated(variable: Variable) -> float:
@@ -235,15 +202,12 @@ def _unstated(variable: Variable) -> float:
     return max(variable.low, 0)
 
 
-def _settle(
-    steps: Sequence[Step], rank: int, doses: Sequence[Dose], has_rules: bool, today: int
-) -> Step:
+def _settle(steps: Sequence[Step], rank: int, record: Record, has_rules: bool, today: int) -> Step:
     """A step with no record, which is to come, left to the rules though past, or left out.
 
     A user who gives any dose of a resource is taken to give all those that are past.
     """
-    step = steps[rank]
-    if step.decisions is not None:
+    if (step := steps[rank]).decisions is not None:
         return step
     resource = step.amount and step.amount.resource
     alike = {r: s for r, s in enumerate(steps) if s.amount and s.amount.resource == resource}
@@ -252,52 +216,35 @@ def _settle(
         for later, other in alike.items()
         if later > rank
     )
-    has_record = any(map(step.takes, doses)) or any(s.decisions for s in alike.values())
+    has_record = any(map(step.takes, record.doses)) or any(s.decisions for s in alike.values())
     if not has_rules or (is_past and has_record):
-        variables = step.stage.words.decisions
-        nothing = {v.name: 0.0 if v.resource else _unstated(v) for v in variables}
-        return replace(step, is_to_come=False, decisions=nothing)
+        return _left_out(step)
     return replace(step, is_to_come=False) if is_past else step
 
 
-def _observed(
-    season: FieldSeason,
-    step: Step,
-    values: Numbers,
-    expected: Numbers,
-    doses: Sequence[Dose],
-    today: int,
-) -> Numbers:
+def _observed(step: Step, record: Record, today: int) -> Numbers:
     """What stands for the step. An INN says nothing of a visit that is past or weeks away."""
     stage, day = step.stage, max(step.opens, today) if step.is_to_come else step.opens
-    is_now = (
-        step.is_to_come and day < today + NEAR_DAYS if stage.visits else day <= today + NEAR_DAYS
-    )
-    before = [dose for dose in doses if not dose.day >= day]
-    stale = dict(stale_readings(season, step, day - FRESH_DAYS, before))
-    observed = {
-        name: values[name]
+    is_now = day <= today + NEAR_DAYS and (step.is_to_come or not stage.visits)
+    lasting = (
+        each.variable.name
         for each in stage.observations
-        if (name := each.variable.name) in values
-        and name not in stale
-        and (
-            is_now
-            or isinstance(each, WorkedOut)
-            or each.once
-            or (each.variable.kind is Kind.DATE and not stage.visits)
-        )
-    }
-    return observed | (totals_from(doses, Window(stage, day), expected | values) if is_now else {})
+        if is_now
+        or isinstance(each, WorkedOut)
+        or each.once
+        or (each.variable.kind is Kind.DATE and not stage.visits)
+    )
+    stale = record.stale_readings(step, day - FRESH_DAYS, day - 1)
+    observed = {n: record.values[n] for n in lasting if n in record.values and n not in stale}
+    return observed | (record.totals(Window(stage, day)) if is_now else {})
 
 
-def _uncounted_totals(
-    values: Numbers, steps: Sequence[Step], doses: Sequence[Dose]
-) -> Iterator[Note]:
+def _uncounted_totals(steps: Sequence[Step], record: Record) -> Iterator[Note]:
     """A note on each amount of a repeated stage that has no dated dose behind it."""
     for step in {step.stage.name: step for step in steps if step.stage.visits}.values():
-        words, is_dated = step.stage.words, any(step.takes(d) and d.is_dated for d in doses)
+        words, is_dated = step.stage.words, any(step.takes(d) and d.is_dated for d in record.doses)
         for each in (*words.observations, *words.decisions):
-            if values.get(each.name) and (each.totals or each.resource) and not is_dated:
+            if record.values.get(each.name) and (each.totals or each.resource) and not is_dated:
                 yield Note(
                     "{name} has no dates, so it is not simulated: give each pass with its day."
                 ).format(name=each.name)

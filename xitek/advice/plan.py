@@ -15,8 +15,8 @@ from rules import Variable
 from xitek.advice.at_stage import Advised
 from xitek.advice.display import ANSWERS, NOT_OFFICIAL, TOTAL
 from xitek.advice.fields import cells_as_given
-from xitek.farm import FieldTable
-from xitek.farm.schema import AREA, CROP, NAME, PREVIOUS_CROP, SOIL, header_of
+from xitek.farm import FieldTable, Work
+from xitek.farm.schema import AREA, CROP, DOSES, NAME, PREVIOUS_CROP, SOIL, header_of
 from xitek.language import Language
 from xitek.language.labels import shown_name
 from xitek.sheets.workbook_writing import cell_text, fit_paper, style_header
@@ -71,6 +71,10 @@ def _record(advised: Advised, table: FieldTable, say: Language) -> Row:
     if decided := advised.decided:
         parcel = decided.book.site.farm.parcels[decided.book.field_index[advised.place]]
         cells = dict(zip((SOIL, PREVIOUS_CROP), parcel.kind, strict=True)) | cells
+        if any(not (o.stage or o.date) for o in advised.season.work(Work.NITROGEN)):
+            del cells[DOSES]  # "no dose" will no longer be true
+            earlier = (v for v in decided.sheet.vocabulary.known_at(decided.index) if v.resource)
+            cells = {v.name: 0.0 for v in earlier if v.resource == DOSES} | cells
     named = cells.keys() & {CROP, SOIL, PREVIOUS_CROP}
     return cells | {column: shown_name(cells[column], say) for column in named}
 

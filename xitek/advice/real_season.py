@@ -75,7 +75,7 @@ class RealSeason(WheatProcess):
                 for each in step.stage.work(state.known, state)
             )
             state = _with_work(state, Itinerary(tuple(work)))
-        if visits := step.stage.visits:
+        if (visits := step.stage.visits) and stage < self.history.present:
             days = {**state.next_visit_day, step.stage.name: state.crop.day + visits.every_days}
             state = replace(state, next_visit_day=days)
         return Transition(state, np.zeros(state.count), Known(state.known).only([*step.decisions]))

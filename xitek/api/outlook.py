@@ -153,7 +153,7 @@ def outlook(
     seed = setting.study.seed if seed is None else int(within("seed", seed, 0, 2**32 - 1))
     real, form = RealFields.of(wheats, setting), wheat.fertiliser_of(fertiliser, problem.levers)
     forecaster = Forecaster(real, so_far, Episodes(seed, Stream.TEST, 0, seasons), sowing_day, form)
-    suitability = sheet and Suitability(sheet, problem, insist)
+    suitability = sheet and Suitability(sheet, problem, real.site, insist)
     forecasts, on_practice = {name: Forecast.none(why) for name, why in obstacles.items()}, []
     for index, (season, parcel) in enumerate(zip(wheats, real.site.farm.parcels, strict=True)):
         choice = suitability.choose(parcel) if suitability else None
@@ -170,7 +170,6 @@ def outlook(
     ).format(today=day, study=setting.study.name, seasons=seasons, climate=problem.climate.name)
     notes = (
         *(summary, *on_climate, *so_far.notes, *(sheet.notes if sheet else setting.notes)),
-        *(sheet.on_climate(problem.climate) if sheet else ()),
         *notes_on_table(table, setting, vocabulary),
         *_field_notes(forecasts),
         Note(

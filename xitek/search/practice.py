@@ -55,14 +55,17 @@ def practice_for_sheet(process: WheatProcess, sheet: rules.RuleSheet, seed: int)
     plan = {a.decision: a.constant for a in lasts if not adapts(a, variables)}
     applies = [any(decision.resource for decision in stage.decisions) for stage in stages]
     levers = [type(lever) for lever, is_so in zip(process.levers, applies, strict=True) if is_so]
-    tuning = _Tuning(process, Episodes(seed, Stream.VALIDATION, 0, QUICK_SEASONS))
-    best = tuning.improved(plan, usual_practices(process, plan), list(dict.fromkeys(levers)))
+    tuning = _Tuning(process, Episodes(seed, Stream.VALIDATION, 0, QUICK_SEASONS), sweeps=1)
+    # Backwards, the split is settled before the total, which one sweep would cut to suit a bad one.
+    usual = usual_practices(process, plan)
+    best = tuning.improved(plan, usual, list(dict.fromkeys(levers)), backwards=True)
     own = tuple(() if is_so else held for held, is_so in zip(sheet.stages, applies, strict=True))
     return replace(sheet, stages=own).completed_by(practice_rules(process, plan, best))
 
 
 class _Tuning:
-    def __init__(self, process: WheatProcess, seasons: Episodes) -> None:
+    def __init__(self, process: WheatProcess, seasons: Episodes, sweeps: int = SWEEPS) -> None:
+        self.sweeps = sweeps
         self.process = process
         self.seasons = seasons
         self._judge = Judge(process, seasons)
@@ -93,9 +96,10 @@ class _Tuning:
         goal = self.process.problem.goal
         racing = SheetEvaluator(self.process, self.seasons, self._sheet(plan, best))
         choices = [(v, *choice) for v in levers for choice in self._choices(best[v]).items()]
-        for lever, name, options in (choices[::-1] if backwards else choices) * SWEEPS:
+        for lever, name, options in (choices[::-1] if backwards else choices) * self.sweeps:
             held = best[lever]
-            variants = [best, *({**best, lever: replace(held, **{name: each})} for each in options)]
+            others = (replace(held, **{name: v}) for v in options if v != getattr(held, name))
+            variants = [best, *({**best, lever: each} for each in others)]
             by_sheet: dict[rules.RuleSheet, Practices] = {}
             for variant in variants:
                 by_sheet.setdefault(self._sheet(plan, variant), variant)

@@ -15,16 +15,20 @@ from xitek.known import Known
 from xitek.language import Note
 from xitek.process import Floats
 from xitek.wheat.calendar import day_month, season_day
+from xitek.wheat.farm import Parcel
 from xitek.wheat.itinerary import Combining, Itinerary, Seeding
 from xitek.wheat.lever import Lever, Term
 from xitek.wheat.levers.harvest import CONTRACT_MOISTURE_PCT
 from xitek.wheat.levers.nitrogen import Nitrogen
+from xitek.wheat.levers.nitrogen.balance import attainable_yield_q_ha
 from xitek.wheat.levers.nitrogen.caps import ON_TIME
 from xitek.wheat.levers.nitrogen.law import ON_TIME_DAYS
 from xitek.wheat.levers.nitrogen.products import FERTILISERS
 from xitek.wheat.levers.sowing import USUAL_SEEDS_M2, USUAL_SOWING, VARIETY
 from xitek.wheat.problem import WheatProblem
+from xitek.wheat.records import on_record
 from xitek.wheat.season import FieldBook, Season
+from xitek.wheat.site import Site
 from xitek.wheat.stages import LONG_AGO_DAYS, WheatStage, date, number
 
 SOWING_DAY, DENSITY = "date_semis", "densite"
@@ -53,8 +57,7 @@ MEASUREMENTS = {variable.name: variable for variable in _MEASURED}
 RELIQUAT, INN = "reliquat", "INN"
 NITROGEN_READINGS = (RELIQUAT, "N_sol", INN)
 RELIQUAT_DAYS = (season_day("01/01"), season_day("31/03"))
-# The keys of a parcel whose yield objective is simulated, whatever the study's.
-SIMULATED_OBJECTIVE = (("yield_objective_q_ha", None),)
+_OBJECTIVE = "yield_objective_q_ha"
 _INN_TODAY = "(INN today)"
 _INPUTS = {"irrigation": Input.WATER, "fungicide": Input.FUNGICIDE, "regulator": Input.REGULATOR}
 
@@ -164,6 +167,11 @@ def rested_day(stage: WheatStage, levers: Sequence[Lever], work: Itinerary, toda
     return max((day + days for day in done if day <= today), default=0)
 
 
+def with_simulated_objective(parcel: Parcel, site: Site) -> Parcel:
+    objective_q_ha = round(on_record(site, parcel, attainable_yield_q_ha))
+    return replace(parcel, keys=((_OBJECTIVE, objective_q_ha),))
+
+
 def simulated_objectives_q_ha(
     problem: WheatProblem, book: FieldBook, terms: Sequence[Term]
 ) -> Iterator[tuple[int, float]]:
@@ -172,23 +180,20 @@ def simulated_objectives_q_ha(
     for term in (term for term in terms if term.symbol == "Y"):
         for field, objective in enumerate(np.asarray(term.value).tolist()):
             own = parcels[book.field_index[field]].own_keys
-            if objective > 0 and not own.get("yield_objective_q_ha", keys.yield_objective_q_ha):
+            if objective > 0 and not own.get(_OBJECTIVE, keys.yield_objective_q_ha):
                 yield field, objective
 
 
-def reliquat_warning(day: float, work: Itinerary) -> list[Note]:
+def reliquat_warnings(day: float, work: Itinerary) -> Iterator[Note]:
     """A note if a soil test of that day is not the one that the balance takes."""
     if any(each.amount and each.day < day for each in work.applications(*MINERAL_FERTILISERS)):
-        note = Note(
+        yield Note(
             "The reliquat of {day} follows a dose and holds part of it, so the balance is too low."
         ).format(day=day_month(day))
     elif not RELIQUAT_DAYS[0] <= day <= RELIQUAT_DAYS[1]:
-        note = Note(
+        yield Note(
             "The reliquat of {day} is not one of the end of winter, so the balance may be wrong."
         ).format(day=day_month(day))
-    else:
-        return []
-    return [note]
 
 
 def seeding(sown: Mapping[str, float]) -> Seeding:
@@ -203,17 +208,14 @@ def nitrogen_kg_ha(work: Itinerary) -> float:
     return float(np.mean(work.total(*MINERAL_FERTILISERS)))
 
 
-def far_from_the_model(seen: Mapping[str, float], uncorrected: Crop) -> list[Note]:
+def far_from_the_model(seen: Mapping[str, float], uncorrected: Crop) -> Iterator[Note]:
     """A note if the first stage that was seen is far from the model's own day for it."""
     for name in [name for name in STAGES if name in seen][:1]:
-        day = stage_days(uncorrected)[name]
-        if abs(day - seen[name]) > FAR_DAYS:
-            note = Note(
+        if abs((day := stage_days(uncorrected)[name]) - seen[name]) > FAR_DAYS:
+            yield Note(
                 "The model would have dated {name} on {day}. Your date is used and moves the "
                 "later stages: check it, the sowing date and the variety."
             ).format(name=name, day=day_month(day))
-            return [note]
-    return []
 
 
 def of_development(seen: Mapping[str, float], sowing_day: float, today: int) -> list[Correction]:
