@@ -96,6 +96,7 @@ class Workbench:
             raise InputError("there is no sheet named {name}", name=name)
         return self._read(path, path.stat().st_mtime_ns).completed_by(self.practice)
 
+    @as_input_errors()
     def review(self, text: str) -> rules.Review:
         """Every finding with its line, and the sheet if it can run."""
         found = split_rule_text(text, "").review(self.vocabulary)
@@ -152,6 +153,7 @@ class Workbench:
         """The effect on the study's goal."""
         return next(iter(self.effects(sheet, reference, what_if).values()))
 
+    @as_input_errors()
     def what_if_effects(
         self, sheet: rules.RuleSheet, what_if: WhatIf, lang: str = "en"
     ) -> dict[str, Effect]:
@@ -159,12 +161,14 @@ class Workbench:
         own, other = (self._trial(sheet, each).played for each in (what_if, AS_STUDIED))
         return effects_of(own, other, self.problem, Language(lang))
 
+    @as_input_errors()
     def cautions(
         self, sheet: rules.RuleSheet, what_if: WhatIf = AS_STUDIED, lang: str = "en"
     ) -> list[str]:
         played = self._trial(sheet, what_if).played
         return list(cautions_on(played, self.problem.goal, Language(lang)))
 
+    @as_input_errors()
     def shares(self, sheet: rules.RuleSheet, what_if: WhatIf = AS_STUDIED) -> list[list[float]]:
         """The share of the seasons in which each rule fires, by stage and rank."""
         return self._trial(sheet, what_if).shares
@@ -173,6 +177,7 @@ class Workbench:
         """The score of each season."""
         return self._trial(sheet, AS_STUDIED).played.score_eur_ha
 
+    @as_input_errors()
     def kinds_of_year(
         self, sheet: rules.RuleSheet, reference: rules.RuleSheet, lang: str = "en"
     ) -> dict[str, list[KindOfYear]]:
@@ -182,6 +187,7 @@ class Workbench:
         gains = self.scores_eur_ha(sheet) - self.scores_eur_ha(reference)
         return kinds_of_year(weather_figures(ensemble), gains, Language(lang))
 
+    @as_input_errors()
     def story(self, sheet: rules.RuleSheet, season: int, lang: str = "en") -> SeasonStory:
         """One season, numbered from 0, day by day with its decisions."""
         if not 0 <= season < self.seasons.count:
@@ -193,6 +199,7 @@ class Workbench:
 
     # On test seasons
 
+    @as_input_errors()
     def test_effects(
         self,
         sheet: rules.RuleSheet,
@@ -203,6 +210,7 @@ class Workbench:
         own, other = self._tested(sheet, what_if), self._tested(reference, what_if)
         return effects_of(own, other, self.problem, Language(lang))
 
+    @as_input_errors()
     def test_cautions(
         self, sheet: rules.RuleSheet, lang: str = "en", what_if: WhatIf = AS_STUDIED
     ) -> list[str]:
