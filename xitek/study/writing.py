@@ -44,7 +44,8 @@ def list_studies() -> "pd.DataFrame":
 
 def _fill(table: tomlkit.TOMLDocument | Table, section: BaseModel, say: Language) -> None:
     def comment(text: str | None) -> None:
-        for line in textwrap.wrap(say(" ".join((text or "").split())), 98, break_on_hyphens=False):
+        unwrapped = " ".join((text or "").split())  # as the catalogue has it
+        for line in textwrap.wrap(say(unwrapped), 98, break_on_hyphens=False):
             table.add(tomlkit.comment(line))
 
     comment(section.__doc__)
