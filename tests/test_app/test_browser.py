@@ -2,12 +2,16 @@
 
 import re
 import shutil
+from dataclasses import replace
 
 import openpyxl
 import pytest
 from playwright.sync_api import expect, sync_playwright
 
+import rules
 import xitek
+from xitek.sheets import open_rules
+from xitek.sheets.writing import Export
 
 pytestmark = pytest.mark.slow
 
@@ -260,6 +264,24 @@ def test_comparing_two_sheets(page, site):
     page.get_by_role("link", name="Français").click()
     expect(page.get_by_role("heading", name="Comparer deux fiches")).to_be_visible()
     expect(page.locator("#a")).to_have_value("mine")
+
+
+def test_a_column_of_ones_own_is_mapped_and_a_sheet_insisted_on(page, site, tmp_path):
+    table = "Nom;Terre;Date de semis;RSH\nLa Côte;argilo-calcaire superficiel;12/10;30\nTotal;;;\n"
+    (tmp_path / "parcelles.csv").write_text(table, encoding="utf-8")
+    setting, sheet, _ = open_rules(site.folder / "run" / "mine.txt")
+    lavish = rules.parse_rules(rules.format_rules(sheet).replace("= 60", "= 120"), sheet.vocabulary)
+    replace(Export.of(lavish, setting), is_learned=True).write(site.folder / "run" / "lavish.txt")
+    page.goto(site.url("runs/run/spring?sheet=lavish"))
+    drop(page, "table", tmp_path / "parcelles.csv")
+    expect(page.locator("#on-table")).to_contain_text("Total")
+    expect(page.locator("#advice .remarks")).to_contain_text("not read: Terre.")
+    expect(page.locator("#insist")).to_be_hidden()
+    page.get_by_label("Terre", exact=True).select_option("soil")
+    row = page.locator("#advice tr", has_text="La Côte")
+    expect(row).to_contain_text("advice of practice")
+    page.get_by_label("Insist").check()
+    expect(row).to_contain_text("SI reliquat < 45")
 
 
 def test_from_a_table_of_fields_to_advice_and_an_outlook(page, site, tmp_path):

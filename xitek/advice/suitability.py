@@ -111,7 +111,9 @@ class Suitability:
         loss = Estimate.of(theirs_eur_ha - ours_eur_ha)
         # Practice is no remedy if it earns more by breaking one of the study's limits.
         slacks = ([v.slack(v.measure(o).mean()) for o in (ours, theirs)] for v in goal.limits)
-        loses = loss.exceeds(NOTABLE_LOSS_EUR_HA) and all(b >= min(a, 0) for a, b in slacks)
+        loses = loss.mean - loss.margin > NOTABLE_LOSS_EUR_HA and all(
+            b >= min(a, 0) for a, b in slacks
+        )
         kind, reserve_mm = describe_kind((soil.name, previous_crop.name)), soil.available_water_mm
         note = Note(
             "Simulated on this kind of field ({kind}, {reserve:g} mm), the rules earn "
