@@ -72,7 +72,7 @@ def test_later_work_is_added_and_a_restated_list_replaces(farm):
 
 @pytest.mark.parametrize(
     ("cells", "cause"),
-    [({"qt_N1": 60}, "contradicts"), ({"sol": "crai"}, "craie"), ({"surface": -1}, "surface")],
+    [({"qt_N1": 60}, "contradicts"), ({"sol": "crai"}, "craie"), ({"précédent": "colsa"}, "colza")],
 )
 def test_a_refused_table_leaves_the_file_as_it_was(farm, cells, cause):
     before = farm.read_bytes()

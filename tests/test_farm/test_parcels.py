@@ -48,6 +48,7 @@ def test_each_organic_product_has_its_own_worth(manure, kg_ha, said):
         ({"effluent": "compost de fientes 3"}, False, "compost de fientes"),
         ({"effluent": "digestat 20"}, True, 'cannot simulate "digestat"'),
         ({"précédent": "prairie"}, False, "after Grassland"),
+        ({"précédent": "œillette"}, False, "after œillette"),
     ],
 )
 def test_what_cannot_be_worked_out_is_named(cells, simulated, cause):

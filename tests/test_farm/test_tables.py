@@ -72,6 +72,7 @@ def test_workbooks_frames_and_dictionaries_agree(written, tmp_path):
         ("Nom;Surface|Le Clos;4|Champ Long;3|Les Vaux;5", ["Le Clos", "Champ Long", "Les Vaux"]),
         ("Nom,Réf|Champ du bas,P1|Les Vaux,P2", ["Champ du bas", "Les Vaux"]),
         ("Nom;Parcelle|Dupont;A|Dupont;B", ["A", "B"]),
+        ("Parcelle;Nom parcelle;Culture;Code culture|1;Le Clos;Blé;BTH", ["Le Clos"]),
         ("Parcelle|A||B|Somme nord", ["A", "B", "Somme nord"]),
         ("Parcelle;Surface|A;3||B;|C;2|Total blé;5", ["A", "B", "C"]),
         ("```|Parcelle;Surface|A;3|```", ["A"]),
@@ -138,7 +139,7 @@ def test_a_cell_is_read_with_its_unit_its_date_and_its_words(rows, header, cell,
 @pytest.mark.parametrize(
     "text",
     [
-        "Parcelle;RSH 0-30;RSH 30-60 cm;Date de prélèvement|A;12;25;02/02",
+        "Parcelle;RSH 0/30;RSH 30-60 cm;Date de prélèvement|A;12;25;02/02",
         "Parcelle;Reliquat H1;Reliquat H2;Reliquat total;Date|A;12;25;37;02/02/2027",
         "Parcelle;Horizon;Azote minéral (kg/ha);Date|A;0-30 cm;12;02/02|;30-60 cm;25;",
         "Parcelle;Profondeur;Reliquat;Date RSH|A;30-60;25;02/02|a;0-30;12;02/02",

@@ -8,12 +8,12 @@ from pathlib import Path
 import pandas as pd
 
 from xitek.errors import MISTAKES
-from xitek.farm import Fields, FieldSeason, cells_of, merging, names, read_fields
+from xitek.farm import Fields, FieldSeason, cells_of, merging, read_fields
 from xitek.farm.cells import text_of
 from xitek.farm.history import is_winter_wheat, with_history
 from xitek.farm.merging import Change
 from xitek.farm.notes import COLUMN_REMEDY
-from xitek.farm.parcels import field_of
+from xitek.farm.parcels import field_of, lacks_figures
 from xitek.farm.reading import check_held
 from xitek.farm.schema import COLUMNS, PREVIOUS_CROP, header_of
 from xitek.farm.sheets import some
@@ -113,14 +113,14 @@ def show_farm(farm: str | Path, year: int | None = None, *, lang: str = "en") ->
 
 
 def _check_names(seasons: Sequence[FieldSeason], study: Study | str | Path | None) -> None:
-    """Refuses a soil or a previous crop of wheat that no advice could read."""
+    """Refuses a wheat whose soil is unknown, or whose previous crop is misspelt."""
     usual = study_field.field_of(load_study(study).field)
     wheats = filter(is_winter_wheat, seasons)
     for season in {
         tuple(map(s.description.get, ("soil", PREVIOUS_CROP))): s for s in wheats
     }.values():
         described = dict(season.description)
-        if names.is_crop(described.get(PREVIOUS_CROP, "")):
+        if lacks_figures(described.get(PREVIOUS_CROP, ""), usual):
             del described[PREVIOUS_CROP]
         try:
             field_of(described, usual)

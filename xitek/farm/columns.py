@@ -16,7 +16,8 @@ from xitek.farm.record import Layer
 IGNORE = ("ignore", "ignorer")
 LAYER_CM = 30  # of a horizon that is only numbered
 
-_LAYER = r"(?<![\d/])(\d{1,3}) ?(?:cm)? ?(?:[-–_]|à|to) ?(\d{2,3})(?![\d/]) ?(?:cm)?"
+_DOWN_TO = r"(?:[-–_]|à|to|(?<=0)/(?=[369]0|120))"  # "0/30" is a layer, and "10/05" a date
+_LAYER = rf"(?<![\d/])(\d{{1,3}}) ?(?:cm)? ?{_DOWN_TO} ?(\d{{2,3}})(?![\d/]) ?(?:cm)?"
 _NUMBERED_LAYER = r"(?i)(?<![a-z])(?:h|horizon)[ _]?([1-5])(?!\d)"
 _ASIDE = r"[(\[]([^][()]*)[)\]]"
 _DBASE_TYPE = r",[CNDLF](,\d+){0,2}$"  # as LibreOffice heads the columns of a .dbf file

@@ -63,6 +63,10 @@ def layout_of(headers: Sequence[str], known: Schema, told: Sequence[str] = ()) -
     headings = known.headings(headers, told)
     known.check(headings)
     is_cap = {"numeroi", "numerop"} <= {fold(each.name) for each in headings}
+    if any(_name(each) == NAME and "nom" in words(each.name) for each in headings):
+        # Beside "Nom de la parcelle", "Parcelle" is its number.
+        for place in (n for n, each in enumerate(headings) if fold(each.text) == "parcelle"):
+            headings[place] = Heading(f"{headers[place]} [{place + 1}]")
     details: dict[int, list[int]] = {}
     for place, each in enumerate(headings):
         if is_cap and fold(each.text.partition(",")[0]) == "type":  # Télépac's name for the crop
@@ -83,7 +87,7 @@ def layout_of(headers: Sequence[str], known: Schema, told: Sequence[str] = ()) -
                 '"{other}=ignore"',
                 "column",
             ).format(column=_name(each), one=twin.text, other=each.text)
-        is_spare = not each.column and _name(known.heading(each.text)) == NAME
+        is_spare = not each.column and _name(known.heading(headers[place])) == NAME
         places.setdefault(_SPARE_NAME if is_spare else _name(each), place)
     if BLOCK in places:  # it stays the user's own column where it is no part of the name
         headings[places[BLOCK]] = Heading(headings[places[BLOCK]].text)
@@ -105,7 +109,8 @@ def _is_another_thing(heading: Heading) -> bool:
 def _attached(place: int, headings: list[Heading], details: dict[int, list[int]]) -> Heading:
     """The heading of a date or an amount, once it is tied to the column that it completes.
 
-    A bare "Date" or "Dose" completes the column before it. "Date lisier" may stand anywhere.
+    A bare "Date" or "Dose" completes the column before it, or a soil test just after it.
+    "Date lisier" may stand anywhere.
     """
     own, before = headings[place], _name(headings[place - 1]) if place else ""
     product = product_of(own.name)
@@ -122,7 +127,10 @@ def _attached(place: int, headings: list[Heading], details: dict[int, list[int]]
         if is_amount and own.unit:
             headings[manure] = replace(headings[manure], unit=own.unit)
         return replace(own, column=COLUMNS[DETAIL if is_amount else MANURE_DATE])
+    after = [_name(each) for each in headings[place + 1 : place + 3]]
     dated = COLUMNS.get(f"date_{before.removeprefix('qt_')}")
+    if not dated and "reliquat" in after:
+        dated = COLUMNS["date_reliquat"]
     if _name(own) == ANY_DATE and dated and all(each.column is not dated for each in headings):
         return replace(own, column=dated, year=headings[place - 1].year)
     return Heading(f"{own.text} [{place + 1}]")

@@ -83,11 +83,6 @@ def crop_named(text: str) -> str:
     return "ble-de-printemps" if is_spring_wheat else crop
 
 
-def is_crop(name: str) -> bool:
-    """Whether that is a crop that we know, or has the form of a CAP code."""
-    return name in CROPS or bool(re.fullmatch("[A-Z][A-Z0-9]{2}", name))
-
-
 def soil_named(text: str) -> str:
     return _SOILS.get(_key(text), text)
 

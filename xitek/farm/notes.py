@@ -58,3 +58,5 @@ def _defaults(table: FieldTable, usual: crop_model.Field, keys: Nitrogen) -> Ite
         yield Note("a simulated yield objective")
     if not any(season.work(Work.ORGANIC) for season in table.seasons):
         yield Note("the study's manure") if keys.manure else Note("no manure")
+    elif not any(each.date for season in table.seasons for each in season.work(Work.ORGANIC)):
+        yield Note("any manure on its usual day")

@@ -15,7 +15,7 @@ from xitek.language import Note, joined
 
 MANURE_OPENS = 7  # the month from which a spreading, on the stubble, is for the next harvest
 NITROGEN_UNIT = "kg N/ha"
-MOST_T_HA, MOST_N_KG_HA, MOST_SPREADINGS, MOST_DOSES = 150, 1000, 5, 50
+MOST_T_HA, MOST_N_KG_HA = 150, 1000
 NO_MANURE = Operation(Work.ORGANIC, amount=0.0)
 
 _KINDS = {
@@ -83,8 +83,6 @@ def read_spreadings(
             parts[-1] += f" {part}"  # "lisier 30, le 10/09"
         else:
             parts.append(part)
-    if len(parts) > MOST_SPREADINGS:
-        raise InputError("give at most {most} operations", most=MOST_SPREADINGS)
     for part in parts:
         yield from _spreading(part.strip(), harvest_year, product, unit)
 
@@ -122,10 +120,10 @@ def _spreading(text: str, year: int, product: str, unit: str) -> Iterator[Operat
     if others:  # a product that we do not know keeps the user's words
         name = re.sub(r"^(de? )+|( (le|en|in))+$", "", " ".join(kept))
     elif not set(words(own)) & _KINDS.keys():
-        name = product_of(f"{product} {text}")
+        name = product and product_of(f"{product} {text}")
     else:
         name = product if product.startswith(own) else own
-    if not name or len(amounts) != 1 or len(dates) > 1 or stated:
+    if not 0 < len(name) <= 40 or len(amounts) != 1 or len(dates) > 1 or stated:
         raise InputError(
             'write a product and its t/ha or m³/ha, as in "lisier 30" or "fumier 25 10/09"'
         )
@@ -136,7 +134,7 @@ def _spreading(text: str, year: int, product: str, unit: str) -> Iterator[Operat
         ours, most = NITROGEN_UNIT, MOST_N_KG_HA
     else:
         raise InputError("give t/ha, m³/ha or kg N/ha of total nitrogen, not {unit}", unit=unit)
-    amount = within(read_number(number, ""), 0, most, ours)
+    amount = round(within(read_number(number, ""), 0, most, ours), 3)
     date = read_date(dates[0], year, MANURE_OPENS) if dates else None
     if date and date.month == MANURE_OPENS - 1:
         raise InputError("an organic product is spread from 01/07 to 31/05, and not in June")
@@ -155,8 +153,6 @@ def dated_parts(text: str, harvest_year: int) -> Iterator[tuple[datetime.date, s
     dates = [d for d in dates_in(text) if re.match(" ?[=:]", text[d.end() :])]
     if not dates or fold(text[: dates[0].start()]):
         raise InputError('write each date and amount as in "20/02=40 25/03=80"')
-    if len(dates) > MOST_DOSES:
-        raise InputError("give at most {most} operations", most=MOST_DOSES)
     for date, end in zip(dates, [*(d.start() for d in dates[1:]), len(text)], strict=True):
         rest = text[date.end() : end].strip(" =:+;,&|")
         yield read_date(date[0], harvest_year), re.sub(r" (et|and|puis)$", "", rest)

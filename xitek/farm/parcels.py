@@ -75,14 +75,20 @@ def obstacle(
                 'The crop model cannot simulate "{product}": only pig slurry, cattle manure and '
                 "green compost."
             ).format(product=product)
-    crop = season.description.get(PREVIOUS_CROP, "")
-    is_known = crop in crop_model.PREVIOUS_CROPS or crop in names.STAND_INS
-    if names.is_crop(crop) and not (is_known or (usual and _is_own(crop, usual.previous_crop))):
+    if lacks_figures(crop := season.description.get(PREVIOUS_CROP, ""), usual):
         return Note(
-            "XITEK has no figures for a wheat after {crop}: describe that crop in the study, "
-            "under field.previous_crop."
+            "XITEK has no figures for a wheat after {crop}: give the nearest built-in crop, or "
+            "describe this one in the study, under field.previous_crop."
         ).format(crop=label("choice", crop))
     return None
+
+
+def lacks_figures(crop: str, usual: crop_model.Field | None) -> bool:
+    """Whether a previous crop is none that the model or the study has, nor a misspelling of one."""
+    known = {"", *crop_model.PREVIOUS_CROPS, *names.STAND_INS}
+    if crop in known or (usual and _is_own(crop, usual.previous_crop)):
+        return False
+    return crop in names.CROPS or not nearest(crop, known)
 
 
 def farm_of(

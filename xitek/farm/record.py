@@ -28,6 +28,7 @@ USUAL_PASSES = {
 }
 # Operations that are dated closer than this, in two tables, are one that was corrected.
 SAME_PASS_DAYS = 7
+MOST_ENTRIES = 100  # operations and measurements, in one field-season
 
 
 class Work(StrEnum):
@@ -165,6 +166,8 @@ def harvest_year_of(date: datetime.date, opening_month: int = 9) -> int:
 def reconciled(season: FieldSeason) -> FieldSeason:
     """The record in order, with what it says twice said once. A contradiction is refused."""
     try:
+        if len(season.operations) + len(season.measurements) > MOST_ENTRIES:
+            raise InputError("give at most {most} operations and measurements", most=MOST_ENTRIES)
         operations = _passes_once(season)
         measurements = tuple(_readings_once(season.measurements))
         season = replace(season, operations=operations, measurements=measurements)

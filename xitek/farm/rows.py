@@ -37,6 +37,7 @@ from xitek.language import Note
 
 Cell = tuple[Heading, str]
 
+MOST_CHARACTERS = 5000  # in a cell that is read
 NOT_YET = "not yet"
 LEAST_YIELD_Q_HA = 12.5  # a lower figure is more likely in tonnes than a failed crop
 
@@ -113,6 +114,8 @@ def _read(heading: Heading, text: str, year: int) -> Any:
     """The value of a cell, or a list of its operations, measurements and notes."""
     column, unit = heading.column or Column(""), heading.unit
     name = column.name
+    if len(text) > MOST_CHARACTERS:
+        raise InputError("give at most {most:,} characters", most=MOST_CHARACTERS)
     if name == MANURE:
         return list(read_spreadings(text, year, product_of(heading.name), unit))
     if name == Work.IRRIGATION and not (re.search("[=:]", text) or fold(text) in NO):

@@ -48,13 +48,13 @@ OPENING_MONTHS = {MANURE: 7, MANURE_DATE: 7, "date_recolte": 10, "J_maturite": 1
 
 _HEADERS = {
     NAME: "parcelle, nom de la parcelle, field name, libellé parcelle, parcel, parcel name",
-    YEAR: "récolte, campagne, année de récolte, campagne culturale",
+    YEAR: "récolte, année de récolte",
     BLOCK: "îlot, numéro îlot, NUMERO_I, code îlot, îlot PAC, numéro îlot PAC",
     AREA: "surface, area, superficie, ha, hectares",
-    CROP: "culture, code culture, CODE_CULTU, culture N, culture principale, culture en place",
+    CROP: "culture, culture N, culture principale, culture en place",
     SOIL: "sol, type de sol, soil type, nature du sol",
     PREVIOUS_CROP: "précédent, précédent cultural, culture précédente, culture N-1, précédent N-1, "
-    "code précédent, preceding crop",
+    "preceding crop",
     RESERVE: "RU, réserve utile, available water",
     OBJECTIVE: "objectif de rendement, objectif, yield objective, target yield, rendement visé, "
     "rendement prévu, rendement prévisionnel, yield goal",
@@ -76,7 +76,8 @@ _HEADERS = {
     "date_recolte": "date de récolte, harvest date",
     "reliquat": "reliquat, reliquat sortie hiver, RSH, reliquat azoté, reliquat total, RSH total, "
     "reliquat azoté sortie hiver, reliquat mesuré, Ri",
-    "date_reliquat": "date du reliquat, date RSH, date de prélèvement, prélevé le, sampling date",
+    "date_reliquat": "date du reliquat, date RSH, date de prélèvement, prélevé le, "
+    "date prélèv., sampling date",
     "J_1cm": "J_1cm, épi 1 cm, date épi 1 cm",
     "J_epiaison": "J_epiaison, date d'épiaison",
     HORIZON: "horizon, profondeur de l'horizon, couche, layer",
@@ -86,10 +87,11 @@ _HEADERS = {
 _VAGUE = {
     NAME: "champ, nom, libellé, name, désignation, numéro parcelle, NUMERO_P, code parcelle, "
     "ID_PARCEL, id parcelle, field id, référence parcelle, lieu-dit",
-    YEAR: "année, year, season, millésime",
+    YEAR: "campagne, campagne culturale, année, year, season, millésime",
     AREA: "SAU, SURF_PARC, surface parcelle, surface cultivée, surface graphique, surface PAC, "
     "surface admissible, surface déclarée, SURF_ADM",
-    CROP: "espèce, libellé culture",
+    CROP: "code culture, CODE_CULTU, libellé culture, nom de la culture, espèce",
+    PREVIOUS_CROP: "code précédent",
     "date_semis": "semis",
     "reliquat": "azote minéral, N minéral, Nmin, azote minéral total, N minéral total",
 }
