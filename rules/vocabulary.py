@@ -33,8 +33,10 @@ class Variable:
     An observation may be the season's recommended total of the resource `budget`, in whole
     steps, or what has been given so far of the resource that it `totals`.
 
-    Two fields bind searches and leave a user's rules free: no search proposes an amount between
+    Three fields bind searches and leave a user's rules free. No search proposes an amount between
     0 and `smallest`, the least that is worth a pass, nor an observation that is not `searched`.
+    A budget's amounts never fall as an observation rises whose `calls_for_more` is 1, and never
+    rise with one for which it is −1.
     """
 
     name: str
@@ -52,6 +54,7 @@ class Variable:
     totals: str | None = None
     dates: str | None = None
     follows: tuple[str, int] | None = None
+    calls_for_more: int = 0
     caps: str = field(default="", compare=False)
 
 

@@ -58,7 +58,8 @@ class Menu:
 class Cases:
     """One stage's cases. The gains of its decisions are taken to add up.
 
-    `price` is what a condition or a term must earn, summed over the cases, to be worth reading.
+    `price` is what a condition or a term must earn, summed over the cases, to be worth reading,
+    and `cliff_price` what each step of a dose's cliff must earn.
     Without `free_formulas`, an amount is only ever given a constant or a balance.
     """
 
@@ -68,6 +69,7 @@ class Cases:
     responses: Mapping[str, GainCurve]
     price: float
     free_formulas: bool = True
+    cliff_price: float = 0.0
     menus: dict[str, Menu] = field(default_factory=dict)
     searched: dict[Hashable, Any] = field(default_factory=dict, init=False)  # in these very cases
 

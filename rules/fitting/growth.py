@@ -12,13 +12,13 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from rules.editing import narrowed, reading_effort, shorter
+from rules.editing import narrowed, shorter
 from rules.execution import Floats, holds
 from rules.fitting.cases import Cases, Menu
 from rules.fitting.cuts import cuts_of, sums_on_each_side, threshold_tests
 from rules.fitting.doses import total_gain, with_term
 from rules.fitting.round_numbers import round_thresholds
-from rules.fitting.tuning import DEPARTURE_PRICE, best_plain_action, tune_rules
+from rules.fitting.tuning import DEPARTURE_PRICE, best_plain_action, tune_rules, worth
 from rules.sheet import Rule
 from rules.vocabulary import Kind, Variable
 
@@ -62,7 +62,10 @@ def grow_rules(
 def _trimmed(cases: Cases, rules: tuple[Rule, ...]) -> tuple[Rule, ...]:
     """The same decisions in fewer rules, where a split has left one that its neighbour can say."""
     for fewer in shorter(rules, cases.vocabulary, cases.known):
-        if len(fewer) < len(rules) and cases.gains(fewer).sum() >= cases.gains(rules).sum():
+        is_as_good = (
+            len(fewer) < len(rules) and cases.gains(fewer).sum() >= cases.gains(rules).sum()
+        )
+        if is_as_good and worth(cases, fewer) >= worth(cases, rules):
             return _trimmed(cases, fewer)
     return rules
 
@@ -82,13 +85,6 @@ def _best_change(cases: Cases, rules: tuple[Rule, ...], moves: Sequence[_Move]) 
                         proposal.merit, rules[:rank] + proposal.rules + rules[rank + 1 :]
                     )
     return best.rules
-
-
-def worth(cases: Cases, rules: tuple[Rule, ...]) -> float:
-    """What the rules earn in the cases, net of their length."""
-    return (
-        float(cases.gains(rules).sum()) - cases.price * reading_effort(rules, cases.vocabulary) / 2
-    )
 
 
 def _clues(cases: Cases) -> Iterator[tuple[Variable, float]]:

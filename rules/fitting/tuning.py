@@ -1,22 +1,25 @@
 """The best numbers for rules whose shape is given: decisions, coefficients and thresholds."""
 
+import math
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
 import numpy as np
 
 from rules.balances import is_balance
-from rules.editing import action_effort, merged, telling_actions, with_usual_dates
+from rules.editing import action_effort, merged, reading_effort, telling_actions, with_usual_dates
 from rules.execution import Known, adapts, as_written, holds, matches
 from rules.fitting.cases import Cases
 from rules.fitting.doses import total_gain, with_best_steepness, with_bounds, with_term
 from rules.fitting.round_numbers import round_thresholds
+from rules.monotony import shape_of
 from rules.sheet import Action, Condition, Operator, Rule, tidy
 from rules.vocabulary import NOT_YET, Kind, Vocabulary
 
 MAX_ROUNDS = 3
 # A rule departs from the default rule on a decision only for this share of a condition's price.
 DEPARTURE_PRICE = 0.4
+SMOOTHING_OPTIONS = 12  # the best balances that are tried for each rule, beside every constant
 THRESHOLD_MOVES = (-3, -1, 1, 3)  # in round values
 _ONE_SIDED = (Operator.BELOW, Operator.AT_MOST, Operator.ABOVE, Operator.AT_LEAST)
 
@@ -36,7 +39,46 @@ def tune_rules(cases: Cases, rules: Sequence[Rule]) -> tuple[Rule, ...]:
                 tuned[rank] = _tune_thresholds(cases, tuned, rank)
         if tuned == before:
             break
-    return merged(with_usual_dates(tuned, cases.vocabulary))
+    return _smoothed(cases, merged(with_usual_dates(tuned, cases.vocabulary)))
+
+
+def worth(cases: Cases, rules: tuple[Rule, ...]) -> float:
+    """What the rules earn in the cases, net of their length and of their shape."""
+    length = reading_effort(rules, cases.vocabulary)
+    return float(cases.gains(rules).sum()) - cases.price * length / 2 - _shape_price(cases, rules)
+
+
+def _shape_price(cases: Cases, rules: tuple[Rule, ...]) -> float:
+    shape = shape_of(rules, cases.vocabulary, cases.stage)
+    return cases.cliff_price * shape.cliff_steps if shape.is_monotone else math.inf
+
+
+def _smoothed(cases: Cases, rules: tuple[Rule, ...]) -> tuple[Rule, ...]:
+    """The rules with one amount changed, if that mends a wrong direction or a cliff."""
+    if not (price := _shape_price(cases, rules)):
+        return rules
+    fired, options = cases.fired(rules), []
+    for rank, rule in enumerate(rules):
+        own = cases.where(fired == rank)
+        for action in (a for a in rule.actions if cases.vocabulary[a.decision].resource):
+            menu, first_level = (
+                own.menus[action.decision],
+                own.responses[action.decision].gains[:, 0],
+            )
+            losses = total_gain(own, action) - first_level.sum() - menu.gains.sum(axis=0)
+            options += [
+                (float(losses[index]), rank, menu.actions[index])
+                for order, index in enumerate(np.argsort(losses))
+                if order < SMOOTHING_OPTIONS or not menu.actions[index].terms
+            ]
+    best = rules
+    for loss, rank, action in sorted(options, key=lambda option: option[0]):
+        if loss >= price:
+            break
+        moved = merged((*rules[:rank], rules[rank].with_action(action), *rules[rank + 1 :]))
+        if (total := loss + _shape_price(cases, moved)) < price:
+            best, price = moved, total
+    return best
 
 
 def best_plain_action(cases: Cases, name: str) -> Action:

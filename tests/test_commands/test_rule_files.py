@@ -140,7 +140,7 @@ def test_an_export_is_scored_as_it_was_at_home(at_home):
 def test_an_export_states_the_cap_at_the_balance_beside_its_dose(at_home, ending):
     text = html.unescape(exported(at_home, f"capped.{ending}").read_text("utf-8"))
     cap = text.index("qt_N2 : la réglementation permet au plus bilan - qt_N1")
-    assert text.index("qt_N1 = ") < cap < text.index("qt_N3 = ")
+    assert text.index("qt_N1 = ") < cap < text.index("INN < 0,8")
 
 
 @pytest.mark.parametrize("ending", ["html", "md"])

@@ -9,7 +9,7 @@ import rules
 from rules import Action, RuleSheet, Variable
 from rules.fitting import neighbours, tune_rules
 from xitek.extraction.evaluator import SheetEvaluator, seasons_for
-from xitek.extraction.pruning import plainly_worded
+from xitek.extraction.pruning import keeps_direction, plainly_worded
 from xitek.extraction.responses import simulated_cases
 from xitek.process import Process, Stream
 
@@ -43,6 +43,13 @@ def workable(sheet: RuleSheet) -> RuleSheet:
     return replace(sheet, stages=tuple(rules.with_usual_dates(s, sheet.vocabulary) for s in stages))
 
 
+def _adopt_if_better(training: SheetEvaluator, rival: RuleSheet) -> float:
+    """The gain made by adopting a rival, or 0 if it is not worth the move."""
+    if not keeps_direction(rival, training.sheet):
+        return 0.0
+    return training.adopt_if_it_gains(rival, WORTH_A_MOVE_EUR_HA)
+
+
 def _tune_stage(training: SheetEvaluator, stage: int) -> float:
     """Decisions that each pay may not pay together: they are then moved one at a time."""
     cases = simulated_cases(training, stage, free_formulas=False)
@@ -56,7 +63,7 @@ def _tune_stage(training: SheetEvaluator, stage: int) -> float:
         ]
     for rival in dict.fromkeys(rivals):
         sheet = training.sheet.with_stage(stage, rival)
-        if gain := training.adopt_if_it_gains(sheet, WORTH_A_MOVE_EUR_HA):
+        if gain := _adopt_if_better(training, sheet):
             return gain
     return 0.0
 
@@ -74,7 +81,7 @@ def climb(training: SheetEvaluator, stage: int) -> float:
         for rank, rule in map(moves.__getitem__, training.ranked(moves)[:MOVES_A_CLIMB]):
             if training.sheet.stages[stage][rank] == start.stages[stage][rank]:
                 moved = training.sheet.with_rule(stage, rank, rule)
-                total += training.adopt_if_it_gains(moved, WORTH_A_MOVE_EUR_HA)
+                total += _adopt_if_better(training, moved)
         if training.sheet is start:
             break
     return total
@@ -85,7 +92,7 @@ def transfer_amounts(training: SheetEvaluator) -> float:
     total = 0.0
     for _ in range(MAX_TRANSFERS):
         ranked = training.ranked(_transfers(training))
-        gain = training.adopt_if_it_gains(ranked[0], WORTH_A_MOVE_EUR_HA) if ranked else 0.0
+        gain = _adopt_if_better(training, ranked[0]) if ranked else 0.0
         if not gain:
             break
         total += gain

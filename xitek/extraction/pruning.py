@@ -10,9 +10,10 @@ import numpy as np
 import rules
 from rules import Action, Condition, Kind, Operator, Rule, RuleSheet, Term
 from rules.execution import holds
+from rules.monotony import shapes_of
 from xitek.estimate import Estimate
 from xitek.extraction.evaluator import SheetEvaluator, seasons_for
-from xitek.extraction.responses import LEAST_PRICE_EUR_HA, PRICE_EUR_HA
+from xitek.extraction.responses import CLIFF_PRICE_EUR_HA, LEAST_PRICE_EUR_HA, PRICE_EUR_HA
 from xitek.process import Process, Stream, Values
 
 LEAST_EFFORT = 0.25  # on fewer seasons, noise passes for a gain too often
@@ -24,9 +25,21 @@ def _length(sheet: RuleSheet) -> float:
     return sum(rules.reading_effort(stage, sheet.vocabulary) for stage in sheet.stages)
 
 
+def _cliffs_eur_ha(sheet: RuleSheet) -> float:
+    return CLIFF_PRICE_EUR_HA * sum(shape.cliff_steps for shape in shapes_of(sheet))
+
+
 def choose(validation: SheetEvaluator, sheets: Sequence[RuleSheet]) -> RuleSheet:
-    """The sheet that earns most, net of the price of its length."""
-    return validation.ranked(sheets, lambda sheet: LEAST_PRICE_EUR_HA * _length(sheet))[0]
+    """The sheet that earns most, net of the price of its length and of its cliffs."""
+    return validation.ranked(sheets, lambda s: LEAST_PRICE_EUR_HA * _length(s) + _cliffs_eur_ha(s))[
+        0
+    ]
+
+
+def keeps_direction(rival: RuleSheet, held: RuleSheet) -> bool:
+    """Whether no dose of `rival` goes the wrong way at a stage where those of `held` do not."""
+    pairs = zip(shapes_of(rival), shapes_of(held), strict=True)
+    return all(new.is_monotone or not old.is_monotone for new, old in pairs)
 
 
 class _Cut(NamedTuple):
@@ -82,11 +95,16 @@ def _cuts(validation: SheetEvaluator, stage: int, may_lose: bool) -> Iterator[_C
     sheet = validation.sheet
     shorter = rules.shorter(sheet.stages[stage], sheet.vocabulary, validation.known(stage))
     rivals, length = (sheet.with_stage(stage, held) for held in shorter), _length(sheet)
-    savings = {rival: min(length - _length(rival), 1.5) for rival in rivals}
+    savings = {
+        rival: min(length - _length(rival), 1.5)
+        for rival in rivals
+        if keeps_direction(rival, sheet)
+    }
     price = PRICE_EUR_HA if may_lose else LEAST_PRICE_EUR_HA
     bearable = {rival: -saved * price for rival, saved in savings.items() if saved > 0}
     for rival, gain in validation.gains_against(bearable).items():
-        saved, loss = savings[rival], Estimate(-gain.mean, gain.se)
+        steeper_eur_ha = _cliffs_eur_ha(rival) - _cliffs_eur_ha(sheet)
+        saved, loss = savings[rival], Estimate(steeper_eur_ha - gain.mean, gain.se)
         if not loss.exceeds(saved * price):
             yield _Cut(rival, stage, saved, loss.mean, loss.exceeds(saved * LEAST_PRICE_EUR_HA))
 

@@ -9,11 +9,12 @@ from rules import Kind, Variable
 from rules.fitting import Cases, GainCurve
 from xitek.extraction.evaluator import SheetEvaluator
 from xitek.learning import QFunction
-from xitek.process import BATCH, Floats
+from xitek.process import BATCH, Floats, Values
 
 # What a condition or a term must earn to be worth reading, as a mean over all seasons.
 PRICE_EUR_HA = 0.3
 LEAST_PRICE_EUR_HA = 0.06  # while the sheet still earns much less than what was learned
+CLIFF_PRICE_EUR_HA = 0.3  # for each step by which a dose jumps more than gently at a threshold
 MAX_LEVELS = 21
 NEIGHBOURS = 2  # levels tried on either side of those in use, except for amounts
 _TIE_BREAK_EUR_HA = 1e-3
@@ -40,8 +41,7 @@ def learned_cases(
         decision.name: GainCurve(decision.levels, np.concatenate(part))
         for decision, part in zip(space.decisions, parts, strict=True)
     }
-    price = PRICE_EUR_HA * evaluator.count
-    return Cases(evaluator.sheet.vocabulary, stage, known, responses, price, free_formulas)
+    return _priced(evaluator, stage, known, responses, free_formulas)
 
 
 def simulated_cases(evaluator: SheetEvaluator, stage: int, free_formulas: bool) -> Cases:
@@ -56,8 +56,19 @@ def simulated_cases(evaluator: SheetEvaluator, stage: int, free_formulas: bool) 
         is_in_use = in_use[name][:, None] == levels
         gains = evaluator.case_gains(stage, name, levels) + _TIE_BREAK_EUR_HA * is_in_use
         responses[name] = GainCurve(levels, gains)
-    price = PRICE_EUR_HA * evaluator.count
-    return Cases(sheet.vocabulary, stage, known, responses, price, free_formulas)
+    return _priced(evaluator, stage, known, responses, free_formulas)
+
+
+def _priced(
+    evaluator: SheetEvaluator,
+    stage: int,
+    known: Values,
+    responses: dict[str, GainCurve],
+    free_formulas: bool,
+) -> Cases:
+    price, cliff_price = (each * evaluator.count for each in (PRICE_EUR_HA, CLIFF_PRICE_EUR_HA))
+    vocabulary = evaluator.sheet.vocabulary
+    return Cases(vocabulary, stage, known, responses, price, free_formulas, cliff_price)
 
 
 def spread_levels(levels: Floats) -> Floats:

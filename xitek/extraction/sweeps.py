@@ -15,6 +15,7 @@ from rules import Action, Rule, RuleSheet
 from rules.balances import remainder_terms, within_range
 from rules.editing import without_terms
 from rules.fitting import grow_rules, tune_rules
+from rules.monotony import shape_of
 from xitek.extraction.evaluator import SheetEvaluator, seasons_for
 from xitek.extraction.polishing import climb, transfer_amounts, workable
 from xitek.extraction.pruning import choose, prune_sheet
@@ -71,12 +72,16 @@ class _Search:
             self.training.adopt(sheet)
             self.validation.adopt(sheet)
             rivals = [*self._regrown(stage), *(s.stages[stage] for s in (sheet, *others))]
-            fitting = (rival for rival in rivals if len(rival) <= self.max_rules)
+            fitting = (rival for rival in rivals if self._is_fit(rival, stage))
             sheet = choose(self.validation, [sheet.with_stage(stage, rival) for rival in fitting])
             self.training.adopt(sheet)
             if climb(self.training, stage):
                 sheet = choose(self.validation, [sheet, self.training.sheet])
         return sheet
+
+    def _is_fit(self, rules: tuple[Rule, ...], stage: int) -> bool:
+        vocabulary = self.training.sheet.vocabulary
+        return len(rules) <= self.max_rules and shape_of(rules, vocabulary, stage).is_monotone
 
     def _regrown(self, stage: int) -> list[tuple[Rule, ...]]:
         cases = simulated_cases(self.training, stage, self.free_formulas)

@@ -1,18 +1,17 @@
 """Set the baselines as well as they can be set, and hold them to the study's goal."""
 
 import itertools
-from collections.abc import Iterator, Mapping
+from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
-
-import numpy as np
 
 import rules
 from xitek.extraction.rule_policy import RulePolicy
 from xitek.learning import FixedPlan, best_fixed_plan
-from xitek.process import Categorical, Continuous, Policy
+from xitek.learning.grid import nearest_level
+from xitek.process import Categorical, Continuous, Episodes, Policy, Variable
 from xitek.scoring.playing import validation_seasons
 from xitek.search.by_kind import fixed_rules_by_kind
-from xitek.search.constraints import Judge, Merit, Solution, climb, seek_goal
+from xitek.search.constraints import Judge, Merit, Move, Solution, climb, seek_goal
 from xitek.search.practice import tuned_practice
 from xitek.wheat import WheatProcess
 from xitek.wheat.levers.sowing import VARIETY
@@ -56,26 +55,26 @@ def choose_variety(
     The variety is that of the best plan when all have the same balance.
     """
     problem, needs_kg_q = process.problem, variety_needs_kg_q(process.problem)
+    if len(needs_kg_q) == 1:
+        return process, seek_fixed_plan(process, seed, effort)
     level = process.with_problem(with_equal_needs(problem), process.lagrangian)
-    plan = seek_fixed_plan(level, seed, effort)
+    # Under limits, the prices take as many rounds to find at any effort.
+    rough = seek_fixed_plan(level, seed, effort * (1 if problem.goal.limits else REFINING_EFFORT))
+    judge = Judge(level, validation_seasons(seed, effort))
 
     def sowing(variety: int) -> FixedPlan:
-        return replace(plan.strategy, decisions={**plan.strategy.decisions, VARIETY: variety})
+        return replace(rough.strategy, decisions={**rough.strategy.decisions, VARIETY: variety})
 
-    variety, judge = (
-        int(plan.strategy.decisions[VARIETY]),
-        Judge(level, validation_seasons(seed, effort)),
-    )
-    if leaner := [i for i, need in enumerate(needs_kg_q) if need < needs_kg_q[variety]]:
-        rivals = [*sorted(leaner, key=needs_kg_q.__getitem__), variety]  # a tie goes to the first
-        variety = max(rivals, key=lambda each: judge.merit(fixed_rules(level, sowing(each))))
-    narrowed = process.with_problem(
-        replace(problem, searched_varieties=(variety,)), process.lagrangian
-    )
-    start = replace(sowing(variety), stages=narrowed.stages)
-    if leaner:
-        return narrowed, seek_fixed_plan(narrowed, seed, effort, start)
-    return narrowed, replace(plan, strategy=start)
+    frugal_first = sorted(range(len(needs_kg_q)), key=needs_kg_q.__getitem__)  # to win a tie
+    variety = max(frugal_first, key=lambda each: judge.merit(fixed_rules(level, sowing(each))))
+    narrowed = replace(problem, searched_varieties=(variety,))
+    priced = process.with_problem(narrowed, rough.lagrangian)
+    start = replace(sowing(variety), stages=priced.stages)
+    if problem.goal.limits and needs_kg_q[variety] == min(needs_kg_q):  # its balance is the same
+        plan = _tightened(priced, replace(rough, strategy=start), judge.seasons)
+    else:
+        plan = seek_fixed_plan(priced, seed, effort, start)
+    return priced.with_lagrangian(process.lagrangian), plan
 
 
 def baselines_around(
@@ -110,29 +109,47 @@ def seek_fixed_plan(
     def improve(priced: WheatProcess, plan: FixedPlan) -> FixedPlan:
         return best_fixed_plan(priced, seed, effort * REFINING_EFFORT, start=plan)
 
+    seasons = validation_seasons(seed, effort)
+    solution = seek_goal(process, best_fixed_plan(process, seed, effort, start), improve, seasons)
+    if not solution.lagrangian.has_prices:
+        return solution
+    starts = [solution, replace(solution, strategy=start)] if start else [solution]
+    return max((_tightened(process, each, seasons) for each in starts), key=lambda end: end.merit)
+
+
+def _tightened(
+    process: WheatProcess, solution: Solution[FixedPlan], seasons: Episodes
+) -> Solution[FixedPlan]:
+    judge = Judge(process, seasons)
+
     def merit(plan: FixedPlan) -> Merit:
         return judge.merit(fixed_rules(process, plan))
 
-    judge = Judge(process, validation_seasons(seed, effort))
-    solution = seek_goal(
-        process, best_fixed_plan(process, seed, effort, start), improve, judge.seasons
-    )
-    if not solution.lagrangian.has_prices:
-        return solution
-    plan = climb(solution.strategy, _neighbours, merit)
+    plan = climb(solution.strategy, _moves, _moved, merit)
     return replace(solution, strategy=plan, merit=merit(plan))
 
 
-def _neighbours(plan: FixedPlan) -> Iterator[FixedPlan]:
-    """Any choice among labels, with one amount moved to one of its four nearest levels."""
+def _moves(plan: FixedPlan) -> list[dict[str, float]]:
+    """One decision at a nearby level, or part or all of one amount given with another."""
+    held = plan.decisions
     variables = [v for stage in plan.stages if stage.clock is None for v in stage.decisions]
-    choices = [
-        {v.name: float(i)} for v in variables if isinstance(v, Categorical) for i in v.levels
-    ]
-    moves: list[dict[str, float]] = [{}]
-    for amount in (v for v in variables if isinstance(v, Continuous) and v.resource):
-        levels = amount.levels
-        nearest = levels[np.argsort(np.abs(levels - plan.decisions[amount.name]), kind="stable")]
-        moves += [{amount.name: float(level)} for level in nearest[1:5]]
-    for choice, move in itertools.product(choices, moves):
-        yield replace(plan, decisions={**plan.decisions, **choice, **move})
+    amounts = [v for v in variables if isinstance(v, Continuous) and v.resource]
+    moves = [{v.name: level} for v in variables for level in _nearby_levels(v, held[v.name])]
+    for giver, taker in itertools.permutations(amounts, 2):
+        below = giver.levels[giver.levels < held[giver.name]]
+        for left in {*below[:1], *below[-1:]} if giver.resource == taker.resource else ():
+            taken = nearest_level(taker, held[taker.name] + held[giver.name] - left)
+            moves.append({giver.name: float(left), taker.name: float(taker.levels[taken])})
+    return moves
+
+
+def _moved(plan: FixedPlan, move: Move) -> FixedPlan:
+    return replace(plan, decisions={**plan.decisions, **move})
+
+
+def _nearby_levels(decision: Variable, value: float) -> list[float]:
+    """Every other label, or the two nearest levels: four for an amount."""
+    nearest = sorted(decision.levels.tolist(), key=lambda level: abs(level - value))
+    if isinstance(decision, Categorical):
+        return nearest[1:]
+    return nearest[1 : 5 if decision.resource else 3]

@@ -5,10 +5,11 @@ each limit rises if it is broken and falls if it holds with room to spare (a Lag
 dual search), and the edge of the worst share of years moves to its new place.
 """
 
+import itertools
 import math
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, field, replace
-from typing import Generic, TypeVar
+from typing import Any, Generic, Self, TypeVar
 
 import rules
 from xitek.estimate import Estimate
@@ -20,10 +21,13 @@ from xitek.wheat.goal import Goal, Lagrangian, Limit
 
 Strategy = TypeVar("Strategy", bound=Policy)
 Candidate = TypeVar("Candidate")
+# What a move sets, by the place that it changes. Moves that share no place can be combined.
+Move = Mapping[Any, Any]
 
 LIMIT_ROUNDS = 9
 WORST_SHARE_ROUNDS = 2
-MOST_MOVES = 3
+MOST_MOVES = 5
+PAIRS_TRIED = 6
 # A limit's first price: this much for a typical swing of its measure.
 FIRST_PRICE_EUR_HA = 60.0
 WIDEST_PRICE_STEP = 3.0
@@ -31,10 +35,25 @@ WIDEST_PRICE_STEP = 3.0
 
 @dataclass(frozen=True, order=True)
 class Merit:
-    """Orders strategies: nearer to the limits first, then by the goal's value."""
+    """Orders strategies: nearer to the limits first, then by the goal's value.
+
+    `slacks` are the room left under each limit, in swings of its measure.
+    """
 
     compliance: float
     value_eur_ha: float
+    slacks: tuple[float, ...] = field(compare=False)
+
+    @classmethod
+    def of(cls, value_eur_ha: float, slacks: Iterable[float]) -> Self:
+        slacks = tuple(slacks)
+        return cls(sum(min(slack, 0) for slack in slacks), value_eur_ha, slacks)
+
+    def combined(self, one: Self, other: Self) -> Self:
+        """What two changes from this strategy would give together, if their effects added up."""
+        value_eur_ha = one.value_eur_ha + other.value_eur_ha - self.value_eur_ha
+        slacks = zip(one.slacks, other.slacks, self.slacks, strict=True)
+        return self.of(value_eur_ha, (first + second - own for first, second, own in slacks))
 
     @property
     def meets_limits(self) -> bool:
@@ -49,10 +68,8 @@ class Solution(Generic[Strategy]):
 
 
 def merit_of(played: Played, goal: Goal) -> Merit:
-    shortfall = sum(
-        max(-_safe_slack(limit, played.outcomes), 0) / _swing(limit) for limit in goal.limits
-    )
-    return Merit(-shortfall, float(goal.value_eur_ha(played.score_eur_ha).mean()))
+    slacks = (_safe_slack(limit, played.outcomes) / _swing(limit) for limit in goal.limits)
+    return Merit.of(float(goal.value_eur_ha(played.score_eur_ha).mean()), slacks)
 
 
 @dataclass(frozen=True)
@@ -72,17 +89,28 @@ class Judge:
 
 def climb(
     start: Candidate,
-    neighbours: Callable[[Candidate], Iterable[Candidate]],
+    moves: Callable[[Candidate], Iterable[Move]],
+    moved: Callable[[Candidate, Move], Candidate],
     merit: Callable[[Candidate], Merit],
 ) -> Candidate:
-    """The end of a few moves, each to the neighbour of most merit.
+    """The end of a few steps, each by the move or the pair of moves that has most merit.
 
     No price singles out a strategy that only just meets its limits, so it is looked for nearby.
+    There, a move that pays mostly breaks a limit, and needs another to make up for it.
     """
     for _ in range(MOST_MOVES):
-        if (best := max([start, *neighbours(start)], key=merit)) is start:
+        own, tried = merit(start), [(move, merit(moved(start, move))) for move in moves(start)]
+        pairs = [
+            (own.combined(first_merit, second_merit), {**first, **second})
+            for (first, first_merit), (second, second_merit) in itertools.combinations(tried, 2)
+            if not first.keys() & second.keys()
+        ]
+        pairs.sort(key=lambda pair: pair[0], reverse=True)
+        tried += [(move, merit(moved(start, move))) for _, move in pairs[:PAIRS_TRIED]]
+        best, best_merit = max(tried, key=lambda pair: pair[1], default=({}, own))
+        if best_merit <= own:
             break
-        start = best
+        start = moved(start, best)
     return start
 
 
@@ -136,7 +164,7 @@ class _Price:
 def _safe_slack(limit: Limit, outcomes: Values) -> float:
     """Room under the limit, less one standard error so that it holds on other seasons too."""
     measured = Estimate.of(limit.measure(outcomes))
-    return float(limit.slack(measured.mean) - measured.se)
+    return round(float(limit.slack(measured.mean) - measured.se), 9)  # just at the bound is within
 
 
 def _swing(limit: Limit) -> float:

@@ -9,6 +9,7 @@ import rules
 from rules.fitting import nearby_actions
 from xitek.extraction import add_ranges, extract_sheet, polish_sheet, prune_sheet
 from xitek.extraction.polishing import workable
+from xitek.extraction.pruning import keeps_direction
 from xitek.extraction.rule_policy import RulePolicy
 from xitek.language import Note, joined
 from xitek.learning import (
@@ -33,7 +34,7 @@ from xitek.scoring.playing import (
     validation_seasons,
 )
 from xitek.search.baselines import REFINING_EFFORT, choose_variety, fixed_rules
-from xitek.search.constraints import Judge, Solution, climb, merit_of, seek_goal
+from xitek.search.constraints import Judge, Move, Solution, climb, merit_of, seek_goal
 from xitek.study.sections import Search
 from xitek.wheat import WheatProblem, WheatProcess
 from xitek.wheat.varieties import with_rival_varieties
@@ -136,19 +137,27 @@ def extract_for_goal(
         # The fixed plan's passes may suit a limit better than those that were learned.
         rival = polish_for_goal(process, fixed, seed, search.effort)
         solution = max(solution, rival, key=lambda candidate: candidate.merit)
-        sheet = climb(solution.strategy.sheet, _other_amounts, judge.merit)
+        sheet = climb(solution.strategy.sheet, _moves, _moved, judge.merit)
         solution = replace(solution, strategy=RulePolicy(sheet), merit=judge.merit(sheet))
     return solution
 
 
-def _other_amounts(sheet: rules.RuleSheet) -> Iterator[rules.RuleSheet]:
-    """The sheet with one amount of one rule a step higher or lower."""
-    sheet, vocabulary = workable(sheet), sheet.vocabulary
-    for stage, held in enumerate(sheet.stages):
+def _moves(sheet: rules.RuleSheet) -> Iterator[Move]:
+    """One number of one rule a step higher or lower."""
+    for stage, held in enumerate(workable(sheet).stages):
         for rank, rule in enumerate(held):
-            for action in (a for a in rule.actions if vocabulary[a.decision].resource):
-                for moved in map(rule.with_action, nearby_actions(action, vocabulary)):
-                    yield rules.without_idle_dates(sheet.with_rule(stage, rank, moved))
+            for action in rules.telling_actions(rule, sheet.vocabulary):
+                if sheet.vocabulary[action.decision].kind is not rules.Kind.CHOICE:
+                    nearby = nearby_actions(action, sheet.vocabulary)
+                    yield from ({(stage, rank, action.decision): each} for each in nearby)
+
+
+def _moved(sheet: rules.RuleSheet, move: Move) -> rules.RuleSheet:
+    """The sheet after a move, or as it was if a dose would then go the wrong way."""
+    rival = workable(sheet)
+    for (stage, rank, _), action in move.items():
+        rival = rival.with_rule(stage, rank, rival.stages[stage][rank].with_action(action))
+    return rules.without_idle_dates(rival) if keeps_direction(rival, sheet) else sheet
 
 
 def no_worse_than(

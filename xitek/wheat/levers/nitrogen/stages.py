@@ -251,7 +251,7 @@ class NitrogenStages:
 
     def _soil_test(self, name: str, label: Note) -> Observation:
         return Observation(
-            number(name, 0, 150, 5, UNIT),
+            replace(number(name, 0, 150, 5, UNIT), calls_for_more=-1),
             label,
             lambda season: season.crop.soil_mineral_n_kg_ha,
             sd=self.keys.soil_n_kg_ha,
@@ -266,7 +266,7 @@ class NitrogenStages:
     @property
     def _inn(self) -> Observation:
         return Observation(
-            number("INN", 0.4, 1.4, 0.05),
+            replace(number("INN", 0.4, 1.4, 0.05), calls_for_more=-1),
             Note("nitrogen nutrition index"),
             lambda season: season.crop.nitrogen_index,
             sd=self.keys.inn,
@@ -287,7 +287,7 @@ class NitrogenStages:
         keys, step = self.keys, self.keys.dose_step_kg_ha
         is_tested = bool({"N1", STEERED} & set(keys.nitrogen))
         return WorkedOut(
-            replace(number("bilan", 40, 280, step, UNIT), budget="nitrogen"),
+            replace(number("bilan", 40, 280, step, UNIT), budget="nitrogen", calls_for_more=1),
             Note("the season's dose by the balance, rounded down, kg N/ha"),
             lambda book: Balance.of(keys, book).dose_kg_ha // step * step,
             needs=("variete", "reliquat") if is_tested else ("variete",),
