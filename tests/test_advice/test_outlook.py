@@ -260,6 +260,6 @@ def test_the_command_prints_ranges_and_writes_the_plot(outlook, run, tmp_path):
     done = run("outlook", *typed, "--fields", tmp_path / "fields.csv", "--out", tmp_path / "out")
     table = pd.read_csv(io.StringIO(done.stdout), dtype=str)
     assert list(table) == ["field", "quantity", "p10", "p50", "p90"]
-    assert table.field.tolist() == ["007"] * 6 + ["'=$A$1"] * 6
+    assert table.field.tolist() == ["007"] * 9 + ["'=$A$1"] * 9
     assert (tmp_path / "out" / "outlook.png").read_bytes().startswith(b"\x89PNG")
     assert all(said in done.stderr for said in ("40 kg N/ha in all", "model's own error"))

@@ -7,9 +7,13 @@ from threading import Thread
 from urllib.parse import urlsplit
 
 import pytest
+from playwright.sync_api import expect, sync_playwright
 
 import xitek
 from xitek.app.server import open_page
+
+PATIENCE_MS = 180_000
+QUIET = ["--disable-background-networking", "--disable-component-update", "--disable-sync"]
 
 # Written by hand, so that expected values do not depend on what a search finds.
 SHEET = """\
@@ -107,3 +111,29 @@ def empty_site(tmp_path):
 def site(empty_site, explored):
     shutil.copytree(explored, empty_site.folder / "run")
     return empty_site
+
+
+@pytest.fixture(scope="module")
+def browser():
+    if (chromium := shutil.which("chromium")) is None:
+        pytest.skip("chromium is not on the PATH")
+    expect.set_options(timeout=PATIENCE_MS)
+    with sync_playwright() as playwright:
+        browser = playwright.chromium.launch(
+            executable_path=chromium, args=["--disable-gpu", "--disable-quic", *QUIET]
+        )
+        yield browser
+        browser.close()
+
+
+@pytest.fixture
+def page(browser, empty_site):
+    """A test fails on any error of a script, and on any request that is not for the page."""
+    context, faults = browser.new_context(locale="en-GB"), []
+    context.set_default_timeout(PATIENCE_MS)
+    own = f"http://127.0.0.1:{empty_site.port}/"
+    context.on("weberror", lambda error: faults.append(error.error))
+    context.on("request", lambda r: r.url.startswith((own, "data:", "blob:")) or faults.append(r))
+    yield context.new_page()
+    context.close()
+    assert faults == []

@@ -1,12 +1,10 @@
 """The main paths, in headless Chromium."""
 
 import re
-import shutil
 from dataclasses import replace
 
-import openpyxl
 import pytest
-from playwright.sync_api import expect, sync_playwright
+from playwright.sync_api import expect
 
 import rules
 import xitek
@@ -15,36 +13,8 @@ from xitek.sheets.writing import Export
 
 pytestmark = pytest.mark.slow
 
-PATIENCE_MS = 180_000
 DOSE, THRESHOLD = '[id="at-3.0.then.0.constant"]', '[id="at-1.0.if.0.0"]'
 NITROGEN = '#effects [data-figure="nitrogen_kg_ha"] .change'
-QUIET = ["--disable-background-networking", "--disable-component-update", "--disable-sync"]
-
-
-@pytest.fixture(scope="module")
-def browser():
-    if (chromium := shutil.which("chromium")) is None:
-        pytest.skip("chromium is not on the PATH")
-    expect.set_options(timeout=PATIENCE_MS)
-    with sync_playwright() as playwright:
-        browser = playwright.chromium.launch(
-            executable_path=chromium, args=["--disable-gpu", "--disable-quic", *QUIET]
-        )
-        yield browser
-        browser.close()
-
-
-@pytest.fixture
-def page(browser, empty_site):
-    """A test fails on any error of a script, and on any request that is not for the page."""
-    context, faults = browser.new_context(locale="en-GB"), []
-    context.set_default_timeout(PATIENCE_MS)
-    own = f"http://127.0.0.1:{empty_site.port}/"
-    context.on("weberror", lambda error: faults.append(error.error))
-    context.on("request", lambda r: r.url.startswith((own, "data:", "blob:")) or faults.append(r))
-    yield context.new_page()
-    context.close()
-    assert faults == []
 
 
 def drop(page, name, path):
@@ -282,30 +252,3 @@ def test_a_column_of_ones_own_is_mapped_and_a_sheet_insisted_on(page, site, tmp_
     expect(row).to_contain_text("advice of practice")
     page.get_by_label("Insist").check()
     expect(row).to_contain_text("SI reliquat < 45")
-
-
-def test_from_a_table_of_fields_to_advice_and_an_outlook(page, site, tmp_path):
-    table = (
-        "parcelle;surface;sol;précédent;reliquat\nLe Haut;12,5;craie;blé;30\n<b>;4;craie;pois;\n"
-    )
-    (tmp_path / "parcelles.csv").write_text(table, encoding="cp1252")
-    days = xitek.generate_weather("chartres", 2)
-    days.to_csv(tmp_path / "station.csv")
-    page.goto(site.url("runs/run/spring?sheet=mine"))
-    drop(page, "table", tmp_path / "parcelles.csv")
-    first, second = (page.locator("#advice tr", has_text=name) for name in ("Le Haut", "<b>"))
-    expect(first).to_contain_text("20/02")
-    expect(second.locator(".fault")).to_contain_text("reliquat")
-    page.get_by_label("reliquat, <b>").fill("70")
-    page.reload()
-    expect(second).to_contain_text("01/03")
-    with page.expect_download() as download:
-        page.get_by_role("button", name="Download the workbook").click()
-    with download.value.path().open("rb") as file:
-        assert any("Le Haut" in row for row in openpyxl.load_workbook(file).active.values)
-
-    drop(page, "weather.files", tmp_path / "station.csv")
-    expect(page.locator("#weather .chips")).to_contain_text("station.csv")
-    page.get_by_label("Up to").fill(f"15/02/{days.index[-1].year}")
-    page.get_by_role("button", name="See the outlook").click()
-    expect(page.locator("#outlook tr", has_text="Le Haut")).to_contain_text(re.compile(r"\d\d/07"))

@@ -15,11 +15,10 @@ import psutil
 import pytest
 
 import xitek
-from xitek.app import ask, compare, edit, runs, spring
 from xitek.app.context import MOST_SENT_BYTES
+from xitek.app.server import ROUTES
 
 APP = Path(xitek.__file__).parent / "app"
-ROUTES = [route for screen in (ask, runs, edit, compare, spring) for route in screen.ROUTES]
 MARKUP = "<img src=x onerror=alert(1)>"
 
 with_links = pytest.mark.skipif(sys.platform == "win32", reason="links need a privilege there")

@@ -3,6 +3,7 @@
 import math
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from dataclasses import field as attribute
 from typing import Any
 
 from rules import StageVocabulary
@@ -20,6 +21,9 @@ from xitek.wheat.calendar import day_month
 from xitek.wheat.outlook import observed_opening
 
 USUALLY_FRESH_DAYS = 30  # for a reading, when only the stage's usual day is known
+ON_RECORD = Note(
+    "{amount} is already on record: this advice takes its place, and does not add to it."
+)
 
 
 @dataclass(frozen=True)
@@ -31,6 +35,7 @@ class Advised:
     decided: Decided | None = None
     place: int = 0
     is_practice: bool = False
+    known: Numbers = attribute(default_factory=dict)
 
     def row(self, stage: StageVocabulary, say: Language) -> dict[str, Any]:
         """Its cells in a table of advice."""
@@ -41,7 +46,11 @@ class Advised:
 
 
 def advise_at_stage(
-    sheet: Sheet, index: int, seasons: Sequence[FieldSeason], insist: bool
+    sheet: Sheet,
+    index: int,
+    seasons: Sequence[FieldSeason],
+    insist: bool,
+    suitability: Suitability | None = None,
 ) -> list[Advised]:
     """The advice for each field, in order. Those that follow the same rules are decided at once."""
     obstacles = [obstacle_to(season, sheet.setting) for season in seasons]
@@ -52,18 +61,18 @@ def advise_at_stage(
     decisions = sheet.rules.vocabulary.stages[index].decisions
     is_checked = sheet.rules.stages[index] and any(decision.resource for decision in decisions)
     sheet = sheet if sheet.rules.stages[index] else sheet.completed()
-    suitability = Suitability(sheet, sheet.setting.problem, fields.site, insist)
+    suitability = suitability or Suitability(sheet, sheet.setting.problem, fields.site, insist)
     groups: dict[int, tuple[Choice, dict[int, Numbers]]] = {}
     for field, parcel in enumerate(fields.site.farm.parcels):
         season = fields.seasons[field]
         try:
-            values, notes = _known_at(season, fields.process, index)
+            values, notes = known_at(season, fields.process, index)
         except MISTAKES as cause:
             raise season.error(cause) from None
         choice = suitability.choose(parcel) if is_checked else Choice(sheet.rules)
         groups.setdefault(id(choice.sheet), (choice, {}))[1][field] = values
         notes = [*choice.notes, *fields.notes[field], *notes]
-        advised[rows[field]] = Advised(season, notes, is_practice=choice.is_practice)
+        advised[rows[field]] = Advised(season, notes, is_practice=choice.is_practice, known=values)
     for choice, known in groups.values():
         decided = decide(choice.sheet, index, fields.process, fields.book(known))
         for place, field in enumerate(known):
@@ -71,7 +80,7 @@ def advise_at_stage(
     return advised
 
 
-def _known_at(season: FieldSeason, process: WheatProcess, index: int) -> tuple[Numbers, list[str]]:
+def known_at(season: FieldSeason, process: WheatProcess, index: int) -> tuple[Numbers, list[str]]:
     """The record's values, with those that follow from its dated doses, and notes on them."""
     given = numbers_of(season, process.vocabulary)
     seen = [observed_opening(stage, given) for stage in process.declared]
@@ -90,10 +99,7 @@ def _known_at(season: FieldSeason, process: WheatProcess, index: int) -> tuple[N
     if any(given.get(name) != amount for name, amount in amounts.items()):
         notes.append(Note("From the dated doses: {amounts}.", amounts=listed(amounts)))
     if values.get(now.name):
-        note = Note(
-            "{amount} is already on record: this advice takes its place, and does not add to it."
-        ).format(amount=listed({now.name: values[now.name]}))
-        notes.append(note)
+        notes.append(Note(ON_RECORD, amount=listed({now.name: values[now.name]})))
     fresh_days = USUALLY_FRESH_DAYS if math.isnan(seen[index]) else FRESH_DAYS
     for name, day in record.stale_readings(now, now.opens - fresh_days, math.inf).items():
         del values[name]

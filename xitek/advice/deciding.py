@@ -1,5 +1,6 @@
 """A stage's rules applied to real fields, of which some observations may be missing."""
 
+import math
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
@@ -21,6 +22,12 @@ from xitek.wheat.lever import Term
 from xitek.wheat.outlook import simulated_objectives_q_ha
 from xitek.wheat.season import FieldBook
 from xitek.wheat.stages import WheatStage, WorkedOut
+
+ASSUMED_LABELS = Note("The balance assumes {labels}, as the rules advise.")
+SIMULATED_OBJECTIVE = Note(
+    "No yield objective is given: the balance takes {objective:g} q/ha, "
+    "simulated in the climate {climate}."
+)
 
 
 @dataclass(frozen=True)
@@ -48,6 +55,26 @@ class Decided:
 
     def needs(self, field: int) -> tuple[str, ...]:
         return tuple(name for name, is_needed in self.needed.items() if is_needed[field])
+
+    def day(self, field: int) -> float:
+        """The day that is decided, or NaN if the stage decides none or its anchor is not known."""
+        for each in (v for v in self.stage.words.decisions if v.kind is Kind.DATE):
+            anchor_day = self.book[each.anchor][field] if each.anchor else 0
+            return float(self.applied[each.name][field] + anchor_day)
+        return math.nan
+
+    @cached_property
+    def capped(self) -> tuple[Floats, Floats]:
+        """The sum of the earlier doses, and the cap on the season's, or NaN where there is none."""
+        vocabulary, nothing = self.sheet.vocabulary, np.zeros(self.book.count)
+        for decision in self.stage.decisions:
+            for ceiling in decision.ceilings(self.book, self.applied):
+                needs = [vocabulary[name] for name in ceiling.needs if name in self.book.known]
+                if any(need.budget for need in needs):
+                    doses = (np.fmax(self.book[v.name], 0) for v in needs if v.resource or v.totals)
+                    given = sum(doses, nothing)
+                    return given, given + ceiling.most
+        return nothing, nothing + np.nan
 
     def missing(self, field: int) -> str:
         """A clause on what keeps the field from having a whole decision, or else nothing."""
@@ -145,16 +172,17 @@ def decide(sheet: RuleSheet, index: int, process: WheatProcess, given: FieldBook
             terms = [replace(t, value=np.where(is_derived, t.value, np.nan)) for t in workings]
         balance_kg_ha = np.where(is_derived, terms[-1].value if terms else np.nan, book[name])
     for field, objective in simulated_objectives_q_ha(process.problem, book, terms):
-        notes[field].append(
-            Note(
-                "No yield objective is given: the balance takes {objective:g} q/ha, "
-                "simulated in the climate {climate}."
-            ).format(objective=objective, climate=process.problem.climate.name)
-        )
+        climate = process.problem.climate.name
+        notes[field].append(Note(SIMULATED_OBJECTIVE, objective=objective, climate=climate))
     for field, note in _unusual(vocabulary, {n: typed[n] for n in typed if n not in derived}):
         notes[field].append(note)
     applied = bound.applied
-    return Decided(sheet, index, stage, book, rank, applied, needed, terms, balance_kg_ha, notes)
+    decided = Decided(sheet, index, stage, book, rank, applied, needed, terms, balance_kg_ha, notes)
+    for field, (total, cap) in enumerate(zip(*decided.capped, strict=True)):
+        if total > cap:
+            note = Note("The earlier doses add up to {total:g}, over the season's cap of {cap:g}.")
+            notes[field].append(note.format(total=float(total), cap=float(cap)))
+    return decided
 
 
 def _usual_choices(sheet: RuleSheet, book: FieldBook, derived: Mapping[str, WorkedOut]) -> Values:
@@ -192,9 +220,7 @@ def _derive(
     if choices := [need for need in seen.needs if need in usual]:
         for field in np.flatnonzero(is_wanted & np.isnan(seen.work_out(book))):
             labels = [vocabulary[need].labels[round(assumed[need][field])] for need in choices]
-            notes[field].append(
-                Note("The balance assumes {labels}, as the rules advise.", labels=labels)
-            )
+            notes[field].append(Note(ASSUMED_LABELS, labels=labels))
     return np.where(is_wanted, seen.work_out(assumed), book[name])
 
 

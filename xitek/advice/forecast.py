@@ -1,13 +1,14 @@
 """One field's outlook: its ranges, its next decisions, and what there is to say of them."""
 
-from collections.abc import Iterator, Mapping, Sequence
+import math
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property, partial
 from typing import Self
 
 import numpy as np
 
-from weather import SeasonToDate
+from rules import Kind
 from xitek.advice.deciding import Decided
 from xitek.advice.display import listed
 from xitek.advice.ensemble import Ensemble
@@ -16,7 +17,9 @@ from xitek.advice.history import History, middle, trace_history
 from xitek.advice.next_decision import Option, advise_next, opening_day, weigh_options
 from xitek.advice.real_season import RealSeason
 from xitek.advice.suitability import Choice
+from xitek.advice.timing import Timing, suiting_day
 from xitek.extraction.rule_policy import RulePolicy
+from xitek.farm.record import Value
 from xitek.language import Note
 from xitek.process import Episodes, Floats, Position, rollout
 from xitek.wheat import Season, WheatProblem, outlook
@@ -53,41 +56,81 @@ class Forecast:
 
 
 @dataclass(frozen=True)
+class Prospect:
+    """A field at one stage: what the weather has `told` of it, and the crop's `stages` to come.
+
+    `timing` gives the day that suits a pass, from the day that is decided or from NaN.
+    """
+
+    today: int
+    told: Mapping[str, Value]
+    stages: Mapping[str, float]
+    timing: Callable[[float], Timing]
+
+
+@dataclass(frozen=True)
 class Forecaster:
     """What the fields of an outlook share. `sowing_day` and `fertiliser` serve those with none."""
 
     fields: RealFields
-    so_far: SeasonToDate
+    ensemble: Ensemble
     episodes: Episodes
     sowing_day: float | None
     fertiliser: str
 
     @cached_property
     def _continued(self) -> WheatProblem:
-        return replace(self.fields.process.problem, source=Ensemble(self.so_far))
+        return replace(self.fields.process.problem, source=self.ensemble)
 
     @cached_property
     def _repeated(self) -> WheatProblem:
-        return replace(self.fields.process.problem, source=Ensemble(self.so_far, OPTION_SEASONS))
+        repeated = Ensemble(self.ensemble.so_far, OPTION_SEASONS)
+        return replace(self.fields.process.problem, source=repeated)
+
+    def _bare(self, field: int, count: int, problem: WheatProblem | None = None) -> Season:
+        episodes = replace(self.episodes, count=count)
+        seasons = (problem or self._continued).bare_fields(episodes, field)
+        return replace(seasons, site=self.fields.site)
+
+    def _traced(self, field: int, choice: Choice | None) -> tuple[RealSeason, Season]:
+        """The field held to its history, and the few bare seasons that dated its stages."""
+        fields, today = self.fields, self.ensemble.so_far.today
+        policy = RulePolicy(choice.sheet) if choice else None
+        season, pilot = fields.seasons[field], self._bare(field, PILOT_SEASONS)
+        history = trace_history(
+            season, fields.process, policy, pilot, today, self.sowing_day, self.fertiliser
+        )
+        return RealSeason(fields.process.problem, history, policy), pilot
+
+    def prospect(self, field: int, choice: Choice, index: int) -> Prospect:
+        """What the weather tells of a field at a stage, from a few seasons."""
+        real, pilot = self._traced(field, choice)
+        history, season = real.history, self.fields.seasons[field]
+        own = [p for p, stage in enumerate(real.vocabulary.order) if stage == index]
+        position = next((p for p in own if history.steps[p].is_to_come), own[-1])
+        opened = rollout(real, real, real.begin_on(pilot), position)
+        told: dict[str, Value] = {}
+        for each in real.vocabulary.known_at(index):
+            is_a_day = each.kind is Kind.DATE and not real.vocabulary.is_decision(each)
+            if is_a_day or each.name in outlook.TOLD_BY_WEATHER:
+                value = middle(opened.state[each.name])
+                if math.isfinite(value):
+                    told[each.name] = season.date(value) if is_a_day else value
+        end = rollout(real, real, opened).state
+        days = {name: middle(outlook.QUANTITIES[name].read(end)) for name in outlook.COMING_STAGES}
+        coming = {name: day for name, day in days.items() if history.today < day < math.inf}
+        timing = partial(_timing, history, position, pilot, middle(opened.state.crop.day))
+        return Prospect(history.today, told, coming, timing)
 
     def forecast(self, field: int, choice: Choice | None) -> Forecast:
         """The outlook of one of the fields, under the rules chosen for it if there are any."""
-        fields, today = self.fields, self.so_far.today
-        policy = RulePolicy(choice.sheet) if choice else None
-
-        def bare(count: int, problem: WheatProblem = self._continued) -> Season:
-            seasons = problem.bare_fields(replace(self.episodes, count=count), field)
-            return replace(seasons, site=fields.site)
+        (real, pilot), bare = self._traced(field, choice), partial(self._bare, field)
+        fields, history, today = self.fields, real.history, real.history.today
 
         def copied(until: int, times: int) -> Position[Season]:
             start = real.begin_on(bare(times * OPTION_SEASONS, self._repeated))
             return rollout(real, real, start, until)
 
-        season, pilot = fields.seasons[field], bare(PILOT_SEASONS)
-        history = trace_history(
-            season, fields.process, policy, pilot, today, self.sowing_day, self.fertiliser
-        )
-        real = RealSeason(fields.process.problem, history, policy)
         position, decisions = real.begin_on(bare(self.episodes.count)), []
         notes = [*fields.notes[field], *(choice.notes if choice else ())]
         for upcoming in history.upcoming if choice else ():
@@ -96,12 +139,25 @@ class Forecaster:
             decided = advise_next(real, position, choice.sheet)
             decided.notes[0][:0] = notes
             options = list(weigh_options(real, position, partial(copied, upcoming), decided))
-            opens = day_month(opening_day(decided, position, today))
-            decisions.append(NextDecision(decided, opens, options))
+            opens = opening_day(decided, position, today)
+            if (name := history.steps[upcoming].name) and decided.applied[name][0]:
+                timing = _timing(history, upcoming, pilot, opens, decided.day(0))
+                decided.notes[0] += [*timing.notes, *timing.tips]
+            decisions.append(NextDecision(decided, day_month(opens), options))
         end = rollout(real, real, position).state
         ranges = {name: _quantiles(each.read(end)) for name, each in outlook.QUANTITIES.items()}
         notes = [*(() if decisions else notes), *history.notes]
         return Forecast(ranges, [*notes, *_describe(history, end, bool(choice))], decisions)
+
+
+def _timing(history: History, position: int, bare: Season, opens: float, day: float) -> Timing:
+    step, today = history.steps[position], history.today
+    day = day if math.isfinite(day) else opens
+    if not step.is_to_come:
+        note = Note("On {today} this stage is past: record what was really done.")
+        return Timing(day, (note.format(today=day_month(today)),))
+    sown = history.work.planned(bare.crop)
+    return suiting_day(sown, step, max(day, today, step.rests_until), today)
 
 
 def _quantiles(values: Floats) -> Floats:

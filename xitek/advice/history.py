@@ -184,18 +184,18 @@ def _with_record(step: Step, record: Record) -> Step:
     variables = step.stage.words.decisions
     if step.stage.visits or (step.name or variables[0].name) not in record.values:
         return step
-    decisions = {v.name: record.values.get(v.name, _unstated(v)) for v in variables}
+    decisions = {v.name: record.values.get(v.name, unstated(v)) for v in variables}
     own = [dose for dose in record.doses if dose.name and dose.name == step.name]
     undated, input = not any(dose.is_dated for dose in own), own[0].input if own else None
     return replace(step, is_to_come=False, decisions=decisions, undated=undated, input=input)
 
 
 def _left_out(step: Step) -> Step:
-    nothing = {v.name: 0.0 if v.resource else _unstated(v) for v in step.stage.words.decisions}
+    nothing = {v.name: 0.0 if v.resource else unstated(v) for v in step.stage.words.decisions}
     return replace(step, is_to_come=False, decisions=nothing)
 
 
-def _unstated(variable: Variable) -> float:
+def unstated(variable: Variable) -> float:
     """The middle of a window of dates; otherwise no delay, or the first form."""
     if variable.kind is Kind.DATE and not variable.anchor:
         return (variable.low + variable.high) // 2

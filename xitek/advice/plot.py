@@ -21,8 +21,8 @@ def plot_ranges(forecasts: Mapping[str, Forecast], today: datetime.date, say: La
     names = [name for name, each in forecasts.items() if each.is_simulated]
     count = min(len(names), MAX_FIELDS_SHOWN)
     with plot_style():
-        figure = Figure(figsize=(PAGE_WIDTH_IN, 2 + 0.36 * count), layout="constrained")
-        panels = figure.subplots(2, len(QUANTITIES) // 2, sharey=True).ravel()
+        figure = Figure(figsize=(PAGE_WIDTH_IN, 3 + 0.54 * count), layout="constrained")
+        panels = figure.subplots(3, len(QUANTITIES) // 3, sharey=True).ravel()
         for axes, (name, quantity) in zip(panels, QUANTITIES.items(), strict=True):
             ranges = np.array([forecasts[field].ranges[name] for field in names[:count]])
             low, median, high = np.where(np.isfinite(ranges), ranges, np.nan).T

@@ -8,6 +8,7 @@ from typing import NamedTuple, Self
 from crop_model import SOILS, PreviousCrop, Soil
 from rules import RuleSheet
 from xitek.advice.fields import describe_kind
+from xitek.advice.usual import is_usual
 from xitek.errors import MISTAKES
 from xitek.estimate import Estimate
 from xitek.extraction.rule_policy import RulePolicy
@@ -100,6 +101,8 @@ class Suitability:
 
     def _compare(self, soil: Soil, previous_crop: PreviousCrop) -> Choice:
         own, seed, goal = self.sheet.rules, self.sheet.setting.study.seed, self.problem.goal
+        if is_usual(own, WheatProcess(self.problem)):
+            return Choice(own)  # the balance method is made for any field
         if soil not in self._practices:
             usual = self._process(soil, self.problem.farm.fields[0].previous_crop)
             self._practices[soil] = practice_beside(own, usual, seed)

@@ -13,7 +13,7 @@ import pandas as pd
 from rules import Vocabulary
 from weather import read_weather, season_to_date
 from xitek.advice.display import listed
-from xitek.advice.ensemble import read_today, under_climate, warmed_to
+from xitek.advice.ensemble import Ensemble, read_today, under_climate, warmed_to
 from xitek.advice.fields import (
     RealFields,
     notes_on_table,
@@ -152,7 +152,8 @@ def outlook(
 
     seed = setting.study.seed if seed is None else int(within("seed", seed, 0, 2**32 - 1))
     real, form = RealFields.of(wheats, setting), wheat.fertiliser_of(fertiliser, problem.levers)
-    forecaster = Forecaster(real, so_far, Episodes(seed, Stream.TEST, 0, seasons), sowing_day, form)
+    episodes = Episodes(seed, Stream.TEST, 0, seasons)
+    forecaster = Forecaster(real, Ensemble(so_far), episodes, sowing_day, form)
     suitability = sheet and Suitability(sheet, problem, real.site, insist)
     forecasts, on_practice = {name: Forecast.none(why) for name, why in obstacles.items()}, []
     for index, (season, parcel) in enumerate(zip(wheats, real.site.farm.parcels, strict=True)):

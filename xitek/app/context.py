@@ -15,6 +15,7 @@ from starlette.responses import HTMLResponse, JSONResponse, RedirectResponse, Re
 from starlette.routing import Route
 
 import xitek
+from xitek.app.farmstead import Farmstead
 from xitek.app.workspace import Workspace
 from xitek.errors import MISTAKES
 from xitek.language import LANGUAGES, Language
@@ -47,6 +48,7 @@ class Context:
     def __init__(self, request: Request, body: bytes = b"") -> None:
         self.request, self.body, self.query = request, body, request.query_params
         self.workspace: Workspace = request.app.state.workspace
+        self.farm: Farmstead = request.app.state.farm
         self.run: str = request.path_params.get("run", "")
         asked = request.path_params.get("lang")
         self.lang: str = asked if asked in LANGUAGES else LANGUAGES[0]

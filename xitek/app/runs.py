@@ -29,7 +29,7 @@ def listing(context: Context) -> Response:
 def latest(context: Context) -> Response:
     """The latest exploration's screen of that name, if there is an exploration."""
     screen = context.request.path_params["screen"]
-    if screen not in ("edit", "compare", "spring"):
+    if screen not in ("edit", "compare"):
         raise not_found()
     for run in xitek.list_results(context.workspace.folder):
         if run.study is not None:

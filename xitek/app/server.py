@@ -16,11 +16,16 @@ from starlette.routing import Mount, Route
 from starlette.staticfiles import StaticFiles
 
 import xitek
-from xitek.app import ask, compare, edit, runs, spring
+from xitek.app import ask, compare, edit, outlooks, runs, spring
 from xitek.app.context import fault_page
+from xitek.app.farmstead import Farmstead
 from xitek.app.guard import LOOPBACK, Guard
 from xitek.app.workspace import Workspace
 from xitek.errors import MISTAKES
+
+ROUTES = [
+    route for screen in (ask, runs, edit, compare, spring, outlooks) for route in screen.ROUTES
+]
 
 
 @dataclass(frozen=True)
@@ -76,15 +81,15 @@ def _application(workspace: Workspace, token: str) -> Starlette:
         ".svg": "image/svg+xml",
     }.items():
         mimetypes.add_type(kind, ending)
-    screens = [route for screen in (ask, runs, edit, compare, spring) for route in screen.ROUTES]
     application = Starlette(
         routes=[
             Route("/", enter),
             Route(f"/{token}/", enter),
             Mount(f"/{token}/static", StaticFiles(packages=[("xitek.app", "static")])),
-            Mount(f"/{token}/{{lang}}", routes=screens),
+            Mount(f"/{token}/{{lang}}", routes=ROUTES),
         ],
         exception_handlers=dict.fromkeys((*MISTAKES, 404, 500), fault_page),
     )
     application.state.workspace, application.state.token = workspace, token
+    application.state.farm = Farmstead(workspace)
     return application

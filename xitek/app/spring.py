@@ -1,158 +1,364 @@
-"""The fifth screen: each field's advice at a stage, and the outlook of its season.
+"""The fifth screen: the farm's fields, each with what to do at a stage.
 
-The table of fields lives in the browser's tab, which sends it with each request.
+Every answer redraws the whole of it from the farm file, so its menus and its doses agree.
 """
 
-from collections.abc import Sequence
-from dataclasses import asdict, replace
+import datetime
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import replace
+from functools import cached_property
 from pathlib import Path
+from typing import Any
 
 from pydantic import BaseModel, Field
 from starlette.responses import JSONResponse, Response
 
 import xitek
 from xitek.advice.display import NOT_OFFICIAL
-from xitek.api.advise import FieldAdvice
+from xitek.advice.fields import notes_on_table, without_old_advice
 from xitek.app.ask import READING_KEYS
-from xitek.app.context import MOST_UPLOAD_BYTES, Context, download, route
-from xitek.app.editing.field_grid import grid_rows
+from xitek.app.context import MOST_UPLOAD_BYTES, Context, download, link, route
+from xitek.app.editing.farm_grid import FIELDS_TAB, Row, row_of
+from xitek.app.farmstead import FILES, TODAY, Choices, Faults, Weather
 from xitek.app.workspace import not_found
-from xitek.farm import read_year
+from xitek.errors import MISTAKES
+from xitek.farm import FieldSeason, FieldTable, merging, read_fields, read_year, schema
+from xitek.farm.cells import read_date
+from xitek.farm.editing import edited
 from xitek.farm.notes import COLUMN_REMEDY
-from xitek.farm.schema import COLUMNS
+from xitek.farm.reading import coming_harvest
 from xitek.language import Note
 
 MOST_FIELDS = 500
+WEATHER_TAB = "weather"
+# The page to print holds users' text: it may run and load nothing.
+_PRINT_POLICY = "default-src 'none'; img-src data:; style-src 'unsafe-inline'"
 
 
-class _Table(BaseModel):
-    rows: list[dict[str, str]] = Field(max_length=MOST_FIELDS)
-    typed: dict[str, list[str]] = {}
-    today: str = ""
-    insist: bool = False
+class Sent(BaseModel):
+    """The choices on screen, and what to do under them."""
+
+    choices: Choices
+    edits: list[tuple[str, dict[str, str]]] = []
+    fields: list[str] = Field(default=[], max_length=MOST_FIELDS)
+    date: str = ""
+    file: str = ""
+    columns: dict[str, str] = {}
 
 
-def _sheet_and_stage(context: Context) -> tuple[str, str]:
-    """By default, the first stage at which something is applied."""
-    stages = context.bench.vocabulary.stages
-    usual = next((s for s in stages if any(d.resource for d in s.decisions)), stages[0])
-    return context.query.get("sheet", "rules"), context.query.get("stage", usual.name)
+class Screen:
+    """The farm under some choices, of which those that no longer hold are replaced."""
+
+    def __init__(self, context: Context, choices: Choices) -> None:
+        self.context, self.say, self.farm = context, context.say, context.farm
+        self.choices, self.sheets, self.alerts = choices, self.farm.sheets(), list[Any]()
+        if choices.sheet not in self.sheets:
+            if choices.sheet:
+                gone = Note("The sheet {name} is no longer in this folder.", name=choices.sheet)
+                self.alerts.append(gone)
+            choices.sheet = next(iter(self.sheets))
+        try:
+            self.counsel = self.farm.counsel(choices)
+        except MISTAKES as fault:
+            self.alerts.append(fault)
+            choices.sheet = next(name for name in self.sheets if name.startswith("/"))
+            self.counsel = self.farm.counsel(choices)
+        self.adviser = self.counsel.adviser
+        self.columns = self.counsel.columns(context.lang)
+        self.stages = {self.adviser.process.declared[n].name: n for n in self.adviser.stages}
+        self.read()
+
+    def read(self) -> None:
+        """Take in the farm file as it now is."""
+        self.stored, choices = self.farm.seasons(self.counsel.schema), self.choices
+        years = [season.harvest_year for season in self.stored]
+        choices.year = choices.year or max(years, default=coming_harvest())
+        self.years = sorted({*years, choices.year, coming_harvest(), coming_harvest() + 1})
+        self.own = [season for season in self.stored if season.harvest_year == choices.year]
+        if choices.tab not in (*self.stages, FIELDS_TAB, WEATHER_TAB):
+            due = self.adviser.process.declared[self.adviser.current_stage(self.own)].name
+            choices.tab = due if self.own else FIELDS_TAB
+
+    def rewrite(self, change: Callable[[list[FieldSeason]], list[FieldSeason]], what: str) -> None:
+        def checked(before: list[FieldSeason]) -> list[FieldSeason]:
+            _check_count(after := change(before), self.choices.year)
+            return after
+
+        merging.rewrite(self.farm.path, checked, what, self.counsel.schema)
+        self.read()
+
+    def edit(self, edits: list[tuple[str, dict[str, str]]], what: str) -> None:
+        year, known = self.choices.year, self.counsel.schema
+        self.rewrite(lambda seasons: edited(seasons, year, edits, known), what)
+
+    def table(self) -> FieldTable:
+        """Every year of the farm. This one's cells that cannot serve are set aside."""
+        if not self.own:
+            raise xitek.InputError("First type your fields, or drop their table.")
+        others = [season for season in self.stored if season.harvest_year != self.choices.year]
+        return FieldTable((*others, *(self.counsel.sifted(season)[0] for season in self.own)))
+
+    @cached_property
+    def weather(self) -> Weather | Exception | Mapping[str, str] | None:
+        """The season's weather, or why it cannot be read, or a message for each faulty key."""
+        typed, workspace = dict(self.choices.weather), self.context.workspace
+        today = "".join(typed.pop(TODAY, [])).strip()
+        if not typed.get(FILES):
+            return None
+        self.choices.weather[FILES] = [Path(path).name for path in typed[FILES]]
+        try:
+            typed[FILES] = [str(workspace.upload(name)) for name in self.choices.weather[FILES]]
+            filled = xitek.fill_study(None, typed, self.context.lang)
+            if filled.study is None:
+                return filled.errors
+            found = self.counsel.weather(workspace.confined(filled.study), today)
+        except MISTAKES as fault:
+            return fault
+        if found.ensemble.so_far.harvest_year != self.choices.year:
+            return xitek.InputError(
+                "{today} is not in the season of the {year} harvest, so the weather is not used. "
+                "Add this season's days, or give another day."
+            ).format(today=found.today, year=str(self.choices.year))
+        return found
+
+    def rows(self) -> tuple[list[Row], list[str]]:
+        """A row for each field of the year, and the notes that bear on them all."""
+        if not self.own:
+            return [], []
+        table, sheet = read_year(self.table(), year=self.choices.year), self.adviser.sheet
+        index = self.stages.get(self.choices.tab, self.adviser.current_stage(self.own))
+        ensemble = self.weather.ensemble if isinstance(self.weather, Weather) else None
+        lines = self.adviser.lines(index, table.seasons, ensemble)
+        faults: list[Faults] = [self.counsel.sifted(season)[1] for season in self.own]
+        rows = [row_of(*each, self.say) for each in zip(self.own, faults, lines, strict=True)]
+        notes = [*notes_on_table(table, sheet.setting, sheet.rules.vocabulary), *sheet.notes]
+        return rows, [note for note in notes if note != COLUMN_REMEDY]
+
+    def answer(self, **more: object) -> Response:
+        choices, index = self.choices, self.stages.get(self.choices.tab)
+        rows, notes = ([], []) if choices.tab == WEATHER_TAB else self.rows()
+        before, after = self.columns.before(index, rows), self.columns.after(index)
+        # A column stays once it is shown, so that no cell moves while it is typed in.
+        wanted = (n for row in rows for n in (*row.faults, *(row.line.needs if index else ())))
+        added = (n for n in (*choices.added, *wanted) if n not in (*before, *after))
+        choices.added, weather = list(dict.fromkeys(added)), self.weather
+        earlier = max((s.harvest_year for s in self.stored if s not in self.own), default=None)
+        html = self.context.part(
+            "farm",
+            screen=self,
+            rows=rows,
+            notes=notes,
+            stage=None if index is None else self.adviser.process.declared[index],
+            before=before,
+            after=after,
+            earlier=earlier,
+            earlier_names=[each.field for each in self.stored if each.harvest_year == earlier],
+            weather=weather if isinstance(weather, Weather) else None,
+            weather_fault=weather if isinstance(weather, Exception) else None,
+            caveat=NOT_OFFICIAL,
+        )
+        self.farm.keep(choices)
+        errors = weather if isinstance(weather, Mapping) else {}
+        return JSONResponse(
+            {"html": html, "choices": choices.model_dump(), "errors": errors} | more
+        )
 
 
-def _rule_file(context: Context) -> Path:
-    if (path := context.bench.sheet_files().get(_sheet_and_stage(context)[0])) is None:
-        raise not_found()
-    return path
+def _check_count(seasons: Sequence[FieldSeason], year: int) -> None:
+    if sum(season.harvest_year == year for season in seasons) > MOST_FIELDS:
+        raise xitek.InputError(
+            "The page takes {count} fields at most. Split the table.", count=MOST_FIELDS
+        )
 
 
-def fields(context: Context) -> Response:
-    bench, (name, stage) = context.bench, _sheet_and_stage(context)
-    own = bench.study.field.fields
-    first = {"field": context.say("Field {rank}", rank=1)}
+def action(act: Callable[[Screen, Sent], Response | None]) -> Callable[[Context], Response]:
+    """A request that acts on the farm, one at a time, and by default redraws it."""
+
+    def answer(context: Context) -> Response:
+        sent = context.sent(Sent)
+        with context.farm.lock:
+            screen = Screen(context, sent.choices)
+            return act(screen, sent) or screen.answer()
+
+    return answer
+
+
+def page(context: Context) -> Response:
+    choices, query = context.farm.choices(), context.query
+    choices.sheet, choices.tab = query.get("sheet", choices.sheet), query.get("stage", "")
     keys = {key.name: key for key in xitek.study_form(None, context.lang).leaves()}
     climate = replace(
         keys["weather.climate"],
+        choices={**(keys["weather.climate"].choices or {}), "": "–"},
         help=context.say(
             "It continues the season. By default it is fitted on your weather, or else is the "
             "study's."
         ),
     )
-    climates = {**(climate.choices or {}), "": "–"}
+    names = schema.COLUMNS[schema.NAME]
     return context.page(
         "spring",
-        bench=bench,
-        name=name,
-        stage=stage,
-        columns=[
-            asdict(c) for c in xitek.field_columns(bench, bench.sheet(name), stage, context.lang)
-        ],
-        rows=xitek.field_cells(own, context.lang)[:MOST_FIELDS] if own else [first],
-        reading=[*map(keys.get, READING_KEYS), replace(climate, choices=climates)],
-        known=list(COLUMNS),
+        choices=choices.model_dump(),
+        reading=[*map(keys.get, READING_KEYS), climate],
+        name_headers=[names.name, *names.headers, *names.vague],
         most_bytes=MOST_UPLOAD_BYTES,
     )
 
 
-def read_table(context: Context) -> Response:
-    """The rows of a table that was dropped, and what else it held or was taken to mean."""
-    table = read_year(context.workspace.upload(context.query.get("file", "")))
-    if len(table.seasons) > MOST_FIELDS:
-        raise xitek.InputError(
-            "The page takes {count} fields at most. Split the table.", count=MOST_FIELDS
+def from_exploration(context: Context) -> Response:
+    query, sheet = context.query, context.query.get("sheet", "rules")
+    return context.go(link("spring", sheet=f"{context.run}/{sheet}", stage=query.get("stage")))
+
+
+def edit(screen: Screen, sent: Sent) -> None:
+    columns = screen.columns
+    edits = [
+        (field, {name: columns.value(name, text) for name, text in cells.items()})
+        for field, cells in sent.edits
+    ]
+    if edits:
+        fields = dict.fromkeys(field for field, _ in edits)
+        titles = dict.fromkeys(columns.title(name) for _, cells in edits for name in cells)
+        count = screen.say.plural("{count} field", "{count} fields", len(fields))
+        screen.edit(
+            edits, ", ".join([*list(titles)[:3], count if len(fields) > 1 else edits[0][0]])
         )
-    of_rows = (
-        Note("{field}: {note}", field=season.field, note=note)
-        for season in table.seasons
-        for note in season.notes
-    )
-    notes = [context.translate(note) for note in (*table.notes, *of_rows)]
-    return JSONResponse({"rows": grid_rows(table, context.say), "notes": notes})
 
 
-def write_table(context: Context) -> Response:
-    text = xitek.fields_csv(context.sent(_Table).rows, context.lang)
-    return download(f"{context.say('Fields')}.csv", text.encode())
-
-
-def _advice(context: Context) -> FieldAdvice:
-    stage, sent, study = _sheet_and_stage(context)[1], context.sent(_Table), context.bench.study
-    return xitek.advise_fields(
-        _rule_file(context), stage, sent.rows, study=study, insist=sent.insist, lang=context.lang
+def remove(screen: Screen, sent: Sent) -> None:
+    gone = {(name, screen.choices.year) for name in sent.fields}
+    screen.rewrite(
+        lambda seasons: [each for each in seasons if (each.field, each.harvest_year) not in gone],
+        screen.say("Removal of {names}", names=sent.fields),
     )
 
 
-def _notes(notes: Sequence[str], context: Context) -> list[str]:
-    """The notes without the remedy of the command line: the grid has a menu for that."""
-    return [context.translate(note) for note in notes if note != context.say(COLUMN_REMEDY)]
+def spread(screen: Screen, sent: Sent) -> None:
+    """Record the advice of the fields named, or of all, where nothing is on record yet."""
+    if (index := screen.stages.get(screen.choices.tab)) is None:
+        return
+    date: datetime.date | None = None
+    if sent.date.strip():
+        date = read_date(sent.date.strip(), screen.choices.year)
+    edits = [
+        (row.name, screen.adviser.as_spread(index, row.line, date))
+        for row in screen.rows()[0]
+        if row.line.is_to_spread and row.name in (sent.fields or [row.name])
+    ]
+    screen.edit(edits, screen.say("{stage} spread as advised", stage=screen.choices.tab))
 
 
-def advice(context: Context) -> Response:
-    found = _advice(context)
-    rows = found.table.astype(object).where(found.table.notna(), None).to_dict("records")
-    notes, labels = _notes(found.notes, context), context.bench.labels(context.lang)
-    html = context.part("advice", rows=rows, notes=notes, labels=labels, caveat=NOT_OFFICIAL)
-    return JSONResponse({"html": html, "on_practice": bool(found.on_practice)})
+def undo(screen: Screen, _: Sent) -> Response:
+    note, _changes = merging.undo(screen.farm.path)
+    screen.read()
+    return screen.answer(said=screen.say("Undone: {what}.", what=note.values["source"]))
 
 
-def workbook(context: Context) -> Response:
-    found = _advice(context)
-    return download(f"{context.say('Plan')} {found.stage}.xlsx", found.workbook())
+def _dropped(screen: Screen, sent: Sent) -> FieldTable:
+    """The table that was dropped or, with no file, the fields of the sheet's exploration."""
+    field, variables = screen.counsel.study.field, screen.adviser.process.vocabulary.variables
+    source: Any = screen.context.workspace.upload(sent.file) if sent.file else field.fields or []
+    columns = [f"{header}={holds}" for header, holds in sent.columns.items() if holds]
+
+    def read(year: int | None) -> FieldTable:
+        told = columns if sent.file else [*field.columns, *columns]
+        return read_fields(
+            source, year=year, columns=told, variables=variables.values(), keeps_faults=True
+        )
+
+    table = read(None)
+    if table.assumed_year == coming_harvest() != screen.choices.year:
+        table = read(screen.choices.year)
+    _check_count(table.seasons, table.harvest_year)
+    return without_old_advice(table)
 
 
-def outlook(context: Context) -> Response:
-    sent = context.sent(_Table)
-    filled = xitek.fill_study(None, sent.typed, context.lang)
-    if filled.study is None:
-        return JSONResponse({"errors": filled.errors, "warnings": {}, "html": ""})
-    source = context.workspace.confined(filled.study).weather
-    if not source.files:
-        raise xitek.InputError("First drop this season's daily weather.")
-    found = xitek.outlook(
-        source.files,
-        sent.today.strip() or None,
-        climate=str(source.climate) if source.climate else None,
-        rules=_rule_file(context),
-        fields=sent.rows,
-        study=context.bench.study,
-        latitude=source.latitude,
-        station=source.station,
-        columns=source.columns,
-        insist=sent.insist,
-        lang=context.lang,
+def preview(screen: Screen, sent: Sent) -> Response:
+    """What a merge would change, or why it cannot be made, with the menus that mend it."""
+    table, fault, changes, faults, headers = None, None, [], [], list[str]()
+    try:
+        table = _dropped(screen, sent)
+        changes = merging.merge(screen.farm.path, table.seasons, "", False, is_preview=True)
+        faults = [(s.field, f) for s in table.seasons for f in screen.counsel.sifted(s)[1].values()]
+        headers = table.unread
+    except MISTAKES as error:
+        fault, values = error, getattr(error, "values", {})
+        if error.code == "no-field-column":
+            headers = str(values["headers"]).split(", ")
+        elif error.code == "column":
+            cause = getattr(values.get("cause"), "values", values)
+            headers = [str(cause[key]) for key in ("header", "one", "other") if key in cause]
+    html = screen.context.part(
+        "merge",
+        screen=screen,
+        name=Path(sent.file).name or screen.counsel.study.name,
+        table=table,
+        fault=fault,
+        faults=faults,
+        added=[each for each in changes if not each.column],
+        changed=sorted((c for c in changes if c.column), key=lambda c: c.before is None),
+        held=dict.fromkeys(headers, "") | sent.columns,
     )
-    ranges: dict[str, dict[str, list[object]]] = {}
-    for field, quantity, *ends in found.table.itertuples(index=False):
-        ranges.setdefault(field, {})[quantity] = ends
-    html = context.part("outlook", outlook=found, ranges=ranges, notes=_notes(found.notes, context))
-    answer = {"errors": {}, "warnings": {}, "html": html, "on_practice": bool(found.on_practice)}
-    return JSONResponse(answer)
+    return JSONResponse({"html": html})
+
+
+def merge(screen: Screen, sent: Sent) -> Response:
+    table, name = _dropped(screen, sent), Path(sent.file).name or screen.counsel.study.name
+    merging.merge(screen.farm.path, table.seasons, name, False)
+    if all(season.harvest_year != screen.choices.year for season in table.seasons):
+        screen.choices.year = table.harvest_year
+    screen.read()
+    return screen.answer(said=screen.say("{name} is merged.", name=name))
+
+
+def write_table(screen: Screen, _: Sent) -> Response:
+    lang = screen.context.lang
+    rows = [
+        {schema.header_of(name, lang): text for name, text in row.items()}
+        for row in xitek.field_cells(FieldTable(tuple(screen.own)), lang)
+    ]
+    name = f"{screen.say('Fields')} {screen.choices.year}.csv"
+    return download(name, xitek.fields_csv(rows, lang).encode())
+
+
+def _plan(screen: Screen) -> Any:
+    choices, counsel = screen.choices, screen.counsel
+    return xitek.plan(
+        counsel.path,
+        screen.table(),
+        study=counsel.study,
+        year=choices.year,
+        insist=choices.insist,
+        lang=screen.context.lang,
+    )
+
+
+def workbook(screen: Screen, _: Sent) -> Response:
+    return download(f"{screen.say('Plan')} {screen.choices.year}.xlsx", _plan(screen).workbook())
+
+
+def printed(context: Context) -> Response:
+    try:
+        choices = Choices.model_validate(dict(context.query))
+    except ValueError:
+        raise not_found() from None
+    with context.farm.lock:
+        html = _plan(Screen(context, choices)).page()
+    return Response(
+        html, headers={"Content-Security-Policy": _PRINT_POLICY}, media_type="text/html"
+    )
 
 
 ROUTES = [
-    route("/runs/{run}/spring", fields),
-    route("/runs/{run}/advice", advice, "POST"),
-    route("/runs/{run}/workbook", workbook, "POST"),
-    route("/runs/{run}/outlook", outlook, "POST"),
-    route("/fields", read_table),
-    route("/fields.csv", write_table, "POST"),
+    route("/spring", page),
+    route("/runs/{run}/spring", from_exploration),
+    route("/spring/print", printed),
+    route("/spring/edit", action(edit), "POST"),
+    route("/spring/remove", action(remove), "POST"),
+    route("/spring/spread", action(spread), "POST"),
+    route("/spring/undo", action(undo), "POST"),
+    route("/spring/preview", action(preview), "POST"),
+    route("/spring/merge", action(merge), "POST"),
+    route("/spring/table", action(write_table), "POST"),
+    route("/spring/workbook", action(workbook), "POST"),
 ]

@@ -1,14 +1,17 @@
 """Merge a table into a farm file, or undo that, and tell what changed."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import replace
 from pathlib import Path
 from typing import NamedTuple
 
 from rules.names import fold
+from xitek.farm.columns import Schema
+from xitek.farm.editing import sift, texts_of
 from xitek.farm.history import with_history
 from xitek.farm.record import FieldSeason, merged
 from xitek.farm.rows import cells_of
+from xitek.farm.schema import COLUMNS, schema_with
 from xitek.farm.store import open_farm
 from xitek.language import Note
 
@@ -23,7 +26,9 @@ class Change(NamedTuple):
     after: object
 
 
-def merge(path: Path, seasons: Sequence[FieldSeason], source: str, whole: bool) -> list[Change]:
+def merge(
+    path: Path, seasons: Sequence[FieldSeason], source: str, whole: bool, is_preview: bool = False
+) -> list[Change]:
     """Merges the records by field and year or, if `whole`, puts them in place of those stored."""
     with open_farm(path, writing=True, creating=True) as farm:
         seasons = list(_respelt(seasons, farm.names()))
@@ -32,12 +37,39 @@ def merge(path: Path, seasons: Sequence[FieldSeason], source: str, whole: bool) 
         written = []
         for season in seasons:
             old = stored.get(key := (season.field, season.harvest_year))
-            stored[key] = merged(old, season, adds_up=True) if old and not whole else season
+            stored[key] = _merged(old, season) if old and not whole else season
             if stored[key] != old:
                 written.append(stored[key])
-        if changes := list(_changes(before, list(stored.values()))):
+        if (changes := list(_changes(before, list(stored.values())))) and not is_preview:
             farm.append(written, source)
     return changes
+
+
+def _merged(old: FieldSeason, new: FieldSeason) -> FieldSeason:
+    """A cell that was kept as typed gives way to the new one. A new one clears what it replaces."""
+    cells = cells_of(new)
+    old = replace(old, unread={name: t for name, t in old.unread.items() if name not in cells})
+    if faulty := COLUMNS.keys() & new.unread:
+        kept = {name: text for name, text in texts_of(old).items() if name not in faulty}
+        old = sift(old, kept, schema_with())[0]
+    return merged(old, new, adds_up=True)
+
+
+def rewrite(
+    path: Path,
+    change: Callable[[list[FieldSeason]], Sequence[FieldSeason]],
+    source: str,
+    known: Schema | None = None,
+) -> None:
+    """Stores what `change` makes of all the records, as one merge that can be undone."""
+    with open_farm(path, writing=True, creating=True) as farm:
+        before = {(each.field, each.harvest_year): each for each in farm.seasons(known=known)}
+        after = {(each.field, each.harvest_year): each for each in change([*before.values()])}
+        written = [season for key, season in after.items() if season != before.get(key)]
+        renamed = {old: new for old, new in zip(before, after, strict=False) if new not in before}
+        removed = {key: renamed.get(key) for key in before if key not in after}
+        if written or removed:
+            farm.append(written, source, removed)
 
 
 def undo(path: Path) -> tuple[Note, list[Change]]:

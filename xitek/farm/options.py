@@ -6,7 +6,7 @@ from pathlib import Path
 from rules.names import fold
 from weather import tables
 from xitek.farm.columns import IGNORE, places_of
-from xitek.farm.reading import Fields
+from xitek.farm.reading import Fields, FieldTable
 from xitek.farm.schema import schema_with
 from xitek.farm.store import is_farm_file
 
@@ -33,5 +33,7 @@ def _has_header(fields: Fields, header: str) -> bool:
     if isinstance(fields, str | Path):
         is_table = not is_farm_file(path := Path(fields))
         return is_table and bool(tables.find_tables(path, lambda row: bool(places_of(header, row))))
+    if isinstance(fields, FieldTable):
+        return False
     rows = fields if isinstance(fields, Sequence) else [fields]
     return any(places_of(header, [*map(str, row)]) for row in rows)

@@ -17,6 +17,7 @@ from xitek.farm.operations import NITROGEN_UNIT
 from xitek.farm.record import FieldSeason, Operation, Work
 from xitek.farm.schema import (
     AREA,
+    COLUMNS,
     CROP,
     LEVER_OF,
     MANURE,
@@ -63,6 +64,9 @@ def obstacle(
     if not is_winter_wheat(season):
         crop = label("choice", season.description[CROP])
         return Note("Its crop is not winter wheat: {crop}.", crop=crop)
+    for column in (column for column in season.unread if column.split(" (")[0] in COLUMNS):
+        note = Note('Its {column}, "{text}", cannot be used: correct it or empty it.')
+        return note.format(column=column, text=season.unread[column][:60])
     for product in (each.product for each in season.work(Work.ORGANIC) if each.amount):
         if product not in PRODUCTS:
             return Note(

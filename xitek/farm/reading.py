@@ -15,7 +15,7 @@ from xitek.farm import cells, schema
 from xitek.farm.columns import Heading, Holds
 from xitek.farm.history import with_history
 from xitek.farm.record import FieldSeason, error_at, harvest_year_of, merged, reconciled
-from xitek.farm.rows import Cell, season_of
+from xitek.farm.rows import Cell, cells_of, season_of
 from xitek.farm.schema import HORIZON, MANURE, NAME, PREVIOUS_CROP, YEAR, schema_with
 from xitek.farm.sheets import Row, rows_of_file, rows_of_records, some
 from xitek.farm.store import is_farm_file, open_farm
@@ -24,7 +24,7 @@ from xitek.language import Note
 if TYPE_CHECKING:
     import pandas as pd
 
-Fields: TypeAlias = "str | Path | pd.DataFrame | Sequence[Mapping[str, Any]]"
+Fields: TypeAlias = "str | Path | pd.DataFrame | Sequence[Mapping[str, Any]] | FieldTable"
 
 MAX_FIELDS = 20_000
 MAX_NAME_CHARACTERS = 200
@@ -61,11 +61,15 @@ def read_fields(
     columns: Sequence[str] = (),
     variables: Iterable[Variable] = (),
     source: str = "fields",
+    keeps_faults: bool = False,
 ) -> FieldTable:
     """Every field-season of a table, as it is written. `year` is for rows that give none.
 
     `columns` say what unknown headers hold. Messages call a table that is no file `source`.
+    If it `keeps_faults`, a cell that cannot be read goes to `unread` under its column's name.
     """
+    if isinstance(fields, FieldTable):
+        return fields
     known, notes = schema_with(variables), list[str]()
     if isinstance(fields, str | Path) and is_farm_file(Path(fields)):
         if columns:
@@ -93,10 +97,14 @@ def read_fields(
     for row, name, own_year in zip(rows, names, years, strict=True):
         for harvest_year, filled in _by_year(row, own_year).items():
             season, key = (
-                season_of(name, harvest_year, filled, row.place),
+                season_of(name, harvest_year, filled, row.place, keeps_faults),
                 (name.casefold(), harvest_year),
             )
             by_key[key] = _joined(by_key[key], season) if key in by_key else season
+    for each in by_key.values() if keeps_faults else ():
+        if each.unread.keys() & cells_of(replace(each, unread={})):
+            # The fault is in one of several parts of a cell, such as a layer: it is refused.
+            read_fields(fields, year=year, columns=columns, variables=variables)
     return FieldTable(tuple(map(reconciled, by_key.values())), tuple(notes), assumed)
 
 

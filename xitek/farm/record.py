@@ -145,6 +145,11 @@ class FieldSeason:
         years = date.year + (date.month >= 9) - self.harvest_year
         return season_day(f"{date.day}/{date.month}") + 365 * years
 
+    def date(self, day: float) -> datetime.date:
+        """The date of a day of the season."""
+        own = datetime.date(2001, 9, 1) + datetime.timedelta(int(day))  # no 29 February follows
+        return own.replace(year=own.year - 2002 + self.harvest_year)
+
     def error(self, cause: object) -> InputError:
         return error_at(self.place, self.field, cause)
 

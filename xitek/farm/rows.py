@@ -42,8 +42,13 @@ NOT_YET = "not yet"
 LEAST_YIELD_Q_HA = 12.5  # a lower figure is more likely in tonnes than a failed crop
 
 
-def season_of(field: str, year: int, cells: Sequence[Cell], place: str) -> FieldSeason:
-    """The record of a row's filled cells. For another crop, a cell unfit for wheat stays text."""
+def season_of(
+    field: str, year: int, cells: Sequence[Cell], place: str, keeps_faults: bool = False
+) -> FieldSeason:
+    """The record of a row's filled cells.
+
+    One that cannot be read stays text if it `keeps_faults`, or if the crop is not wheat.
+    """
     crops = (_read(h, text, year) for h, text in cells if h.column is COLUMNS[CROP])
     is_wheat = next(crops, names.WINTER_WHEAT[0]) in names.WINTER_WHEAT
     values: dict[str, Any] = {}
@@ -56,7 +61,7 @@ def season_of(field: str, year: int, cells: Sequence[Cell], place: str) -> Field
         try:
             value = _read(heading, text, year)
         except InputError as cause:
-            if not is_wheat:
+            if keeps_faults or not is_wheat:
                 has_unit = heading.unit in ("", column.unit) or not text[-1].isdigit()
                 unread[column.name] = text if has_unit else f"{text} {heading.unit}"
                 continue

@@ -22,6 +22,8 @@ ANY_DATE = "date"
 LEVER_OF = {key: v for v in LEVERS for key, table in v.tables().items() if table == "field"}
 OF_THE_PARCEL = (NAME, AREA, SOIL, PREVIOUS_CROP, RESERVE, *LEVER_OF)
 DESCRIPTION = (AREA, CROP, SOIL, PREVIOUS_CROP, RESERVE, *(k for k in LEVER_OF if k != MANURE))
+USUALLY_GIVEN = (NAME, AREA, SOIL, PREVIOUS_CROP, OBJECTIVE, VARIETY, "date_semis", MANURE)
+NOT_STORED = (YEAR, BLOCK, HORIZON, MANURE_DATE, DETAIL, ANY_DATE)  # as cells of their own
 # What a field keeps from year to year, and what it keeps from one wheat to the next.
 LASTING = (AREA, SOIL, RESERVE, "irrigation_nitrate_mg_l")
 LASTING_IN_WHEAT = (OBJECTIVE, "cau", "aims_at_protein")

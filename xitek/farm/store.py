@@ -4,9 +4,10 @@ A merge only appends rows, so undoing it deletes them. A record is stored as its
 """
 
 import datetime
+import itertools
 import json
 import sqlite3
-from collections.abc import Collection, Iterable, Iterator
+from collections.abc import Collection, Iterable, Iterator, Mapping
 from contextlib import closing, contextmanager
 from dataclasses import dataclass, replace
 from pathlib import Path
@@ -20,6 +21,8 @@ from xitek.farm.schema import COLUMNS, NAME, YEAR, schema_with
 from xitek.language import Note
 from xitek.storage.versions import migrated
 
+Key = tuple[str, int]  # a field and its harvest year
+
 FORMAT_VERSION = 1
 APPLICATION_ID = int.from_bytes(b"XTEK")
 WAIT_S = 120  # for another writer
@@ -31,7 +34,8 @@ _TABLES = (
         field TEXT NOT NULL,
         harvest_year INTEGER NOT NULL,
         merge INTEGER NOT NULL REFERENCES merges (id),
-        cells TEXT NOT NULL,  -- JSON: the text of each column that XITEK reads
+        rank INTEGER NOT NULL,  -- its place among the rows, which it keeps under a new name
+        cells TEXT NOT NULL,  -- JSON: the text of each column that XITEK reads, or null if removed
         unread TEXT NOT NULL,  -- JSON: the user's own columns
         UNIQUE (field, harvest_year, merge)
     )""",
@@ -39,9 +43,9 @@ _TABLES = (
     f"PRAGMA user_version = {FORMAT_VERSION}",
 )
 # Each field-season as its last merge left it, in the order in which they were first added.
-_LATEST = """SELECT field, harvest_year, cells, unread FROM field_seasons JOIN (
-        SELECT min(id) AS first, max(id) AS last FROM field_seasons GROUP BY field, harvest_year
-    ) ON field_seasons.id = last ORDER BY first"""
+_LATEST = """SELECT field, harvest_year, rank, cells, unread FROM field_seasons JOIN (
+        SELECT max(id) AS last FROM field_seasons GROUP BY field, harvest_year
+    ) ON field_seasons.id = last WHERE cells != 'null' ORDER BY rank"""
 
 
 def is_farm_file(path: Path) -> bool:
@@ -59,9 +63,7 @@ class FarmFile:
     database: sqlite3.Connection
 
     def names(self) -> list[str]:
-        return [
-            name for (name,) in self.database.execute("SELECT DISTINCT field FROM field_seasons")
-        ]
+        return list(dict.fromkeys(name for name, *_ in self.database.execute(_LATEST)))
 
     def seasons(
         self, fields: Collection[str] | None = None, known: Schema | None = None
@@ -76,7 +78,7 @@ class FarmFile:
             return heading if is_theirs else Heading(header)
 
         seasons = []
-        for field, year, cells, unread in self.database.execute(_LATEST):
+        for field, year, _, cells, unread in self.database.execute(_LATEST):
             if fields is None or field in fields:
                 filled = [(known.heading(name), text) for name, text in json.loads(cells).items()]
                 filled += [(own(header), text) for header, text in json.loads(unread).items()]
@@ -84,8 +86,13 @@ class FarmFile:
                 seasons.append(reconciled(season_of(field, year, filled, place)))
         return seasons
 
-    def append(self, seasons: Iterable[FieldSeason], source: str) -> None:
-        """Store these records as one merge."""
+    def append(
+        self, seasons: Iterable[FieldSeason], source: str, removed: Mapping[Key, Key | None] = {}
+    ) -> None:
+        """Store these records as one merge. Each row that is `removed` may name its successor."""
+        ranks = {row[:2]: row[2] for row in self.database.execute(_LATEST)}
+        ranks |= {new: ranks[old] for old, new in removed.items() if new}
+        free_ranks = itertools.count(max(ranks.values(), default=0) + 1)
         now = datetime.datetime.now().astimezone().isoformat(timespec="seconds")
         merge = self.database.execute("INSERT INTO merges VALUES (NULL, ?, ?)", (now, source))
 
@@ -93,11 +100,11 @@ class FarmFile:
             cells = cells_of(replace(season, unread={}), "%Y-%m-%d")
             texts = {name: text_of(c) for name, c in cells.items() if name not in (NAME, YEAR)}
             stored = (json.dumps(each, ensure_ascii=False) for each in (texts, season.unread))
-            return season.field, season.harvest_year, merge.lastrowid, *stored
+            key = season.field, season.harvest_year
+            return *key, merge.lastrowid, ranks.get(key) or next(free_ranks), *stored
 
-        self.database.executemany(
-            "INSERT INTO field_seasons VALUES (NULL, ?, ?, ?, ?, ?)", map(row, seasons)
-        )
+        rows = [*map(row, seasons), *((*key, merge.lastrowid, 0, "null", "{}") for key in removed)]
+        self.database.executemany("INSERT INTO field_seasons VALUES (NULL, ?, ?, ?, ?, ?, ?)", rows)
 
     def last_merge(self) -> tuple[str, datetime.datetime, set[str]]:
         """Its source, its time and the fields that it changed."""

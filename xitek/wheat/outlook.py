@@ -73,9 +73,12 @@ class Quantity:
 
 QUANTITIES = {
     "J_1cm": Quantity(Note("épi 1 cm"), lambda s: np.floor(s.crop.ear_1cm_day)),
+    "J_2_noeuds": Quantity(Note("second node"), lambda s: np.floor(s.crop.second_node_day)),
+    "J_derniere_feuille": Quantity(Note("flag leaf"), lambda s: np.floor(s.crop.flag_leaf_day)),
     "J_epiaison": Quantity(
         Note("heading", context="stage"), lambda s: np.floor(s.crop.heading_day)
     ),
+    "J_floraison": Quantity(Note("flowering"), lambda s: np.floor(s.crop.anthesis_day)),
     "J_maturite": Quantity(Note("maturity"), lambda s: np.floor(s.crop.maturity_day)),
     "yield_q_ha": Quantity(Note("yield, q/ha"), lambda s: s.crop.yield_q_ha, 1),
     "protein_pct": Quantity(
@@ -83,6 +86,9 @@ QUANTITIES = {
     ),
     INN: Quantity(Note("INN today"), lambda s: s[_INN_TODAY], 2),
 }
+COMING_STAGES = [name for name, each in QUANTITIES.items() if each.decimals is None]
+# What the model and the weather tell well enough for an adviser not to be asked, beside dates.
+TOLD_BY_WEATHER = ("reserve_eau", "deficit", "stade", "pluie_7j", "pluie_21j")
 
 
 @dataclass(frozen=True)
@@ -170,6 +176,12 @@ def rested_day(stage: WheatStage, levers: Sequence[Lever], work: Itinerary, toda
 def with_simulated_objective(parcel: Parcel, site: Site) -> Parcel:
     objective_q_ha = round(on_record(site, parcel, attainable_yield_q_ha))
     return replace(parcel, keys=((_OBJECTIVE, objective_q_ha),))
+
+
+def objectives_q_ha(problem: WheatProblem, book: FieldBook) -> Floats:
+    """The yield objective that each field's balance takes, even before it can be worked out."""
+    terms = Nitrogen.among(problem.levers).workings(book)
+    return np.zeros(book.count) + next(term.value for term in terms if term.symbol == "Y")
 
 
 def simulated_objectives_q_ha(

@@ -94,6 +94,16 @@ def list_results(folder: str | Path) -> list[ListedResults]:
     return sorted(filter(None, found), key=lambda each: each.written, reverse=True)
 
 
+def sheet_files(folder: Path) -> dict[str, Path]:
+    """The files of an exploration's own sheets, then of those that users saved, by name."""
+    listed = read_manifest(folder).files
+    first = [folder / f"{name}.txt" for name in ("rules", "practice", "fixed")]
+    others = [*folder.glob("alternatives/*.txt"), *folder.glob("[!.]*.txt")]
+    others.sort(key=lambda path: (path.relative_to(folder).as_posix() not in listed, path))
+    inside = (p for p in first + others if p.resolve().is_relative_to(folder.resolve()))
+    return {path.stem: path for path in inside if path.is_file()}
+
+
 @lru_cache(maxsize=1024)
 def _listed(run: Path, stamps: tuple[int, ...]) -> ListedResults | None:
     """The folder, if it is an exploration. Studies are slow to read, hence the cache."""

@@ -13,6 +13,7 @@ import rules
 import weather
 from rules.names import fold
 from xitek.app.editing.effects import Effect, cautions_on, effects_of
+from xitek.app.editing.listing import sheet_files
 from xitek.app.editing.years import (
     KindOfYear,
     SeasonStory,
@@ -83,12 +84,7 @@ class Workbench:
 
     def sheet_files(self) -> dict[str, Path]:
         """The files of the exploration's own sheets, then of those that users saved, by name."""
-        folder, listed = self.results.folder, self.results.manifest.files
-        first = [folder / f"{name}.txt" for name in ("rules", "practice", "fixed")]
-        others = [*folder.glob("alternatives/*.txt"), *folder.glob("[!.]*.txt")]
-        others.sort(key=lambda path: (path.relative_to(folder).as_posix() not in listed, path))
-        inside = (p for p in first + others if p.resolve().is_relative_to(folder.resolve()))
-        return {path.stem: path for path in inside if path.is_file()}
+        return sheet_files(self.results.folder)
 
     @as_input_errors()
     def sheet(self, name: str) -> rules.RuleSheet:
