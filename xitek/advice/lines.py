@@ -11,7 +11,7 @@ from xitek.advice.doses import Window
 from xitek.advice.ensemble import Ensemble
 from xitek.advice.fields import RealFields, obstacle_to
 from xitek.advice.forecast import PILOT_SEASONS, Forecaster, Prospect
-from xitek.advice.suitability import Sheet, Suitability
+from xitek.advice.suitability import Choice, Sheet, Suitability
 from xitek.errors import MISTAKES, InputError
 from xitek.farm import FieldSeason, Measurement, Operation, Work, cells_of
 from xitek.farm.record import Value, decision_names
@@ -19,6 +19,7 @@ from xitek.farm.schema import DATED, OBJECTIVE, PREVIOUS_CROP, SOIL, STAGES, VAR
 from xitek.language import Note
 from xitek.process import Episodes, Floats, Stream
 from xitek.wheat import WheatProcess
+from xitek.wheat.farm import Parcel
 from xitek.wheat.itinerary import Itinerary
 from xitek.wheat.outlook import RELIQUAT, objectives_q_ha, running_totals
 
@@ -56,17 +57,24 @@ class Line:
         return self.amount is not None and not self.is_done
 
 
+class _Unchecked(Suitability):
+    def choose(self, parcel: Parcel) -> Choice:
+        return Choice(self.sheet.rules)
+
+
 class Adviser:
     """The lines of a sheet. Each is kept, so that a change to a field costs that field alone.
 
     The weather dates the pass and gives what it can tell, such as soil water. It never
-    stands in for a measurement of the soil's or the crop's nitrogen.
+    stands in for a measurement of the soil's or the crop's nitrogen. Lines that only serve to
+    describe the fields need not be `checked` against practice, which takes seconds.
     """
 
-    def __init__(self, sheet: Sheet, insist: bool) -> None:
+    def __init__(self, sheet: Sheet, insist: bool, checked: bool = True) -> None:
         self.sheet, self.insist, problem = sheet.completed(), insist, sheet.setting.problem
         self.process = WheatProcess(problem)
-        self._suitability = Suitability(self.sheet, problem, problem.site, insist)
+        kind = Suitability if checked else _Unchecked
+        self._suitability = kind(self.sheet, problem, problem.site, insist)
         self._kept: dict[tuple[int, str], Line] = {}
         self._episodes = Episodes(sheet.setting.study.seed, Stream.TEST, 0, PILOT_SEASONS)
         self._ensemble: Ensemble | None = None

@@ -69,6 +69,7 @@ class Counsel:
     def __init__(self, path: Path, study: Study, insist: bool) -> None:
         self.path, self.study = path, study
         self.adviser = Adviser(Sheet.read(path, study), insist)
+        self.describer = Adviser(self.adviser.sheet, insist, checked=False)
         self.schema: Schema = schema_with(self.adviser.process.vocabulary.variables.values())
         self._sifted: dict[str, tuple[FieldSeason, Faults]] = {}
         self._weather: tuple[object, Weather] | None = None

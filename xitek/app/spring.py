@@ -126,9 +126,11 @@ class Screen:
         if not self.own:
             return [], []
         table, sheet = read_year(self.table(), year=self.choices.year), self.adviser.sheet
-        index = self.stages.get(self.choices.tab, self.adviser.current_stage(self.own))
-        ensemble = self.weather.ensemble if isinstance(self.weather, Weather) else None
-        lines = self.adviser.lines(index, table.seasons, ensemble)
+        if (index := self.stages.get(self.choices.tab)) is None:
+            lines = self.counsel.describer.lines(self.adviser.stages[0], table.seasons)
+        else:
+            ensemble = self.weather.ensemble if isinstance(self.weather, Weather) else None
+            lines = self.adviser.lines(index, table.seasons, ensemble)
         faults: list[Faults] = [self.counsel.sifted(season)[1] for season in self.own]
         rows = [row_of(*each, self.say) for each in zip(self.own, faults, lines, strict=True)]
         notes = [*notes_on_table(table, sheet.setting, sheet.rules.vocabulary), *sheet.notes]

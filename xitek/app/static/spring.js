@@ -4,6 +4,7 @@ import { fill, valuesOf } from "./forms.js";
 import { alarm, all, ask, busy, download, on, one, patch, showFault, showMessages } from "./page.js";
 
 const TYPING_PAUSE_MS = 1500;
+const SLOW_MS = 1000;
 const [farm, weather, outlook, dialog] = ["#farm", "#weather", "#outlook", "#merge"].map((id) => one(id));
 const CELL = "#farm [data-column]";
 let choices = JSON.parse(farm.dataset.choices);
@@ -34,6 +35,7 @@ function act(action, made = () => ({})) {
   waiting++;
   queue = queue.then(async () => {
     const { chosen, sent, ...body } = made() ?? {};
+    const slow = setTimeout(tell, SLOW_MS, farm.dataset.slow);
     let said = "";
     try {
       const answer = await busy(farm, () => ask(`spring/${action}`, { choices: { ...choices, ...chosen }, ...body }));
@@ -48,6 +50,7 @@ function act(action, made = () => ({})) {
         await ask("spring/edit", { choices }).then(show, (cause) => one("#sheet") || showFault(farm, cause));
       }
     }
+    clearTimeout(slow);
     if (!--waiting) tell(said);
   });
   return queue;
