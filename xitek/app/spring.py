@@ -75,7 +75,7 @@ class Screen:
         choices.year = choices.year or max(years, default=coming_harvest())
         self.years = sorted({*years, choices.year, coming_harvest(), coming_harvest() + 1})
         self.own = [season for season in self.stored if season.harvest_year == choices.year]
-        if choices.tab not in (*self.stages, FIELDS_TAB, WEATHER_TAB):
+        if choices.tab not in (*(self.stages if self.own else ()), FIELDS_TAB, WEATHER_TAB):
             due = self.adviser.process.declared[self.adviser.current_stage(self.own)].name
             choices.tab = due if self.own else FIELDS_TAB
 

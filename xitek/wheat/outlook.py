@@ -86,7 +86,7 @@ QUANTITIES = {
     ),
     INN: Quantity(Note("INN today"), lambda s: s[_INN_TODAY], 2),
 }
-COMING_STAGES = [name for name, each in QUANTITIES.items() if each.decimals is None]
+COMING_STAGES = ("J_1cm", "J_2_noeuds", "J_derniere_feuille", "J_epiaison", "J_floraison")
 # What the model and the weather tell well enough for an adviser not to be asked, beside dates.
 TOLD_BY_WEATHER = ("reserve_eau", "deficit", "stade", "pluie_7j", "pluie_21j")
 

@@ -21,6 +21,7 @@ const cellAt = (row, column) => all("[data-column]", row).find((cell) => cell.da
 function show({ html, errors, ...answer }) {
   choices = answer.choices;
   patch(farm, html, (input) => input === typing || unsent.has(input) || input.id === "spread-on");
+  if (typing) typing.scrollIntoView({ block: "nearest", inline: "nearest" });
   weather.hidden = outlook.hidden = choices.tab !== "weather";
   one("#dropping").hidden = !weather.hidden;
   showMessages(weather, { errors, warnings: {} });
