@@ -2,13 +2,15 @@
 
 Run: python benchmarks/expected_responses.py [PARAMETER_FILE]
 
-The shipped values are fitted to stay within these ranges, so meeting them is not validation.
+The shipped values are fitted to stay within the `steered` ranges, and the assumed values of covers
+and yellow rust were set by hand to meet theirs. Meeting those is not validation.
 Unless stated: a deep loam at Chartres after rapeseed, Rubisko sown on 15 October at 250 seeds/m²,
 180 kg N in three passes, and the usual fungicides.
 """
 
 import sys
-from functools import cache
+from dataclasses import replace
+from functools import cache, cached_property
 
 import numpy as np
 import pandas as pd
@@ -23,12 +25,13 @@ from usual_plan import (
 import crop_model
 import weather
 import xitek
-from crop_model import Crop, Event, Input, Parameters
+from crop_model import Cover, Crop, Event, Input, Parameters
 
 SEED = 2  # the tests hold the model to the same ranges on other seasons
 END = weather.SEASON_DAYS
 USUAL_DOSES = {172: 40, 207: 100, 246: 40}
 SPRAYS = {Event.SECOND_NODE: 0.6, Event.FLAG_LEAF: 0.8, Event.ANTHESIS: 0.6}
+COVER_DELAY_DAYS = 20  # after harvest
 SHALLOW_SOIL = "argilo-calcaire-superficiel"
 
 # A response's name, its value, and the lowest and highest expected.
@@ -54,11 +57,16 @@ class Experiment:
         soil: str = "limon-profond",
         previous_crop: str = "colza",
     ) -> None:
-        varieties = tuple(crop_model.VARIETIES[name] for name in ("Rubisko", "LG Absalon"))
+        usual, tolerant = (crop_model.VARIETIES[name] for name in ("Rubisko", "LG Absalon"))
+        varieties = (usual, tolerant, replace(usual, yellow_rust_note=4))
         soil_and_crop = crop_model.SOILS[soil], crop_model.PREVIOUS_CROPS[previous_crop]
         field = crop_model.Field(*soil_and_crop, varieties, DISEASE_CONTROL)
         forcing, draws = _seasons(climate, count)
         self.bare = crop_model.start(forcing, field, parameters, draws)
+
+    @cached_property
+    def usual(self) -> Crop:
+        return self.plan().advance(END)
 
     def plan(self, total=180, doses=None, sowing=SOWING_DAY, seeds=SEEDS_M2, variety=0) -> Crop:
         crop = self.bare.plan_sowing(sowing, variety, seeds).plan_harvest(0, HARVEST_MOISTURE_PCT)
@@ -69,6 +77,8 @@ class Experiment:
         return crop
 
     def harvest(self, *total, **plan) -> Crop:
+        if not total and not plan:
+            return self.usual
         return self.plan(*total, **plan).advance(END)
 
     def q(self, *total, **plan) -> float:
@@ -101,8 +111,8 @@ def nitrogen(loam: Experiment) -> list[Response]:
         ("Protein, %", protein[180], 11, 12),
         ("Protein from 140 to 180 kg N", protein[180] - protein[140], 0.5, 0.9),
         ("Protein from 180 to 220 kg N", protein[220] - protein[180], 0.45, 0.85),
-        ("Protein from a third pass", protein[180] - two_passes.protein_pct.mean(), 0.17, 0.5),
-        ("Yield from a third pass, q/ha", q[180] - two_passes.yield_q_ha.mean(), 0, 1.5),
+        ("Protein from a third pass", protein[180] - two_passes.protein_pct.mean(), 0.27, 0.55),
+        ("Yield from a third pass, q/ha", q[180] - two_passes.yield_q_ha.mean(), 0, 2),
         ("Soil N at harvest with no nitrogen, kg/ha", left[0], 21, 40),
         ("Its rise to 140 kg N", left[140] - left[0], -3, 3),
         ("Its rise from 220 to 300 kg N, a kg", (left[300] - left[220]) / 80, 0.27, 0.65),
@@ -132,7 +142,7 @@ def sowing(loam: Experiment) -> list[Response]:
         ("At 100 seeds", 100 * loam.q(seeds=100) / usual, 86, 96),
         ("Water used from sowing to harvest, mm", used_mm.mean(), 380, 520),
         ("Soil N on 1 February, kg/ha", reliquat.mean(), 42, 58),
-        ("Nitrogen in the crop then, kg/ha", winter.crop_n_kg_ha.mean(), 10, 25),
+        ("Nitrogen in the crop then, kg/ha", winter.crop_n_kg_ha.mean(), 8, 25),
         ("INN at flag leaf", flag_leaf.nitrogen_index.mean(), 0.87, 1.05),
         ("Leaf area index at flag leaf", flag_leaf.lai.mean(), 4, 7),
         ("Ear 1 cm, days after 1 March", last.stage_time("ear_1cm").mean() - 181, 22, 33),
@@ -188,8 +198,8 @@ def other_fields(parameters: Parameters, count: int, loam: Experiment) -> list[R
     warmer, late = paris.harvest(), paris.q(sowing=85, seeds=350)
     second_wheat = Experiment(parameters, count, previous_crop="ble").q(220)
     return [
-        ("A second wheat given 220 kg N, % of yield", 100 * second_wheat / loam.q(), 83, 93),
-        ("Shallow soil: yield with no nitrogen, q/ha", shallow.q(0), 25, 38),
+        ("A second wheat given 220 kg N, % of yield", 100 * second_wheat / loam.q(), 87, 93),
+        ("Shallow soil: yield with no nitrogen, q/ha", shallow.q(0), 28, 44),
         ("Shallow soil: yield, q/ha", fed.yield_q_ha.mean(), 57, 70),
         ("Shallow soil: its coefficient of variation, %", _cv_pct(fed), 15, 23),
         ("Shallow soil: q/ha a mm in late May", gain_q_mm, 0.17, 0.26),
@@ -200,13 +210,94 @@ def other_fields(parameters: Parameters, count: int, loam: Experiment) -> list[R
     ]
 
 
-def responses(parameters: Parameters, count: int) -> list[Response]:
+def soil_supply(parameters: Parameters, count: int) -> list[Response]:
+    def unfed(previous_crop: str, soil: str = "limon-profond", climate: str = "chartres") -> Crop:
+        return Experiment(parameters, count, climate, soil, previous_crop).harvest(0)
+
+    def q(*field: str) -> float:
+        return unfed(*field).yield_q_ha.mean()
+
+    wheat, baled, peas = (unfed(name) for name in ("ble", "ble-paille-enlevee", "pois"))
+    straw_kg_ha = (wheat.crop_n_kg_ha - baled.crop_n_kg_ha).mean()
+    return [
+        ("With no nitrogen, after wheat, q/ha", wheat.yield_q_ha.mean(), 34, 52),
+        ("After peas", peas.yield_q_ha.mean(), 48, 66),
+        ("Its uptake with straw dug in, against baled, kg/ha", straw_kg_ha, -24, -8),
+        ("Shallow soil with no nitrogen, after wheat, q/ha", q("ble", SHALLOW_SOIL), 15, 28),
+        ("After sunflower", q("tournesol", SHALLOW_SOIL), 22, 36),
+        ("The same at Toulouse", q("tournesol", SHALLOW_SOIL, "toulouse"), 22, 36),
+    ]
+
+
+def next_winter(parameters: Parameters, count: int, loam: Experiment) -> list[Response]:
+    north = Experiment(parameters, count, "lille", "limon-moyen").harvest()
+    bare_kg_ha = loam.harvest().next_autumn.soil_mineral_n_kg_ha.mean()
+    return [
+        ("Soil N on 15 November, bare, kg/ha", bare_kg_ha, 60, 95),
+        (
+            "Medium loam at Lille, bare: nitrate, mg/L",
+            north.next_spring.nitrate_mg_l.mean(),
+            38,
+            85,
+        ),
+    ]
+
+
+def covers(parameters: Parameters, count: int) -> list[Response]:
+    bare = Experiment(parameters, count, "lille", "limon-moyen").harvest()
+    sown, volunteers = (
+        bare.plan_cover(kind, COVER_DELAY_DAYS) for kind in (Cover.SOWN, Cover.VOLUNTEERS)
+    )
+
+    def avoided_pct(crop: Crop) -> float:
+        own, usual = (c.next_spring.leached_n_kg_ha - c.leached_n_kg_ha for c in (crop, bare))
+        return 100 * (1 - own.mean() / usual.mean())
+
+    left = [crop.next_autumn.soil_mineral_n_kg_ha.mean() for crop in (bare, volunteers, sown)]
+    lost_mm = (bare.next_spring.drained_mm - sown.next_spring.drained_mm).mean()
+    return [
+        ("Medium loam at Lille: soil N on 15 November, bare", left[0], 50, 95),
+        ("Under volunteers", left[1], 30, 65),
+        ("Under a cover sown 20 days after harvest", left[2], 20, 50),
+        ("That cover's shoots, t/ha", sown.next_autumn.biomass_g_m2.mean() / 100, 1, 3),
+        ("The next winter's leaching that it avoids, %", avoided_pct(sown), 36, 75),
+        ("That volunteers avoid", avoided_pct(volunteers), 20, 52),
+        ("Drainage that the cover takes, mm", lost_mm, 10, 45),
+    ]
+
+
+def yellow_rust(parameters: Parameters, count: int) -> list[Response]:
+    healthy = replace(parameters, values={**parameters.values, "rust.inoculum": 0})
+    rusted, spared = Experiment(parameters, count), Experiment(healthy, count)
+    is_struck = rusted.bare.read("rust_inoculum") > 0
+
+    def loss_q_ha(variety: int) -> np.ndarray:
+        with_rust, without = (
+            each.plan(variety=variety).without_usual_fungicides().advance(END).yield_q_ha
+            for each in (rusted, spared)
+        )
+        return (without - with_rust)[is_struck]
+
+    susceptible = loss_q_ha(2)
+    return [
+        ("Yellow rust, untreated: q/ha lost at note 4 when it comes", susceptible.mean(), 15, 28),
+        ("At worst", susceptible.max(), 45, 80),
+        ("At note 7", loss_q_ha(0).mean(), 1, 7),
+    ]
+
+
+def steered(parameters: Parameters, count: int) -> list[Response]:
+    """The responses that the fit holds within their ranges."""
     loam = Experiment(parameters, count)
-    return [*nitrogen(loam), *sowing(loam), *disease(loam), *other_fields(parameters, count, loam)]
+    return [
+        *(*nitrogen(loam), *sowing(loam), *disease(loam), *other_fields(parameters, count, loam)),
+        *(*soil_supply(parameters, count), *next_winter(parameters, count, loam)),
+    ]
 
 
-def table(parameters: Parameters) -> pd.DataFrame:
-    rows = pd.DataFrame(responses(parameters, 2048), columns=["response", "model", "low", "high"])
+def table(parameters: Parameters, count: int = 2048) -> pd.DataFrame:
+    every = [row for part in (steered, covers, yellow_rust) for row in part(parameters, count)]
+    rows = pd.DataFrame(every, columns=["response", "model", "low", "high"])
     return rows.assign(
         missed=np.where(rows["model"].between(rows["low"], rows["high"]), "", "missed")
     )

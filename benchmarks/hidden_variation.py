@@ -19,7 +19,7 @@ from xitek.trials.replay import replay_observations
 
 CAUSES = {
     "growth": ("growth",),
-    "soil supply": ("mineralisation", "initial_nitrogen"),
+    "soil supply": ("mineralisation", "initial_nitrogen", "residues"),
     "immobilisation": ("immobilisation",),
     "need": ("nitrogen_need",),
 }

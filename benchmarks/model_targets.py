@@ -21,6 +21,7 @@ import xitek
 from crop_model import Parameters
 from xitek.trials import Score
 from xitek.trials.curves import NITROGEN_EUR_KG, WHEAT_EUR_T
+from xitek.trials.decisions import harvested_yields
 
 SEASONS = 1024
 RATES_KG_HA = np.arange(0, 361, 10)
@@ -80,11 +81,17 @@ def trials(score: Score) -> dict[str, dict[str, float]]:
     rates = score.best_rate_errors.query("source == 'broadbalk' and group == 'first_wheat'")
     fungicide = score.contrast_errors.set_index(["contrast", "source", "nitrogen"]).sort_index()
     briwecs = fungicide.loc["fungicide", "briwecs", "high"]
+    plots = harvested_yields(score.pairs).query("source == 'broadbalk' and manure_t_ha == 0")
+    means = plots.groupby("nitrogen_kg_ha")[["observed", "simulated"]].mean()
+    gain = means.loc[240] - means.loc[96]
     return {
         "Trials": {
             "dry yield RMSE, t/ha": yields["all"],
             "the same, sources weighed alike": (yields.drop("all") ** 2).mean() ** 0.5,
             "protein RMSE, points": protein["all"],
+            "Broadbalk: gain from 96 to 240 kg N, % of the measured": 100
+            * gain.iloc[1]
+            / gain.iloc[0],
             "protein, sources weighed alike": (protein.drop("all") ** 2).mean() ** 0.5,
         },
         **{

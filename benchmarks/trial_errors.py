@@ -2,10 +2,10 @@
 
 Run: python benchmarks/trial_errors.py REFERENCE_FOLDER [--cross-validate]
 
-The folder holds trials_full/ and regions/. The fit of shipped_fit.py resumes from the shipped
-values, and rewrites them in crop_model/parameters.toml and docs/parameters.md. Cross-validation
-changes no value: it fits each fold afresh from the priors. Each writes its errors in
-crop_model/accuracy.toml. Run both after any change to an equation, a prior or an assumed value.
+The folder holds trials_full/, regions/ and responses/. The fit of shipped_fit.py resumes from the
+shipped values, and rewrites them in crop_model/parameters.toml and docs/parameters.md.
+Cross-validation changes no value: it fits each fold afresh from the priors. Each writes its errors
+in crop_model/accuracy.toml. Run both after any change to an equation, a prior or an assumed value.
 """
 
 import argparse
@@ -18,12 +18,11 @@ import pandas as pd
 import tomlkit
 from model_targets import french_years, trials
 from regions import Regions
-from shipped_fit import SHIPPED, ShippedFit
+from shipped_fit import PRIORS, SHIPPED, Evidence, ShippedFit, parameters_at
 
 from crop_model import Parameters
-from xitek.trials import Score, read_trials
+from xitek.trials import Score
 from xitek.trials.choices import FITTED_NAMES
-from xitek.trials.replay import replay_observations
 from xitek.trials.scoring import score_of
 
 FOLDS = 5
@@ -76,19 +75,23 @@ def write_shipped_values(parameters: Parameters) -> None:
 
 
 def calibrate(folder: Path) -> None:
-    replay, table = replay_observations(read_trials(folder / "trials_full"))
-    shipped = ShippedFit(replay, table, Regions(folder / "regions", draws=2)).solve(SHIPPED)
+    evidence = Evidence(folder)
+    replay, table = evidence.replay, evidence.table
+    shipped = ShippedFit(evidence).solve(SHIPPED)
     write_shipped_values(shipped)
     write_accuracy("fitted", score_of(table, replay.simulated(shipped)))
 
 
 def cross_validate(folder: Path) -> None:
-    replay, table = replay_observations(read_trials(folder / "trials_full"))
-    few_draws, regions = Regions(folder / "regions", draws=2), Regions(folder / "regions")
+    evidence, regions = Evidence(folder), Regions(folder / "regions")
+    replay, table, priors = evidence.replay, evidence.table, parameters_at(0 * PRIORS)
+    first_slopes = evidence.slopes(priors)
     unseen, unseen_pct = np.empty(len(table)), np.empty(len(regions.years))
     for fold in range(FOLDS):
         years = range(1900 + fold, 2100, FOLDS)
-        parameters = ShippedFit(replay, table, few_draws, years).solve()
+        parameters = ShippedFit(evidence, np.setdiff1d(evidence.years, years)).solve(
+            priors, first_slopes
+        )
         for values, simulated, rows in (
             (unseen, replay.simulated(parameters), table),
             (unseen_pct, regions.simulated_pct(parameters), regions.years),

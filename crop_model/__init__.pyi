@@ -1,5 +1,4 @@
 from .accuracy import shipped_accuracy as shipped_accuracy
-from .climate import winter_surplus_mm as winter_surplus_mm
 from .crop import Crop as Crop
 from .crop import Event as Event
 from .crop import start as start
@@ -18,6 +17,7 @@ from .initial import DRAWS as DRAWS
 from .inputs import MINERAL_FERTILISERS as MINERAL_FERTILISERS
 from .inputs import ORGANIC_FERTILISERS as ORGANIC_FERTILISERS
 from .inputs import Input as Input
+from .intercrop import Cover as Cover
 from .parameters import DEFINITIONS as DEFINITIONS
 from .parameters import TERM_BOUNDS as TERM_BOUNDS
 from .parameters import Parameters as Parameters

@@ -3,6 +3,7 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from enum import Enum
+from functools import cached_property
 from typing import Self
 
 import numpy as np
@@ -14,6 +15,7 @@ from crop_model.field import Field
 from crop_model.forcing import Forcing
 from crop_model.initial import DRAWS, Array, bare_soil, variety_traits
 from crop_model.inputs import Input
+from crop_model.intercrop import AUTUMN_DAY, DESTRUCTION_DAY, SPRING_DAY, Cover, destroyed, stubble
 from crop_model.parameters import Parameters
 from crop_model.readings import Readings
 from crop_model.state import ROWS, layer_rows
@@ -87,6 +89,35 @@ class Crop(Readings):
             planned_harvest_day=self._due(day),
             harvest_moisture_pct=self._spread("max_moisture_pct", max_moisture_pct, np.inf),
         )
+
+    def plan_cover(self, cover: ArrayLike, delay_days: ArrayLike) -> Self:
+        """Choose the `Cover` that follows the wheat. It is sown, or the stubble is tilled for its
+        volunteers, on the first workable day from so many days after harvest."""
+        return self._with(
+            cover=self._spread("cover", cover, max(Cover)),
+            cover_delay_days=self._spread("delay_days", delay_days, 100),
+        )
+
+    @cached_property
+    def next_autumn(self) -> Self:
+        """The field on 15 November, were it harvested today. Its plants are then the cover's, and
+        its totals, such as what has leached, run on from the wheat's."""
+        states = stubble(self.advance(0).states, self.parameters)
+        cleared = replace(
+            self,
+            forcing=self.forcing.following,
+            states=states,
+            schedule=self.schedule[:, :0],
+            scheduled_inputs=(),
+            planned={},
+        )
+        return cleared.advance(AUTUMN_DAY)
+
+    @cached_property
+    def next_spring(self) -> Self:
+        """The same on 1 April. The cover is dug in on 1 February, before a spring crop."""
+        winter = self.next_autumn.advance(DESTRUCTION_DAY)
+        return replace(winter, states=destroyed(winter.states, self.parameters)).advance(SPRING_DAY)
 
     def with_soil_mineral_n(self, kg_ha: ArrayLike) -> Self:
         """Scale the profile's mineral nitrogen to match a soil test, except where that is NaN."""
@@ -207,7 +238,6 @@ def start(
     *,
     first_day: ArrayLike = 0,
     exact_dates: bool = False,
-    next_winter_surplus_mm: ArrayLike | None = None,
 ) -> Crop:
     """A batch of seasons with bare soil, on the morning of `first_day`.
 
@@ -220,9 +250,6 @@ def start(
         initial soil, mineralisation, growth and pests. A missing name is 0, the median season.
     exact_dates
         Do all work on its planned day whatever the weather, as when replaying a trial.
-    next_winter_surplus_mm
-        The climate's mean of `winter_surplus_mm`, from which leaching after harvest is worked out.
-        By default each season's own winter stands for the next.
     """
     fields = [field] if isinstance(field, Field) else field
     first_days = np.rint(np.asarray(first_day, dtype=float))
@@ -234,9 +261,7 @@ def start(
     varieties = [variety for each in fields for variety in each.varieties]
     nothing = np.empty((len(states), 0, 2, LANES), dtype=np.float32)
     traits = variety_traits(varieties, parameters)
-    return Crop(
-        forcing, parameters, states, next_winter_surplus_mm, traits, nothing, (), planned={}
-    )
+    return Crop(forcing, parameters, states, traits, nothing, (), planned={})
 
 
 def _checked(draws: Mapping[str, ArrayLike], seasons: int) -> dict[str, Array]:

@@ -44,6 +44,8 @@ class Soil:
     fertility_pct: float = _within(40, 130, default=92.0)
     capillary_rise_mm_day: float = _within(0, 3, default=0.0)  # from the rock, into a dry soil
     ph: float = _within(4, 9.5, default=7.0)  # of the topsoil; 8 or more on chalk and limestone
+    # What the soil releases over the same months beyond Mh, where the balance's figure is low.
+    extra_mineralisation_kg_ha: float = _within(-100, 100, default=0.0)
 
     def __post_init__(self) -> None:
         _check_ranges(self)
@@ -71,6 +73,7 @@ class Variety:
     n_need_kg_q: float = _within(2, 4.5, default=3.0)  # b
     n_need_quality_kg_q: float = _within(2, 4.5, default=3.0)  # bq, aiming at 11.5 % protein
     fusarium_note: float = _within(1, 9, default=5.0)  # high is resistant
+    yellow_rust_note: float = _within(1, 9, default=6.0)  # high is resistant
 
     def __post_init__(self) -> None:
         _check_ranges(self)
@@ -81,10 +84,14 @@ class PreviousCrop:
     """What the last crop leaves behind."""
 
     name: str
-    residue_effect_kg_ha: float = _within(-60, 100, default=0.0)  # Mr
-    mineral_n_left_kg_ha: float = _within(0, 300, default=35.0)  # on 1 September, in a deep loam
-    take_all_risk: float = _within(0, 3, default=0.0)  # 1 for a second wheat
+    residue_effect_kg_ha: float = _within(-60, 100, default=0.0)  # Mr; sets the residues' nitrogen
+    # In a deep loam, on 1 September or at its harvest if that is later.
+    mineral_n_left_kg_ha: float = _within(0, 300, default=35.0)
+    take_all_risk: float = _within(0, 20, default=0.0)  # 1 for a second wheat
     fusarium_risk: float = _within(0, 10, default=1.0)  # 3 or 4 after maize
+    residues_t_ha: float = _within(0, 20, default=4.0)  # dry matter dug in, roots included
+    # Days from 1 September until its harvest usually starts; 0 if it is over by then.
+    harvest_day: float = _within(0, 100, default=0.0)
 
     def __post_init__(self) -> None:
         _check_ranges(self)
@@ -101,6 +108,7 @@ class Field:
     weed_pressure: float = _within(0, 20, default=1.0)  # 3 to 5 in a blackgrass field
     cover_crop_effect_kg_ha: float = _within(0, 100, default=0.0)  # MrCi
     irrigation_nitrate_mg_l: float = _within(0, 300, default=0.0)
+    is_straw_removed: bool = False  # that of the wheat itself
 
     def __post_init__(self) -> None:
         _check_ranges(self)

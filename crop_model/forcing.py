@@ -1,7 +1,9 @@
 """Daily weather, laid out for the kernel."""
 
 import math
-from dataclasses import dataclass
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+from functools import cached_property
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
@@ -12,18 +14,36 @@ from crop_model.errors import ParameterError
 from crop_model.state import WEATHER_NAMES
 
 CIVIL_TWILIGHT_DEG = -6.0
+YEAR_DAYS = 365
+WINTER_DAYS = 212  # from 1 September to 31 March
+FOLLOWING_FROM_DAY = 242  # 1 May, before any harvest
 WINTER_AND_SPRING, EARLY_SUMMER = slice(105, 235), slice(235, 305)  # split on 24 April
 
 
 @dataclass(frozen=True, eq=False)
 class Forcing:
-    """The weather of a batch of seasons. Day 0 is 1 September."""
+    """The weather of a batch of seasons. Day 0 is 1 September.
+
+    `next_winter` gives the weather that follows each season, from 1 September to 31 March, as
+    [days, variable, seasons]. Without it, each season's own winter stands for the next.
+    """
 
     blocks: Block  # [blocks, days, variable, lanes]
     daylength: Block  # [blocks, days, 1, lanes], with one block for all if they share a latitude
     lane_order: LaneOrder
     co2_ppm: NDArray[np.float64]
     warming_c: NDArray[np.float64]
+    next_winter: Callable[[], ArrayLike] | None = None
+
+    @cached_property
+    def following(self) -> "Forcing":
+        """The weather from 1 May, which is its day 0, to the end of the next winter."""
+        winter = self.blocks[:, :WINTER_DAYS]
+        if self.next_winter is not None:
+            rows = np.reshape(self.next_winter(), (-1, self.seasons))
+            winter = self.lane_order.to_blocks(rows).reshape(winter.shape)
+        summer = self.blocks[:, FOLLOWING_FROM_DAY:YEAR_DAYS]
+        return replace(self, blocks=np.concatenate([summer, winter], axis=1), next_winter=None)
 
     @property
     def seasons(self) -> int:

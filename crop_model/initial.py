@@ -2,12 +2,12 @@
 
 from collections.abc import Mapping, Sequence
 from operator import attrgetter
+from statistics import NormalDist
 from typing import TypeAlias
 
 import numpy as np
 from numpy.typing import NDArray
 
-from crop_model.climate import air_dryness
 from crop_model.field import Field, Variety
 from crop_model.forcing import Forcing
 from crop_model.parameters import Parameters
@@ -29,13 +29,14 @@ DRAWS = (
     "fusarium",
     "immobilisation",
     "nitrogen_need",
+    "rust",
+    "volunteers",
+    "residues",
 )
 
 LAYER_THICKNESS_CM = 30.0
 SOWING_DEPTH_CM = 3.0
 REFERENCE_CO2_PPM = 420.0
-INITIAL_NITROGEN_SHARES = np.array([[0.5], [0.25], [0.15], [0.1]])
-LEAST_NET_MINERALISATION = 0.25  # of Mh: buried straw cannot lock up all that humus releases
 AMMONIA_LOSS_BY_PH = ((5.5, 8.5), (0.0, 2.0))  # a straight line, as in STICS, and 1 at pH 7
 N_KG_HA_MM_PER_NITRATE_MG_L = 0.01 * 14 / 62
 TYPICAL_VARIETY = Variety("typical")
@@ -54,27 +55,33 @@ def bare_soil(
         return np.array(list(map(attrgetter(name), fields)), dtype=float)
 
     factor = {name: np.exp(parameters[f"luck.{name}"] * draws[name]) for name in DRAWS}
-    humus_kg_ha = figure("soil.humus_mineralisation_kg_ha")
-    residues_kg_ha = parameters["field.residue_release"] * (
-        figure("previous_crop.residue_effect_kg_ha") + figure("cover_crop_effect_kg_ha")
+    humus_kg_ha = np.maximum(
+        figure("soil.humus_mineralisation_kg_ha") + figure("soil.extra_mineralisation_kg_ha"), 0
     )
-    released_kg_ha = np.maximum(
-        humus_kg_ha + residues_kg_ha, LEAST_NET_MINERALISATION * humus_kg_ha
-    )
+    residues_t_ha = figure("previous_crop.residues_t_ha")
+    effect_kg_ha = figure("previous_crop.residue_effect_kg_ha") + figure("cover_crop_effect_kg_ha")
+    carbon_kg_ha, nitrogen_kg_ha = previous_residues(residues_t_ha, effect_kg_ha, parameters)
+    rust_from = NormalDist().inv_cdf(1 - parameters["rust.share_of_years"])
     co2_gain = (forcing.co2_ppm / REFERENCE_CO2_PPM) ** parameters["field.co2_effect"]
     season: dict[str, Array | float] = {
         **{name: np.inf for name in ROWS if name.endswith("_day")},
         "day": first_day,
         "last_day": forcing.days - 1,
+        "previous_harvest_day": figure("previous_crop.harvest_day") - 1,
+        "residue_c_kg_ha": carbon_kg_ha,
+        "residue_n_kg_ha": nitrogen_kg_ha * factor["residues"],
+        "returned_straw_share": np.where(
+            figure("is_straw_removed"), parameters["residues.stubble_share"], 1
+        ),
         "drainage_rate": figure("soil.drainage_rate"),
         "potential_mineralisation_kg_ha": (
-            released_kg_ha * factor["mineralisation"] / parameters["field.normalised_days"]
+            humus_kg_ha * factor["mineralisation"] / parameters["field.normalised_days"]
         ),
         "soil_fertility": figure("soil.fertility_pct") / 100,
         "growth_potential": co2_gain * factor["growth"],
         "alkalinity": np.interp(figure("soil.ph"), *AMMONIA_LOSS_BY_PH),
         "irrigation_n_kg_ha_mm": figure("irrigation_nitrate_mg_l") * N_KG_HA_MM_PER_NITRATE_MG_L,
-        "air_dryness": air_dryness(forcing, parameters),
+        "air_dryness": np.exp(parameters["field.drying_with_warming"] * forcing.warming_c),
         "nitrogen_need": factor["nitrogen_need"],
         "immobilisation_factor": factor["immobilisation"],
         "weed_pressure": figure("weed_pressure") * factor["weeds"],
@@ -82,6 +89,8 @@ def bare_soil(
         "take_all_pressure": figure("previous_crop.take_all_risk") * factor["take_all"],
         "disease_pressure": factor["disease"],
         "disease_control": figure("disease_control"),
+        "rust_inoculum": parameters["rust.inoculum"] * factor["rust"] * (draws["rust"] > rust_from),
+        "volunteer_factor": factor["volunteers"],
         "fusarium_inoculum": figure("previous_crop.fusarium_risk"),
         "fusarium_pressure": factor["fusarium"],
         "storm_exposure": factor["storms"],
@@ -109,6 +118,7 @@ def bare_soil(
     # A soil that mineralises more also leaves more behind the previous crop.
     richness = (1 + humus_kg_ha / parameters["field.reference_mineralisation"]) / 2
     mineral_kg_ha = figure("previous_crop.mineral_n_left_kg_ha") * richness
+    profile = thickness_cm * np.exp(-top_cm / parameters["field.leftover_depth"])
     layers = {
         "top_cm": top_cm,
         "thickness_cm": thickness_cm,
@@ -117,7 +127,7 @@ def bare_soil(
         "unreachable_n_kg_ha": unreachable_kg_ha * thickness_cm / depth_cm,
         "root_activity": np.exp(-top_cm / parameters["field.root_activity_depth"]),
         "water_mm": capacity_mm * moisture,
-        "mineral_n_kg_ha": mineral_kg_ha * factor["initial_nitrogen"] * INITIAL_NITROGEN_SHARES,
+        "mineral_n_kg_ha": mineral_kg_ha * factor["initial_nitrogen"] * profile / profile.sum(0),
     }
 
     state = np.zeros((STORED_ROWS, forcing.seasons), dtype=np.float32)
@@ -126,6 +136,22 @@ def bare_soil(
     for name, values in layers.items():
         state[layer_rows(name)] = values
     return state
+
+
+def previous_residues(
+    residues_t_ha: Array, effect_kg_ha: Array, parameters: Parameters
+) -> tuple[Array, Array]:
+    """The carbon and nitrogen of the previous crop's residues, in kg/ha (ours).
+
+    Their nitrogen is seldom known, so it follows from the balance's Mr: residues with an Mr of 0
+    have an ordinary content, and each kilogram of Mr adds some or takes some away.
+    """
+    least, most = parameters["residues.least_c_n"], parameters["residues.greatest_c_n"]
+    carbon_kg_ha = 1000 * parameters["residues.carbon"] * residues_t_ha
+    nitrogen_kg_ha = carbon_kg_ha / parameters["residues.neutral_c_n"]
+    nitrogen_kg_ha = nitrogen_kg_ha + parameters["residues.nitrogen_per_effect"] * effect_kg_ha
+    nitrogen_kg_ha = np.maximum(nitrogen_kg_ha, carbon_kg_ha / most)
+    return np.maximum(carbon_kg_ha, least * nitrogen_kg_ha), nitrogen_kg_ha
 
 
 def variety_traits(varieties: Sequence[Variety], parameters: Parameters) -> dict[str, Array]:
@@ -161,5 +187,6 @@ def variety_traits(varieties: Sequence[Variety], parameters: Parameters) -> dict
         "protein_aptitude": 1 + parameters["variety.protein_note_effect"] * note("protein_note"),
         "lodging_susceptibility": falling_with("lodging_note", "lodging_note_effect"),
         "disease_susceptibility": falling_with("disease_note", "disease_note_effect"),
+        "rust_susceptibility": falling_with("yellow_rust_note", "rust_note_effect"),
         "fusarium_susceptibility": falling_with("fusarium_note", "fusarium_note_effect"),
     }

@@ -4,9 +4,7 @@ from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
-from numpy.typing import ArrayLike
 
-from crop_model.climate import winter_surplus_mm
 from crop_model.engine.lanes import Block
 from crop_model.forcing import Forcing
 from crop_model.initial import Array
@@ -18,8 +16,7 @@ MARKET_MOISTURE = 0.15
 PROTEIN_PER_NITROGEN = 5.7
 SOIL_TEST_DEPTH_CM = 90.0
 LOG_RISK_PER_FUSARIUM_CLASS = 0.35
-# Five equally likely winters, in standard deviations from the mean.
-WINTERS = np.array([[-1.4], [-0.53], [0.0], [0.53], [1.4]])
+NITRATE_MG_L_PER_KG_N_HA_MM = 100 * 62 / 14
 
 
 def _fourth(values: Array) -> Array:
@@ -45,7 +42,6 @@ class Readings:
     forcing: Forcing
     parameters: Parameters
     states: Block
-    next_winter_surplus_mm: ArrayLike | None
 
     day = StateRow()
     sowing_day = StateRow()
@@ -70,6 +66,7 @@ class Readings:
     fusarium_share = StateRow()  # of the grain
     lodged_fraction = StateRow()
     leached_n_kg_ha = StateRow()
+    drained_mm = StateRow()
 
     def read(self, name: str) -> Array:
         """Any variable of `state.Constants` or `state.State`, as [seasons]. Days are whole."""
@@ -122,8 +119,17 @@ class Readings:
 
     @property
     def disease_incidence(self) -> Array:
-        """Share of third leaves from the top on which a scout finds a lesion (ours)."""
-        return 1 - np.exp(-self.diseased_share / self.parameters["disease.visible_severity"])
+        """Share of third leaves from the top on which a scout finds septoria (ours)."""
+        return self._incidence("lesion_share", "disease")
+
+    @property
+    def rust_incidence(self) -> Array:
+        """Share of the upper leaves on which a scout finds yellow rust (ours)."""
+        return self._incidence("rust_lesion_share", "rust")
+
+    def _incidence(self, row: str, group: str) -> Array:
+        lesions = self.read(row) * (1 - self.read("disease_control"))
+        return 1 - np.exp(-lesions / self.parameters[f"{group}.visible_severity"])
 
     @property
     def lodging_risk(self) -> Array:
@@ -189,31 +195,18 @@ class Readings:
         plump = 1 - 1 / (1 + _fourth(_fourth(weight)))
         return np.where(np.isfinite(self.maturity_day), 1 - unweathered * plump * wholesome, 0.0)
 
-    @cached_property
-    def next_winter_leaching_kg_ha(self) -> Array:
-        """Today's mineral nitrogen that the climate's winters would leach, on average.
-
-        Burns's formula for nitrate spread through the profile: exp(−½ water held / drainage).
-        """
-        capacity_mm = self.read_layers("capacity_mm").sum(axis=0)
-        held_mm = capacity_mm + self.read_layers("bound_water_mm").sum(axis=0)
-        refill_mm = self.parameters["losses.harvest_deficit"] * capacity_mm
-        surplus_mm = self.next_winter_surplus_mm
-        if surplus_mm is None:
-            surplus_mm = winter_surplus_mm(self.forcing, self.parameters)
-        else:
-            surplus_mm = np.asarray(surplus_mm) + self.parameters["losses.surplus_spread"] * WINTERS
-        drainage_mm = np.atleast_2d(np.maximum(surplus_mm - refill_mm, 1.0))
-        share = np.exp(-held_mm / (2 * drainage_mm)).mean(axis=0)
-        return np.asarray(self.soil_mineral_n_kg_ha * share)
+    @property
+    def nitrate_mg_l(self) -> Array:
+        """Nitrate in all the water that has drained so far; 0 if none has."""
+        leached_kg_ha_mm = self.leached_n_kg_ha / np.maximum(self.drained_mm, 1e-6)
+        return np.asarray(NITRATE_MG_L_PER_KG_N_HA_MM * leached_kg_ha_mm)
 
     @property
     def n2o_n_kg_ha(self) -> Array:
-        """N₂O by the emission factors of IPCC (2019), next winter's leaching included."""
-        leached_kg_ha = self.leached_n_kg_ha + self.next_winter_leaching_kg_ha
+        """N₂O so far, by the emission factors of IPCC (2019)."""
         applied_kg_ha = self.nitrogen_applied_kg_ha + self.organic_n_applied_kg_ha
         return (
             self.parameters["losses.direct_n2o"] * applied_kg_ha
-            + self.parameters["losses.leached_n2o"] * leached_kg_ha
+            + self.parameters["losses.leached_n2o"] * self.leached_n_kg_ha
             + self.parameters["losses.volatilised_n2o"] * self.read("volatilised_n_kg_ha")
         )

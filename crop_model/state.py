@@ -20,6 +20,7 @@ class Constants:
     """What no process changes."""
 
     last_day: Real
+    is_intercrop: Real  # 1 in every season of a batch, once the wheat has been cleared
 
     # Work
     keeps_exact_dates: Real  # 1 in a trial, whose work was done whatever the weather
@@ -27,8 +28,12 @@ class Constants:
     seeds_m2: Real
     planned_harvest_day: Real
     harvest_moisture_pct: Real
+    returned_straw_share: Real
+    cover: Real  # an `intercrop.Cover`
+    cover_delay_days: Real  # after harvest
 
     # The field, its climate and its random draws
+    previous_harvest_day: Real
     drainage_rate: Real
     capillary_rate: Real  # share of the deepest layer's deficit that rises into it in a day
     potential_mineralisation_kg_ha: Real
@@ -44,9 +49,11 @@ class Constants:
     take_all_pressure: Real
     disease_pressure: Real
     disease_control: Real
+    rust_inoculum: Real  # 0 in most seasons
     fusarium_inoculum: Real  # from the previous crop
     fusarium_pressure: Real
     storm_exposure: Real
+    volunteer_factor: Real
 
     # The variety
     vernalisation_need_days: Real
@@ -57,6 +64,7 @@ class Constants:
     protein_aptitude: Real
     lodging_susceptibility: Real
     disease_susceptibility: Real
+    rust_susceptibility: Real
     fusarium_susceptibility: Real
 
 
@@ -83,11 +91,13 @@ class State:
     vernalisation_days: Real
     development: Real  # degree days slowed by short days and want of cold
     elongation: Real  # 0 at ear 1 cm, 1 at heading
+    flowered_share: Real  # of the florets
     grain_set: Real  # 0 at anthesis, 1 when grains start to fill
     filling: Real  # 0 when grains start to fill, 1 at maturity
 
     # Stand and canopy
     plants_m2: Real
+    covered_share: Real  # of the ground, under a cover crop or volunteers
     snow_cm: Real
     shoots_per_plant: Real
     stand_vigour: Real
@@ -104,6 +114,7 @@ class State:
     unrooted_cm: Real  # of soil below the roots
     root_damage: Real  # share of growth lost to waterlogging and take-all
     surface_deficit_mm: Real
+    surface_wetness: Real
     free_water_mm: Real
     waterlogging: Real
     topsoil_moisture: Real
@@ -118,11 +129,16 @@ class State:
     surface_fertiliser_kg_ha: Real
     surface_ammonia_source_kg_ha: Real  # the ammonium nitrate that would lose as much ammonia
     manure_n_kg_ha: Real  # organic, and still to be released
+    residue_c_kg_ha: Real
+    residue_n_kg_ha: Real
+    microbial_n_kg_ha: Real  # from residues, and still to be released
+    humified_n_kg_ha: Real  # from residues, for good
     crop_n_kg_ha: Real  # in shoots
+    late_n_kg_ha: Real  # of which taken up since flag leaf
     critical_n_kg_ha: Real
     nitrogen_index: Real
     seed_n_kg_ha: Real
-    mineralised_n_kg_ha: Real
+    mineralised_n_kg_ha: Real  # less what the microbes of residues took
     immobilised_n_kg_ha: Real
     volatilised_n_kg_ha: Real
     denitrified_n_kg_ha: Real
@@ -150,10 +166,13 @@ class State:
     pest_loss: Real
     leaf_fungicide: Real  # label doses left
     ear_fungicide: Real
-    latent_share: Real  # of the upper leaves, as are the next three
+    latent_share: Real  # of the upper leaves, as are the next six
     sporulating_share: Real
     lesion_share: Real  # sporulating or dead, were there no usual programme
-    diseased_share: Real  # the same, under the field's usual programme
+    rust_latent_share: Real
+    rust_sporulating_share: Real
+    rust_lesion_share: Real
+    diseased_share: Real  # the lesions of both diseases, under the field's usual programme
     fusarium_share: Real  # of the grain
     low_light_stress: Real  # of the last days, from 0 to 1
     fertile_share: Real  # of the florets
@@ -180,7 +199,7 @@ class Rates:
     trafficable: Real  # 1 if a tractor can go out
     irrigation_mm: Real
     development_rate: Real
-    surface_wetness: Real
+    flowering_share: Real  # of the florets, that open today
     root_health: Real
     sap_flow: Real  # to the grain: 1 until maturity, then fading
     microbial_activity: Real

@@ -17,6 +17,8 @@ from crop_model.engine.maths import (
 from crop_model.processes.stages import after
 from crop_model.state import OneSeason, Real
 
+USUAL_PAR_MJ_M2 = Real(9.0)
+
 
 class Canopy(NamedTuple):
     leaf_area_per_nitrogen: Real
@@ -31,6 +33,7 @@ class Canopy(NamedTuple):
 class Growth(NamedTuple):
     par_share: Real
     radiation_use_efficiency: Real
+    bright_light_loss: Real
     juvenile_efficiency: Real
     filling_efficiency: Real
     optimum_temperature: Real
@@ -38,6 +41,7 @@ class Growth(NamedTuple):
     lethal_temperature: Real
     nitrogen_sensitivity: Real
     drought_tolerance: Real
+    drought_stunting: Real
     night_respiration: Real
     cool_night: Real
     lodging_sensitivity: Real
@@ -123,11 +127,15 @@ def stage_factor(season: OneSeason, growth: Growth) -> Real:
 
 @process
 def grow(season: OneSeason, growth: Growth) -> None:
-    """Grow the shoots by efficiency × light caught (Monteith, 1977), less each stress in turn."""
+    """Grow the shoots by efficiency × light caught (Monteith, 1977), less each stress in turn.
+
+    Efficiency falls in bright light, as in STICS.
+    """
+    par_mj_m2 = growth.par_share * season.radiation_mj_m2
     unhindered_g_m2 = (
         growth.radiation_use_efficiency
-        * growth.par_share
-        * season.radiation_mj_m2
+        * (ONE - growth.bright_light_loss * (par_mj_m2 - USUAL_PAR_MJ_M2))
+        * par_mj_m2
         * season.interception
         * temperature_factor(season.tmean_c, growth)
         * night_factor(season.tmin_c, growth)
@@ -137,7 +145,9 @@ def grow(season: OneSeason, growth: Growth) -> None:
     )
     soil = ONE + after(season.ear_1cm_day, season) * (season.soil_fertility - ONE)
     season.growth_g_m2 = unhindered_g_m2 * soil * water_factor(season.water_satisfaction, growth)
-    season.stunting_g_m2 += unhindered_g_m2 - season.growth_g_m2
+    lost_to_drought_g_m2 = unhindered_g_m2 * soil - season.growth_g_m2
+    season.stunting_g_m2 += unhindered_g_m2 * (ONE - soil)
+    season.stunting_g_m2 += growth.drought_stunting * lost_to_drought_g_m2
     season.biomass_g_m2 += season.growth_g_m2
     renewal = (ONE - after(season.maturity_day, season)) / growth.memory
     season.recent_growth_g_m2 += renewal * (season.growth_g_m2 - season.recent_growth_g_m2)

@@ -13,6 +13,7 @@ from crop_model.engine.maths import (
     minimum,
     ramp,
 )
+from crop_model.processes.stages import after
 from crop_model.state import LAYERS, Layer, OneSeason, Real
 
 T_HA_PER_G_M2 = Real(0.01)
@@ -100,4 +101,5 @@ def take_up_nitrogen(season: OneSeason, crop: CropNitrogen) -> None:
     kept_by_roots_kg_ha = uptake_kg_ha * crop.root_share * root_growth
     season.root_n_kg_ha += kept_by_roots_kg_ha
     season.crop_n_kg_ha += uptake_kg_ha - kept_by_roots_kg_ha
+    season.late_n_kg_ha += after(season.flag_leaf_day, season) * uptake_kg_ha
     season.nitrogen_index = season.crop_n_kg_ha / (season.critical_n_kg_ha + TINY)

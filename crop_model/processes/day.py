@@ -12,6 +12,7 @@ from crop_model.processes import (
     accidents,
     atmosphere,
     canopy,
+    cover,
     crop_nitrogen,
     disease,
     fertiliser,
@@ -20,6 +21,7 @@ from crop_model.processes import (
     harvest,
     pests,
     phenology,
+    residues,
     soil_nitrogen,
     stand,
     water,
@@ -35,6 +37,9 @@ MATURITY = ROWS["maturity_day"]
 GRAIN_SET = ROWS["grain_set"]
 UNROOTED = ROWS["unrooted_cm"]
 LAST_DAY = ROWS["last_day"]
+IS_INTERCROP = ROWS["is_intercrop"]
+COVERED = ROWS["covered_share"]
+RESIDUES = ROWS["residue_c_kg_ha"]
 DUE = ROWS["due"]
 SURFACE_FERTILISER = ROWS["surface_fertiliser_kg_ha"]
 MINERAL = tuple(each.ledger for each in MINERAL_FERTILISERS)
@@ -68,14 +73,19 @@ def simulate_day(
     atmosphere.derive_weather(block, parameters.atmosphere)
     field_work.irrigate(block, parameters.field_work)
     was_due = may_be_due and _apply_inputs(block, parameters)
-    _develop(block, today, parameters)
+    is_wheat = block[IS_INTERCROP, 0] == ZERO
+    if is_wheat:
+        _develop(block, today, parameters)
+    elif highest(block, COVERED) > ZERO:
+        field_work.sow(block, parameters.field_work)
+        cover.establish(block, parameters.cover)
     green = _some_reached(block, EMERGENCE, today) and _not_all_past(block, MATURITY, today)
     _move_soil_water(block, today, parameters)
     if green:
-        _transpire(block, parameters)
+        _transpire(block, is_wheat, parameters)
     _move_soil_nitrogen(block, parameters)
     if green:
-        _grow(block, parameters)
+        _grow(block, is_wheat, parameters)
         _build_yield(block, today, parameters)
     if _some_reached(block, HEADING, today):
         accidents.lodge(block, parameters.accidents)
@@ -145,10 +155,13 @@ def _move_soil_water(block: Block, today: Today, parameters: ProcessParameters) 
 
 
 @equation
-def _transpire(block: Block, parameters: ProcessParameters) -> None:
-    canopy.spread_leaves(block, parameters.canopy)
-    canopy.intercept_light(block, parameters.canopy)
-    water.drown_roots(block, parameters.roots)
+def _transpire(block: Block, is_wheat: bool, parameters: ProcessParameters) -> None:
+    if is_wheat:
+        canopy.spread_leaves(block, parameters.canopy)
+        canopy.intercept_light(block, parameters.canopy)
+        water.drown_roots(block, parameters.roots)
+    else:
+        cover.intercept_light(block, parameters.cover)
     water.transpire(block, parameters.water)
 
 
@@ -158,12 +171,17 @@ def _move_soil_nitrogen(block: Block, parameters: ProcessParameters) -> None:
         fertiliser.dissolve(block, parameters.fertiliser)
     soil_nitrogen.assess_microbial_activity(block, parameters.soil_nitrogen)
     soil_nitrogen.mineralise(block, parameters.soil_nitrogen)
+    if highest(block, RESIDUES) > ZERO:
+        residues.decompose(block, parameters.residues)
     soil_nitrogen.leach(block, parameters.soil_nitrogen)
 
 
 @equation
-def _grow(block: Block, parameters: ProcessParameters) -> None:
-    canopy.grow(block, parameters.growth)
+def _grow(block: Block, is_wheat: bool, parameters: ProcessParameters) -> None:
+    if is_wheat:
+        canopy.grow(block, parameters.growth)
+    else:
+        cover.grow(block, parameters.cover)
     crop_nitrogen.assess_critical_nitrogen(block, parameters.crop_nitrogen)
     crop_nitrogen.assess_nitrogen_supply(block, parameters.crop_nitrogen)
     crop_nitrogen.take_up_nitrogen(block, parameters.crop_nitrogen)
@@ -176,13 +194,15 @@ def _build_yield(block: Block, today: Today, parameters: ProcessParameters) -> N
             accidents.lengthen_stems(block, parameters.accidents)
             accidents.freeze_ears(block, parameters.accidents)
         disease.decay_fungicide(block, parameters.fungicide)
-        disease.infect_leaves(block, parameters.disease)
-        disease.grow_lesions(block, parameters.disease)
+        disease.spread_septoria(block, parameters.disease)
+        disease.spread_rust(block, parameters.rust)
+        disease.renew_leaves(block, parameters.disease)
         if lowest(block, GRAIN_SET) < ONE:
             grain.set_grains(block, parameters.grain_set)
             grain.sterilise_florets(block, parameters.grain_set)
     if _some_reached(block, HEADING, today):
         disease.infect_ears(block, parameters.fusarium)
+        grain.scorch_florets(block, parameters.grain_set)
         grain.fill_grains(block, parameters.grain_filling)
 
 

@@ -1,14 +1,14 @@
-"""An epidemic on the upper leaves, fusarium on the ears, and the fungicides that slow them.
+"""Two epidemics on the upper leaves, fusarium on the ears, and the fungicides that slow them.
 
-One foliar disease, most like septoria, stands for them all. Leaf area is healthy, latent
-(infected, but green), sporulating or dead, as in Hobbelen et al. (2011). The effects of weather,
-nitrogen and new leaves are ours.
+Septoria comes every year, and stands for brown rust too. Yellow rust comes in some years. For each,
+leaf area is healthy, latent (infected, but green), sporulating or dead, as in Hobbelen et al.
+(2011). The effects of rain, nitrogen and new leaves are ours.
 """
 
 from typing import NamedTuple
 
 from crop_model.engine.lanes import equation, process
-from crop_model.engine.maths import ONE, ZERO, fraction, maximum, minimum, ramp
+from crop_model.engine.maths import ONE, TINY, ZERO, exp, fraction, log, maximum, minimum, ramp
 from crop_model.processes.stages import after, between
 from crop_model.state import OneSeason, Real
 
@@ -25,6 +25,18 @@ class Disease(NamedTuple):
     latent_period: Real
     infectious_period: Real
     leaf_renewal: Real
+
+
+class Rust(NamedTuple):
+    transmission: Real
+    coldest: Real
+    warmest: Real
+    dew_infection: Real
+    wetting_rain: Real
+    nitrogen_effect: Real
+    winter_build_up: Real
+    latent_period: Real
+    infectious_period: Real
 
 
 class FungicideAction(NamedTuple):
@@ -72,43 +84,84 @@ def decay_fungicide(season: OneSeason, fungicide: FungicideAction) -> None:
     season.ear_fungicide *= left
 
 
-@process
-def infect_leaves(season: OneSeason, disease: Disease) -> None:
-    """Healthy area turns latent, in proportion to the spores of old and new lesions (Hobbelen)."""
-    lower_leaves = disease.winter_inoculum * (
-        ONE + disease.winter_build_up * season.mild_degree_days
-    )
-    density = maximum(ONE + disease.nitrogen_effect * season.nitrogen_excess, ZERO)
-    rate = (
-        disease.transmission
-        * season.disease_pressure
-        * season.disease_susceptibility
-        * density
-        * infection_weather(season, disease)
-        * (ONE - season.leaf_protection)
-        * between(season.ear_1cm_day, season.maturity_day, season)
-    )
-    healthy = ONE - season.latent_share - season.lesion_share
-    season.latent_share += healthy * minimum(rate * (season.sporulating_share + lower_leaves), ONE)
+@equation
+def epidemic_step(
+    season: OneSeason,
+    shares: tuple[Real, Real, Real],
+    rate: Real,
+    inoculum: Real,
+    periods: tuple[Real, Real],
+) -> tuple[Real, Real, Real]:
+    """Tonight's latent, sporulating and lesion shares, from this morning's (Hobbelen).
 
-
-@process
-def grow_lesions(season: OneSeason, disease: Disease) -> None:
-    """Latent area turns to lesions, which sporulate for a time and never heal (Hobbelen).
-
-    Until flag leaf, new leaves come out clean and unsprayed. A field's usual programme is not
-    sprayed day by day: it spares the share `disease_control` of the untreated lesions (ours).
+    Healthy area turns latent in proportion to the spores of old and new lesions. It shows after the
+    first of the `periods`, sporulates for the second, and never heals.
     """
-    showing = season.latent_share * (ONE - season.leaf_cure) * season.degree_days
-    showing *= ONE / disease.latent_period
-    spent = season.sporulating_share * season.degree_days * (ONE / disease.infectious_period)
+    latent, sporulating, lesions = shares
+    rate *= (ONE - season.leaf_protection) * between(
+        season.ear_1cm_day, season.maturity_day, season
+    )
+    latent += (ONE - latent - lesions) * minimum(rate * (sporulating + inoculum), ONE)
+    showing = latent * (ONE - season.leaf_cure) * season.degree_days * (ONE / periods[0])
+    spent = sporulating * season.degree_days * (ONE / periods[1])
+    return latent - showing, sporulating + showing - spent, lesions + showing
+
+
+@process
+def spread_septoria(season: OneSeason, disease: Disease) -> None:
+    """Septoria climbs from the lower leaves with rain, the more after a mild winter."""
+    inoculum = disease.winter_inoculum * (ONE + disease.winter_build_up * season.mild_degree_days)
+    density = maximum(ONE + disease.nitrogen_effect * season.nitrogen_excess, ZERO)
+    rate = disease.transmission * season.disease_pressure * season.disease_susceptibility
+    season.latent_share, season.sporulating_share, season.lesion_share = epidemic_step(
+        season,
+        (season.latent_share, season.sporulating_share, season.lesion_share),
+        rate * density * infection_weather(season, disease),
+        inoculum,
+        (disease.latent_period, disease.infectious_period),
+    )
+
+
+@equation
+def rust_warmth(tmean_c: Real, rust: Rust) -> Real:
+    """Yellow rust's fitness to infect, which peaks at 1 near 14 °C (`YellowRust_Wheat`)."""
+    x = ramp(tmean_c, rust.coldest, rust.warmest)
+    powers = Real(0.87) * log(x + TINY * TINY) + Real(0.41) * log(ONE - x + TINY * TINY)
+    return Real(2.24) * exp(powers)
+
+
+@process
+def spread_rust(season: OneSeason, rust: Rust) -> None:
+    """Yellow rust needs only dew, cycles fast in a cool spring, and stops in the heat."""
+    inoculum = season.rust_inoculum * (ONE + rust.winter_build_up * season.mild_degree_days)
+    density = maximum(ONE + rust.nitrogen_effect * season.nitrogen_excess, ZERO)
+    wetness = maximum(ramp(season.rain_mm, ZERO, rust.wetting_rain), rust.dew_infection)
+    rate = rust.transmission * season.rust_susceptibility
+    shares = epidemic_step(
+        season,
+        (season.rust_latent_share, season.rust_sporulating_share, season.rust_lesion_share),
+        rate * density * wetness * rust_warmth(season.tmean_c, rust),
+        inoculum,
+        (rust.latent_period, rust.infectious_period),
+    )
+    season.rust_latent_share, season.rust_sporulating_share, season.rust_lesion_share = shares
+
+
+@process
+def renew_leaves(season: OneSeason, disease: Disease) -> None:
+    """Until flag leaf, new leaves come out clean and unsprayed. A field's usual programme is not
+    sprayed day by day: it spares the share `disease_control` of the untreated lesions (ours)."""
     unfolding = between(season.ear_1cm_day, season.flag_leaf_day, season)
     old_leaves = ONE - disease.leaf_renewal * season.degree_days * unfolding
-    season.latent_share = (season.latent_share - showing) * old_leaves
-    season.sporulating_share = (season.sporulating_share + showing - spent) * old_leaves
-    season.lesion_share = (season.lesion_share + showing) * old_leaves
+    season.latent_share *= old_leaves
+    season.sporulating_share *= old_leaves
+    season.lesion_share *= old_leaves
+    season.rust_latent_share *= old_leaves
+    season.rust_sporulating_share *= old_leaves
+    season.rust_lesion_share *= old_leaves
     season.leaf_fungicide *= old_leaves
-    season.diseased_share = season.lesion_share * (ONE - season.disease_control)
+    lesions = season.lesion_share + season.rust_lesion_share * (ONE - season.lesion_share)
+    season.diseased_share = lesions * (ONE - season.disease_control)
 
 
 @process

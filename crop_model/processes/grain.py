@@ -2,7 +2,7 @@
 
 from typing import NamedTuple
 
-from crop_model.engine.lanes import process
+from crop_model.engine.lanes import equation, process
 from crop_model.engine.maths import (
     KG_HA_PER_G_M2,
     ONE,
@@ -31,6 +31,8 @@ class GrainSet(NamedTuple):
     dull_sterility: Real
     flowering_rain: Real
     rain_sterility: Real
+    sterilising_heat: Real
+    lethal_heat: Real
 
 
 class GrainFilling(NamedTuple):
@@ -38,8 +40,10 @@ class GrainFilling(NamedTuple):
     heat_threshold: Real
     heat_sensitivity: Real
     straw_nitrogen: Real
+    lesion_retention: Real
     structural_nitrogen: Real
     storage: Real
+    late_storage: Real
     max_grain_nitrogen: Real
 
 
@@ -76,6 +80,20 @@ def sterilise_florets(season: OneSeason, grain: GrainSet) -> None:
     downpour = ramp(season.rain_mm, ZERO, grain.flowering_rain)
     washed = grain.rain_sterility * downpour * after(season.heading_day, season)
     season.fertile_share *= ONE - unset * (starved + washed)
+
+
+@equation
+def heat_sterility(tmin_c: Real, tmax_c: Real, grain: GrainSet) -> Real:
+    """The share of a day's open florets that its heat sterilises (MONICA, `crop-growth.cpp`)."""
+    daytime_c = tmax_c - Real(0.25) * (tmax_c - tmin_c)
+    return ramp(daytime_c, grain.sterilising_heat, grain.lethal_heat)
+
+
+@process
+def scorch_florets(season: OneSeason, grain: GrainSet) -> None:
+    """Heat strikes the florets that open today (MONICA)."""
+    sterile = season.flowering_share * heat_sterility(season.tmin_c, season.tmax_c, grain)
+    season.fertile_share *= ONE - sterile
 
 
 @process
@@ -118,14 +136,19 @@ def weigh_grains(season: OneSeason, grain: GrainFilling) -> None:
 @process
 def move_nitrogen_to_grains(season: OneSeason, grain: GrainFilling) -> None:
     """Grains take the nitrogen that their structure needs, and store a share of what the straw can
-    spare beyond that, up to what they can hold (ours, after the two pools of SiriusQuality)."""
+    spare beyond that, up to what they can hold (ours, after the two pools of SiriusQuality).
+
+    What comes in after flag leaf builds no leaf, so more of it reaches the grain. Leaves that
+    disease has killed keep some of theirs.
+    """
     grain_kg_ha = season.grain_g_m2 * KG_HA_PER_G_M2
     straw_kg_ha = season.biomass_g_m2 * KG_HA_PER_G_M2 - grain_kg_ha
     mobile_kg_ha = maximum(season.crop_n_kg_ha - grain.straw_nitrogen * straw_kg_ha, ZERO)
+    mobile_kg_ha *= ONE - grain.lesion_retention * season.diseased_share
     richness_kg_ha = season.protein_aptitude * grain_kg_ha
     structural_kg_ha = minimum(grain.structural_nitrogen * richness_kg_ha, mobile_kg_ha)
-    stored_share = minimum(grain.storage * season.protein_aptitude, ONE) * season.filling
+    spare_kg_ha = mobile_kg_ha - structural_kg_ha
+    stored_kg_ha = grain.storage * season.protein_aptitude * spare_kg_ha
+    stored_kg_ha = minimum(stored_kg_ha + grain.late_storage * season.late_n_kg_ha, spare_kg_ha)
     room_kg_ha = grain.max_grain_nitrogen * richness_kg_ha - structural_kg_ha
-    season.grain_n_kg_ha = structural_kg_ha + colimited(
-        (mobile_kg_ha - structural_kg_ha) * stored_share, room_kg_ha
-    )
+    season.grain_n_kg_ha = structural_kg_ha + colimited(stored_kg_ha * season.filling, room_kg_ha)

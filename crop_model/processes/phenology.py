@@ -8,6 +8,7 @@ from typing import NamedTuple
 
 from crop_model.engine.lanes import equation, process
 from crop_model.engine.maths import (
+    HALF,
     ONE,
     ZERO,
     awaited,
@@ -20,6 +21,8 @@ from crop_model.engine.maths import (
 )
 from crop_model.processes.stages import after, between, dated
 from crop_model.state import OneSeason, Real
+
+USUAL_RIPENING_C = Real(17.0)
 
 
 class Phenology(NamedTuple):
@@ -36,7 +39,9 @@ class Phenology(NamedTuple):
     second_node_elongation: Real
     flag_leaf_elongation: Real
     heading_to_anthesis: Real
+    flowering_span: Real
     filling_lag: Real
+    ripening_base: Real
     anthesis_to_maturity: Real
     dry_down: Real
     drought_hastening: Real
@@ -44,7 +49,10 @@ class Phenology(NamedTuple):
 
 @equation
 def vernalising_value(tmean_c: Real, phenology: Phenology) -> Real:
-    """Share of a fully vernalising day: a parabola around the best temperature (STICS)."""
+    """Share of a fully vernalising day: a parabola around the best temperature.
+
+    It is `jvi` in `Besoins_en_froid.f90` of STICS.
+    """
     distance = (tmean_c - phenology.vernalisation_optimum) / phenology.vernalisation_half_range
     return maximum(ONE - distance * distance, ZERO)
 
@@ -116,13 +124,21 @@ def start_tillering(season: OneSeason, phenology: Phenology) -> None:
 def flower_and_mature(season: OneSeason, phenology: Phenology) -> None:
     """Anthesis, filling and maturity follow heading by sums of degree days (STICS).
 
-    A crop short of water runs warmer than the air, and ripens sooner (ours).
+    Grain fills only above `ripening_base`, and degree days are scaled so that a day at 17 °C
+    counts as 17. A crop short of water runs warmer than the air, and ripens sooner (both ours).
     """
     hastening = phenology.drought_hastening * (ONE - season.water_satisfaction)
-    gain = season.degree_days * (ONE + hastening * after(season.anthesis_day, season))
+    scale = USUAL_RIPENING_C / (USUAL_RIPENING_C - phenology.ripening_base)
+    ripening = maximum(season.degree_days - phenology.ripening_base, ZERO) * scale
+    ripening *= ONE + hastening
+    gain = season.degree_days + after(season.anthesis_day, season) * (ripening - season.degree_days)
     season.degree_days_since_heading += after(season.heading_day, season) * gain
     since_anthesis = season.degree_days_since_heading - phenology.heading_to_anthesis
     since_maturity = since_anthesis - phenology.anthesis_to_maturity
+    flowered = fraction(HALF + since_anthesis / phenology.flowering_span)
+    flowered *= where(season.degree_days_since_heading > ZERO, ONE, ZERO)
+    season.flowering_share = flowered - season.flowered_share
+    season.flowered_share = flowered
     season.filling = ramp(since_anthesis, phenology.filling_lag, phenology.anthesis_to_maturity)
     season.grain_set = ramp(since_anthesis, ZERO, phenology.filling_lag)
     season.sap_flow = ramp(since_maturity, phenology.dry_down, ZERO)

@@ -9,6 +9,7 @@ from crop_model.engine.maths import (
     exp,
     fraction,
 )
+from crop_model.processes.stages import cleared
 from crop_model.state import LAYERS, OneSeason, Real
 
 
@@ -16,8 +17,10 @@ class SoilNitrogen(NamedTuple):
     warmth_ceiling: Real
     warmth_offset: Real
     warmth_slope: Real
+    sunlit_warming: Real
     dry_soil_activity: Real
     manure_decay: Real
+    microbial_decay: Real
     denitrification: Real
     nitrate_mobility: Real
 
@@ -30,20 +33,29 @@ def microbial_warmth(tmean_c: Real, soil: SoilNitrogen) -> Real:
 
 @process
 def assess_microbial_activity(season: OneSeason, soil: SoilNitrogen) -> None:
-    """The effects of temperature and moisture on mineralisation multiply (STICS)."""
+    """The effects of temperature and moisture on mineralisation multiply (STICS).
+
+    A soil in the sun is warmer than the air. Nothing counts while the previous crop stands, since
+    it takes up what is released (both ours).
+    """
     moisture = soil.dry_soil_activity + (ONE - soil.dry_soil_activity) * season.topsoil_moisture
-    season.microbial_activity = microbial_warmth(season.tmean_c, soil) * moisture
+    sunlight_mj_m2 = season.radiation_mj_m2 * (ONE - season.soil_shading)
+    soil_c = season.tmean_c + soil.sunlit_warming * sunlight_mj_m2
+    season.microbial_activity = microbial_warmth(soil_c, soil) * moisture * cleared(season)
 
 
 @process
 def mineralise(season: OneSeason, soil: SoilNitrogen) -> None:
-    """Microbes release nitrogen from humus, residues and manure, at rates that follow their
-    activity (after STICS), and denitrify a waterlogged topsoil (after NEMIS)."""
+    """Humus, manure and the microbes that fed on residues release nitrogen, at rates that follow
+    microbial activity (STICS, `mineral.f90`). A waterlogged topsoil denitrifies (after NEMIS)."""
     topsoil = layer_of(season, 0)
     activity = season.microbial_activity
     from_manure_kg_ha = season.manure_n_kg_ha * soil.manure_decay * activity
     season.manure_n_kg_ha -= from_manure_kg_ha
-    mineralised_kg_ha = season.potential_mineralisation_kg_ha * activity + from_manure_kg_ha
+    from_microbes_kg_ha = season.microbial_n_kg_ha * soil.microbial_decay * activity
+    season.microbial_n_kg_ha -= from_microbes_kg_ha
+    from_humus_kg_ha = season.potential_mineralisation_kg_ha * activity
+    mineralised_kg_ha = from_humus_kg_ha + from_manure_kg_ha + from_microbes_kg_ha
     denitrified_kg_ha = topsoil.mineral_n_kg_ha * fraction(
         soil.denitrification * activity * season.waterlogging
     )

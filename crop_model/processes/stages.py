@@ -31,5 +31,11 @@ def between(first_stage_day: Real, last_stage_day: Real, season: OneSeason) -> R
 
 
 @equation
+def cleared(season: OneSeason) -> Real:
+    """1 once the previous crop is harvested, which it must be if the wheat is sown."""
+    return after(minimum(season.previous_harvest_day, season.sowing_day), season)
+
+
+@equation
 def is_today(stage_day: Real, season: OneSeason) -> Condition:
     return (stage_day <= season.day) & (stage_day > season.day - Real(1.0))

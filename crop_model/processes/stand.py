@@ -42,7 +42,7 @@ class Stand(NamedTuple):
 
 @equation
 def crown_temperature_c(air_c: Real, snow_cm: Real) -> Real:
-    """The crown's temperature, sheltered by soil and snow (CERES-Wheat; Ritchie, 1991)."""
+    """The crown's temperature, sheltered by soil and snow (APSIM, `CrownMinTemperature`)."""
     lacking_cm = DEEP_SNOW_CM - minimum(snow_cm, DEEP_SNOW_CM)
     return Real(2.0) + air_c * (Real(0.4) + Real(0.0018) * lacking_cm * lacking_cm)
 

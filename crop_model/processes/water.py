@@ -13,8 +13,10 @@ from crop_model.engine.maths import (
     minimum,
     ramp,
 )
-from crop_model.processes.stages import after, between
+from crop_model.processes.stages import after, between, cleared
 from crop_model.state import LAYERS, OneSeason, Real
+
+USUAL_RANGE_C = Real(11.0)  # between night and afternoon, in spring
 
 
 class Water(NamedTuple):
@@ -24,6 +26,7 @@ class Water(NamedTuple):
     total_evaporable: Real
     root_descent: Real
     crop_coefficient: Real
+    dry_air_demand: Real
     extraction_rate: Real
 
 
@@ -38,7 +41,8 @@ class Roots(NamedTuple):
 def infiltrate(season: OneSeason, water: Water) -> None:
     """The topsoil takes in rain. What it cannot hold takes days to leave (as in CERES).
 
-    Unshaded soil evaporates freely, then ever less as its surface dries (as in FAO-56).
+    Unshaded soil evaporates freely, then ever less as its surface dries (FAO-56, equation 74).
+    A previous crop that still stands keeps drawing on the topsoil (ours).
     """
     received_mm = season.rain_mm + season.irrigation_mm
     topsoil = layer_of(season, 0)
@@ -47,16 +51,16 @@ def infiltrate(season: OneSeason, water: Water) -> None:
         season.surface_deficit_mm, water.total_evaporable, water.readily_evaporable
     )
     demand_mm = season.reference_et_mm * (ONE - season.soil_shading)
-    evaporation_mm = minimum(demand_mm * season.surface_wetness, held_mm)
+    standing = ONE - cleared(season)
+    evaporation_mm = minimum(demand_mm * maximum(season.surface_wetness, standing), held_mm)
     held_mm -= evaporation_mm
     excess_mm = maximum(held_mm - topsoil.capacity_mm, ZERO)
     season.free_water_mm = minimum(excess_mm * (ONE - season.drainage_rate), water.air_capacity)
     topsoil.outflow_mm = excess_mm - season.free_water_mm
     topsoil.water_mm = held_mm - topsoil.outflow_mm
 
-    season.surface_deficit_mm = maximum(
-        season.surface_deficit_mm + evaporation_mm - received_mm, ZERO
-    )
+    deficit_mm = maximum(season.surface_deficit_mm + evaporation_mm - received_mm, ZERO)
+    season.surface_deficit_mm = minimum(deficit_mm, water.total_evaporable)
     season.water_received_mm += received_mm
     season.evaporated_mm += evaporation_mm
 
@@ -111,16 +115,19 @@ def drown_roots(season: OneSeason, roots: Roots) -> None:
 
 @process
 def transpire(season: OneSeason, water: Water) -> None:
-    """Roots can draw a share of each layer's water in a day, less in deeper layers (as in APSIM).
+    """Roots can draw a share of each layer's water in a day, less in deeper layers.
 
-    The crop is short of water when that supply falls below the canopy's demand.
+    That is equation `WaterSupply` of APSIM. The crop is short of water when it falls below the
+    canopy's demand, which a wide daily range of temperature raises (ours).
     """
     pull_mm = TINY
     for index in range(LAYERS):
         layer = layer_of(season, index)
         pull_mm += layer.root_weight * layer.water_mm
     supply_mm = water.extraction_rate * season.root_health * pull_mm
+    dry_air = ONE + water.dry_air_demand * (season.tmax_c - season.tmin_c - USUAL_RANGE_C)
     demand_mm = water.crop_coefficient * season.reference_et_mm * season.interception
+    demand_mm *= maximum(dry_air, ZERO)
     transpired_mm = colimited(supply_mm, demand_mm)
     season.water_satisfaction = (transpired_mm + TINY) / (demand_mm + TINY)
 

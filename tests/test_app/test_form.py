@@ -91,7 +91,7 @@ def test_each_fault_stands_beside_its_key_in_the_users_language():
         "prices.pass_eur_ha": [""],
         "prices.seed_eur_kg": ["1.200"],
         "field.cau": ["0,2"],
-        "field.soil": ["sable"],
+        "field.soil": ["tourbe"],
         "field.varieties": [],
         "ranges.date_semis": ["31/11", "15/12"],
         "ranges.densite": ["300", "200"],

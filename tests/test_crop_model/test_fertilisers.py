@@ -1,11 +1,7 @@
 """What each fertiliser is worth, and where its nitrogen ends."""
 
-from dataclasses import replace
-
-import numpy as np
 import pytest
 
-import crop_model
 from crop_model import Input
 
 END = 380
@@ -90,30 +86,18 @@ def test_a_dose_in_december_one_at_flag_leaf_and_400_kg_all_cost_yield(harvest):
     assert 1 < loss(400) < 9
 
 
-def test_next_winters_leaching_follows_burns(bare_field, manage):
-    """The loam holds 195 + 156 mm, and 0.6 × 195 mm refill it before it drains."""
-    crop = manage(bare_field(count=4, next_winter_surplus_mm=117 + 351 / 2)).advance(END)
-    steady = replace(
-        crop,
-        parameters=replace(
-            crop.parameters, values={**crop.parameters.values, "losses.surplus_spread": 0}
-        ),
-    )
-    assert steady.next_winter_leaching_kg_ha == pytest.approx(crop.soil_mineral_n_kg_ha / np.e)
-
-
 def test_next_winter_leaches_much_at_caen_and_next_to_nothing_at_clermont(bare_field, manage):
     def share(climate):
-        bare = bare_field(climate=climate)
-        surplus_mm = crop_model.winter_surplus_mm(bare.forcing, bare.parameters).mean()
-        crop = manage(bare_field(climate=climate, next_winter_surplus_mm=surplus_mm)).advance(END)
-        return (crop.next_winter_leaching_kg_ha / crop.soil_mineral_n_kg_ha).mean()
+        crop = manage(bare_field(climate=climate)).advance(END)
+        leached_kg_ha = crop.next_spring.leached_n_kg_ha - crop.leached_n_kg_ha
+        return leached_kg_ha.mean() / crop.next_autumn.soil_mineral_n_kg_ha.mean()
 
-    assert share("clermont-ferrand") < 0.02 < share("chartres") < 0.2 < share("caen") < 0.45
+    assert share("clermont-ferrand") < 0.07 < share("chartres") < 0.3 < share("caen") < 0.7
 
 
 def test_nitrous_oxide_follows_the_factors_of_the_ipcc(bare_field, manage):
     crop = manage(bare_field(count=8, climate="caen")).plan(Input.SLURRY, 190, 20).advance(END)
-    leached_kg_ha = crop.leached_n_kg_ha + crop.next_winter_leaching_kg_ha
+    crop = crop.next_spring
+    leached_kg_ha = crop.leached_n_kg_ha
     expected = 0.01 * (180 + 70) + 0.011 * leached_kg_ha + 0.01 * crop.read("volatilised_n_kg_ha")
     assert crop.n2o_n_kg_ha == pytest.approx(expected)

@@ -69,7 +69,7 @@ def test_relative_yield(harvest, plan, low, high):
 
 def test_a_third_pass_buys_protein(harvest):
     two = harvest(doses={172: 60, 207: 120}).protein_pct.mean()
-    assert 0.1 < harvest().protein_pct.mean() - two < 0.5
+    assert 0.25 < harvest().protein_pct.mean() - two < 0.55
 
 
 def test_later_doses_are_better_recovered(harvest):
@@ -99,7 +99,7 @@ def test_waiting_for_drier_grain_costs_days_grain_and_quality(harvest):
 def test_the_calendar_and_what_is_seen_on_the_way(bare_field, manage):
     crop = manage(bare_field(512))
     low, high = np.percentile(crop.advance(153).soil_mineral_n_kg_ha, [10, 90])
-    assert 28 < low < high < 80
+    assert 28 < low < high < 90
     assert 170 < crop.advance(153).plants_m2.mean() < 215
     assert 0.85 < crop.advance(END, Event.FLAG_LEAF).nitrogen_index.mean() < 1.1
     assert crop.advance(END, Event.MATURITY).grain_moisture_pct.std() > 1
@@ -131,7 +131,7 @@ def test_toulouse_is_earlier_and_prefers_a_later_sowing(bare_field, manage, mean
 
 
 def test_a_second_wheat_loses_about_a_tenth(mean_yield):
-    assert 0.82 < mean_yield({"total": 220}, previous_crop="ble") / mean_yield() < 0.94
+    assert 0.87 < mean_yield({"total": 220}, previous_crop="ble") / mean_yield() < 0.93
 
 
 def test_an_untreated_crop_loses_some_16_quintals_and_a_resistant_one_less(mean_yield):

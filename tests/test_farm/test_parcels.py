@@ -47,7 +47,7 @@ def test_each_organic_product_has_its_own_worth(manure, kg_ha, said):
         ({"effluent": "boues de station 10"}, False, "boues de station"),
         ({"effluent": "compost de fientes 3"}, False, "compost de fientes"),
         ({"effluent": "digestat 20"}, True, 'cannot simulate "digestat"'),
-        ({"précédent": "prairie"}, False, "after Grassland"),
+        ({"précédent": "jachère"}, False, "after Fallow"),
         ({"précédent": "œillette"}, False, "after œillette"),
     ],
 )
@@ -56,9 +56,9 @@ def test_what_cannot_be_worked_out_is_named(cells, simulated, cause):
 
 
 def test_a_previous_crop_that_the_model_lacks_has_a_stand_in_of_the_same_effect():
-    parcel, notes = parcel_of(precedent="lupin")
+    parcel, notes = parcel_of(precedent="petit pois")
     assert parcel.field.previous_crop.residue_effect_kg_ha == 20
-    assert "Lupin, counts as" in notes
+    assert "Canning peas or beans, counts as" in notes
 
 
 def test_a_reliquat_of_one_layer_is_questioned():

@@ -97,7 +97,7 @@ def test_a_study_reads_the_same_however_it_was_saved(tmp_path, text, encoding):
         ("# to do\n", "is empty"),
         ('[[goal.limits]]\nquantity = "protein"\nat_least = 11', "did you mean protein_pct"),
         ('[[goal.limits]]\nquantity = "irrigation_mm"\nat_least = 30', "stages.irrigation"),
-        ("format_version = 3", "upgrade XITEK"),
+        ("format_version = 4", "upgrade XITEK"),
         pytest.param("#" * (MAX_STUDY_BYTES + 1), "not a study file", id="oversized"),
     ],
 )
@@ -147,7 +147,7 @@ def test_a_study_of_format_1_keeps_the_defaults_of_its_day(tmp_path):
     old += "[search.settings.q]\nsame_luck = false\nbins = 4\n"
     study = study_from(tmp_path, old)
     assert (tmp_path / "study.toml").read_text() == old
-    assert study.format_version == 2
+    assert study.format_version == 3
     assert study.search.settings == {"q": {"common_random_numbers": False, "bins": 4}}
     assert (study.regulation.max_dose_kg_ha, study.regulation.max_total_kg_ha) == (100, 260)
     assert study.stages.nitrogen == ("N1", "N2", "N3")

@@ -41,7 +41,7 @@ def test_a_saved_file_or_table_gives_the_same_parameters(load):
     assert read == drawn == pickle.loads(pickle.dumps(drawn))
     assert not read.notes
     assert parameters_from_table(parameters_table(drawn), "a sheet") == drawn
-    assert parameters_table(SHIPPED) == {"format_version": 2}
+    assert parameters_table(SHIPPED) == {"format_version": 3}
 
 
 @pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "cp1252"])
@@ -63,7 +63,7 @@ def test_a_file_overrides_only_what_it_names(load, encoding):
         ("[growth]\nradiation_use_efficiency = 3,5", "line 2"),
         ("radiation_use_efficiency = 3", "under its .group."),
         ("[sites.A]\ngrowht = 0.1", "sites.A.growth"),
-        ("format_version = 3\n[growth]", "upgrade"),
+        ("format_version = 4\n[growth]", "upgrade"),
         ("", "no parameter"),
     ],
 )
@@ -115,12 +115,26 @@ def test_a_parameter_with_a_new_scale_keeps_its_users_change_as_a_share(load):
     assert any("90 % of the shipped value" in note for note in parameters.notes)
 
 
+@pytest.mark.parametrize("version", [1, 2])
 @pytest.mark.parametrize("end", ["low", "high"])
-def test_every_value_that_format_1_allowed_still_opens(end):
-    table = {"format_version": 1}
-    for full_name, then in storage._shipped_in_format_1().items():
+def test_every_value_that_an_earlier_format_allowed_still_opens(version, end):
+    table = {"format_version": version}
+    for full_name, then in storage._shipped_in_format(version).items():
         group, name = full_name.split(".")
         table.setdefault(group, {})[name] = getattr(then, end)
     parameters = parameters_from_table(table, "extreme.toml")
     assert parameters.with_values(parameters.values) == parameters
     assert any("outside today's bounds" in note for note in parameters.notes)
+
+
+def test_format_2_keeps_what_was_changed_and_follows_todays_model_for_the_rest(load):
+    as_shipped = "[canopy]\nleaf_area_per_nitrogen = 0.03635\n[losses]\nsurplus_spread = 58\n"
+    changed = "[growth]\nradiation_use_efficiency = 3.5\n[field]\nresidue_release = 0.5\n"
+    rescaled = "[grain_filling]\nstorage = 0.7484\n"  # 1.2 times the 0.6237 of its day
+    parameters = load(f"format_version = 2\n{as_shipped}{changed}{rescaled}")
+    storage_share = pytest.approx(1.2 * SHIPPED["grain_filling.storage"], rel=1e-3)
+    assert parameters.values == {**SHIPPED.values, RUE: 3.5, "grain_filling.storage": storage_share}
+    notes = " ".join(parameters.notes)
+    assert "no longer has field.residue_release" in notes
+    assert "left as shipped: losses.surplus_spread" in notes
+    assert "XITEK 0.2.0" in notes

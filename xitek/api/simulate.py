@@ -25,7 +25,8 @@ from xitek.study.resolving import CURRENT
 from xitek.study.sections import Described
 from xitek.study.setting import resolve
 from xitek.wheat import WheatProblem
-from xitek.wheat.itinerary import Application, Itinerary
+from xitek.wheat.itinerary import Application, Covering, Itinerary
+from xitek.wheat.levers.intercrop import USUAL_DELAY_DAYS
 from xitek.wheat.outcomes import stage_days
 from xitek.wheat.sources import Replayed
 from xitek.wheat.what_if import ByDate, within
@@ -51,6 +52,8 @@ def simulate(
     regulator: ByDate = (),
     irrigation: ByDate = (),
     harvest_moisture: float = 15,
+    intercrop: str = "bare",
+    cover_delay: int = USUAL_DELAY_DAYS,
     study: Study | str | Path | None = None,
     years: tuple[int, int] | None = None,
     soil: str | None = None,
@@ -66,7 +69,8 @@ def simulate(
     `nitrogen` (kg N/ha), `irrigation` (mm), `fungicide` and `regulator` (shares of the label
     dose) go by date, as in {"20/02": 40}. Field work slips to the next workable day. Without
     `fungicide` the crop gets the study's usual programme; any sprays given, or `{}` for none,
-    replace that programme and its cost.
+    replace that programme and its cost. The `intercrop` is "bare", "volunteers" or "cover", started
+    `cover_delay` days after harvest.
 
     With daily weather, its real years are replayed, or those harvested within `years`; give
     `seasons` to draw that many from its climate instead. In a real year, what the weather does not
@@ -82,6 +86,8 @@ def simulate(
         "regulator": regulator,
         "irrigation": irrigation,
         "harvest_moisture": harvest_moisture,
+        "intercrop": intercrop,
+        "cover_delay": cover_delay,
     }
     if seasons is not None:
         within("seasons", seasons, 1, MAX_DAILY_SEASONS if daily else MAX_SEASONS)
@@ -98,6 +104,8 @@ def simulate(
     if years is not None and not is_replay:
         raise InputError("years picks among real years: give daily weather, and no seasons")
     progress = progress or Silent()
+    if daily and any(each.cover for each in plan.of_kind(Covering)):
+        progress.note(Note("Daily rows end at harvest, so they do not show the intercrop."))
     if is_replay:
         problem, count = _real_years(study, years, progress)
         within(Note("years × fields"), count, 1, MAX_DAILY_SEASONS if daily else MAX_SEASONS)

@@ -42,6 +42,10 @@ def simulate(
     harvest_moisture: Annotated[
         float, Option(parser=options.decimal, help="Combine at this moisture, in %.")
     ] = 15,
+    intercrop: Annotated[
+        str, Option(metavar="bare|volunteers|cover", help="What follows the harvest.")
+    ] = "bare",
+    cover_delay: Annotated[int, Option(help="Days from harvest to the start of that cover.")] = 20,
     study: options.StudyOption = None,
     years: Annotated[
         str | None, Option(metavar="2010-2020", help="Harvest years to replay from --weather.")
@@ -70,6 +74,8 @@ def simulate(
             regulator=[options.application("--regulator", typed) for typed in regulator or ()],
             irrigation=[options.application("--irrigation", typed) for typed in irrigation or ()],
             harvest_moisture=harvest_moisture,
+            intercrop=intercrop,
+            cover_delay=cover_delay,
             study=study,
             years=options.year_range(years),
             soil=soil,

@@ -36,7 +36,8 @@ CROPS = {
     "sorgho": "SOG, sorghum",
     "soja": "SOJ, soya, soybean",
     "lupin": "LDH, LDP, lupin doux",
-    "pois-de-conserve": "PHF, haricot, haricot vert, petit pois",
+    "pois-de-conserve": "PHF, petit pois",
+    "haricot": "haricot vert, flageolet, green bean",
     "lentille": "LEC, lentil",
     "chanvre": "CHV, hemp",
     "prairie": "PTR, MLG, PPH, prairie temporaire, prairie permanente, grassland, ley",
@@ -44,9 +45,9 @@ CROPS = {
 }
 # A previous crop that the model lacks, and the one with the same effect (Mr) in the balance.
 STAND_INS = {
-    **dict.fromkeys(("ble-de-printemps", "ble-dur", "triticale", "seigle"), "ble"),
-    **dict.fromkeys(("mais", "mais-doux", "sorgho"), "mais-grain"),
-    **dict.fromkeys(("soja", "lupin", "pois-de-conserve"), "pois"),
+    **dict.fromkeys(("ble-de-printemps", "seigle"), "ble"),
+    **dict.fromkeys(("mais", "mais-doux"), "mais-grain"),
+    "pois-de-conserve": "pois",
 }
 _SEASONS = {"hiver", "printemp", "winter", "spring", "h", "semence"}
 
@@ -61,7 +62,16 @@ def _by_key(others: Mapping[str, str], names: Iterable[str] = ()) -> dict[str, s
 
 
 _CROPS = _by_key(CROPS, crop_model.PREVIOUS_CROPS)
-_SOILS = _by_key({"limon-profond": "deep loam", "craie": "chalk"}, crop_model.SOILS)
+_SOILS = _by_key(
+    {
+        "limon-profond": "deep loam",
+        "craie": "chalk",
+        "sable": "sableux, sol sableux, sand",
+        "limon-argileux": "argilo-limoneux, clay loam",
+        "limon-hydromorphe": "limon humide, waterlogged silt",
+    },
+    crop_model.SOILS,
+)
 _FERTILISERS = _by_key(
     {
         "ammonitrate": "ammo, ammonium nitrate, ammonitrate 33.5, ammonitrate 27",

@@ -42,11 +42,15 @@ DECISIONS = {
     if rank < 2 or kind in (Work.SOWING, Work.NITROGEN)
 }
 # Measurements that may have a date, in a column of its own or as in "20/04=0,9 05/05=0,85".
-DATED = ("reliquat", "N_sol", "INN", "Nb_pieds", "BA_1cm", "reserve_eau", "stade", "septoriose")
+DATED = (
+    *("reliquat", "N_sol", "INN", "Nb_pieds", "BA_1cm", "reserve_eau", "stade"),
+    *("septoriose", "rouille_jaune"),
+)
 LAYERED = ("reliquat", "N_sol")
 LISTS = {DOSES: Work.NITROGEN, "irrigation": Work.IRRIGATION}
 # The month from which a date is for the next harvest, where that is not September.
 OPENING_MONTHS = {MANURE: 7, MANURE_DATE: 7, "date_recolte": 10, "J_maturite": 10}
+OPENING_MONTHS |= {"J_recolte": 10, "date_couvert": 12}
 
 _HEADERS = {
     NAME: "parcelle, nom de la parcelle, field name, libellé parcelle, parcel, parcel name",
@@ -107,10 +111,11 @@ _NUMBERS: dict[str, tuple[str, float, float]] = {
     **dict.fromkeys(("qt_eau", "cumul_eau", "reserve_eau"), ("mm", 0, 1000)),
     **dict.fromkeys(("reliquat", "N_sol", "bilan", "cumul_N"), (NITROGEN_UNIT, 0, 1000)),
     **dict.fromkeys(("pluie_prevue", "pluie_7j", "pluie_21j", "pluie_floraison"), ("mm", 0, 1000)),
-    **dict.fromkeys(("humidite", "verse", "septoriose", "deficit"), ("%", 0, 100)),
+    **dict.fromkeys(("humidite", "verse", "septoriose", "rouille_jaune", "deficit"), ("%", 0, 100)),
     **dict.fromkeys(("stade", "apports_N", "note_maladies"), ("", 0, 100)),
     **dict.fromkeys(("risque_verse", "risque_fusariose"), ("", 0, 100)),
     **dict.fromkeys(("jours_sans_N", "jours_sans_eau"), ("jours", 0, 365)),
+    "reliquat_recolte": (NITROGEN_UNIT, 0, 1000),
     "INN": ("", 0, 4),
     "Nb_pieds": ("/m²", 0, 1500),
     "BA_1cm": ("g/m²", 0, 1000),
@@ -157,6 +162,7 @@ def _names() -> Iterator[str]:
     for name in DATED:
         yield from (name, f"date_{name}")
     yield from (*MILESTONES, "date_libre", "jour_N", "jour_eau", *_NUMBERS)
+    yield from ("J_recolte", "couvert", "date_couvert")
     yield from (BLOCK, HORIZON, MANURE_DATE, DETAIL, ANY_DATE)
 
 

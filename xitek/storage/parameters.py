@@ -1,7 +1,7 @@
 """Files that override the shipped parameters of the model, as a calibration writes them."""
 
 import tomllib
-from collections.abc import Collection, Iterator
+from collections.abc import Collection, Iterator, Mapping
 from dataclasses import replace
 from functools import cache, partial
 from importlib.resources import files
@@ -19,18 +19,22 @@ from weather.stored import read_toml_text
 from xitek.language import Note
 from xitek.storage.versions import Content, migrated
 
-FORMAT_VERSION = 2
+FORMAT_VERSION = 3
+RELEASES = {1: "0.1.0", 2: "0.2.0"}  # that wrote each earlier format
 MAX_FILE_BYTES = 5_000_000
-# These play the same part as in format 1, but in another equation and so on another scale.
-RESCALED = (
-    "growth.radiation_use_efficiency",
-    "pests.take_all_loss",
-    "soil_nitrogen.denitrification",
-    "stand.waterlogging_loss",
-    "trial_defaults.base_mineralisation",
-    "trial_defaults.poor_soil_loss",
-    "trial_defaults.protected_n_per_clay",
-)
+# These play the same part as in an earlier format, but in another equation, so on another scale.
+RESCALED = {
+    1: (
+        "growth.radiation_use_efficiency",
+        "pests.take_all_loss",
+        "soil_nitrogen.denitrification",
+        "stand.waterlogging_loss",
+        "trial_defaults.base_mineralisation",
+        "trial_defaults.poor_soil_loss",
+        "trial_defaults.protected_n_per_clay",
+    ),
+    2: ("grain_filling.storage",),
+}
 
 
 def load_parameters(path: str | Path | None = None) -> Parameters:
@@ -60,9 +64,10 @@ def parameters_from_table(table: Content, source: str) -> Parameters:
     try:
         content = _flat(table)
         if "format_version" not in content:  # typed by hand, for this release or an earlier one
-            gone = _shipped_in_format_1().keys() - DEFINITIONS.keys()
-            content = _without_retired(content, gone, notes)
-        content = migrated(content, [partial(_from_format_1, notes=notes)], source)
+            for version in reversed(RELEASES):
+                shipped = _shipped_in_format(version)
+                content = _without_retired(content, shipped.keys() - DEFINITIONS, shipped, notes)
+        content = migrated(content, [partial(_from_earlier, v, notes) for v in RELEASES], source)
         del content["format_version"]
         varieties, sites = (_terms(kind, content.pop(kind, {})) for kind in ("varieties", "sites"))
         _check_names(content, DEFINITIONS)
@@ -168,14 +173,16 @@ class _Shipped(NamedTuple):
 
 
 @cache
-def _shipped_in_format_1() -> dict[str, _Shipped]:
-    text = files(__package__).joinpath("parameters_of_format_1.toml").read_text(encoding="utf-8")
+def _shipped_in_format(version: int) -> dict[str, _Shipped]:
+    text = files(__package__).joinpath(f"parameters_of_format_{version}.toml").read_text("utf-8")
     return {name: _Shipped(*entry) for name, entry in _flat(tomllib.loads(text)).items()}
 
 
-def _without_retired(content: Content, retired: Collection[str], notes: list[str]) -> Content:
+def _without_retired(
+    content: Content, retired: Collection[str], shipped: Mapping[str, _Shipped], notes: list[str]
+) -> Content:
     given = [name for name in content if name in retired]
-    if changed := [name for name in given if content[name] != _shipped_in_format_1()[name].value]:
+    if changed := [name for name in given if content[name] != shipped[name].value]:
         notes.append(
             Note("the model no longer has {changed}: your values are not used.", changed=changed)
         )
@@ -186,9 +193,11 @@ def _without_retired(content: Content, retired: Collection[str], notes: list[str
     return {name: value for name, value in content.items() if name not in retired}
 
 
-def _from_format_1(content: Content, notes: list[str]) -> Content:
+def _from_earlier(version: int, notes: list[str], content: Content) -> Content:
     """Today's content: what the user changed is kept, and the rest follows today's model."""
-    shipped = _shipped_in_format_1()
+    if content["format_version"] != version:  # each format comes to today's in one step
+        return content
+    shipped = _shipped_in_format(version)
     retired = [
         name
         for name, then in shipped.items()
@@ -196,7 +205,7 @@ def _from_format_1(content: Content, notes: list[str]) -> Content:
     ]
     own = {
         name: value
-        for name, value in _without_retired(content, retired, notes).items()
+        for name, value in _without_retired(content, retired, shipped, notes).items()
         if name not in shipped or value != shipped[name].value
     }
     changed = [name for name in own if name in shipped]
@@ -206,20 +215,20 @@ def _from_format_1(content: Content, notes: list[str]) -> Content:
     ]:
         notes.append(
             Note(
-                "these were set for the model of XITEK 0.1.0, and are kept: {kept}. The equations "
-                "have changed since, so calibrate again if they came from trials."
-            ).format(kept=kept)
+                "these were set for the model of XITEK {release}, and are kept: {kept}. The "
+                "equations have changed since, so calibrate again if they came from trials."
+            ).format(release=RELEASES[version], kept=kept)
         )
-    return own | {name: _in_todays_model(name, own[name], notes) for name in changed}
+    return own | {name: _in_todays_model(name, own[name], version, notes) for name in changed}
 
 
-def _in_todays_model(name: str, given: object, notes: list[str]) -> float:
-    """A value of format 1, as today's model takes it. A value that was allowed then must not stop
-    the file from opening now.
+def _in_todays_model(name: str, given: object, version: int, notes: list[str]) -> float:
+    """A value of an earlier format, as today's model takes it. One that was allowed then must not
+    stop the file from opening now.
     """
-    then, now = _shipped_in_format_1()[name], DEFINITIONS[name]
+    then, now = _shipped_in_format(version)[name], DEFINITIONS[name]
     value = checked_number(name, given, then.low, then.high)
-    if name in RESCALED:
+    if name in RESCALED[version]:
         share = value / then.value
         value = share * now.value
         notes.append(

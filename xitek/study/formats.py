@@ -24,7 +24,17 @@ def _from_format_1(content: Content) -> Content:
     return content
 
 
-_MIGRATIONS = [_from_format_1]
+def _from_format_2(content: Content) -> Content:
+    """Its fields were free within `ranges.date_libre`, whatever their previous crop."""
+    own = content.get("ranges", {})
+    return (
+        content | {"ranges": {"waits_for_harvest": False} | own}
+        if isinstance(own, dict)
+        else content
+    )
+
+
+_MIGRATIONS = [_from_format_1, _from_format_2]
 FORMAT_VERSION = len(_MIGRATIONS) + 1
 
 

@@ -74,7 +74,7 @@ class FieldSection(Keys):
     such as {based_on = "limon-profond", name = "my field", ...}."""
 
     soil: Described = "limon-profond"
-    """limon-profond, argilo-calcaire-superficiel, craie, boulbene or terrefort."""
+    """Such as limon-profond, limon-argileux, argilo-calcaire-superficiel, craie or sable."""
     previous_crop: Described = "colza"
     """Such as colza, pois, betterave, ble or mais-grain."""
     varieties: tuple[Described, ...] = Field(

@@ -35,7 +35,7 @@ EXPECTED_ERRORS = {
 # level of trials, the contrasts between series, or the shape of the response to nitrogen.
 SITE_SHARE = 0.1
 UNMEASURED_SITE_SHARE = 0.35  # where not even the available water is known
-TRIAL_SHARE = 0.4
+TRIAL_SHARE = 0.35
 SERIES_SHARE = 0.38
 PLOT_SHARE = 0.55
 # Site and variety terms would mistake a season's mishaps for a trait, so they allow for more.
@@ -45,7 +45,7 @@ TRIAL_SHARE_WITH_TERMS = 1.4
 # sets that rate. Nitrogen pays down to 5.4 kg of dry grain a kg.
 SLOPE_ERROR_KG_KG = 3.0
 # The same on a trial's mean response to fungicides.
-FUNGICIDE_ERROR_T_HA = 0.35
+FUNGICIDE_ERROR_T_HA = 0.5
 
 # Plots in a trial past which more add less: n count as √(n × this).
 FULL_TRIAL = 3

@@ -13,10 +13,11 @@ from xitek.trials.varieties import catalogue_spelling, is_built_in, variety_of
 
 # The only parameters that a plot's field may depend on.
 PARAMETER_NAMES = tuple(name for name in DEFINITIONS if name.startswith("trial_defaults."))
-DEFAULTS = {"seeds_per_m2": 330.0, "clay_pct": 18.0, "organic_n_pct": 0.12}
+DEFAULTS = {"seeds_per_m2": 330.0, "clay_pct": 15.0, "organic_n_pct": 0.12}
 # A soil is a sand up to the first figure and a loam from the second, and in between it is a mix.
 SAND_AND_LOAM_CLAY_PCT = (5.0, 14.0)
 SAND_AND_LOAM_DEPTH_CM = (90.0, 130.0)
+HEAVY_CLAY_EXCESS_PCT = 12.0
 USUAL_AVAILABLE_MM_PER_CM = 1.6
 DISEASE_CONTROL = 0.85
 RESIDUAL_N_KG_HA = 30.0
@@ -30,13 +31,19 @@ CROP_NAMES = {
     "luzerne": "lucerne alfalfa",
     "betterave": "beet sugar_beet sugarbeet betteraves betterave_sucriere",
     "pomme-de-terre": "potato potatoes pommes_de_terre",
-    "ble": "wheat winter_wheat ble_tendre ble_dur durum_wheat",
+    "ble": "wheat winter_wheat ble_tendre",
     "orge": "barley winter_barley spring_barley summer_barley escourgeon",
     "avoine": "oat oats winter_oats",
     "mais-grain": "maize corn grain_maize mais",
     "mais-fourrage": "forage_maize silage_maize mais_ensilage",
     "tournesol": "sunflower",
     "lin": "flax linseed",
+    "soja": "soya soybean soybeans",
+    "lupin": "lupins",
+    "sorgho": "sorghum",
+    "ble-dur": "durum durum_wheat",
+    "haricot": "haricots green_beans",
+    "prairie": "grass grassland ley",
 }
 _CROPS = {key(name): crop for name, crop in PREVIOUS_CROPS.items()} | {
     alias: PREVIOUS_CROPS[name] for name, aliases in CROP_NAMES.items() for alias in aliases.split()
@@ -62,7 +69,8 @@ class Conditions:
     def field(self, parameters: Parameters) -> Field:
         variety = variety_of(self.variety, self.harvest_year, self.latitude_deg, parameters)
         previous_crop = self._previous_crop(parameters)
-        return Field(self._soil(parameters), previous_crop, (variety,), DISEASE_CONTROL)
+        weeds = parameters["trial_defaults.later_wheat_weeds"] if self.wheat_number > 2 else 1.0
+        return Field(self._soil(parameters), previous_crop, (variety,), DISEASE_CONTROL, weeds)
 
     def _previous_crop(self, parameters: Parameters) -> PreviousCrop:
         """A crop leaves less behind it on an exhausted soil, and more on a rich one."""
@@ -74,7 +82,6 @@ class Conditions:
             risk = parameters["trial_defaults.later_wheat_risk"]
         return replace(
             crop,
-            residue_effect_kg_ha=share * crop.residue_effect_kg_ha,
             mineral_n_left_kg_ha=share * crop.mineral_n_left_kg_ha + extra_kg_ha,
             take_all_risk=risk,
         )
@@ -98,8 +105,11 @@ class Conditions:
         return float(np.interp(self.clay_pct, SAND_AND_LOAM_CLAY_PCT, (1, 0)))
 
     def _water_mm(self, parameters: Parameters) -> float:
+        """A clay gives up less of its water than a laboratory finds in it."""
         if self.available_water_mm is not None:
-            return self.available_water_mm
+            heaviness = min(max(self.clay_pct - DEFAULTS["clay_pct"], 0), HEAVY_CLAY_EXCESS_PCT)
+            tight = parameters["trial_defaults.tight_water_per_clay"] * heaviness
+            return self.available_water_mm * (1 - tight)
         sand, loam = (
             parameters["trial_defaults.sand_water"],
             parameters["trial_defaults.loam_water"],

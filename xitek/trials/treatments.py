@@ -7,6 +7,7 @@ from xitek.trials.defaults import previous_crop_of
 from xitek.trials.sheets import key
 
 SAME_SOWING_DAYS = 7
+WHEATS = ("ble", "ble-paille-enlevee", "ble-dur")
 SECOND_WHEAT_GROUP = "second_wheat"
 CONTINUOUS_WHEAT_GROUP = "continuous"
 TOTALS = {
@@ -59,7 +60,7 @@ def wheat_numbers(plots: pd.DataFrame) -> "pd.Series[int]":
     Where the column is empty, a wheat after wheat is a second, unless its group is called
     continuous or its trial keeps the second wheats in a group of their own.
     """
-    after_wheat = plots["previous_crop"].map(lambda name: previous_crop_of(name).name == "ble")
+    after_wheat = plots["previous_crop"].map(lambda name: previous_crop_of(name).name in WHEATS)
     group = plots["group"].map(key)
     is_second = group == SECOND_WHEAT_GROUP
     is_apart = ~is_second & is_second.groupby(plots["trial"]).transform("any")

@@ -47,7 +47,18 @@ class Combining:
         return crop.plan_harvest(self.day, self.max_moisture_pct)
 
 
-Operation: TypeAlias = Seeding | Application | Combining
+@dataclass(frozen=True)
+class Covering:
+    """The intercrop: a `crop_model.Cover`, started so many days after harvest."""
+
+    cover: Figure
+    delay_days: Figure
+
+    def planned(self, crop: Crop) -> Crop:
+        return crop.plan_cover(self.cover, self.delay_days)
+
+
+Operation: TypeAlias = Seeding | Application | Combining | Covering
 Kind = TypeVar("Kind", bound=Operation)
 
 

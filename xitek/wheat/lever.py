@@ -10,6 +10,7 @@ from numpy.typing import NDArray
 import crop_model
 from crop_model import Crop
 from weather import Note
+from xitek.known import Deferred
 from xitek.language import Language
 from xitek.process import Values
 from xitek.wheat.farm import Farm, Parcel
@@ -129,8 +130,8 @@ class Lever(Section):
     def income_eur_ha(self, crop: Crop) -> Figure:
         return 0.0
 
-    def figures(self, season: Season) -> Mapping[str, Figure]:
-        """Each of its `outcomes`."""
+    def figures(self, season: Season) -> Mapping[str, Figure | Deferred]:
+        """Each of its `outcomes`. One that is long to work out may be deferred until it is read."""
         return {}
 
     # What advisers do

@@ -1,6 +1,7 @@
 """Observations that several levers share: the parcel, the crop's stage, and rain."""
 
 from collections.abc import Iterable, Sequence
+from itertools import islice
 
 import numpy as np
 import scipy
@@ -15,6 +16,8 @@ from xitek.wheat.season import Season
 from xitek.wheat.stages import Observation, WorkedOut, number
 
 FORECAST_DAYS = 7
+# Stored Q-functions know a label by its rank, and have a user's own names after so many of ours.
+_FIRST_LABELS = {"sol": 7, "precedent": 14}
 _PERIOD_DAYS = 20  # that share one distribution of rain
 _QUANTILES = (np.arange(200) + 0.5) / 200
 _STAGE_PARAMETERS = (
@@ -31,7 +34,8 @@ def of_the_parcel(farm: Farm) -> tuple[WorkedOut, ...]:
         return WorkedOut(variable, label, lambda book: by_parcel[book.field_index])
 
     def named(name: str, label: Note, own: list[str], built_in: Iterable[str]) -> WorkedOut:
-        labels = tuple(dict.fromkeys((*built_in, *own)))
+        first = islice(built_in, _FIRST_LABELS[name])
+        labels = tuple(dict.fromkeys((*first, *own, *built_in)))
         variable = Variable(
             name, Kind.CHOICE, 0, len(labels) - 1, labels=labels, searched=len(set(own)) > 1
         )

@@ -9,6 +9,7 @@ import numpy as np
 
 from crop_model import Crop
 from weather import Note
+from xitek.known import Deferred, Known
 from xitek.process import Floats, Values
 from xitek.wheat.itinerary import Figure
 from xitek.wheat.keys import Usual
@@ -63,12 +64,16 @@ class SeasonFigures(Mapping[str, Floats]):
         season, crop = self._season, self._season.crop
         zeros, yield_q_ha = np.zeros(season.count), crop.yield_q_ha
         of_levers = (pair for lever in self._levers for pair in lever.figures(season).items())
-        return {
+        figures: dict[str, Floats | Deferred] = {
             "yield_q_ha": yield_q_ha,
             "protein_pct": crop.protein_pct * (yield_q_ha > 0),  # unripe grain meets no limit
-            **{name: zeros + each for name, each in of_levers},
+            **{
+                name: each if isinstance(each, Deferred) else zeros + each
+                for name, each in of_levers
+            },
             "crop_failed": zeros + (yield_q_ha <= 0),
         }
+        return Known(figures)
 
     def __getitem__(self, name: str) -> Floats:
         return self._money[name] if name in self._money else self._outcomes[name]

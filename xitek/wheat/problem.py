@@ -1,7 +1,8 @@
 """An agronomist's question, with every name and file resolved."""
 
+from collections.abc import Callable
 from dataclasses import dataclass, field, fields, replace
-from functools import cached_property, lru_cache
+from functools import cached_property, lru_cache, partial
 from typing import Any
 
 import numpy as np
@@ -96,8 +97,8 @@ class WheatProblem:
         index = self.farm.field_index(draws) if parcel is None else np.full(episodes.count, parcel)
         with releasing_turn():
             skies = self.source.weather(self.climate, self.scenarios, episodes)
-        surplus_mm = np.take(self._winter_surplus_mm, draws.numbers % len(self.scenarios))
-        season = self._started(skies, draws, index, surplus_mm)
+        next_winter = partial(self.source.next_winters, self.climate, self.scenarios, episodes)
+        season = self._started(skies, draws, index, next_winter)
         for lever in self.active_levers:
             season = replace(season, crop=lever.prepared(season.crop))
         return season
@@ -129,17 +130,16 @@ class WheatProblem:
         skies: weather.Seasons,
         draws: Draws,
         index: NDArray[np.intp],
-        surplus_mm: Floats | None = None,
+        next_winter: Callable[[], NDArray[np.float32]] | None = None,
     ) -> Season:
         own = self._simulated_fields
         with releasing_turn():
-            forcing = forcing_of(skies)
+            forcing = replace(forcing_of(skies), next_winter=next_winter)
         crop = crop_model.start(
             forcing,
             own[index[0]] if (index == index[0]).all() else [own[each] for each in index],
             self.parameters,
             {name: draws.normal(f"the field's {name}") for name in crop_model.DRAWS},
-            next_winter_surplus_mm=surplus_mm,
         )
         work = Itinerary(tuple(o for v in self.levers for o in v.standing_work(self.farm, index)))
         return Season(self.site, index, {}, work.planned(crop), draws, work)
@@ -151,12 +151,6 @@ class WheatProblem:
             pairs = zip(self.farm.parcels, simulated, strict=True)
             simulated = [lever.on(parcel).simulated_field(field) for parcel, field in pairs]
         return simulated
-
-    @cached_property
-    def _winter_surplus_mm(self) -> list[float]:
-        """The climate's mean under each scenario, from which leaching after harvest follows."""
-        winters = (forcing_of(_ordinary(self.climate, (each,))) for each in self.scenarios)
-        return [float(crop_model.winter_surplus_mm(w, self.parameters).mean()) for w in winters]
 
     def _ordinary_weather(self) -> weather.Seasons:
         return _ordinary(self.climate, self.scenarios)

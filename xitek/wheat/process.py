@@ -100,7 +100,8 @@ class WheatProcess:
         if stage + 1 < self._maturity:
             worth_eur_ha = state.credited_eur_ha + planned.reward
         else:
-            state = replace(state, outcomes=self.problem.outcomes(state))
+            so_far = replace(state, has_decisions_left=stage + 1 < len(self.stages))
+            state = replace(state, outcomes=self.problem.outcomes(so_far))
             worth_eur_ha = self.lagrangian.reward_eur_ha(self.problem.goal, state.outcomes)
             if charge_eur_ha := self.lagrangian.override_eur_ha:
                 worth_eur_ha = worth_eur_ha - charge_eur_ha * sum(state.changed.values())

@@ -44,6 +44,7 @@ class Season(FieldBook):
     changed: Values = field(default_factory=dict)  # 1 where a bound has altered a decision
     history: tuple[Values, ...] = ()  # all that was known as each stage closed
     next_visit_day: Values = field(default_factory=dict)  # of each repeated stage that has begun
+    has_decisions_left: bool = False  # if so, the next winter is not yet simulated
     outcomes: Values = field(default_factory=dict)  # empty until maturity
     # The last day and value of each reading at each occasion, shared by the batch's branches.
     weather_readings: dict[tuple[str, str], tuple[Floats, Floats]] = field(default_factory=dict)

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from functools import lru_cache
 from typing import Any, Protocol
 
 import numpy as np
@@ -9,12 +10,15 @@ from numpy.typing import NDArray
 
 import crop_model
 import weather
+from crop_model.forcing import WINTER_DAYS
 from xitek.process import Episodes, Stream
 from xitek.wheat.draws import Draws
 
 Scenarios = Sequence[weather.Scenario | None]
 
 _DAILY = ("tmin_c", "tmax_c", "rain_mm", "radiation_mj_m2")
+# The winters that follow generated seasons, numbered far beyond any of those.
+_FIRST_WINTER, _WINTERS = 2**30, 1024
 
 
 class SeasonSource(Protocol):
@@ -24,6 +28,18 @@ class SeasonSource(Protocol):
     def draws(self, episodes: Episodes) -> Draws:
         """What chance decides in each season, apart from its weather."""
         return Draws(episodes.seed, episodes.stream, self.numbers(episodes))
+
+    def next_winters(
+        self, climate: weather.Climate, scenarios: Scenarios, episodes: Episodes
+    ) -> NDArray[np.float32]:
+        """The winter after each season, [days, variable, seasons], drawn apart from the season."""
+        draws = self.draws(episodes)
+        ranks = np.minimum(draws.uniform("next winter") * _WINTERS, _WINTERS - 1).astype(np.intp)
+        winters = np.empty((episodes.count, WINTER_DAYS, len(_DAILY)), np.float32)
+        for turn, scenario in enumerate(scenarios):
+            own = draws.numbers % len(scenarios) == turn
+            winters[own] = _drawn_winters(climate, scenario, episodes.stream)[ranks[own]]
+        return winters.transpose(1, 2, 0)
 
     def weather(
         self, climate: weather.Climate, scenarios: Scenarios, episodes: Episodes
@@ -81,6 +97,13 @@ class Replayed(SeasonSource):
     def numbers(self, episodes: Episodes) -> NDArray[np.int64]:
         return np.array(self.replay.harvest_years)[self._ranks(episodes)]
 
+    def next_winters(
+        self, climate: weather.Climate, scenarios: Scenarios, episodes: Episodes
+    ) -> NDArray[np.float32]:
+        """The winter of the next year replayed. The last year is followed by the first."""
+        ranks = (self._ranks(episodes) + 1) % len(self.replay.harvest_years)
+        return _winters_of(self.replay.seasons)[ranks].transpose(1, 2, 0)
+
     def weather(
         self, climate: weather.Climate, scenarios: Scenarios, episodes: Episodes
     ) -> weather.Seasons:
@@ -108,6 +131,21 @@ class Continued(SeasonSource):
     ) -> weather.Seasons:
         seed, stream, first, count = episodes.seed, episodes.stream, episodes.first, episodes.count
         return weather.continue_season(self.so_far, seed, stream, first, count)
+
+
+def _winters_of(seasons: weather.Seasons) -> NDArray[np.float32]:
+    """Their weather from September to March, as [seasons, days, variable]."""
+    days = [getattr(seasons, name)[:WINTER_DAYS].T for name in _DAILY]
+    return np.ascontiguousarray(np.stack(days, axis=-1), np.float32)
+
+
+@lru_cache(maxsize=20)
+def _drawn_winters(
+    climate: weather.Climate, scenario: weather.Scenario | None, stream: Stream
+) -> NDArray[np.float32]:
+    """Each stream has its own, and no seed changes them."""
+    seasons = weather.generate_seasons(climate, 0, stream, _FIRST_WINTER, _WINTERS, scenario)
+    return _winters_of(seasons)
 
 
 def forcing_of(seasons: weather.Seasons) -> crop_model.Forcing:

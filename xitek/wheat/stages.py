@@ -16,7 +16,6 @@ from weather import Note
 from xitek.process import Floats, Values
 from xitek.threads import releasing_turn
 from xitek.wheat.calendar import season_day
-from xitek.wheat.draws import Draws
 from xitek.wheat.itinerary import Figure, Operation
 from xitek.wheat.season import FieldBook, Season
 
@@ -169,14 +168,14 @@ class Opening:
     """
 
     usual_day: int
-    latest: int | Callable[[Draws], Floats]
+    latest: int | Callable[[Season], Floats]
     event: Event | None = None
     earliest: int = 0
 
     def reached(self, season: Season, by_day: Figure = math.inf) -> Crop:
         """The crop as the stage opens, or on the morning of `by_day` if that comes first."""
         crop = season.crop
-        latest = self.latest(season.draws) if callable(self.latest) else self.latest
+        latest = self.latest(season) if callable(self.latest) else self.latest
         if self.earliest and crop.day.min() < self.earliest:
             crop = advanced(crop, np.minimum(self.earliest, by_day))
         return advanced(crop, np.minimum(latest, by_day), self.event)

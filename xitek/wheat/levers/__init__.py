@@ -3,6 +3,7 @@
 from xitek.wheat.lever import Lever
 from xitek.wheat.levers.fungicide import Fungicide
 from xitek.wheat.levers.harvest import Harvest
+from xitek.wheat.levers.intercrop import Intercrop
 from xitek.wheat.levers.irrigation import Irrigation
 from xitek.wheat.levers.nitrogen import Nitrogen
 from xitek.wheat.levers.regulator import Regulator
@@ -17,4 +18,5 @@ LEVERS: tuple[type[Lever], ...] = (
     Regulator,
     Irrigation,
     Harvest,
+    Intercrop,
 )

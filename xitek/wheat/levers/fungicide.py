@@ -1,6 +1,6 @@
 """Fungicide: a dose or none at the second node (T1), the flag leaf (T2) and flowering (T3)."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from itertools import product
 from typing import Annotated, Any, ClassVar
@@ -48,7 +48,7 @@ Doses = InRanges[Range[Annotated[float, Field(ge=0, le=1, multiple_of=STEP)]]]
 
 @dataclass(frozen=True)
 class BulletinThresholds(Practice):
-    """The septoria thresholds of the plant health bulletins, and the Arvalis grid for fusarium.
+    """The thresholds of the plant health bulletins, and the Arvalis grid for fusarium.
 
     The flag leaf spray is the pivot of a programme, so it may be kept, lighter, under the
     threshold. Protection is renewed at flowering where the threshold is passed again.
@@ -63,6 +63,8 @@ class BulletinThresholds(Practice):
     ear_dose: float = 0.75
     # The dose and thresholds of a flag leaf spray that replaces all others against leaf disease.
     single_spray: tuple[float, tuple[int, int]] | None = None
+    rust_threshold_pct: int = 5  # the first pustules
+    rust_dose: float = 0.5
 
     def choices(self, has_charges: bool, has_limits: bool) -> Mapping[str, Sequence[Any]]:
         # Under a tight limit on IFT, changing one dose at a time does not reach a single spray.
@@ -75,6 +77,8 @@ class BulletinThresholds(Practice):
             "pivot_dose": DOSES,
             "renewal_under_threshold": DOSES,
             "thresholds_pct": THRESHOLDS_PCT,
+            "rust_dose": DOSES,
+            "rust_threshold_pct": (5, 15, 30, 50),
             "single_spray": (None, *singles),
         }
 
@@ -82,6 +86,9 @@ class BulletinThresholds(Practice):
         if self.single_spray:
             dose, thresholds_pct = self.single_spray
             alone = BulletinThresholds(thresholds_pct, 0, dose, 0, 0, 0, self.ear_dose)
+            alone = replace(
+                alone, rust_threshold_pct=self.rust_threshold_pct, rust_dose=self.rust_dose
+            )
             yield from alone.rules(clauses)
             return
         name = clauses.stage.name
@@ -95,6 +102,8 @@ class BulletinThresholds(Practice):
             grid = ((6, 0), (4, 10), (3, 40))
             rainy = {mm: f" ET pluie_floraison > {mm}" * bool(mm) for _, mm in grid}
             cases += [(f"risque_fusariose >= {r}{rainy[mm]}", self.ear_dose) for r, mm in grid]
+        if "rouille_jaune" in clauses.known:
+            cases.append((f"rouille_jaune >= {self.rust_threshold_pct}", self.rust_dose))
         if "septoriose" in clauses.known:
             susceptible, tolerant = self.thresholds_pct
             cases += [
@@ -117,7 +126,7 @@ class Fungicide(Lever):
     qt_T3: Doses = (0, 1)
     """At flowering."""
     scouted_leaves: InMeasurementError[Annotated[int, Field(ge=5, le=1000)]] = 20
-    """Leaves on which septoriose is counted. Its error is that of such a sample."""
+    """Leaves on which septoriose and rouille_jaune are counted, with the error of such a sample."""
     fungicide_eur_dose: InPrices[Annotated[Euros, Usual(15, 150, "€/ha")]] = 55
     """A full label dose of fungicide."""
     fungicide_pass_eur_ha: InPrices[Annotated[Euros, Usual(2, 40, "€/ha")]] = 12
@@ -153,14 +162,14 @@ class Fungicide(Lever):
         ),
         Outcome("don_ug_kg", Note("DON"), Usual(50, 5000, "µg/kg"), decimals=None),
     )
-    measurements: ClassVar = ("septoriose",)
+    measurements: ClassVar = ("septoriose", "rouille_jaune")
     switches: ClassVar = dict.fromkeys(TIMINGS, "stages.fungicide = true")
     wording: ClassVar = {
         "prices": Note(
             "fungicide {fungicide_eur_dose} €/ha a full dose and {fungicide_pass_eur_ha} €/ha a "
             "pass, in place of {usual_fungicides_eur_ha} €/ha of crop protection"
         ),
-        "measurement_error": Note("septoria counted on {scouted_leaves} leaves"),
+        "measurement_error": Note("leaf diseases counted on {scouted_leaves} leaves"),
     }
 
     @property
@@ -168,7 +177,17 @@ class Fungicide(Lever):
         return self.fungicide
 
     def stages(self, farm: Farm) -> Sequence[WheatStage]:
-        leaves = (self._septoria, _PAST_RAIN, FORECAST)
+        septoria = self._counted(
+            "septoriose",
+            Note("third leaves from the top that show septoria, %"),
+            lambda season: 100 * season.crop.disease_incidence,
+        )
+        rust = self._counted(
+            "rouille_jaune",
+            Note("upper leaves that show yellow rust, %"),
+            lambda season: 100 * season.crop.rust_incidence,
+        )
+        leaves = (septoria, rust, _PAST_RAIN, FORECAST)
         return [
             self._stage(
                 "T1",
@@ -186,7 +205,7 @@ class Fungicide(Lever):
                 "T3",
                 Note("at flowering"),
                 Opening(season_day("28/05"), season_day("10/07"), Event.ANTHESIS),
-                (self._septoria, _FUSARIUM_CLASS, _LAST_WEEKS_RAIN, FORECAST, _FLOWERING_RAIN),
+                (septoria, rust, _FUSARIUM_CLASS, _LAST_WEEKS_RAIN, FORECAST, _FLOWERING_RAIN),
             ),
         ]
 
@@ -203,8 +222,7 @@ class Fungicide(Lever):
 
         return WheatStage(name, label, opens, seen, (dose,), spray, optional=True)
 
-    @property
-    def _septoria(self) -> Observation:
+    def _counted(self, name: str, label: Note, read: Callable[[Season], Floats]) -> Observation:
         leaves = self.scouted_leaves
 
         def counted_pct(true_pct: Floats, normal: Floats, season: Season) -> Floats:
@@ -213,12 +231,7 @@ class Fungicide(Lever):
             count = np.rint(leaves * share + np.sqrt(leaves * share * (1 - share)) * normal)
             return np.asarray(100 * np.clip(count / leaves, 0, 1))
 
-        return Observation(
-            number("septoriose", 0, 100, 5, "%"),
-            Note("third leaves from the top that show septoria, %"),
-            lambda season: 100 * season.crop.disease_incidence,
-            error=counted_pct,
-        )
+        return Observation(number(name, 0, 100, 5, "%"), label, read, error=counted_pct)
 
     def prepared(self, crop: Crop) -> Crop:
         return crop.without_usual_fungicides()

@@ -11,7 +11,6 @@ from rules import Kind, Variable
 from weather import Note
 from xitek.process import Floats, Values
 from xitek.wheat.calendar import day_month, season_day
-from xitek.wheat.draws import Draws
 from xitek.wheat.farm import Farm
 from xitek.wheat.itinerary import Figure, Itinerary, Seeding
 from xitek.wheat.keys import Date, Euros, InPrices, InRanges, InStages, Range, Usual
@@ -25,6 +24,7 @@ from xitek.wheat.what_if import typed_day, within
 
 VARIETY = "variete"
 LAST_SOWING = "31/01"
+HARVEST_SPAN_DAYS = 20  # over which the harvest of the previous crop varies from year to year
 USUAL_SOWING = "15/10"
 USUAL_SEEDS_M2 = (("20/10", 250), ("10/11", 320), ("31/08", 400))  # when sown by that day
 
@@ -65,6 +65,8 @@ class Sowing(Lever):
     """"date_semis" decides the day; "date_libre" sows as soon as the field is free."""
     date_libre: InRanges[Range[Date]] = (season_day("20/09"), season_day("25/10"))
     """The first day the field could be sown falls anywhere in this range."""
+    waits_for_harvest: InRanges[bool] = True
+    """After a late crop such as maize or beet, the field is free only once that is harvested."""
     date_semis: InRanges[Range[Date]] = (season_day("20/09"), season_day("15/12"))
     """Planned sowing day; never before date_libre."""
     densite: InRanges[Range[Annotated[int, Field(ge=20, le=1000)]]] = (100, 450)
@@ -84,10 +86,11 @@ class Sowing(Lever):
 
     def stages(self, farm: Farm) -> Sequence[WheatStage]:
         names = tuple(variety.name for variety in farm.varieties)
+        firsts, lasts = self._free_ranges(farm)
         free = Observation(
-            Variable("date_libre", Kind.DATE, *self.date_libre, 1),
+            Variable("date_libre", Kind.DATE, int(firsts.min()), int(lasts.max()), 1),
             Note("first day the field is free"),
-            lambda season: self._free_day(season.draws),
+            self._free_day,
         )
         day = Decision(
             Variable("date_semis", Kind.DATE, *self.date_semis, 5),
@@ -120,16 +123,23 @@ class Sowing(Lever):
 
     def usual_work(self, season: Season) -> Sequence[Seeding]:
         """Each variety in turn."""
-        day = self._free_day(season.draws)
+        day = self._free_day(season)
         if self.sowing == "date_semis":
             day = np.maximum(day, np.clip(season_day(USUAL_SOWING), *self.date_semis))
         lasts, seeds_m2 = zip(*((season_day(d), seeds) for d, seeds in USUAL_SEEDS_M2), strict=True)
         density = np.clip(np.take(seeds_m2, np.searchsorted(lasts, day)), *self.densite)
         return [Seeding(day, np.arange(season.count) % len(season.site.farm.varieties), density)]
 
-    def _free_day(self, draws: Draws) -> Floats:
-        first, last = self.date_libre
-        days = np.floor(draws.uniform("date_libre") * (last - first + 1))
+    def _free_ranges(self, farm: Farm) -> tuple[Floats, Floats]:
+        """The first and the last day on which each parcel may become free."""
+        starts = np.array([field.previous_crop.harvest_day for field in farm.fields])
+        starts = np.rint(starts) * self.waits_for_harvest
+        ends = np.where(starts > 0, starts + HARVEST_SPAN_DAYS, 0)
+        return np.maximum(self.date_libre[0], starts), np.maximum(self.date_libre[1], ends)
+
+    def _free_day(self, season: Season) -> Floats:
+        first, last = (days[season.field_index] for days in self._free_ranges(season.site.farm))
+        days = np.floor(season.draws.uniform("date_libre") * (last - first + 1))
         return np.asarray(np.minimum(first + days, last))
 
     def cost_eur_ha(self, work: Itinerary, farm: Farm) -> Figure:

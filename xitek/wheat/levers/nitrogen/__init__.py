@@ -1,6 +1,6 @@
 """Nitrogen: doses of fertiliser, under the balance and a nitrates programme."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import replace
 from typing import Any, ClassVar, Self
 
@@ -12,9 +12,10 @@ import crop_model
 from crop_model import MINERAL_FERTILISERS, ORGANIC_FERTILISERS, Input
 from weather import Note
 from xitek.errors import InputError
+from xitek.known import Deferred
 from xitek.language import Language
 from xitek.language.labels import shown_name
-from xitek.process import Values
+from xitek.process import Floats, Values
 from xitek.wheat.calendar import day_month, season_day
 from xitek.wheat.farm import Farm
 from xitek.wheat.itinerary import Application, Figure, Itinerary
@@ -115,14 +116,26 @@ class Nitrogen(NitrogenKeys):
             + self.manure_eur_t * work.total(*ORGANIC_FERTILISERS)
         )
 
-    def figures(self, season: Season) -> Mapping[str, Figure]:
+    def figures(self, season: Season) -> Mapping[str, Figure | Deferred]:
         crop, work = season.crop, season.itinerary
+
+        def later(moment: str, read: Callable[[crop_model.Crop], Floats]) -> Deferred:
+            return Deferred(
+                lambda: read(crop if season.has_decisions_left else getattr(crop, moment))
+            )
+
         return {
             "nitrogen_kg_ha": work.total(*MINERAL_FERTILISERS),
             "balance_kg_ha": Balance.of(self, season).dose_kg_ha,
             "residual_n_kg_ha": crop.soil_mineral_n_kg_ha,
-            "leached_n_kg_ha": crop.leached_n_kg_ha + crop.next_winter_leaching_kg_ha,
-            "n2o_n_kg_ha": crop.n2o_n_kg_ha,
+            "autumn_n_kg_ha": later("next_autumn", lambda field: field.soil_mineral_n_kg_ha),
+            "leached_n_kg_ha": later("next_spring", lambda field: field.leached_n_kg_ha),
+            "leached_after_harvest_kg_ha": later(
+                "next_spring", lambda field: field.leached_n_kg_ha - crop.leached_n_kg_ha
+            ),
+            "drainage_mm": later("next_spring", lambda field: field.drained_mm),
+            "nitrate_mg_l": later("next_spring", lambda field: field.nitrate_mg_l),
+            "n2o_n_kg_ha": later("next_spring", lambda field: field.n2o_n_kg_ha),
             "nitrogen_passes": work.passes(*MINERAL_FERTILISERS),
         }
 

@@ -24,6 +24,7 @@ OUTCOMES = (
         Note("left at harvest"),
         Usual(5, 200, UNIT),
     ),
+    Outcome("autumn_n_kg_ha", Note("soil N in November"), Usual(10, 250, UNIT)),
     Outcome(
         "leached_n_kg_ha",
         Note("leaching"),
@@ -32,6 +33,9 @@ OUTCOMES = (
         headline=True,
         trait=Trait(8, Note("{value} kg N/ha leached ({change})")),
     ),
+    Outcome("leached_after_harvest_kg_ha", Note("leaching after harvest"), Usual(1, 150, UNIT), 1),
+    Outcome("drainage_mm", Note("drainage"), Usual(20, 1500, "mm")),
+    Outcome("nitrate_mg_l", Note("nitrate in drainage"), Usual(5, 250, "mg/L")),
     Outcome(
         "n2o_n_kg_ha",
         Note("N₂O"),
