@@ -11,6 +11,7 @@ import pytest
 from typer.testing import CliRunner
 
 import xitek
+from rules import Printer
 from xitek.cli import app
 from xitek.results.baselines import stored_baselines
 from xitek.storage.digests import build_digest
@@ -72,7 +73,13 @@ def test_the_folder_alone_reproduces_its_rows(explored, run_xitek, tmp_path):
 def test_what_was_learned_opens_again(explored):
     exploration, folder = explored
     results = xitek.open_results(folder)
-    assert results.sheet().stages == exploration.rules.stages
+    # A threshold is printed as it acts once doses are rounded: "0 sous 25" for 30.
+    printer = Printer(exploration.rules.vocabulary)
+    read, learned = (
+        [[printer.rule(rule, rank) for rank, rule in enumerate(held)] for held in sheet.stages]
+        for sheet in (results.sheet(), exploration.rules)
+    )
+    assert read == learned
     known = exploration.played["rules"].known
     stored, live = results.q_function(), exploration.learning.q_function
     assert stored.values(2, known, 1500) == pytest.approx(live.values(2, known, 1500))
