@@ -66,7 +66,9 @@ def rewrite(
         before = {(each.field, each.harvest_year): each for each in farm.seasons(known=known)}
         after = {(each.field, each.harvest_year): each for each in change([*before.values()])}
         written = [season for key, season in after.items() if season != before.get(key)]
-        renamed = {old: new for old, new in zip(before, after, strict=False) if new not in before}
+        renamed = {
+            old: new[0] for old, new in zip(before, after, strict=False) if new not in before
+        }
         removed = {key: renamed.get(key) for key in before if key not in after}
         if written or removed:
             farm.append(written, source, removed)

@@ -4,7 +4,6 @@ A merge only appends rows, so undoing it deletes them. A record is stored as its
 """
 
 import datetime
-import itertools
 import json
 import sqlite3
 from collections.abc import Collection, Iterable, Iterator, Mapping
@@ -34,18 +33,13 @@ _TABLES = (
         field TEXT NOT NULL,
         harvest_year INTEGER NOT NULL,
         merge INTEGER NOT NULL REFERENCES merges (id),
-        rank INTEGER NOT NULL,  -- its place among the rows, which it keeps under a new name
         cells TEXT NOT NULL,  -- JSON: the text of each column that XITEK reads, or null if removed
-        unread TEXT NOT NULL,  -- JSON: the user's own columns
+        unread TEXT NOT NULL,  -- JSON: the user's own columns or, if removed, any new name
         UNIQUE (field, harvest_year, merge)
     )""",
     f"PRAGMA application_id = {APPLICATION_ID}",
     f"PRAGMA user_version = {FORMAT_VERSION}",
 )
-# Each field-season as its last merge left it, in the order in which they were first added.
-_LATEST = """SELECT field, harvest_year, rank, cells, unread FROM field_seasons JOIN (
-        SELECT max(id) AS last FROM field_seasons GROUP BY field, harvest_year
-    ) ON field_seasons.id = last WHERE cells != 'null' ORDER BY rank"""
 
 
 def is_farm_file(path: Path) -> bool:
@@ -62,8 +56,24 @@ class FarmFile:
     path: Path
     database: sqlite3.Connection
 
+    def _latest(self) -> list[tuple[str, int, str, str]]:
+        """Each row as its last merge left it, in the order in which they were first added.
+
+        A field keeps its place under a new name.
+        """
+        ranks: dict[Key, int] = {}
+        texts: dict[Key, tuple[str, str]] = {}
+        rows = self.database.execute("SELECT * FROM field_seasons ORDER BY id")
+        for rank, field, year, _, cells, unread in rows:
+            rank, texts[field, year] = ranks.setdefault((field, year), rank), (cells, unread)
+            if cells == "null":
+                del ranks[field, year]
+                if new_name := json.loads(unread):
+                    ranks[new_name, year] = rank
+        return [(*key, *texts[key]) for key in sorted(ranks, key=ranks.__getitem__)]
+
     def names(self) -> list[str]:
-        return list(dict.fromkeys(name for name, *_ in self.database.execute(_LATEST)))
+        return list(dict.fromkeys(name for name, *_ in self._latest()))
 
     def seasons(
         self, fields: Collection[str] | None = None, known: Schema | None = None
@@ -78,7 +88,7 @@ class FarmFile:
             return heading if is_theirs else Heading(header)
 
         seasons = []
-        for field, year, _, cells, unread in self.database.execute(_LATEST):
+        for field, year, cells, unread in self._latest():
             if fields is None or field in fields:
                 filled = [(known.heading(name), text) for name, text in json.loads(cells).items()]
                 filled += [(own(header), text) for header, text in json.loads(unread).items()]
@@ -87,12 +97,9 @@ class FarmFile:
         return seasons
 
     def append(
-        self, seasons: Iterable[FieldSeason], source: str, removed: Mapping[Key, Key | None] = {}
+        self, seasons: Iterable[FieldSeason], source: str, removed: Mapping[Key, str | None] = {}
     ) -> None:
-        """Store these records as one merge. Each row that is `removed` may name its successor."""
-        ranks = {row[:2]: row[2] for row in self.database.execute(_LATEST)}
-        ranks |= {new: ranks[old] for old, new in removed.items() if new}
-        free_ranks = itertools.count(max(ranks.values(), default=0) + 1)
+        """Store these records as one merge. Each row that is `removed` may give its new name."""
         now = datetime.datetime.now().astimezone().isoformat(timespec="seconds")
         merge = self.database.execute("INSERT INTO merges VALUES (NULL, ?, ?)", (now, source))
 
@@ -100,11 +107,13 @@ class FarmFile:
             cells = cells_of(replace(season, unread={}), "%Y-%m-%d")
             texts = {name: text_of(c) for name, c in cells.items() if name not in (NAME, YEAR)}
             stored = (json.dumps(each, ensure_ascii=False) for each in (texts, season.unread))
-            key = season.field, season.harvest_year
-            return *key, merge.lastrowid, ranks.get(key) or next(free_ranks), *stored
+            return season.field, season.harvest_year, merge.lastrowid, *stored
 
-        rows = [*map(row, seasons), *((*key, merge.lastrowid, 0, "null", "{}") for key in removed)]
-        self.database.executemany("INSERT INTO field_seasons VALUES (NULL, ?, ?, ?, ?, ?, ?)", rows)
+        rows = [
+            *map(row, seasons),
+            *((*key, merge.lastrowid, "null", json.dumps(removed[key])) for key in removed),
+        ]
+        self.database.executemany("INSERT INTO field_seasons VALUES (NULL, ?, ?, ?, ?, ?)", rows)
 
     def last_merge(self) -> tuple[str, datetime.datetime, set[str]]:
         """Its source, its time and the fields that it changed."""
