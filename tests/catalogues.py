@@ -30,7 +30,7 @@ MARKERS = re.compile(
     r"Note|say|plural|Diverged|(Input|Weather|Table|Rule|Parameter|Learning|[A-Z]\w+Observations)Error"
 )
 # The files that hold messages as data, and the keys that do.
-DATA = {"labels/labels.toml": ".*", "built_in/*.toml": "question"}
+DATA = {"labels/labels.toml": ".*", "built_in/*.toml": "question", "programmes/*.toml": "source"}
 
 
 def area_of(path):

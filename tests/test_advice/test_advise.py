@@ -47,10 +47,10 @@ def test_advice_names_only_what_it_still_needs(path, observations, needed):
 
 
 def test_the_balance_is_shown_term_by_term_with_the_users_figures(path):
-    own = {"lisier": 20, "couvert": 10, "irrigation_nitrate_mg_l": 50}
+    own = {"lisier": 20, "irrigation_nitrate_mg_l": 50, "irrigation prévue": 150}
     terms = {t.symbol: t.value for t in xitek.advise(path, "N1", FIELD | own).balance}
     soil, need = crop_model.SOILS["craie"], crop_model.VARIETIES["Apache"].n_need_quality_kg_q
-    supply = 20 + 45 + soil.humus_mineralisation_kg_ha + 10 + 7  # 60 mm at 50 mg/l bring 7 kg
+    supply = 20 + 45 + soil.humus_mineralisation_kg_ha + 17  # 150 mm at 50 mg/l bring 17 kg
     supply += crop_model.PREVIOUS_CROPS["ble"].residue_effect_kg_ha
     assert terms["Xa"] == pytest.approx(20 * 3.5 * 0.55, abs=0.5)
     assert terms["X"] == round((need * 80 + soil.residual_n_kg_ha - supply) / 0.9 - terms["Xa"])

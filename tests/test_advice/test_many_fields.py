@@ -19,7 +19,7 @@ from xitek.wheat import WheatProblem, WheatProcess
 TABLE = """\
 parcelle;surface;sol;précédent;variété;objectif;reliquat;qt_N1;N_sol;J_1cm;commune
 007;12,5;Limon profond;blé;Complice;85;45;50;80;28/03;Auneau
-=1+1;4;craie;pois;;60;140;0;60;02/04;
+=1+1;4;craie;pois;;50;140;0;60;02/04;
 Les Prés;3;craie;colza;;80;40;50;;;
 """
 

@@ -2,17 +2,18 @@ import pytest
 
 import crop_model
 import xitek
-from xitek.farm import farm_of, obstacle, parcel_notes, read_season
+from xitek.farm import cells_of, farm_of, obstacle, parcel_notes, read_season
 from xitek.study.options import with_options
 from xitek.study.setting import resolve
+from xitek.wheat.levers import Nitrogen
 
-USUAL = xitek.load_study().problem().field
+USUAL, LEVERS = xitek.load_study().problem().field, xitek.load_study().levers
 
 
 def parcel_of(**cells):
     season = read_season(cells)
     (parcel,) = farm_of([season], USUAL).parcels
-    return parcel, " ".join(parcel_notes(season, parcel))
+    return parcel, " ".join(parcel_notes(season, parcel, LEVERS))
 
 
 def test_half_the_reserve_is_half_the_depth():
@@ -30,29 +31,34 @@ def test_half_the_reserve_is_half_the_depth():
         ("lisier 80 kg N", 80 * 0.55, "total nitrogen"),
         ("lisier de bovins 30", 30 * 3.2 * 0.5, "3.2 kg N/t"),
         ("fumier de volailles 6 t 01/03", 6 * 22 * 0.45, "22 kg N/t"),
+        ("boues de station 10", 10 * 10 * 0.2, "10 kg N/t"),
+        ("lisier 30 01/03 N=4,2 NH4=3 Keq=0,6", 30 * 4.2 * 0.6, "Keq 0.6"),
+        ("lisier 30 m³ à 5 kg N/m³, le 01/03", 30 * 5 * 0.55, "5 kg N/t"),
+        ("fumier de cheval 20 t, 6 u/t, Keq 15 %", 20 * 6 * 0.15, "fumier de cheval"),
     ],
 )
 def test_each_organic_product_has_its_own_worth(manure, kg_ha, said):
     parcel, notes = parcel_of(effluent=manure)
-    (spreading,) = parcel.own_keys["manure"]
-    assert spreading.equivalent_kg_ha == pytest.approx(kg_ha)
+    (spreading,) = Nitrogen.among(LEVERS).spreadings(parcel)
+    assert spreading.effective_kg_ha == pytest.approx(kg_ha)
     assert said in notes if said else not notes
+    season = read_season({"effluent": manure})
+    assert read_season(cells_of(season)) == season
 
 
 @pytest.mark.parametrize(
-    ("cells", "simulated", "cause"),
+    ("cells", "cause"),
     [
-        ({"culture": "PPH"}, False, "not winter wheat: Grassland"),
-        ({"culture": "blé dur d'hiver"}, False, "not winter wheat: Durum"),
-        ({"effluent": "boues de station 10"}, False, "boues de station"),
-        ({"effluent": "compost de fientes 3"}, False, "compost de fientes"),
-        ({"effluent": "digestat 20"}, True, 'cannot simulate "digestat"'),
-        ({"précédent": "jachère"}, False, "after Fallow"),
-        ({"précédent": "œillette"}, False, "after œillette"),
+        ({"culture": "PPH"}, "not winter wheat: Grassland"),
+        ({"culture": "blé dur d'hiver"}, "not winter wheat: Durum"),
+        ({"effluent": "boues liquides 10 N=3"}, "boues liquides"),
+        ({"effluent": "compost de fientes 3"}, "compost de fientes"),
+        ({"précédent": "jachère"}, "after Fallow"),
+        ({"précédent": "œillette"}, "after œillette"),
     ],
 )
-def test_what_cannot_be_worked_out_is_named(cells, simulated, cause):
-    assert cause in obstacle(read_season(cells), simulated)
+def test_what_cannot_be_worked_out_is_named(cells, cause):
+    assert cause in obstacle(read_season(cells))
 
 
 def test_a_previous_crop_that_the_model_lacks_has_a_stand_in_of_the_same_effect():
@@ -90,5 +96,9 @@ def test_a_study_names_the_rows_and_the_columns_that_it_leaves_out(written):
 def test_a_studys_own_rows_may_date_manure_in_any_year():
     rows = [{"field": "a", "manure": "lisier 30 01/03/2011"}, {"field": "b", "manure": 20}]
     farm = xitek.revise(xitek.load_study(), field={"fields": rows}).problem().farm
-    spread = [(s.product, s.t_ha, s.day) for p in farm.parcels for s in p.own_keys["manure"]]
+    spread = [
+        (s.product, s.t_ha, s.day)
+        for p in farm.parcels
+        for s in Nitrogen.among(LEVERS).spreadings(p)
+    ]
     assert spread == [("slurry", 30, 181), ("manure", 20, 9)]

@@ -18,8 +18,10 @@ RULES = PLANS / "rules.txt"
 
 
 @pytest.mark.parametrize("name", ["fields.csv", "n1_en.xlsx", "n1_fr.xlsx"])
-def test_a_table_or_a_plan_gives_the_balances_that_it_gave(name):
-    table = xitek.advise_fields(RULES, "N2", PLANS / name, {"qt_N1": 40, "J_1cm": "28/03"}).table
+def test_a_table_or_a_plan_gives_the_balances_that_it_gave(name, tmp_path):
+    (study := tmp_path / "study.toml").write_text("format_version = 2")  # these rules carry none
+    seen = {"qt_N1": 40, "J_1cm": "28/03"}
+    table = xitek.advise_fields(RULES, "N2", PLANS / name, seen, study=study).table
     assert list(table.field) == ["Le Bourg", "Les Noues", "007", "=Garenne"]
     assert list(table.balance_kg_ha[:3]) == [176, 155, 189]
     assert list(table.qt_N2[:3]) == [90, 70, 100]

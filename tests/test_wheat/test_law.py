@@ -10,7 +10,7 @@ import xitek
 from xitek.language import Language
 from xitek.wheat.bounds import bind
 from xitek.wheat.calendar import day_month, season_day
-from xitek.wheat.levers.nitrogen.law import PROGRAMMES
+from xitek.wheat.levers.nitrogen.programme import PROGRAMMES
 from xitek.wheat.season import FieldBook
 
 WIDE = {f"qt_N{rank}": [0, 400] for rank in ("", 1, 2, 3)} | {"date_N1": ["01/01", "15/03"]}
@@ -41,6 +41,7 @@ CLAUSES = {
     "strict": ("01/02", 50, 100, 100, 100, 100, 7),
     "national": ("01/02", 300, 300, 250, 250, 150, 0),
     "nouvelle-aquitaine": ("01/02", 50, 100, 110, 110, 150, 7),
+    "auvergne-rhone-alpes": ("01/02", 100, 100, 100, 100, 100, 7),
     "centre-val-de-loire": ("01/02", 50, 100, 100, 100, 100, 7),
     "hauts-de-france": ("15/02", 300, 300, 250, 250, 150, 0),
     "occitanie": ("16/01", 100, 100, 100, 100, 150, 7),

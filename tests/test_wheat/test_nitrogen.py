@@ -13,7 +13,7 @@ from xitek import Episodes, RulePolicy, Stream, begin, rollout
 from xitek.language import Language
 from xitek.scoring.playing import play_one
 from xitek.wheat.itinerary import Application
-from xitek.wheat.levers.nitrogen.law import PROGRAMMES
+from xitek.wheat.levers.nitrogen.programme import PROGRAMMES
 
 SEASONS = Episodes(1, Stream.TEST, 0, 512)
 COLUMNS = ("nitrogen_kg_ha", "nitrogen_passes", "balance_kg_ha")

@@ -12,25 +12,32 @@ import numpy as np
 import crop_model
 import rules
 from rules import Kind, Variable, Vocabulary
+from rules.names import fold
+from weather import SeasonToDate
 from xitek.advice.display import ANSWERS, FORMS, TOTAL, shown, usual_range, written
 from xitek.errors import MISTAKES, InputError
 from xitek.farm import Delay, FieldSeason, FieldTable, Work, cells_of, read_season, table_notes
-from xitek.farm.parcels import farm_of, named, obstacle, parcel_notes
+from xitek.farm.parcels import farm_of, obstacle, parcel_notes, with_record
 from xitek.farm.record import Value
-from xitek.farm.schema import PREVIOUS_CROP, SOIL, VARIETY, YEAR
+from xitek.farm.schema import PREVIOUS_CROP, RAIN_SINCE_TEST, SOIL, YEAR
+from xitek.farm.varieties import variety_named, variety_notes
 from xitek.language import LANGUAGES, Language, Note
 from xitek.language.labels import label
-from xitek.study.field import field_of
+from xitek.study.field import field_of, known_varieties
 from xitek.study.setting import Setting
 from xitek.wheat import WheatProcess
 from xitek.wheat.farm import Farm, Parcel
-from xitek.wheat.outlook import MEASUREMENTS
+from xitek.wheat.levers.nitrogen import Nitrogen
+from xitek.wheat.levers.nitrogen.soil_test import RELIQUAT_DAYS
+from xitek.wheat.outlook import MEASUREMENTS, RELIQUAT
 from xitek.wheat.season import FieldBook
 from xitek.wheat.site import Site
 
 # So far past its usual range, a value is in another unit, or has day and month swapped.
 IMPLAUSIBLE_WIDTHS = 3
 IMPLAUSIBLE_DAYS = 60
+
+_RAIN = 2  # among the variables of a season's real weather
 
 Numbers = dict[str, float]
 
@@ -51,11 +58,22 @@ class RealFields:
     def of(cls, seasons: Sequence[FieldSeason], setting: Setting) -> Self:
         problem, study = setting.problem, setting.problem.farm
         farm = farm_of(seasons, field_of(setting.study.field), study.parcels)
-        notes = [[*notes] for notes in map(parcel_notes, seasons, farm.parcels)]
+        farm = Farm(tuple(map(with_record, farm.parcels, seasons)))
+        pairs = zip(seasons, farm.parcels, strict=True)
+        notes = [[*parcel_notes(season, parcel, problem.levers)] for season, parcel in pairs]
         if len({parcel.kind for parcel in study.parcels}) > 1:
             for field, note in _assumed_kinds(seasons, farm, study):
                 notes[field].append(note)
-        if (varieties := _varieties(seasons, study.varieties)) != farm.varieties:
+        known = known_varieties(setting.study.field) | {v.name: v for v in study.varieties}
+        sown = _varieties(seasons, known)
+        for own, season in zip(notes, seasons, strict=True):
+            for each in (each for each in season.work(Work.SOWING) if each.product):
+                own.extend(variety_notes(sown[each.product], known))
+        seasons = [_with_full_names(season, sown) for season in seasons]
+        # The study's come first, in the order that its rules rely on.
+        if (
+            varieties := tuple(dict.fromkeys((*study.varieties, *sown.values())))
+        ) != farm.varieties:
             farm = farm.with_varieties(varieties)
 
         def ordinary_crop(parcel: Parcel) -> crop_model.Crop:
@@ -83,6 +101,23 @@ def read_typed(
     return season
 
 
+def with_rain_since_test(
+    season: FieldSeason, so_far: SeasonToDate, setting: Setting
+) -> FieldSeason:
+    """The record with the real rain from an early reliquat to the opening of the balance."""
+    test = season.measured(RELIQUAT)
+    is_asked = RAIN_SINCE_TEST not in season.description
+    if not (test and test.date and is_asked) or season.harvest_year != so_far.harvest_year:
+        return season
+    day, opening_day = season.day(test.date), Nitrogen.among(setting.problem.levers).soil_test_day
+    rain_mm = so_far.real[_RAIN, day + 1 : opening_day + 1]
+    if day < RELIQUAT_DAYS[0] or not len(rain_mm) or np.isnan(rain_mm).any():
+        return season
+    return replace(
+        season, description={**season.description, RAIN_SINCE_TEST: round(rain_mm.sum())}
+    )
+
+
 def without_old_advice(table: FieldTable) -> FieldTable:
     """The table without the totals, balances, rules and notes of the plan that it is, if it is."""
     for say in map(Language, LANGUAGES):
@@ -97,9 +132,9 @@ def without_old_advice(table: FieldTable) -> FieldTable:
     return table
 
 
-def obstacle_to(season: FieldSeason, setting: Setting, simulated: bool = False) -> Note | None:
-    """Why a field can have no advice or, if it is to be `simulated`, no outlook."""
-    return obstacle(season, simulated, setting.problem.farm.fields[0])
+def obstacle_to(season: FieldSeason, setting: Setting) -> Note | None:
+    """Why a field can have no advice."""
+    return obstacle(season, setting.problem.farm.fields[0])
 
 
 def notes_on_table(table: FieldTable, setting: Setting, vocabulary: Vocabulary) -> list[str]:
@@ -180,19 +215,25 @@ def _is_plausible(vocabulary: Vocabulary, variable: Variable, value: float) -> b
 
 
 def _varieties(
-    seasons: Sequence[FieldSeason], offered: tuple[crop_model.Variety, ...]
-) -> tuple[crop_model.Variety, ...]:
-    """The study's, in the order that its rules rely on, then any other that is sown."""
-    known = crop_model.VARIETIES | {variety.name: variety for variety in offered}
+    seasons: Sequence[FieldSeason], known: Mapping[str, crop_model.Variety]
+) -> dict[str, crop_model.Variety]:
+    """Those that are sown, by each way in which they are written."""
     first = {o.product: s for s in seasons[::-1] for o in s.work(Work.SOWING) if o.product}
-    sown = []
+    sown, by_letters = {}, dict[str, crop_model.Variety]()
     for text, season in first.items():
         try:
-            sown.append(named(text, known, VARIETY))
+            sown[text] = by_letters.setdefault(fold(text), variety_named(text, known))
         except MISTAKES as cause:
-            remedy = Note("{cause} (any other variety is described in the study)", cause=cause)
-            raise season.error(remedy) from None
-    return tuple(dict.fromkeys((*offered, *sown)))
+            raise season.error(cause) from None
+    return sown
+
+
+def _with_full_names(season: FieldSeason, sown: Mapping[str, crop_model.Variety]) -> FieldSeason:
+    operations = (
+        replace(o, product=sown[o.product].name) if o.kind is Work.SOWING and o.product else o
+        for o in season.operations
+    )
+    return replace(season, operations=tuple(operations))
 
 
 def _assumed_kinds(

@@ -9,7 +9,7 @@ from xitek.advice.at_stage import ON_RECORD, Advised, advise_at_stage, known_at
 from xitek.advice.deciding import ASSUMED_LABELS, SIMULATED_OBJECTIVE, Decided
 from xitek.advice.doses import Window
 from xitek.advice.ensemble import Ensemble
-from xitek.advice.fields import RealFields, obstacle_to
+from xitek.advice.fields import RealFields, obstacle_to, with_rain_since_test
 from xitek.advice.forecast import PILOT_SEASONS, Forecaster, Prospect
 from xitek.advice.suitability import Choice, Sheet, Suitability
 from xitek.errors import MISTAKES, InputError
@@ -151,6 +151,10 @@ class Adviser:
         declared = self.process.declared
         listed = [STAGES[each.name] for each in declared if each.visits and each.name in STAGES]
         told = [_with(*each, listed) for each in zip(seasons, prospects, strict=True)]
+        if self._ensemble:
+            told = [
+                with_rain_since_test(s, self._ensemble.so_far, self.sheet.setting) for s in told
+            ]
         capped = (n for n in self.stages if STAGES.get(declared[n].name) is Work.NITROGEN)
         last = max(capped, default=index)  # whose cap holds any allowance
         advised = {
@@ -166,7 +170,7 @@ class Adviser:
         setting = self.sheet.setting
         if not self._ensemble or self._ensemble.so_far.harvest_year != season.harvest_year:
             return None
-        if obstacle_to(season, setting, simulated=True):
+        if obstacle_to(season, setting):
             return None
         fields = RealFields.of([season], setting)
         forecaster = Forecaster(fields, self._ensemble, self._episodes, None, "")

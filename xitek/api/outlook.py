@@ -19,6 +19,7 @@ from xitek.advice.fields import (
     notes_on_table,
     obstacle_to,
     read_typed,
+    with_rain_since_test,
     without_old_advice,
 )
 from xitek.advice.forecast import QUANTILES, Forecast, Forecaster, NextDecision
@@ -146,11 +147,12 @@ def outlook(
         if value is not None and typed.setdefault(name, value) is not value:
             raise InputError("{name} is given twice: keep one", name=name)
     table = _read_fields(fields, typed, harvest_year_of(day), columns, setting, vocabulary)
-    obstacles = {each.field: obstacle_to(each, setting, True) for each in table.seasons}
+    obstacles = {each.field: obstacle_to(each, setting) for each in table.seasons}
     if not (wheats := [each for each in table.seasons if not obstacles[each.field]]):
         raise table.seasons[0].error(obstacles[table.seasons[0].field])
 
     seed = setting.study.seed if seed is None else int(within("seed", seed, 0, 2**32 - 1))
+    wheats = [with_rain_since_test(each, so_far, setting) for each in wheats]
     real, form = RealFields.of(wheats, setting), wheat.fertiliser_of(fertiliser, problem.levers)
     episodes = Episodes(seed, Stream.TEST, 0, seasons)
     forecaster = Forecaster(real, Ensemble(so_far), episodes, sowing_day, form)

@@ -19,7 +19,7 @@ from xitek.runtime.progress import Progress, Silent
 from xitek.scoring.grid import Cell
 from xitek.scoring.tables import dates_of
 from xitek.study import Study, revise
-from xitek.study.field import described
+from xitek.study.field import known_varieties, variety_of
 from xitek.study.options import WeatherSource, with_options
 from xitek.study.resolving import CURRENT
 from xitek.study.sections import Described
@@ -124,13 +124,12 @@ def simulate(
 
 
 def _variety(name: str | None, study: Study) -> Described:
-    """Any built-in variety, or one of the study's own. By default, the study's first."""
-    offered = {
-        described(v, crop_model.VARIETIES, "field.varieties"): v for v in study.field.varieties
-    }
+    """Any variety, or one that the study describes. By default, the study's first."""
     if name is None:
         return study.field.varieties[0]
-    variety = described(name, crop_model.VARIETIES | {v.name: v for v in offered}, Note("variety"))
+    known = known_varieties(study.field)
+    offered = {variety_of(v, known, "field.varieties"): v for v in study.field.varieties}
+    variety = variety_of(name, known | {v.name: v for v in offered}, Note("variety"))
     return offered.get(variety, variety.name)
 
 

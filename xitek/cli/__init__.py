@@ -38,6 +38,7 @@ for command in (
     evaluate.evaluate,
     simulate.simulate,
     init.init,
+    init.programme,
     advise.advise,
     outlook.outlook,
 ):

@@ -72,12 +72,13 @@ def advise(
 
 def pairs(words: list[str]) -> dict[str, str]:
     """The shell cuts "N_sol = 35" and "variete=LG Absalon" into words, so they are joined again."""
-    stray, *parts = re.split(r"(?:^|[\s,;]+)([^\W\d]\w*)\s*=\s*", " ".join(words))
+    name = r"(?!(?:N|NH4)\s*=)[^\W\d]\w*"  # those two belong to the analysis of a manure
+    stray, *parts = re.split(rf"(?:^|[\s,;]+)({name})\s*=\s*", " ".join(words))
     names, values = parts[::2], [value.strip() for value in parts[1::2]]
     if stray:
         raise InputError(
             '"{stray}" is not an observation: write NAME=VALUE, as in N_sol=35', stray=stray
         )
-    if twice := [name for name in names if names.count(name) > 1]:
+    if twice := [each for each in names if names.count(each) > 1]:
         raise InputError("{twice} is given twice: keep one", twice=twice[0])
     return dict(zip(names, values, strict=True))

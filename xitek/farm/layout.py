@@ -10,8 +10,19 @@ from xitek.farm.cells import EMPTY, NO, is_unit, plain_date, words, worth
 from xitek.farm.columns import Heading, Schema
 from xitek.farm.operations import product_of
 from xitek.farm.rows import Cell
-from xitek.farm.schema import ANY_DATE, BLOCK, COLUMNS, CROP, DETAIL, MANURE, MANURE_DATE, NAME
+from xitek.farm.schema import (
+    ANALYSED,
+    ANY_DATE,
+    BLOCK,
+    COLUMNS,
+    CROP,
+    DETAIL,
+    MANURE,
+    MANURE_DATE,
+    NAME,
+)
 
+_DETAILS = (MANURE_DATE, DETAIL, *ANALYSED)
 _SPARE_NAME = (
     "number"  # a second column that names fields, which stands in where the first is empty
 )
@@ -47,7 +58,7 @@ class Layout:
             text = "" if text.lower() in EMPTY else text
             parts = {n: texts[n] for n in self.details.get(place, ())}
             more = [
-                plain_date(part) if _name(self.headings[n]) == MANURE_DATE else part
+                _detail(self.headings[n], part)
                 for n, part in parts.items()
                 if part.lower() not in EMPTY
             ]
@@ -71,7 +82,7 @@ def layout_of(headers: Sequence[str], known: Schema, told: Sequence[str] = ()) -
     for place, each in enumerate(headings):
         if is_cap and fold(each.text.partition(",")[0]) == "type":  # Télépac's name for the crop
             headings[place] = Heading(each.text, COLUMNS[CROP])
-        elif _name(each) in (ANY_DATE, MANURE_DATE, DETAIL):
+        elif _name(each) in (ANY_DATE, *_DETAILS):
             headings[place] = _attached(place, headings, details)
         elif _is_another_thing(each):
             headings[place] = Heading(each.text)
@@ -81,7 +92,7 @@ def layout_of(headers: Sequence[str], known: Schema, told: Sequence[str] = ()) -
         twin = first.setdefault((_name(each) or each.text, each.year, each.layer_cm), each)
         if twin is not each and each.text and not each.column:
             headings[place] = Heading(f"{each.text} [{place + 1}]")
-        elif twin is not each and _name(each) not in ("", MANURE, MANURE_DATE, DETAIL):
+        elif twin is not each and _name(each) not in ("", MANURE, *_DETAILS):
             raise InputError(
                 'two columns give {column}, "{one}" and "{other}": keep one, or declare '
                 '"{other}=ignore"',
@@ -96,6 +107,14 @@ def layout_of(headers: Sequence[str], known: Schema, told: Sequence[str] = ()) -
 
 def _name(heading: Heading) -> str:
     return heading.column.name if heading.column else ""
+
+
+def _detail(heading: Heading, text: str) -> str:
+    """A cell that completes a spreading, as it would be written after the product."""
+    if symbol := ANALYSED.get(_name(heading)):
+        unit = heading.unit or "%" * ("%" in heading.text)
+        return f"{symbol}={text} {unit * text[-1].isdigit()}"
+    return plain_date(text) if _name(heading) == MANURE_DATE else text
 
 
 def _is_another_thing(heading: Heading) -> bool:
@@ -120,13 +139,13 @@ def _attached(place: int, headings: list[Heading], details: dict[int, list[int]]
         if _name(each) == MANURE and product_of(each.name).startswith(product)
     ] or [n for n, each in enumerate(headings) if _name(each) == MANURE]
     is_bare = len(words(own.name)) == 1
-    if manures and (not is_bare or before in (MANURE, MANURE_DATE, DETAIL)):
+    if manures and (not is_bare or before in (MANURE, *_DETAILS)):
         manure = max((n for n in manures if n < place), default=manures[0])
         is_amount = _name(own) == DETAIL
         details.setdefault(manure, []).append(place)
         if is_amount and own.unit:
             headings[manure] = replace(headings[manure], unit=own.unit)
-        return replace(own, column=COLUMNS[DETAIL if is_amount else MANURE_DATE])
+        return replace(own, column=COLUMNS[MANURE_DATE]) if _name(own) == ANY_DATE else own
     after = [_name(each) for each in headings[place + 1 : place + 3]]
     dated = COLUMNS.get(f"date_{before.removeprefix('qt_')}")
     if not dated and "reliquat" in after:

@@ -42,6 +42,18 @@ _AMOUNT = re.compile(
     re.IGNORECASE,
 )
 
+# A product's own analysis, as in "N=4,2 NH4=3 Keq=0,6" or "à 4,2 kg N/m³".
+ANALYSIS = {"n_kg_t": "N", "ammonium_kg_t": "NH4", "keq": "Keq"}
+_FIGURE, _PER_TONNE = (
+    r"(\d+(?:[.,]\d+)?)",
+    r" ?(?:kg|u|unit[ée]s?)(?: ?N| d.azote)? ?/ ?(?:t|m[3³])\b",
+)
+_ANALYSED = {
+    "ammonium_kg_t": rf"\b(?:N-)?NH[4₄] ?[=:]? ?{_FIGURE}(?:{_PER_TONNE}| ?%)?",
+    "keq": rf"\bKeq ?N? ?[=:]? ?{_FIGURE}( ?%)?",
+    "n_kg_t": rf"\bN ?[=:] ?{_FIGURE}(?:{_PER_TONNE}| ?%)?|(?<![\d/]){_FIGURE}{_PER_TONNE}",
+}
+
 
 def list_text(cell: Any) -> str:
     """As text, the tables of a study's `manure`, or dated amounts such as {"20/02": 40}."""
@@ -49,12 +61,29 @@ def list_text(cell: Any) -> str:
         cell = [cell] if "product" in cell else cell.items()
     return " + ".join(
         " ".join(text_of(each.get(key)) for key in ("product", "t_ha", "date")).strip()
+        + _analysis_text((key, each[key]) for key in ANALYSIS if each.get(key) is not None)
         if isinstance(each, Mapping)
         else "=".join(map(text_of, each))
         if isinstance(each, list | tuple)
         else text_of(each)
         for each in cell
     )
+
+
+def _analysis_text(analysis: Iterable[tuple[str, object]]) -> str:
+    return "".join(f" {ANALYSIS[key]}={text_of(value)}" for key, value in analysis)
+
+
+def _split_analysis(text: str) -> tuple[str, tuple[tuple[str, float], ...]]:
+    """The text without the figures of an analysis, and those."""
+    analysis = {}
+    for key, pattern in _ANALYSED.items():
+        if found := re.search(pattern, text, re.IGNORECASE):
+            number = read_number(next(filter(None, found.groups())), "")
+            per_cent = 0.01 if key == "keq" else 10  # a content of 1 % is 10 kg/t
+            analysis[key] = round(number * per_cent, 6) if found[0].endswith("%") else number
+            text = text.replace(found[0], " ", 1)
+    return text.strip(), tuple((key, analysis[key]) for key in ANALYSIS if key in analysis)
 
 
 def names_a_product(header: str) -> bool:
@@ -79,7 +108,11 @@ def read_spreadings(
         return
     parts: list[str] = []
     for part in re.split(r"[+;&]|\b(?:et|and|puis)\b|, (?=\D)", text):
-        if parts and not product_of(part) and not _AMOUNT.search(_without_dates(part)):
+        if (
+            parts
+            and not product_of(part)
+            and not _AMOUNT.search(_without_dates(_split_analysis(part)[0]))
+        ):
             parts[-1] += f" {part}"  # "lisier 30, le 10/09"
         else:
             parts.append(part)
@@ -94,6 +127,7 @@ def _without_dates(text: str) -> str:
 
 
 def _spreading(text: str, year: int, product: str, unit: str) -> Iterator[Operation | Note]:
+    text, analysis = _split_analysis(text)
     dates, rest = [date[0] for date in dates_in(text)], _without_dates(text)
     if len(dates) == 1 and not _AMOUNT.search(re.sub(cells.YEAR, "", rest)):
         dates, rest = [], text  # in "lisier 30 septembre", 30 is the amount
@@ -138,7 +172,11 @@ def _spreading(text: str, year: int, product: str, unit: str) -> Iterator[Operat
     date = read_date(dates[0], year, MANURE_OPENS) if dates else None
     if date and date.month == MANURE_OPENS - 1:
         raise InputError("an organic product is spread from 01/07 to 31/05, and not in June")
-    yield Operation(Work.ORGANIC, "", date, amount, name, ours) if amount else NO_MANURE
+    yield (
+        Operation(Work.ORGANIC, "", date, amount, name, ours, None, analysis)
+        if amount
+        else NO_MANURE
+    )
 
 
 def within(number: float, low: float, high: float, unit: str) -> float:
@@ -185,7 +223,7 @@ def operations_text(operations: Iterable[Operation], date_format: str) -> str:
             return "non"
         if each.kind is Work.ORGANIC:
             unit = " kg N" if each.unit == NITROGEN_UNIT else ""
-            return f"{each.product} {amount}{unit} {date}".strip()
+            return f"{each.product} {amount}{unit} {date}".strip() + _analysis_text(each.analysis)
         return f"{date}={amount} {each.product}".strip()
 
     return " + ".join(map(written, operations))

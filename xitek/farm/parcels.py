@@ -10,10 +10,11 @@ from pydantic import TypeAdapter, ValidationError
 
 import crop_model
 from rules.names import did_you_mean, fold, nearest
+from weather.causes import validation_cause
 from xitek.errors import MISTAKES, InputError
 from xitek.farm import names
 from xitek.farm.history import is_winter_wheat
-from xitek.farm.operations import NITROGEN_UNIT
+from xitek.farm.operations import ANALYSIS, NITROGEN_UNIT
 from xitek.farm.record import FieldSeason, Operation, Work
 from xitek.farm.schema import (
     AREA,
@@ -22,42 +23,33 @@ from xitek.farm.schema import (
     LEVER_OF,
     MANURE,
     PREVIOUS_CROP,
+    RAIN_SINCE_TEST,
     RESERVE,
     SOIL,
-    VARIETY,
     usual_ranges,
 )
 from xitek.language import Note
 from xitek.language.labels import label
-from xitek.wheat.calendar import day_month, season_day
+from xitek.wheat.calendar import day_month
 from xitek.wheat.farm import Farm, Parcel
-from xitek.wheat.levers.nitrogen.products import ALL_PRODUCTS, ORGANIC_PRODUCTS, Spreading
+from xitek.wheat.lever import Lever
+from xitek.wheat.levers.nitrogen import Nitrogen
+from xitek.wheat.levers.nitrogen.manuring import Manuring
+from xitek.wheat.levers.nitrogen.products import FRENCH_NAMES, OTHER, Spreading
+from xitek.wheat.levers.nitrogen.programme import BASE, built_in
+from xitek.wheat.levers.nitrogen.remarks import remarks
+from xitek.wheat.levers.nitrogen.soil_test import CHART_CM, SOIL_TEST, SoilTest, even_layers
 from xitek.wheat.records import with_reserve
 
-Thing = TypeVar("Thing", crop_model.Soil, crop_model.PreviousCrop, crop_model.Variety)
+Thing = TypeVar("Thing", crop_model.Soil, crop_model.PreviousCrop)
 
 LEAST_TESTED_CM = 60  # a soil test covers the rooted depth, and at least this much
-# The products that the balance can value, by their name in a record.
-PRODUCTS = {
-    **dict.fromkeys(("lisier", "lisier de porcs"), "slurry"),
-    **dict.fromkeys(("fumier", "fumier de bovins"), "manure"),
-    **dict.fromkeys(("compost", "compost vert"), "compost"),
-    **dict.fromkeys(("fientes", "fientes de volailles"), "droppings"),
-    "lisier de bovins": "cattle-slurry",
-    "fumier de porcs": "pig-manure",
-    "fumier de volailles": "poultry-manure",
-    "compost de fumier de bovins": "cattle-compost",
-    "compost de bovins": "cattle-compost",
-    "digestat": "digestate",
-    "vinasse": "vinasse",
-}
-_IN_WORDS = {SOIL: Note("soil"), PREVIOUS_CROP: Note("previous_crop"), VARIETY: Note("variete")}
+EARLY_TEST_DAYS = 10  # before the balance opens
+_IN_WORDS = {SOIL: Note("soil"), PREVIOUS_CROP: Note("previous_crop")}
 
 
-def obstacle(
-    season: FieldSeason, simulated: bool = False, usual: crop_model.Field | None = None
-) -> Note | None:
-    """Why the field can have no dose or, if it is `simulated`, no simulation either.
+def obstacle(season: FieldSeason, usual: crop_model.Field | None = None) -> Note | None:
+    """Why the field can have no dose.
 
     `usual` is the study's field, which may describe a previous crop of its own.
     """
@@ -67,18 +59,14 @@ def obstacle(
     for column in (column for column in season.unread if column.split(" (")[0] in COLUMNS):
         note = Note('Its {column}, "{text}", cannot be used: correct it or empty it.')
         return note.format(column=column, text=season.unread[column][:60])
-    for product in (each.product for each in season.work(Work.ORGANIC) if each.amount):
-        if product not in PRODUCTS:
+    for each in (each for each in season.work(Work.ORGANIC) if each.amount):
+        if each.product not in FRENCH_NAMES and not {"n_kg_t", "keq"} <= dict(each.analysis).keys():
             return Note(
-                'XITEK cannot value the nitrogen of "{product}". It knows {known}.',
-                product=product,
-                known=list({key: name for name, key in PRODUCTS.items()}.values()),
+                'XITEK cannot value the nitrogen of "{product}": add its analysis, as in "N=6 '
+                'Keq=0.3". It knows {known}.',
+                product=each.product,
+                known=list({key: name for name, key in FRENCH_NAMES.items()}.values()),
             )
-        if simulated and PRODUCTS[product] not in ORGANIC_PRODUCTS:
-            return Note(
-                'The crop model cannot simulate "{product}": only pig slurry, cattle manure and '
-                "green compost."
-            ).format(product=product)
     if lacks_figures(crop := season.description.get(PREVIOUS_CROP, ""), usual):
         return Note(
             "XITEK has no figures for a wheat after {crop}: give the nearest built-in crop, or "
@@ -159,8 +147,37 @@ def named(typed: object, known: Mapping[str, Thing], column: str) -> Thing:
     )
 
 
-def parcel_notes(season: FieldSeason, parcel: Parcel) -> Iterator[str]:
+def with_record(parcel: Parcel, season: FieldSeason) -> Parcel:
+    """The parcel with what that one season changes in its balance: its soil test and fertiliser."""
+    keys = dict(parcel.keys)
+    if any(each.amount and each.product == "ammonitrate" for each in season.work(Work.NITROGEN)):
+        keys["fertiliser"] = ("ammonitrate",)  # which earns no allowance
+    if (test := season.measured("reliquat")) and isinstance(test.value, float):
+        layers: tuple[tuple[float, float, float], ...] = tuple(
+            (*each.layer_cm, each.value)
+            for each in season.measurements
+            if (each.name, each.date) == (test.name, test.date)
+            and each.layer_cm
+            and isinstance(each.value, float)
+        )
+        if len(layers) < 2:
+            tested_cm = layers[0][1] if layers else min(parcel.field.soil.depth_cm, CHART_CM)
+            layers = even_layers(test.value, tested_cm)
+        day = season.day(test.date) if test.date else None
+        if (rain_mm := season.description.get(RAIN_SINCE_TEST, 0)) or day:
+            keys[SOIL_TEST] = SoilTest(day, layers, rain_mm)
+    return replace(parcel, keys=tuple(keys.items()))
+
+
+def parcel_notes(season: FieldSeason, parcel: Parcel, levers: Sequence[Lever]) -> Iterator[str]:
     """What was assumed of a field, and a question for each value that looks like a slip."""
+    keys = Nitrogen.among(levers)
+    for dose in (each for each in season.work(Work.NITROGEN) if each.amount):
+        if dose.date and 0 <= season.day(dose.date) < keys.law.spreading_from:
+            yield Note(
+                "Fertiliser on {date:%d/%m}: the programme bans it on wheat before {first}."
+            ).format(date=dose.date, first=day_month(keys.law.spreading_from))
+    yield from remarks(keys, parcel)
     yield from season.notes
     for key, value in parcel.keys:
         for usual in usual_ranges(key):
@@ -170,23 +187,42 @@ def parcel_notes(season: FieldSeason, parcel: Parcel) -> Iterator[str]:
         yield Note("Its previous crop, {crop}, counts as {other}.").format(
             crop=label("choice", crop), other=label("choice", taken)
         )
-    for each in (each for each in season.work(Work.ORGANIC) if each.amount):
-        spreading = _spreading(each)
+    spread = (each for each in season.work(Work.ORGANIC) if each.amount)
+    for each, valued in zip(spread, keys.spreadings(parcel), strict=False):
         if each.unit == NITROGEN_UNIT:
             yield Note(
                 "The {amount:g} kg N/ha of {product} are read as total nitrogen, of which the "
                 "balance counts {counted:.0f}."
-            ).format(amount=each.amount, product=each.product, counted=spreading.equivalent_kg_ha)
-        elif spreading.product not in ORGANIC_PRODUCTS:
+            ).format(amount=each.amount, product=each.product, counted=valued.effective_kg_ha)
+        elif each.analysis or valued.product not in ("slurry", "manure", "compost"):
             yield Note(
-                "With usual figures for {product} ({content:g} kg N/t, spread on {day}), the "
-                "balance counts {counted:.0f} kg N/ha.",
+                "For {product} ({content:g} kg N/t, Keq {keq:g}), the balance counts "
+                "{counted:.0f} kg N/ha.",
                 product=each.product,
-                content=spreading.organic.n_kg_t,
-                day=day_month(spreading.date or spreading.day),
-                counted=spreading.equivalent_kg_ha,
+                content=valued.n_kg_t,
+                keq=valued.keq,
+                counted=valued.effective_kg_ha,
             )
-    test = season.measured("reliquat")
+    yield from _notes_on_soil_test(season, parcel, keys)
+
+
+def _notes_on_soil_test(season: FieldSeason, parcel: Parcel, keys: Nitrogen) -> Iterator[Note]:
+    test, taken = season.measured("reliquat"), SoilTest.of(parcel)
+    if taken.rain_mm:
+        yield Note(
+            "The {rain:g} mm of rain since the reliquat are taken to have leached {kg_ha:.0f} kg "
+            "N/ha, which the balance adds (L)."
+        ).format(rain=taken.rain_mm, kg_ha=taken.leached_kg_ha(parcel.field.soil, keys.law))
+        if sum(each.name == "reliquat" and bool(each.layer_cm) for each in season.measurements) < 2:
+            yield Note("That supposes an even profile: give the reliquat by layer.")
+    elif (
+        RAIN_SINCE_TEST not in season.description
+        and taken.opening_day
+        and taken.opening_day < keys.soil_test_day - EARLY_TEST_DAYS
+    ):
+        yield Note(
+            "Rain may have leached part of the reliquat of {day}: give {column} to correct it."
+        ).format(day=day_month(taken.opening_day), column=RAIN_SINCE_TEST)
     if (
         test
         and test.layer_cm
@@ -203,12 +239,23 @@ def _is_own(crop: str, own: crop_model.PreviousCrop) -> bool:
 
 
 def _spreading(operation: Operation) -> Spreading:
-    product, t_ha, date = PRODUCTS[operation.product], operation.amount or 0.0, operation.date
-    if operation.unit == NITROGEN_UNIT:
-        t_ha /= ALL_PRODUCTS[product].n_kg_t
-    day = season_day(f"{date.day}/{date.month}") if date else None
-    # A record may hold a product that a study may not name.
-    return Spreading.model_construct(product=product, t_ha=t_ha, date=day)
+    product, t_ha = FRENCH_NAMES.get(operation.product, OTHER), operation.amount or 0.0
+    law, analysis = built_in(BASE).law, dict(operation.analysis)
+    try:
+        date = operation.date and f"{operation.date:%d/%m}"
+        given = Spreading.model_validate({"product": product, "t_ha": 1, "date": date, **analysis})
+    except ValidationError as error:
+        fault = error.errors()[0]
+        name = ANALYSIS.get("".join(map(str, fault["loc"])), operation.product)
+        raise InputError("{place}: {cause}", place=name, cause=validation_cause(fault)) from None
+    own = {"t_ha": t_ha}
+    if operation.unit == NITROGEN_UNIT:  # whatever the programme, this is its nitrogen
+        n_kg_t = given.n_kg_t or law.n_kg_t[product]
+        own = {"t_ha": t_ha / n_kg_t, "n_kg_t": n_kg_t}
+    spreading = given.model_copy(update=own)
+    if excess := Manuring.of(spreading, law, 0).excess:
+        raise InputError(excess)
+    return spreading
 
 
 def _key(key: str, value: Any) -> Any:

@@ -75,6 +75,7 @@ class Operation:
     product: str = ""
     unit: str = ""
     delay: Delay | None = None
+    analysis: tuple[tuple[str, float], ...] = ()  # of an organic product, by key of a `Spreading`
 
     def values(self) -> dict[str, Value]:
         """What is known of its date, amount and product, under their names in the rules."""

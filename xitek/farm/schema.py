@@ -6,7 +6,7 @@ from collections.abc import Iterable, Iterator
 from rules import Kind, Variable
 from xitek.farm.cells import words
 from xitek.farm.columns import Column, Holds, Schema
-from xitek.farm.operations import NITROGEN_UNIT, names_a_product
+from xitek.farm.operations import ANALYSIS, NITROGEN_UNIT, names_a_product
 from xitek.farm.record import MILESTONES, Work, decision_names
 from xitek.wheat.keys import Usual
 from xitek.wheat.levers import LEVERS
@@ -17,16 +17,27 @@ OBJECTIVE, MANURE, DOSES, VARIETY = "yield_objective_q_ha", "manure", "nitrogen"
 # Columns that only complete another: the name, the manure or the soil test.
 BLOCK, HORIZON, MANURE_DATE, DETAIL = "ilot", "horizon", "date_manure", "manure_amount"
 ANY_DATE = "date"
+ANALYSED = {f"manure_{key}": symbol for key, symbol in ANALYSIS.items()}
+RAIN_SINCE_TEST = "rain_since_reliquat_mm"
 
 # The keys of the study's [field] table that a row may set otherwise.
 LEVER_OF = {key: v for v in LEVERS for key, table in v.tables().items() if table == "field"}
 OF_THE_PARCEL = (NAME, AREA, SOIL, PREVIOUS_CROP, RESERVE, *LEVER_OF)
 DESCRIPTION = (AREA, CROP, SOIL, PREVIOUS_CROP, RESERVE, *(k for k in LEVER_OF if k != MANURE))
+DESCRIPTION += (RAIN_SINCE_TEST,)
 USUALLY_GIVEN = (NAME, AREA, SOIL, PREVIOUS_CROP, OBJECTIVE, VARIETY, "date_semis", MANURE)
-NOT_STORED = (YEAR, BLOCK, HORIZON, MANURE_DATE, DETAIL, ANY_DATE)  # as cells of their own
+NOT_STORED = (
+    YEAR,
+    BLOCK,
+    HORIZON,
+    MANURE_DATE,
+    DETAIL,
+    *ANALYSED,
+    ANY_DATE,
+)  # as cells of their own
 # What a field keeps from year to year, and what it keeps from one wheat to the next.
 LASTING = (AREA, SOIL, RESERVE, "irrigation_nitrate_mg_l")
-LASTING_IN_WHEAT = (OBJECTIVE, "cau", "aims_at_protein")
+LASTING_IN_WHEAT = (OBJECTIVE, "cau", "aims_at_protein", "Mh", "Rf")
 
 STAGES = {
     "semis": Work.SOWING,
@@ -70,7 +81,14 @@ _HEADERS = {
     "date épandage effluent, spreading date, période d'épandage, date effluent 1, date effluent 2",
     DETAIL: "dose effluent, quantité effluent, dose organique, quantité épandue, dose épandue, "
     "dose, quantité, unité, amount, tonnage, volume",
+    "manure_n_kg_t": "teneur effluent, teneur en azote, teneur N, teneur, N content",
+    "manure_ammonium_kg_t": "teneur NH4, teneur en azote ammoniacal, ammonium content",
+    "manure_keq": "Keq, KeqN, coefficient d'équivalence",
     "cover_crop_n_kg_ha": "effet du couvert, couvert, cover crop, CIPAN, MrCi",
+    "Mh": "Mh, minéralisation de l'humus",
+    "Rf": "Rf, reliquat à la fermeture du bilan",
+    "Mhp": "Mhp, effet prairie, retournement de prairie",
+    RAIN_SINCE_TEST: "pluie depuis le reliquat, pluie depuis le prélèvement, rain since reliquat",
     "absorbed_n_kg_ha": "azote absorbé, Pi",
     "irrigation_nitrate_mg_l": "nitrate de l'eau",
     "planned_irrigation_mm": "irrigation prévue",
@@ -105,6 +123,9 @@ _VAGUE = {
 _NUMBERS: dict[str, tuple[str, float, float]] = {
     AREA: ("ha", 0.001, 100_000),
     RESERVE: ("mm", 15, 450),
+    **dict.fromkeys(("Mh", "Rf"), (NITROGEN_UNIT, 0, 150)),
+    "Mhp": (NITROGEN_UNIT, 0, 100),
+    RAIN_SINCE_TEST: ("mm", 0, 600),
     "densite": ("/m²", 10, 1500),
     **{f"qt_{s}": (NITROGEN_UNIT, 0, 1000) for s, kind in STAGES.items() if kind is Work.NITROGEN},
     **{f"qt_{stage}": ("dose", 0, 10) for stage in ("T1", "T2", "T3", "regulateur")},
@@ -138,6 +159,8 @@ def _column(name: str) -> Column:
         holds = Holds.NUMBER
     elif name.startswith(("date", "J_", "jour_")):
         holds = Holds.DATE
+    elif name in ANALYSED:
+        unit = "kg/t"
     elif name in (*LISTS, MANURE, DETAIL, HORIZON):
         unit = {DOSES: NITROGEN_UNIT, "irrigation": "mm", HORIZON: "cm"}.get(name, "t/ha")
     elif key and key.annotation is bool:
@@ -163,7 +186,7 @@ def _names() -> Iterator[str]:
         yield from (name, f"date_{name}")
     yield from (*MILESTONES, "date_libre", "jour_N", "jour_eau", *_NUMBERS)
     yield from ("J_recolte", "couvert", "date_couvert")
-    yield from (BLOCK, HORIZON, MANURE_DATE, DETAIL, ANY_DATE)
+    yield from (BLOCK, HORIZON, MANURE_DATE, DETAIL, *ANALYSED, ANY_DATE)
 
 
 COLUMNS = {name: _column(name) for name in _names()}

@@ -45,7 +45,7 @@ def balance_and_protein_line(
         "makes {protein:g} % protein in {milling} (practice: {usual_milling}).",
         over=say.percent(own["over_balance_share"]),
         usual_over=say.percent(practice["over_balance_share"]),
-        protein=float(Harvest.among(problem.levers).protein_reference_pct),
+        protein=float(Harvest.among(problem.levers).milling_protein_pct),
         milling=say.percent(own["milling_share"]),
         usual_milling=say.percent(practice["milling_share"]),
     )

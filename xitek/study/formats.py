@@ -18,20 +18,20 @@ _FORMER_NAMES = {
 def _from_format_1(content: Content) -> Content:
     """The study with the defaults of its day, so that it keeps the question that it asked."""
     text = (resources.files("xitek.study") / "format_1.toml").read_text("utf-8")
-    for name, defaults in tomllib.loads(text).items():
+    return _with_defaults(content, tomllib.loads(text))
+
+
+def _with_defaults(content: Content, tables: Content) -> Content:
+    for name, defaults in tables.items():
         if isinstance(own := content.get(name, {}), dict):
             content = content | {name: defaults | own}
     return content
 
 
 def _from_format_2(content: Content) -> Content:
-    """Its fields were free within `ranges.date_libre`, whatever their previous crop."""
-    own = content.get("ranges", {})
-    return (
-        content | {"ranges": {"waits_for_harvest": False} | own}
-        if isinstance(own, dict)
-        else content
-    )
+    """It keeps its programme's clauses, and its fields are free whatever their previous crop."""
+    former = {"ranges": {"waits_for_harvest": False}, "regulation": {"former_clauses": True}}
+    return _with_defaults(content, former)
 
 
 _MIGRATIONS = [_from_format_1, _from_format_2]

@@ -18,10 +18,12 @@ from xitek.farm import (
 from xitek.farm.schema import AREA, CROP, MANURE, OF_THE_PARCEL, YEAR
 from xitek.farm.sheets import some
 from xitek.language import Note
-from xitek.study.field import field_of
+from xitek.study.field import field_of, notes_on_varieties
 from xitek.study.sections import FieldSection
 from xitek.wheat.farm import Farm, Parcel
 from xitek.wheat.lever import Lever
+from xitek.wheat.levers.nitrogen import Nitrogen
+from xitek.wheat.levers.nitrogen.remarks import remarks
 
 MAX_STUDY_FIELDS = 2000
 
@@ -37,13 +39,14 @@ class StudyFarm(NamedTuple):
 
 def study_farm(section: FieldSection, levers: Sequence[Lever]) -> StudyFarm:
     usual, given = field_of(section), section.fields
+    keys, on_varieties = Nitrogen.among(levers), [*notes_on_varieties(section, usual)]
     if given is None:
-        return StudyFarm(Farm((Parcel(usual),)))
+        return StudyFarm(Farm((Parcel(usual),)), [*on_varieties, *remarks(keys, Parcel(usual))])
     fields = given if isinstance(given, str) else [*map(_without_years, given)]
     table = read_year(fields, columns=section.columns, source="field.fields")
     seasons, left_out = [], dict[str, list[str]]()
     for season in table.seasons:
-        if cause := obstacle(season, True, usual):
+        if cause := obstacle(season, usual):
             left_out.setdefault(cause, []).append(season.field)
         else:
             seasons.append(season)
@@ -60,7 +63,11 @@ def study_farm(section: FieldSection, levers: Sequence[Lever]) -> StudyFarm:
             "fields",
         ).format(most=MAX_STUDY_FIELDS, count=len(seasons))
     farm, cells = farm_of(seasons, usual), [cells_of(season, "%d/%m") for season in seasons]
-    notes = [*table_notes(table, usual, levers), *omissions, *_notes(seasons, farm)]
+    for season, parcel in zip(seasons, farm.parcels, strict=True):
+        for fault in filter(None, map(keys.refusal_of, keys.spreadings(parcel))):
+            raise season.error(fault)
+    notes = [*on_varieties, *table_notes(table, usual, levers), *omissions]
+    notes += _notes(seasons, farm, levers)
     unused = {column: None for row in cells for column in row}
     if others := [c for c in unused if c not in {*OF_THE_PARCEL, YEAR, CROP, *table.unread}]:
         notes.append(Note("A study does not use the columns {columns}.", columns=some(others)))
@@ -76,14 +83,14 @@ def _without_years(row: dict[str, Any]) -> dict[str, Any]:
     return row | {MANURE: re.sub(r"(\d/\d\d?)/\d{2,4}", r"\1", manure)}
 
 
-def _notes(seasons: Sequence[FieldSeason], farm: Farm) -> Iterator[Note]:
+def _notes(seasons: Sequence[FieldSeason], farm: Farm, levers: Sequence[Lever]) -> Iterator[Note]:
     if 0 < len(unknown := [s.field for s in seasons if AREA not in s.description]) < len(seasons):
         yield Note(
             "Fields with no area ({count}, such as {first}) count for the others' mean area."
         ).format(count=len(unknown), first=unknown[0])
     by_note: dict[str, list[str]] = {}
     for season, parcel in zip(seasons, farm.parcels, strict=True):
-        for note in parcel_notes(season, parcel):
+        for note in parcel_notes(season, parcel, levers):
             by_note.setdefault(note, []).append(season.field)
     for note, names in by_note.items():
         yield Note("{field}: {note}", field=some(names), note=note)

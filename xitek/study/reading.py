@@ -17,6 +17,7 @@ from xitek.language import Note
 from xitek.study.formats import migrate_study
 from xitek.study.mistakes import explain, section_model
 from xitek.study.model import Study
+from xitek.study.own_files import with_own_files
 
 MAX_STUDY_BYTES = 1_000_000
 _BUILT_IN = resources.files("xitek.study") / "built_in"
@@ -34,7 +35,8 @@ def load_study(study: Study | str | Path | None = None) -> Study:
     name = "default" if study is None else str(study)
     path = Path(name)
     if path.is_file():
-        return _anchor_paths(_parse(_text_of(path), path.stem, name), path.resolve().parent)
+        folder = path.resolve().parent
+        return _anchor_paths(_parse(_text_of(path), path.stem, name, folder), folder)
     if name.lower() in built_in_names():
         name = name.lower()
         return _parse((_BUILT_IN / f"{name}.toml").read_text(encoding="utf-8"), name, name)
@@ -51,7 +53,7 @@ def revise(study: Study | str | Path | None = None, /, **changes: Any) -> Study:
     for key, change in changes.items():
         is_section = isinstance(change, Mapping) and isinstance(content.get(key), dict)
         content[key] = {**content[key], **change} if is_section else change
-    return _validate(content, Note("study {name}", name=content["name"]))
+    return _validate(with_own_files(content, Path()), Note("study {name}", name=content["name"]))
 
 
 def _text_of(path: Path) -> str:
@@ -63,7 +65,7 @@ def _text_of(path: Path) -> str:
         ) from None
 
 
-def _parse(text: str, name: str, source: str) -> Study:
+def _parse(text: str, name: str, source: str, folder: Path | None = None) -> Study:
     try:
         content = tomlkit.parse(text).unwrap()
     except TOMLKitError as error:
@@ -75,12 +77,16 @@ def _parse(text: str, name: str, source: str) -> Study:
         raise InputError(
             "{source} is empty: it gives none of the keys of a study. Was it saved?", source=source
         )
-    return study_of(content, name, source)
+    return study_of(content, name, source, folder)
 
 
-def study_of(content: dict[str, Any], name: str, source: str) -> Study:
-    """The study that a file's keys describe, called `name` unless they say otherwise."""
+def study_of(content: dict[str, Any], name: str, source: str, folder: Path | None = None) -> Study:
+    """The study that a file's keys describe, called `name` unless they say otherwise.
+
+    Without a `folder` to find them in, it may name no programme file and no table of varieties.
+    """
     content = migrate_study(_in_our_case(content, Study, source), source)
+    content = with_own_files(content, folder) if folder else content
     return _validate({"name": name, **content}, source)
 
 

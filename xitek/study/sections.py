@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING, Annotated, Any, Literal, TypeVar
 
 from pydantic import Field, create_model
 
+from xitek.farm.varieties import MOST_VARIETIES
 from xitek.learning.settings import DEFAULT_LEARNERS, MAX_EFFORT, MAX_EPISODES
 from xitek.wheat.keys import Section, named
 from xitek.wheat.levers import LEVERS
@@ -82,7 +83,11 @@ class FieldSection(Keys):
         min_length=1,
         max_length=20,
     )
-    """Those among which strategies choose."""
+    """Those among which strategies choose. One that is not listed is a typical crop, with b = 3."""
+    variety_table: tuple[dict[str, Any], ...] | None = Field(
+        default=None, max_length=MOST_VARIETIES, examples=["varieties.csv"]
+    )
+    """A table with a row for each variety to add or correct, and columns such as b and bq."""
     disease_control: float = Field(default=0.8, ge=0, le=1)
     """Share of foliar disease that the protection programme controls."""
     weed_pressure: float = Field(default=1, ge=0, le=20)
@@ -115,7 +120,7 @@ class Ranges(Keys):
 
 @_with_keys_of_levers("regulation")
 class Regulation(Keys):
-    """Plausible figures, not a region's legal text. Write inf for no cap."""
+    """`xitek programme` gives the source of each clause. Write inf for no cap."""
 
 
 @_with_keys_of_levers("measurement_error")

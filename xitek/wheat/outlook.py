@@ -24,6 +24,7 @@ from xitek.wheat.levers.nitrogen.balance import attainable_yield_q_ha
 from xitek.wheat.levers.nitrogen.caps import ON_TIME
 from xitek.wheat.levers.nitrogen.law import ON_TIME_DAYS
 from xitek.wheat.levers.nitrogen.products import FERTILISERS
+from xitek.wheat.levers.nitrogen.soil_test import RELIQUAT_DAYS
 from xitek.wheat.levers.sowing import USUAL_SEEDS_M2, USUAL_SOWING, VARIETY
 from xitek.wheat.problem import WheatProblem
 from xitek.wheat.records import on_record
@@ -56,7 +57,6 @@ _MEASURED = (
 MEASUREMENTS = {variable.name: variable for variable in _MEASURED}
 RELIQUAT, INN = "reliquat", "INN"
 NITROGEN_READINGS = (RELIQUAT, "N_sol", INN)
-RELIQUAT_DAYS = (season_day("01/01"), season_day("31/03"))
 _OBJECTIVE = "yield_objective_q_ha"
 _INN_TODAY = "(INN today)"
 _INPUTS = {"irrigation": Input.WATER, "fungicide": Input.FUNGICIDE, "regulator": Input.REGULATOR}

@@ -109,7 +109,7 @@ class WheatProblem:
 
     def events(self, outcomes: Values) -> Values:
         """What a summary gives as shares of the seasons: 1 in each season where it happens."""
-        reference_pct = Harvest.among(self.levers).protein_reference_pct
+        reference_pct = Harvest.among(self.levers).milling_protein_pct
         happens = {
             "over_balance_share": outcomes["nitrogen_kg_ha"] > outcomes["balance_kg_ha"],
             "milling_share": outcomes["protein_pct"] >= reference_pct,

@@ -15,6 +15,7 @@ from pydantic.fields import FieldInfo
 
 import crop_model
 import weather
+from xitek.farm.varieties import LISTED
 from xitek.language import Language
 from xitek.language.labels import LABELS, label, shown_name
 from xitek.learning import LEARNERS
@@ -31,7 +32,7 @@ Kind = Literal["text", "whole", "number", "date", "flag", "choice", "rows", "gro
 # Keys that only a study file sets. A form leaves them as they are.
 _NOT_ASKED = {
     *("format_version", "xitek_version", "current_rules"),
-    *("field.parameters", "search.episodes", "search.settings"),
+    *("field.parameters", "field.variety_table", "search.episodes", "search.settings"),
 }
 _MOST_ROWS = 5
 
@@ -147,7 +148,7 @@ def _offered(name: str, kind: Any, marks: Sequence[Any]) -> Sequence[str]:
         "weather.scenarios": [CURRENT, *weather.BUILT_IN_SCENARIOS],
         "field.soil": crop_model.SOILS,
         "field.previous_crop": crop_model.PREVIOUS_CROPS,
-        "field.varieties": crop_model.VARIETIES,
+        "field.varieties": LISTED,
         "search.learners": LEARNERS,
     }
     return list(built_in.get(name, ()))

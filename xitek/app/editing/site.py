@@ -83,9 +83,9 @@ def _describe_parcel(parcel: Parcel, problem: WheatProblem, say: Language) -> di
             "{product}, {amount:.3g} t/ha on {date}",
             product=label("choice", each.product),
             amount=each.t_ha,
-            date=day_month(each.day if each.date is None else each.date),
+            date=day_month(each.day if given.date is None else given.date),
         )
-        for each in keys.manure
+        for given, each in zip(keys.manure, keys.spreadings(parcel), strict=True)
     )
     objective = keys.yield_objective_q_ha
     named = {say("Field"): parcel.name, "ha": say.number(parcel.area_ha, None)}

@@ -10,6 +10,7 @@ from pydantic import Field
 from crop_model import Crop, Event
 from rules import Kind, Variable
 from weather import Note
+from xitek.language import Language
 from xitek.process import Values
 from xitek.wheat.calendar import season_day
 from xitek.wheat.farm import Farm
@@ -61,6 +62,12 @@ class Harvest(Lever):
     """Protein that earns neither."""
     protein_ceiling_pct: InPrices[Protein] = 12.5
     """Protein past which the bonus stops growing."""
+    contract_protein_pct: InPrices[Protein | None] = Field(default=None, examples=[11.5])
+    """The protein that a contract asks for. Without it: the reference."""
+    contract_premium_eur_t: InPrices[Annotated[Euros, Usual(1, 100, "€/t")]] = 0
+    """Paid on milling wheat that reaches the contract's protein."""
+    contract_downgrade_eur_t: InPrices[Annotated[Euros, Usual(1, 100, "€/t")]] = 0
+    """Lost on wheat that falls short of it."""
     feed_discount_eur_t: InPrices[Annotated[Euros, Usual(4, 100, "€/t")]] = 20
     """Lost on grain downgraded to feed by sprouting or a low test weight."""
     drying_eur_t_point: InPrices[Annotated[Euros, Usual(0.8, 20, "€/t")]] = 3.5
@@ -74,6 +81,23 @@ class Harvest(Lever):
             "€/t as feed; drying {drying_eur_t_point} €/t a point"
         )
     }
+
+    @property
+    def milling_protein_pct(self) -> float:
+        return self.contract_protein_pct or self.protein_reference_pct
+
+    def described(self, table: str, say: Language) -> str:
+        usual = super().described(table, say)
+        if table != "prices" or not (self.contract_premium_eur_t or self.contract_downgrade_eur_t):
+            return usual
+        return say(
+            "{prices}; by contract, +{premium:g} €/t from {protein:g} % protein and −{downgrade:g} "
+            "€/t under it",
+            prices=usual,
+            premium=float(self.contract_premium_eur_t),
+            protein=float(self.milling_protein_pct),
+            downgrade=float(self.contract_downgrade_eur_t),
+        )
 
     def stages(self, farm: Farm) -> Sequence[WheatStage]:
         if self.harvest == "date_recolte":
@@ -95,10 +119,16 @@ class Harvest(Lever):
         """Grain sold, less its drying. A standing crop is valued as if it came in whole and dry."""
         points = np.minimum(crop.protein_pct, self.protein_ceiling_pct) - self.protein_reference_pct
         wet_points = np.maximum(crop.grain_moisture_pct - CONTRACT_MOISTURE_PCT, 0)
+        is_met = crop.protein_pct >= self.milling_protein_pct
+        contract_eur_t = np.where(
+            is_met, self.contract_premium_eur_t, -self.contract_downgrade_eur_t
+        )
         price_eur_t = (
             self.wheat_eur_t
             + self.protein_eur_t_point * points
-            - self.feed_discount_eur_t * crop.feed_grade
+            + contract_eur_t * (1 - crop.feed_grade)
+            # Feed wheat earns no premium, and is downgraded only once.
+            + np.minimum(contract_eur_t, -self.feed_discount_eur_t) * crop.feed_grade
             - self.drying_eur_t_point * wet_points * np.isfinite(crop.harvest_day)
         )
         return crop.yield_q_ha / 10 * price_eur_t

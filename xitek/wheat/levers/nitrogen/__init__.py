@@ -23,6 +23,8 @@ from xitek.wheat.lever import Lever, Reach, Term
 from xitek.wheat.levers.nitrogen import balance, products
 from xitek.wheat.levers.nitrogen.balance import Balance
 from xitek.wheat.levers.nitrogen.keys import STEERED, NitrogenKeys
+from xitek.wheat.levers.nitrogen.law import Law
+from xitek.wheat.levers.nitrogen.manuring import Manuring, StandIn
 from xitek.wheat.levers.nitrogen.outcomes import OUTCOMES
 from xitek.wheat.levers.nitrogen.practice import BalancePractice, InnFloor
 from xitek.wheat.levers.nitrogen.stages import NitrogenStages
@@ -34,10 +36,12 @@ from xitek.wheat.stages import WheatStage
 from xitek.wheat.what_if import typed_applications
 
 LAST_FIRST_DOSE = "30/04"
+MOST_RESIDUE_EFFECT_KG_HA = 100  # that the crop model takes
 
 _PRICE = Note("{form} {price} €/kg N")
 _PASS = Note("{price} €/ha a pass")
 _MANURE = Note("organic products {price} €/t")
+_SOURCE = Note("{subjects}: {source} ({status}).")
 _PROGRAMME = Note("programme “{name}”: {clauses}")
 
 
@@ -68,20 +72,28 @@ class Nitrogen(NitrogenKeys):
         return NitrogenStages(self, farm.varieties).all()
 
     def simulated_field(self, field: crop_model.Field) -> crop_model.Field:
+        before = field.previous_crop
+        if self.Mhp is not None:
+            effect_kg_ha = balance.residue_effect_kg_ha(before, {}) + self.Mhp
+            before = replace(
+                before, residue_effect_kg_ha=min(effect_kg_ha, MOST_RESIDUE_EFFECT_KG_HA)
+            )
         return replace(
             field,
+            previous_crop=before,
             cover_crop_effect_kg_ha=self.cover_crop_n_kg_ha,
             irrigation_nitrate_mg_l=self.irrigation_nitrate_mg_l,
         )
 
     def standing_work(self, farm: Farm, field_index: NDArray[np.intp]) -> Iterator[Application]:
-        t_ha: dict[tuple[Input, int], NDArray[np.float64]] = {}
+        amounts: dict[tuple[Input, int], NDArray[np.float64]] = {}
         for index, parcel in enumerate(farm.parcels):
-            for each in self.on(parcel).manure:
-                key = each.organic.input, each.day
-                t_ha.setdefault(key, np.zeros(len(farm.parcels)))[index] += each.t_ha
-        for (input, day), by_parcel in t_ha.items():
-            yield Application(input, day, by_parcel[field_index])
+            for each in self.spreadings(parcel):
+                for input, both in each.stand_ins().items():
+                    key = input, each.day
+                    amounts.setdefault(key, np.zeros((2, len(farm.parcels))))[:, index] += both
+        for (input, day), by_parcel in amounts.items():
+            yield StandIn(input, day, *by_parcel[:, field_index])
 
     def what_if(self, options: Mapping[str, Any]) -> Sequence[Application]:
         form = options.get("fertiliser") or self.fertiliser[0]
@@ -113,7 +125,8 @@ class Nitrogen(NitrogenKeys):
         return (
             sum((price * work.total(products.FERTILISERS[form]) for form, price in prices), 0.0)
             + self.pass_eur_ha * work.passes(*MINERAL_FERTILISERS)
-            + self.manure_eur_t * work.total(*ORGANIC_FERTILISERS)
+            + self.manure_eur_t
+            * sum(map(StandIn.paid_t_ha, work.applications(*ORGANIC_FERTILISERS)))
         )
 
     def figures(self, season: Season) -> Mapping[str, Figure | Deferred]:
@@ -148,11 +161,14 @@ class Nitrogen(NitrogenKeys):
 
     def described(self, table: str, say: Language) -> str:
         if table == "regulation":
-            return say(
-                _PROGRAMME, name=shown_name(self.programme, say), clauses=self.law.described(say)
-            )
+            name = shown_name(self.programme_name, say)
+            return say(_PROGRAMME, name=name, clauses=self.law.described(say))
         if table == "regulation_source":
-            return say(self.law.source)
+            sentences = (
+                say(_SOURCE, subjects=subjects, source=source, status=status)
+                for subjects, status, source in self.sources()
+            )
+            return " ".join(each[0].upper() + each[1:] for each in sentences)
         if table != "prices":
             return super().described(table, say)
         prices = self._prices_eur_kg
@@ -168,11 +184,12 @@ class Nitrogen(NitrogenKeys):
         return Balance.of(self, book).terms()
 
     def unregulated(self) -> Self:
-        """Spreading still opens on the same day, so that the stages stay the same."""
-        clauses = dict.fromkeys(vars(self.law).keys() - {"source"})
-        opening = {"spreading_from": self.law.spreading_from}
-        free = self.model_copy(update=clauses | opening | {"programme": "none"})
-        return self if replace(free.law, source=self.law.source) == self.law else free
+        """The balance and the opening of spreading stay, so that the stages are the same."""
+        tables = self.tables().items()
+        caps = {key for key, table in tables if table == "regulation"} & Law.model_fields.keys()
+        lifted = {key: Law.model_fields[key].default for key in caps - {"spreading_from"}}
+        free = self.model_copy(update=lifted)
+        return self if free.law == self.law else free
 
     def contradictions(self, levers: Sequence[Lever]) -> Iterator[str]:
         law, step = self.law, self.dose_step_kg_ha
@@ -186,6 +203,9 @@ class Nitrogen(NitrogenKeys):
             yield Note(
                 'stages.nitrogen mixes "{steered}" with set stages: keep one kind', steered=STEERED
             )
+        for spreading in self.manure:
+            if fault := self.refusal_of(Manuring.of(spreading, law, self.soil_test_day)):
+                yield Note("field.manure: {cause}", cause=fault)
         if len(set(self.fertiliser)) < len(self.fertiliser):
             yield Note("ranges.fertiliser names a form twice")
         if {"N1", STEERED} & set(self.nitrogen):
@@ -208,6 +228,12 @@ class Nitrogen(NitrogenKeys):
             yield Note("the lowest doses of {keys} add up past regulation.max_total_kg_ha").format(
                 keys=self._range_keys
             )
+
+    def refusal_of(self, manuring: Manuring) -> Note | None:
+        """Why a study may not hold that spreading. One of 0.2.0 is only told of a banned date."""
+        if manuring.ban and not self._programme.is_former:
+            return Note("{ban} Move it, or choose another regulation.programme", ban=manuring.ban)
+        return manuring.excess
 
     def _of_first_dose(self, sowing: Sowing) -> Iterator[str]:
         if (first_day := self.law.spreading_from) > self.date_N1[1] and "N1" in self.nitrogen:

@@ -1,11 +1,12 @@
 """The study's keys on nitrogen."""
 
-from dataclasses import fields, replace
 from typing import Annotated, Literal
 
 from pydantic import BeforeValidator, Field
 
+from xitek.language import Note
 from xitek.wheat.calendar import season_day
+from xitek.wheat.farm import Parcel
 from xitek.wheat.keys import (
     Cap,
     Date,
@@ -20,11 +21,13 @@ from xitek.wheat.keys import (
     Percent,
     Range,
     Usual,
-    named,
 )
 from xitek.wheat.lever import Lever
-from xitek.wheat.levers.nitrogen.law import PROGRAMMES, Law
+from xitek.wheat.levers.nitrogen.law import Law
+from xitek.wheat.levers.nitrogen.manuring import Manuring
 from xitek.wheat.levers.nitrogen.products import Fertiliser, Spreading
+from xitek.wheat.levers.nitrogen.programme import Programme, ProgrammeKey, built_in
+from xitek.wheat.levers.nitrogen.soil_test import SoilTest
 
 UNIT = "kg N/ha"
 STEERED = "N"
@@ -32,6 +35,7 @@ ANTICIPATION_DAYS = 12  # about the time from erect leaf sheaths to épi 1 cm
 
 Dose = Annotated[int, Field(ge=0, le=400)]
 Supply = Annotated[float, Field(ge=0, le=100)]
+OwnTerm = Annotated[float | None, Field(ge=0, le=150)]
 Price = Annotated[float, Field(ge=0, le=50)]
 USUAL_PRICE = Usual(0.4, 5, "€/kg N")
 Listed = BeforeValidator(lambda one: [one] if isinstance(one, str | dict) else one)
@@ -45,18 +49,26 @@ class NitrogenKeys(Lever):
     nitrogen, as the mean of five years without the best and the worst."""
     aims_at_protein: InField[bool] = True
     """The balance takes the variety's need for 11.5 % protein (bq), and not that for yield (b)."""
-    cau: InField[Annotated[float, Field(ge=0.5, le=1)]] = 0.9
-    """The balance's fertiliser efficiency: 0.9, 0.8 on justification, or 1 for the form without."""
+    cau: InField[Annotated[float | None, Field(ge=0.5, le=1)]] = Field(default=None, examples=[0.8])
+    """The balance's fertiliser efficiency, in place of the programme's. 1 is the additive form."""
+    Mh: InField[Annotated[OwnTerm, Usual(10, 100, UNIT)]] = Field(default=None, examples=[40])
+    """N that humus releases, in place of the soil's figure. It changes only the balance."""
+    Rf: InField[Annotated[OwnTerm, Usual(5, 60, UNIT)]] = Field(default=None, examples=[30])
+    """N left at harvest, in place of the soil's figure. It changes only the balance."""
+    Mhp: InField[Annotated[float | None, Field(ge=0, le=100)]] = Field(default=None, examples=[50])
+    """N that a ploughed grassland releases: 4 to 70 for the first crop, by its age and use."""
     absorbed_n_kg_ha: InField[Supply] = 20
     """Pi of the balance: N in the crop at the end of winter, 10 and 5 more for each tiller."""
     manure: InField[Annotated[tuple[Spreading, ...], Listed]] = Field(default=(), max_length=5)
-    """Such as [{product = "slurry", t_ha = 30, date = "01/03"}]: slurry, manure or compost."""
+    """Such as [{product = "slurry", t_ha = 30, date = "01/03"}], or manure, compost, cattle-slurry,
+    pig-manure, poultry-manure, droppings, digestate, vinasse, sludge, cattle-compost or other.
+    Add n_kg_t, ammonium_kg_t and keq for your own analysis."""
     cover_crop_n_kg_ha: InField[Supply] = 0
-    """MrCi: N that a cover crop gives back, usually 5 to 30."""
+    """MrCi: N that a cover crop gives back. It is simulated, but programmes do not deduct it."""
     irrigation_nitrate_mg_l: InField[Annotated[float, Field(ge=0, le=300)]] = 0
     """Nitrate in irrigation water."""
     planned_irrigation_mm: InField[Annotated[float, Field(ge=0, le=400)]] = 60
-    """The water whose nitrate the balance counts, as Nirr."""
+    """The water whose nitrate the balance counts as Nirr, usually only above 120 mm."""
     nitrogen: InStages[tuple[Literal["N1", "N2", "N3", "N4", "N"], ...]] = ("N1", "N2", "N3")
     """N1 opens when spreading becomes legal, N2 at épi 1 cm, N3 at flag leaf, N4 at heading.
     ["N"] is instead one stage that is visited again and again, up to heading."""
@@ -87,9 +99,12 @@ class NitrogenKeys(Lever):
     """Doses are rounded to this step."""
     smallest_dose_kg_ha: InRanges[Supply] = 30
     """No search proposes a smaller dose, and none is spread if the regulation leaves less."""
-    programme: InRegulation[Annotated[str, named(PROGRAMMES)]] = "strict"
-    """strict, national, nouvelle-aquitaine, centre-val-de-loire, hauts-de-france, occitanie,
-    simple-caps or none. The keys below replace its own clauses; the examples are strict's."""
+    programme: InRegulation[ProgrammeKey] = "strict"
+    """strict, national, nouvelle-aquitaine, auvergne-rhone-alpes, centre-val-de-loire,
+    hauts-de-france, occitanie, simple-caps, none, or a file from `xitek programme`. The keys below
+    replace its own clauses; the examples are strict's."""
+    former_clauses: InRegulation[bool] = False
+    """The balance and clauses of XITEK 0.2.0, which a study of its day keeps."""
     spreading_from: InRegulation[Date | None] = Field(default=None, examples=["01/02"])
     """No fertiliser before this day."""
     capped_by_balance: InRegulation[bool | None] = Field(default=None, examples=[True])
@@ -141,14 +156,44 @@ class NitrogenKeys(Lever):
     pass_eur_ha: InPrices[Annotated[Euros, Usual(2, 50, "€/ha")]] = 10
     """One pass of the spreader."""
     manure_eur_t: InPrices[Annotated[Euros, Usual(0.5, 80, "€/t")]] = 3
-    """Slurry, manure or compost, with its spreading."""
+    """An organic product, with its spreading."""
+
+    @property
+    def _programme(self) -> Programme:
+        given = self.programme
+        return built_in(given, self.former_clauses) if isinstance(given, str) else given
+
+    @property
+    def programme_name(self) -> str:
+        return self._programme.name
+
+    @property
+    def own_clauses(self) -> dict[str, float]:
+        """Those that the study gives in place of the programme's."""
+        values = vars(self)
+        return {key: values[key] for key in _CLAUSES if values[key] is not None}
 
     @property
     def law(self) -> Law:
-        own = {f.name: getattr(self, f.name, None) for f in fields(Law)}
-        return replace(
-            PROGRAMMES[self.programme], **{k: v for k, v in own.items() if v is not None}
-        )
+        law, own = self._programme.law, self.own_clauses
+        return law.model_copy(update=own) if own else law
+
+    @property
+    def is_additive(self) -> bool:
+        """Whether the programme's own balance has no CAU."""
+        return self._programme.law.cau == 1
+
+    def sources(self) -> list[tuple[list[str], Note, Note]]:
+        """The subjects that each source settles, how well it is known, and the source."""
+        return self._programme.by_source(self.own_clauses)
+
+    def opening_day(self, parcel: Parcel) -> int:
+        """The day on which the parcel's balance opens: that of its soil test."""
+        return SoilTest.of(parcel).opening_day or self.soil_test_day
+
+    def spreadings(self, parcel: Parcel) -> list[Manuring]:
+        manure = self.on(parcel).manure
+        return [Manuring.of(each, self.law, self.opening_day(parcel)) for each in manure]
 
     @property
     def dose_stages(self) -> list[str]:
@@ -168,3 +213,6 @@ class NitrogenKeys(Lever):
         if stage != STEERED:
             caps.append(law.most_in(self.dose_stages.index(stage) + 1))
         return low, min(caps) // self.dose_step_kg_ha * self.dose_step_kg_ha
+
+
+_CLAUSES = [key for key in Law.model_fields if key in NitrogenKeys.model_fields]

@@ -1,16 +1,21 @@
-"""What nitrates programmes ask of mineral fertiliser on winter wheat."""
+"""What a nitrates programme asks of winter wheat: the figures of its clauses, and their caps."""
 
 import math
 from collections.abc import Iterator
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
+from typing import Annotated
 
 import numpy as np
 from numpy.typing import ArrayLike
+from pydantic import AfterValidator, Field
 
-from crop_model import Variety
-from xitek.language import Language, Note, joined
+from crop_model import PREVIOUS_CROPS, SOILS, Variety
+from xitek.errors import InputError
+from xitek.language import Language, Note
 from xitek.process import Floats
 from xitek.wheat.calendar import day_month, season_day
+from xitek.wheat.keys import Cap, Date, Section, named
+from xitek.wheat.levers.nitrogen.products import Content, Keq, Product
 from xitek.wheat.stages import Ceiling
 
 # The allowance is for a crop that was fed as usual, and is hungry all the same.
@@ -36,21 +41,55 @@ class Given:
     names: tuple[str, ...]
 
 
-@dataclass(frozen=True)
-class Law:
-    """Amounts are in kg N/ha. Each attribute but `source` is also a key of the study."""
+def _two_days_or_none(days: tuple[int, ...]) -> tuple[int, ...]:
+    if len(days) not in (0, 2):
+        raise InputError(
+            'give the first and the last day, as in ["01/10", "31/01"], or [] for none'
+        )
+    return days
 
-    source: Note
-    spreading_from: int = season_day("01/02")
+
+Period = Annotated[tuple[Date, ...], AfterValidator(_two_days_or_none)]
+Amount = Annotated[float, Field(ge=0, le=200)]
+BySoil = dict[Annotated[str, named(SOILS)], Annotated[float, Field(ge=0, le=150)]]
+ByCrop = dict[Annotated[str, named(PREVIOUS_CROPS)], Annotated[float, Field(ge=-60, le=100)]]
+Percent = Annotated[float, Field(ge=0, le=100)]
+
+
+class Law(Section):
+    """The value of each clause, in kg N/ha unless its name says otherwise.
+
+    labels.toml says what each means. A clause that keeps its default here does not apply.
+    """
+
+    spreading_from: Date = season_day("01/09")
+    type_1_banned: Period = ()
+    type_2_banned: Period = ()
     capped_by_balance: bool = False
-    inn_allowance_kg_ha: float = 0
-    low_inn: float = 0.9
-    max_dose_kg_ha: float = math.inf
-    max_early_kg_ha: float = math.inf
-    two_passes_from_kg_ha: float = math.inf
-    three_passes_above_kg_ha: float = math.inf
-    max_total_kg_ha: float = math.inf
-    days_between_doses: int = 0
+    inn_allowance_kg_ha: Amount = 0
+    low_inn: float = Field(default=0.9, ge=0, le=1.5)
+    max_dose_kg_ha: Cap = math.inf
+    max_early_kg_ha: Cap = math.inf
+    two_passes_from_kg_ha: Cap = math.inf
+    three_passes_above_kg_ha: Cap = math.inf
+    max_total_kg_ha: Cap = math.inf
+    days_between_doses: int = Field(default=0, ge=0, le=30)
+    livestock_kg_ha: Cap = math.inf
+    cau: float = Field(default=1, ge=0.5, le=1)
+    least_dose_kg_ha: Amount = 0
+    form_allowance_pct: Percent = 0
+    calcareous_form_allowance_pct: Percent = 0
+    rf_kg_ha: BySoil = Field(default={})
+    mh_kg_ha: BySoil = Field(default={})
+    mr_kg_ha: ByCrop = Field(default={})
+    mhp_kg_ha: Amount = 0
+    deducts_cover_crop: bool = False
+    irrigation_above_mm: float = Field(default=0, ge=0, le=400)
+    lost_per_100_mm_pct: tuple[Percent, Percent, Percent] = (0, 0, 0)
+    n_kg_t: dict[Product, Content] = Field(default={})
+    keq_before: dict[Product, Keq] = Field(default={})
+    keq_after: dict[Product, Keq] = Field(default={})
+    keq_after_from: Date | None = None
 
     def ceilings(self, given: Given, total_kg_ha: Floats, is_early: ArrayLike) -> Iterator[Ceiling]:
         """The caps on today's dose, which `is_early` if it comes before épi 1 cm.
@@ -113,72 +152,4 @@ _CLAUSES = {
     "max_early_kg_ha": Note("at most {max_early_kg_ha} kg N/ha before épi 1 cm"),
     "two_passes_from_kg_ha": Note("two passes from {two_passes_from_kg_ha} kg N/ha"),
     "three_passes_above_kg_ha": Note("three passes above {three_passes_above_kg_ha} kg N/ha"),
-}
-
-_NATIONAL = Law(
-    Note(
-        "The dates are those of the government's nitrates simulator, and the cap at the balance "
-        "is from the arrêté of 19 December 2011, annex I, in an early wording. The arrêté lets a "
-        "steering tool justify more, and gives no figure: 40 kg under an INN of 0.9 is ours."
-    ),
-    capped_by_balance=True,
-    inn_allowance_kg_ha=40,
-)
-
-
-def _regional(source: Note, **clauses: float) -> Law:
-    source = joined(" ", [source, _NATIONAL.source])
-    law = replace(_NATIONAL, source=source, **clauses)  # type: ignore[arg-type]
-    if math.isinf(min(law.max_dose_kg_ha, law.most_in(1))):
-        return law
-    # Otherwise two passes on two days in a row would get round a cap or a compulsory split.
-    source = Note("{source} So is the week between two doses.", source=source)
-    return replace(law, source=source, days_between_doses=7)
-
-
-PROGRAMMES = {
-    "strict": _regional(
-        Note(
-            "No region's own text: it joins the splits of Nouvelle-Aquitaine's 7th programme and "
-            "a cap on each dose that is only recalled from Centre-Val de Loire's."
-        ),
-        max_dose_kg_ha=100,
-        max_early_kg_ha=50,
-        two_passes_from_kg_ha=110,
-        three_passes_above_kg_ha=160,
-    ),
-    "national": _NATIONAL,
-    "nouvelle-aquitaine": _regional(
-        Note(
-            "The splits are from a transcription of the DREAL's guide to the 7th programme, page "
-            "22. Spreading opens on 16/01 in départements 24, 33, 40, 47 and 64."
-        ),
-        max_early_kg_ha=50,
-        two_passes_from_kg_ha=110,
-        three_passes_above_kg_ha=160,
-    ),
-    "centre-val-de-loire": _regional(
-        Note(
-            "Both caps are only recalled. The 50 kg are recalled as a cap up to 15/02, and held "
-            "here up to épi 1 cm."
-        ),
-        max_dose_kg_ha=100,
-        max_early_kg_ha=50,
-    ),
-    "hauts-de-france": _regional(
-        Note("The simulator opens spreading on 15/02, where the DREAL's own answers say 01/02."),
-        spreading_from=season_day("15/02"),
-    ),
-    "occitanie": _regional(
-        Note("The numbers of passes are only recalled, and without their exceptions."),
-        spreading_from=season_day("16/01"),
-        two_passes_from_kg_ha=101,
-        three_passes_above_kg_ha=150,
-    ),
-    "simple-caps": Law(
-        Note("Plausible caps, from no legal text."),
-        max_dose_kg_ha=120,
-        max_total_kg_ha=260,
-    ),
-    "none": Law(Note("No regulation."), season_day("01/09")),
 }

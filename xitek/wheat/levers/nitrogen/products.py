@@ -1,9 +1,8 @@
 """Fertilisers and organic products, under the names that users give them."""
 
-from dataclasses import dataclass
-from typing import Annotated
+from typing import Annotated, NamedTuple, Self
 
-from pydantic import AfterValidator, Field
+from pydantic import AfterValidator, Field, model_validator
 
 from crop_model import Input
 from xitek.errors import InputError
@@ -18,46 +17,56 @@ Fertiliser = Annotated[
 # Of a kg of N as ammonitrate: 1.02 and 1.10 € against 1.36 in French quotes of early 2025.
 UREA_PRICE_SHARE, SOLUTION_PRICE_SHARE = 0.75, 0.81
 
-END_OF_WINTER = season_day("01/02")
 LAST_SPREADING, FIRST_ON_STUBBLE = season_day("31/05"), season_day("01/07")
+OTHER = "other"
 
 
-@dataclass(frozen=True)
-class Organic:
-    """Its nitrogen (Arvalis), and the share of it that is worth mineral N (Keq, recalled)."""
+class Organic(NamedTuple):
+    """What no programme changes of an organic product. Its content and Keq are the programme's.
 
-    simulated_as: Input | None
-    n_kg_t: float
-    autumn_keq: float
-    spring_keq: float
-    usual_day: int
+    `legal_type` sets its calendar. The shares serve the simulation, and are recalled: `ammonium`
+    is of all its nitrogen, and `quick` of the rest, for what is released within weeks, such as
+    uric acid.
+    """
 
-    @property
-    def input(self) -> Input:
-        if self.simulated_as is None:
-            raise InputError(
-                "the crop model simulates no organic product but pig slurry, cattle manure and "
-                "green compost"
-            )
-        return self.simulated_as
+    legal_type: int
+    ammonium: float
+    quick: float = 0.0
+    is_liquid: bool = False
+    is_composted: bool = False
+    is_from_livestock: bool = True
 
 
 ORGANIC_PRODUCTS = {
-    "slurry": Organic(Input.SLURRY, 3.5, 0.1, 0.55, season_day("01/03")),
-    "manure": Organic(Input.MANURE, 7.0, 0.1, 0.15, season_day("10/09")),
-    "compost": Organic(Input.COMPOST, 8.3, 0.05, 0.05, season_day("10/09")),
+    "slurry": Organic(2, 2.5 / 3.5, is_liquid=True),
+    "cattle-slurry": Organic(2, 0.5, is_liquid=True),
+    "manure": Organic(1, 1 / 7),
+    "pig-manure": Organic(1, 0.25),
+    "poultry-manure": Organic(2, 0.2, quick=0.4),
+    "droppings": Organic(2, 0.1, quick=0.5),
+    "digestate": Organic(2, 0.7, is_liquid=True, is_from_livestock=False),
+    "vinasse": Organic(2, 0.03, quick=0.5, is_from_livestock=False),
+    "sludge": Organic(2, 0.1, quick=0.4, is_from_livestock=False),
+    "cattle-compost": Organic(1, 0.08, is_composted=True),
+    "compost": Organic(1, 0.5 / 8.3, is_composted=True, is_from_livestock=False),
+    OTHER: Organic(2, 0.2, is_from_livestock=False),
 }
-# The balance also values these on a real field. Their figures are the defaults of the regional
-# orders of Grand Est, Nouvelle-Aquitaine, Poitou-Charentes and Auvergne-Rhône-Alpes, from copies.
-ALL_PRODUCTS = ORGANIC_PRODUCTS | {
-    "cattle-slurry": Organic(None, 3.2, 0.1, 0.5, season_day("01/03")),
-    "pig-manure": Organic(None, 7.2, 0.1, 0.2, season_day("10/09")),
-    "poultry-manure": Organic(None, 22.0, 0.1, 0.45, season_day("10/09")),
-    "droppings": Organic(None, 30.0, 0.1, 0.45, season_day("10/09")),
-    "digestate": Organic(None, 6.0, 0.17, 0.69, season_day("01/03")),
-    "vinasse": Organic(None, 20.0, 0.15, 0.45, season_day("10/09")),
-    "cattle-compost": Organic(None, 8.0, 0.05, 0.1, season_day("10/09")),
+FRENCH_NAMES = {
+    **dict.fromkeys(("lisier", "lisier de porcs"), "slurry"),
+    "lisier de bovins": "cattle-slurry",
+    **dict.fromkeys(("fumier", "fumier de bovins"), "manure"),
+    "fumier de porcs": "pig-manure",
+    "fumier de volailles": "poultry-manure",
+    **dict.fromkeys(("fientes sèches", "fientes", "fientes de volailles"), "droppings"),
+    **dict.fromkeys(("digestat liquide", "digestat"), "digestate"),
+    **dict.fromkeys(("vinasse de betterave", "vinasse"), "vinasse"),
+    **dict.fromkeys(("boues pâteuses", "boues urbaines", "boues de station", "boues"), "sludge"),
+    **dict.fromkeys(("compost de fumier de bovins", "compost de bovins"), "cattle-compost"),
+    **dict.fromkeys(("compost", "compost vert"), "compost"),
 }
+Product = Annotated[str, named(ORGANIC_PRODUCTS, autre=OTHER, **FRENCH_NAMES)]
+Content = Annotated[float, Field(gt=0, le=150)]
+Keq = Annotated[float, Field(ge=0, le=1)]
 
 
 def _not_in_june(day: int) -> int:
@@ -67,26 +76,19 @@ def _not_in_june(day: int) -> int:
 
 
 class Spreading(Section):
-    """Pig slurry, cattle manure or green compost. A cubic metre of slurry weighs a tonne."""
+    """An organic product as a user gives it. A cubic metre weighs a tonne."""
 
-    product: Annotated[str, named(ORGANIC_PRODUCTS, lisier="slurry", fumier="manure")]
+    product: Product
     t_ha: float = Field(gt=0, le=150)
     date: Annotated[Date, AfterValidator(_not_in_june)] | None = None
+    n_kg_t: Content | None = None
+    ammonium_kg_t: float | None = Field(default=None, ge=0, le=150)
+    keq: Keq | None = None
 
-    @property
-    def organic(self) -> Organic:
-        return ALL_PRODUCTS[self.product]
-
-    @property
-    def day(self) -> int:
-        """The day of the season. A spreading on the summer's stubble counts on its first."""
-        if self.date is None:
-            return self.organic.usual_day
-        return 0 if self.date >= FIRST_ON_STUBBLE else self.date
-
-    @property
-    def equivalent_kg_ha(self) -> float:
-        """Xa of the balance: the mineral fertiliser that it replaces."""
-        organic = self.organic
-        keq = organic.autumn_keq if self.day < END_OF_WINTER else organic.spring_keq
-        return self.t_ha * organic.n_kg_t * keq
+    @model_validator(mode="after")
+    def _is_whole(self) -> Self:
+        if self.product == OTHER and (self.n_kg_t is None or self.keq is None):
+            raise InputError("a product that XITEK does not list needs its nitrogen and its Keq")
+        if (self.ammonium_kg_t or 0) > (self.n_kg_t or 0):
+            raise InputError("give its total nitrogen too, which includes its ammonium")
+        return self
