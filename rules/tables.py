@@ -13,7 +13,7 @@ from rules.coverage import find_coverage
 from rules.editing import merged
 from rules.execution import holds
 from rules.printer import Printer
-from rules.sheet import Rule, RuleSheet
+from rules.sheet import Condition, Rule, RuleSheet
 from rules.vocabulary import Kind, StageVocabulary, Variable, Vocabulary
 
 
@@ -31,12 +31,36 @@ class DecisionTable:
     cells: tuple[tuple[tuple[str, ...], ...], ...]
 
 
-class _Band(NamedTuple):
-    """Values that no rule tells apart, and one of them."""
+class Band(NamedTuple):
+    """Values that no rule tells apart: one of them, their ends, and whether each is included."""
 
     variable: Variable
-    heading: str
     example: float
+    ends: tuple[float, float]
+    included: tuple[bool, bool]
+
+    def up_to(self, last: "Band") -> "Band":
+        ends, included = (self.ends[0], last.ends[1]), (self.included[0], last.included[1])
+        return self._replace(ends=ends, included=included)
+
+    def heading(self, printer: Printer) -> str:
+        name = self.variable.name
+        low, high = (printer.value(self.variable, e) if math.isfinite(e) else "" for e in self.ends)
+        from_sign, to_sign = ("=" * is_included for is_included in self.included)
+        if low and high:
+            return (
+                f"{name} = {low}" if low == high else f"{low} <{from_sign} {name} <{to_sign} {high}"
+            )
+        if low:
+            return f"{name} >{from_sign} {low}"
+        return f"{name} <{to_sign} {high}" if high else name
+
+
+def deciding_names(rules: Sequence[Rule], decision: str) -> list[str]:
+    """The variables that a decision depends on: those that are tested, then those of formulas."""
+    tested = (condition.variable for rule in rules for condition in rule.conditions)
+    used = (term.variable for rule in rules for term in rule.action(decision).terms)
+    return list(dict.fromkeys((*tested, *used)))
 
 
 def decision_table(
@@ -56,14 +80,14 @@ def decision_table(
     rules, words, printer = sheet.stages[index], vocabulary.stages[index], Printer(vocabulary, lang)
     columns = columns or words.clock or _most_tested(rules, words, rows)
     rows = rows or _most_tested(rules, words, columns)
-    down, across = (list(_bands(vocabulary[name], rules, printer)) for name in (rows, columns))
+    conditions = [condition for rule in rules for condition in rule.conditions]
+    down, across = (list(bands_of(vocabulary[name], conditions)) for name in (rows, columns))
     cells = tuple(
         tuple(_lines(_rules_within(rules, (row, column), vocabulary), printer) for column in across)
         for row in down
     )
-    return DecisionTable(
-        words.name, tuple(b.heading for b in down), tuple(b.heading for b in across), cells
-    )
+    headings = [tuple(band.heading(printer) for band in bands) for bands in (down, across)]
+    return DecisionTable(words.name, headings[0], headings[1], cells)
 
 
 def _most_tested(rules: Sequence[Rule], words: StageVocabulary, taken: str | None) -> str:
@@ -72,8 +96,8 @@ def _most_tested(rules: Sequence[Rule], words: StageVocabulary, taken: str | Non
     return max(names, key=lambda name: (name != taken, tests[name]))
 
 
-def _bands(variable: Variable, rules: Sequence[Rule], printer: Printer) -> Iterator[_Band]:
-    conditions = [c for rule in rules for c in rule.conditions if c.variable == variable.name]
+def bands_of(variable: Variable, conditions: Sequence[Condition]) -> Iterator[Band]:
+    conditions = [each for each in conditions if each.variable == variable.name]
     cuts = sorted({value for c in conditions for value in c.values if math.isfinite(value)})
     # Each cut is a piece, and so is each gap beside one: (an example, its two ends).
     pieces = [(cut, cut, cut) for cut in cuts]
@@ -88,25 +112,11 @@ def _bands(variable: Variable, rules: Sequence[Rule], printer: Printer) -> Itera
     for _, run in itertools.groupby(sorted(pieces), answers):
         alike = list(run)
         (example, low, _), (last, _, high) = alike[0], alike[-1]
-        heading = _heading(variable, (low, high), (example == low, last == high), printer)
-        yield _Band(variable, heading, example)
-
-
-def _heading(
-    variable: Variable, ends: tuple[float, float], included: tuple[bool, bool], printer: Printer
-) -> str:
-    low, high = (printer.value(variable, end) if math.isfinite(end) else "" for end in ends)
-    from_sign, to_sign = ("=" * is_included for is_included in included)
-    if low and high:
-        between = f"{low} <{from_sign} {variable.name} <{to_sign} {high}"
-        return f"{variable.name} = {low}" if low == high else between
-    if low:
-        return f"{variable.name} >{from_sign} {low}"
-    return f"{variable.name} <{to_sign} {high}" if high else variable.name
+        yield Band(variable, example, (low, high), (example == low, last == high))
 
 
 def _rules_within(
-    rules: Sequence[Rule], bands: Sequence[_Band], vocabulary: Vocabulary
+    rules: Sequence[Rule], bands: Sequence[Band], vocabulary: Vocabulary
 ) -> tuple[Rule, ...]:
     """The rules that can fire in a cell, less the conditions that the cell settles."""
     settled = {band.variable.name: band for band in bands}

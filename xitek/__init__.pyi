@@ -8,6 +8,7 @@ from .api.farm import read_farm as read_farm
 from .api.farm import show_farm as show_farm
 from .api.farm import undo_farm as undo_farm
 from .api.outlook import outlook as outlook
+from .api.plan import plan as plan
 from .api.programme import list_clauses as list_clauses
 from .api.programme import save_programme as save_programme
 from .api.rule_files import check_rules as check_rules

@@ -26,7 +26,7 @@ from xitek.wheat.stages import WheatStage, WorkedOut
 ASSUMED_LABELS = Note("The balance assumes {labels}, as the rules advise.")
 SIMULATED_OBJECTIVE = Note(
     "No yield objective is given: the balance takes {objective:g} q/ha, "
-    "simulated in the climate {climate}."
+    "simulated in the climate {climate}, which has no legal standing."
 )
 
 
@@ -174,7 +174,7 @@ def decide(sheet: RuleSheet, index: int, process: WheatProcess, given: FieldBook
     for field, objective in simulated_objectives_q_ha(process.problem, book, terms):
         climate = process.problem.climate.name
         notes[field].append(Note(SIMULATED_OBJECTIVE, objective=objective, climate=climate))
-    for field, note in _unusual(vocabulary, {n: typed[n] for n in typed if n not in derived}):
+    for field, note in unusual_values(vocabulary, {n: typed[n] for n in typed if n not in derived}):
         notes[field].append(note)
     applied = bound.applied
     decided = Decided(sheet, index, stage, book, rank, applied, needed, terms, balance_kg_ha, notes)
@@ -259,7 +259,7 @@ def _apply_rules(sheet: RuleSheet, index: int, book: FieldBook, is_decided: Mask
     return {v.name: np.where(is_decided, asked[v.name], v.low) for v in decisions}
 
 
-def _unusual(vocabulary: rules.Vocabulary, typed: Values) -> FieldNotes:
+def unusual_values(vocabulary: rules.Vocabulary, typed: Values) -> FieldNotes:
     for name, values in typed.items():
         seen = vocabulary[name]
         is_unusual = np.isfinite(values) & ((values < seen.low) | (values > seen.high))

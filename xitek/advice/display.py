@@ -1,12 +1,16 @@
 """Observations and decisions as a user reads them."""
 
 import math
+import re
 from collections.abc import Mapping
 
 import rules
 from rules import Kind, Variable, Vocabulary
 from rules.dates import write_date
-from xitek.language import Note, joined
+from xitek.language import LANGUAGES, Language, Note, joined, plural, translated
+from xitek.language.labels import label
+from xitek.wheat import WheatProcess
+from xitek.wheat.stages import Decision, Seen
 
 Shown = float | str | None
 
@@ -47,3 +51,35 @@ def listed(values: Mapping[str, Shown]) -> Note:
 def usual_range(vocabulary: Vocabulary, variable: Variable) -> Note:
     low, high = (written(shown(variable, end)) for end in vocabulary.span(variable))
     return joined(" ", filter(None, [Note("{low} to {high}", low=low, high=high), variable.unit]))
+
+
+def practice_notes(count: int) -> list[Note]:
+    """A note if so many fields do not follow the rules."""
+    note = plural(
+        "{count} field gets the advice of practice, since the rules would lose there.",
+        "{count} fields get the advice of practice, since the rules would lose there.",
+        count,
+    )
+    return [note] if count else []
+
+
+def short_label(each: Seen | Decision) -> Note:
+    """Its label up to the unit or the comment, as "second dose"."""
+    english, french = (re.split("[,:]", translated(each.label, lang))[0] for lang in LANGUAGES)
+    return Note(english.strip(), french.strip())
+
+
+class PlainWords:
+    """Says a note with the labels of variables and columns, where it has their names."""
+
+    def __init__(self, process: WheatProcess, say: Language) -> None:
+        declared = (each for s in process.declared for each in (*s.observations, *s.decisions))
+        self.say, self._labels = say, {e.variable.name: say(short_label(e)) for e in declared}
+
+    def __call__(self, note: str) -> str:
+        return re.sub(r"\b[A-Za-z]+_\w+", lambda name: self._label(name[0]), self.say(note))
+
+    def _label(self, name: str) -> str:
+        key = label("key", f"field.{name}")
+        of_a_key = self.say(key).partition(" | ")[0] if isinstance(key, Note) else name
+        return self._labels.get(name, of_a_key)

@@ -208,6 +208,6 @@ def _decisions_from(doses: Sequence[Dose], window: Window, known: Mapping[str, f
     last = max(own, key=lambda dose: (dose.amount > 0, dose.day))
     decided = {window.name: sum(dose.amount for dose in own)}
     for each in window.stage.words.decisions:
-        if last.product in each.labels:
-            decided[each.name] = float(each.labels.index(last.product))
+        if (form := last.product.partition(" ")[0]) in each.labels:  # without its grade
+            decided[each.name] = float(each.labels.index(form))
     return decided | (as_decided(window.date, last.day, known) if window.date else {})

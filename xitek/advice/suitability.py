@@ -90,9 +90,13 @@ class Suitability:
         soil = parcel.field.soil
         if any(_is_like(soil, reserve_mm) for reserve_mm in self._homes.get(parcel.kind, ())):
             return Choice(self.sheet.rules)
-        if (kind := (_typical(soil), parcel.field.previous_crop)) not in self._choices:
+        if (kind := (typical_soil(soil), parcel.field.previous_crop)) not in self._choices:
             self._choices[kind] = self._compare(*kind)
         return self._choices[kind]
+
+    def usual_process(self, soil: Soil) -> WheatProcess:
+        """The study on that soil alone."""
+        return self._process(soil, self.problem.farm.fields[0].previous_crop)
 
     def _process(self, soil: Soil, previous_crop: PreviousCrop) -> WheatProcess:
         field = replace(self.problem.farm.fields[0], soil=soil, previous_crop=previous_crop)
@@ -104,8 +108,7 @@ class Suitability:
         if is_usual(own, WheatProcess(self.problem)):
             return Choice(own)  # the balance method is made for any field
         if soil not in self._practices:
-            usual = self._process(soil, self.problem.farm.fields[0].previous_crop)
-            self._practices[soil] = practice_beside(own, usual, seed)
+            self._practices[soil] = practice_beside(own, self.usual_process(soil), seed)
         practice, process = self._practices[soil], self._process(soil, previous_crop)
         start = begin(process, Episodes(seed, Stream.TEST, 0, SEASONS))
         policies = map(RulePolicy, (own.completed_by(practice), practice))
@@ -133,7 +136,7 @@ def _is_like(soil: Soil, reserve_mm: float) -> bool:
     return 1 / LIKE_RESERVES < soil.available_water_mm / reserve_mm < LIKE_RESERVES
 
 
-def _typical(soil: Soil) -> Soil:
+def typical_soil(soil: Soil) -> Soil:
     """The soil that stands for this one: its built-in namesake, or that at a set reserve."""
     if soil.name in SOILS and _is_like(soil, SOILS[soil.name].available_water_mm):
         return SOILS[soil.name]

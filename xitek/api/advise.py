@@ -10,12 +10,12 @@ import numpy as np
 from rules import Vocabulary
 from xitek.advice.at_stage import advise_at_stage
 from xitek.advice.deciding import Decided
-from xitek.advice.display import Shown, written
+from xitek.advice.display import Shown, practice_notes, written
 from xitek.advice.fields import describe_kind, notes_on_table, read_typed, without_old_advice
 from xitek.advice.suitability import Sheet
 from xitek.errors import InputError, as_input_errors
 from xitek.farm import Fields, FieldSeason, read_year
-from xitek.language import Language, Note, joined, plural
+from xitek.language import Language, Note, joined
 from xitek.storage.files import write_file, writing_to
 from xitek.study import Study
 from xitek.wheat.lever import Term
@@ -87,7 +87,7 @@ class FieldAdvice:
     """A `table` with a row a field: `field`, each decision, `balance_kg_ha`, `rule` and `note`.
 
     `notes` bear on all the fields. Those `on_practice` get its advice, since learned rules would
-    lose there. `workbook()` gives the plan as the bytes of an .xlsx file.
+    lose there. `workbook()` gives the same as the bytes of an .xlsx file.
     """
 
     study: str
@@ -198,18 +198,13 @@ def advise_fields(
         decided=sum(bool(row["rule"]) for row in rows),
         count=len(rows),
     )
-    counted = plural(
-        "{count} field gets the advice of practice, since the rules would lose there.",
-        "{count} fields get the advice of practice, since the rules would lose there.",
-        len(on_practice),
-    )
     others = (*notes_on_table(table, setting, vocabulary), *sheet.notes)
-    notes = tuple(map(say, (summary, *([counted] if on_practice else []), *others)))
+    notes = tuple(map(say, (summary, *practice_notes(len(on_practice)), *others)))
 
     def workbook() -> bytes:
-        from xitek.advice.plan import plan_workbook  # openpyxl is slow to import
+        from xitek.advice.stage_workbook import stage_workbook  # openpyxl is slow to import
 
-        return plan_workbook(advised, rows, table, setting.problem, index, notes, say)
+        return stage_workbook(advised, rows, table, setting.problem, index, notes, say)
 
     return FieldAdvice(
         setting.study.name, words.name, pd.DataFrame(rows), notes, workbook, on_practice, say.code

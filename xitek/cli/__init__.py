@@ -17,6 +17,7 @@ from xitek.cli import (
     farm,
     init,
     outlook,
+    plan,
     rules,
     simulate,
     trials,
@@ -39,6 +40,7 @@ for command in (
     simulate.simulate,
     init.init,
     init.programme,
+    plan.plan,
     advise.advise,
     outlook.outlook,
 ):

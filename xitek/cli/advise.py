@@ -20,6 +20,10 @@ Observations = Annotated[
 FieldsOption = Annotated[
     Path | None, typer.Option("--fields", help="A farm file, or a table with a row a field.")
 ]
+Columns = Annotated[
+    list[str] | None,
+    typer.Option("--column", help='What a column of the fields holds: "Terre=sol"; repeatable.'),
+]
 Insist = Annotated[
     bool,
     typer.Option("--insist", help="Follow learned rules even on fields where they would lose."),
@@ -41,12 +45,7 @@ def advise(
     year: Annotated[
         int | None, typer.Option(help="The harvest to advise on. By default, the latest.")
     ] = None,
-    columns: Annotated[
-        list[str] | None,
-        typer.Option(
-            "--column", help='What a column of the fields holds: "Terre=sol"; repeatable.'
-        ),
-    ] = None,
+    columns: Columns = None,
     insist: Insist = False,
     lang: Lang = "en",
 ) -> None:

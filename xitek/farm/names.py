@@ -74,7 +74,8 @@ _SOILS = _by_key(
 )
 _FERTILISERS = _by_key(
     {
-        "ammonitrate": "ammo, ammonium nitrate, ammonitrate 33.5, ammonitrate 27",
+        "ammonitrate": "ammo, ammonium nitrate, ammonitrate 33.5, ammo 33.5, ammonium nitrate 33.5",
+        "ammonitrate 27": "ammo 27, ammonium nitrate 27",
         "uree": "urea, urée 46",
         "solution": "solution azotée, solution 39, solution azotée 39, UAN",
     }

@@ -14,9 +14,10 @@ from xitek.errors import InputError
 from xitek.farm import cells, schema
 from xitek.farm.columns import Heading, Holds
 from xitek.farm.history import with_history
+from xitek.farm.objective import Harvests
 from xitek.farm.record import FieldSeason, error_at, harvest_year_of, merged, reconciled
 from xitek.farm.rows import Cell, cells_of, season_of
-from xitek.farm.schema import HORIZON, MANURE, NAME, PREVIOUS_CROP, YEAR, schema_with
+from xitek.farm.schema import HORIZON, MANURE, NAME, OBJECTIVE, PREVIOUS_CROP, YEAR, schema_with
 from xitek.farm.sheets import Row, rows_of_file, rows_of_records, some
 from xitek.farm.store import is_farm_file, open_farm
 from xitek.language import Note
@@ -130,7 +131,7 @@ def read_year(
 ) -> FieldTable:
     """The fields of one harvest, `year` or the latest, with what they keep from other years.
 
-    What is `typed` fills their empty cells.
+    What is `typed` fills their empty cells, and past harvests give a missing yield objective.
     """
     variables = tuple(variables)
     (row,) = rows_of_records([typed or {}], "", schema_with(variables))
@@ -138,10 +139,15 @@ def read_year(
     table = read_fields(fields, year=year, columns=columns, variables=variables, source=source)
     check_held(year, table.seasons, fields if isinstance(fields, str | Path) else source)
     year = year or table.harvest_year
-    seasons = [season for season in with_history(table.seasons) if season.harvest_year == year]
-    if any(row.texts):
-        common = read_season(typed or {}, year, variables)
-        seasons = [merged(common, season) for season in seasons]
+    completed = with_history(table.seasons)
+    harvests, seasons = Harvests.before(year, completed), []
+    common = read_season(typed or {}, year, variables) if any(row.texts) else None
+    for given, season in zip(table.seasons, completed, strict=True):
+        if season.harvest_year == year:
+            has_own = any(each and OBJECTIVE in each.description for each in (given, common))
+            seasons.append(
+                harvests.applied_to(merged(common, season) if common else season, has_own)
+            )
     notes = [*table.notes]
     if len(seasons) < len(table.seasons) or year not in (coming_harvest(), table.assumed_year):
         notes.append(Note("These are the fields of the {year} harvest.", year=str(year)))

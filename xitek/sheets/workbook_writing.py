@@ -4,16 +4,19 @@ import io
 import re
 import textwrap
 from collections.abc import Mapping, Sequence
+from typing import Literal
 
 from openpyxl import Workbook
 from openpyxl.cell import Cell, MergedCell
 from openpyxl.cell.cell import ILLEGAL_CHARACTERS_RE
 from openpyxl.styles import Alignment, Border, Font, PatternFill, Side
 from openpyxl.utils import get_column_letter
+from openpyxl.worksheet.page import PageMargins
 from openpyxl.worksheet.properties import PageSetupProperties
 from openpyxl.worksheet.worksheet import Worksheet
 
 from xitek.language import Language
+from xitek.sheets.dose_tables import HOW_TO_READ, DoseTable
 from xitek.sheets.rows import HIDDEN_COLUMNS, TITLES, Row
 
 _WIDTHS = {
@@ -33,6 +36,7 @@ _EDITABLE = ("if", "then", "comment")
 def write_workbook(
     rows: Sequence[Row],
     grids: Mapping[str, Sequence[Sequence[str]]],
+    dose_tables: Sequence[DoseTable],
     notes: Sequence[str],
     say: Language,
 ) -> bytes:
@@ -59,6 +63,8 @@ def write_workbook(
             elif column in HIDDEN_COLUMNS:
                 cell.alignment = Alignment(wrap_text=False)
     page.freeze_panes = "C2"
+    if dose_tables:
+        _fill_doses(workbook.create_sheet(say("Doses")), dose_tables, say)
     if grids:
         _fill_grids(workbook.create_sheet(say("At a glance")), grids)
     guide = workbook.create_sheet(say("Notes"))
@@ -66,11 +72,41 @@ def write_workbook(
     for note in notes:
         _append(guide, [note])
     for each in workbook.worksheets:
-        _fit_rows(each)
+        if each.title != say("Doses"):  # whose titles run across its narrow columns
+            _fit_rows(each)
         fit_paper(each)
     saved = io.BytesIO()
     workbook.save(saved)
     return saved.getvalue()
+
+
+def _fill_doses(page: Worksheet, tables: Sequence[DoseTable], say: Language) -> None:
+    def add_text(text: str, is_bold: bool) -> None:
+        for line in textwrap.wrap(text, 140):
+            _append(page, [line])
+            page.cell(page.max_row, 1).alignment = Alignment(wrap_text=False)
+            page.cell(page.max_row, 1).font = Font("Calibri", 11, b=is_bold)
+
+    add_text(say(HOW_TO_READ), is_bold=False)
+    for table in tables:
+        add_text(say(table.title), is_bold=True)
+        for row in table.rows:
+            _append(page, [say(row.label), *row.cells])
+            label, *cells = page[page.max_row][: len(row.cells) + 1]
+            lines = len(textwrap.wrap(str(label.value), _WIDTHS["if"] - 3))
+            lines = max(lines, 2 * (row.kind == "heading"))
+            page.row_dimensions[page.max_row].height = _LINE_PT * lines + _PADDING_PT
+            for place, cell in enumerate(cells, start=2):
+                cell.alignment = Alignment("center", "top", wrap_text=True)
+                page.column_dimensions[get_column_letter(place)].width = 5
+            for cell in (label, *cells):
+                cell.border = boxed(Side("thin", color="AAB4AD"))
+                if row.kind == "heading":
+                    style_header(cell)
+                elif row.kind == "given":
+                    cell.fill = PatternFill("solid", fgColor="E9EFEA")
+    page.column_dimensions["A"].width = _WIDTHS["if"]
+    page.protection.sheet = True  # as an edit here would not be read back
 
 
 def _fill_grids(page: Worksheet, grids: Mapping[str, Sequence[Sequence[str]]]) -> None:
@@ -100,8 +136,13 @@ def style_header(cell: Cell | MergedCell) -> None:
     cell.fill = PatternFill("solid", fgColor="2F4F3E")
 
 
-def fit_paper(page: Worksheet) -> None:
-    page.page_setup.orientation = "landscape"
+def boxed(side: Side) -> Border:
+    return Border(side, side, side, side)
+
+
+def fit_paper(page: Worksheet, orientation: Literal["landscape", "portrait"] = "landscape") -> None:
+    page.page_setup.orientation, page.page_setup.paperSize = orientation, Worksheet.PAPERSIZE_A4
+    page.page_margins = PageMargins(left=0.4, right=0.4, top=0.7, bottom=0.6)  # inches
     page.page_setup.fitToHeight = 0
     page.sheet_properties.pageSetUpPr = PageSetupProperties(fitToPage=True)
 

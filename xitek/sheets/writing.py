@@ -4,7 +4,7 @@ import json
 import re
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
-from functools import cached_property
+from functools import cached_property, partial
 from pathlib import Path
 from typing import Self
 
@@ -13,12 +13,14 @@ from rules.printer import LANGUAGES
 from rules.sheet import FORMAT_VERSION
 from xitek.language import Language
 from xitek.sheets.carried import LEARNED, carried_lines
+from xitek.sheets.dose_tables import HOW_TO_READ, DoseTable, dose_tables
 from xitek.sheets.origin import fingerprint
 from xitek.sheets.reading import EXPLAINED_MARK, STUDY_MARK
 from xitek.sheets.rows import TITLES, Evidence, Row, rows_of
 from xitek.storage.cells import BOM, marks_of
 from xitek.storage.files import check_free_file, write_file, writing_to
 from xitek.study.setting import Setting
+from xitek.wheat import WheatProblem
 
 MAX_CELL_CHARACTERS = 32_767  # Excel's
 
@@ -41,11 +43,13 @@ class Export:
     warnings: Sequence[str] = ()
     is_learned: bool = False
     name: str = ""
+    problem: WheatProblem | None = None
 
     @classmethod
     def of(cls, sheet: rules.RuleSheet, setting: Setting, lang: str = "fr") -> Self:
         say = Language(lang)
-        return cls(sheet, carried_lines(setting), say, setting.problem.explained(say))
+        problem = setting.problem
+        return cls(sheet, carried_lines(setting), say, problem.explained(say), problem=problem)
 
     def write(self, path: Path, force: bool = False) -> None:
         check_export(path, force)
@@ -118,6 +122,10 @@ class Export:
                 + f" {self.caption}".rstrip()
             )
         return [note for note in notes if note]
+
+    @cached_property
+    def dose_tables(self) -> list[DoseTable]:
+        return list(dose_tables(self.sheet, self.problem, self.say)) if self.problem else []
 
     @property
     def grids(self) -> dict[str, list[list[str]]]:
@@ -198,7 +206,8 @@ def _workbook(export: Export) -> bytes:
             "hold the study."
         ),
     ]
-    return write_workbook(export.rows_with_study("\n"), export.grids, notes, export.say)
+    rows = export.rows_with_study("\n")
+    return write_workbook(rows, export.grids, export.dose_tables, notes, export.say)
 
 
 def _markdown(export: Export) -> str:
@@ -245,8 +254,10 @@ def _html(export: Export) -> str:
     loader = jinja2.PackageLoader("xitek.sheets", ".")
     pages = jinja2.Environment(loader=loader, autoescape=True, undefined=jinja2.StrictUndefined)
     pages.filters["unbroken_parts"] = re.compile(r"\([^)]*\)|\[[^]]*]|\S+").findall
+    pages.filters["bound_signs"] = partial(re.sub, " ([<>≤≥=]) ", "\u00a0\\1\u00a0")
     page = pages.get_template("sheet.html")
-    return page.render(export=export, say=export.say, keywords=LANGUAGES[export.say.code])
+    keywords = LANGUAGES[export.say.code]
+    return page.render(export=export, say=export.say, keywords=keywords, how_to_read=HOW_TO_READ)
 
 
 _WRITERS: dict[str, Callable[[Export], str | bytes]] = {

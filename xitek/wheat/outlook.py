@@ -9,6 +9,7 @@ import numpy as np
 
 import crop_model
 from crop_model import MINERAL_FERTILISERS, Crop, Event, Input
+from rules import Condition, Operator
 from weather import SEASON_DAYS
 from xitek.errors import InputError
 from xitek.known import Known
@@ -116,9 +117,12 @@ def model_errors() -> dict[str, float]:
 
 
 def input_of(work: str, product: str, levers: Sequence[Lever]) -> Input | None:
-    """What a kind of work applies, if anything. The usual fertiliser is the study's first."""
+    """What a kind of work applies, if anything.
+
+    A fertiliser's name may end with its grade, and the usual one is the study's first.
+    """
     if work == "nitrogen":
-        return FERTILISERS[product or Nitrogen.among(levers).fertiliser[0]]
+        return FERTILISERS[product.partition(" ")[0] or Nitrogen.among(levers).fertiliser[0]]
     return _INPUTS.get(work)
 
 
@@ -194,6 +198,14 @@ def simulated_objectives_q_ha(
             own = parcels[book.field_index[field]].own_keys
             if objective > 0 and not own.get(_OBJECTIVE, keys.yield_objective_q_ha):
                 yield field, objective
+
+
+def allowance_conditions(levers: Sequence[Lever], stage: WheatStage) -> list[Condition]:
+    """Those on which the regulation may let a stage's dose exceed the balance."""
+    law = Nitrogen.among(levers).law
+    is_read = any(each.name == INN for each in stage.words.observations)
+    has_allowance = is_read and law.capped_by_balance and law.inn_allowance_kg_ha
+    return [Condition(INN, Operator.BELOW, (law.low_inn,))] if has_allowance else []
 
 
 def reliquat_warnings(day: float, work: Itinerary) -> Iterator[Note]:

@@ -1,7 +1,9 @@
-"""The advice for a table of fields, as a workbook that serves as a fertiliser plan."""
+"""One stage's advice for a table of fields, as a workbook that the next stage reads back."""
 
 import io
-from collections.abc import Iterable, Mapping, Sequence
+import math
+import textwrap
+from collections.abc import Mapping, Sequence
 from functools import cache
 from typing import Any
 
@@ -23,14 +25,15 @@ from xitek.sheets.workbook_writing import cell_text, fit_paper, style_header
 from xitek.wheat import WheatProblem, WheatProcess
 from xitek.wheat.stages import WheatStage
 
-Columns = dict[str, Sequence[Any]]
+Columns = Mapping[str, Sequence[Any]]
 Row = Mapping[str, Any]
 
-_NARROWEST, _WIDEST = 12, 90
-_HEADER_PT = 48
+# In characters, so that the columns that are printed fit across A4 with little shrinking.
+_NARROWEST, _WIDEST_NAME, _WIDEST_NOTE, _WIDEST_TEXT = 9, 18, 42, 120
+_LINE_PT = 15
 
 
-def plan_workbook(
+def stage_workbook(
     advised: Sequence[Advised],
     rows: Sequence[Row],
     table: FieldTable,
@@ -39,27 +42,31 @@ def plan_workbook(
     notes: Sequence[str],
     say: Language,
 ) -> bytes:
-    """A workbook of the plan, the balances and the notes. The plan reads back as a fields table.
+    """A workbook of the doses, the balances and the notes. The doses read back as a fields table.
 
-    `rows` are those of the advice at the stage `index`.
+    `rows` are those of the advice at the stage `index`. What follows a row's note is not printed.
     """
     workbook, process = Workbook(write_only=True), WheatProcess(problem)
-    records = [_record(each, table, say) for each in advised]
-    _add_sheet(
-        workbook, say("Plan", context="fertiliser"), _plan(records, rows, process, index, say)
+    records, stage = [_record(each, table, say) for each in advised], process.declared[index]
+    columns = _advice(records, rows, process, index, say)
+    title = say("Advice at stage {stage}, {year} harvest").format(
+        stage=stage.name, year=table.harvest_year
     )
+    totals = (_total(each, say) for each in stage.words.decisions)
+    sums = [
+        say("{field}: {note}", field=name, note=say.number(sum(filter(None, columns[name]))))
+        for name in totals
+        if name in columns
+    ]
+    page = add_sheet(workbook, say("Advice", context="sheet"), columns, title)
+    last = get_column_letter([*columns].index(say(ANSWERS["note"])) + 1)
+    page.print_area = f"A1:{last}{len(rows) + 1}"
+    page.oddFooter.left.text = say("In all, {sums}", sums=sums) if sums else None
     if terms := _terms(advised, say):
-        names = [row[NAME] for row in rows]
-        _add_sheet(
-            workbook, say("Balance", context="sheet"), {header_of(NAME, say.code): names, **terms}
-        )
-    footnotes = [*notes, *_footnotes(problem, process.declared[index], bool(terms), say)]
-    _add_sheet(
-        workbook,
-        say("Notes", context="sheet"),
-        {say("Notes", context="sheet"): footnotes},
-        wraps=True,
-    )
+        names = {header_of(NAME, say.code): [row[NAME] for row in rows]}
+        add_sheet(workbook, say("Balance", context="sheet"), {**names, **terms}, title)
+    footnotes = [*notes, *_footnotes(problem, stage, bool(terms), say)]
+    add_sheet(workbook, say("Notes", context="sheet"), {title: footnotes})
     saved = io.BytesIO()
     workbook.save(saved)
     return saved.getvalue()
@@ -75,14 +82,21 @@ def _record(advised: Advised, table: FieldTable, say: Language) -> Row:
             del cells[DOSES]  # "no dose" will no longer be true
             earlier = (v for v in decided.sheet.vocabulary.known_at(decided.index) if v.resource)
             cells = {v.name: 0.0 for v in earlier if v.resource == DOSES} | cells
+    return with_labels(cells, say)
+
+
+def with_labels(cells: dict[str, Any], say: Language) -> Row:
     named = cells.keys() & {CROP, SOIL, PREVIOUS_CROP}
     return cells | {column: shown_name(cells[column], say) for column in named}
 
 
-def _plan(
+def _advice(
     records: Sequence[Row], rows: Sequence[Row], process: WheatProcess, index: int, say: Language
 ) -> Columns:
-    """The fields, the advice, the rest of their records, and why. Each dose has its total."""
+    """The fields, the advice and its notes, the rest of their records, and the rules.
+
+    Each dose has its total.
+    """
     variables, advised = process.vocabulary.variables, process.vocabulary.stages[index].decisions
     given = dict.fromkeys(name for record in records for name in record)
     cells = [
@@ -93,7 +107,7 @@ def _plan(
     def column(name: str) -> Columns:
         values = [each.get(name) for each in cells]
         header = _header(name, variables, say)
-        columns: Columns = {
+        columns: dict[str, Sequence[Any]] = {
             f"{header} (2)" if header in map(say, ANSWERS.values()) else header: values
         }
         if name in variables and variables[name].resource and AREA in given:
@@ -106,8 +120,9 @@ def _plan(
 
     first = (NAME, AREA, SOIL, PREVIOUS_CROP, *(decision.name for decision in advised))
     answered: list[Columns] = [{say(ANSWERS[key]): [row[key] for row in rows]} for key in ANSWERS]
+    balance, rule, note = answered
     others = (column(name) for name in given if name not in first)
-    parts = [*map(column, first), answered[0], *others, *answered[1:]]
+    parts = [*map(column, first), balance, note, *others, rule]
     return {header: values for part in parts for header, values in part.items()}
 
 
@@ -149,34 +164,42 @@ def _footnotes(
     ]
 
 
-def _add_sheet(workbook: Workbook, title: str, columns: Columns, wraps: bool = False) -> None:
-    page = workbook.create_sheet(title)
-    page.freeze_panes = "A2" if wraps else "B2"
+def add_sheet(workbook: Workbook, name: str, columns: Columns, title: str = "") -> Any:
+    """A sheet with a row of headers. In print, each page has them, and the `title`."""
+    page = workbook.create_sheet(name)
+    page.freeze_panes = "B2" if len(columns) > 1 else "A2"
     fit_paper(page)
-    page.print_title_rows = "1:1"
-    page.row_dimensions[1].height = None if wraps else _HEADER_PT
-    for place, values in enumerate(columns.values(), start=1):
-        longest = max((len(value) for value in values if isinstance(value, str)), default=0)
-        width = min(max(longest + 2, _NARROWEST + 4 * (place > 1)), _WIDEST)
-        page.column_dimensions[get_column_letter(place)].width = width
-    wrapped = Alignment(wrap_text=True, vertical="top")
+    page.print_options.gridLines = True
+    page.print_title_rows, page.oddHeader.left.text = "1:1", title or None
+    widths = [_width(header, values, len(columns)) for header, values in columns.items()]
+    for place, width in enumerate(widths, start=1):
+        page.column_dimensions[get_column_letter(place)].width = width + 2
+    wrapped = Alignment(wrap_text=True, vertical="bottom", horizontal="left", indent=1)
 
-    def cells(values: Iterable[Any]) -> list[Any]:
-        made: list[Any] = []
-        for value in values:
-            if isinstance(value, str) and value:
-                is_long = len(value) > _WIDEST
-                value = WriteOnlyCell(page, cell_text(value))
-                value.data_type = "s"  # never a formula
-                if is_long:
-                    value.alignment = wrapped
-            made.append(None if value == "" or value != value else value)
-        return made
+    def cell(value: Any) -> Any:
+        if isinstance(value, str) and value:
+            value = WriteOnlyCell(page, cell_text(value))
+            value.data_type, value.alignment = "s", wrapped  # never a formula
+        return None if value == "" or value != value else value
 
-    headers = cells(columns)
+    headers = [cell(header) for header in columns]
     for header in filter(None, headers):
         style_header(header)
-        header.alignment = wrapped
+    lines = (len(textwrap.wrap(*pair)) for pair in zip(columns, widths, strict=True))
+    page.row_dimensions[1].height = _LINE_PT * max(lines) + 4
     page.append(headers)
-    for values in zip(*columns.values(), strict=True):
-        page.append(cells(values))
+    for number, values in enumerate(zip(*columns.values(), strict=True), start=2):
+        pairs = zip(values, widths, strict=True)
+        longest = max((len(v) / width for v, width in pairs if isinstance(v, str)), default=0)
+        if longest > 1:  # LibreOffice does not raise a row to its text
+            page.row_dimensions[number].height = min(_LINE_PT * math.ceil(longest) + 4, 409)
+        page.append([cell(value) for value in values])
+    return page
+
+
+def _width(header: str, values: Sequence[Any], count: int) -> int:
+    longest = max((len(value) for value in values if isinstance(value, str)), default=0)
+    if longest > _WIDEST_NOTE:
+        return _WIDEST_NOTE if count > 1 else _WIDEST_TEXT
+    word = max(map(len, header.split()), default=0)
+    return min(max(longest, word, _NARROWEST), _WIDEST_NAME)
