@@ -47,4 +47,6 @@ def test_rho_follows_the_errors():
 
 
 def test_a_full_trace_aims_at_the_whole_return():
-    assert after_two_episodes(Q_LEARNING, trace=1)[:2] == pytest.approx(0.75 * np.array([12, 8]))
+    assert after_two_episodes(Q_LEARNING, trace_decay=1)[:2] == pytest.approx(
+        0.75 * np.array([12, 8])
+    )

@@ -67,10 +67,9 @@ class TemporalSettings(TileSettings):
     """Q-, R- and RH-learning."""
 
     episodes: Budget = 300_000
-    bins: Annotated[int, Field(ge=1, le=256)] = 16
-    tile_width: PositiveShare = 0.35
+    tile_width: PositiveShare = 0.6
     branches: Annotated[int, Field(ge=1, le=64)] = 2
-    tilings: Annotated[int, Field(ge=1, le=32)] = 8
+    tilings: Annotated[int, Field(ge=1, le=32)] = 16
     """Shifted copies of each partition. With one, the CMAC is a plain table."""
     joint: bool = False
     """Whether each tile spans all the state and all the decisions, as on the slides.
