@@ -26,7 +26,7 @@ SINON date_N1 = 25/02 ET qt_N1 = 50
 ÉTAPE N2
 TOUJOURS date_N2 = J_1cm ET qt_N2 = 80
 ÉTAPE N3
-SI INN < 0,8 ALORS qt_N3 = 90
+SI INN < 0,8 ALORS qt_N3 = 80
 SINON qt_N3 = 40
 ÉTAPE recolte
 TOUJOURS humidite_recolte = 15
@@ -149,7 +149,7 @@ def test_the_page_to_sign_shows_what_the_rules_assume(at_home, ending):
     shown = page.partition("The study that these rules")[0]
     facts = ["Soil", "ma craie (140 mm", "Previous crop", "pois", "171", "Regulation", "ma ferme"]
     assert [fact for fact in facts if fact not in shown] == []
-    # 0 or 50, then 80, then 40 or 90, under a cap of 180.
+    # 0 or 50, then 80, then 40 or 80, under a cap of 180.
     mean, low, high = map(int, re.search(r"(\d+) on average \((\d+) to (\d+)", shown).groups())
     assert 120 <= low <= mean <= high <= 180
 
@@ -283,4 +283,4 @@ def test_export_never_overwrites_without_force(path):
     assert (refused.exit_code, "Hint: --force" in refused.stderr) == (2, True)
     assert path.read_text("utf-8") == RULES
     xitek.export_rules(path, path, lang="en", force=True)
-    assert "IF INN < 0.8 THEN qt_N3 = 90" in path.read_text("utf-8")
+    assert "IF INN < 0.8 THEN qt_N3 = 80" in path.read_text("utf-8")
