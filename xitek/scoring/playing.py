@@ -66,6 +66,7 @@ class Played:
 def visit_columns(vocabulary: rules.Vocabulary) -> dict[str, tuple[int, rules.Variable]]:
     """The observations and decisions in the order of play, each with its position and a column.
 
+    What describes the field at sowing is left out unless it varies.
     A reading that several stages take is named after its stage, as in INN_N4, and a repeated
     stage's variables after the visit, as in qt_eau_3.
     """
@@ -73,7 +74,7 @@ def visit_columns(vocabulary: rules.Vocabulary) -> dict[str, tuple[int, rules.Va
     columns = {}
     for position, index in enumerate(vocabulary.order):
         stage, visit = vocabulary.stages[index], vocabulary.order[: position + 1].count(index)
-        for each in (v for v in (*stage.observations, *stage.decisions) if v.searched):
+        for each in (v for v in (*stage.observations, *stage.decisions) if v.searched or index):
             name = f"{each.name}_{stage.name}" if listed[each.name] > 1 else each.name
             columns[f"{name}_{visit}" if stage.clock else name] = position, each
     return columns

@@ -29,8 +29,9 @@ def _with_defaults(content: Content, tables: Content) -> Content:
 
 
 def _from_format_2(content: Content) -> Content:
-    """It keeps its programme's clauses, and its fields are free whatever their previous crop."""
+    """The study with its programme's clauses, every reading, and fields that are always free."""
     former = {"ranges": {"waits_for_harvest": False}, "regulation": {"former_clauses": True}}
+    former["search"] = {"uses_rare_readings": True}
     return _with_defaults(content, former)
 
 

@@ -1,6 +1,7 @@
 """A study: the question that an agronomist asks, as written in a TOML file."""
 
 from collections.abc import Iterator
+from dataclasses import replace
 from typing import Self
 
 from pydantic import Field, model_validator
@@ -79,7 +80,13 @@ class Study(Section):
 
     @as_input_errors()
     def resolved(self) -> Resolved:
-        return resolved(self.weather, self.field, self.levers, self.goal, self.stages.unmeasured)
+        unmeasured = self.stages.unmeasured
+        found = resolved(self.weather, self.field, self.levers, self.goal, unmeasured)
+        if unmeasured or self.search.uses_rare_readings:
+            return found
+        rare = frozenset(name for lever in self.levers for name in lever.rare_measurements)
+        unsearched = rare - self.prices.observations_eur_ha.keys()
+        return found._replace(problem=replace(found.problem, unsearched=frozenset(unsearched)))
 
     def problem(self) -> WheatProblem:
         """The question with its weather read and its names resolved."""

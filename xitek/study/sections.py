@@ -147,6 +147,9 @@ class Search(Section):
     style: Literal["intervals", "formulas"] = "intervals"
     """With "intervals", an amount is a constant, or the balance less what was given or is held
     back. With "formulas", it may be any linear formula."""
+    uses_rare_readings: bool = False
+    """Whether learned rules may use Nb_pieds, N_sol, BA_1cm and reserve_eau, which few advisers
+    have at hand. They do anyway if you give them a price, or your own stages.observations."""
     test_seasons: int = Field(default=20_000, ge=2, le=MAX_EXPLORE_SEASONS)
     """Seasons behind the reported figures. Nothing is chosen on them."""
     settings: dict[str, dict[str, Any]] = Field(default={})

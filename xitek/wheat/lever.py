@@ -62,6 +62,8 @@ class Lever(Section):
     outcomes: ClassVar[tuple[Outcome, ...]] = ()
     # Observations that a study may do without.
     measurements: ClassVar[tuple[str, ...]] = ()
+    # Those of them that few advisers have at hand, and that learned rules do without by default.
+    rare_measurements: ClassVar[tuple[str, ...]] = ()
     # Stages and decisions that a study may leave off, and the line that turns each on.
     switches: ClassVar[Mapping[str, str]] = {}
     # For a table of the study, the words in which a report gives the lever's keys.

@@ -38,7 +38,8 @@ class WheatProblem:
     """A farm under a climate, with its levers and its goal.
 
     Seasons take the `scenarios` in turn; `None` among them is the climate as it is. Searches try
-    the `searched_varieties`, by index, or all if none is named. A user's rules may sow any.
+    the `searched_varieties`, by index, or all if none is named. They leave aside the
+    `unsearched` observations. A user's rules may sow any variety and use any observation.
     """
 
     climate: weather.Climate
@@ -50,6 +51,7 @@ class WheatProblem:
     unmeasured: frozenset[str] = frozenset()
     source: SeasonSource = field(default_factory=Generated)
     searched_varieties: tuple[int, ...] = ()
+    unsearched: frozenset[str] = frozenset()
 
     def __reduce__(self) -> tuple[Any, ...]:
         # Without what was worked out, which holds functions and may grow while it is being sent.
@@ -83,7 +85,7 @@ class WheatProblem:
     def stages(self) -> list[tuple[Lever, WheatStage]]:
         """Each with its lever, in the order in which they open."""
         declared = [
-            (lever, stage.without(self.unmeasured))
+            (lever, stage.without(self.unmeasured, self.unsearched))
             for lever in self.active_levers
             for stage in lever.stages(self.farm)
         ]

@@ -239,15 +239,20 @@ class WheatStage:
     compulsory: tuple[str, ...] = ()
     credits_the_crop: bool = False
 
-    def without(self, unmeasured: Collection[str]) -> "WheatStage":
+    def without(self, unmeasured: Collection[str], unsearched: Collection[str]) -> "WheatStage":
+        """The stage less some observations, and with others closed to searches."""
+
         def measured(names: tuple[str, ...]) -> tuple[str, ...]:
             return tuple(name for name in names if name not in unmeasured)
 
-        kept = (
-            replace(seen, needs=measured(seen.needs)) if isinstance(seen, WorkedOut) else seen
-            for seen in self.observations
-            if seen.variable.name not in unmeasured
-        )
+        def adapted(seen: Seen) -> Seen:
+            if seen.variable.name in unsearched:
+                return replace(seen, variable=replace(seen.variable, searched=False))
+            return (
+                replace(seen, needs=measured(seen.needs)) if isinstance(seen, WorkedOut) else seen
+            )
+
+        kept = (adapted(seen) for seen in self.observations if seen.variable.name not in unmeasured)
         return replace(self, observations=tuple(kept), compulsory=measured(self.compulsory))
 
     @cached_property

@@ -52,6 +52,7 @@ class Nitrogen(NitrogenKeys):
         *("N_sol", "BA_1cm"),
         *("INN", "reserve_eau"),
     )
+    rare_measurements: ClassVar = ("Nb_pieds", "N_sol", "BA_1cm", "reserve_eau")
     switches: ClassVar = {
         "N4": 'stages.nitrogen = ["N1", "N2", "N3", "N4"]',
         STEERED: 'stages.nitrogen = ["N"]',
