@@ -10,7 +10,7 @@ from typing import Any
 import numpy as np
 from openpyxl import Workbook
 from openpyxl.cell import WriteOnlyCell
-from openpyxl.styles import Alignment
+from openpyxl.styles import Alignment, Font
 from openpyxl.utils import get_column_letter
 
 from rules import Variable
@@ -31,6 +31,7 @@ Row = Mapping[str, Any]
 # In characters, so that the columns that are printed fit across A4 with little shrinking.
 _NARROWEST, _WIDEST_NAME, _WIDEST_NOTE, _WIDEST_TEXT = 9, 18, 42, 120
 _LINE_PT = 15
+_SMALL = Font("Calibri", 9)  # for a long text
 
 
 def stage_workbook(
@@ -178,7 +179,9 @@ def add_sheet(workbook: Workbook, name: str, columns: Columns, title: str = "") 
 
     def cell(value: Any) -> Any:
         if isinstance(value, str) and value:
-            value = WriteOnlyCell(page, cell_text(value))
+            is_long, value = len(value) > _WIDEST_NOTE, WriteOnlyCell(page, cell_text(value))
+            if is_long:
+                value.font = _SMALL
             value.data_type, value.alignment = "s", wrapped  # never a formula
         return None if value == "" or value != value else value
 
@@ -190,11 +193,16 @@ def add_sheet(workbook: Workbook, name: str, columns: Columns, title: str = "") 
     page.append(headers)
     for number, values in enumerate(zip(*columns.values(), strict=True), start=2):
         pairs = zip(values, widths, strict=True)
-        longest = max((len(v) / width for v, width in pairs if isinstance(v, str)), default=0)
-        if longest > 1:  # LibreOffice does not raise a row to its text
-            page.row_dimensions[number].height = min(_LINE_PT * math.ceil(longest) + 4, 409)
+        height_pt = max((_height_pt(v, w) for v, w in pairs if isinstance(v, str)), default=0)
+        if height_pt > _LINE_PT:  # LibreOffice does not raise a row to its text
+            page.row_dimensions[number].height = min(height_pt + 4, 409)
         page.append([cell(value) for value in values])
     return page
+
+
+def _height_pt(text: str, width: int) -> int:
+    letters, line_pt = (1.3 * width, 12) if len(text) > _WIDEST_NOTE else (width, _LINE_PT)
+    return line_pt * math.ceil(len(text) / letters)
 
 
 def _width(header: str, values: Sequence[Any], count: int) -> int:
