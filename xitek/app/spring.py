@@ -15,7 +15,7 @@ from starlette.responses import JSONResponse, Response
 
 import xitek
 from xitek.advice.display import NOT_OFFICIAL
-from xitek.advice.fields import notes_on_table, without_old_advice
+from xitek.advice.fields import notes_on_table, with_rain_since_test, without_old_advice
 from xitek.app.ask import READING_KEYS
 from xitek.app.context import MOST_UPLOAD_BYTES, Context, download, link, route
 from xitek.app.editing.farm_grid import FIELDS_TAB, Row, row_of
@@ -96,7 +96,11 @@ class Screen:
         if not self.own:
             raise xitek.InputError("First type your fields, or drop their table.")
         others = [season for season in self.stored if season.harvest_year != self.choices.year]
-        return FieldTable((*others, *(self.counsel.sifted(season)[0] for season in self.own)))
+        own = [self.counsel.sifted(season)[0] for season in self.own]
+        if isinstance(self.weather, Weather):  # so that the plan has the lines' balances
+            so_far, setting = self.weather.ensemble.so_far, self.adviser.sheet.setting
+            own = [with_rain_since_test(season, so_far, setting) for season in own]
+        return FieldTable((*others, *own))
 
     @cached_property
     def weather(self) -> Weather | Exception | Mapping[str, str] | None:
@@ -341,7 +345,7 @@ def workbook(screen: Screen, _: Sent) -> Response:
 
 def printed(context: Context) -> Response:
     try:
-        choices = Choices.model_validate(dict(context.query))
+        choices = Choices.model_validate({**context.farm.choices().model_dump(), **context.query})
     except ValueError:
         raise not_found() from None
     with context.farm.lock:

@@ -78,8 +78,10 @@ class Columns:
         filled = dict.fromkeys(name for row in rows for name in row.cells)
         if index is not None:
             asked = [name for name in self._asked[index] if name not in schema.USUALLY_GIVEN]
-            dated = (n for name in asked if name in schema.DATED for n in [f"date_{name}"])
-            return [schema.NAME, *asked, *(name for name in dated if name in filled)]
+            earlier = {name for n, names in self._asked.items() if n < index for name in names}
+            dated = (f"date_{n}" for n in asked if n in schema.DATED and n not in earlier)
+            # The first stage has the soil test, whose date the plan must give.
+            return [schema.NAME, *asked, *(n for n in dated if n in filled or not earlier)]
         elsewhere = {n for i in self._asked for n in (*self.before(i, rows), *self.after(i))}
         others = (name for name in filled if name not in (*elsewhere, schema.YEAR))
         return list(dict.fromkeys([*schema.USUALLY_GIVEN, *others]))
