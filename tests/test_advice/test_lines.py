@@ -65,6 +65,11 @@ def test_a_line_has_the_total_beside_the_cap_and_names_what_it_assumed(adviser):
     assert "soil" not in line.assumed
 
 
+def test_a_line_gives_the_dose_in_the_fertiliser_that_is_on_record(adviser):
+    (line,) = adviser.lines(N2, [field(qt_N1=40, engrais_N2="solution")])
+    assert line.in_product.endswith("205 L/ha")  # 80 kg at 39 kg in 100 L
+
+
 def test_twice_the_balance_is_remarked_on_by_advise_too(adviser):
     doses = {"bilan": 100, "qt_N1": 100, "qt_N2": 100, "INN": 1, "reserve_eau": 90}
     (line,) = adviser.lines(N1, [field(**doses)])

@@ -170,6 +170,7 @@ def test_a_whole_spring_from_an_empty_folder_to_the_printed_record(page, empty_s
     page = popup.value
     for text in (*NAMES, "22/02"):
         expect(page.locator("body")).to_contain_text(text)
+    page.set_viewport_size({"width": 1366, "height": 650})
     look("8-record")
 
 

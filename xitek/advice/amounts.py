@@ -16,6 +16,11 @@ class Product:
     def amount(self, nitrogen_kg: float) -> float:
         return 100 * nitrogen_kg / self.grade
 
+    def rate(self, nitrogen_kg_ha: float) -> Note:
+        return Note("{product}: {amount:.0f} {unit}/ha").format(
+            product=self.label, amount=self.amount(nitrogen_kg_ha), unit=self.unit
+        )
+
     @property
     def content(self) -> Note:
         return Note("{grade:g} kg N/100 {unit}", grade=self.grade, unit=self.unit)

@@ -41,10 +41,7 @@ class Pass:
 
     @property
     def in_product(self) -> Note:
-        product = PRODUCTS[self.product]
-        return Note("{product}: {amount:.0f} {unit}/ha").format(
-            product=product.label, amount=product.amount(self.nitrogen_kg_ha), unit=product.unit
-        )
+        return PRODUCTS[self.product].rate(self.nitrogen_kg_ha)
 
     @property
     def steering(self) -> str:

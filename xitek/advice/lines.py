@@ -5,6 +5,7 @@ import math
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 
+from xitek.advice.amounts import PRODUCTS
 from xitek.advice.at_stage import ON_RECORD, Advised, advise_at_stage, known_at
 from xitek.advice.deciding import ASSUMED_LABELS, SIMULATED_OBJECTIVE, Decided
 from xitek.advice.doses import Window
@@ -21,6 +22,7 @@ from xitek.process import Episodes, Floats, Stream
 from xitek.wheat import WheatProcess
 from xitek.wheat.farm import Parcel
 from xitek.wheat.itinerary import Itinerary
+from xitek.wheat.levers.nitrogen import Nitrogen
 from xitek.wheat.outlook import RELIQUAT, objectives_q_ha, running_totals
 
 # A line says these in its own way.
@@ -41,6 +43,7 @@ class Line:
     needs: tuple[str, ...] = ()
     amount: float | None = None
     product: str = ""
+    in_product: str = ""
     date: datetime.date | None = None
     when: str = ""
     is_done: bool = False
@@ -214,14 +217,18 @@ class Adviser:
             timing = prospect.timing(day)
             day, notes = timing.day, [*notes, *timing.notes]
             line = replace(line, reasons=[*line.reasons, *timing.tips])
+        name, is_nitrogen = decision_names(decided.stage.name)[2], _kind_of(window) is Work.NITROGEN
+        product = str(season.values().get(name) or decisions.get(name) or "")
+        usual = Nitrogen.among(self.process.problem.levers).fertiliser[0]
         return replace(
             line,
             amount=amount,
-            product=str(decisions.get(decision_names(decided.stage.name)[2]) or ""),
+            product=product,
+            in_product=PRODUCTS[product or usual].rate(amount) if amount and is_nitrogen else "",
             date=season.date(day) if amount and math.isfinite(day) else None,
             when=_when(decided, place),
             needs=decided.needs(place),
-            total_kg_ha=line.total_kg_ha + amount * (_kind_of(window) is Work.NITROGEN),
+            total_kg_ha=line.total_kg_ha + amount * is_nitrogen,
             notes=notes,
         )
 

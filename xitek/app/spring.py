@@ -16,6 +16,7 @@ from starlette.responses import JSONResponse, Response
 import xitek
 from xitek.advice.display import NOT_OFFICIAL
 from xitek.advice.fields import notes_on_table, with_rain_since_test, without_old_advice
+from xitek.api.plan import FarmPlan
 from xitek.app.ask import READING_KEYS
 from xitek.app.context import MOST_UPLOAD_BYTES, Context, download, link, route
 from xitek.app.editing.farm_grid import FIELDS_TAB, Row, row_of
@@ -327,7 +328,7 @@ def write_table(screen: Screen, _: Sent) -> Response:
     return download(name, xitek.fields_csv(rows, lang).encode())
 
 
-def _plan(screen: Screen) -> Any:
+def _plan(screen: Screen) -> FarmPlan:
     choices, counsel = screen.choices, screen.counsel
     return xitek.plan(
         counsel.path,

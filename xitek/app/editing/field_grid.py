@@ -6,6 +6,7 @@ from dataclasses import dataclass
 import pandas as pd
 
 import rules
+from xitek.advice.amounts import PRODUCTS
 from xitek.advice.fields import cells_as_given, without_old_advice
 from xitek.app.editing.form import shown, study_form
 from xitek.app.editing.workbench import Workbench
@@ -17,7 +18,6 @@ from xitek.language.labels import LABELS, label
 from xitek.storage.tables import excel_csv
 from xitek.study import Study
 from xitek.wheat import WheatProcess
-from xitek.wheat.levers.nitrogen.products import FERTILISERS
 from xitek.wheat.stages import WorkedOut
 
 _ALWAYS_ASKED = (words.NAME, words.AREA, words.SOIL, words.PREVIOUS_CROP)
@@ -93,7 +93,7 @@ def stage_columns(
         elif name == words.VARIETY:  # on a real field, any variety
             choices = dict(keys["field.varieties"].choices or {})
         elif rank == 2:
-            choices = {each: say(label("choice", each)) for each in FERTILISERS}
+            choices = {each: say(product.label) for each, product in PRODUCTS.items()}
         elif variable:
             choices = {each: each for each in variable.labels}
         is_open, kind = name == words.VARIETY, holds.name.lower()
