@@ -49,13 +49,20 @@ def test_a_faulty_cell_is_marked_and_kept_while_the_others_are_advised(farm, cel
 def test_commands_name_a_cell_that_was_kept_as_typed_until_a_table_mends_it(farm):
     farm.type("B", date_reliquat="01/02")
     farm.type("B", reliquat="4O")
-    rules = next((farm.site.folder / "spring").glob("*.txt"))
+    rules = next((farm.site.folder / "spring").glob("*/*.txt"))
     assert '"4O"' in xitek.advise_fields(rules, "N1", farm.path).table.note[1]
     farm.type("B", reliquat="45")
     assert farm.rows["B"]["date_reliquat"] == "01/02"
     farm.type("C", area_ha="grand")
     xitek.add_to_farm(farm.path, [{"field": "C", "area_ha": 3}], year=2027)
     assert list(xitek.advise_fields(rules, "N1", farm.path).table.qt_N1) == [40] * 3
+
+
+def test_the_printed_plan_names_a_faulty_cell_and_plans_the_other_fields(farm):
+    farm.type("B", soil="lune")
+    printed = farm.site.ask("spring/print?year=2027")
+    assert printed.status == 200
+    assert all(text in printed.text for text in ("Balance method", "lune", "119 kg/ha"))
 
 
 def test_a_table_is_previewed_then_merged_by_name_and_undone(farm):

@@ -170,6 +170,6 @@ class Farmstead:
             return Counsel(path, self.workspace.study_of(name), insist)
         setting = resolve(xitek.revise(regulation={"programme": name}))
         sheet = usual_sheet(WheatProcess(setting.problem))
-        path = self.kept / f"balance-{name}.txt"
+        path = self.kept / name / "balance_method.txt"
         Export(sheet, carried_lines(setting), Language("fr")).write(path, force=True)
         return Counsel(path, setting.study, insist)
