@@ -142,7 +142,10 @@ def boxed(side: Side) -> Border:
 
 def fit_paper(page: Worksheet, orientation: Literal["landscape", "portrait"] = "landscape") -> None:
     page.page_setup.orientation, page.page_setup.paperSize = orientation, Worksheet.PAPERSIZE_A4
-    page.page_margins = PageMargins(left=0.4, right=0.4, top=0.7, bottom=0.6)  # inches
+    # In inches.
+    page.page_margins = PageMargins(
+        left=0.4, right=0.4, top=0.7, bottom=0.7, header=0.3, footer=0.3
+    )
     page.page_setup.fitToHeight = 0
     page.sheet_properties.pageSetUpPr = PageSetupProperties(fitToPage=True)
 
