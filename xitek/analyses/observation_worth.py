@@ -54,7 +54,7 @@ def observation_worth(
     def row(name: str) -> Mapping[str, object]:
         losses = np.array([each[name] for each in found])  # [learnings, seasons]
         by_learning, by_season = Estimate.of(losses.mean(axis=1)), Estimate.of(losses.mean(axis=0))
-        student = scipy.special.stdtrit(LEARNINGS - 1, 0.975)
+        student = float(scipy.special.stdtrit(LEARNINGS - 1, 0.975))
         margin = math.hypot(student * by_learning.se, by_season.margin)
         return {
             "observation": name,
