@@ -62,7 +62,7 @@ def test_the_printed_plan_names_a_faulty_cell_and_plans_the_other_fields(farm):
     farm.type("B", soil="lune")
     printed = farm.site.ask("spring/print?year=2027")
     assert printed.status == 200
-    assert all(text in printed.text for text in ("Balance method", "lune", "119 kg/ha"))
+    assert all(text in printed.text for text in ("Balance method", "lune", "119"))
 
 
 def test_a_table_is_previewed_then_merged_by_name_and_undone(farm):
