@@ -1,7 +1,6 @@
 """What each observation is worth: the strategy is learned with it and without, several times."""
 
 import math
-from collections.abc import Mapping
 from dataclasses import replace
 from functools import partial
 
@@ -51,7 +50,7 @@ def observation_worth(
     ]
     found = list(counted(workers.run(tasks), LEARNINGS, Note("Valuing each observation"), progress))
 
-    def row(name: str) -> Mapping[str, object]:
+    def row(name: str) -> dict[str, object]:
         losses = np.array([each[name] for each in found])  # [learnings, seasons]
         by_learning, by_season = Estimate.of(losses.mean(axis=1)), Estimate.of(losses.mean(axis=0))
         student = float(scipy.special.stdtrit(LEARNINGS - 1, 0.975))
@@ -66,7 +65,7 @@ def observation_worth(
             * len(_readings(informed, name)),
         }
 
-    return pd.DataFrame(map(row, names))
+    return pd.DataFrame([row(name) for name in names])
 
 
 def _readings(process: WheatProcess, name: str) -> list[int]:
