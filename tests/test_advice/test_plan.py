@@ -6,8 +6,8 @@ import pandas as pd
 import pytest
 
 import xitek
-from xitek.advice.amounts import PRODUCTS
 from xitek.farm import read_year
+from xitek.farm.amounts import PRODUCTS
 
 RULES = """\
 ÉTAPE semis

@@ -171,7 +171,10 @@ def test_a_reliquat_is_summed_over_its_horizons_and_keeps_its_date(rows, text):
         ("Effluent", "lisier 30 15/06", "not in June"),
         ("Effluent", "lisier 30 01/03/2011", "01/03/2011 is not in the season"),
         ("nitrogen", "20/02/2023=40 25/03/2024=80 25/04/2024=40", "20/02/2023 is not in"),
-        ("nitrogen", "20/02=120 kg ammonitrate", "not in kg of product"),
+        ("nitrogen", "20/02=120 kg ammonitrate", "nitrogen, .* or product"),
+        ("Date;Produit;Dose", "20/02;Ammonitrate;150", "nitrogen, .* or product"),
+        ("Date;Produit;Dose (kg/ha)", "20/02;Solution 39;150", "120 L of Solution 39"),
+        ("Date;Produit;Dose (u)", "20/02;urée;40|A;20/02;urée;40", "already on line 2"),
         ("qt_N1;nitrogen", "60;20/02=40", "qt_N1 = 60 contradicts the dose of 40"),
         ("qt_N2;date_N2;nitrogen", "60;28/03;28/03=80", "qt_N2 = 60 contradicts"),
         ("qt_N1;nitrogen", "40;non", "nothing was spread"),
@@ -260,3 +263,44 @@ def test_too_many_fields_are_refused(written):
     lines = "".join(f"{n},craie\n" for n in range(MAX_FIELDS + 1))
     with pytest.raises(xitek.InputError, match="20,000 fields"):
         read_fields(written(f"field,soil\n{lines}"))
+
+
+def test_a_log_with_a_row_for_each_pass_is_one_record(rows):
+    (field,) = rows(
+        "Parcelle;Date;Produit;Quantité;Unité|A;20/02/2027;Ammonitrate 27;200;kg/ha"
+        "|A;01/03/2027;Lisier de porcs;30;m3/ha|A;25/03/2027;Solution 39;200;L/ha"
+        "|A;02/05/2027;Urée;40;u"
+    )
+    assert field["manure"] == "lisier de porcs 30 01/03/2027"
+    assert field["nitrogen"] == (
+        "20/02/2027=54 ammonitrate 27 + 25/03/2027=78 solution + 02/05/2027=40 uree"
+    )
+
+
+@pytest.mark.parametrize(
+    ("table", "cells"),
+    [
+        ("Date;Dose (kg N/ha)|A;20/02;40", {"nitrogen": "20/02/2027=40"}),
+        ("Date apport;Engrais;N (kg/ha)|A;20/02;urée;40", {"nitrogen": "20/02/2027=40 uree"}),
+        ("nitrogen|A;20/02=100 L solution", {"nitrogen": "20/02/2027=39 solution"}),
+        ("nitrogen|A;20/02=100 kg d'urée", {"nitrogen": "20/02/2027=46 uree"}),
+        ("nitrogen|A;20/02=100 kg N urée", {"nitrogen": "20/02/2027=100 uree"}),
+        ("1er apport (u);Date 1er apport|A;40;20/02", {"qt_N1": 40, "date_N1": "20/02/2027"}),
+        ("N1;Dose N2|A;40;80", {"qt_N1": 40, "qt_N2": 80}),
+        ("Effluent|A;lisier 30m3 mars", {"manure": "lisier 30 15/03/2027"}),
+        ("Contenance|A;12 ha 05 a 40 ca", {"area_ha": 12.054}),
+        ("Campagne;Assolement|A;26/27;Colza associé", {"crop": "colza"}),
+    ],
+)
+def test_an_advisers_own_wording_is_read(rows, table, cells):
+    assert rows(f"Parcelle;{table}") == [{"field": "A", **cells}]
+
+
+@pytest.mark.parametrize("years", ["2026;2027", "Récolte 2026;Récolte 2027"])
+def test_a_rotation_gives_the_crop_and_the_previous_one(written, years):
+    table = read_year(written(f"Parcelle;{years}|La Somme;blé;colza|B;pois;"))
+    assert [dict(season.description) for season in table.seasons] == [
+        {"previous_crop": "ble", "crop": "colza"},
+        {"previous_crop": "pois"},
+    ]
+    assert "These have no crop, and count as wheat: B." in table.notes

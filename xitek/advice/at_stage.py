@@ -95,8 +95,7 @@ def known_at(season: FieldSeason, process: WheatProcess, index: int) -> tuple[Nu
         if window.amount and window.amount.resource in listed_kinds and not window.stage.visits:
             values.setdefault(window.name, 0.0)
     names = (v.name for v in process.vocabulary.variables.values() if v.resource or v.totals)
-    amounts = {name: values[name] for name in names if name in values}
-    if any(given.get(name) != amount for name, amount in amounts.items()):
+    if amounts := {n: values[n] for n in names if n in values and values[n] != given.get(n)}:
         notes.append(Note("From the dated doses: {amounts}.", amounts=listed(amounts)))
     if values.get(now.name):
         notes.append(Note(ON_RECORD, amount=listed({now.name: values[now.name]})))

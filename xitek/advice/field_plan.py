@@ -7,8 +7,8 @@ from dataclasses import dataclass
 from enum import StrEnum
 from typing import NamedTuple
 
-from xitek.advice.amounts import PRODUCTS
 from xitek.farm import FieldSeason
+from xitek.farm.amounts import PRODUCTS
 from xitek.farm.schema import AREA
 from xitek.language import Note
 from xitek.wheat.farm import Parcel

@@ -5,7 +5,6 @@ import math
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 
-from xitek.advice.amounts import PRODUCTS
 from xitek.advice.at_stage import ON_RECORD, Advised, advise_at_stage, known_at
 from xitek.advice.deciding import ASSUMED_LABELS, SIMULATED_OBJECTIVE, Decided
 from xitek.advice.doses import Window
@@ -15,6 +14,7 @@ from xitek.advice.forecast import PILOT_SEASONS, Forecaster, Prospect
 from xitek.advice.suitability import Choice, Sheet, Suitability
 from xitek.errors import MISTAKES, InputError
 from xitek.farm import FieldSeason, Measurement, Operation, Work, cells_of
+from xitek.farm.amounts import PRODUCTS
 from xitek.farm.record import Value, decision_names
 from xitek.farm.schema import DATED, OBJECTIVE, PREVIOUS_CROP, SOIL, STAGES, VARIETY
 from xitek.language import Note

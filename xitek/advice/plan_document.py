@@ -9,10 +9,10 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from typing import TypeAlias
 
-from xitek.advice.amounts import PRODUCTS
 from xitek.advice.display import NOT_OFFICIAL, PlainWords
 from xitek.advice.field_plan import FieldPlan, Pass, Status, orders_for
 from xitek.farm import Work
+from xitek.farm.amounts import PRODUCTS
 from xitek.farm.schema import CROP, OBJECTIVE, PREVIOUS_CROP, SOIL
 from xitek.language import Language, Note, joined
 from xitek.language.labels import label

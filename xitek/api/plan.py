@@ -6,7 +6,6 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from rules.names import did_you_mean
-from xitek.advice.amounts import PRODUCTS
 from xitek.advice.display import PlainWords, practice_notes
 from xitek.advice.field_plan import FieldPlan, Order, Status, orders_for
 from xitek.advice.fields import notes_on_table, read_typed, without_old_advice
@@ -15,6 +14,7 @@ from xitek.advice.planning import plan_seasons
 from xitek.advice.suitability import Sheet
 from xitek.errors import InputError, as_input_errors
 from xitek.farm import Fields, FieldTable, read_year
+from xitek.farm.amounts import PRODUCTS
 from xitek.farm.names import fertiliser_named
 from xitek.farm.record import decision_names
 from xitek.language import Language, Note, joined

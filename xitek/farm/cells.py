@@ -43,7 +43,8 @@ _SPELLINGS_ALONE = [
     rf"(?P<d>\d\d?) (?P<m>{_MONTH})\.? {_YEAR_AFTER}",
     rf"(?P<m>{_MONTH})\.? (?P<d>\d\d?)(?:st|nd|rd|th)?(?:,? (?P<y>\d{{4}}))?",
 ]
-_IN_TEXT = [re.compile(rf"(?<![\d/])(?<!\d[.,]){each}(?![\d/])", re.I) for each in _SPELLINGS]
+_APART = r"(?<![\d/])(?<!\d[.,])(?<![\d ]m)"  # from a number, and from the m of "m3 mars"
+_IN_TEXT = [re.compile(rf"{_APART}{each}(?![\d/])", re.I) for each in _SPELLINGS]
 _ALONE = [re.compile(rf"(?:[^\W\d]+\.?,? )??{s}", re.I) for s in _SPELLINGS + _SPELLINGS_ALONE]
 _SPREADSHEET_DAY_ZERO = datetime.date(1899, 12, 30)
 _TOTAL = re.compile(r"(?i)\b((sous.?|sub)?tota(le?|ux)|somme|sum|moyenne|mean|average|cumul)s?\b")
@@ -124,7 +125,7 @@ def with_units(headers: Sequence[str], units: Sequence[str]) -> list[str]:
 
 def is_total(label: str) -> bool:
     """Whether a row is a "Total blé" or a "Somme des surfaces". "Somme Basse" is a field."""
-    if not _TOTAL.search(label):
+    if not _TOTAL.search(label) or re.match(r"(?i)les? |la ", label):
         return False
     return bool(_SUBTOTAL.match(label)) or set(words(_TOTAL.sub("", label))) <= _OF_A_TOTAL
 
@@ -133,6 +134,8 @@ def read_number(text: str, ours: str, usual_unit: str = "") -> float:
     """The number in our unit. One that has no unit of its own is in `usual_unit`."""
     text = normalize("NFKC", text).replace("−", "-")
     text = re.sub(r"(?<=\d)(,(?=\d{3}[\d,]*\.\d)|\.(?=\d{3}[\d.]*,\d))", "", text)  # 1,204.25
+    if ours == "ha" and (deed := re.fullmatch(r"(\d+) ?ha ?(\d\d)(?: ?a(?: ?(\d\d) ?ca)?)?", text)):
+        text = f"{deed[1]}.{deed[2]}{deed[3] or ''} ha"  # as the land register writes it
     if not (found := re.fullmatch(rf"({NUMBER}) ?([^\d\s.,].*)?", text)):
         raise InputError("give a number of {unit}" if ours else "give a number", unit=ours)
     unit = found[2] or usual_unit
@@ -144,7 +147,9 @@ def read_number(text: str, ours: str, usual_unit: str = "") -> float:
 
 
 def read_year(text: str) -> int:
-    """A harvest year, from "2027" or "2026-2027"."""
+    """A harvest year, from "2027", "2026-2027" or "26/27"."""
+    if (short := re.fullmatch(r"(\d\d)[-/](\d\d)", text)) and int(short[2]) == int(short[1]) + 1:
+        return 2000 + int(short[2])
     if len(found := re.findall(YEAR, text)) != 1:
         raise InputError("give the year of the harvest, as in 2027")
     return int(found[0]) + 2000 * (len(found[0]) == 2)

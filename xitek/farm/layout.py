@@ -8,6 +8,7 @@ from xitek.errors import InputError
 from xitek.farm import schema
 from xitek.farm.cells import EMPTY, NO, is_unit, plain_date, words, worth
 from xitek.farm.columns import Heading, Schema
+from xitek.farm.log import Log
 from xitek.farm.operations import product_of
 from xitek.farm.rows import Cell
 from xitek.farm.schema import (
@@ -35,6 +36,7 @@ class Layout:
     headings: Sequence[Heading]
     details: dict[int, list[int]]
     places: dict[str, int]  # of the name, the îlot, the year and a few others, by column
+    log: Log | None
 
     def text(self, column: str, texts: Sequence[str]) -> str:
         text = texts[self.places[column]] if column in self.places else ""
@@ -54,6 +56,8 @@ class Layout:
         elsewhere.update(*self.details.values())
         if self.name(texts) != self.text(NAME, texts):
             elsewhere.add(self.places[BLOCK])
+        if self.log and (cell := self.log.cell(texts)):
+            yield cell
         for place, (heading, text) in enumerate(zip(self.headings, texts, strict=True)):
             text = "" if text.lower() in EMPTY else text
             parts = {n: texts[n] for n in self.details.get(place, ())}
@@ -72,6 +76,8 @@ class Layout:
 
 def layout_of(headers: Sequence[str], known: Schema, told: Sequence[str] = ()) -> Layout:
     headings = known.headings(headers, told)
+    if log := Log.among(headings):
+        headings = [Heading("") if n in log.places.values() else h for n, h in enumerate(headings)]
     known.check(headings)
     is_cap = {"numeroi", "numerop"} <= {fold(each.name) for each in headings}
     if any(_name(each) == NAME and "nom" in words(each.name) for each in headings):
@@ -102,7 +108,7 @@ def layout_of(headers: Sequence[str], known: Schema, told: Sequence[str] = ()) -
         places.setdefault(_SPARE_NAME if is_spare else _name(each), place)
     if BLOCK in places:  # it stays the user's own column where it is no part of the name
         headings[places[BLOCK]] = Heading(headings[places[BLOCK]].text)
-    return Layout(headings, details, places)
+    return Layout(headings, details, places, log)
 
 
 def _name(heading: Heading) -> str:

@@ -12,7 +12,7 @@ CROPS = {
     "ble": (
         "BTH, blé tendre, blé d'hiver, blé tendre d'hiver, wheat, winter wheat, soft wheat, "
         "soft winter wheat, common wheat, froment, blé meunier, blé panifiable, blé améliorant, "
-        "blé biscuitier, blé fourrager, blé de force, blé pailles enfouies"
+        "blé biscuitier, blé fourrager, blé de force, blé TH, blé pailles enfouies"
     ),
     "ble-paille-enlevee": "blé pailles exportées, blé pailles ramassées",
     "colza": "CZH, CZP, colza oléagineux, colza érucique, rapeseed, oilseed rape, rape, canola",
@@ -50,6 +50,7 @@ STAND_INS = {
     "pois-de-conserve": "pois",
 }
 _SEASONS = {"hiver", "printemp", "winter", "spring", "h", "semence"}
+_MANNERS = {"irrigue", "irriguee", "associe", "bio", "conventionnel"}  # of growing the same crop
 
 
 def _key(name: str) -> str:
@@ -74,10 +75,12 @@ _SOILS = _by_key(
 )
 _FERTILISERS = _by_key(
     {
-        "ammonitrate": "ammo, ammonium nitrate, ammonitrate 33.5, ammo 33.5, ammonium nitrate 33.5",
+        "ammonitrate": "ammo, ammonium nitrate, ammonitrate 33.5, ammo 33.5, "
+        "ammonitrate 33, ammo 33, ammonium nitrate 33.5",
         "ammonitrate 27": "ammo 27, ammonium nitrate 27",
-        "uree": "urea, urée 46",
-        "solution": "solution azotée, solution 39, solution azotée 39, UAN",
+        "uree": "urea, urée 46, urée granulée, urée perlée",
+        "solution": "solution azotée, solution 39, solution N, solution 390, "
+        "solution N39, solution azotée 39, UAN",
     }
 )
 
@@ -86,10 +89,10 @@ def crop_named(text: str) -> str:
     """Our name for "Colza d'hiver", "CZH" or "CZH - Colza". Any other crop keeps its text."""
     if _key(text) in _CROPS:
         return _CROPS[_key(text)]
-    for code in re.findall(r"^[A-Z]{3}(?= ?[-–:(])|(?<=\()[A-Z]{3}(?=\)$)", text):
+    for code in re.findall(r"^[A-Z]{3}(?=\W)|(?<=\()[A-Z]{3}(?=\)$)", text):
         if _key(code) in _CROPS:
             return _CROPS[_key(code)]
-    crop = _CROPS.get(" ".join(sorted(set(words(text)) - _SEASONS)), text)
+    crop = _CROPS.get(" ".join(sorted(set(words(text)) - _SEASONS - _MANNERS)), text)
     is_spring_wheat = crop in WINTER_WHEAT and {"printemp", "spring"} & set(words(text))
     return "ble-de-printemps" if is_spring_wheat else crop
 

@@ -8,6 +8,7 @@ from typing import Any
 from rules.names import fold, nearest
 from xitek.errors import InputError
 from xitek.farm import cells
+from xitek.farm.amounts import PRODUCTS
 from xitek.farm.cells import NO, dates_in, read_date, read_number, text_of, words
 from xitek.farm.names import fertiliser_named
 from xitek.farm.record import Operation, Work
@@ -39,6 +40,12 @@ _AMOUNT = re.compile(
     r"(?<![\d.,])(?<!\bm)(-?\d+(?:[.,]\d+)?) ?"
     r"((?:kg ?N|kg d.azote|kg|u ?N?|unit[ée]?s?(?: d.azote| N)?|m[3³]|t|tonnes?|q|l|litres?)"
     r"(?![^\W\d]))?",
+    re.IGNORECASE,
+)
+_OF_A_PRODUCT = re.compile(
+    r"(?P<number>[\d.,]+)(?: ?(?P<sold>kg|l|litres?)(?: ?/ ?ha)?"
+    r"|(?P<unit> ?(?:kg|u|n|unit[ée]?s?)(?: ?N| d.azote)?(?: ?/ ?ha)?))?"
+    r" (?P<of>de |d['’]|of )?(?P<product>(?!(?:l|n|u|kg)\b)\D.*)",
     re.IGNORECASE,
 )
 
@@ -198,20 +205,30 @@ def dated_parts(text: str, harvest_year: int) -> Iterator[tuple[datetime.date, s
 
 def read_doses(
     text: str, harvest_year: int, kind: Work, ours: str, unit: str = ""
-) -> Iterator[Operation]:
+) -> Iterator[Operation | Note]:
     """The dated amounts of a cell, in our unit. A dose of nitrogen may name its fertiliser."""
     if fold(text) in NO:
         yield Operation(kind, amount=0.0)
         return
     for date, rest in dated_parts(text, harvest_year):
-        amount, product = rest, ""
-        for gap in re.finditer(" ", rest) if kind is Work.NITROGEN else ():
-            if not product and (product := fertiliser_named(rest[gap.end() :]) or ""):
-                amount = rest[: gap.start()]
-        if product and words(amount)[1:] in (["kg"], ["kg", "ha"]):
-            raise InputError("give the dose in kg N/ha, and not in kg of product")
-        number = within(read_number(amount, ours, unit), 0, MOST_N_KG_HA, ours)
-        yield Operation(kind, "", date, number, product, ours)
+        found = _OF_A_PRODUCT.fullmatch(rest) if kind is Work.NITROGEN else None
+        if not (found and (product := fertiliser_named(found["product"]))):
+            number, product = read_number(rest, ours, unit), ""
+        elif not found["sold"] and (found["unit"] or not found["of"]):
+            number = read_number(found["number"] + (found["unit"] or ""), ours, unit)
+        else:
+            sold, unit_sold = PRODUCTS[product], (found["sold"] or "").lower()
+            # "40 kg ammonitrate" and "40 d'ammonitrate" are said of the nitrogen too.
+            if unit_sold[:1] != sold.unit[0].lower() or (unit_sold == "kg" and not found["of"]):
+                raise InputError(
+                    'say whether that is nitrogen, as in "40 kg N", or product, as in "120 {unit} '
+                    'of {product}"'
+                ).format(unit=sold.unit, product=found["product"])
+            number = round(read_number(found["number"], "") * sold.grade / 100)
+            yield Note('"{words}" is read as {amount:g} kg N/ha, at {content}.').format(
+                words=rest, amount=number, content=sold.content
+            )
+        yield Operation(kind, "", date, float(within(number, 0, MOST_N_KG_HA, ours)), product, ours)
 
 
 def operations_text(operations: Iterable[Operation], date_format: str) -> str:

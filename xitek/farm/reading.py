@@ -17,7 +17,16 @@ from xitek.farm.history import with_history
 from xitek.farm.objective import Harvests
 from xitek.farm.record import FieldSeason, error_at, harvest_year_of, merged, reconciled
 from xitek.farm.rows import Cell, cells_of, season_of
-from xitek.farm.schema import HORIZON, MANURE, NAME, OBJECTIVE, PREVIOUS_CROP, YEAR, schema_with
+from xitek.farm.schema import (
+    CROP,
+    HORIZON,
+    MANURE,
+    NAME,
+    OBJECTIVE,
+    PREVIOUS_CROP,
+    YEAR,
+    schema_with,
+)
 from xitek.farm.sheets import Row, rows_of_file, rows_of_records, some
 from xitek.farm.store import is_farm_file, open_farm
 from xitek.language import Note
@@ -149,6 +158,8 @@ def read_year(
                 harvests.applied_to(merged(common, season) if common else season, has_own)
             )
     notes = [*table.notes]
+    if 0 < len(blank := [s.field for s in seasons if CROP not in s.description]) < len(seasons):
+        notes.append(Note("These have no crop, and count as wheat: {names}.", names=some(blank)))
     if len(seasons) < len(table.seasons) or year not in (coming_harvest(), table.assumed_year):
         notes.append(Note("These are the fields of the {year} harvest.", year=str(year)))
     present = {season.field.casefold() for season in seasons}

@@ -68,7 +68,8 @@ _HEADERS = {
     YEAR: "récolte, année de récolte",
     BLOCK: "îlot, numéro îlot, NUMERO_I, code îlot, îlot PAC, numéro îlot PAC",
     AREA: "surface, area, superficie, ha, hectares",
-    CROP: "culture, culture N, culture principale, culture en place",
+    CROP: "culture, culture N, culture principale, culture en place, culture prévue, "
+    "culture actuelle, culture de l'année, type de culture, assolement",
     SOIL: "sol, type de sol, soil type, nature du sol",
     PREVIOUS_CROP: "précédent, précédent cultural, culture précédente, culture N-1, précédent N-1, "
     "preceding crop",
@@ -113,11 +114,23 @@ _VAGUE = {
     "ID_PARCEL, id parcelle, field id, référence parcelle, lieu-dit",
     YEAR: "campagne, campagne culturale, année, year, season, millésime",
     AREA: "SAU, SURF_PARC, surface parcelle, surface cultivée, surface graphique, surface PAC, "
-    "surface admissible, surface déclarée, SURF_ADM",
-    CROP: "code culture, CODE_CULTU, libellé culture, nom de la culture, espèce",
+    "surface admissible, surface déclarée, SURF_ADM, contenance",
+    CROP: "code culture, production, CODE_CULTU, libellé culture, nom de la culture, espèce",
     PREVIOUS_CROP: "code précédent",
     "date_semis": "semis",
     "reliquat": "azote minéral, N minéral, Nmin, azote minéral total, N minéral total",
+}
+_PASSES = {
+    "N1": "N1, apport N1, apport 1, 1er apport, premier apport",
+    "N2": "N2, apport N2, apport 2, 2e apport, 2ème apport, deuxième apport, second apport",
+    "N3": "N3, apport N3, apport 3, 3e apport, 3ème apport, troisième apport",
+    "N4": "N4, apport N4, apport 4, 4e apport, 4ème apport, quatrième apport",
+}
+_OF_A_PASS = {"qt": ("", "dose"), "date": ("date",), "engrais": ("engrais", "forme", "produit")}
+_VAGUE |= {
+    f"{kind}_{stage}": ", ".join(f"{w} {name}" for w in starts for name in names.split(", "))
+    for stage, names in _PASSES.items()
+    for kind, starts in _OF_A_PASS.items()
 }
 # The unit of each number, and the least and the most that a real field can show.
 _NUMBERS: dict[str, tuple[str, float, float]] = {

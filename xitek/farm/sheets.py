@@ -15,9 +15,10 @@ from xitek.errors import InputError
 from xitek.farm.cells import EMPTY, NUMBER, is_total, is_unit, read_number, text_of, with_units
 from xitek.farm.columns import Heading, Schema, places_of, split_layer
 from xitek.farm.layout import Layout, layout_of
+from xitek.farm.names import CROPS, crop_named
 from xitek.farm.operations import list_text
 from xitek.farm.record import error_at
-from xitek.farm.schema import AREA, BLOCK, HORIZON, NAME, PREVIOUS_CROP, SOIL
+from xitek.farm.schema import AREA, BLOCK, COLUMNS, CROP, HORIZON, NAME, PREVIOUS_CROP, SOIL, YEAR
 from xitek.language import Note
 
 MAX_ROWS = 200_000
@@ -75,6 +76,10 @@ def rows_of_file(path: Path, known: Schema, told: Sequence[str], notes: list[str
         )
         if is_depth and any(split_layer(texts[place])[1] for _, texts in body):
             told = [f"{header}={HORIZON}", *told]
+        elif (heading := known.heading(header)).year and heading.column in (None, COLUMNS[YEAR]):
+            crops = [crop_named(t[place]) in CROPS for _, t in body[:200] if t[place]]
+            if (heading.column or fold(header).isdecimal()) and 2 * sum(crops) > len(crops):
+                told = [f"{header}={CROP}", *told]  # a rotation, with a column for each year
     try:
         layout = layout_of(headers, known, told)
         if body and not layout.name(first := body[0][1]).strip("-") and any(map(is_unit, first)):

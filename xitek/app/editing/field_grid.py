@@ -6,12 +6,12 @@ from dataclasses import dataclass
 import pandas as pd
 
 import rules
-from xitek.advice.amounts import PRODUCTS
 from xitek.advice.fields import cells_as_given, without_old_advice
 from xitek.app.editing.form import shown, study_form
 from xitek.app.editing.workbench import Workbench
 from xitek.farm import Fields, read_year
 from xitek.farm import schema as words
+from xitek.farm.amounts import PRODUCTS
 from xitek.farm.columns import Holds
 from xitek.language import Language, Note
 from xitek.language.labels import LABELS, label
