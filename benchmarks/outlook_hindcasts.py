@@ -4,7 +4,7 @@
 
 FOLDER holds sites.csv and each site's daily CSV. With EVERY, one year in so many is kept.
 The outcome is the same plan replayed on the whole real season, so this tests the continued
-weather and the ranges, and not the crop model.
+weather and the ranges, and not the crop model, whose variants and remaining error are left out.
 """
 
 import sys
@@ -17,13 +17,13 @@ import pandas as pd
 import weather
 import xitek
 from xitek.wheat.calendar import season_day
-from xitek.wheat.outlook import model_errors
 
 DOSES = {"20/02": 50, "25/03": 90, "05/05": 40}
 TODAYS = ("02-01", "03-15", "04-25", "06-01")
 QUANTITIES = ("J_1cm", "J_epiaison", "J_maturite", "yield_q_ha", "protein_pct")
 YEARS_TO_FIT = 8
 REFIT_YEARS = 5
+EXACT_MODEL = {"remaining_errors": dict.fromkeys(xitek.load_parameters().remaining_errors, 0)}
 
 
 def seasons_of(record: weather.Record, folder: Path, every: int) -> Iterator[tuple[int, dict]]:
@@ -40,10 +40,10 @@ def seasons_of(record: weather.Record, folder: Path, every: int) -> Iterator[tup
 
 def hindcasts(year: int, files: dict, seed: int) -> Iterator[dict]:
     # Any yield objective spares simulating one, which nothing here uses.
-    study = xitek.revise("default", field={"yield_objective_q_ha": 80})
+    study = xitek.revise("default", field={"yield_objective_q_ha": 80, "parameters": EXACT_MODEL})
     real = xitek.simulate(nitrogen=DOSES, study=study, seed=seed, **files).iloc[-1]
     for today in TODAYS:
-        table = xitek.outlook(today=f"{year}-{today}", nitrogen=DOSES, **files).table
+        table = xitek.outlook(today=f"{year}-{today}", nitrogen=DOSES, study=study, **files).table
         for row in table[table.quantity.isin(QUANTITIES)].dropna().itertuples():
             values = row.p10, row.p90, real[row.quantity]
             is_date = isinstance(row.p10, str)
@@ -66,10 +66,6 @@ def main(folder: Path, every: int = 1) -> None:
         means = groups[["held", "below", "above", "width"]].mean().assign(count=groups.size())
         print(means.round(2).to_string(), end="\n\n")
     print(f"All: {table.held.mean():.3f} of {len(table)}")
-    # Normal errors: 80 % of them span 2.56 SD, and their SD is 1.25 times their mean size.
-    spans = {name: 2.56 * error for name, error in model_errors().items()}
-    spans["stage_days"] *= 1.25
-    print("80 % of the model's own errors span:", pd.Series(spans).round(1).to_dict())
 
 
 if __name__ == "__main__":

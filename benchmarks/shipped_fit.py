@@ -29,7 +29,7 @@ from xitek.trials import Trials, read_trials
 from xitek.trials.choices import FITTED_NAMES, PRIOR_SDS_IN_BOUNDS
 from xitek.trials.defaults import PARAMETER_NAMES
 from xitek.trials.replay import replay_observations
-from xitek.trials.weights import weighing
+from xitek.trials.weights import weighing_repeats
 
 SEASONS = 256
 REGIONAL_ERROR_PCT = {"long": 6.0, "short": 8.5, "power": 8.5}
@@ -133,11 +133,7 @@ class ShippedFit:
     ) -> None:
         self.evidence, self.priors_z = evidence, 0 * PRIORS if priors_z is None else priors_z
         counted = pd.DataFrame({"harvest_year": evidence.years if years is None else list(years)})
-        counted["copy"] = counted.groupby("harvest_year").cumcount()
-        rows = set_apart(evidence.table).reset_index(names="row").merge(counted)
-        rows["trial"] += rows["copy"].astype(str)
-        rows["series"] += rows["copy"] * len(evidence.table)
-        self.rows, self.weights = rows["row"].to_numpy(), weighing(rows.drop(columns="row"))
+        self.rows, self.weights = weighing_repeats(set_apart(evidence.table), counted)
 
         french = evidence.regions.years.reset_index(names="row").merge(counted)
         self.french_rows = french["row"].to_numpy()

@@ -22,3 +22,4 @@ from .parameters import DEFINITIONS as DEFINITIONS
 from .parameters import TERM_BOUNDS as TERM_BOUNDS
 from .parameters import Parameters as Parameters
 from .parameters import load_parameters as load_parameters
+from .variants import VARIANT_COUNT as VARIANT_COUNT

@@ -16,9 +16,10 @@ from crop_model.forcing import Forcing
 from crop_model.initial import DRAWS, Array, bare_soil, variety_traits
 from crop_model.inputs import Input
 from crop_model.intercrop import AUTUMN_DAY, DESTRUCTION_DAY, SPRING_DAY, Cover, destroyed, stubble
-from crop_model.parameters import Parameters
+from crop_model.parameters import ByVariant, Parameters
 from crop_model.readings import Readings
 from crop_model.state import ROWS, layer_rows
+from crop_model.variants import VARIANT_COUNT
 
 
 class Event(Enum):
@@ -41,7 +42,7 @@ class Crop(Readings):
     Arguments are scalars or arrays [seasons]. Work planned for a day already past is due today.
     """
 
-    traits: Mapping[str, Array]  # of each variety on offer
+    traits: Mapping[str, Array]  # [varieties on offer], or [variants, varieties]
     schedule: Block  # [blocks, entries, day or amount, lanes]
     scheduled_inputs: tuple[Input, ...]  # of each entry
     planned: Mapping[str, Block | np.float32]  # rows that the next advance writes in
@@ -50,12 +51,13 @@ class Crop(Readings):
         """Sow on the first workable day from `day`."""
         if np.isfinite(self.states[:, ROWS["sowing_day"]]).any():
             raise ParameterError("The crop is already sown: plan its sowing before advancing.")
-        offered = len(self.traits["variety_vigour"])
+        offered = self.traits["variety_vigour"].shape[-1]
         index = self._spread("variety_index", variety_index, offered - 1).astype(np.intp)
+        place = (index,) if (variants := self._by_block.numbers) is None else (variants, index)
         return self._with(
             planned_sowing_day=self._due(day),
             seeds_m2=self._spread("seeds_m2", seeds_m2, 5000),
-            **{name: values.astype(np.float32)[index] for name, values in self.traits.items()},
+            **{name: values[place].astype(np.float32) for name, values in self.traits.items()},
         )
 
     def plan(self, input: Input, day: ArrayLike, amount: ArrayLike) -> Self:
@@ -102,7 +104,7 @@ class Crop(Readings):
     def next_autumn(self) -> Self:
         """The field on 15 November, were it harvested today. Its plants are then the cover's, and
         its totals, such as what has leached, run on from the wheat's."""
-        states = stubble(self.advance(0).states, self.parameters)
+        states = stubble(self.advance(0).states, self._by_block)
         cleared = replace(
             self,
             forcing=self.forcing.following,
@@ -117,7 +119,7 @@ class Crop(Readings):
     def next_spring(self) -> Self:
         """The same on 1 April. The cover is dug in on 1 February, before a spring crop."""
         winter = self.next_autumn.advance(DESTRUCTION_DAY)
-        return replace(winter, states=destroyed(winter.states, self.parameters)).advance(SPRING_DAY)
+        return replace(winter, states=destroyed(winter.states, self._by_block)).advance(SPRING_DAY)
 
     def with_soil_mineral_n(self, kg_ha: ArrayLike) -> Self:
         """Scale the profile's mineral nitrogen to match a soil test, except where that is NaN."""
@@ -154,10 +156,10 @@ class Crop(Readings):
         and before advancing to that stage. No day passes, and no weather after `day` is used.
         A season that is past ear 1 cm keeps that date, and its stems grow faster or slower.
         """
-        ways = {
+        ways: dict[Event, Array | float] = {
             Event.EAR_1CM: 0.0,
-            Event.SECOND_NODE: self.parameters["phenology.second_node_elongation"],
-            Event.FLAG_LEAF: self.parameters["phenology.flag_leaf_elongation"],
+            Event.SECOND_NODE: self.by_season["phenology.second_node_elongation"],
+            Event.FLAG_LEAF: self.by_season["phenology.flag_leaf_elongation"],
             Event.HEADING: 1.0,
         }
         if stage not in ways:
@@ -207,9 +209,14 @@ class Crop(Readings):
             np.array([ROWS["due"] + each.ledger for each in self.scheduled_inputs], dtype=np.intp),
             deadlines,
             ROWS[(until or Event.HARVEST).value],
-            self.parameters.processes,
+            self.parameters.at(self.forcing.lane_order.block_groups).kernel_rows,
         )
         return replace(self, states=states, planned={})
+
+    @property
+    def _by_block(self) -> ByVariant:
+        variants = self.forcing.lane_order.block_groups
+        return self.parameters.at(None if variants is None else variants[:, None])
 
     def _blocks(self, values: ArrayLike) -> Block:
         return self.forcing.lane_order.to_blocks(values)
@@ -255,12 +262,14 @@ def start(
     first_days = np.rint(np.asarray(first_day, dtype=float))
     if not np.all((first_days >= 0) & (first_days < forcing.days)):
         raise ParameterError("first_day must lie between 0 and {days}.", days=forcing.days - 1)
-    state = bare_soil(forcing, fields, parameters, _checked(draws, forcing.seasons), first_days)
+    by_season = parameters.at(forcing.variants)
+    state = bare_soil(forcing, fields, by_season, _checked(draws, forcing.seasons), first_days)
     state[ROWS["keeps_exact_dates"]] = exact_dates
     states = np.ascontiguousarray(forcing.lane_order.to_blocks(state))
     varieties = [variety for each in fields for variety in each.varieties]
     nothing = np.empty((len(states), 0, 2, LANES), dtype=np.float32)
-    traits = variety_traits(varieties, parameters)
+    every_variant = None if forcing.variants is None else np.arange(1 + VARIANT_COUNT)[:, None]
+    traits = variety_traits(varieties, parameters.at(every_variant))
     return Crop(forcing, parameters, states, traits, nothing, (), planned={})
 
 

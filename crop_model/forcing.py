@@ -50,6 +50,10 @@ class Forcing:
         return self.lane_order.count
 
     @property
+    def variants(self) -> NDArray[np.intp] | None:
+        return self.lane_order.groups
+
+    @property
     def days(self) -> int:
         return int(self.blocks.shape[1])
 
@@ -98,10 +102,12 @@ def prepare_forcing(
     latitude_deg: ArrayLike,
     co2_ppm: ArrayLike,
     warming_c: ArrayLike = 0.0,
+    variants: NDArray[np.intp] | None = None,
 ) -> Forcing:
-    """Lay out weather given as [days, seasons]. The last three are scalars or [seasons].
+    """Lay out weather given as [days, seasons]. Latitude, CO₂ and warming may be scalars.
 
     `warming_c` is the warming that a scenario has already added to these temperatures.
+    `variants` numbers the variant of the model that grows each season, if not the model itself.
     """
     measured = [np.asarray(values) for values in (tmin_c, tmax_c, rain_mm, radiation_mj_m2)]
     shape = measured[0].shape
@@ -112,7 +118,7 @@ def prepare_forcing(
     for name, values in zip((*WEATHER_NAMES, "daylength_h"), (*measured, daylength), strict=True):
         if not np.isfinite(values).all():
             raise ParameterError("{name} has missing values: fill them first.", name=name)
-    lane_order = LaneOrder(_by_earliness(*measured[:2]))
+    lane_order = LaneOrder(_by_earliness(*measured[:2]), variants)
     blocks = np.empty((lane_order.block_count, days, len(WEATHER_NAMES), LANES), dtype=np.float32)
     for row, values in enumerate(measured):
         blocks[:, :, row] = lane_order.to_blocks(values)

@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 
 from crop_model.field import Field, Variety
 from crop_model.forcing import Forcing
-from crop_model.parameters import Parameters
+from crop_model.parameters import ByVariant
 from crop_model.state import LAYERS, ROWS, STORED_ROWS, layer_rows
 
 Array: TypeAlias = NDArray[np.float64]
@@ -45,7 +45,7 @@ TYPICAL_VARIETY = Variety("typical")
 def bare_soil(
     forcing: Forcing,
     fields: Sequence[Field],
-    parameters: Parameters,
+    parameters: ByVariant,
     draws: Mapping[str, Array],
     first_day: Array,
 ) -> NDArray[np.float32]:
@@ -61,7 +61,8 @@ def bare_soil(
     residues_t_ha = figure("previous_crop.residues_t_ha")
     effect_kg_ha = figure("previous_crop.residue_effect_kg_ha") + figure("cover_crop_effect_kg_ha")
     carbon_kg_ha, nitrogen_kg_ha = previous_residues(residues_t_ha, effect_kg_ha, parameters)
-    rust_from = NormalDist().inv_cdf(1 - parameters["rust.share_of_years"])
+    shares, places = np.unique(parameters["rust.share_of_years"], return_inverse=True)
+    rust_from = np.array([NormalDist().inv_cdf(1 - share) for share in shares])[places]
     co2_gain = (forcing.co2_ppm / REFERENCE_CO2_PPM) ** parameters["field.co2_effect"]
     season: dict[str, Array | float] = {
         **{name: np.inf for name in ROWS if name.endswith("_day")},
@@ -139,7 +140,7 @@ def bare_soil(
 
 
 def previous_residues(
-    residues_t_ha: Array, effect_kg_ha: Array, parameters: Parameters
+    residues_t_ha: Array, effect_kg_ha: Array, parameters: ByVariant
 ) -> tuple[Array, Array]:
     """The carbon and nitrogen of the previous crop's residues, in kg/ha (ours).
 
@@ -154,14 +155,14 @@ def previous_residues(
     return np.maximum(carbon_kg_ha, least * nitrogen_kg_ha), nitrogen_kg_ha
 
 
-def variety_traits(varieties: Sequence[Variety], parameters: Parameters) -> dict[str, Array]:
+def variety_traits(varieties: Sequence[Variety], parameters: ByVariant) -> dict[str, Array]:
     """The kernel's figures for each variety, from its notes and any terms fitted for it."""
 
     def figure(name: str) -> Array:
         return np.array([getattr(variety, name) for variety in varieties], dtype=float)
 
     def term(name: str) -> Array:
-        return np.array([parameters.term("varieties", each.name, name) for each in varieties])
+        return parameters.terms("varieties", [each.name for each in varieties], name)
 
     def note(name: str) -> Array:
         return figure(name) + term(name) - float(getattr(TYPICAL_VARIETY, name))
@@ -174,7 +175,7 @@ def variety_traits(varieties: Sequence[Variety], parameters: Parameters) -> dict
     heading = ear_1cm + parameters["variety.ear_1cm_to_heading"] * lateness
     cold_need = falling_with("alternativity_note", "alternativity_effect")
     least_cold_days = parameters["phenology.vernalisation_minimum"] + 1
-    return {
+    traits = {
         "vernalisation_need_days": np.maximum(
             parameters["variety.vernalisation_need"] * cold_need, least_cold_days
         ),
@@ -190,3 +191,4 @@ def variety_traits(varieties: Sequence[Variety], parameters: Parameters) -> dict
         "rust_susceptibility": falling_with("yellow_rust_note", "rust_note_effect"),
         "fusarium_susceptibility": falling_with("fusarium_note", "fusarium_note_effect"),
     }
+    return dict(zip(traits, np.broadcast_arrays(*traits.values()), strict=True))

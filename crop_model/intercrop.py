@@ -8,7 +8,7 @@ import numpy as np
 from crop_model.engine.lanes import Block
 from crop_model.forcing import FOLLOWING_FROM_DAY, WINTER_DAYS, YEAR_DAYS
 from crop_model.initial import SOWING_DEPTH_CM
-from crop_model.parameters import Parameters
+from crop_model.parameters import ByVariant
 from crop_model.state import ROWS, STORED_ROWS, layer_rows
 
 # Days of `Forcing.following`.
@@ -33,7 +33,7 @@ class Cover(IntEnum):
     SOWN = 2
 
 
-def stubble(harvested: Block, parameters: Parameters) -> Block:
+def stubble(harvested: Block, parameters: ByVariant) -> Block:
     """The states once the grain is gone and the straw is dug in, with the cover's sowing planned.
 
     Their days are those of `Forcing.following`.
@@ -45,11 +45,13 @@ def stubble(harvested: Block, parameters: Parameters) -> Block:
     field["is_intercrop"][:] = 1
     field["planned_sowing_day"][:] = field["day"] + wheat["cover_delay_days"] - 1
     volunteers = np.minimum(parameters["cover.volunteer_share"] * wheat["volunteer_factor"], 1)
-    field["covered_share"][:] = np.choose(wheat["cover"].astype(np.intp), (0, volunteers, 1))
+    field["covered_share"][:] = np.where(
+        wheat["cover"] == Cover.VOLUNTEERS, volunteers, wheat["cover"] == Cover.SOWN
+    )
     return states
 
 
-def destroyed(covered: Block, parameters: Parameters) -> Block:
+def destroyed(covered: Block, parameters: ByVariant) -> Block:
     """The states once the cover is dug in."""
     return _dug_in(covered, np.float32(1), parameters)
 
@@ -58,7 +60,7 @@ def _rows(states: Block) -> Mapping[str, Block]:
     return {name: states[:, row] for name, row in ROWS.items() if row < STORED_ROWS}
 
 
-def _dug_in(standing: Block, shoot_share: Block | np.float32, parameters: Parameters) -> Block:
+def _dug_in(standing: Block, shoot_share: Block | np.float32, parameters: ByVariant) -> Block:
     """The states with no plants: roots and that share of the shoots, less grain, are residues."""
     states = standing.copy()
     field = _rows(states)

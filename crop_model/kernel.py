@@ -8,9 +8,11 @@ result cannot depend on its neighbours.
 import numpy as np
 from numpy.typing import NDArray
 
+from crop_model.engine import twins
 from crop_model.engine.compiling import Kernel
 from crop_model.engine.lanes import LANES, Block, aligned_block, equation, highest, lowest, prefetch
 from crop_model.engine.maths import NOT_YET, ONE, ZERO, first_day, happened, maximum, minimum, where
+from crop_model.parameters import KERNEL_NAMES, parameters_in
 from crop_model.processes.day import Today, assess_grain, simulate_day
 from crop_model.processes.groups import ProcessParameters
 from crop_model.state import CONSTANT_ROWS, ROW_NAMES, ROWS, STORED_ROWS, WEATHER_NAMES, Real
@@ -141,10 +143,11 @@ def _advance(
     due_rows: NDArray[np.intp],
     deadline_days: Block,
     event_row: int,
-    parameters: ProcessParameters,
+    parameter_rows: Block,
     work: Block,
 ) -> None:
     for index in range(len(states)):
+        parameters = parameters_in(parameter_rows[index % len(parameter_rows)])
         stored, days, daylengths = states[index], weather[index], daylength[index % len(daylength)]
         # Weather is read faster on a shared day, so seasons bound for one date first draw level.
         date, end = lowest(deadline_days, index), Real(len(days))
@@ -157,6 +160,7 @@ def _advance(
         assess_grain(stored, parameters)
 
 
+twins.load_as(parameters_in, parameters_in(np.zeros(len(KERNEL_NAMES), Real)))
 _compiled_advance = Kernel(_advance)
 
 
@@ -168,15 +172,18 @@ def advance(
     due_rows: NDArray[np.intp],
     deadline_days: Block,
     event_row: int,
-    parameters: ProcessParameters,
+    parameter_rows: Block,
 ) -> None:
     """Move `states` [blocks, rows, lanes] on, in place, each to its event or its deadline.
 
     `weather` and `daylength` are as in a `Forcing`. `schedule` is [blocks, entries, day or amount,
     lanes], and `due_rows` [entries] names the row of the state to which each entry adds.
+    `parameter_rows` holds a row of parameters for each block, or one for all.
     """
     if not states.flags.c_contiguous or states.dtype != Real:
         raise TypeError("The kernel moves only contiguous states in single precision.")
+    if parameter_rows.shape[1:] != (len(KERNEL_NAMES),):
+        raise TypeError("The kernel reads every parameter of the processes from each row.")
     _compiled_advance(
         states,
         np.ascontiguousarray(weather, Real),
@@ -185,6 +192,6 @@ def advance(
         np.ascontiguousarray(due_rows, np.intp),
         np.ascontiguousarray(deadline_days, Real),
         event_row,
-        parameters,
+        np.ascontiguousarray(parameter_rows, Real),
         aligned_block(DAYS_TO_INPUT + 1),
     )

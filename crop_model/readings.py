@@ -9,7 +9,7 @@ from crop_model.engine.lanes import Block
 from crop_model.forcing import Forcing
 from crop_model.initial import Array
 from crop_model.inputs import MINERAL_FERTILISERS, ORGANIC_FERTILISERS, Input
-from crop_model.parameters import Parameters
+from crop_model.parameters import ByVariant, Parameters
 from crop_model.state import ROWS, layer_rows
 
 MARKET_MOISTURE = 0.15
@@ -68,6 +68,11 @@ class Readings:
     leached_n_kg_ha = StateRow()
     drained_mm = StateRow()
 
+    @property
+    def by_season(self) -> ByVariant:
+        """The parameters of each season, which are those of its variant."""
+        return self.parameters.at(self.forcing.variants)
+
     def read(self, name: str) -> Array:
         """Any variable of `state.Constants` or `state.State`, as [seasons]. Days are whole."""
         values = self.forcing.lane_order.from_blocks(self.states[:, ROWS[name]])
@@ -99,7 +104,7 @@ class Readings:
         """All the nitrogen of slurry, manure and compost, of which the crop gets only a part."""
         return np.asarray(
             sum(
-                self.applied(each) * self.parameters[f"organic.{each.name.lower()}_nitrogen"]
+                self.applied(each) * self.by_season[f"organic.{each.name.lower()}_nitrogen"]
                 for each in ORGANIC_FERTILISERS
             )
         )
@@ -111,10 +116,13 @@ class Readings:
     @property
     def nitrogen_index(self) -> Array:
         """INN as a laboratory finds it, against the published curve and not the season's need."""
-        curve = self.parameters.processes.crop_nitrogen
+        onset_t_ha, exponent, concentration = (
+            self.by_season[f"crop_nitrogen.{name}"]
+            for name in ("dilution_onset", "dilution_exponent", "critical_concentration")
+        )
         biomass_t_ha = self.biomass_g_m2 / 100
-        dilution = np.maximum(biomass_t_ha, curve.dilution_onset) ** -curve.dilution_exponent
-        critical_kg_ha = 10 * curve.critical_concentration * dilution * biomass_t_ha
+        dilution = np.maximum(biomass_t_ha, onset_t_ha) ** -exponent
+        critical_kg_ha = 10 * concentration * dilution * biomass_t_ha
         return np.asarray(self.crop_n_kg_ha / (critical_kg_ha + 1e-6))
 
     @property
@@ -129,7 +137,7 @@ class Readings:
 
     def _incidence(self, row: str, group: str) -> Array:
         lesions = self.read(row) * (1 - self.read("disease_control"))
-        return 1 - np.exp(-lesions / self.parameters[f"{group}.visible_severity"])
+        return 1 - np.exp(-lesions / self.by_season[f"{group}.visible_severity"])
 
     @property
     def lodging_risk(self) -> Array:
@@ -137,9 +145,7 @@ class Readings:
 
         They follow the variety, the stand and its nitrogen, and leave out regulators and storms.
         """
-        feeding = self.parameters["accidents.lodging_nitrogen_effect"] * self.read(
-            "nitrogen_excess"
-        )
+        feeding = self.by_season["accidents.lodging_nitrogen_effect"] * self.read("nitrogen_excess")
         return self.read("lodging_susceptibility") * self.read("stem_weakness") * np.exp(feeding)
 
     @property
@@ -151,7 +157,7 @@ class Readings:
     @property
     def don_ug_kg(self) -> Array:
         """The toxin deoxynivalenol in the grain, in proportion to fusarium (ours)."""
-        return self.parameters["quality.toxin_in_blighted_grain"] * self.fusarium_share
+        return self.by_season["quality.toxin_in_blighted_grain"] * self.fusarium_share
 
     @cached_property
     def soil_mineral_n_kg_ha(self) -> Array:
@@ -169,7 +175,7 @@ class Readings:
     @cached_property
     def dry_yield_t_ha(self) -> Array:
         """Dry grain that a combine would bring in; 0 until the crop is mature."""
-        missed = self.parameters["quality.lodged_harvest_loss"] * self.lodged_fraction
+        missed = self.by_season["quality.lodged_harvest_loss"] * self.lodged_fraction
         grain_g_m2 = self.read("grain_g_m2") * (1 - self.read("shed_share")) * (1 - missed)
         return np.where(np.isfinite(self.maturity_day), grain_g_m2 / 100, 0.0)
 
@@ -187,10 +193,10 @@ class Readings:
     @property
     def feed_grade(self) -> Array:
         """Chance of a downgrade to feed: weathered, shrivelled or over the DON limit (ours)."""
-        rain = self.read("rain_on_ripe_grain_mm") / self.parameters["quality.downgrading_rain"]
+        rain = self.read("rain_on_ripe_grain_mm") / self.by_season["quality.downgrading_rain"]
         full_g_m2 = np.maximum(self.grains_m2 * self.read("max_grain_weight_g"), 1e-6)
-        weight = self.read("grain_g_m2") / full_g_m2 / self.parameters["quality.shrivelled_weight"]
-        toxin = self.don_ug_kg / self.parameters["quality.toxin_limit"]
+        weight = self.read("grain_g_m2") / full_g_m2 / self.by_season["quality.shrivelled_weight"]
+        toxin = self.don_ug_kg / self.by_season["quality.toxin_limit"]
         unweathered, wholesome = 1 / (1 + _fourth(rain)), 1 / (1 + _fourth(toxin))
         plump = 1 - 1 / (1 + _fourth(_fourth(weight)))
         return np.where(np.isfinite(self.maturity_day), 1 - unweathered * plump * wholesome, 0.0)
@@ -206,7 +212,7 @@ class Readings:
         """N₂O so far, by the emission factors of IPCC (2019)."""
         applied_kg_ha = self.nitrogen_applied_kg_ha + self.organic_n_applied_kg_ha
         return (
-            self.parameters["losses.direct_n2o"] * applied_kg_ha
-            + self.parameters["losses.leached_n2o"] * self.leached_n_kg_ha
-            + self.parameters["losses.volatilised_n2o"] * self.read("volatilised_n_kg_ha")
+            self.by_season["losses.direct_n2o"] * applied_kg_ha
+            + self.by_season["losses.leached_n2o"] * self.leached_n_kg_ha
+            + self.by_season["losses.volatilised_n2o"] * self.read("volatilised_n_kg_ha")
         )

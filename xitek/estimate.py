@@ -8,15 +8,21 @@ if TYPE_CHECKING:  # numpy would slow the commands that only print help
     from xitek.process import Floats
 
 STANDARD_ERRORS_95 = 1.96
+RANGE_80 = (0.1, 0.9)
 
 
 @dataclass(frozen=True)
 class Estimate:
-    """A mean with its standard error. Those of two samples add up to that of both."""
+    """A mean with its standard error. Those of two samples add up to that of both.
+
+    `by_variant` holds the mean under each variant of the model, if there are several. Such
+    estimates come from `grouping`, and do not add up.
+    """
 
     mean: float
     se: float
     count: int = field(default=0, compare=False)
+    by_variant: tuple[float, ...] = field(default=(), compare=False, repr=False)
 
     @classmethod
     def of(cls, sample: "Floats") -> Self:
@@ -32,11 +38,38 @@ class Estimate:
         mean = self.mean + gap * other.count / count
         return type(self)(mean, math.sqrt(squares / count / (count - 1)), count)
 
+    def __rsub__(self, level: float) -> Self:
+        by_variant = tuple(level - mean for mean in self.by_variant)
+        return type(self)(level - self.mean, self.se, self.count, by_variant)
+
+    @property
+    def low(self) -> float:
+        """The lower end of the 80 % range over the variants, or NaN with one model."""
+        return self._quantile(RANGE_80[0])
+
+    @property
+    def high(self) -> float:
+        return self._quantile(RANGE_80[1])
+
+    @property
+    def positive(self) -> int:
+        """In how many variants the mean is above zero."""
+        return sum(mean > 0 for mean in self.by_variant)
+
     @property
     def margin(self) -> float:
         """Half the width of the 95 % interval."""
         return STANDARD_ERRORS_95 * self.se
 
     def exceeds(self, price: float) -> bool:
-        """Significantly above zero, and above `price`."""
-        return self.mean > max(self.margin, price)
+        """Significantly above zero, above zero in most variants, and above `price`."""
+        in_most = 2 * self.positive > len(self.by_variant) or not self.by_variant
+        return self.mean > max(self.margin, price) and in_most
+
+    def _quantile(self, share: float) -> float:
+        """By Weibull's ranks, so that one more variant would fall below it with that chance."""
+        if not (means := sorted(self.by_variant)):
+            return math.nan
+        rank = min(max(share * (len(means) + 1) - 1, 0), len(means) - 1)
+        below, above = means[math.floor(rank)], means[math.ceil(rank)]
+        return below + rank % 1 * (above - below)

@@ -8,7 +8,7 @@ from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from enum import IntEnum
 from functools import cached_property
-from typing import Generic, Protocol, TypeAlias, TypeVar
+from typing import Generic, Protocol, TypeAlias, TypeVar, runtime_checkable
 
 import numpy as np
 from numpy.typing import NDArray
@@ -208,6 +208,18 @@ class Process(Protocol[State]):
 
     def step(self, stage: int, state: State, decisions: Values) -> Transition[State]:
         """Apply the stage's decisions and run until the next stage opens."""
+
+
+@runtime_checkable
+class Uncertain(Protocol):
+    """A process whose episodes each follow one of several models, which no policy is told."""
+
+    def variants(self, episodes: Episodes) -> NDArray[np.intp] | None:
+        """The number of each episode's model, or None if there is only one."""
+
+
+def variants_of(process: object, episodes: Episodes) -> NDArray[np.intp] | None:
+    return process.variants(episodes) if isinstance(process, Uncertain) else None
 
 
 class Policy(Protocol):

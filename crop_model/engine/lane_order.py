@@ -7,12 +7,21 @@ from crop_model.engine.lanes import LANES, Block
 
 
 class LaneOrder:
-    """The lane of each season, which follows the `order` given. Spare lanes repeat the last."""
+    """The lane of each season, which follows the `order` given. Spare lanes repeat the last.
 
-    def __init__(self, order: NDArray[np.intp]) -> None:
-        self.count = len(order)
-        self._seasons = np.pad(order, (0, -self.count % LANES), "edge").reshape(-1, LANES)
-        self.places = np.argsort(order)  # of each season, counted through the blocks
+    Seasons of different `groups` never share a block.
+    """
+
+    def __init__(self, order: NDArray[np.intp], groups: NDArray[np.intp] | None = None) -> None:
+        self.count, self.groups = len(order), groups
+        parts = (
+            [order] if groups is None else [order[groups[order] == g] for g in np.unique(groups)]
+        )
+        seated = np.concatenate([np.append(p, p[-1:].repeat(-len(p) % LANES)) for p in parts])
+        self._seasons = seated.reshape(-1, LANES)
+        # Of each season, counted through the blocks.
+        self.places = np.unique(seated, return_index=True)[1]
+        self.block_groups = None if groups is None else groups[self._seasons[:, 0]]
 
     @property
     def block_count(self) -> int:

@@ -1,15 +1,15 @@
 """The few steps that numba cannot express in Python, written for LLVM. None knows of wheat.
 
-`lanes.py` gives each a plain twin, which runs under NUMBA_DISABLE_JIT=1. All but `record_view`,
-which only adds to an address, are there for speed, and their twins are compiled if they fail.
+`lanes.py` gives each a plain twin, which runs under NUMBA_DISABLE_JIT=1. All but `record_view` and
+`loaded_as`, which only read at an address, are for speed, and their twins are compiled on failure.
 """
 
 from collections.abc import Callable, Mapping
-from typing import Any
+from typing import Any, cast
 
 import numpy as np
 from llvmlite import ir
-from numba import extending, from_dtype, types
+from numba import extending, from_dtype, typeof, types
 from numba.core import cgutils
 
 from crop_model.engine.lanes import VALUE_BYTES
@@ -35,6 +35,21 @@ def record_view(record: Any) -> Any:
         return record(base, byte_count), write
 
     return intrinsic(view)
+
+
+def loaded_as(example: tuple[Any, ...]) -> Any:
+    """(row) → a tuple like `example`, whose numbers lie end to end in the row."""
+    kind = cast(Any, typeof)(example)
+
+    def load(_typing: Any, row: Any) -> Any:
+        def write(context: Any, builder: Any, _signature: Any, arguments: Any) -> Any:
+            address = _address(context, builder, row, arguments[0], cgutils.intp_t(0))
+            pointer = builder.bitcast(address, context.get_value_type(kind).as_pointer())
+            return builder.load(pointer, align=VALUE_BYTES)
+
+        return kind(row), write
+
+    return intrinsic(load)
 
 
 def rolled_loop(step: Callable[..., None], record: Any, count: int) -> Any:

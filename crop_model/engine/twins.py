@@ -41,6 +41,12 @@ def register_new_functions() -> None:
         _speed_up(every_lane, _vectorised(one_season))
 
 
+def load_as(unpack: Callable[[Block], Any], example: tuple[Any, ...]) -> None:
+    """Compile a function that unpacks a row into nested tuples as one load."""
+    load = simd.loaded_as(example)
+    _inline_as(unpack, lambda row: load(row))
+
+
 def _vectorised(one_season: Callable[..., None]) -> Callable[..., None]:
     loop = simd.rolled_loop(one_season, _RECORD, LANES)
     return lambda block, parameters: loop(block, parameters)

@@ -12,6 +12,8 @@ from xitek.wheat.calendar import season_day
 from xitek.wheat.outlook import QUANTITIES
 
 DOSES = {"20/02": 50, "01/04": 90, "05/05": 40}
+NO_ERRORS = {"remaining_errors": dict.fromkeys(xitek.load_parameters().remaining_errors, 0)}
+EXACT_MODEL = xitek.revise(field={"parameters": NO_ERRORS})
 
 
 def ranges(found):
@@ -43,7 +45,8 @@ def test_weather_after_today_changes_nothing(days, saved, path):
 
 def test_ranges_narrow_to_the_replayed_season(outlook):
     found = [
-        ranges(outlook(day, nitrogen=DOSES)) for day in ("2011-12-01", "2012-04-20", "2012-08-20")
+        ranges(outlook(day, nitrogen=DOSES, study=EXACT_MODEL))
+        for day in ("2011-12-01", "2012-04-20", "2012-08-20")
     ]
     widths = [season_day(r["J_epiaison"][2]) - season_day(r["J_epiaison"][0]) for r in found]
     assert widths[0] > widths[1] > widths[2] == 0
@@ -55,7 +58,26 @@ def test_ranges_narrow_to_the_replayed_season(outlook):
 def test_a_range_holds_eight_seasons_in_ten(outlook, monkeypatch):
     ranks = replace(QUANTITIES["yield_q_ha"], read=lambda seasons: np.arange(1.0, 101))
     monkeypatch.setitem(QUANTITIES, "yield_q_ha", ranks)
-    assert ranges(outlook("2012-03-20", seasons=100))["yield_q_ha"] == (10, 50, 90)
+    assert ranges(outlook("2012-03-20", seasons=100, study=EXACT_MODEL))["yield_q_ha"] == (
+        10,
+        50,
+        90,
+    )
+
+
+def test_ranges_hold_the_models_error_and_narrow_with_measurements(outlook):
+    def widths(measured=None, **options):
+        found = ranges(outlook("2012-05-05", measured, nitrogen=DOSES, seasons=2000, **options))
+        days = season_day(found["J_epiaison"][2]) - season_day(found["J_epiaison"][0])
+        return np.array([days, *(np.ptp(found[name]) for name in ("yield_q_ha", "protein_pct"))])
+
+    blind, errors = widths(), xitek.load_parameters().remaining_errors
+    # Eight normal errors in ten span 2.56 SD, and independent errors add as squares.
+    remaining_q_ha = 2.56 * errors["field_grain_yield_dry_t_ha"] * 10 / 0.85
+    assert blind[1] >= 0.97 * np.hypot(remaining_q_ha, widths(study=EXACT_MODEL)[1])
+    informed = widths({"J_derniere_feuille": "02/05", "reliquat": 50, "INN": 0.95})
+    assert informed[0] < blind[0]
+    assert informed[2] < blind[2]
 
 
 def test_continuations_are_as_warm_as_their_year():

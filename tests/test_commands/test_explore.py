@@ -51,9 +51,13 @@ def test_the_folder_holds_the_public_files_and_columns(explored):
         index="season", columns="strategy", values="score_eur_ha"
     )
     gain, row = scores["rules"] - scores["fixed"], summary.iloc[6]
-    assert (row.gain_vs_fixed, row.gain_vs_fixed_se) == pytest.approx(
-        (gain.mean(), gain.sem()), abs=1e-3
+    assert row.gain_vs_fixed == pytest.approx(gain.mean(), abs=1e-3)
+    # The standard error is that of the variants' means, and never below that of the seasons.
+    variants = seasons.query("scenario == 'current'").groupby("season").variant.first()
+    assert row.gain_vs_fixed_se == pytest.approx(
+        max(gain.sem(), gain.groupby(variants).mean().sem()), rel=0.05
     )
+    assert row.gain_vs_fixed_low <= row.gain_vs_fixed <= row.gain_vs_fixed_high
 
 
 def test_the_folder_alone_reproduces_its_rows(explored, run_xitek, tmp_path):

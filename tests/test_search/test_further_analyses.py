@@ -42,7 +42,6 @@ def test_a_thorough_and_robust_exploration(tmp_path):
     worth = run.thorough.observation_worth.set_index("observation").worth_eur_ha
     assert worth["N_sol"] > worth["humidite"] + 1
     assert list(run.thorough.scenario_gains.scenario) == scenarios
-    assert run.thorough.gains_under_uncertainty_eur_ha.std() > 0
     assert run.evidence.found_again.between(0, 4).all()
     exported = xitek.export_rules(tmp_path / "rules.txt", tmp_path / "review.csv")
     assert list(exported.found_again) == [f"{count} sur 4" for count in run.evidence.found_again]

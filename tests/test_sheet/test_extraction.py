@@ -280,3 +280,43 @@ def test_the_sheet_states_the_cap_that_the_law_would_cut_it_to():
         a for held in policy.sheet.stages for r in held for a in r.actions if "qt" in a.decision
     ]
     assert all(not dose.terms or rules.is_balance(dose, process.vocabulary) for dose in doses)
+
+
+def doubtful(garden, gain_of_fair):
+    """A garden of twenty variants, in which the product "fair" gains so much if gossip is high."""
+
+    class Doubtful(garden):
+        def variants(self, episodes):
+            return (episodes.first + np.arange(episodes.count)) % 20
+
+        def start(self, episodes):
+            return super().start(episodes) | {"gain": gain_of_fair(self.variants(episodes))}
+
+        def step(self, stage, state, decisions):
+            done = super().step(stage, state, decisions)
+            is_fair = decisions.get("product") == 2
+            extra = is_fair * np.where(state["gossip"] > 0.5, state["gain"], -10)
+            return replace(done, reward=done.reward + extra)
+
+    return Doubtful()
+
+
+@pytest.mark.parametrize(("paying", "is_kept"), [(9, False), (14, True)])
+def test_a_rule_stays_only_if_it_pays_in_most_variants(garden, garden_sheet, paying, is_kept):
+    process = doubtful(garden, lambda variant: np.where(variant < paying, 60.0, -1.0))
+    late = (
+        "IF drought >= 0.7 THEN second = 0 AND product = best\n"
+        "IF gossip > 0.5 THEN second = 60 AND product = fair\n"
+        "ELSE second = 60 AND product = best"
+    )
+    pruned = prune_sheet(process, garden_sheet("ALWAYS first = 50", late), 1)
+    assert any(rule.action("product").constant == 2 for rule in pruned.stages[1]) == is_kept
+
+
+@pytest.mark.parametrize(("paying", "is_listed"), [(0, False), (5, True)])
+def test_brackets_cover_what_the_variants_cannot_tell_apart(
+    garden, garden_sheet, paying, is_listed
+):
+    process = doubtful(garden, lambda variant: np.where(variant < paying, 30.0, -40.0))
+    sheet = add_ranges(process, garden_sheet(), 1)
+    assert (2 in sheet.stages[1][-1].action("product").nearly_as_good) == is_listed

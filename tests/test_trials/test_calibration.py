@@ -20,7 +20,8 @@ def test_a_known_parameter_is_recovered_and_the_rest_left_alone(folder):
     observe(folder, SHIPPED.with_values({RUE: 3.9}))
     result = calibrate_trials(folder, fit=[RUE], terms=False, folds=0)
     assert 0.7 < (result.parameters[RUE] - SHIPPED[RUE]) / (3.9 - SHIPPED[RUE]) < 1, PRIOR_PULLS
-    assert result.parameters.with_values({RUE: SHIPPED[RUE]}) == SHIPPED
+    assert result.parameters.with_values({RUE: SHIPPED[RUE]}).values == SHIPPED.values
+    assert result.parameters.varieties == result.parameters.sites == {}
     assert result.cross_validated is None
 
 

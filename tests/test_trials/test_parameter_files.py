@@ -41,7 +41,11 @@ def test_a_saved_file_or_table_gives_the_same_parameters(load):
     assert read == drawn == pickle.loads(pickle.dumps(drawn))
     assert not read.notes
     assert parameters_from_table(parameters_table(drawn), "a sheet") == drawn
-    assert parameters_table(SHIPPED) == {"format_version": 3}
+    assert parameters_table(SHIPPED) == {
+        "format_version": 3,
+        "variants": {},
+        "remaining_errors": {},
+    }
 
 
 @pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "cp1252"])

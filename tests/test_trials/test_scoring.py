@@ -69,7 +69,7 @@ def test_the_commands_print_csv_plot_and_spare_existing_files(folder, run_xitek)
         (folder / name).write_text(text.replace("demo-2021-N000", "=1+1"), encoding="utf-8")
     predicted = run_xitek("trials", "predict", folder)
     table = pd.read_csv(io.StringIO(predicted.stdout))
-    assert table.columns.tolist() == ["plot", "date", "variable", "value"]
+    assert table.columns.tolist() == ["plot", "date", "variable", "value", "low", "high"]
     assert table["plot"][0] == "'=1+1"
     assert (table["date"].isna() == table["value"].notna()).all()
 

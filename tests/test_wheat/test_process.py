@@ -143,7 +143,8 @@ def test_no_dose_is_spread_before_the_legal_day():
 
 
 def test_measurements_carry_the_studys_error():
-    process, many = process_of(), Episodes(1, Stream.TEST, 0, 2048)
+    process = process_of(measurement_error={"inn_bias_sd": 0})
+    many = Episodes(1, Stream.TEST, 0, 2048)
     at_n3 = rollout(process, policy_of(process), begin(process, many), until=3)
     errors = at_n3.known["INN"] - at_n3.state.crop.nitrogen_index
     assert errors.mean() == pytest.approx(0, abs=0.005)

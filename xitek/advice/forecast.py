@@ -96,7 +96,8 @@ class Forecaster:
         """The field held to its history, and the few bare seasons that dated its stages."""
         fields, today = self.fields, self.ensemble.so_far.today
         policy = RulePolicy(choice.sheet) if choice else None
-        season, pilot = fields.seasons[field], self._bare(field, PILOT_SEASONS)
+        season = fields.seasons[field]
+        pilot = self._bare(field, PILOT_SEASONS, self._continued.on_one_model())
         history = trace_history(
             season, fields.process, policy, pilot, today, self.sowing_day, self.fertiliser
         )
@@ -145,7 +146,7 @@ class Forecaster:
                 decided.notes[0] += [*timing.notes, *timing.tips]
             decisions.append(NextDecision(decided, day_month(opens), options))
         end = rollout(real, real, position).state
-        ranges = {name: _quantiles(each.read(end)) for name, each in outlook.QUANTITIES.items()}
+        ranges = {name: _quantiles(outlook.as_measured(name, end)) for name in outlook.QUANTITIES}
         notes = [*(() if decisions else notes), *history.notes]
         return Forecast(ranges, [*notes, *_describe(history, end, bool(choice))], decisions)
 

@@ -14,6 +14,7 @@ from xitek.advice.history import middle
 from xitek.advice.real_season import RealSeason, with_known
 from xitek.advice.regulation import legal_needs
 from xitek.estimate import Estimate
+from xitek.grouping import over_variants
 from xitek.known import Known
 from xitek.language import Note
 from xitek.process import Floats, Position, play, rollout
@@ -101,9 +102,13 @@ def weigh_options(
     copies, padded = copied(size), allowed + [advised] * size
     batches = (padded[first : first + size] for first in range(0, len(allowed), size))
     margins = np.concatenate([margins_eur_ha(batch, copies) for batch in batches])
-    level = Estimate.of(margins_eur_ha([advised], opened)[0])
+    level = over_variants(margins_eur_ha([advised], opened)[0], opened.state.crop.forcing.variants)
+    variants = copies.state.crop.forcing.variants
     for option, own in zip(allowed, margins, strict=False):
-        gain = Estimate.of(own - margins[allowed.index(advised)])
+        gain = over_variants(
+            own - margins[allowed.index(advised)],
+            None if variants is None else variants[: len(own)],
+        )
         margin = Estimate(level.mean + gain.mean, math.hypot(level.se, gain.se))
         applied = {name: np.array([value]) for name, value in option.items()}
         yield Option(

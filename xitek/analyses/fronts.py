@@ -11,8 +11,8 @@ import numpy as np
 import pandas as pd
 
 from xitek.analyses.steering import Candidate, Push, candidate_of
-from xitek.estimate import Estimate
 from xitek.extraction.rule_policy import RulePolicy
+from xitek.grouping import over_variants
 from xitek.process import Episodes
 from xitek.scoring.playing import play_all, validation_seasons
 from xitek.wheat import WheatProblem, WheatProcess
@@ -65,7 +65,9 @@ def fronts_table(
     for quantity, front in fronts.items():
         for point in (best, *front):
             played = by_sheet[point.sheet].outcomes
-            change = Estimate.of(played["margin_eur_ha"] - own["margin_eur_ha"])
+            change = over_variants(
+                played["margin_eur_ha"] - own["margin_eur_ha"], process.variants(seasons)
+            )
             rows.append(
                 {
                     "front": quantity,

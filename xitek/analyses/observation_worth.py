@@ -9,6 +9,7 @@ import pandas as pd
 import scipy
 
 from xitek.estimate import Estimate
+from xitek.grouping import over_variants
 from xitek.language import Note
 from xitek.learning import FixedPlan
 from xitek.learning.branching import StagewisePolicy
@@ -52,7 +53,10 @@ def observation_worth(
 
     def row(name: str) -> dict[str, object]:
         losses = np.array([each[name] for each in found])  # [learnings, seasons]
-        by_learning, by_season = Estimate.of(losses.mean(axis=1)), Estimate.of(losses.mean(axis=0))
+        by_learning = Estimate.of(losses.mean(axis=1))
+        by_season = over_variants(
+            losses.mean(axis=0), informed.variants(_test_seasons(search, seed))
+        )
         student = float(scipy.special.stdtrit(LEARNINGS - 1, 0.975))
         margin = math.hypot(student * by_learning.se, by_season.margin)
         return {
@@ -66,6 +70,10 @@ def observation_worth(
         }
 
     return pd.DataFrame([row(name) for name in names])
+
+
+def _test_seasons(search: Search, seed: int) -> Episodes:
+    return Episodes(seed, Stream.TEST, 0, min(search.test_seasons, MOST_SEASONS))
 
 
 def _readings(process: WheatProcess, name: str) -> list[int]:
@@ -90,7 +98,7 @@ def _losses_without(
     cancels, and an observation that comes too late is worth nothing.
     """
     validation = validation_seasons(seed, search.effort)
-    test = Episodes(seed, Stream.TEST, 0, min(search.test_seasons, MOST_SEASONS))
+    test = _test_seasons(search, seed)
 
     def learned(process: WheatProcess) -> Policy:
         return learn_one(search.learners[0], process, start, search, seed + rank).policy

@@ -6,7 +6,6 @@ from dataclasses import dataclass, replace
 from functools import partial
 from typing import TypeVar
 
-import numpy as np
 import pandas as pd
 
 import rules
@@ -15,7 +14,7 @@ from xitek.extraction.evidence import OTHER_SEEDS
 from xitek.extraction.rule_policy import RulePolicy
 from xitek.language import Note
 from xitek.learning import FixedPlan
-from xitek.process import BATCH, Episodes, Floats, Policy, Stream
+from xitek.process import Episodes, Floats, Policy, Stream
 from xitek.runtime.parallel import Workers
 from xitek.runtime.progress import Progress, counted
 from xitek.scoring.playing import goal_gain, play_all, rewards_eur_ha, validation_seasons
@@ -26,8 +25,6 @@ from xitek.study.sections import Search
 from xitek.wheat import WheatProblem, WheatProcess
 
 Result = TypeVar("Result")
-
-PARAMETER_DRAWS = 200
 
 
 @dataclass(frozen=True)
@@ -79,15 +76,6 @@ class WhatIf:
         losses = [Estimate.of(full - r) for r in self._run(tasks, Note("Valuing each observation"))]
         return _table("observation", names, "worth_eur_ha", losses)
 
-    def gains_under_uncertainty(self, practice: rules.RuleSheet) -> Floats:
-        """The sheet's gain over practice, for each draw of the model's assumed parameters."""
-        draws = max(20, round(PARAMETER_DRAWS * min(self.search.effort, 1)))
-        tasks = [
-            partial(_gain_under_draw, self.process.problem, self.sheet, practice, self.seed, draw)
-            for draw in range(draws)
-        ]
-        return np.array(self._run(tasks, Note("Drawing the assumed parameters")))
-
     def sheets_from_other_seeds(self) -> list[rules.RuleSheet]:
         tasks = [
             partial(design_afresh, self.process.problem, self.search, self.seed + shift)
@@ -133,14 +121,6 @@ def _gain_of_learning_for(
     if not all(judge.merit(each).meets_limits for each in both):
         return None
     return _goal_gain(problem, max(both, key=judge.merit), sheet, seasons)
-
-
-def _gain_under_draw(
-    problem: WheatProblem, sheet: rules.RuleSheet, practice: rules.RuleSheet, seed: int, draw: int
-) -> float:
-    parameters = problem.parameters.draw_assumed(np.random.default_rng([seed, draw]))
-    seasons = Episodes(seed, Stream.TEST, 0, 2 * BATCH)
-    return _goal_gain(replace(problem, parameters=parameters), sheet, practice, seasons).mean
 
 
 def _rewards_without(

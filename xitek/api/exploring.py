@@ -9,6 +9,7 @@ import pandas as pd
 
 from xitek.analyses.adaptation import adapt_to_scenarios
 from xitek.analyses.alternatives import MAX_ALTERNATIVES, discover
+from xitek.analyses.assumptions import main_assumptions
 from xitek.analyses.regulation import regulation_cost
 from xitek.analyses.what_if import WhatIf
 from xitek.errors import InputError
@@ -91,6 +92,10 @@ def explored(
     test_seasons = Episodes(seed, Stream.TEST, 0, search.test_seasons)
     bare, effort = solution.strategy.sheet, search.effort
     costing = workers.start(partial(regulation_cost, priced, bare, test_seasons, effort))
+    few = seasons_for(seed, Stream.TEST, min(effort, 1) / 4)
+    doubting = workers.start(
+        partial(main_assumptions, priced.problem, bare, baselines.practice, few)
+    )
     explain = partial(started_sensitivity, priced, bare, baselines, test_seasons, effort)
     explaining = explain(workers) if wanted.report else None
     sheet = with_ranges(process, solution, seed, search.effort)
@@ -140,6 +145,7 @@ def explored(
         seasons=pd.concat(tables, ignore_index=True),
         played=played,
         limit_costs_eur_ha=what_if.limit_costs(),
+        assumptions=doubting(),
         regulation_cost=costing(),
         by_field=gains_by_field(played, "rules", setting.problem) if is_farm else None,
         thorough=_thorough(what_if, learning, baselines) if wanted.thorough else None,
@@ -176,6 +182,5 @@ def _thorough(what_if: WhatIf, learning: Learning, baselines: Baselines) -> Thor
     is_robust = len(what_if.process.problem.scenarios) > 1
     return Thorough(
         what_if.observation_worth(learning.policy, baselines.plan.strategy),
-        what_if.gains_under_uncertainty(baselines.practice),
         what_if.scenario_gains() if is_robust else None,
     )

@@ -176,10 +176,8 @@ def outlook(
         *notes_on_table(table, setting, vocabulary),
         *_field_notes(forecasts),
         Note(
-            "The ranges hold 8 simulated seasons in 10. They leave out the model's own error, "
-            "which on real trials is about {yield_q_ha:.0f} q/ha, {protein_pct:.1f} points of "
-            "protein and {stage_days:.0f} days.",
-            **wheat.model_errors(),
+            "The ranges are sized to hold a real harvest 8 times in 10. They cover the weather to "
+            "come, what is unknown of the field, and the model's own error on field trials."
         ),
     )
 

@@ -115,7 +115,9 @@ def simulate(
         for note in setting.notes:
             progress.note(note)
     episodes = Episodes(study.seed, Stream.TEST, 0, count)
-    table = pd.concat(_tables(problem, plan, episodes, daily, progress), ignore_index=True)
+    table = pd.concat(
+        _tables(problem.on_one_model(), plan, episodes, daily, progress), ignore_index=True
+    )
     if is_replay and study.weather.climate is None and study.field.yield_objective_q_ha is None:
         # Without a climate, there are no ordinary years from which to take a yield objective.
         table = table.drop(columns="balance_kg_ha", errors="ignore")

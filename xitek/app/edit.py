@@ -30,7 +30,7 @@ AGAINST = {
 _VERDICTS = {
     "untouched": Note("Change a dose, a date or a threshold: its effect appears here."),
     "same": Note("Your changes alter no season's result."),
-    "unclear": Note("No clear gain or loss ({interval} €/ha)."),
+    "unclear": Note("No clear gain or loss, in €/ha: {interval}."),
     "gain": Note("You gain {size} €/ha ({interval})."),
     "loss": Note("You lose {size} €/ha ({interval})."),
     "broken": Note("This sheet misses a limit of the study."),
@@ -114,7 +114,7 @@ def _verdict(effects: Mapping[str, Effect], is_changed: bool, say: Language) -> 
         tone, keys = "loss", ["broken", "at_that_price" if tone == "gain" else tone]
     elif any(effect.standings and "broken" in effect.standings for effect in effects.values()):
         keys.append("mended")
-    size, interval = say.number(abs(main.change.mean), 1), say.interval(main.change)
+    size, interval = say.number(abs(main.change.mean), 1), say.doubt(main.change)
     return tone, " ".join(say(_VERDICTS[k], size=size, interval=interval) for k in keys)
 
 

@@ -24,7 +24,7 @@ ParameterFile = Annotated[
 
 @app.command()
 def predict(trials: Source, parameters: ParameterFile = None, columns: Columns = None) -> None:
-    """Print each plot's stage dates and harvest values as CSV."""
+    """Print each plot's stage dates and harvest values as CSV, with 80 % ranges."""
     from xitek.storage.tables import write_csv
     from xitek.trials.variables import DIGITS
 

@@ -14,9 +14,20 @@ import rules
 from rules import RuleSheet
 from xitek.estimate import Estimate
 from xitek.extraction.rule_policy import RulePolicy
+from xitek.grouping import over_variants
 from xitek.known import Deferred, Known
 from xitek.learning import PairedEvaluator
-from xitek.process import BATCH, Episodes, Floats, Policy, Position, Process, Stream, Values
+from xitek.process import (
+    BATCH,
+    Episodes,
+    Floats,
+    Policy,
+    Position,
+    Process,
+    Stream,
+    Values,
+    variants_of,
+)
 
 MAX_BATCHES = 8  # the process keeps this many for training, and twice as many for validation
 FINALISTS = 3
@@ -60,6 +71,7 @@ class SheetEvaluator:
         self.count = episodes.count
         self.sheet = sheet
         self._paired = PairedEvaluator(process, RulePolicy(sheet), episodes)
+        self._variants = variants_of(process, episodes)
 
     def adopt(self, sheet: RuleSheet) -> None:
         if differing := self._differing(sheet):
@@ -105,6 +117,12 @@ class SheetEvaluator:
         """By season, what `rival` earns more than the held sheet."""
         return self.gains_of([rival]).ravel()
 
+    def estimate(self, by_season: Floats, among: NDArray[np.bool_] | None = None) -> Estimate:
+        """The mean of a figure of the first seasons, or of those `among` them, by variant."""
+        chosen = slice(len(by_season)) if among is None else among
+        variants = None if self._variants is None else self._variants[chosen]
+        return over_variants(by_season[chosen], variants)
+
     def gains_of(self, rivals: Sequence[RuleSheet], batches: range | None = None) -> Floats:
         """[rivals, seasons]. Rivals that differ at the same single visit share simulations."""
         policies, differing = list(map(RulePolicy, rivals)), list(map(self._differing, rivals))
@@ -147,10 +165,11 @@ class SheetEvaluator:
             if not running:
                 break
             gains = np.hstack([gains, self.gains_of(running, batches)])
-            found |= dict(zip(running, map(Estimate.of, gains), strict=True))
+            found |= dict(zip(running, map(self.estimate, gains), strict=True))
+            # More seasons reduce the error of sampling, and not the doubt on the model.
             is_unsure = [
-                abs(found[rival].mean - prices[rival]) <= SURE_STANDARD_ERRORS * found[rival].se
-                for rival in running
+                abs(gain.mean - prices[rival]) <= SURE_STANDARD_ERRORS * gain.se
+                for rival, gain in zip(running, map(Estimate.of, gains), strict=True)
             ]
             running, gains = list(compress(running, is_unsure)), gains[np.flatnonzero(is_unsure)]
         return found

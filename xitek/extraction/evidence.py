@@ -10,10 +10,19 @@ from numpy.typing import NDArray
 
 import rules
 from rules import Action, Kind, Rule, RuleSheet, Variable
-from xitek.estimate import Estimate
 from xitek.extraction.constants import adapting_stages, stand_in, validation_beside, with_best_plan
 from xitek.extraction.evaluator import MAX_BATCHES, SheetEvaluator
-from xitek.process import BATCH, WIDEST_BATCH, Episodes, Floats, Process, Values, joined
+from xitek.grouping import over_variants
+from xitek.process import (
+    BATCH,
+    WIDEST_BATCH,
+    Episodes,
+    Floats,
+    Process,
+    Values,
+    joined,
+    variants_of,
+)
 
 AT_EDGE_SHARE = 0.25  # of a rule's seasons, from which a decision is flagged
 AGREEING_SHARE = 0.7  # of a rule's seasons, in which another sheet must decide much the same
@@ -36,6 +45,8 @@ def rule_evidence(
     `gain_eur_ha` is what the sheet would lose if the rule were struck out and the best constants
     took its place, as a mean over all seasons, with its 95 % interval from `gain_low_eur_ha` to
     `gain_high_eur_ha`; `gain_when_fired_eur_ha` is the same loss over the rule's own seasons.
+    Over the model's variants, the gain's 80 % range runs from `variants_low_eur_ha` to
+    `variants_high_eur_ha`, and it is positive in `pays_in_variants` of them.
     `weighed_against` is the rule that holds those constants, or the rules of the best calendar
     if that does better at a repeated stage. They are chosen on validation seasons. A stage's last
     rule has a gain only for its formulas, and NaN without one.
@@ -57,10 +68,10 @@ def rule_evidence(
                 gains = losses.get(rank, np.full(batch.count, math.nan))
                 by_season[stage, rank].append({"gain": gains, "fires": fires * 1.0})
                 by_case[stage, rank].append({n: v[fired == rank] for n, v in applied.items()})
-    rows = []
+    rows, variants = [], variants_of(process, episodes)
     for stage, rank in places:
         gains, fires = joined(by_season[stage, rank]).values()
-        gain, applied = Estimate.of(gains), joined(by_case[stage, rank])
+        gain, applied = over_variants(gains, variants), joined(by_case[stage, rank])
         rule, rival = sheet.stages[stage][rank], rivals.get((stage, rank))
         names = [action.decision for action in rules.telling_actions(rule, sheet.vocabulary)]
         rows.append(
@@ -77,6 +88,9 @@ def rule_evidence(
                     flag for n in names for flag in _edges(sheet.vocabulary[n], applied[n])
                 ),
                 "weighed_against": rival.text if rival else "",
+                "variants_low_eur_ha": gain.low,
+                "variants_high_eur_ha": gain.high,
+                "pays_in_variants": gain.positive if math.isfinite(gain.low) else math.nan,
             }
         )
     return pd.DataFrame(rows)

@@ -11,7 +11,6 @@ import rules
 from rules import Action, Condition, Kind, Operator, Rule, RuleSheet, Term
 from rules.execution import holds
 from rules.monotony import shapes_of
-from xitek.estimate import Estimate
 from xitek.extraction.evaluator import SheetEvaluator, seasons_for
 from xitek.extraction.responses import CLIFF_PRICE_EUR_HA, LEAST_PRICE_EUR_HA, PRICE_EUR_HA
 from xitek.process import Process, Stream, Values
@@ -61,8 +60,8 @@ def prune_sheet(
 ) -> RuleSheet:
     """Drop ranges and, cheapest first, each rule, condition, term or bound that does not pay.
 
-    What earns next to nothing, or nothing significant, always goes. What earns less than its
-    price goes too, until those losses add up to `allowance_eur_ha`.
+    What earns next to nothing, nothing significant, or nothing in half the model's variants, always
+    goes. What earns less than its price goes too, until those losses add up to `allowance_eur_ha`.
     """
     seasons = seasons_for(seed, Stream.VALIDATION, max(effort, LEAST_EFFORT))
     validation = SheetEvaluator(process, seasons, rules.without_ranges(sheet))
@@ -104,7 +103,7 @@ def _cuts(validation: SheetEvaluator, stage: int, may_lose: bool) -> Iterator[_C
     bearable = {rival: -saved * price for rival, saved in savings.items() if saved > 0}
     for rival, gain in validation.gains_against(bearable).items():
         steeper_eur_ha = _cliffs_eur_ha(rival) - _cliffs_eur_ha(sheet)
-        saved, loss = savings[rival], Estimate(steeper_eur_ha - gain.mean, gain.se)
+        saved, loss = savings[rival], steeper_eur_ha - gain
         if not loss.exceeds(saved * price):
             yield _Cut(rival, stage, saved, loss.mean, loss.exceeds(saved * LEAST_PRICE_EUR_HA))
 

@@ -3,6 +3,7 @@
 Each decision is first moved on its own, which gives every nearby value a loss. Values then
 join the ranges, cheapest first. Losses add up, and more than add up when amounts all move
 one way, so the worst combination of ends is searched by simulation and held to the budget.
+A loss that the model's variants cannot tell from none is allowed whatever its mean.
 """
 
 import bisect
@@ -46,7 +47,8 @@ def add_ranges(
     effort: float = 1.0,
     is_allowed: Callable[[RuleSheet], bool] = lambda sheet: True,
 ) -> RuleSheet:
-    """The same decisions, with ranges that together cost at most `BUDGET_EUR_HA`.
+    """The same decisions, with ranges that together cost at most `BUDGET_EUR_HA`, or no
+    more than the model's variants can tell from nothing.
 
     `is_allowed` is asked of each value alone, and of the corners with all amounts low or high.
     """
@@ -85,6 +87,11 @@ def add_ranges(
         action = replace(_action(sheet, place), nearly_as_good=tuple(end.constant for end in ends))
         sheet = _with_action(sheet, place, action)
     return sheet
+
+
+def is_nearly_as_good(loss: Estimate, bearable_eur_ha: float = LARGEST_LOSS_EUR_HA) -> bool:
+    """Whether a loss is small, or its 80 % range over the model's variants reaches zero."""
+    return loss.mean <= bearable_eur_ha or loss.low <= 0
 
 
 def _action(sheet: RuleSheet, place: _Place) -> Action:
@@ -130,9 +137,9 @@ def _nearby_options(
                 break
             losses, reached = -evaluator.gains(rival), []
             for place, _, loss_so_far in moving:
-                loss = max(losses[fired_in[place.rank]].mean(), loss_so_far)
-                if loss <= LARGEST_LOSS_EUR_HA:
-                    reached.append(_Option(place, constants[place], loss))
+                loss = evaluator.estimate(losses, fired_in[place.rank])
+                if is_nearly_as_good(loss):
+                    reached.append(_Option(place, constants[place], max(loss.mean, loss_so_far)))
             yield from reached
 
 
@@ -185,8 +192,9 @@ def _keeps_budget(
     """Search from `start` for a corner that loses too much."""
     corner.adopt(start)
     for rounds_left in reversed(range(rounds + 1)):
-        loss = Estimate.of(-evaluator.gains(corner.sheet))
-        if loss.mean + loss.margin > BUDGET_EUR_HA:
+        losses = -evaluator.gains(corner.sheet)
+        bearable_eur_ha = BUDGET_EUR_HA - Estimate.of(losses).margin
+        if not is_nearly_as_good(evaluator.estimate(losses), bearable_eur_ha):
             return False
         if not rounds_left or not _worsen(corner, ends):
             break

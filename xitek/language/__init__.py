@@ -18,6 +18,7 @@ if TYPE_CHECKING:
 
 LANGUAGES = ("en", "fr")
 _SPAN = Note("{low} to {high}")
+_DOUBT = Note("80 % range {span}, positive in {positive} of the model's {count} variants")
 
 
 def translated(message: str | Exception, lang: str) -> str:
@@ -66,6 +67,23 @@ class Language:
 
     def interval(self, estimate: Estimate) -> str:
         return self.span(estimate.mean - estimate.margin, estimate.mean + estimate.margin)
+
+    def doubt(self, gain: Estimate) -> str:
+        """How a gain varies over the model's variants, or with one model, its 95 % interval."""
+        if not (count := len(gain.by_variant)):
+            return self.interval(gain)
+        return self(
+            _DOUBT, span=self.span(gain.low, gain.high), positive=gain.positive, count=count
+        )
+
+    def spread(self, gain: Estimate) -> str:
+        """The same for a table's cell, and nothing with one model."""
+        parts = self.span(gain.low, gain.high), f"{gain.positive}/{len(gain.by_variant)}"
+        return f"({self('; ').join(parts)})" if any(gain.by_variant) else ""
+
+    def gain(self, gain: Estimate) -> str:
+        """A gain with its 95 % margin and its `spread`."""
+        return f"{self.plus_minus(gain.mean, gain.se)} {self.spread(gain)}".rstrip()
 
     def plus_minus(self, mean: float, se: float) -> str:
         """A gain with its 95 % margin, which a single season does not have."""

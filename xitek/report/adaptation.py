@@ -59,7 +59,7 @@ def _results(
     yield say("Mean margin (€/ha)"), [say.number(each.margin_eur_ha) for each in adapted]
     yield (
         say("Gain over the common rules (€/ha)"),
-        [say.plus_minus(a.gain.mean, a.gain.se) for a in adapted],
+        [say.gain(a.gain) for a in adapted],
     )
     if process.problem.goal.limits:
         yield say("Meets the limits"), [say("yes" if a.meets_limits else "no") for a in adapted]

@@ -1,9 +1,11 @@
 """Limits, goals, alternatives and the model's error, each in a line of words."""
 
 from collections.abc import Mapping
+from dataclasses import replace
 
 import crop_model
 from xitek.analyses.alternatives import Alternative
+from xitek.estimate import Estimate
 from xitek.language import Language, Note
 from xitek.language.labels import shown_name
 from xitek.wheat.calendar import day_month
@@ -92,8 +94,18 @@ def described_alternative(alternative: Alternative, say: Language) -> str:
     return capitalised(say("; ").join(map(departure, notable[:MOST_DEPARTURES]))) + "."
 
 
+def described_assumptions(changes: Mapping[Note, Estimate], say: Language) -> list[str]:
+    """Each doubt, with the 80 % range of what it alone does to a gain."""
+    line = say("{assumption} ({span} €/ha)")
+    return [
+        line.format(assumption=say(name), span=say.span(change.low, change.high))
+        for name, change in changes.items()
+    ]
+
+
 def described_model_error(parameters: crop_model.Parameters, say: Language) -> str:
-    if parameters != crop_model.load_parameters():
+    shipped = crop_model.load_parameters()
+    if replace(parameters, variants=shipped.variants) != shipped:
         return say(
             "This study does not use the shipped parameters. The error of its own is the one that "
             "their calibration printed."

@@ -11,6 +11,7 @@ from crop_model import Input
 from xitek.estimate import Estimate
 from xitek.extraction import adaptation_steps
 from xitek.extraction.rule_policy import RulePolicy
+from xitek.grouping import over_variants
 from xitek.process import BATCH, Episodes, Floats, Policy, Values
 from xitek.runtime.parallel import Workers
 from xitek.scoring.playing import Played, goal_gain, play_all
@@ -109,7 +110,11 @@ def gain_by_stage(
     results = play_all(process, {"": RulePolicy(baselines.fixed), **steps}, seasons)
     values = [process.problem.goal.value_eur_ha(p.score_eur_ha) for p in results.values()]
     gains = zip(steps, np.diff(values, axis=0), strict=True)
-    return {name: Estimate.of(by_season) for name, by_season in gains if by_season.any()}
+    return {
+        name: over_variants(by_season, process.variants(seasons))
+        for name, by_season in gains
+        if by_season.any()
+    }
 
 
 def responses(process: WheatProcess, sheet: rules.RuleSheet, seasons: Episodes) -> list[Response]:

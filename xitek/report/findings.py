@@ -9,7 +9,7 @@ from rules import RuleSheet
 from xitek.analyses.adaptation import Adapted
 from xitek.analyses.regulation import RegulationCost
 from xitek.estimate import Estimate
-from xitek.process import Floats
+from xitek.language import Note
 from xitek.report.diagnostics import Sensitivity
 from xitek.scoring.grid import Scored
 from xitek.scoring.playing import Played
@@ -24,7 +24,6 @@ class Thorough:
     """The analyses that learn many times."""
 
     observation_worth: pd.DataFrame
-    gains_under_uncertainty_eur_ha: Floats
     scenario_gains: pd.DataFrame | None
 
 
@@ -37,6 +36,7 @@ class Exploration:
     `by_field` is the table of gain_by_field.csv, for a study with several fields.
     `fronts` is that of fronts.csv, if alternatives were sought. `adapted` holds the rules as
     tuned for each scenario alone. `sensitivity` is None unless a report was to be written.
+    `assumptions` are those that move the gain over practice most, each with that change.
     """
 
     setting: Setting
@@ -54,6 +54,7 @@ class Exploration:
     seasons: pd.DataFrame
     played: Mapping[str, Played]
     limit_costs_eur_ha: Sequence[Estimate | None]
+    assumptions: Mapping[Note, Estimate]
     regulation_cost: RegulationCost | None
     by_field: pd.DataFrame | None
     thorough: Thorough | None

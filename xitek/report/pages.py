@@ -5,7 +5,6 @@ from importlib.metadata import version
 from typing import Any
 
 import jinja2
-import numpy as np
 from matplotlib.figure import Figure
 
 import rules
@@ -13,7 +12,7 @@ from xitek.language import Language
 from xitek.language.labels import shown_name
 from xitek.report import tables
 from xitek.report.adaptation import adaptation_table
-from xitek.report.descriptions import described_model_error
+from xitek.report.descriptions import described_assumptions, described_model_error
 from xitek.report.figures import evaluation_figures, exploration_figures
 from xitek.report.findings import Evaluation, Exploration
 from xitek.report.plotting import plot_style
@@ -35,19 +34,6 @@ _TEMPLATES = jinja2.Environment(
 
 def exploration_page(exploration: Exploration) -> str:
     say, baselines = Language(exploration.lang), exploration.baselines
-    trust = None
-    if exploration.thorough:
-        gains = exploration.thorough.gains_under_uncertainty_eur_ha
-        trust = say(
-            "The crop model's assumed parameters were drawn {draws} times within their bounds, "
-            "with the rules and practice unchanged. The gain over practice has a median of "
-            "{median} €/ha, lies within {span} in nine draws out of ten, and is positive in "
-            "{share} of them. This does not cover errors in the equations themselves.",
-            draws=len(gains),
-            median=say.number(float(np.median(gains)), 1, signed=True),
-            span=say.span(*np.quantile(gains, [0.05, 0.95])),
-            share=say.percent(float((gains > 0).mean())),
-        )
     return _page(
         "exploration.html",
         exploration,
@@ -64,7 +50,8 @@ def exploration_page(exploration: Exploration) -> str:
         replicates=_replicates(exploration, say),
         alternatives=tables.alternatives(exploration, say),
         adaptation=adaptation_table(exploration.adapted, exploration.process, say),
-        trust=trust,
+        is_thorough=exploration.thorough is not None,
+        main_assumptions=described_assumptions(exploration.assumptions, say),
     )
 
 

@@ -9,6 +9,7 @@ from xitek.report.cautions import balance_and_protein_line, objective_lines, oth
 from xitek.report.descriptions import described_cell, described_limit, described_measure
 from xitek.report.findings import Evaluation
 from xitek.report.verdict import (
+    basis_line,
     co2_lines,
     gains_over_baselines,
     overridden_lines,
@@ -60,9 +61,7 @@ def evaluation_verdict(evaluation: Evaluation) -> list[str]:
         )
         if rank:
             gap = cell[name].gains[files[0]]
-            line += " " + say(
-                "Against {first}: {gap} €/ha.", gap=say.plus_minus(gap.mean, gap.se), first=files[0]
-            )
+            line += " " + say("Against {first}: {gap} €/ha.", gap=say.gain(gap), first=files[0])
         for limit, measured in broken(name):
             line += " " + say(
                 'It breaks the limit "{limit}" (reached: {measured}).',
@@ -94,15 +93,6 @@ def evaluation_verdict(evaluation: Evaluation) -> list[str]:
             else "“{name}” has the best mean score in every cell of generated seasons."
         )
         lines.append(line.format(name=name, regret=say.number(max(regrets), 1), **worst))
-    seasons = say.number(cell["fixed"].gains["fixed"].count)
     real = [f"{n} – {line}" for n in files for line in real_year_lines(evaluation.grid, n, say)]
     co2 = co2_lines(evaluation.grid, files[0], evaluation.setting.study.seed, say)
-    return [
-        *lines,
-        *co2,
-        *real,
-        say(
-            "These are simulations of {seasons} seasons on which nothing was chosen. Intervals "
-            "cover the sampling of those seasons, not the errors of the crop model."
-        ).format(seasons=seasons),
-    ]
+    return [*lines, *co2, *real, basis_line(cell["fixed"].gains["fixed"].count, problem, say)]

@@ -21,7 +21,7 @@ from xitek.report.descriptions import (
 from xitek.report.findings import Exploration
 from xitek.scoring.grid import Scored
 from xitek.scoring.playing import goal_gain, meets_limits
-from xitek.scoring.statistics import summary_rows
+from xitek.scoring.statistics import BASELINES, summary_rows
 from xitek.study.setting import Setting
 
 MOST_FIELDS_TABULATED = 100
@@ -51,11 +51,9 @@ def comparison(scored: Scored, say: Language) -> Table:
 
     def shown(name: str, row: Mapping[str, float]) -> dict[str, str]:
         cells = {say("Strategy"): shown_name(name, say)}
-        for column in ("gain_vs_fixed", "gain_vs_practice", "gain_vs_current_rules"):
-            if column in row:
-                is_own = column == f"gain_vs_{name}"
-                gain = say.plus_minus(row[column], row[f"{column}_se"])
-                cells[say(_TITLES[column])] = "" if is_own else gain
+        for baseline in (each for each in BASELINES if each in summary):
+            gain = say.gain(scored.statistics[name].gains[baseline])
+            cells[say(_TITLES[f"gain_vs_{baseline}"])] = "" if baseline == name else gain
         if goal.worst_share < 1:
             title = say("Worst {share} (€/ha)", share=say.percent(goal.worst_share))
             cells[title] = say.number(row["goal_eur_ha"])
@@ -103,6 +101,13 @@ def rule_rows(evidence: pd.DataFrame, say: Language) -> dict[str, list[dict[str,
     for rule in evidence.to_dict("records"):
         has_gain = not pd.isna(rule["gain_eur_ha"])
         span = say.span(rule["gain_low_eur_ha"], rule["gain_high_eur_ha"])
+        if not pd.isna(rule["pays_in_variants"]):
+            span = _spread(
+                rule["variants_low_eur_ha"],
+                rule["variants_high_eur_ha"],
+                rule["pays_in_variants"],
+                say,
+            )
         stages.setdefault(rule["stage"], []).append(
             {
                 "clauses": re.split(" (?=ET |ALORS )", rule["text"]),
@@ -116,6 +121,10 @@ def rule_rows(evidence: pd.DataFrame, say: Language) -> dict[str, list[dict[str,
     return stages
 
 
+def _spread(low: float, high: float, positive: float, say: Language) -> str:
+    return say("{span}; positive in {count}", span=say.span(low, high), count=round(positive))
+
+
 def alternatives(exploration: Exploration, say: Language) -> Table:
     goal, best = exploration.setting.problem.goal, exploration.played["rules"]
 
@@ -125,7 +134,7 @@ def alternatives(exploration: Exploration, say: Language) -> Table:
         cells = {
             say("Strategy"): shown_name(name, say),
             say("How it differs from the rules"): description,
-            say("Against the rules (€/ha)"): say.plus_minus(gain.mean, gain.se),
+            say("Against the rules (€/ha)"): say.gain(gain),
         }
         for column, outcome in exploration.setting.problem.reported_outcomes.items():
             if outcome.headline:
@@ -174,7 +183,10 @@ def by_field(exploration: Exploration, say: Language) -> Table | None:
                 title = capitalised(described_quantity(column, say))
                 cells[title] = say.number(own[column], outcome.decimals)
         for column in ("gain_vs_fixed", "gain_vs_practice"):
-            cells[say(_TITLES[column])] = say.plus_minus(own[column], own[f"{column}_se"])
+            gain = say.plus_minus(own[column], own[f"{column}_se"])
+            if not pd.isna(positive := own[f"{column}_positive"]):
+                gain += f" ({_spread(own[f'{column}_low'], own[f'{column}_high'], positive, say)})"
+            cells[say(_TITLES[column])] = gain
         return cells
 
     table = exploration.by_field

@@ -16,7 +16,12 @@ from xitek.report.cautions import (
     objective_lines,
     other_variety_lines,
 )
-from xitek.report.descriptions import capitalised, described_limit, described_measure
+from xitek.report.descriptions import (
+    capitalised,
+    described_assumptions,
+    described_limit,
+    described_measure,
+)
 from xitek.report.findings import Exploration
 from xitek.scoring.by_field import NOTABLE_LOSS_EUR_HA
 from xitek.scoring.co2 import co2_effects
@@ -26,7 +31,7 @@ from xitek.scoring.statistics import BASELINES, WORST_DECILE, RunningStatistics
 from xitek.study.resolving import scenario_name
 from xitek.wheat import WheatProblem
 from xitek.wheat.goal import Goal, Limit
-from xitek.wheat.varieties import varieties_sown
+from xitek.wheat.varieties import varieties_as_good, varieties_sown
 
 # Well past the 1–3 % that adapting to observations is expected to earn.
 SUSPECT_GAIN_SHARE = 0.05
@@ -69,7 +74,12 @@ def exploration_verdict(exploration: Exploration) -> list[str]:
         )
     for name, gain in ((name, gain) for name, gain in gains.items() if gain != _SAME):
         line = say(
-            "Against {baseline}: {gain} €/ha (95 % interval {interval}), or {share} of its margin.",
+            "Against {baseline}: {gain} €/ha ({doubt}), or {share} of its margin. The 95 % "
+            "interval of that mean is {interval}."
+            if gain.by_variant
+            else "Against {baseline}: {gain} €/ha (95 % interval {interval}), or {share} of its "
+            "margin.",
+            doubt=say.doubt(gain),
             baseline=say(_BASELINES[name]),
             gain=say.number(gain.mean, 1, signed=True),
             interval=say.interval(gain),
@@ -80,9 +90,12 @@ def exploration_verdict(exploration: Exploration) -> list[str]:
         lines.append(line)
     for name in exploration.baselines.rivals:
         gain = goal_gain(played["rules"], played[name], goal)
-        figures = {"gain": say.number(gain.mean, 1, signed=True), "interval": say.interval(gain)}
+        figures = {"gain": say.number(gain.mean, 1, signed=True), "interval": say.doubt(gain)}
         line = say("Against the rival method {name}: {gain} €/ha ({interval}).")
         lines.append(line.format(name=shown_name(name, say), **figures))
+    if doubts := described_assumptions(exploration.assumptions, say):
+        line = say("The gain over practice depends most on {assumptions}.")
+        lines.append(line.format(assumptions=say("; ").join(doubts)))
     return [
         *lines,
         *_limit_lines(played["rules"], goal, exploration.limit_costs_eur_ha, say),
@@ -93,11 +106,20 @@ def exploration_verdict(exploration: Exploration) -> list[str]:
         *_variety_lines(exploration.rules, problem, say),
         *co2_lines(exploration.grid, "rules", exploration.setting.study.seed, say),
         *real_year_lines(exploration.grid, "rules", say),
-        say(
-            "These are simulations of {seasons} seasons on which nothing was chosen. Intervals "
-            "cover the sampling of those seasons, not the errors of the crop model."
-        ).format(seasons=say.number(len(played["rules"].score_eur_ha))),
+        basis_line(len(own.score_eur_ha), problem, say),
     ]
+
+
+def basis_line(seasons: int, problem: WheatProblem, say: Language) -> str:
+    """What the figures rest on, and what their intervals cover."""
+    return say(
+        "These are simulations of {seasons} seasons on which nothing was chosen. Intervals "
+        "cover the sampling of those seasons, not the errors of the crop model."
+        if problem.parameters.variants is None
+        else "These are simulations of {seasons} seasons on which nothing was chosen, each grown "
+        "by one of several variants of the model that fit the trials as well. Ranges cover the "
+        "doubt on its values, and not a fault in its equations."
+    ).format(seasons=say.number(seasons))
 
 
 def _headline(
@@ -130,6 +152,9 @@ def _headline(
         for name, gain in rivals.items()
     ]
     earned = [say("The rules earn {leads}.", leads=say(", and ").join(leads))] if leads else []
+    if unsure := [say(_BASELINES[name]) for name, gain in rivals.items() if gain.low < 0]:
+        line = say("The model is not sure of it: some of its variants favour {baselines}.")
+        earned.append(line.format(baselines=say(" or ").join(unsure)))
     return " ".join(
         [say("The rules meet the study's limits, which not every baseline does."), *earned]
         if len(rivals) < len(gains)
@@ -212,7 +237,7 @@ def _regulation_lines(
         "The regulation costs at least {cost} €/ha ({interval}). That is what these rules gain "
         "when tuned again without it, with these changes: {changes}.",
         cost=say.number(cost.eur_ha.mean, 1),
-        interval=say.interval(cost.eur_ha),
+        interval=say.doubt(cost.eur_ha),
         changes=say("; ").join(changes) or "–",
     )
 
@@ -242,7 +267,7 @@ def _limit_lines(
         elif cost.exceeds(0):
             price = say(
                 "It costs {cost} €/ha ({interval}) against rules learned without it."
-            ).format(cost=say.number(cost.mean, 1), interval=say.interval(cost))
+            ).format(cost=say.number(cost.mean, 1), interval=say.doubt(cost))
         else:
             price = say("Rules learned without it earn no more.")
         yield f"{limit_line(limit, played, say)} {price}"
@@ -283,6 +308,8 @@ def _variety_lines(sheet: RuleSheet, problem: WheatProblem, say: Language) -> It
             "same balance, but the model cannot rank varieties: keep the one that you trust.",
             variety=varieties_sown(sheet),
         )
+    if others := varieties_as_good(sheet):
+        yield say("For all that the model can tell, these are as good: {names}.", names=others)
 
 
 def real_year_lines(grid: Sequence[Scored], name: str, say: Language) -> list[str]:
@@ -305,5 +332,6 @@ def gains_over_baselines(running: RunningStatistics, say: Language) -> str:
         say("{gain} €/ha against {baseline}").format(
             gain=say.plus_minus(gain.mean, gain.se), baseline=say(_BASELINES[name])
         )
+        + (f" ({say.doubt(gain)})" if any(gain.by_variant) else "")
         for name, gain in sorted(gains.items(), key=lambda pair: pair[1].mean)
     )

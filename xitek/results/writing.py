@@ -68,8 +68,6 @@ def write_exploration(exploration: Exploration, folder: Path, workers: Workers) 
         tables["fronts"] = exploration.fronts
     if thorough := exploration.thorough:
         tables["observation_worth"] = thorough.observation_worth
-        gains = thorough.gains_under_uncertainty_eur_ha
-        tables["parameter_draws"] = pd.DataFrame({"gain_vs_practice": gains})
         if thorough.scenario_gains is not None:
             tables["scenario_gains"] = thorough.scenario_gains
     for name, table in tables.items():

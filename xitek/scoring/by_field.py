@@ -5,9 +5,9 @@ from collections.abc import Mapping
 
 import pandas as pd
 
-from xitek.estimate import Estimate
+from xitek.grouping import over_variants
 from xitek.scoring.playing import Played
-from xitek.scoring.statistics import BASELINES
+from xitek.scoring.statistics import BASELINES, gain_columns
 from xitek.wheat import WheatProblem
 
 # A loss under this is no reason for a sheet of its own.
@@ -26,12 +26,15 @@ def gains_by_field(played: Mapping[str, Played], name: str, problem: WheatProble
         soil, previous_crop = parcel.kind
         row = {"field": parcel.name, "soil": soil, "previous_crop": previous_crop}
         figures = {"area_ha": parcel.area_ha, "seasons": int(here.sum())}
-        estimates = {b: Estimate.of(gain[here]) for b, gain in gains.items() if here.any()}
+        variants = None if own.variants is None else own.variants[here]
+        estimates = {
+            b: over_variants(gain[here], variants) for b, gain in gains.items() if here.any()
+        }
         for column in ("margin_eur_ha", *problem.reported_outcomes):
             figures[column] = own.outcomes[column][here].mean() if here.any() else math.nan
         for baseline, gain in estimates.items():
-            figures |= {f"gain_vs_{baseline}": gain.mean, f"gain_vs_{baseline}_se": gain.se}
-        losses = (Estimate(-gain.mean, gain.se) for gain in estimates.values())
+            figures |= gain_columns(baseline, gain)
+        losses = (0 - gain for gain in estimates.values())
         is_bad = any(loss.exceeds(NOTABLE_LOSS_EUR_HA) for loss in losses)
         rows.append({**row, **figures, "served_badly": is_bad})
     return pd.DataFrame(rows)

@@ -12,6 +12,7 @@ from numpy.typing import NDArray
 import rules
 from xitek.estimate import Estimate
 from xitek.extraction.evaluator import seasons_for
+from xitek.grouping import Variants, over_variants
 from xitek.learning.paired import TrajectoryCache
 from xitek.process import (
     DUE,
@@ -40,6 +41,7 @@ class Played:
     known: Values
     changed: Values
     field_index: NDArray[np.intp]
+    variants: Variants = None
 
     @classmethod
     def at(cls, end: Position[Season], vocabulary: rules.Vocabulary | None = None) -> Self:
@@ -48,7 +50,8 @@ class Played:
         for column, (position, variable) in visit_columns(vocabulary).items() if vocabulary else ():
             then = season.history[position]
             known[column] = np.where(then[DUE], then[variable.name], np.nan)
-        return cls(dict(season.outcomes), known, season.changed, season.field_index)
+        variants = season.crop.forcing.variants
+        return cls(dict(season.outcomes), known, season.changed, season.field_index, variants)
 
     @property
     def score_eur_ha(self) -> Floats:
@@ -60,6 +63,7 @@ class Played:
         return {name: float(changed.mean()) for name, changed in self.changed.items()}
 
     def measured(self, limit: Limit) -> Estimate:
+        """Over all the variants together, so that their doubt does not excuse a missed limit."""
         return Estimate.of(limit.measure(self.outcomes))
 
 
@@ -124,15 +128,17 @@ def rewards_eur_ha(process: WheatProcess, policy: Policy, episodes: Episodes) ->
 
 def goal_gain(played: Played, other: Played, goal: Goal) -> Estimate:
     value = goal.value_eur_ha
-    return Estimate.of(value(played.score_eur_ha) - value(other.score_eur_ha))
+    return over_variants(value(played.score_eur_ha) - value(other.score_eur_ha), played.variants)
 
 
 def end_to_end(parts: Sequence[Played]) -> Played:
+    variants = [part.variants for part in parts if part.variants is not None]
     return Played(
         joined([part.outcomes for part in parts]),
         joined([part.known for part in parts]),
         joined([part.changed for part in parts]),
         np.concatenate([part.field_index for part in parts]),
+        np.concatenate(variants) if variants else None,
     )
 
 

@@ -3,11 +3,13 @@
 import math
 from collections.abc import Mapping
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Self
 
 import numpy as np
 
 from xitek.estimate import Estimate
+from xitek.grouping import Sums
 from xitek.process import Floats
 from xitek.scoring.histogram import Histogram
 from xitek.scoring.playing import Played
@@ -20,20 +22,27 @@ WORST_DECILE = 0.1
 
 @dataclass(frozen=True)
 class RunningStatistics:
-    """`figures` are summary columns; `gains` are on score, over each other strategy."""
+    """`figures` are summary columns. `plain_gains` and `sums` together give the `gains`."""
 
     figures: dict[str, Estimate]
-    gains: dict[str, Estimate]
+    plain_gains: dict[str, Estimate]
+    sums: dict[str, Sums]
     margins: Histogram
     scores: Histogram
 
     def __add__(self, other: Self) -> Self:
         return type(self)(
             {name: own + other.figures[name] for name, own in self.figures.items()},
-            {name: own + other.gains[name] for name, own in self.gains.items()},
+            {name: own + other.plain_gains[name] for name, own in self.plain_gains.items()},
+            {name: own + other.sums[name] for name, own in self.sums.items()},
             self.margins + other.margins,
             self.scores + other.scores,
         )
+
+    @cached_property
+    def gains(self) -> dict[str, Estimate]:
+        """On score, over each other strategy."""
+        return {name: self.sums[name].applied_to(own) for name, own in self.plain_gains.items()}
 
     @property
     def regret_eur_ha(self) -> float:
@@ -66,6 +75,12 @@ def statistics_of(
     def estimate(values: Floats) -> Estimate:
         return Estimate.of(values.reshape(-1, times).mean(axis=1))
 
+    def by_variant(values: Floats, played: Played) -> Sums:
+        """Every variant plays each real year, so what sets that year apart is no noise on them."""
+        if times > 1:
+            values = values - values.reshape(-1, times).mean(axis=1).repeat(times)
+        return Sums.of(values, played.variants)
+
     def running(played: Played) -> RunningStatistics:
         figures = {
             **played.outcomes,
@@ -74,17 +89,27 @@ def statistics_of(
             "bounded_share": np.max(list(played.changed.values()), axis=0),
             **{f"bounded_{name}": changed for name, changed in played.changed.items()},
         }
+        gains = {
+            name: played.score_eur_ha - other.score_eur_ha for name, other in strategies.items()
+        }
         return RunningStatistics(
             {name: estimate(values) for name, values in figures.items()},
-            {
-                name: estimate(played.score_eur_ha - other.score_eur_ha)
-                for name, other in strategies.items()
-            },
+            {name: estimate(values) for name, values in gains.items()},
+            {name: by_variant(values, played) for name, values in gains.items()},
             Histogram.of(played.outcomes["margin_eur_ha"]),
             Histogram.of(played.score_eur_ha),
         )
 
     return {name: running(played) for name, played in strategies.items()}
+
+
+def gain_columns(baseline: str, gain: Estimate) -> dict[str, float]:
+    """A gain with its standard error, its range over the variants, and in how many it pays."""
+    positive = gain.positive if gain.by_variant else math.nan
+    figures = {"": gain.mean, "_se": gain.se, "_low": gain.low, "_high": gain.high}
+    return {
+        f"gain_vs_{baseline}{end}": own for end, own in (figures | {"_positive": positive}).items()
+    }
 
 
 def summary_rows(cell: Mapping[str, RunningStatistics], goal: Goal) -> dict[str, dict[str, float]]:
@@ -93,11 +118,10 @@ def summary_rows(cell: Mapping[str, RunningStatistics], goal: Goal) -> dict[str,
 
     def row(running: RunningStatistics) -> dict[str, float]:
         means = {name: estimate.mean for name, estimate in running.figures.items()}
-        paired = {}
+        paired: dict[str, float] = {}
         for baseline in BASELINES:
             if baseline in cell:
-                paired[f"gain_vs_{baseline}"] = running.gains[baseline].mean
-                paired[f"gain_vs_{baseline}_se"] = running.gains[baseline].se
+                paired |= gain_columns(baseline, running.gains[baseline])
         limits: dict[str, float] = {}
         for name in [name for name in means if name.startswith("limit_")]:
             limits |= {name: means.pop(name), f"{name}_se": running.figures[name].se}

@@ -63,6 +63,7 @@ def season_table(
                 ),
                 **{column: mean(values) for column, values in played.outcomes.items()},
                 **{column: readable(v, known[column], known) for column, v in variables.items()},
+                **({} if played.variants is None or times > 1 else {"variant": played.variants}),
             }
         )
 

@@ -60,18 +60,20 @@ def choose_variety(
     level = process.with_problem(with_equal_needs(problem), process.lagrangian)
     # Under limits, the prices take as many rounds to find at any effort.
     rough = seek_fixed_plan(level, seed, effort * (1 if problem.goal.limits else REFINING_EFFORT))
-    judge = Judge(level, validation_seasons(seed, effort))
+    seasons = validation_seasons(seed, effort)
 
     def sowing(variety: int) -> FixedPlan:
         return replace(rough.strategy, decisions={**rough.strategy.decisions, VARIETY: variety})
 
+    # The variants' doubt on a variety has a mean of zero, and would only add chance to the choice.
+    fitted = Judge(WheatProcess(level.problem.on_one_model(), level.lagrangian), seasons)
     frugal_first = sorted(range(len(needs_kg_q)), key=needs_kg_q.__getitem__)  # to win a tie
-    variety = max(frugal_first, key=lambda each: judge.merit(fixed_rules(level, sowing(each))))
+    variety = max(frugal_first, key=lambda each: fitted.merit(fixed_rules(level, sowing(each))))
     narrowed = replace(problem, searched_varieties=(variety,))
     priced = process.with_problem(narrowed, rough.lagrangian)
     start = replace(sowing(variety), stages=priced.stages)
     if problem.goal.limits and needs_kg_q[variety] == min(needs_kg_q):  # its balance is the same
-        plan = _tightened(priced, replace(rough, strategy=start), judge.seasons)
+        plan = _tightened(priced, replace(rough, strategy=start), seasons)
     else:
         plan = seek_fixed_plan(priced, seed, effort, start)
     return priced.with_lagrangian(process.lagrangian), plan

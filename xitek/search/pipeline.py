@@ -8,8 +8,10 @@ from typing import Any
 import rules
 from rules.fitting import nearby_actions
 from xitek.extraction import add_ranges, extract_sheet, polish_sheet, prune_sheet
+from xitek.extraction.evaluator import SheetEvaluator, seasons_for
 from xitek.extraction.polishing import workable
 from xitek.extraction.pruning import keeps_direction
+from xitek.extraction.ranges import is_nearly_as_good
 from xitek.extraction.rule_policy import RulePolicy
 from xitek.language import Note, joined
 from xitek.learning import (
@@ -22,7 +24,7 @@ from xitek.learning import (
 )
 from xitek.learning.learners import EVALUATION_EPISODES, learn_together, sharing_groups
 from xitek.learning.settings import Settings
-from xitek.process import Episodes, Policy, Process, ReadsEverything
+from xitek.process import Episodes, Policy, Process, ReadsEverything, Stream
 from xitek.runtime.parallel import Workers
 from xitek.runtime.progress import Progress, Silent
 from xitek.scoring.playing import (
@@ -37,7 +39,8 @@ from xitek.search.baselines import REFINING_EFFORT, choose_variety, fixed_rules
 from xitek.search.constraints import Judge, Move, Solution, climb, merit_of, seek_goal
 from xitek.study.sections import Search
 from xitek.wheat import WheatProblem, WheatProcess
-from xitek.wheat.varieties import with_rival_varieties
+from xitek.wheat.levers.sowing import VARIETY
+from xitek.wheat.varieties import sowing, varieties_sown, with_equal_needs
 
 # Enough for a condition to pay if it spares an override in one season out of twenty.
 OVERRIDE_EUR_HA = 8.0
@@ -232,8 +235,38 @@ def with_ranges(
             return True
         return meets_limits(play_one(process, RulePolicy(sheet), seasons), goal)
 
-    priced = process.with_problem(with_rival_varieties(process.problem), solution.lagrangian)
-    return add_ranges(charging_overrides(priced), solution.strategy.sheet, seed, effort, is_allowed)
+    sheet = solution.strategy.sheet
+    sown = tuple(map(sheet.vocabulary[VARIETY].labels.index, varieties_sown(sheet)))
+    narrowed = replace(process.problem, searched_varieties=sown)
+    priced = charging_overrides(process.with_problem(narrowed, solution.lagrangian))
+    sheet = add_ranges(priced, sheet, seed, effort, is_allowed)
+    return _with_varieties(priced, sheet, seasons_for(seed, Stream.VALIDATION, 1 / 4), is_allowed)
+
+
+def _with_varieties(
+    process: WheatProcess,
+    sheet: rules.RuleSheet,
+    seasons: Episodes,
+    is_allowed: Callable[[rules.RuleSheet], bool],
+) -> rules.RuleSheet:
+    """The sheet with each variety in brackets that is as good when all have the same balance.
+
+    They stand outside the budget of the other brackets, which their doubt would swamp.
+    """
+    sown = process.problem.searched_varieties
+    level = process.with_problem(with_equal_needs(process.problem), process.lagrangian)
+    evaluator = SheetEvaluator(level, seasons, sheet)
+    rivals = {
+        float(index): sowing(sheet, constant=float(index), nearly_as_good=())
+        for index in range(len(process.problem.farm.varieties))
+        if index not in sown
+    }
+    as_good = [
+        index
+        for index, rival in rivals.items()
+        if is_nearly_as_good(evaluator.estimate(-evaluator.gains(rival))) and is_allowed(rival)
+    ]
+    return sowing(sheet, nearly_as_good=(*map(float, sown), *as_good)) if as_good else sheet
 
 
 def design_afresh(problem: WheatProblem, search: Search, seed: int) -> rules.RuleSheet:

@@ -6,6 +6,7 @@ from dataclasses import replace
 from typing import Any
 
 import weather
+from crop_model import Parameters
 from xitek.errors import InputError
 from xitek.language import Language
 from xitek.storage.parameters import load_parameters, parameters_table
@@ -41,11 +42,18 @@ def _content(setting: Setting) -> dict[str, Any]:
     content = setting.study.model_dump(exclude_none=True, exclude={"current_rules"})
     scenarios = () if problem.scenarios == (None,) else problem.scenarios
     content["weather"] = {"climate": problem.climate, "scenarios": scenarios}
-    if content["field"].pop("parameters", None):
-        own = replace(problem.parameters, sites={})  # which serve trials alone
-        if own != load_parameters():
-            content["field"]["parameters"] = own
+    own = _for_fields(problem.parameters)
+    if content["field"].pop("parameters", None) and own != load_parameters():
+        content["field"]["parameters"] = own
     return content
+
+
+def _for_fields(parameters: Parameters) -> Parameters:
+    """Without the terms of sites, which serve trials alone."""
+    variants = parameters.variants and {
+        name: own for name, own in parameters.variants.items() if not name.startswith("sites.")
+    }
+    return replace(parameters, sites={}, variants=variants)
 
 
 def _climate(climate: weather.Climate) -> str | dict[str, Any]:

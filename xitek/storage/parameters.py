@@ -13,6 +13,7 @@ import tomlkit
 import crop_model
 from crop_model import DEFINITIONS, TERM_BOUNDS, VARIETIES, ParameterError, Parameters
 from crop_model.parameters import Terms, checked_number
+from crop_model.variants import VARIANT_COUNT, Departures, shipped_variants
 from rules.names import did_you_mean, nearest
 from weather.causes import toml_cause
 from weather.stored import read_toml_text
@@ -22,6 +23,8 @@ from xitek.storage.versions import Content, migrated
 FORMAT_VERSION = 3
 RELEASES = {1: "0.1.0", 2: "0.2.0"}  # that wrote each earlier format
 MAX_FILE_BYTES = 5_000_000
+VARIANTS, ERRORS = "variants", "remaining_errors"
+LARGEST_ERROR = 1e5
 # These play the same part as in an earlier format, but in another equation, so on another scale.
 RESCALED = {
     1: (
@@ -59,10 +62,18 @@ def load_parameters(path: str | Path | None = None) -> Parameters:
 
 
 def parameters_from_table(table: Content, source: str) -> Parameters:
-    """The shipped parameters, overridden by a file's content. `source` names the file."""
+    """The shipped parameters, overridden by a file's content. `source` names the file.
+
+    They are one model, unless the file has a table of variants or is an earlier release's own.
+    """
     notes: list[str] = []
     try:
-        content = _flat(table)
+        content = _flat({key: table[key] for key in table if key not in (VARIANTS, ERRORS)})
+        is_earlier = any(
+            content.get("format_version") == version
+            and content.keys() >= _shipped_in_format(version).keys()
+            for version in RELEASES
+        )
         if "format_version" not in content:  # typed by hand, for this release or an earlier one
             for version in reversed(RELEASES):
                 shipped = _shipped_in_format(version)
@@ -72,6 +83,14 @@ def parameters_from_table(table: Content, source: str) -> Parameters:
         varieties, sites = (_terms(kind, content.pop(kind, {})) for kind in ("varieties", "sites"))
         _check_names(content, DEFINITIONS)
         parameters = crop_model.load_parameters().with_values(content)
+        is_shipped = is_earlier and not (content or varieties or sites)
+        parameters = replace(
+            parameters,
+            variants=_variants(table.get(VARIANTS, {}))
+            if VARIANTS in table or is_shipped
+            else None,
+            remaining_errors=_remaining_errors(table.get(ERRORS, {})),
+        )
     except ParameterError as error:
         raise ParameterError("{source}: {cause}", source=source, cause=error) from None
     notes += _misspelt_varieties(varieties)
@@ -86,6 +105,10 @@ def parameters_table(parameters: Parameters) -> Content:
         if parameters[full_name] != definition.value:
             group, name = full_name.split(".")
             table.setdefault(group, {})[name] = parameters[full_name]
+    doubts = parameters.variants, parameters.remaining_errors
+    for key, own, shipped in zip((VARIANTS, ERRORS), doubts, shipped_variants(), strict=True):
+        if own is not None:
+            table[key] = {name: each for name, each in own.items() if each != shipped.get(name)}
     return table | _term_tables(parameters)
 
 
@@ -101,7 +124,45 @@ def parameters_toml(parameters: Parameters, heading: str = "") -> str:
         value.comment(f"{definition.meaning} [{definition.unit}]")
         document.setdefault(group, tomlkit.table())[name] = value
     document.update(_term_tables(parameters))
-    return tomlkit.dumps(document)
+    return f"{tomlkit.dumps(document)}\n{variants_toml(parameters)}"
+
+
+def variants_toml(parameters: Parameters) -> str:
+    """The tables that say how sure the model is. tomlkit is too slow for so many numbers."""
+    lines = [f"[{ERRORS}]  # standard deviations, beyond the variants and the hidden variation"]
+    lines += [f"{name} = {sd!r}" for name, sd in parameters.remaining_errors.items()]
+    if parameters.variants is not None:
+        lines.append(f"\n[{VARIANTS}]  # what each adds to a value; with no such table, one model")
+        for name, own in parameters.variants.items():
+            lines.append(f"{tomlkit.key(name).as_string()} = {list(own)}")
+    return "\n".join(lines) + "\n"
+
+
+def _variants(entries: object) -> Departures:
+    """The shipped departures, overridden by those given."""
+    given = {}
+    for name, own in _table(VARIANTS, entries).items():
+        kind, _, rest = name.partition(".")
+        if not (limit := TERM_BOUNDS.get(kind, {}).get(rest.rpartition(".")[2])):
+            _check_names([name], DEFINITIONS)
+            limit = max(map(abs, DEFINITIONS[name].bounds))
+        if not isinstance(own, list | tuple) or len(own) != VARIANT_COUNT:
+            raise ParameterError("variants.{name} must list {count} numbers.").format(
+                name=name, count=VARIANT_COUNT
+            )
+        given[name] = tuple(
+            checked_number(f"variants.{name}", v, -2 * limit, 2 * limit) for v in own
+        )
+    return {**shipped_variants()[0], **given}
+
+
+def _remaining_errors(entries: object) -> Mapping[str, float]:
+    given, shipped = _table(ERRORS, entries), shipped_variants()[1]
+    _check_names([f"{ERRORS}.{name}" for name in given], [f"{ERRORS}.{name}" for name in shipped])
+    own = {
+        name: checked_number(f"{ERRORS}.{name}", sd, 0, LARGEST_ERROR) for name, sd in given.items()
+    }
+    return {**shipped, **own}
 
 
 def _term_tables(parameters: Parameters) -> Content:

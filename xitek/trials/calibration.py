@@ -1,7 +1,7 @@
 """Fit the model to trials, and measure its error on years left out of the fit."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 from pathlib import Path
 
@@ -21,6 +21,7 @@ from xitek.trials.data import Trials
 from xitek.trials.fitting import Fit
 from xitek.trials.parameters import chosen_names
 from xitek.trials.prediction import open_inputs
+from xitek.trials.ranges import RANGED, remaining_errors, simulated_sds
 from xitek.trials.replay import Floats, replay_observations
 from xitek.trials.scoring import Score, as_text, score_of
 
@@ -32,7 +33,8 @@ MAX_TERM_OWNERS = 300
 class Calibration:
     """Fitted parameters, with the errors before the fit, after it, and on unseen years.
 
-    `cross_validated` is the figure to quote. It is None where there is a single trial.
+    `parameters` come with their own variants. `cross_validated` is the figure to quote.
+    It is None where there is a single trial.
     `estimates` has a row per unknown: its prior, value, approximate SD and bounds.
     """
 
@@ -151,7 +153,17 @@ def calibrate_trials(
                 "these trials. If they were, start from the priors."
             ),
         )
-    fitted = problem.parameters(problem.rounded(z))
+    fitted = replace(problem.parameters(problem.rounded(z)), variants=problem.variants(z, unit))
+    errors = remaining_errors(table, unseen, simulated_sds(replay, fitted)) if left_out else {}
+    fitted = replace(fitted, remaining_errors={**centre.remaining_errors, **errors})
+    if len(errors) < len(RANGED):
+        notes += (
+            Note(
+                "Too few harvests are cross-validated to size the ranges of {variables}, which "
+                "keep the remaining error of the starting values.",
+                variables=[name for name in RANGED if name not in errors],
+            ),
+        )
     return Calibration(
         fitted,
         _estimates(problem, z, spread),
@@ -172,7 +184,7 @@ def _folds(units: "pd.Series[int] | pd.Series[str]", count: int) -> list[NDArray
 def _estimates(problem: Fit, z: Floats, spread: Floats) -> pd.DataFrame:
     return pd.DataFrame(
         {
-            "name": f"{each.kind}.{each.owner}.{each.name}" if each.owner else each.name,
+            "name": each.full_name,
             "prior": each.prior,
             "value": value,
             "sd": each.sd * width,

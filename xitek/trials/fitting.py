@@ -7,12 +7,13 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from crop_model import DEFINITIONS, TERM_BOUNDS, Parameters
+from crop_model import DEFINITIONS, TERM_BOUNDS, VARIANT_COUNT, Parameters
+from crop_model.variants import Departures, normal_scores, shipped_variants
 from xitek.trials.choices import PRIOR_SDS_IN_BOUNDS, TERM_SDS
 from xitek.trials.defaults import PARAMETER_NAMES
 from xitek.trials.replay import Floats, Replay
-from xitek.trials.search import least_misfit
-from xitek.trials.weights import weighing
+from xitek.trials.search import least_misfit, refitted
+from xitek.trials.weights import weighing, weighing_repeats
 
 Penalties = Callable[[Parameters], Floats]
 
@@ -32,6 +33,10 @@ class Unknown:
     sd: float
     low: float
     high: float
+
+    @property
+    def full_name(self) -> str:
+        return f"{self.kind}.{self.owner}.{self.name}" if self.owner else self.name
 
     def value(self, z: float) -> float:
         return float(min(max(self.prior + self.sd * z, self.low), self.high))
@@ -79,10 +84,14 @@ class Fit:
             for each, move in zip(self.unknowns, z, strict=True)
         ]
 
-    def parameters(self, estimates: Sequence[float]) -> Parameters:
-        values = dict(self.centre.values)
+    def parameters(
+        self, estimates: Sequence[float], others: Parameters | None = None
+    ) -> Parameters:
+        """The estimates, with the values of `others`, or of the centre, for what is not fitted."""
+        others = others or self.centre
+        values = dict(others.values)
         terms = {
-            kind: {owner: dict(own) for owner, own in getattr(self.centre, kind).items()}
+            kind: {owner: dict(own) for owner, own in getattr(others, kind).items()}
             for kind in TERM_SDS
         }
         for unknown, value in zip(self.unknowns, estimates, strict=True):
@@ -91,9 +100,7 @@ class Fit:
             else:
                 own = terms[unknown.kind].setdefault(unknown.owner, {})
                 own[unknown.name] = value
-        return replace(
-            self.centre, values=values, varieties=terms["varieties"], sites=terms["sites"]
-        )
+        return replace(others, values=values, varieties=terms["varieties"], sites=terms["sites"])
 
     def solve(self, used: NDArray[np.bool_]) -> tuple[Floats, Floats]:
         """The best z on the rows used, and its approximate standard deviations."""
@@ -108,6 +115,46 @@ class Fit:
             return np.vstack([weights @ of_answers[used], of_penalties])
 
         return least_misfit(residuals, slopes, self._lowest, self._highest)
+
+    def variants(self, z: Floats, unit: str) -> Departures:
+        """How variants depart from the fit `z`, each fitted again on a resampling of the units.
+
+        A variant starts from the doubt that `centre` already had, or else the shipped model's, and
+        keeps it wherever these trials say nothing. A new term is drawn from its prior.
+        """
+        doubted = replace(self.centre, variants=self.centre.variants or shipped_variants()[0])
+        known, slopes = doubted.variants or {}, self._slopes(z)[0]
+        drawn = np.array(
+            [
+                np.divide(known[each.full_name], each.sd)
+                if each.full_name in known
+                else normal_scores(each.full_name)[1:] * bool(each.owner)
+                for each in self.unknowns
+            ]
+        )
+        found = [
+            self._refit(z, slopes, unit, doubted.variant(number), drawn[:, number - 1], number)
+            for number in range(1, VARIANT_COUNT + 1)
+        ]
+        own = {
+            each.full_name: tuple(float(f"{each.sd * move:.3g}") for move in moves)
+            for each, moves in zip(self.unknowns, np.transpose(found - z), strict=True)
+        }
+        return {**known, **own}
+
+    def _refit(
+        self, z: Floats, slopes: Floats, unit: str, others: Parameters, priors: Floats, seed: int
+    ) -> Floats:
+        units = self.table[unit].unique()
+        counted = pd.DataFrame({unit: np.random.default_rng(seed).choice(units, len(units))})
+        rows, weights = weighing_repeats(self.table, counted, self._terms)
+        observed = self.table["observed"].to_numpy()
+
+        def residuals(z: Floats) -> Floats:
+            at = self.parameters(list(map(Unknown.value, self.unknowns, z)), others)
+            return np.asarray(weights @ (self.replay.simulated(at, False) - observed)[rows])
+
+        return refitted(residuals, weights @ slopes[rows], z, priors, (self._lowest, self._highest))
 
     def _add_terms(self, kind: str) -> None:
         owners = sorted(set(self._owners[kind].tolist()) - {""})

@@ -13,6 +13,7 @@ from xitek.language import Note
 from xitek.storage.parameters import load_parameters
 from xitek.trials.data import Trials
 from xitek.trials.defaults import stated_defaults
+from xitek.trials.ranges import half_widths, simulated_sds
 from xitek.trials.reading import read_trials
 from xitek.trials.replay import Replay
 from xitek.trials.variables import FERTILISERS, INPUTS, MEASURES, STAGES
@@ -22,7 +23,10 @@ HARVEST_VALUES = tuple(name for name in MEASURES if name != "lai")
 
 @dataclass(frozen=True, eq=False)
 class Prediction:
-    """A `table` of plot, date, variable and value. Stages have a date, harvest values have none."""
+    """A `table` of plot, date, variable and value. Stages have a date, harvest values have none.
+
+    A measured yield or protein should fall between `low` and `high` eight times in ten.
+    """
 
     table: pd.DataFrame
     notes: tuple[str, ...]
@@ -92,4 +96,6 @@ def predict_trials(
     days = pd.to_timedelta(answers.where(is_stage & np.isfinite(answers)), unit="D")
     asked["date"] = asked["plot"].map(trials.plots["day_zero"]) + days
     asked["value"] = answers.mask(is_stage)
-    return Prediction(asked[["plot", "date", "variable", "value"]], notes)
+    halves = half_widths(asked["variable"], simulated_sds(replay, parameters), parameters)
+    asked["low"], asked["high"] = (asked["value"] - halves).clip(lower=0), asked["value"] + halves
+    return Prediction(asked[["plot", "date", "variable", "value", "low", "high"]], notes)

@@ -1,6 +1,6 @@
 """Run the model on the plots as they were managed, and read what was measured there."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from dataclasses import replace
 from functools import reduce
 
@@ -22,6 +22,7 @@ from xitek.trials.variables import FERTILISERS, INPUTS, STAGES, VARIABLES, YIELD
 from xitek.wheat.itinerary import Application, Combining, Itinerary, Seeding
 
 Floats = NDArray[np.float64]
+Luck = Mapping[str, float] | None
 
 DAY_OF_YEAR = (DAY_INDEX[0] + np.arange(TRIAL_DAYS)) % YEAR_DAYS + 1
 MATURITY_TO_HARVEST_DAYS = 30
@@ -85,12 +86,13 @@ class Replay:
         combining = Combining(np.where(self._stop_day < AT_MATURITY, np.inf, 0), ANY_MOISTURE_PCT)
         self._itinerary = Itinerary((seeding, *self._applications(), combining))
 
-    def answers(self, parameters: Parameters, whole_days: bool = True) -> Floats:
+    def answers(self, parameters: Parameters, whole_days: bool = True, luck: Luck = None) -> Floats:
         """The model's value for each question. A stage is its day, or infinity if never reached.
 
         A fit asks for stages in fractions of a day, so that its slopes do not depend on rounding.
+        `luck` moves the hidden draws of every plot from their median.
         """
-        crop = self._run(parameters)
+        crop = self._run(parameters, luck)
         values = np.empty(len(self._lane_of_question))
         for name, rows in self._asked.items():
             variable = VARIABLES[str(name)]
@@ -104,9 +106,11 @@ class Replay:
             values[rows] = reading[self._lane_of_question[rows]]
         return values
 
-    def simulated(self, parameters: Parameters, whole_days: bool = True) -> Floats:
+    def simulated(
+        self, parameters: Parameters, whole_days: bool = True, luck: Luck = None
+    ) -> Floats:
         """The answers, where a stage never reached counts as the last day, a large error."""
-        return np.nan_to_num(self.answers(parameters, whole_days), posinf=TRIAL_DAYS)
+        return np.nan_to_num(self.answers(parameters, whole_days, luck), posinf=TRIAL_DAYS)
 
     def check_season_is_covered(self, parameters: Parameters) -> None:
         """Refuse a plot whose weather ends too soon, or whose work falls outside its season."""
@@ -129,12 +133,14 @@ class Replay:
                     place=row["place"], date=row["date"], cause=cause
                 )
 
-    def _run(self, parameters: Parameters) -> Crop:
+    def _run(self, parameters: Parameters, luck: Luck = None) -> Crop:
+        of_sites = self._site_draws(parameters)
+        moved = {name: of_sites.get(name, 0) + draw for name, draw in (luck or {}).items()}
         crop = crop_model.start(
             self._forcing,
             self._fields(parameters),
             parameters,
-            self._site_draws(parameters),
+            of_sites | moved,
             first_day=self._first_day,
             exact_dates=True,
         ).without_usual_fungicides(~self._has_usual_fungicides)
@@ -190,7 +196,7 @@ class Replay:
             )
 
 
-def replay_observations(trials: Trials) -> tuple[Replay, pd.DataFrame]:
+def replay_observations(trials: Trials, kind: type[Replay] = Replay) -> tuple[Replay, pd.DataFrame]:
     """The replay of every observation, and a table of them whose `observed` it predicts."""
     rows = trials.observations.reset_index(drop=True)
     if rows.empty:
@@ -200,4 +206,4 @@ def replay_observations(trials: Trials) -> tuple[Replay, pd.DataFrame]:
     table = rows[["plot", "date", "variable"]].join(treatments_of(trials), on="plot")
     table["at_harvest"] = rows["at_harvest"]
     table["observed"] = rows["value"].mask(is_stage, rows["day"])
-    return Replay(trials, questions), table
+    return kind(trials, questions), table

@@ -11,6 +11,7 @@ from xitek.trials.replay import Floats
 MAX_ROUNDS = 12
 STEPS_IN_A_ROUND = 8
 FIRST_DAMPING = 3.0
+REFIT_STEPS = 3
 # The search ends on a round that lowers the misfit by less than this much, plus this share of it.
 NEGLIGIBLE_GAIN = (0.05, 0.002)
 NEGLIGIBLE_STEP = 1e-3
@@ -48,6 +49,25 @@ def least_misfit(
             break
     covariance = np.linalg.inv(measured.T @ measured + np.eye(len(z)))
     return np.where(np.abs(z) < NEGLIGIBLE_STEP, 0.0, z), np.sqrt(np.diag(covariance))
+
+
+def refitted(
+    residuals: Callable[[Floats], Floats],
+    jacobian: Floats,
+    start: Floats,
+    priors: Floats,
+    bounds: tuple[Floats, Floats],
+) -> Floats:
+    """The z that minimises Σ residuals² + Σ (z − priors)², near a `start` of known slopes."""
+    z, errors, damping = start, residuals(start), 0.0
+    for _ in range(REFIT_STEPS):
+        step = _damped_step(jacobian, errors, z - priors, damping, (bounds[0] - z, bounds[1] - z))
+        tried, pulls = residuals(z + step), (z - priors, z + step - priors)
+        if tried @ tried + pulls[1] @ pulls[1] < errors @ errors + pulls[0] @ pulls[0]:
+            z, errors = z + step, tried
+        else:
+            damping = 5 * damping + FIRST_DAMPING
+    return z
 
 
 def _damped_step(

@@ -48,6 +48,17 @@ def weighing(table: pd.DataFrame, terms: bool = False) -> sparse.csr_array:
     return sparse.csr_array(sparse.vstack(rows))
 
 
+def weighing_repeats(
+    table: pd.DataFrame, counted: pd.DataFrame, terms: bool = False
+) -> tuple[NDArray[np.intp], sparse.csr_array]:
+    """The rows of each year or trial in `counted`, as often as it is there, and their weights."""
+    copies = counted.assign(copy=counted.groupby(list(counted)).cumcount())
+    rows = table.reset_index(drop=True).reset_index(names="row").merge(copies)
+    rows["trial"] += " " + rows["copy"].astype(str)
+    rows["series"] += rows["copy"] * len(table)
+    return rows["row"].to_numpy(), weighing(rows.drop(columns="row"), terms)
+
+
 def _worth(count: Floats, full: float) -> Floats:
     return np.asarray(np.sqrt(np.minimum(full / count, 1)))
 

@@ -1,7 +1,7 @@
 """Observations that several levers share: the parcel, the crop's stage, and rain."""
 
 from collections.abc import Iterable, Sequence
-from itertools import islice
+from itertools import islice, pairwise
 
 import numpy as np
 import scipy
@@ -69,20 +69,27 @@ def conditions_on_kind(vocabulary: Vocabulary, kind: tuple[str, str]) -> list[Co
     ]
 
 
+def _interpolated(x: Floats, knots: Sequence[Floats | float], values: Sequence[float]) -> Floats:
+    """As `np.interp`, with knots that may differ between seasons."""
+    spans = zip(pairwise(knots), np.diff(values), strict=True)
+    rises = (rise * np.clip((x - low) / (high - low), 0, 1) for (low, high), rise in spans)
+    return np.asarray(values[0] + sum(rises))
+
+
 def zadoks_stage(crop: crop_model.Crop) -> Floats:
     """Interpolated on the development so far, between the stages that the model dates (ours)."""
     development, ear_1cm = crop.read("development"), crop.read("ear_1cm_development")
     second_node, flag_leaf, anthesis, filling = (
-        crop.parameters[f"phenology.{name}"] for name in _STAGE_PARAMETERS
+        crop.by_season[f"phenology.{name}"] for name in _STAGE_PARAMETERS
     )
     tillering, elongating, headed = [
         np.interp(development / ear_1cm, [0, 0.3, 0.8, 1], [10, 21, 29, 29.9]),
-        np.interp(
+        _interpolated(
             crop.read("elongation"),
             [0, second_node, (second_node + 2 * flag_leaf) / 3, flag_leaf, 1],
             [30, 32, 37, 39, 54.9],
         ),
-        np.interp(
+        _interpolated(
             crop.read("degree_days_since_heading"),
             [0, anthesis, anthesis + 0.4 * filling, anthesis + filling],
             [55, 65, 75, 89],

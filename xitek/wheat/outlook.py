@@ -7,7 +7,6 @@ from functools import partial
 
 import numpy as np
 
-import crop_model
 from crop_model import MINERAL_FERTILISERS, Crop, Event, Input
 from rules import Condition, Operator
 from weather import SEASON_DAYS
@@ -59,7 +58,14 @@ MEASUREMENTS = {variable.name: variable for variable in _MEASURED}
 RELIQUAT, INN = "reliquat", "INN"
 NITROGEN_READINGS = (RELIQUAT, "N_sol", INN)
 _OBJECTIVE = "yield_objective_q_ha"
-_INN_TODAY = "(INN today)"
+_INN_TODAY, _SEEN = "(INN today)", "({} seen)"
+# So long after a stage was seen, it is taken to say nothing more of the error on another.
+FORGOTTEN_DAYS = 60
+# The remaining error of a harvest value, and what turns it into the outlook's unit.
+_REMAINING = {
+    "yield_q_ha": ("field_grain_yield_dry_t_ha", 10 / (1 - CONTRACT_MOISTURE_PCT / 100)),
+    "protein_pct": ("field_protein_pct", 1.0),
+}
 _INPUTS = {"irrigation": Input.WATER, "fungicide": Input.FUNGICIDE, "regulator": Input.REGULATOR}
 
 
@@ -106,14 +112,22 @@ def corrected(season: Season, corrections: Iterable[Correction]) -> Season:
     return season
 
 
-def model_errors() -> dict[str, float]:
-    """Of the shipped model, on field trials that it was not fitted to."""
-    unseen = crop_model.shipped_accuracy().unseen
-    return {
-        "yield_q_ha": 10 * unseen.yield_rmse_t_ha / (1 - CONTRACT_MOISTURE_PCT / 100),
-        "protein_pct": unseen.protein_rmse_pct,
-        "stage_days": unseen.stage_mae_days,
-    }
+def as_measured(name: str, end: Season) -> Floats:
+    """One of the `QUANTITIES`, with the error that real fields show beyond what is simulated.
+
+    A stage that was seen has none, and the error of another grows with the days between them.
+    """
+    values, errors = QUANTITIES[name].read(end), end.crop.parameters.remaining_errors
+    if QUANTITIES[name].decimals is None:
+        gaps = [abs(values - end[_SEEN.format(event.name)]) for event in STAGES.values()]
+        gap = np.fmin.reduce(gaps, initial=FORGOTTEN_DAYS)
+        sd = errors["field_stage_days"] * np.sqrt(gap / FORGOTTEN_DAYS)
+        return np.asarray(values + np.rint(sd * end.draws.normal("the error on stages")))
+    if name not in _REMAINING:
+        return values
+    key, scale = _REMAINING[name]
+    error = scale * errors[key] * end.draws.normal(f"the error on {name}")
+    return np.where(values > 0, np.maximum(values + error, 0), values)
 
 
 def input_of(work: str, product: str, levers: Sequence[Lever]) -> Input | None:
@@ -286,7 +300,8 @@ def of_nitrogen(
 
     def measured(name: str, value: float, occasion: str, season: Season) -> Season:
         sd = keys.inn if name == INN else keys.soil_n_kg_ha
-        true = np.maximum(value + sd * season.draws.normal(f"the measured {occasion}"), sd / 10)
+        unbiased = value - keys.inn_bias_in(season.crop) if name == INN else value
+        true = np.maximum(unbiased + sd * season.draws.normal(f"the measured {occasion}"), sd / 10)
         correct = (
             season.crop.with_nitrogen_index if name == INN else season.crop.with_soil_mineral_n
         )
@@ -317,7 +332,8 @@ def _inputs_of(stage: WheatStage) -> list[Input]:
 
 
 def _at_stage(stage: Event, day: float, season: Season) -> Season:
-    return replace(season, crop=season.crop.with_observed_stage(stage, day))
+    known = Known(season.known, {_SEEN.format(stage.name): np.full(season.count, day)})
+    return replace(season, crop=season.crop.with_observed_stage(stage, day), known=known)
 
 
 def _keeping_dates(exactly: bool, season: Season) -> Season:

@@ -91,16 +91,29 @@ class WheatProblem:
         ]
         return sorted(declared, key=lambda pair: pair[1].opens.usual_day)
 
+    def variants(self, episodes: Episodes) -> NDArray[np.intp] | None:
+        """The variant of the model that grows each season, unless there is only one model."""
+        return None if self.parameters.variants is None else self.source.variants(episodes)
+
+    def on_one_model(self) -> "WheatProblem":
+        return replace(self, parameters=replace(self.parameters, variants=None))
+
     def bare_fields(
-        self, episodes: Episodes, parcel: int | NDArray[np.intp] | None = None
+        self,
+        episodes: Episodes,
+        parcel: int | NDArray[np.intp] | None = None,
+        skies: weather.Seasons | None = None,
     ) -> Season:
-        """The seasons on 1 September, spread over the parcels by area, or on those given."""
+        """The seasons on 1 September, spread over the parcels by area, or on those given.
+
+        `skies` spares drawing their weather again.
+        """
         draws = self.source.draws(episodes)
         index = self.farm.field_index(draws) if parcel is None else np.full(episodes.count, parcel)
         with releasing_turn():
-            skies = self.source.weather(self.climate, self.scenarios, episodes)
+            skies = skies or self.source.weather(self.climate, self.scenarios, episodes)
         next_winter = partial(self.source.next_winters, self.climate, self.scenarios, episodes)
-        season = self._started(skies, draws, index, next_winter)
+        season = self._started(skies, draws, index, next_winter, self.variants(episodes))
         for lever in self.active_levers:
             season = replace(season, crop=lever.prepared(season.crop))
         return season
@@ -133,10 +146,11 @@ class WheatProblem:
         draws: Draws,
         index: NDArray[np.intp],
         next_winter: Callable[[], NDArray[np.float32]] | None = None,
+        variants: NDArray[np.intp] | None = None,
     ) -> Season:
         own = self._simulated_fields
         with releasing_turn():
-            forcing = replace(forcing_of(skies), next_winter=next_winter)
+            forcing = replace(forcing_of(skies, variants), next_winter=next_winter)
         crop = crop_model.start(
             forcing,
             own[index[0]] if (index == index[0]).all() else [own[each] for each in index],

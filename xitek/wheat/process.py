@@ -8,6 +8,7 @@ from typing import Any
 
 import cloudpickle
 import numpy as np
+from numpy.typing import NDArray
 
 import rules
 import weather
@@ -77,8 +78,7 @@ class WheatProcess:
         return process
 
     def start(self, episodes: Episodes) -> Season:
-        if episodes.stream is Stream.TRAINING:
-            episodes = replace(episodes, first=episodes.first % BANK_SEASONS)
+        episodes = _in_bank(episodes)
         if episodes in self._bank:
             self._bank[episodes] = self._bank.pop(episodes)  # now the last to be dropped
             return replace(self._bank[episodes], site=self.problem.site)
@@ -88,6 +88,9 @@ class WheatProcess:
             while sum(kept.count for kept in self._bank) > 3 * BANK_SEASONS:
                 del self._bank[next(iter(self._bank))]
         return season
+
+    def variants(self, episodes: Episodes) -> NDArray[np.intp] | None:
+        return self.problem.variants(_in_bank(episodes))
 
     def observe(self, stage: int, state: Season) -> Values:
         played = self._played[stage]
@@ -197,6 +200,11 @@ def _of_problem(packed: bytes, _thread: int) -> WheatProcess:
 def _received(packed: bytes, lagrangian: Lagrangian) -> WheatProcess:
     """A worker's tasks on one problem share their bank of seasons, if one thread runs them."""
     return _of_problem(packed, threading.get_ident()).with_lagrangian(lagrangian)
+
+
+def _in_bank(episodes: Episodes) -> Episodes:
+    is_training = episodes.stream is Stream.TRAINING
+    return replace(episodes, first=episodes.first % BANK_SEASONS) if is_training else episodes
 
 
 def _due(stage: WheatStage, season: Season) -> Floats:

@@ -10,8 +10,9 @@ from numpy.typing import NDArray
 
 import crop_model
 import weather
+from crop_model import VARIANT_COUNT
 from crop_model.forcing import WINTER_DAYS
-from xitek.process import Episodes, Stream
+from xitek.process import BATCH, Episodes, Stream
 from xitek.wheat.draws import Draws
 
 Scenarios = Sequence[weather.Scenario | None]
@@ -19,6 +20,8 @@ Scenarios = Sequence[weather.Scenario | None]
 _DAILY = ("tmin_c", "tmax_c", "rain_mm", "radiation_mj_m2")
 # The winters that follow generated seasons, numbered far beyond any of those.
 _FIRST_WINTER, _WINTERS = 2**30, 1024
+# The kernel takes one variant for 64 seasons, so a batch of 1,024 has room for so many.
+_VARIANTS_IN_A_BATCH = 16
 
 
 class SeasonSource(Protocol):
@@ -28,6 +31,16 @@ class SeasonSource(Protocol):
     def draws(self, episodes: Episodes) -> Draws:
         """What chance decides in each season, apart from its weather."""
         return Draws(episodes.seed, episodes.stream, self.numbers(episodes))
+
+    def variants(self, episodes: Episodes) -> NDArray[np.intp] | None:
+        """The variant of the model that grows each season, which its number alone sets.
+
+        Sixteen variants share a batch evenly, and the next batch takes the next sixteen. Each
+        deal starts one further on, so that scenarios, which also come in turn, meet them all.
+        """
+        numbers, share = self.numbers(episodes), _VARIANTS_IN_A_BATCH
+        seats = (numbers + numbers // share) % share + share * (numbers // BATCH)
+        return (1 + seats % VARIANT_COUNT).astype(np.intp)
 
     def next_winters(
         self, climate: weather.Climate, scenarios: Scenarios, episodes: Episodes
@@ -94,6 +107,11 @@ class Replayed(SeasonSource):
         numbers = self.numbers(episodes) * self.times + plays
         return Draws(0, Stream.TEST, numbers, are_medians=not self.is_drawn)
 
+    def variants(self, episodes: Episodes) -> NDArray[np.intp] | None:
+        """Each year meets the variants in turn, or only the fitted model if nothing is drawn."""
+        plays = (episodes.first + np.arange(episodes.count)) % self.times
+        return (1 + plays % VARIANT_COUNT).astype(np.intp) if self.is_drawn else None
+
     def numbers(self, episodes: Episodes) -> NDArray[np.int64]:
         return np.array(self.replay.harvest_years)[self._ranks(episodes)]
 
@@ -126,6 +144,10 @@ class Continued(SeasonSource):
     def numbers(self, episodes: Episodes) -> NDArray[np.int64]:
         return Generated().numbers(episodes)
 
+    def variants(self, episodes: Episodes) -> NDArray[np.intp] | None:
+        """In turn, so that a few hundred seasons meet them all."""
+        return (1 + self.numbers(episodes) % VARIANT_COUNT).astype(np.intp)
+
     def weather(
         self, climate: weather.Climate, scenarios: Scenarios, episodes: Episodes
     ) -> weather.Seasons:
@@ -148,7 +170,9 @@ def _drawn_winters(
     return _winters_of(seasons)
 
 
-def forcing_of(seasons: weather.Seasons) -> crop_model.Forcing:
+def forcing_of(
+    seasons: weather.Seasons, variants: NDArray[np.intp] | None = None
+) -> crop_model.Forcing:
     return crop_model.prepare_forcing(
         seasons.tmin_c,
         seasons.tmax_c,
@@ -158,4 +182,5 @@ def forcing_of(seasons: weather.Seasons) -> crop_model.Forcing:
         seasons.latitude_deg,
         seasons.co2_ppm,
         seasons.warming_c,
+        variants,
     )

@@ -5,6 +5,7 @@ take one with a high b for the larger dose, which is no reason that an agronomis
 """
 
 from dataclasses import replace
+from typing import Any
 
 import rules
 from xitek.wheat.levers.nitrogen import Nitrogen
@@ -34,8 +35,25 @@ def with_rival_varieties(problem: WheatProblem) -> WheatProblem:
     return replace(problem, searched_varieties=tuple(i for i, b in enumerate(needs) if b <= most))
 
 
+def sowing(sheet: rules.RuleSheet, **changes: Any) -> rules.RuleSheet:
+    """The sheet with those changes to each action that sows a variety."""
+    stage = sheet.vocabulary.stage_index(sheet.vocabulary[VARIETY])
+    held = (
+        rule.with_action(replace(rule.action(VARIETY), **changes)) for rule in sheet.stages[stage]
+    )
+    return sheet.with_stage(stage, tuple(held))
+
+
+def varieties_as_good(sheet: rules.RuleSheet) -> list[str]:
+    """The names of the other varieties in a sheet's brackets."""
+    variety, sown = sheet.vocabulary[VARIETY], varieties_sown(sheet)
+    actions = (rule.action(VARIETY) for rule in sheet.stages[sheet.vocabulary.stage_index(variety)])
+    names = (variety.labels[int(index)] for action in actions for index in action.nearly_as_good)
+    return [name for name in dict.fromkeys(names) if name not in sown]
+
+
 def varieties_sown(sheet: rules.RuleSheet) -> list[str]:
     """The names of the varieties that a sheet's rules sow."""
     variety = sheet.vocabulary[VARIETY]
-    sowing = sheet.stages[sheet.vocabulary.stage_index(variety)]
-    return list(dict.fromkeys(variety.labels[int(r.action(VARIETY).constant)] for r in sowing))
+    held = sheet.stages[sheet.vocabulary.stage_index(variety)]
+    return list(dict.fromkeys(variety.labels[int(r.action(VARIETY).constant)] for r in held))

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from typing import Literal
 
 from xitek.estimate import Estimate
+from xitek.grouping import over_variants
 from xitek.language import Language, Note
 from xitek.process import Floats
 from xitek.report.descriptions import capitalised, described_limit, described_measure
@@ -94,7 +95,7 @@ def effects_of(
             decimals,
             float(ours[name].mean()),
             float(theirs[name].mean()),
-            Estimate.of(ours[name] - theirs[name]),
+            over_variants(ours[name] - theirs[name], own.variants),
             name in money,
             not meets_limits(own, goal),
             standings.get(name),

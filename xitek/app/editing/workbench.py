@@ -25,7 +25,7 @@ from xitek.errors import InputError, as_input_errors
 from xitek.extraction.rule_policy import RulePolicy
 from xitek.language import LANGUAGES, Language, translated
 from xitek.language.labels import label
-from xitek.process import Episodes, Floats, Position, Stream, begin, play_stages
+from xitek.process import BATCH, Episodes, Floats, Position, Stream, begin, play_stages
 from xitek.report.verdict import suspect_lines
 from xitek.results.opening import Results, open_results
 from xitek.runtime.progress import Silent
@@ -40,7 +40,7 @@ from xitek.wheat.outcomes import MARGIN
 
 SEASONS = 2000
 # Far past the validation seasons on which the search chose its rules, which would flatter them.
-_FIRST_SEASON = 1_000_000
+_FIRST_SEASON = 1000 * BATCH
 # What Windows takes as a file's name, and what is not hidden elsewhere.
 _FILE_NAME = re.compile(r'(?![. ])[^<>:"/\\|?*]{1,60}(?<![. ])')
 _DEVICE = re.compile(r"(con|prn|aux|nul|com\d|lpt\d)(\..*)?", re.IGNORECASE)  # of Windows
@@ -181,7 +181,9 @@ class Workbench:
         problem = self.problem
         ensemble = problem.source.weather(problem.climate, problem.scenarios, self.seasons)
         gains = self.scores_eur_ha(sheet) - self.scores_eur_ha(reference)
-        return kinds_of_year(weather_figures(ensemble), gains, Language(lang))
+        return kinds_of_year(
+            weather_figures(ensemble), gains, problem.variants(self.seasons), Language(lang)
+        )
 
     @as_input_errors()
     def story(self, sheet: rules.RuleSheet, season: int, lang: str = "en") -> SeasonStory:

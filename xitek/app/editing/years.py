@@ -12,6 +12,7 @@ import weather
 from rules.execution import as_written
 from xitek.estimate import Estimate
 from xitek.extraction.rule_policy import RulePolicy
+from xitek.grouping import Variants, over_variants
 from xitek.language import Language, Note
 from xitek.process import Episodes, Floats, Values
 from xitek.report.descriptions import capitalised, described_quantity
@@ -85,14 +86,17 @@ def weather_figures(seasons: weather.Seasons) -> Values:
     }
 
 
-def kinds_of_year(figures: Values, gains: Floats, say: Language) -> dict[str, list[KindOfYear]]:
+def kinds_of_year(
+    figures: Values, gains: Floats, variants: Variants, say: Language
+) -> dict[str, list[KindOfYear]]:
     def thirds(labels: Sequence[str], values: Floats) -> Iterator[KindOfYear]:
         cuts = np.quantile(values, [1 / 3, 2 / 3])
         low, high = (say.number(cut, int(cuts[1] < 50)) for cut in cuts)
         for rank, bounds in enumerate((f"< {low}", f"{low} – {high}", f"> {high}")):
-            own = gains[np.searchsorted(cuts, values) == rank]
+            own = gains[here := np.searchsorted(cuts, values) == rank]
             shares = float(np.mean(own > 0)), float(np.mean(own < 0))
-            yield KindOfYear(labels[rank], bounds, Estimate.of(own), *shares)
+            gain = over_variants(own, None if variants is None else variants[here])
+            yield KindOfYear(labels[rank], bounds, gain, *shares)
 
     worded = ((say(_FEATURES[name]).split(" | "), values) for name, values in figures.items())
     return {title: list(thirds(labels, values)) for (title, *labels), values in worded}

@@ -65,7 +65,7 @@ class Nitrogen(NitrogenKeys):
     wording: ClassVar = {
         "measurement_error": Note(
             "soil N {soil_n_kg_ha} kg/ha; plants {plants_pct} %; biomass {biomass_pct} %; INN "
-            "{inn}; soil water {soil_water_mm} mm"
+            "{inn}, with a bias of {inn_bias} ± {inn_bias_sd}; soil water {soil_water_mm} mm"
         ),
     }
 

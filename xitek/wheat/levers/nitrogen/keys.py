@@ -4,7 +4,9 @@ from typing import Annotated, Literal
 
 from pydantic import BeforeValidator, Field
 
+from crop_model import Crop
 from xitek.language import Note
+from xitek.process import Floats
 from xitek.wheat.calendar import season_day
 from xitek.wheat.farm import Parcel
 from xitek.wheat.keys import (
@@ -141,6 +143,10 @@ class NitrogenKeys(Lever):
     """On BA_1cm."""
     inn: InMeasurementError[Annotated[float, Field(ge=0, le=1)]] = 0.05
     """On INN."""
+    inn_bias: InMeasurementError[Annotated[float, Field(ge=-0.3, le=0.3)]] = 0
+    """What your way of reading INN is known to add to every reading."""
+    inn_bias_sd: InMeasurementError[Annotated[float, Field(ge=0, le=0.3)]] = 0.05
+    """The doubt on that bias. Each variant of the model draws its own, and keeps it."""
     soil_water_mm: InMeasurementError[Annotated[float, Field(ge=0, le=100)]] = 10
     """On reserve_eau."""
     nitrogen_eur_kg: InPrices[Annotated[Price, USUAL_PRICE]] = 1.2
@@ -194,6 +200,10 @@ class NitrogenKeys(Lever):
     def spreadings(self, parcel: Parcel) -> list[Manuring]:
         manure = self.on(parcel).manure
         return [Manuring.of(each, self.law, self.opening_day(parcel)) for each in manure]
+
+    def inn_bias_in(self, crop: Crop) -> Floats:
+        """By how much INN reads too high in each season."""
+        return self.inn_bias + self.inn_bias_sd * crop.by_season.normal("bias of INN")
 
     @property
     def dose_stages(self) -> list[str]:

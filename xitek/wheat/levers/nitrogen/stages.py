@@ -268,7 +268,7 @@ class NitrogenStages:
         return Observation(
             replace(number("INN", 0.4, 1.4, 0.05), calls_for_more=-1),
             Note("nitrogen nutrition index"),
-            lambda season: season.crop.nitrogen_index,
+            lambda season: season.crop.nitrogen_index + self.keys.inn_bias_in(season.crop),
             sd=self.keys.inn,
             decimals=2,
         )
