@@ -45,6 +45,8 @@ def test_the_weather_gives_the_rain_after_an_early_reliquat(path, days, saved):
     found = xitek.outlook(saved(wet), "2012-02-12", seen, **options)
     said = " ".join([found.next_decisions, *found.notes])
     assert "The 100 mm of rain since the reliquat are taken to have leached 30 kg" in said
+    (planned,) = xitek.plan(path, [seen | {"field": "A"}], weather=saved(wet)).fields
+    assert {term.symbol: round(term.value) for term in planned.terms}["L"] == 30
 
 
 @pytest.mark.parametrize(("tested", "keq"), [("01/02", 0.55), ("20/02", 0.1)])

@@ -258,3 +258,16 @@ def test_a_pass_that_an_ordinary_year_skips_is_provided_for_if_the_balance_has_r
     )
     assert passes(sheet, bilan=220)[-1] == ("N3", "steered", 40, 0, 80)
     assert passes(sheet, bilan=140, qt_N1=40, qt_N2=100)[-1] == ("N3", "steered", 0, 0, 40)
+
+
+def test_once_all_is_spread_the_page_says_so_and_has_no_order(sheet):
+    page = xitek.plan(sheet, [FIELD | {"qt_N1": 40, "qt_N2": 80, "qt_N3": 40}]).page()
+    assert "No dose is left to spread." in page
+    assert "To order" not in page
+
+
+def test_a_warning_on_the_rules_is_in_french(sheet):
+    sheet.write_text(RULES.replace("qt_N3 = 80", "qt_N3 = 200"), encoding="utf-8")
+    (warning,) = (note for note in xitek.plan(sheet, [FIELD], lang="fr").notes if "200" in note)
+    assert "ligne" in warning
+    assert "range" not in warning

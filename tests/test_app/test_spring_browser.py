@@ -192,3 +192,29 @@ def test_typed_fields_are_kept_and_menus_agree_with_doses_after_back(page, site)
     expect(page.locator("#sheet")).to_have_value("/national")
     expect(screen.row("Up")).to_contain_text("Apply 40 kg N/ha on 20/02")
     expect(screen.cell("Reliquat", "Down")).to_have_value("20")
+
+
+def test_a_file_dropped_on_the_grid_a_column_read_later_and_a_station(page, empty_site, tmp_path):
+    screen = Screen(page)
+    page.goto(empty_site.url("spring", "fr"))
+    expect(page.locator("#fields")).to_contain_text("votre première parcelle")
+    table = page.evaluate_handle(
+        """text => {
+          const transfer = new DataTransfer();
+          transfer.items.add(new File([text], "parcelles.csv"));
+          return transfer;
+        }""",
+        "Parcelle;Terre\nLe Bourg;craie",
+    )
+    page.dispatch_event("#fields", "drop", {"dataTransfer": table})
+    page.locator("#confirm").click()
+    page.locator('[data-read-as="Terre"]').select_option("soil")
+    expect(screen.cell("Sol", "Le Bourg")).to_have_value("craie")
+
+    header, *days = write_weather(tmp_path / "meteo.csv", "2027-03-20").read_text().splitlines()
+    rows = (f"{station},{day}" for station in ("Auneau", "Voves") for day in days)
+    (tmp_path / "meteo.csv").write_text("\n".join([f"station,{header}", *rows]))
+    screen.tab("Météo et prévisions")
+    screen.drop("weather.files", tmp_path / "meteo.csv")
+    screen.click("Voves")
+    expect(page.locator(".tabs")).to_contain_text("jusqu'au 20/03/2027")

@@ -5,7 +5,7 @@ import math
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from fnmatch import fnmatch
-from typing import Any, Self
+from typing import TYPE_CHECKING, Any, Self
 
 import numpy as np
 
@@ -13,7 +13,6 @@ import crop_model
 import rules
 from rules import Kind, Variable, Vocabulary
 from rules.names import fold
-from weather import SeasonToDate
 from xitek.advice.display import ANSWERS, FORMS, TOTAL, shown, usual_range, written
 from xitek.errors import MISTAKES, InputError
 from xitek.farm import Delay, FieldSeason, FieldTable, Work, cells_of, read_season, table_notes
@@ -32,6 +31,9 @@ from xitek.wheat.levers.nitrogen.soil_test import RELIQUAT_DAYS
 from xitek.wheat.outlook import MEASUREMENTS, RELIQUAT
 from xitek.wheat.season import FieldBook
 from xitek.wheat.site import Site
+
+if TYPE_CHECKING:
+    from weather import SeasonToDate  # which brings pandas and numba
 
 # So far past its usual range, a value is in another unit, or has day and month swapped.
 IMPLAUSIBLE_WIDTHS = 3
@@ -102,7 +104,7 @@ def read_typed(
 
 
 def with_rain_since_test(
-    season: FieldSeason, so_far: SeasonToDate, setting: Setting
+    season: FieldSeason, so_far: "SeasonToDate", setting: Setting
 ) -> FieldSeason:
     """The record with the real rain from an early reliquat to the opening of the balance."""
     test = season.measured(RELIQUAT)

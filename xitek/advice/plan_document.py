@@ -144,9 +144,13 @@ class PlanDocument:
         )
         rows = [(PRODUCTS[each.product].label, *each[1:]) for each in orders_for(self.plans)]
         notes = [Note("Doses that are done are not counted. Take off what you have in stock.")]
+        if not any(each.status is not Status.DONE for plan in self.plans for each in plan.passes):
+            notes = [Note("No dose is left to spread.")]
         if names := [p.season.field for p in self.plans if p.parcel and math.isnan(p.area_ha)]:
             notes.append(Note("These give no area, and are not counted: {names}.", names=names))
-        return Block(Note("Fertiliser left to spread"), table=[headings, *rows], notes=notes)
+        return Block(
+            Note("Fertiliser left to spread"), table=[headings, *rows] if rows else [], notes=notes
+        )
 
     def _summary(self) -> Block:
         headings = (

@@ -2,6 +2,7 @@
 
 import math
 from dataclasses import dataclass, replace
+from functools import cached_property
 from pathlib import Path
 from typing import NamedTuple, Self
 
@@ -90,9 +91,15 @@ class Suitability:
         soil = parcel.field.soil
         if any(_is_like(soil, reserve_mm) for reserve_mm in self._homes.get(parcel.kind, ())):
             return Choice(self.sheet.rules)
+        if self._is_usual:
+            return Choice(self.sheet.rules)  # the balance method is made for any field
         if (kind := (typical_soil(soil), parcel.field.previous_crop)) not in self._choices:
             self._choices[kind] = self._compare(*kind)
         return self._choices[kind]
+
+    @cached_property
+    def _is_usual(self) -> bool:
+        return is_usual(self.sheet.rules, WheatProcess(self.problem))
 
     def usual_process(self, soil: Soil) -> WheatProcess:
         """The study on that soil alone."""
@@ -105,8 +112,6 @@ class Suitability:
 
     def _compare(self, soil: Soil, previous_crop: PreviousCrop) -> Choice:
         own, seed, goal = self.sheet.rules, self.sheet.setting.study.seed, self.problem.goal
-        if is_usual(own, WheatProcess(self.problem)):
-            return Choice(own)  # the balance method is made for any field
         if soil not in self._practices:
             self._practices[soil] = practice_beside(own, self.usual_process(soil), seed)
         practice, process = self._practices[soil], self._process(soil, previous_crop)

@@ -1,26 +1,29 @@
 """The season's fertiliser plan for a farm, and the record of what was spread."""
 
+import datetime
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from rules.names import did_you_mean
+from weather import Record, read_weather, season_to_date
 from xitek.advice.display import PlainWords, practice_notes
 from xitek.advice.field_plan import FieldPlan, Order, Status, orders_for
-from xitek.advice.fields import notes_on_table, read_typed, without_old_advice
+from xitek.advice.fields import notes_on_table, read_typed, with_rain_since_test, without_old_advice
 from xitek.advice.plan_document import Part, PlanDocument
 from xitek.advice.planning import plan_seasons
 from xitek.advice.suitability import Sheet
 from xitek.errors import InputError, as_input_errors
-from xitek.farm import Fields, FieldTable, read_year
+from xitek.farm import Fields, FieldTable, field_columns, read_year, weather_columns
 from xitek.farm.amounts import PRODUCTS
 from xitek.farm.names import fertiliser_named
 from xitek.farm.record import decision_names
 from xitek.language import Language, Note, joined
 from xitek.language.labels import label
 from xitek.storage.files import check_free_file, write_file, writing_to
-from xitek.study import Study
+from xitek.study import Study, options
+from xitek.study.setting import Setting
 from xitek.wheat import WheatProcess
 from xitek.wheat.outlook import RELIQUAT
 
@@ -93,6 +96,9 @@ def plan(
     study: Study | str | Path | None = None,
     year: int | None = None,
     columns: Sequence[str] = (),
+    weather: options.Paths | None = None,
+    latitude: float | None = None,
+    station: str | None = None,
     fertiliser: str | None = None,
     insist: bool = False,
     lang: str = "en",
@@ -100,8 +106,8 @@ def plan(
     """The whole season's nitrogen under a rule file, for a farm file or a fields table.
 
     A dose on record is done. Any other is planned as `advise` would give it or, if it waits for
-    a reading, steered. `fertiliser` is the product of each pass that names none. The other
-    arguments are those of `advise_fields`.
+    a reading, steered. `fertiliser` is the product of each pass that names none. `weather`
+    gives the rain since an early reliquat. The other arguments are those of `advise_fields`.
     """
     import pandas as pd
 
@@ -113,8 +119,12 @@ def plan(
         raise InputError("this fertiliser is unknown{hint}", "fertiliser", hint=hint)
     read_typed(observations or {}, year, vocabulary)
     variables = vocabulary.variables.values()
-    table = read_year(fields, observations, year=year, columns=columns, variables=variables)
+    own = field_columns(columns, fields) if weather else columns
+    table = read_year(fields, observations, year=year, columns=own, variables=variables)
     table = without_old_advice(table)
+    if weather:
+        files, told = options.listed(weather), weather_columns(columns, fields)
+        table = _with_rain(table, read_weather(files, station, latitude, told), setting)
     plans = plan_seasons(sheet, table.seasons, insist, product)
     on_practice = practice_notes(sum(each.is_practice for each in plans))
     in_words, orders = PlainWords(WheatProcess(setting.problem), say), orders_for(plans)
@@ -127,6 +137,14 @@ def plan(
     said = tuple(map(say, (*map(_to_order, orders), *notes)))
     printed = pd.DataFrame(rows, columns=COLUMNS).astype({"nitrogen_kg_ha": float})
     return FarmPlan(printed, tuple(plans), tuple(orders), said, document, table)
+
+
+def _with_rain(table: FieldTable, record: Record, setting: Setting) -> FieldTable:
+    winter = datetime.date(table.harvest_year, 1, 1), datetime.date(table.harvest_year, 3, 31)
+    today = min(max(record.dates[-1].date(), winter[0]), winter[1])
+    so_far = season_to_date(record, today, setting.problem.climate)
+    seasons = tuple(with_rain_since_test(season, so_far, setting) for season in table.seasons)
+    return replace(table, seasons=seasons, notes=(*table.notes, *so_far.notes))
 
 
 def _rows(plan: FieldPlan, in_words: PlainWords) -> Iterator[tuple[Any, ...]]:

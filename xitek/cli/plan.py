@@ -9,7 +9,7 @@ import typer
 import xitek
 from xitek.cli.advise import HOW_TO_INSIST, Columns, Insist, Lang, Observations, pairs
 from xitek.cli.console import tell
-from xitek.cli.options import Force, RuleFile, StudyOption
+from xitek.cli.options import Force, Latitude, RuleFile, Station, StudyOption
 from xitek.language import Note
 
 
@@ -27,6 +27,11 @@ def plan(
         str | None,
         typer.Option(help='For passes that name none: "ammonitrate 27", uree or solution.'),
     ] = None,
+    weather: Annotated[
+        list[Path] | None, typer.Option(help="This winter's, for the rain since an early reliquat.")
+    ] = None,
+    latitude: Latitude = None,
+    station: Station = None,
     force: Force = False,
     study: StudyOption = None,
     columns: Columns = None,
@@ -44,6 +49,9 @@ def plan(
         fertiliser=fertiliser,
         insist=insist,
         lang=lang,
+        weather=weather,
+        latitude=latitude,
+        station=station,
     )
     if out:
         tell(Note("Wrote {file}", file=made.save(out, force)))

@@ -47,7 +47,8 @@ def french_digits(number: str) -> str:
 
 class _FrenchValues(Formatter):
     def format_field(self, value: Any, format_spec: str) -> str:
-        if hasattr(value, "template") or isinstance(value, Exception):
+        # A finding, say, is no note but reads as one.
+        if isinstance(value, Exception) or any(hasattr(v, "template") for v in (value, str(value))):
             value = in_french(value)
         elif isinstance(value, Real):
             return french_digits(format(value, format_spec))
