@@ -24,6 +24,7 @@ from xitek.wheat.levers.scouting import Scouting
 
 LEARNINGS = 4  # from as many seeds, whose spread is the noise of learning
 MOST_SEASONS = 8192  # gains are paired, so the noise of learning is the larger
+COLUMNS = ("observation", "worth_eur_ha", "se", "low_eur_ha", "high_eur_ha", "price_eur_ha")
 
 
 def observation_worth(
@@ -51,7 +52,7 @@ def observation_worth(
     ]
     found = list(counted(workers.run(tasks), LEARNINGS, Note("Valuing each observation"), progress))
 
-    def row(name: str) -> dict[str, object]:
+    def row(name: str) -> tuple[object, ...]:
         losses = np.array([each[name] for each in found])  # [learnings, seasons]
         by_learning = Estimate.of(losses.mean(axis=1))
         by_season = over_variants(
@@ -59,17 +60,11 @@ def observation_worth(
         )
         student = float(scipy.special.stdtrit(LEARNINGS - 1, 0.975))
         margin = math.hypot(student * by_learning.se, by_season.margin)
-        return {
-            "observation": name,
-            "worth_eur_ha": by_season.mean,
-            "se": math.hypot(by_learning.se, by_season.se),
-            "low_eur_ha": by_season.mean - margin,
-            "high_eur_ha": by_season.mean + margin,
-            "price_eur_ha": scouting.observations_eur_ha.get(name, 0)
-            * len(_readings(informed, name)),
-        }
+        worth, se = by_season.mean, math.hypot(by_learning.se, by_season.se)
+        price = scouting.observations_eur_ha.get(name, 0) * len(_readings(informed, name))
+        return name, worth, se, worth - margin, worth + margin, price
 
-    return pd.DataFrame([row(name) for name in names])
+    return pd.DataFrame([row(name) for name in names], columns=COLUMNS)
 
 
 def _test_seasons(search: Search, seed: int) -> Episodes:

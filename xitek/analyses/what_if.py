@@ -1,7 +1,7 @@
-"""Analyses that learn or simulate again under a change: what limits cost and tests are worth."""
+"""Analyses that learn again under a change: what a limit costs, and what a scenario asks for."""
 
 import math
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
 from typing import TypeVar
@@ -13,13 +13,12 @@ from xitek.estimate import Estimate
 from xitek.extraction.evidence import OTHER_SEEDS
 from xitek.extraction.rule_policy import RulePolicy
 from xitek.language import Note
-from xitek.learning import FixedPlan
-from xitek.process import Episodes, Floats, Policy, Stream
+from xitek.process import Episodes, Stream
 from xitek.runtime.parallel import Workers
 from xitek.runtime.progress import Progress, counted
-from xitek.scoring.playing import goal_gain, play_all, rewards_eur_ha, validation_seasons
+from xitek.scoring.playing import goal_gain, play_all, validation_seasons
 from xitek.search.constraints import Judge
-from xitek.search.pipeline import design_afresh, learn_one
+from xitek.search.pipeline import design_afresh
 from xitek.study.resolving import scenario_name
 from xitek.study.sections import Search
 from xitek.wheat import WheatProblem, WheatProcess
@@ -61,20 +60,9 @@ class WhatIf:
         alone = [replace(problem, scenarios=(scenario,)) for scenario in problem.scenarios]
         gains = self._gains_of_learning_for(alone, Note("Learning for each scenario"))
         known = [gain or Estimate(math.nan, math.nan) for gain in gains]
-        return _table("scenario", map(scenario_name, problem.scenarios), "gain_eur_ha", known)
-
-    def observation_worth(self, policy: Policy, start: FixedPlan) -> pd.DataFrame:
-        """What `policy` earns over one learned in the same way without each observation."""
-        optional = (name for lever in self.process.problem.levers for name in lever.measurements)
-        names = [name for name in optional if name in self.process.vocabulary.variables]
-        seasons = self._test_seasons
-        tasks = [
-            partial(_rewards_without, name, self.process, start, self.search, seasons)
-            for name in names
-        ]
-        full = rewards_eur_ha(self.process, policy, seasons)
-        losses = [Estimate.of(full - r) for r in self._run(tasks, Note("Valuing each observation"))]
-        return _table("observation", names, "worth_eur_ha", losses)
+        names = map(scenario_name, problem.scenarios)
+        rows = [(name, gain.mean, gain.se) for name, gain in zip(names, known, strict=True)]
+        return pd.DataFrame(rows, columns=["scenario", "gain_eur_ha", "se"])
 
     def sheets_from_other_seeds(self) -> list[rules.RuleSheet]:
         tasks = [
@@ -98,20 +86,6 @@ class WhatIf:
         return list(counted(self.workers.run(tasks), len(tasks), step, self.progress))
 
 
-def _table(key: str, names: Iterable[str], column: str, estimates: list[Estimate]) -> pd.DataFrame:
-    return pd.DataFrame(
-        {key: list(names), column: [e.mean for e in estimates], "se": [e.se for e in estimates]}
-    )
-
-
-def _goal_gain(
-    problem: WheatProblem, sheet: rules.RuleSheet, other: rules.RuleSheet, seasons: Episodes
-) -> Estimate:
-    policies = {"sheet": RulePolicy(sheet), "other": RulePolicy(other)}
-    own, theirs = play_all(WheatProcess(problem), policies, seasons).values()
-    return goal_gain(own, theirs, problem.goal)
-
-
 def _gain_of_learning_for(
     problem: WheatProblem, sheet: rules.RuleSheet, search: Search, seasons: Episodes
 ) -> Estimate | None:
@@ -120,13 +94,6 @@ def _gain_of_learning_for(
     both = sheet, design_afresh(problem, search, seasons.seed)
     if not all(judge.merit(each).meets_limits for each in both):
         return None
-    return _goal_gain(problem, max(both, key=judge.merit), sheet, seasons)
-
-
-def _rewards_without(
-    name: str, process: WheatProcess, start: FixedPlan, search: Search, seasons: Episodes
-) -> Floats:
-    problem = replace(process.problem, unmeasured=process.problem.unmeasured | {name})
-    blinded = WheatProcess(problem, process.lagrangian)
-    learned = learn_one(search.learners[0], blinded, start, search, seasons.seed)
-    return rewards_eur_ha(blinded, learned.policy, seasons)
+    policies = {"best": RulePolicy(max(both, key=judge.merit)), "own": RulePolicy(sheet)}
+    best, own = play_all(judge.process, policies, seasons).values()
+    return goal_gain(best, own, problem.goal)

@@ -10,6 +10,7 @@ import pandas as pd
 from xitek.analyses.adaptation import adapt_to_scenarios
 from xitek.analyses.alternatives import MAX_ALTERNATIVES, discover
 from xitek.analyses.assumptions import main_assumptions
+from xitek.analyses.observation_worth import observation_worth
 from xitek.analyses.regulation import regulation_cost
 from xitek.analyses.what_if import WhatIf
 from xitek.errors import InputError
@@ -30,7 +31,6 @@ from xitek.scoring.playing import play_all, validation_seasons
 from xitek.scoring.tables import MAX_ROWS_IN_MEMORY
 from xitek.search.baselines import Baselines, baselines_around, choose_variety, fixed_rules
 from xitek.search.pipeline import (
-    Learning,
     extract_for_goal,
     no_worse_than,
     run_learners,
@@ -148,7 +148,7 @@ def explored(
         assumptions=doubting(),
         regulation_cost=costing(),
         by_field=gains_by_field(played, "rules", setting.problem) if is_farm else None,
-        thorough=_thorough(what_if, learning, baselines) if wanted.thorough else None,
+        thorough=_thorough(what_if, baselines) if wanted.thorough else None,
         sensitivity=explaining() if explaining else None,
         notes=(*notes, *learning.diverged),
     )
@@ -178,9 +178,9 @@ def _load_plots() -> None:
     importlib.import_module("xitek.report.pages")
 
 
-def _thorough(what_if: WhatIf, learning: Learning, baselines: Baselines) -> Thorough:
-    is_robust = len(what_if.process.problem.scenarios) > 1
-    return Thorough(
-        what_if.observation_worth(learning.policy, baselines.plan.strategy),
-        what_if.scenario_gains() if is_robust else None,
+def _thorough(what_if: WhatIf, baselines: Baselines) -> Thorough:
+    process, start = what_if.process, baselines.plan.strategy
+    worth = observation_worth(
+        process, start, what_if.search, what_if.seed, what_if.workers, what_if.progress
     )
+    return Thorough(worth, what_if.scenario_gains() if len(process.problem.scenarios) > 1 else None)

@@ -2,7 +2,7 @@
 
 from matplotlib.figure import Figure
 
-from xitek.estimate import Estimate
+from xitek.estimate import STANDARD_ERRORS_95, Estimate
 from xitek.extraction.rule_policy import RulePolicy
 from xitek.language import Language, Note
 from xitek.language.labels import shown_name
@@ -80,16 +80,20 @@ def _fixed_on_curve_seasons(exploration: Exploration) -> float:
 
 
 def _thorough_figures(thorough: Thorough, say: Language) -> dict[str, Figure]:
+    worth = thorough.observation_worth
+    margins = (worth["high_eur_ha"] - worth["worth_eur_ha"]) / STANDARD_ERRORS_95
+    worths = zip(worth["observation"], worth["worth_eur_ha"], margins, strict=True)
+    by_scenario = () if thorough.scenario_gains is None else thorough.scenario_gains.to_numpy()
     charts = {
-        "observation_worth": (thorough.observation_worth, say("Lost without it (€/ha)")),
-        "scenario_gains": (thorough.scenario_gains, say("Gain from learning again (€/ha)")),
+        "observation_worth": (list(worths), say("Lost without it (€/ha)")),
+        "scenario_gains": (list(by_scenario), say("Gain from learning again (€/ha)")),
     }
     return {
         name: sheet_plots.bars(
-            {shown_name(n, say): Estimate(m, se) for n, m, se in table.to_numpy()}, label, say
+            {shown_name(n, say): Estimate(m, se) for n, m, se in rows}, label, say
         )
-        for name, (table, label) in charts.items()
-        if table is not None and len(table)
+        for name, (rows, label) in charts.items()
+        if rows
     }
 
 

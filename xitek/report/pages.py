@@ -45,6 +45,7 @@ def exploration_page(exploration: Exploration) -> str:
         variables=_glossary(exploration, say),
         reading_notes=_reading_notes(exploration.rules, say),
         decision_tables=tables.decision_tables(exploration.rules, say),
+        worth=tables.observation_worth(exploration, say),
         by_field=tables.by_field(exploration, say),
         chosen=shown_name(exploration.learning.chosen, say),
         replicates=_replicates(exploration, say),

@@ -1,5 +1,6 @@
 """The report's tables, as rows of finished text."""
 
+import math
 import re
 from collections.abc import Hashable, Mapping, Sequence
 from dataclasses import dataclass
@@ -45,12 +46,14 @@ class Table:
 
 
 def comparison(scored: Scored, say: Language) -> Table:
-    goal = scored.cell.problem.goal
+    """A row for each strategy. Learners that found one policy share a row."""
+    goal, strategies = scored.cell.problem.goal, scored.cell.strategies
     summary = summary_rows(scored.statistics, goal)
     is_charged = any(row["score_eur_ha"] != row["margin_eur_ha"] for row in summary.values())
 
     def shown(name: str, row: Mapping[str, float]) -> dict[str, str]:
-        cells = {say("Strategy"): shown_name(name, say)}
+        alike = (other for other, policy in strategies.items() if policy is strategies[name])
+        cells = {say("Strategy"): ", ".join(shown_name(each, say) for each in alike)}
         for baseline in (each for each in BASELINES if each in summary):
             gain = say.gain(scored.statistics[name].gains[baseline])
             cells[say(_TITLES[f"gain_vs_{baseline}"])] = "" if baseline == name else gain
@@ -77,7 +80,26 @@ def comparison(scored: Scored, say: Language) -> Table:
     )
     for rank, limit in enumerate(goal.limits, start=1):
         caption += f". {say('Limit {rank}', rank=rank)} – {described_limit(limit, say)}"
-    return Table(caption, [shown(name, row) for name, row in summary.items()])
+    rows = {id(strategies[name]): shown(name, row) for name, row in summary.items()}
+    return Table(caption, list(rows.values()))
+
+
+def observation_worth(exploration: Exploration, say: Language) -> Table | None:
+    if exploration.thorough is None or exploration.thorough.observation_worth.empty:
+        return None
+    labels = {
+        s.variable.name: s.label for d in exploration.process.declared for s in d.observations
+    }
+    rows = [
+        {
+            say("Observation"): f"{row['observation']} – {say(labels[row['observation']])}",
+            say("Worth (€/ha)"): say.number(row["worth_eur_ha"], 1, signed=True),
+            say("95 % interval"): say.span(row["low_eur_ha"], row["high_eur_ha"]),
+            say("Its price (€/ha)"): say.number(row["price_eur_ha"] or math.nan, 1),
+        }
+        for row in exploration.thorough.observation_worth.to_dict("records")
+    ]
+    return Table("", rows)
 
 
 def regrets(grid: Sequence[Scored], say: Language) -> Table:
