@@ -175,3 +175,9 @@ def test_every_connection_is_closed_so_that_windows_can_move_the_file(farm, monk
         with pytest.raises(sqlite3.ProgrammingError, match="closed"):
             database.execute("SELECT 1")
     assert [path.name for path in farm.parent.glob("farm*")] == [farm.name]
+
+
+def test_the_remarks_of_old_advice_are_not_stored(tmp_path):
+    row = {"Parcelle": "A", "qt_N1": 40, "qt_N1 pour la parcelle (kg N)": 400, "Commune": "Voves"}
+    xitek.add_to_farm(tmp_path / "farm.db", [row | {"Règle": "TOUJOURS", "Remarque": "Supposé"}])
+    assert xitek.read_farm(tmp_path / "farm.db")[0].unread == {"Commune": "Voves"}

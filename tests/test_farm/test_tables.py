@@ -304,3 +304,14 @@ def test_a_rotation_gives_the_crop_and_the_previous_one(written, years):
         {"previous_crop": "pois"},
     ]
     assert "These have no crop, and count as wheat: B." in table.notes
+
+
+@pytest.mark.parametrize(("unit", "is_asked"), [("kg/ha", True), ("kg N/ha", False), ("u", False)])
+def test_plain_kilograms_beside_a_fertiliser_are_questioned(unit, is_asked):
+    season = read_season({f"1er apport ({unit})": 150, "Produit 1er apport": "ammonitrate"})
+    assert any("as nitrogen, not product" in note for note in season.notes) == is_asked
+
+
+def test_a_year_that_was_guessed_from_a_yield_is_said():
+    table = read_year([{"Parcelle": "A", "Rendement": 85}])
+    assert table.notes == (f"These are the fields of the {coming_harvest() - 1} harvest.",)

@@ -15,9 +15,6 @@ from xitek.wheat.stages import Decision, Seen
 Shown = float | str | None
 
 FORMS = {Kind.NUMBER: Note("a number"), Kind.DATE: Note("day/month"), Kind.CHOICE: Note("a name")}
-# The headers that a plan adds to a table of fields.
-ANSWERS = {"balance_kg_ha": Note("balance_kg_ha"), "rule": Note("rule"), "note": Note("note")}
-TOTAL = Note("{name} for the field ({unit})")
 NOT_OFFICIAL = Note(
     "The terms of the balance are XITEK's own figures unless you gave them. Check them against "
     "your region's reference before this serves as an official plan."

@@ -86,10 +86,6 @@ class FieldPlan:
     def total_kg_ha(self) -> float:
         return sum(each.nitrogen_kg_ha for each in self.passes)
 
-    @property
-    def done_kg_ha(self) -> float:
-        return sum(each.nitrogen_kg_ha for each in self.passes if each.status is Status.DONE)
-
 
 class Order(NamedTuple):
     """What is left to spread of a product, in its `unit`, and as readings may lower or raise it."""

@@ -4,7 +4,6 @@ import datetime
 import math
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
-from fnmatch import fnmatch
 from typing import TYPE_CHECKING, Any, Self
 
 import numpy as np
@@ -13,14 +12,14 @@ import crop_model
 import rules
 from rules import Kind, Variable, Vocabulary
 from rules.names import fold
-from xitek.advice.display import ANSWERS, FORMS, TOTAL, shown, usual_range, written
+from xitek.advice.display import FORMS, shown, usual_range, written
 from xitek.errors import MISTAKES, InputError
 from xitek.farm import Delay, FieldSeason, FieldTable, Work, cells_of, read_season, table_notes
 from xitek.farm.parcels import farm_of, obstacle, parcel_notes, with_record
 from xitek.farm.record import Value
 from xitek.farm.schema import PREVIOUS_CROP, RAIN_SINCE_TEST, SOIL, YEAR
 from xitek.farm.varieties import variety_named, variety_notes
-from xitek.language import LANGUAGES, Language, Note
+from xitek.language import Note
 from xitek.language.labels import label
 from xitek.study.field import field_of, known_varieties
 from xitek.study.setting import Setting
@@ -118,20 +117,6 @@ def with_rain_since_test(
     return replace(
         season, description={**season.description, RAIN_SINCE_TEST: round(rain_mm.sum())}
     )
-
-
-def without_old_advice(table: FieldTable) -> FieldTable:
-    """The table without the totals, balances, rules and notes of the plan that it is, if it is."""
-    for say in map(Language, LANGUAGES):
-        answers, total = {*map(say, ANSWERS.values())}, say(TOTAL, name="*", unit="*")
-        if len(answers.intersection(headers := table.unread)) > 1:
-            old = answers | {header for header in headers if fnmatch(header, total)}
-            seasons = (
-                replace(season, unread={k: v for k, v in season.unread.items() if k not in old})
-                for season in table.seasons
-            )
-            table = replace(table, seasons=tuple(seasons))
-    return table
 
 
 def obstacle_to(season: FieldSeason, setting: Setting) -> Note | None:

@@ -15,10 +15,20 @@ from openpyxl.utils import get_column_letter
 
 from rules import Variable
 from xitek.advice.at_stage import Advised
-from xitek.advice.display import ANSWERS, NOT_OFFICIAL, TOTAL
+from xitek.advice.display import NOT_OFFICIAL
 from xitek.advice.fields import cells_as_given
 from xitek.farm import FieldTable, Work
-from xitek.farm.schema import AREA, CROP, DOSES, NAME, PREVIOUS_CROP, SOIL, header_of
+from xitek.farm.schema import (
+    ANSWERS,
+    AREA,
+    CROP,
+    DOSES,
+    NAME,
+    PREVIOUS_CROP,
+    SOIL,
+    TOTAL,
+    header_of,
+)
 from xitek.language import Language
 from xitek.language.labels import shown_name
 from xitek.sheets.workbook_writing import cell_text, fit_paper, style_header

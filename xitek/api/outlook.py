@@ -20,7 +20,6 @@ from xitek.advice.fields import (
     obstacle_to,
     read_typed,
     with_rain_since_test,
-    without_old_advice,
 )
 from xitek.advice.forecast import QUANTILES, Forecast, Forecaster, NextDecision
 from xitek.advice.next_decision import Option
@@ -220,7 +219,7 @@ def _read_fields(
         raise InputError(
             "fields: an outlook is limited to {most:,}: split the table", "fields"
         ).format(most=MAX_OUTLOOK_FIELDS)
-    return without_old_advice(table)
+    return table
 
 
 def _field_notes(forecasts: Forecasts) -> Iterator[str]:

@@ -10,7 +10,7 @@ from rules.names import did_you_mean
 from weather import Record, read_weather, season_to_date
 from xitek.advice.display import PlainWords, practice_notes
 from xitek.advice.field_plan import FieldPlan, Order, Status, orders_for
-from xitek.advice.fields import notes_on_table, read_typed, with_rain_since_test, without_old_advice
+from xitek.advice.fields import notes_on_table, read_typed, with_rain_since_test
 from xitek.advice.plan_document import Part, PlanDocument
 from xitek.advice.planning import plan_seasons
 from xitek.advice.suitability import Sheet
@@ -121,7 +121,6 @@ def plan(
     variables = vocabulary.variables.values()
     own = field_columns(columns, fields) if weather else columns
     table = read_year(fields, observations, year=year, columns=own, variables=variables)
-    table = without_old_advice(table)
     if weather:
         files, told = options.listed(weather), weather_columns(columns, fields)
         table = _with_rain(table, read_weather(files, station, latitude, told), setting)

@@ -15,7 +15,7 @@ from starlette.responses import JSONResponse, Response
 
 import xitek
 from xitek.advice.display import NOT_OFFICIAL
-from xitek.advice.fields import notes_on_table, with_rain_since_test, without_old_advice
+from xitek.advice.fields import notes_on_table, with_rain_since_test
 from xitek.api.plan import FarmPlan
 from xitek.app.ask import READING_KEYS
 from xitek.app.context import MOST_UPLOAD_BYTES, Context, download, link, route
@@ -277,7 +277,7 @@ def _dropped(screen: Screen, sent: Sent) -> FieldTable:
     if table.assumed_year == coming_harvest() != screen.choices.year:
         table = read(screen.choices.year)
     _check_count(table.seasons, table.harvest_year)
-    return without_old_advice(table)
+    return table
 
 
 def preview(screen: Screen, sent: Sent) -> Response:

@@ -9,16 +9,13 @@ import typer
 
 import xitek
 from xitek.cli.console import tell
-from xitek.cli.options import Force, RuleFile, StudyOption
+from xitek.cli.options import Fields, Force, Lang, RuleFile, StudyOption
 from xitek.errors import InputError
 from xitek.language import Note
 
 Observations = Annotated[
     list[str] | None,
     typer.Argument(metavar="NAME=VALUE...", help="Such as reliquat=45 J_1cm=28/03 sol=craie."),
-]
-FieldsOption = Annotated[
-    Path | None, typer.Option("--fields", help="A farm file, or a table with a row a field.")
 ]
 Columns = Annotated[
     list[str] | None,
@@ -28,7 +25,6 @@ Insist = Annotated[
     bool,
     typer.Option("--insist", help="Follow learned rules even on fields where they would lose."),
 ]
-Lang = Annotated[str, typer.Option(help="en or fr.")]
 HOW_TO_INSIST = Note("To follow the rules in place of practice, add --insist.")
 
 
@@ -36,7 +32,7 @@ def advise(
     rules: RuleFile,
     stage: Annotated[str, typer.Option(help="Such as semis, N1, N2, N3 or recolte.")],
     observations: Observations = None,
-    fields: FieldsOption = None,
+    fields: Fields = None,
     out: Annotated[
         Path | None, typer.Option(help="With --fields: a workbook (.xlsx) or a .csv to write.")
     ] = None,

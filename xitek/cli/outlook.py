@@ -8,7 +8,7 @@ from typer import Option
 
 import xitek
 from xitek.cli import options
-from xitek.cli.advise import HOW_TO_INSIST, FieldsOption, Insist, Lang, Observations, pairs
+from xitek.cli.advise import HOW_TO_INSIST, Insist, Observations, pairs
 from xitek.cli.bars import progress_bars
 from xitek.cli.console import tell
 
@@ -22,7 +22,7 @@ def outlook(
         str | None, Option(help="That continues the weather. By default, fitted on the file.")
     ] = None,
     rules: Annotated[Path | None, Option(help="They decide the stages still to come.")] = None,
-    fields: FieldsOption = None,
+    fields: options.Fields = None,
     sowing: Annotated[
         str | None, Option(help="Day/month. By default 15/10, or the rules'.")
     ] = None,
@@ -44,7 +44,7 @@ def outlook(
     seasons: Annotated[int, Option(help="Generated continuations.")] = 1000,
     seed: options.Seed = None,
     insist: Insist = False,
-    lang: Lang = "en",
+    lang: options.Lang = "en",
     out: Annotated[
         Path | None, Option(help="A folder for the plot, the decisions and all their options.")
     ] = None,

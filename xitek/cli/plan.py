@@ -7,9 +7,9 @@ from typing import Annotated
 import typer
 
 import xitek
-from xitek.cli.advise import HOW_TO_INSIST, Columns, Insist, Lang, Observations, pairs
+from xitek.cli.advise import HOW_TO_INSIST, Columns, Insist, Observations, pairs
 from xitek.cli.console import tell
-from xitek.cli.options import Force, Latitude, RuleFile, Station, StudyOption
+from xitek.cli.options import Force, Lang, Latitude, RuleFile, Station, StudyOption
 from xitek.language import Note
 
 

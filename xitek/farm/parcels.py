@@ -26,6 +26,7 @@ from xitek.farm.schema import (
     RAIN_SINCE_TEST,
     RESERVE,
     SOIL,
+    column_named,
     usual_ranges,
 )
 from xitek.language import Note
@@ -58,7 +59,7 @@ def obstacle(season: FieldSeason, usual: crop_model.Field | None = None) -> Note
         return Note("Its crop is not winter wheat: {crop}.", crop=crop)
     for column in (column for column in season.unread if column.split(" (")[0] in COLUMNS):
         note = Note('Its {column}, "{text}", cannot be used: correct it or empty it.')
-        return note.format(column=column, text=season.unread[column][:60])
+        return note.format(column=column_named(column), text=season.unread[column][:60])
     for each in (each for each in season.work(Work.ORGANIC) if each.amount):
         if each.product not in FRENCH_NAMES and not {"n_kg_t", "keq"} <= dict(each.analysis).keys():
             return Note(
@@ -222,7 +223,7 @@ def _notes_on_soil_test(season: FieldSeason, parcel: Parcel, keys: Nitrogen) -> 
     ):
         yield Note(
             "Rain may have leached part of the reliquat of {day}: give {column} to correct it."
-        ).format(day=day_month(taken.opening_day), column=RAIN_SINCE_TEST)
+        ).format(day=day_month(taken.opening_day), column=column_named(RAIN_SINCE_TEST))
     if (
         test
         and test.layer_cm

@@ -4,6 +4,7 @@ import datetime
 from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
+from fnmatch import fnmatch
 from functools import cache
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, TypeAlias
@@ -29,7 +30,7 @@ from xitek.farm.schema import (
 )
 from xitek.farm.sheets import Row, rows_of_file, rows_of_records, some
 from xitek.farm.store import is_farm_file, open_farm
-from xitek.language import Note
+from xitek.language import LANGUAGES, Language, Note
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -87,7 +88,7 @@ def read_fields(
         with open_farm(Path(fields)) as farm:
             seasons = farm.seasons(known=known)
         check_held(None, seasons, fields)
-        return FieldTable(tuple(seasons))
+        return _without_old_advice(FieldTable(tuple(seasons)))
     if isinstance(fields, str | Path):
         source, rows = str(fields), rows_of_file(Path(fields), known, columns, notes)
     else:
@@ -115,7 +116,22 @@ def read_fields(
         if each.unread.keys() & cells_of(replace(each, unread={})):
             # The fault is in one of several parts of a cell, such as a layer: it is refused.
             read_fields(fields, year=year, columns=columns, variables=variables)
-    return FieldTable(tuple(map(reconciled, by_key.values())), tuple(notes), assumed)
+    table = FieldTable(tuple(map(reconciled, by_key.values())), tuple(notes), assumed)
+    return _without_old_advice(table)
+
+
+def _without_old_advice(table: FieldTable) -> FieldTable:
+    """The table without the totals, balances, rules and notes of the advice that it holds."""
+    for say in map(Language, LANGUAGES) if len(headers := table.unread) > 1 else ():
+        answers, total = {*map(say, schema.ANSWERS.values())}, say(schema.TOTAL, name="*", unit="*")
+        if len(answers.intersection(headers)) > 1:
+            old = answers | {header for header in headers if fnmatch(header, total)}
+            seasons = (
+                replace(season, unread={k: v for k, v in season.unread.items() if k not in old})
+                for season in table.seasons
+            )
+            return replace(table, seasons=tuple(seasons))
+    return table
 
 
 def read_season(
@@ -160,7 +176,7 @@ def read_year(
     notes = [*table.notes]
     if 0 < len(blank := [s.field for s in seasons if CROP not in s.description]) < len(seasons):
         notes.append(Note("These have no crop, and count as wheat: {names}.", names=some(blank)))
-    if len(seasons) < len(table.seasons) or year not in (coming_harvest(), table.assumed_year):
+    if len(seasons) < len(table.seasons) or year != coming_harvest():
         notes.append(Note("These are the fields of the {year} harvest.", year=str(year)))
     present = {season.field.casefold() for season in seasons}
     if absent := {s.field: None for s in table.seasons if s.field.casefold() not in present}:
@@ -208,7 +224,9 @@ def _own_year(row: Row) -> int | None:
         text = row.layout.text(YEAR, row.texts)
         return checked_year(cells.read_year(text)) if text else None
     except InputError as cause:
-        said = Note("{name} = {text}: {cause}", name=YEAR, text=text[:60], cause=cause)
+        said = Note(
+            "{name} = {text}: {cause}", name=schema.column_named(YEAR), text=text[:60], cause=cause
+        )
         raise error_at(row.place, row.layout.name(row.texts), said) from None
 
 

@@ -74,6 +74,7 @@ def season_of(
     description = {name: values.pop(name) for name in schema.DESCRIPTION if name in values}
     operations = [*_staged(values), *(each for each in found if isinstance(each, Operation))]
     notes = [each for each in found if isinstance(each, Note)]
+    notes += _doubts_on_kilograms(cells, values)
     measurements = [each for each in found if isinstance(each, Measurement)]
     if layer := values.pop(HORIZON, None):
         measurements = [
@@ -96,6 +97,17 @@ def season_of(
         tuple(notes),
         place,
     )
+
+
+def _doubts_on_kilograms(cells: Sequence[Cell], values: dict[str, Any]) -> Iterator[Note]:
+    """Beside a fertiliser's name, plain kilograms may have been meant as product."""
+    for heading, text in cells:
+        name = heading.column.name if heading.column else ""
+        if name.startswith("qt_") and name in values and f"engrais_{name[3:]}" in values:
+            unit = text.lstrip("0123456789., ") or heading.unit
+            if fold(unit) in ("kg", "kgha"):
+                note = Note('The {amount:g} kg under "{header}" are read as nitrogen, not product.')
+                yield note.format(amount=values[name], header=heading.text)
 
 
 def _without_needless_none(operations: Sequence[Operation]) -> list[Operation]:

@@ -8,6 +8,7 @@ from xitek.farm.cells import words
 from xitek.farm.columns import Column, Holds, Schema
 from xitek.farm.operations import ANALYSIS, NITROGEN_UNIT, names_a_product
 from xitek.farm.record import MILESTONES, Work, decision_names
+from xitek.language import Note
 from xitek.wheat.keys import Usual
 from xitek.wheat.levers import LEVERS
 
@@ -38,6 +39,10 @@ NOT_STORED = (
 # What a field keeps from year to year, and what it keeps from one wheat to the next.
 LASTING = (AREA, SOIL, RESERVE, "irrigation_nitrate_mg_l")
 LASTING_IN_WHEAT = (OBJECTIVE, "cau", "aims_at_protein", "Mh", "Rf")
+
+# The headers that advice adds to a fields table, and that are not read back.
+ANSWERS = {"balance_kg_ha": Note("balance_kg_ha"), "rule": Note("rule"), "note": Note("note")}
+TOTAL = Note("{name} for the field ({unit})")
 
 STAGES = {
     "semis": Work.SOWING,
@@ -225,6 +230,11 @@ def header_of(name: str, lang: str) -> str:
         + column.headers[0][1:]
         + (f" ({column.unit})" if column.holds is Holds.NUMBER and column.unit else "")
     )
+
+
+def column_named(name: str) -> Note:
+    """A column in a message, under its header in the reader's language."""
+    return Note(name, header_of(name, "fr"))
 
 
 def schema_with(variables: Iterable[Variable] = ()) -> Schema:

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import pandas as pd
 
 import rules
-from xitek.advice.fields import cells_as_given, without_old_advice
+from xitek.advice.fields import cells_as_given
 from xitek.app.editing.form import shown, study_form
 from xitek.app.editing.workbench import Workbench
 from xitek.farm import Fields, read_year
@@ -43,7 +43,7 @@ class FieldColumn:
 def field_cells(fields: Fields, lang: str = "en") -> list[dict[str, str]]:
     """Each row's filled cells as text, by column. `advise_fields` and `outlook` take them back."""
     table, say = read_year(fields), Language(lang)
-    rows = (cells_as_given(season, table) for season in without_old_advice(table).seasons)
+    rows = (cells_as_given(season, table) for season in table.seasons)
     return [{name: shown(cell, say) for name, cell in row.items()} for row in rows]
 
 
