@@ -92,7 +92,7 @@ def explored(
     test_seasons = Episodes(seed, Stream.TEST, 0, search.test_seasons)
     bare, effort = solution.strategy.sheet, search.effort
     costing = workers.start(partial(regulation_cost, priced, bare, test_seasons, effort))
-    few = seasons_for(seed, Stream.TEST, min(effort, 1) / 4)
+    few = seasons_for(seed, Stream.TEST, 1 / 4 if effort > 0.5 else 1 / 8)
     doubting = workers.start(
         partial(main_assumptions, priced.problem, bare, baselines.practice, few)
     )

@@ -6,7 +6,7 @@ from dataclasses import replace
 from typing import Any
 
 import weather
-from crop_model import Parameters
+from crop_model import VARIETIES, Parameters
 from xitek.errors import InputError
 from xitek.language import Language
 from xitek.storage.parameters import load_parameters, parameters_table
@@ -15,6 +15,7 @@ from xitek.study.reading import study_of
 from xitek.study.resolving import CURRENT
 from xitek.study.setting import Setting
 from xitek.study.writing import inline
+from xitek.wheat import WheatProblem
 
 LEARNED = "learned_rules"  # their fingerprint, or "" for a user's rules
 _NOT_THE_QUESTION = {"name", "question", "seed", "search", "xitek_version", "format_version"}
@@ -42,18 +43,26 @@ def _content(setting: Setting) -> dict[str, Any]:
     content = setting.study.model_dump(exclude_none=True, exclude={"current_rules"})
     scenarios = () if problem.scenarios == (None,) else problem.scenarios
     content["weather"] = {"climate": problem.climate, "scenarios": scenarios}
-    own = _for_fields(problem.parameters)
+    own = _for_fields(problem)
     if content["field"].pop("parameters", None) and own != load_parameters():
         content["field"]["parameters"] = own
     return content
 
 
-def _for_fields(parameters: Parameters) -> Parameters:
-    """Without the terms of sites, which serve trials alone."""
-    variants = parameters.variants and {
-        name: own for name, own in parameters.variants.items() if not name.startswith("sites.")
+def _for_fields(problem: WheatProblem) -> Parameters:
+    """The parameters, less what serves trials alone, so that they fit in a spreadsheet's cell."""
+    parameters, shipped = replace(problem.parameters, sites={}), load_parameters().variants or {}
+    if parameters.variants is None:
+        return parameters
+    varieties = (*VARIETIES, *(each.name for each in problem.farm.varieties))
+    sown = tuple(f"varieties.{name}.".casefold() for name in varieties)
+    own = {
+        name: departures
+        for name, departures in parameters.variants.items()
+        if not name.startswith(("trial_defaults.", "sites.", "varieties."))
+        or name.casefold().startswith(sown)
     }
-    return replace(parameters, sites={}, variants=variants)
+    return replace(parameters, variants={**shipped, **own})
 
 
 def _climate(climate: weather.Climate) -> str | dict[str, Any]:
