@@ -229,7 +229,7 @@ def _regulation_lines(
         return
     changes = (
         f"{say(each.label)} {say.number(cost.changes[name], each.decimals, True)} "
-        + ("pt" if each.usual.unit == "%" else each.usual.unit)
+        f"{each.usual.unit.replace('%', 'pt')}".rstrip()
         for name, each in problem.reported_outcomes.items()
         if each.headline and round(cost.changes[name], each.decimals)
     )
