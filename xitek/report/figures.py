@@ -1,5 +1,7 @@
 """The plots that each report holds, by name."""
 
+from typing import Any
+
 from matplotlib.figure import Figure
 
 from xitek.estimate import STANDARD_ERRORS_95, Estimate
@@ -84,7 +86,7 @@ def _thorough_figures(thorough: Thorough, say: Language) -> dict[str, Figure]:
     margins = (worth["high_eur_ha"] - worth["worth_eur_ha"]) / STANDARD_ERRORS_95
     worths = zip(worth["observation"], worth["worth_eur_ha"], margins, strict=True)
     by_scenario = () if thorough.scenario_gains is None else thorough.scenario_gains.to_numpy()
-    charts = {
+    charts: dict[str, tuple[list[Any], str]] = {
         "observation_worth": (list(worths), say("Lost without it (€/ha)")),
         "scenario_gains": (list(by_scenario), say("Gain from learning again (€/ha)")),
     }
