@@ -48,7 +48,7 @@ def test_the_fixed_plan_is_the_known_one(shop):
 )
 def test_cmac_learners_follow_a_forecast_in_any_unit(shop, name, share, unit):
     process = shop(unit)
-    learned = learn(name, process, seed=0, episodes=60_000)
+    learned = learn(name, process, seed=0, episodes=100_000)
     assert gain(process, learned.policy) / unit > share * 80
 
 

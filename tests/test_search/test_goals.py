@@ -7,6 +7,7 @@ import pytest
 
 import rules
 import xitek
+from rules.monotony import shapes_of
 from xitek.scoring.playing import meets_limits, play_one, validation_seasons
 from xitek.search.baselines import choose_variety, fixed_rules
 from xitek.study.reading import built_in_names
@@ -47,6 +48,7 @@ def test_each_built_in_study_meets_its_limits_and_keeps_up_with_the_fixed_plan(n
     assert row(exploration).gain_vs_fixed >= -1e-9
     sown = [varieties_sown(s) for s in (exploration.rules, *exploration.baselines.sheets.values())]
     assert sown == [sown[0][:1]] * len(sown)
+    assert all(shape.is_monotone for shape in shapes_of(exploration.rules))
 
 
 @pytest.mark.parametrize(
@@ -81,11 +83,14 @@ def test_dearer_nitrogen_lowers_the_dose():
 
 @pytest.mark.slow
 def test_a_protein_limit_raises_the_late_dose_and_costs_money():
-    limited, free = explored("milling-protein"), explored("default")
+    one_variety = xitek.revise("milling-protein", field={"varieties": ["Rubisko"]})
+    limited = xitek.explore(one_variety, **SMALL)
+    free = xitek.explore(xitek.revise(one_variety, goal={"limits": []}), **SMALL)
     late = [run.played["rules"].known["qt_N3"].mean() for run in (limited, free)]
     assert late[0] > late[1] + 5
     (cost,) = limited.limit_costs_eur_ha
-    assert cost.mean == pytest.approx(row(free).score_eur_ha - row(limited).score_eur_ha)
+    # The search behind the cost has no practice to start from, so it ends a little apart.
+    assert cost.mean == pytest.approx(row(free).score_eur_ha - row(limited).score_eur_ha, abs=5)
     assert cost.mean > 0
 
 
@@ -144,7 +149,7 @@ def test_rules_that_lose_to_a_baseline_give_way_to_it(monkeypatch):
     monkeypatch.setattr("xitek.search.pipeline.extract_sheet", starved)
     run = xitek.explore(**SMALL | {"effort": 0.01})
     assert run.verdict[0].startswith("Learning found nothing clearly better than")
-    assert min(row(run).gain_vs_fixed, row(run).gain_vs_practice) == pytest.approx(0, abs=1)
+    assert 0 in (row(run).gain_vs_fixed, row(run).gain_vs_practice)
     assert row(run).gain_vs_fixed >= 0
 
 

@@ -7,7 +7,7 @@ from typing import Any
 
 import rules
 from rules import Action, RuleSheet, Variable
-from rules.fitting import neighbours, tune_rules
+from rules.fitting import grow_rules, neighbours, tune_rules
 from xitek.extraction.evaluator import SheetEvaluator, seasons_for
 from xitek.extraction.pruning import keeps_direction, plainly_worded
 from xitek.extraction.responses import simulated_cases
@@ -22,14 +22,17 @@ SETTLED_EUR_HA = 1.0  # a sweep that gains less is the last
 
 
 def polish_sheet(
-    process: Process[Any], sheet: RuleSheet, seed: int, effort: float = 1.0
+    process: Process[Any], sheet: RuleSheet, seed: int, effort: float = 1.0, max_rules: int = 0
 ) -> RuleSheet:
-    """Tune thresholds, decisions and coefficients, adding no rule. Ranges are dropped."""
+    """The sheet with its thresholds, decisions and coefficients tuned, and without ranges.
+
+    A single stage that has fewer than `max_rules` rules may gain one at each sweep.
+    """
     seasons = seasons_for(seed, Stream.TRAINING, effort / 2)
     training = SheetEvaluator(process, seasons, workable(sheet))
     for _ in range(MAX_SWEEPS):
         gain = sum(
-            _tune_stage(training, stage) + climb(training, stage)
+            _tune_stage(training, stage, max_rules) + climb(training, stage)
             for stage in training.due_stages()[::-1]
         )
         if gain + transfer_amounts(training) < SETTLED_EUR_HA:
@@ -50,12 +53,14 @@ def _adopt_if_better(training: SheetEvaluator, rival: RuleSheet) -> float:
     return training.adopt_if_it_gains(rival, WORTH_A_MOVE_EUR_HA)
 
 
-def _tune_stage(training: SheetEvaluator, stage: int) -> float:
+def _tune_stage(training: SheetEvaluator, stage: int, max_rules: int) -> float:
     """Decisions that each pay may not pay together: they are then moved one at a time."""
     cases = simulated_cases(training, stage, free_formulas=False)
     held = training.sheet.stages[stage]
     tuned = tune_rules(cases, held)
     rivals = [tuned]
+    if len(tuned) < max_rules and not training.sheet.vocabulary.stages[stage].clock:
+        rivals.insert(0, grow_rules(cases, len(tuned) + 1, tuned)[-1])
     if len(tuned) == len(held) and len(cases.responses) > 1:
         rivals += [
             tuple(old.with_action(new.actions[i]) for old, new in zip(held, tuned, strict=True))

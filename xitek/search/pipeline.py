@@ -7,6 +7,7 @@ from typing import Any
 
 import rules
 from rules.fitting import nearby_actions
+from rules.monotony import shapes_of
 from xitek.extraction import add_ranges, extract_sheet, polish_sheet, prune_sheet
 from xitek.extraction.evaluator import SheetEvaluator, seasons_for
 from xitek.extraction.polishing import workable
@@ -24,7 +25,7 @@ from xitek.learning import (
 )
 from xitek.learning.learners import EVALUATION_EPISODES, learn_together, sharing_groups
 from xitek.learning.settings import Settings
-from xitek.process import Episodes, Policy, Process, ReadsEverything, Stream
+from xitek.process import BATCH, Episodes, Policy, Process, ReadsEverything, Stream
 from xitek.runtime.parallel import Workers
 from xitek.runtime.progress import Progress, Silent
 from xitek.scoring.playing import (
@@ -35,7 +36,7 @@ from xitek.scoring.playing import (
     rewards_eur_ha,
     validation_seasons,
 )
-from xitek.search.baselines import REFINING_EFFORT, choose_variety, fixed_rules
+from xitek.search.baselines import REFINING_EFFORT, fixed_rules, seek_fixed_plan
 from xitek.search.constraints import Judge, Move, Solution, climb, merit_of, seek_goal
 from xitek.study.sections import Search
 from xitek.wheat import WheatProblem, WheatProcess
@@ -47,6 +48,7 @@ OVERRIDE_EUR_HA = 8.0
 # What a shorter sheet may lose to the learned policy: so much, or that share of its gain over
 # the better baseline.
 BREVITY_EUR_HA, BREVITY_SHARE = 0.8, 0.07
+ROOM_TO_SPARE = 0.5  # under every limit, in swings of its measure
 UNSEEN_VALIDATION = 2**20  # the first of the validation seasons that no search reaches
 
 
@@ -140,9 +142,46 @@ def extract_for_goal(
         # The fixed plan's passes may suit a limit better than those that were learned.
         rival = polish_for_goal(process, fixed, seed, search.effort)
         solution = max(solution, rival, key=lambda candidate: candidate.merit)
+        if min(solution.merit.slacks) > ROOM_TO_SPARE:
+            solution = max(solution, _mixed(judge, solution, search, seed), key=lambda s: s.merit)
         sheet = climb(solution.strategy.sheet, _moves, _moved, judge.merit)
         solution = replace(solution, strategy=RulePolicy(sheet), merit=judge.merit(sheet))
     return solution
+
+
+def _mixed(
+    judge: Judge, solution: Solution[RulePolicy], search: Search, seed: int
+) -> Solution[RulePolicy]:
+    """The rules grown to use the room that they leave under a limit.
+
+    A rule that takes a dear precaution only in some seasons earns next to nothing at the limit's
+    price, so pruning drops it. Here rules are kept for what they add to the goal itself.
+    """
+
+    def improve(priced: WheatProcess, policy: RulePolicy) -> RulePolicy:
+        charged, effort = charging_overrides(priced), search.effort * REFINING_EFFORT
+        return RulePolicy(polish_sheet(charged, policy.sheet, seed, effort, search.max_rules))
+
+    priced = judge.process.with_lagrangian(solution.lagrangian)
+    grown = seek_goal(priced, improve(priced, solution.strategy), improve, judge.seasons)
+    sheet = grown.strategy.sheet
+    cases = SheetEvaluator(priced, replace(judge.seasons, count=BATCH), sheet)
+
+    def is_as_good(rival: rules.RuleSheet) -> bool:
+        merit, held = judge.merit(rival), judge.merit(sheet)
+        loses_little = merit.value_eur_ha > held.value_eur_ha - BREVITY_EUR_HA
+        return merit.meets_limits and loses_little and keeps_direction(rival, sheet)
+
+    for stage in cases.due_stages():
+        while True:
+            shorter = rules.shorter(sheet.stages[stage], sheet.vocabulary, cases.known(stage))
+            rivals = (
+                sheet.with_stage(stage, held) for held in shorter if held != sheet.stages[stage]
+            )
+            if not (fit := [rival for rival in rivals if is_as_good(rival)]):
+                break
+            sheet = max(fit, key=judge.merit)
+    return replace(grown, strategy=RulePolicy(sheet), merit=judge.merit(sheet))
 
 
 def _moves(sheet: rules.RuleSheet) -> Iterator[Move]:
@@ -172,10 +211,12 @@ def no_worse_than(
 ) -> Solution[RulePolicy]:
     """The learned rules if they clearly beat the baselines, or else the best baseline.
 
-    The rules were chosen on validation seasons, which flatter them, so later ones are used.
+    The rules were chosen on validation seasons, which flatter them, so later ones are used. A
+    baseline whose dose can fall as the balance rises is never printed as the rules.
     """
     goal, seasons = process.problem.goal, validation_seasons(seed, effort)
-    policies = [*map(RulePolicy, baselines), solution.strategy]
+    sound = (sheet for sheet in baselines if all(shape.is_monotone for shape in shapes_of(sheet)))
+    policies = [*map(RulePolicy, sound), solution.strategy]
     named = {str(rank): policy for rank, policy in enumerate(policies)}
     played = list(play_all(process, named, replace(seasons, first=UNSEEN_VALIDATION)).values())
     compliance = [0 if meets_limits(p, goal) else merit_of(p, goal).compliance for p in played]
@@ -270,9 +311,12 @@ def _with_varieties(
 
 
 def design_afresh(problem: WheatProblem, search: Search, seed: int) -> rules.RuleSheet:
-    """The whole search as one task, for analyses that ask "what if we had learned otherwise?"."""
-    free = WheatProcess(replace(problem, searched_varieties=()))
-    process, plan = choose_variety(free, seed, search.effort)
+    """The whole search as one task, for analyses that ask "what if we had learned otherwise?".
+
+    The problem keeps the variety that was chosen, so that the answer does not rest on a ranking.
+    """
+    process = WheatProcess(problem)
+    plan = seek_fixed_plan(process, seed, search.effort)
     process = process.with_lagrangian(plan.lagrangian)
     learning = run_learners(process, plan.strategy, search, seed, Workers(), Silent())
     fixed = fixed_rules(process, plan.strategy)
