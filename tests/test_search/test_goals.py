@@ -104,6 +104,15 @@ def test_a_tighter_limit_never_earns_more_and_binds_the_baselines_too():
     assert tight < loose < free
 
 
+@pytest.mark.slow
+def test_rules_take_a_dear_precaution_only_where_a_limit_needs_it():
+    run = xitek.explore("catchment", **SMALL | {"effort": 0.25})
+    assert meets_limits(run.played["rules"], run.setting.study.goal)
+    covers = run.seasons.assign(is_sown=run.seasons.couvert == "seme").groupby("strategy").is_sown
+    assert covers.mean()["rules"] < 0.9 < covers.mean()["fixed"]
+    assert row(run).gain_vs_fixed > 5
+
+
 def test_the_risk_goal_does_not_lower_the_worst_decile():
     careful, usual = row(with_goal(worst_share=0.1)), row(explored("default"))
     assert careful.goal_eur_ha == careful.score_worst_decile_eur_ha
