@@ -8,6 +8,7 @@ from typing import Any
 import rules
 from rules.fitting import nearby_actions
 from rules.monotony import shapes_of
+from xitek.estimate import Estimate
 from xitek.extraction import add_ranges, extract_sheet, polish_sheet, prune_sheet
 from xitek.extraction.evaluator import SheetEvaluator, seasons_for
 from xitek.extraction.polishing import workable
@@ -29,7 +30,6 @@ from xitek.process import BATCH, Episodes, Policy, Process, ReadsEverything, Str
 from xitek.runtime.parallel import Workers
 from xitek.runtime.progress import Progress, Silent
 from xitek.scoring.playing import (
-    goal_gain,
     meets_limits,
     play_all,
     play_one,
@@ -49,7 +49,8 @@ OVERRIDE_EUR_HA = 8.0
 # the better baseline.
 BREVITY_EUR_HA, BREVITY_SHARE = 0.8, 0.07
 ROOM_TO_SPARE = 0.5  # under every limit, in swings of its measure
-UNSEEN_VALIDATION = 2**20  # the first of the validation seasons that no search reaches
+# Validation seasons that no search reaches, and that meet every variant of the model equally.
+UNSEEN_SEASONS = Episodes(0, Stream.VALIDATION, 200 * 5120, 5120)
 
 
 @dataclass(frozen=True)
@@ -218,11 +219,12 @@ def no_worse_than(
     sound = (sheet for sheet in baselines if all(shape.is_monotone for shape in shapes_of(sheet)))
     policies = [*map(RulePolicy, sound), solution.strategy]
     named = {str(rank): policy for rank, policy in enumerate(policies)}
-    played = list(play_all(process, named, replace(seasons, first=UNSEEN_VALIDATION)).values())
+    played = list(play_all(process, named, replace(UNSEEN_SEASONS, seed=seed)).values())
     compliance = [0 if meets_limits(p, goal) else merit_of(p, goal).compliance for p in played]
-    best = 0
+    values, best = [goal.value_eur_ha(each.score_eur_ha) for each in played], 0
     for rival in range(1, len(policies)):
-        earns_more = goal_gain(played[rival], played[best], goal).exceeds(0)
+        # Test seasons meet the same variants, so only the sampling of seasons is in doubt here.
+        earns_more = Estimate.of(values[rival] - values[best]).exceeds(0)
         if (compliance[rival], earns_more) > (compliance[best], False):
             best = rival
     if (kept := policies[best]) is solution.strategy:
