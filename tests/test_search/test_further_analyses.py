@@ -40,7 +40,7 @@ def test_a_thorough_and_robust_exploration(tmp_path):
     options = SMALL | {"effort": 0.2, "lang": "fr", "out": tmp_path}
     run = xitek.explore(study, scenarios=scenarios, thorough=True, **options)
     worth = run.thorough.observation_worth.set_index("observation").worth_eur_ha
-    assert worth["N_sol"] > worth["humidite"] + 1
+    assert worth["N_sol"] > 0.3 > abs(worth["humidite"])  # grain moisture is seen too late
     assert list(run.thorough.scenario_gains.scenario) == scenarios
     assert run.evidence.found_again.between(0, 4).all()
     exported = xitek.export_rules(tmp_path / "rules.txt", tmp_path / "review.csv")
