@@ -17,10 +17,11 @@ from typing import Any
 
 import numpy as np
 
-from xitek.learning import LEARNERS, CurvePoint, FixedPlan, best_fixed_plan, learn
+from xitek.learning import LEARNERS, CurvePoint, FixedPlan, learn
 from xitek.learning.settings import DEFAULT_LEARNERS
 from xitek.learning.training import CURVE_BATCHES
 from xitek.process import BATCH, Episodes, Floats, Policy, Position, Stream, Values, begin, rollout
+from xitek.search.baselines import choose_variety
 from xitek.study import load_study
 from xitek.wheat import WheatProcess
 
@@ -37,12 +38,12 @@ class Contest:
     def __init__(self, study: str, seed: int) -> None:
         self.study = study
         self.seed = seed
-        self.process = WheatProcess(load_study(study).problem())
+        self.process, plan = choose_variety(WheatProcess(load_study(study).problem()), seed, 1)
         # Seasons are drawn here, so that the first learner timed does not pay for all.
         self.training = self.seasons(Stream.TRAINING, TUNING_BATCHES)
         self.validation = self.seasons(Stream.VALIDATION, CURVE_BATCHES)
         self._test = self.seasons(Stream.TEST, TEST_BATCHES)
-        self.fixed = best_fixed_plan(self.process, seed)
+        self.fixed = plan.strategy
         self._fixed_on_validation = self.scores(self.fixed, self.validation).mean()
         self._fixed_on_test = self.scores(self.fixed, self._test)
 
