@@ -67,6 +67,8 @@ class Readings:
     lodged_fraction = StateRow()
     leached_n_kg_ha = StateRow()
     drained_mm = StateRow()
+    unmet_demand_mm = StateRow()
+    hot_filling_days = StateRow()  # above 25 °C, from anthesis to maturity
 
     @property
     def by_season(self) -> ByVariant:

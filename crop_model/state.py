@@ -122,6 +122,7 @@ class State:
     water_received_mm: Real
     evaporated_mm: Real
     transpired_mm: Real
+    unmet_demand_mm: Real  # what the canopy would have transpired besides, given enough water
     drained_mm: Real
     risen_mm: Real
 
@@ -152,6 +153,7 @@ class State:
     grains_m2: Real
     filling_growth_g_m2: Real
     attainable_weight_share: Real
+    hot_filling_days: Real
     grain_g_m2: Real
     grain_n_kg_ha: Real
     grain_moisture_pct: Real

@@ -12,11 +12,13 @@ from crop_model.engine.maths import (
     maximum,
     minimum,
     ramp,
+    where,
 )
 from crop_model.processes.stages import after, between
 from crop_model.state import OneSeason, Real
 
 EAR_ONSET_SPAN = Real(0.05)  # of elongation: the shoots of a field do not all start together
+HOT_DAY_C = Real(25.0)  # agronomists' "jour échaudant"
 
 
 class GrainSet(NamedTuple):
@@ -121,6 +123,8 @@ def fill_grains(season: OneSeason, grain: GrainFilling) -> None:
     filling_now = season.grain_set * (ONE - after(season.maturity_day, season))
     heat = fraction(grain.heat_sensitivity * (season.tmax_c - grain.heat_threshold))
     season.attainable_weight_share *= ONE - filling_now * heat
+    filling_share = between(season.anthesis_day, season.maturity_day, season)
+    season.hot_filling_days += where(season.tmax_c > HOT_DAY_C, filling_share, ZERO)
 
 
 @process

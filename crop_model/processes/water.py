@@ -136,3 +136,4 @@ def transpire(season: OneSeason, water: Water) -> None:
         layer = layer_of(season, index)
         layer.water_mm -= drawn_share * layer.root_weight * layer.water_mm
     season.transpired_mm += transpired_mm
+    season.unmet_demand_mm += demand_mm - transpired_mm
