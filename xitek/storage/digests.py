@@ -4,8 +4,12 @@ import hashlib
 from functools import cache
 from pathlib import Path
 
+# It stands for what the model computes, not for how that is written. A test fails when a result
+# moves, and `python -m tests.model_record` then records the results and writes a new digest here.
+MODEL_DIGEST = "359330f71646fb99"
+
 _ROOT = Path(__file__).parents[2]
-_MODEL = ("crop_model", "weather", "xitek/wheat")
+_PACKAGES = ("crop_model", "rules", "weather", "xitek")
 
 
 def file_digest(path: Path) -> str:
@@ -17,18 +21,9 @@ def file_digest(path: Path) -> str:
     return digest.hexdigest()
 
 
-def model_digest() -> str:
-    """A digest of the code and figures that draw, grow and price a season."""
-    return _sources_digest(_MODEL)
-
-
+@cache
 def build_digest() -> str:
     """A digest of all XITEK, since two installations can differ under one version number."""
-    return _sources_digest(("crop_model", "rules", "weather", "xitek"))
-
-
-@cache
-def _sources_digest(folders: tuple[str, ...]) -> str:
-    paths = (path for folder in folders for path in (_ROOT / folder).rglob("*"))
+    paths = (path for package in _PACKAGES for path in (_ROOT / package).rglob("*"))
     digests = sorted(file_digest(path) for path in paths if path.suffix in (".py", ".toml"))
     return hashlib.sha256("".join(digests).encode()).hexdigest()[:16]

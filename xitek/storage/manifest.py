@@ -8,7 +8,7 @@ from typing import Literal
 from pydantic import BaseModel
 
 from xitek.errors import InputError
-from xitek.storage.digests import build_digest, file_digest, model_digest
+from xitek.storage.digests import MODEL_DIGEST, build_digest, file_digest
 from xitek.storage.files import write_file
 from xitek.storage.versions import Content, migrated
 
@@ -37,7 +37,7 @@ class Manifest(BaseModel):
 
     @property
     def is_of_this_model(self) -> bool:
-        return self.model_digest == model_digest()
+        return self.model_digest == MODEL_DIGEST
 
     def is_changed(self, folder: Path, name: str) -> bool:
         """Whether a file is there and is known to differ from what was written."""
@@ -76,7 +76,7 @@ def write_manifest(folder: Path, command: Command) -> None:
     names = sorted(files_of(folder))
     manifest = Manifest(
         xitek_version=version("xitek"),
-        model_digest=model_digest(),
+        model_digest=MODEL_DIGEST,
         build_digest=build_digest(),
         command=command,
         files=names,
