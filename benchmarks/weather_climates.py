@@ -14,21 +14,21 @@ import xitek
 from weather.climate import BUILT_IN_FOLDER
 
 LONGCHAMP_LATITUDE_DEG = 48.8548
-STATIONS = {
-    "amiens": "80379002",
-    "bourges": "18033001",
-    "caen": "14137001",
-    "chartres": "28070001",
-    "clermont-ferrand": "63113001",
-    "dijon": "21473001",
-    "fagnieres": "51242001",
-    "lille": "59343001",
-    "poitiers": "86027001",
-    "rennes": "35281001",
-    "saint-quentin": "02320001",
-    "strasbourg": "67124001",
-    "toulouse": "31069001",
-    "trappes": "78621001",
+STATIONS = {  # and their river basins
+    "amiens": ("80379002", "artois-picardie"),
+    "bourges": ("18033001", "loire"),
+    "caen": ("14137001", "normandie"),
+    "chartres": ("28070001", "seine"),
+    "clermont-ferrand": ("63113001", "loire"),
+    "dijon": ("21473001", "saone"),
+    "fagnieres": ("51242001", "seine"),
+    "lille": ("59343001", "artois-picardie"),
+    "poitiers": ("86027001", "loire"),
+    "rennes": ("35281001", "bretagne"),
+    "saint-quentin": ("02320001", "artois-picardie"),
+    "strasbourg": ("67124001", "rhin"),
+    "toulouse": ("31069001", "garonne"),
+    "trappes": ("78621001", "seine"),
 }
 
 
@@ -39,10 +39,14 @@ def fit_all(folder: Path) -> list[weather.Climate]:
         "Météo-France's daily record for LONGCHAMP (75), 75116008",
         "les relevés quotidiens de Météo-France à LONGCHAMP (75), 75116008",
     )
-    paris = weather.fit_climate(record, "paris").model_copy(update={"origin": origin})
+    paris = weather.fit_climate(record, "paris").model_copy(
+        update={"origin": origin, "basin": "seine"}
+    )
     return [paris] + [
-        weather.fit_normals(folder / "normals" / f"FICHECLIM_{station}.data", name, paris)
-        for name, station in STATIONS.items()
+        weather.fit_normals(
+            folder / "normals" / f"FICHECLIM_{station}.data", name, paris
+        ).model_copy(update={"basin": basin})
+        for name, (station, basin) in STATIONS.items()
     ]
 
 

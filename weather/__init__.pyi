@@ -6,10 +6,14 @@ from .climate import load_climate as load_climate
 from .continuation import SeasonToDate as SeasonToDate
 from .continuation import continue_season as continue_season
 from .continuation import season_to_date as season_to_date
+from .ensemble import MAX_SCENARIOS as MAX_SCENARIOS
+from .ensemble import is_built_in_scenario as is_built_in_scenario
+from .ensemble import load_scenarios as load_scenarios
 from .errors import WeatherError as WeatherError
 from .fit import fit_climate as fit_climate
 from .generator import generate_record as generate_record
 from .generator import generate_seasons as generate_seasons
+from .generator import under_scenario as under_scenario
 from .normals import fit_normals as fit_normals
 from .notes import Note as Note
 from .quality import quality_control as quality_control
@@ -18,6 +22,7 @@ from .reading.normals import is_normals_sheet as is_normals_sheet
 from .record import Record as Record
 from .replay import RealSeasons as RealSeasons
 from .replay import replay_seasons as replay_seasons
+from .scenario import BUILT_IN_ENSEMBLES as BUILT_IN_ENSEMBLES
 from .scenario import BUILT_IN_SCENARIOS as BUILT_IN_SCENARIOS
 from .scenario import Scenario as Scenario
 from .scenario import load_scenario as load_scenario

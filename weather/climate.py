@@ -8,6 +8,7 @@ import numpy as np
 from pydantic import Field, model_validator
 
 from weather import stored
+from weather.basins import Basin
 from weather.errors import WeatherError
 from weather.notes import Note
 from weather.year import MAX_LATITUDE_DEG, Floats
@@ -105,12 +106,25 @@ class Persistence(stored.StoredModel):
         return [getattr(self, variable) for variable in VARIABLES]
 
 
+def _with_basin(content: dict[str, Any]) -> dict[str, Any]:
+    """Format 1 had no basin. Results hold copies of built-in climates, which must stay equal."""
+    name = str(content.get("name"))
+    if name in built_in_climates():
+        built_in = load_climate(name)
+        if content.get("latitude_deg") == built_in.latitude_deg:
+            return {"basin": built_in.basin} | content
+    return content
+
+
 class Climate(stored.StoredModel):
     """A stationary climate that stands for the mean of `first_year` to `last_year`."""
+
+    migrations = (_with_basin,)
 
     name: str
     origin: stored.Text
     latitude_deg: Annotated[float, Field(ge=-MAX_LATITUDE_DEG, le=MAX_LATITUDE_DEG)]
+    basin: Basin | None = None
     first_year: int
     last_year: int
     co2_ppm: Annotated[float, Field(ge=200, le=2000)]

@@ -14,8 +14,8 @@ from weather.generator import Memories, draw_seasons
 from weather.notes import Note, days_of
 from weather.quality import quality_control
 from weather.record import COLUMNS, LABELS, Record
-from weather.scenario import as_seasons
 from weather.seasons import DAY_INDEX, FIRST_MONTH, Seasons
+from weather.shifting import as_seasons
 from weather.year import Floats, day_index, is_leap_day
 
 CONDITIONING_DAYS = 180  # four times the generator's longest memory
@@ -108,4 +108,4 @@ def continue_season(
     past[:2] = np.minimum(*past[:2]), np.maximum(*past[:2])  # a filled tmin may overtake tmax
     future = draw_seasons(climate, future_days, (seed, stream), first, count, so_far.memories)
     weather = np.concatenate([past, future], axis=1)
-    return as_seasons(weather, climate.latitude_deg, climate, None)
+    return as_seasons(weather, climate.latitude_deg, climate)

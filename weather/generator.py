@@ -1,6 +1,6 @@
 """Draw weather from a climate."""
 
-from functools import lru_cache
+from functools import lru_cache, partial
 from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
@@ -12,8 +12,9 @@ from weather.climate import PERIOD_OF_MONTH, WET_DAY_MM, Climate, made_consisten
 from weather.errors import WeatherError
 from weather.kernel import Float32
 from weather.notes import Note
-from weather.scenario import Scenario, as_seasons, shift_weather
+from weather.scenario import Scenario
 from weather.seasons import DAY_INDEX, Seasons
+from weather.shifting import as_seasons, shift_weather, shifted_seasons
 from weather.year import MONTH_OF_DAY, YEAR_DAYS, Floats, day_index
 
 if TYPE_CHECKING:
@@ -24,6 +25,7 @@ SEASON_RETENTION = float(np.exp(-1 / SEASON_MEMORY_DAYS))
 BLOCK = 256  # seasons drawn together; changing it changes every season
 FIRST_GENERATED_YEAR = 2001
 MAX_GENERATED_YEARS = 5000
+USUAL_YEARS = 256  # on which a scenario measures what it changes
 
 
 class Memories(NamedTuple):
@@ -139,7 +141,13 @@ def generate_seasons(
     A scenario shifts these very seasons, so differences between scenarios are paired.
     """
     weather = draw_seasons(climate, DAY_INDEX, (seed, stream), first, count)
-    return as_seasons(weather, climate.latitude_deg, climate, scenario)
+    return under_scenario(as_seasons(weather, climate.latitude_deg, climate), climate, scenario)
+
+
+def under_scenario(today: Seasons, climate: Climate, scenario: Scenario | None) -> Seasons:
+    """Seasons that were generated from this climate, as they are under a scenario."""
+    usual_years = partial(generate_years, climate, USUAL_YEARS, seed=0)
+    return shifted_seasons(today, climate, scenario, usual_years)
 
 
 def generate_years(climate: Climate, count: int, seed: int) -> Float32:
@@ -162,6 +170,8 @@ def generate_record(
     first, last = f"{FIRST_GENERATED_YEAR}-01-01", f"{FIRST_GENERATED_YEAR + years - 1}-12-31"
     dates = pd.date_range(np.datetime64(first), np.datetime64(last), name="date", unit="s")
     weather = _draw(climate, day_index(dates), 1, seed)
-    shift_weather(weather, day_index(dates), climate, scenario)
+    if scenario:
+        usual_years = partial(generate_years, climate, USUAL_YEARS, seed=0)
+        shift_weather(weather, day_index(dates), climate, scenario, usual_years)
     days = pd.DataFrame(weather[..., 0].T.astype(float).round(2), dates, list(COLUMNS))
     return Record(days, climate.latitude_deg, source=Note("the climate {name}", name=climate.name))

@@ -17,13 +17,15 @@ from weather.gaps import (
 from weather.notes import Note, joined, spans
 from weather.quality import quality_control
 from weather.record import COLUMNS, Record
-from weather.scenario import Scenario, as_seasons
+from weather.scenario import Scenario
 from weather.seasons import DAY_INDEX, SEASON_DAYS, Seasons
+from weather.shifting import as_seasons, shifted_seasons
 from weather.year import YEAR_DAYS
 
 _CUT = Note("the record covers only part of the season")
 _FAULTY = Note("quality control found faulty weather")
 _LONG_GAP = Note("a gap is longer than {most} days", most=MAX_FILLED_DAYS)
+_FROM_JANUARY = np.argsort(DAY_INDEX[:YEAR_DAYS])
 
 
 @dataclass(frozen=True, eq=False)
@@ -98,5 +100,7 @@ def replay_seasons(
 
     weather = np.ascontiguousarray(filled[rows[:, whole]].transpose(2, 0, 1), dtype=np.float32)
     weather[:2].sort(axis=0)  # a filled tmin may overtake that day's measured tmax
-    seasons = as_seasons(weather, latitude_deg, climate or record, scenario)
+    period = climate or record
+    seasons = as_seasons(weather, latitude_deg, period)
+    seasons = shifted_seasons(seasons, period, scenario, lambda: weather[:, _FROM_JANUARY])
     return RealSeasons(seasons, tuple(harvests[whole].tolist()), tuple(notes))

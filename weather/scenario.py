@@ -5,15 +5,15 @@ from pathlib import Path
 from typing import Annotated, Any, Self
 
 import numpy as np
-from numpy.typing import NDArray
 from pydantic import BeforeValidator, Field, model_validator
 
 from weather import stored
+from weather.basins import BASINS, FRANCE, Basin
+from weather.climate import Climate
 from weather.errors import WeatherError
 from weather.notes import Note
-from weather.seasons import DAY_INDEX, Seasons
-from weather.warming import CO2_PPM, WARMING_C, Period, at_middle_of
-from weather.year import MONTH_OF_DAY, Floats, daily_curve
+from weather.warming import CO2_PPM, WARMING_C, Period, warming_level_of
+from weather.year import Floats
 
 # France at +4 °C against 1976–2005, quoted second-hand from summaries of Météo-France's work.
 # Scaling it to other levels, and a cosine between winter and summer, are assumed.
@@ -21,6 +21,9 @@ PATTERN_WARMING_C = WARMING_C[2100] - WARMING_C[1990.5]
 SUMMER_EXTRA_WARMING_C = 1.0
 WINTER_RAIN_PCT, SUMMER_RAIN_PCT = 15.0, -20.0
 MOST_LIKELY_CHANGE_C = 7
+CURRENT = "current"  # the climate as it is
+RAINY_DAY_MM = 1.0  # from which a day counts in `wet_days_change_pct`
+BUILT_IN_ENSEMBLES = {"tracc-2050-models": 2050, "tracc-2100-models": 2100}  # and their horizons
 
 
 def _by_month(value: object) -> object:
@@ -43,27 +46,54 @@ _UNCHANGED = (0.0,) * 12
 class Scenario(stored.StoredModel):
     """Changes from a climate's own period, by month. They add to those of a warming level."""
 
+    migrations = (dict,)  # format 2 only adds keys
+
     name: Annotated[str, Field(min_length=1)]
+    ensemble: Annotated[str, Field(min_length=1)] | None = None  # of which it is a member
+    basin: Basin | None = None  # for which it was made
     warming_level_c: Annotated[float, Field(ge=0, le=8)] | None = None
     temperature_change_c: Degrees = _UNCHANGED
+    tmin_change_c: Degrees | None = None
+    tmax_change_c: Degrees | None = None
+    temperature_sd_change_pct: Percent | None = None
     rain_change_pct: Percent = _UNCHANGED
+    wet_days_change_pct: Percent | None = None  # without it, the same days get more or less rain
     radiation_change_pct: Percent = _UNCHANGED
     co2_ppm: Annotated[float, Field(ge=200, le=2000)] | None = None
 
     @model_validator(mode="after")
     def _has_its_own_name(self) -> Self:
-        if self.name in ("current", "real-years"):
+        if self.name in (CURRENT, "real-years"):
             raise WeatherError(
                 "results already use the name '{name}'; set another `name`", name=self.name
             )
         return self
 
     @property
+    def member(self) -> str:
+        """Its name within its ensemble."""
+        return self.name.removeprefix(f"{self.ensemble}/")
+
+    @property
+    def range_change_c(self) -> Floats:
+        """How much more the days warm than the nights, by month."""
+        return np.subtract(self.tmax_change_c or _UNCHANGED, self.tmin_change_c or _UNCHANGED)
+
+    @property
+    def _mean_change_c(self) -> Floats:
+        apart_c = np.add(self.tmin_change_c or _UNCHANGED, self.tmax_change_c or _UNCHANGED)
+        return np.asarray(self.temperature_change_c + apart_c / 2)
+
+    def ratios(self, key: str) -> Floats:
+        """The twelve changes of a key in per cent, as ratios."""
+        return 1 + np.array(getattr(self, key) or _UNCHANGED) / 100
+
+    @property
     def warnings(self) -> tuple[Note, ...]:
         """Questions about values that are allowed, but are more likely slips."""
         asked = {}
-        for key in ("rain_change_pct", "radiation_change_pct"):
-            changes = np.array(getattr(self, key))
+        for key in (key for key in Scenario.model_fields if key.endswith("_pct")):
+            changes = np.array(getattr(self, key) or _UNCHANGED)
             if np.abs(changes).max() < 2 and (changes % 1).any():
                 asked[key] = Note(
                     "is in per cent, and changes almost nothing. Is it a fraction or a ratio? A "
@@ -74,7 +104,7 @@ class Scenario(stored.StoredModel):
                     "adds half or more in every month. Is it a share of normal? 80 % of normal is "
                     "-20."
                 )
-        if abs(np.mean(self.temperature_change_c)) > MOST_LIKELY_CHANGE_C:
+        if abs(np.mean(self._mean_change_c)) > MOST_LIKELY_CHANGE_C:
             asked["temperature_change_c"] = Note(
                 "is over {most} °C. Is it a temperature rather than a change?"
             ).format(most=MOST_LIKELY_CHANGE_C)
@@ -88,6 +118,30 @@ class Scenario(stored.StoredModel):
             for key, warning in asked.items()
         )
 
+    def warnings_for(self, climate: Climate) -> tuple[Note, ...]:
+        """Its warnings, and those on using it with this climate."""
+        notes = [*self.warnings]
+        if self.basin == FRANCE and self.ensemble in BUILT_IN_ENSEMBLES and climate.basin is None:
+            notes.append(
+                Note(
+                    "The climate {climate} names no river basin, so {ensemble} takes the mean of "
+                    'France. To name one, add a line such as basin = "seine" at the top of its '
+                    "file. The basins are {basins}."
+                ).format(climate=climate.name, ensemble=self.ensemble, basins=BASINS)
+            )
+        elif self.basin not in (None, FRANCE, climate.basin) and climate.basin:
+            notes.append(
+                Note(
+                    "{name} was made for the basin {basin}, and the climate {climate} is in {own}."
+                ).format(
+                    name=self.ensemble or self.name,
+                    basin=self.basin,
+                    climate=climate.name,
+                    own=climate.basin,
+                )
+            )
+        return tuple(notes)
+
     def warming_c(self, climate: Period) -> float:
         """How much warmer than the climate's own period the year is, on average."""
         return float(self.monthly_changes(climate)[0].mean())
@@ -96,8 +150,7 @@ class Scenario(stored.StoredModel):
         """Twelve temperature changes [°C], rain ratios and radiation ratios for this climate."""
         to_come_c = 0.0
         if self.warming_level_c is not None:
-            so_far_c = at_middle_of(climate.first_year, climate.last_year, WARMING_C)
-            to_come_c = self.warming_level_c - so_far_c
+            to_come_c = self.warming_level_c - warming_level_of(climate)
         # -1 on average over December–February, +1 over June–August.
         summer = -np.cos(2 * np.pi * np.arange(12) / 12)
         summer /= summer[5:8].mean()
@@ -105,9 +158,9 @@ class Scenario(stored.StoredModel):
         warming_c = to_come_c + share * SUMMER_EXTRA_WARMING_C * summer / 2
         rain_pct = share * (WINTER_RAIN_PCT * (1 - summer) + SUMMER_RAIN_PCT * (1 + summer)) / 2
         return (
-            warming_c + self.temperature_change_c,
-            (1 + rain_pct / 100) * (1 + np.array(self.rain_change_pct) / 100),
-            1 + np.array(self.radiation_change_pct) / 100,
+            warming_c + self._mean_change_c,
+            (1 + rain_pct / 100) * self.ratios("rain_change_pct"),
+            self.ratios("radiation_change_pct"),
         )
 
 
@@ -117,33 +170,6 @@ BUILT_IN_SCENARIOS = {
     )
     for year in (2030, 2050, 2100)
 }
-
-
-def shift_weather(
-    weather: NDArray[np.float32],
-    day_index: NDArray[np.int64],
-    climate: Period,
-    scenario: Scenario | None,
-) -> None:
-    """Apply a scenario, in place, to [(tmin, tmax, rain, radiation), day, season]."""
-    if scenario is None:
-        return
-    warming_c, rain_ratio, radiation_ratio = scenario.monthly_changes(climate)
-    month = MONTH_OF_DAY[day_index]
-    weather[:2] += daily_curve(warming_c)[day_index, None].astype(np.float32)
-    weather[2] *= rain_ratio[month, None].astype(np.float32)
-    weather[3] *= radiation_ratio[month, None].astype(np.float32)
-
-
-def as_seasons(
-    weather: NDArray[np.float32], latitude_deg: float, climate: Period, scenario: Scenario | None
-) -> Seasons:
-    """Seasons from [(tmin, tmax, rain, radiation), day, season], changed in place by a scenario."""
-    shift_weather(weather, DAY_INDEX, climate, scenario)
-    co2_ppm = (scenario and scenario.co2_ppm) or climate.co2_ppm
-    warming_c = scenario.warming_c(climate) if scenario else 0.0
-    tmin_c, tmax_c, rain_mm, radiation = weather
-    return Seasons(tmin_c, tmax_c, rain_mm, radiation, latitude_deg, co2_ppm, warming_c)
 
 
 def load_scenario(name_or_path: str | Path | Mapping[str, Any]) -> Scenario:
@@ -156,7 +182,7 @@ def load_scenario(name_or_path: str | Path | Mapping[str, Any]) -> Scenario:
         raise WeatherError(
             "No scenario is named '{name}', and there is no such file. The built-in scenarios are "
             "{names}."
-        ).format(name=name_or_path, names=BUILT_IN_SCENARIOS)
+        ).format(name=name_or_path, names=[*BUILT_IN_SCENARIOS, *BUILT_IN_ENSEMBLES])
     return stored.load(Scenario, Path(name_or_path))
 
 

@@ -35,3 +35,8 @@ class Period(Protocol):
 
 def at_middle_of(first_year: int, last_year: int, by_year: dict[float, float]) -> float:
     return float(np.interp((first_year + last_year) / 2, list(by_year), list(by_year.values())))
+
+
+def warming_level_of(period: Period) -> float:
+    """How far above pre-industrial times France is over the period [°C]."""
+    return at_middle_of(period.first_year, period.last_year, WARMING_C)

@@ -73,7 +73,7 @@ def test_a_climate_survives_its_file(tmp_path, name):
 @pytest.mark.parametrize(
     ("old", "new", "message"),
     [
-        ("format_version = 1", "format_version = 2", "Upgrade XITEK"),
+        ("format_version = 2", "format_version = 3", "Upgrade XITEK"),
         ("co2_ppm", "co2", "co2: unknown key"),
         ("rain_mm = [49.9", "rain_mm = [-1", "monthly.rain_mm, value 1"),
         ("tmin_c = [1.8", "tmin_c = [20", "tmin_c must be below"),

@@ -96,8 +96,8 @@ def evaluate(
 
     first, study_notes = choose_setting([*files.values()], study, partial(at, first_place))
     seasons = seasons or first.study.search.test_seasons
-    changes = scenarios_named(listed(scenarios) or first.study.weather.scenarios)
-    if (len(places) + 1) * (len(changes) + 1) > MAX_CELLS:
+    named = listed(scenarios) or first.study.weather.scenarios
+    if (len(places) + 1) * (len(scenarios_named(named, first.problem.climate)) + 1) > MAX_CELLS:
         raise InputError(
             "climates × soils × scenarios is over {most}: run it in parts", most=MAX_CELLS
         )
@@ -105,7 +105,8 @@ def evaluate(
     opened = {name: runnable(file, first, study_notes) for name, file in files.items()}
     sheets = {name: sheet for name, (sheet, _) in opened.items()}
     own_rules, own_notes = current_rules(first)
-    sites = [cells_of(setting, changes) for setting in settings]
+    changes = {s.problem.climate: scenarios_named(named, s.problem.climate) for s in settings}
+    sites = [cells_of(setting, changes[setting.problem.climate]) for setting in settings]
     cells = [cell for site in sites for cell in site]
     _check_labels(cells)
     rows = seasons * sum(cell.replay is None for cell in cells) * (len(sheets) + 2)
@@ -114,9 +115,8 @@ def evaluate(
             "per_season would keep over {most:,} rows: give `out`", most=MAX_ROWS_IN_MEMORY
         )
     remarks = [*(notes for _, notes in opened.values()), own_notes, *(s.notes for s in settings)]
-    notes = tuple(
-        dict.fromkeys(itertools.chain(*remarks, warnings_on(changes), replay_notes(cells)))
-    )
+    remarks += [warnings_on(each, climate) for climate, each in changes.items()]
+    notes = tuple(dict.fromkeys(itertools.chain(*remarks, replay_notes(cells))))
     for note in notes:
         follower.note(language(note))
     paths = [file.path for file in files.values() if file.path]

@@ -23,7 +23,7 @@ from xitek.storage.parameters import parameters_toml
 from xitek.storage.tables import write_csv
 from xitek.study import revise
 from xitek.study.options import NO_FILES
-from xitek.study.resolving import CURRENT
+from xitek.study.resolving import CURRENT, with_ensembles_by_name
 from xitek.study.setting import Setting
 from xitek.study.writing import study_text
 
@@ -110,10 +110,13 @@ def _write_study(setting: Setting, folder: Path, lang: str) -> None:
         _append(setting.record.days.reset_index(), folder / "weather.csv", lang)
         source |= {"files": ["weather.csv"], "latitude": problem.climate.latitude_deg}
     scenarios = []
-    for rank, scenario in enumerate(problem.scenarios if study.weather.scenarios else (), start=1):
-        scenarios.append(CURRENT if scenario is None else f"scenario-{rank}.toml")
-        if scenario is not None:
+    entries = with_ensembles_by_name(problem.scenarios, problem.climate)
+    for rank, scenario in enumerate(entries if study.weather.scenarios else (), start=1):
+        if isinstance(scenario, weather.Scenario):
+            scenarios.append(f"scenario-{rank}.toml")
             write_file(folder / scenarios[-1], weather.scenario_toml(scenario))
+        else:
+            scenarios.append(scenario or CURRENT)
     stored = revise(
         study,
         xitek_version=version("xitek"),

@@ -12,7 +12,7 @@ from xitek.language import Language
 from xitek.storage.parameters import load_parameters, parameters_table
 from xitek.study import Study
 from xitek.study.reading import study_of
-from xitek.study.resolving import CURRENT
+from xitek.study.resolving import CURRENT, with_ensembles_by_name
 from xitek.study.setting import Setting
 from xitek.study.writing import inline
 from xitek.wheat import WheatProblem
@@ -42,7 +42,8 @@ def _content(setting: Setting) -> dict[str, Any]:
     problem = setting.problem
     content = setting.study.model_dump(exclude_none=True, exclude={"current_rules"})
     scenarios = () if problem.scenarios == (None,) else problem.scenarios
-    content["weather"] = {"climate": problem.climate, "scenarios": scenarios}
+    entries = tuple(with_ensembles_by_name(scenarios, problem.climate))
+    content["weather"] = {"climate": problem.climate, "scenarios": entries}
     own = _for_fields(problem)
     if content["field"].pop("parameters", None) and own != load_parameters():
         content["field"]["parameters"] = own
@@ -71,9 +72,9 @@ def _climate(climate: weather.Climate) -> str | dict[str, Any]:
     return name if is_built_in else tomllib.loads(weather.climate_toml(climate, Language("fr")))
 
 
-def _scenario(scenario: weather.Scenario | None) -> str | dict[str, Any]:
-    if scenario is None:
-        return CURRENT
+def _scenario(scenario: weather.Scenario | str | None) -> str | dict[str, Any]:
+    if not isinstance(scenario, weather.Scenario):
+        return scenario or CURRENT
     is_built_in = scenario == weather.BUILT_IN_SCENARIOS.get(scenario.name)
     return scenario.name if is_built_in else tomllib.loads(weather.scenario_toml(scenario))
 
@@ -109,13 +110,14 @@ def _naming_files(study: Study) -> Iterator[str]:
     is read on the reader's machine.
     """
     source = study.weather
+    built_in_scenarios = [n for n in map(str, source.scenarios) if weather.is_built_in_scenario(n)]
     keys: dict[str, tuple[Sequence[object], Sequence[str]]] = {
         "current_rules": ([study.current_rules], []),
         "field.parameters": ([study.field.parameters], []),
         "field.fields": ([study.field.fields], []),
         "weather.files": (source.files, []),
         "weather.climate": ([source.climate], weather.built_in_climates()),
-        "weather.scenarios": (source.scenarios, [CURRENT, *weather.BUILT_IN_SCENARIOS]),
+        "weather.scenarios": (source.scenarios, built_in_scenarios),
     }
     for key, (values, built_in) in keys.items():
         if any(isinstance(value, str) and value not in built_in for value in values):

@@ -10,6 +10,7 @@ from pydantic import BaseModel, ValidationError
 from tomlkit.exceptions import TOMLKitError
 
 from rules.names import did_you_mean
+from weather import is_built_in_scenario
 from weather.causes import toml_cause
 from weather.stored import read_toml_text
 from xitek.errors import MISTAKES, InputError
@@ -123,6 +124,11 @@ def _anchor_paths(study: Study, folder: Path) -> Study:
         is_path = isinstance(name, str) and (Path(name).suffix or (folder / name).is_file())
         return path(name) if is_path else name
 
+    def scenario(name: object) -> object:
+        if not isinstance(name, str) or is_built_in_scenario(name):
+            return name
+        return path(name) if (folder / name.replace("\\", "/")).is_dir() else path_or_name(name)
+
     return revise(
         study,
         current_rules=path(study.current_rules),
@@ -130,6 +136,6 @@ def _anchor_paths(study: Study, folder: Path) -> Study:
         weather={
             "climate": path_or_name(study.weather.climate),
             "files": [path(name) for name in study.weather.files],
-            "scenarios": [path_or_name(name) for name in study.weather.scenarios],
+            "scenarios": [scenario(name) for name in study.weather.scenarios],
         },
     )

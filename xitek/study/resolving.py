@@ -1,6 +1,7 @@
 """From a study's names and files to a problem: weather read, climate fitted, field described."""
 
 from collections.abc import Sequence
+from itertools import chain
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -33,15 +34,15 @@ def resolved(
     unmeasured: frozenset[str],
 ) -> Resolved:
     farm, farm_warnings, rows, table = study_farm(field, levers)
-    scenarios = scenarios_named(source.scenarios) or (None,)
     record, climate = _weather(source)
+    scenarios = scenarios_named(source.scenarios, climate) or (None,)
     if isinstance(field.parameters, dict):
         parameters = parameters_from_table(field.parameters, "field.parameters")
     else:
         parameters = load_parameters(field.parameters)
     problem = WheatProblem(climate, scenarios, farm, parameters, levers, goal, unmeasured)
     notes = (*(record.notes if record else ()), *climate.notes) if source.files else ()
-    warnings = (*farm_warnings, *warnings_on(scenarios), *parameters.notes)
+    warnings = (*farm_warnings, *warnings_on(scenarios, climate), *parameters.notes)
     return Resolved(problem, record, (*notes, *warnings), rows, table)
 
 
@@ -64,19 +65,45 @@ def _weather(source: WeatherSection) -> tuple["weather.Record | None", weather.C
     return record, weather.load_climate(source.climate)
 
 
-def scenarios_named(names: Sequence[FileOrTable]) -> tuple[weather.Scenario | None, ...]:
+def scenarios_named(
+    names: Sequence[FileOrTable], climate: weather.Climate
+) -> tuple[weather.Scenario | None, ...]:
+    """These scenarios, with each ensemble's members for this climate in the ensemble's place."""
     loaded = (
-        None if str(name).lower() == CURRENT else weather.load_scenario(name) for name in names
+        (None,) if str(name).lower() == CURRENT else weather.load_scenarios(name, climate)
+        for name in names
     )
-    scenarios = tuple(dict.fromkeys(loaded))
+    scenarios = tuple(dict.fromkeys(chain.from_iterable(loaded)))
+    if len(scenarios) > weather.MAX_SCENARIOS:
+        raise InputError(
+            "{count} scenarios are given, members of ensembles included, and the limit is {most}"
+        ).format(count=len(scenarios), most=weather.MAX_SCENARIOS)
     if len({scenario_name(scenario) for scenario in scenarios}) < len(scenarios):
         shown = ", ".join(map(scenario_name, scenarios))
         raise InputError("two of the scenarios {names} share a name: rename one", names=shown)
     return scenarios
 
 
-def warnings_on(scenarios: Sequence[weather.Scenario | None]) -> list[str]:
-    return [each for scenario in scenarios if scenario for each in scenario.warnings]
+def with_ensembles_by_name(
+    scenarios: Sequence[weather.Scenario | None], climate: weather.Climate
+) -> list[weather.Scenario | str | None]:
+    """The scenarios as a study stores them. A built-in ensemble, or a member of one, is only
+    named, so that another climate gets that of its own basin.
+    """
+    entries: list[weather.Scenario | str | None] = [*scenarios]
+    for name in weather.BUILT_IN_ENSEMBLES.keys() & {each and each.ensemble for each in scenarios}:
+        members = weather.load_scenarios(name, climate)
+        is_whole = set(members) <= set(scenarios)
+        names: dict[object, str] = {each: name if is_whole else each.name for each in members}
+        entries = [names.get(entry, entry) for entry in entries]
+    return list(dict.fromkeys(entries))
+
+
+def warnings_on(
+    scenarios: Sequence[weather.Scenario | None], climate: weather.Climate
+) -> list[str]:
+    warnings = (scenario.warnings_for(climate) for scenario in scenarios if scenario)
+    return list(dict.fromkeys(chain.from_iterable(warnings)))
 
 
 def scenario_name(scenario: weather.Scenario | None) -> str:

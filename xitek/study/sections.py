@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING, Annotated, Any, Literal, TypeVar
 
 from pydantic import Field, create_model
 
+from weather import MAX_SCENARIOS
 from xitek.farm.varieties import MOST_VARIETIES
 from xitek.learning.settings import DEFAULT_LEARNERS, MAX_EFFORT, MAX_EPISODES
 from xitek.wheat.keys import Section, named
@@ -65,8 +66,9 @@ class WeatherSection(Section):
     """Number or name, if the files hold several."""
     columns: tuple[Name, ...] = Field(default=(), max_length=100)
     """What columns unknown to XITEK hold, each as "strahl=radiation (J/cm2)"."""
-    scenarios: tuple[FileOrTable, ...] = Field(default=(), max_length=20)
-    """Learn one strategy across these: "current", "tracc-2050", or files of monthly changes."""
+    scenarios: tuple[FileOrTable, ...] = Field(default=(), max_length=MAX_SCENARIOS)
+    """Learn one strategy across these: "current", "tracc-2050", an ensemble such as
+    "tracc-2050-models", files of monthly changes, or a folder of them."""
 
 
 @_with_keys_of_levers("field")
