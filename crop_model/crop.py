@@ -121,6 +121,26 @@ class Crop(Readings):
         winter = self.next_autumn.advance(DESTRUCTION_DAY)
         return replace(winter, states=destroyed(winter.states, self._by_block)).advance(SPRING_DAY)
 
+    def with_site_terms(
+        self, nitrogen_supply: ArrayLike, available_water: ArrayLike, growth: ArrayLike
+    ) -> Self:
+        """Apply the log factors that set a site apart from its soil. Call it before advancing."""
+        supply, water = (self._blocks(np.exp(each)) for each in (nitrogen_supply, available_water))
+        states = self.states.copy()
+        states[:, ROWS["potential_mineralisation_kg_ha"]] *= supply
+        states[:, ROWS["growth_potential"]] *= self._blocks(np.exp(growth))
+        for name, factor in (
+            ("mineral_n_kg_ha", supply),
+            ("capacity_mm", water),
+            ("water_mm", water),
+        ):
+            states[:, layer_rows(name)] *= factor[:, None]
+        return replace(self, states=states)
+
+    def keeping_dates(self, exactly: bool) -> Self:
+        """From today, do all work on its planned day whatever the weather, or cease to."""
+        return self._with(keeps_exact_dates=np.float32(exactly))
+
     def with_soil_mineral_n(self, kg_ha: ArrayLike) -> Self:
         """Scale the profile's mineral nitrogen to match a soil test, except where that is NaN."""
         scale = np.asarray(kg_ha) / np.maximum(self.soil_mineral_n_kg_ha, 1e-6)

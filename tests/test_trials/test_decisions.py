@@ -6,7 +6,7 @@ import pytest
 
 from xitek.trials import decisions, read_trials
 from xitek.trials.curves import best_rate_kg_ha, linear_exponential, quadratic_plateau
-from xitek.trials.search import least_misfit
+from xitek.trials.search import approximate_sds, least_misfit
 from xitek.trials.treatments import FACTORS
 from xitek.trials.weights import weighing
 
@@ -86,7 +86,8 @@ def test_the_search_solves_a_ridge_regression_and_keeps_to_its_bounds():
     rng = np.random.default_rng(0)
     slopes, target, wide = rng.normal(size=(30, 4)), rng.normal(size=30) * 5, np.full(4, 9.0)
     precision = slopes.T @ slopes + np.eye(4)
-    z, sd = least_misfit(lambda z: slopes @ z - target, lambda _: slopes, -wide, wide)
+    z, measured = least_misfit(lambda z: slopes @ z - target, lambda _: slopes, -wide, wide)
+    sd = approximate_sds(measured)
     assert z == pytest.approx(np.linalg.solve(precision, slopes.T @ target), abs=2e-3)
     assert sd == pytest.approx(np.diag(np.linalg.inv(precision)) ** 0.5)
     z, _ = least_misfit(

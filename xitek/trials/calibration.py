@@ -7,7 +7,6 @@ from pathlib import Path
 
 import numpy as np
 import pandas as pd
-from numpy.typing import NDArray
 
 from crop_model import DEFINITIONS, Parameters
 from xitek.errors import InputError
@@ -19,13 +18,13 @@ from xitek.storage.parameters import parameters_toml
 from xitek.trials.choices import FITTED_NAMES
 from xitek.trials.data import Trials
 from xitek.trials.fitting import Fit
+from xitek.trials.guard import DEFAULT_FOLDS, folds_of
 from xitek.trials.parameters import chosen_names
 from xitek.trials.prediction import open_inputs
 from xitek.trials.ranges import RANGED, remaining_errors, simulated_sds
 from xitek.trials.replay import Floats, replay_observations
 from xitek.trials.scoring import Score, as_text, score_of
 
-DEFAULT_FOLDS = 10
 MAX_TERM_OWNERS = 300
 
 
@@ -124,7 +123,7 @@ def calibrate_trials(
         raise InputError("There is nothing to fit: name some parameters, or allow terms.")
 
     unit = "harvest_year" if table["harvest_year"].nunique() > 1 else "trial"
-    left_out = _folds(table[unit], folds)
+    left_out = folds_of(table[unit], folds)
     subsets = [np.ones(len(table), dtype=bool), *(~rows for rows in left_out)]
     with open_workers(jobs if left_out else 1) as workers:
         solving = workers.run(partial(problem.solve, used) for used in subsets)
@@ -172,13 +171,6 @@ def calibrate_trials(
         cross_validated=score_of(table, unseen) if left_out else None,
         notes=notes,
     )
-
-
-def _folds(units: "pd.Series[int] | pd.Series[str]", count: int) -> list[NDArray[np.bool_]]:
-    """The rows of each fold. Years are dealt out in turn, so each period is spread over all."""
-    ranks, distinct = pd.factorize(units, sort=True)
-    count = min(count, len(distinct)) if len(distinct) > 1 else 0
-    return [ranks % count == fold for fold in range(count)]
 
 
 def _estimates(problem: Fit, z: Floats, spread: Floats) -> pd.DataFrame:

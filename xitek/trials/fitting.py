@@ -12,7 +12,7 @@ from crop_model.variants import Departures, normal_scores, shipped_variants
 from xitek.trials.choices import PRIOR_SDS_IN_BOUNDS, TERM_SDS
 from xitek.trials.defaults import PARAMETER_NAMES
 from xitek.trials.replay import Floats, Replay
-from xitek.trials.search import least_misfit, refitted
+from xitek.trials.search import approximate_sds, least_misfit, refitted
 from xitek.trials.weights import weighing, weighing_repeats
 
 Penalties = Callable[[Parameters], Floats]
@@ -114,7 +114,8 @@ class Fit:
             of_answers, of_penalties = self._slopes(z) if z.any() else self._first_slopes
             return np.vstack([weights @ of_answers[used], of_penalties])
 
-        return least_misfit(residuals, slopes, self._lowest, self._highest)
+        z, measured = least_misfit(residuals, slopes, self._lowest, self._highest)
+        return z, approximate_sds(measured)
 
     def variants(self, z: Floats, unit: str) -> Departures:
         """How variants depart from the fit `z`, each fitted again on a resampling of the units.

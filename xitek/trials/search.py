@@ -1,12 +1,17 @@
 """Bounded least squares for a model whose slopes are dear: each costs a run for every unknown."""
 
 from collections.abc import Callable
+from typing import TypeAlias
 
 import numpy as np
+from scipy import sparse
 from scipy.linalg import cholesky, solve_triangular
 from scipy.optimize import lsq_linear
+from scipy.sparse.linalg import spsolve
 
 from xitek.trials.replay import Floats
+
+Slopes: TypeAlias = Floats | sparse.csr_array
 
 MAX_ROUNDS = 12
 STEPS_IN_A_ROUND = 8
@@ -19,18 +24,19 @@ NEGLIGIBLE_STEP = 1e-3
 
 def least_misfit(
     residuals: Callable[[Floats], Floats],
-    slopes: Callable[[Floats], Floats],
+    slopes: Callable[[Floats], Slopes],
     lowest: Floats,
     highest: Floats,
-) -> tuple[Floats, Floats]:
-    """The z that minimises Σ residuals² + Σ z² from z = 0, and its approximate SDs.
+    start: Floats | None = None,
+) -> tuple[Floats, Slopes]:
+    """The z that minimises Σ residuals² + Σ z², from `start` or 0, and the last slopes measured.
 
-    This is the method of Levenberg and Marquardt. Slopes are measured once a round, and between
-    steps they are only corrected by what the last step showed (Broyden's update).
+    This is the method of Levenberg and Marquardt. Slopes are measured once a round. Between
+    steps, dense ones are corrected by what the last step showed (Broyden's update).
     """
-    z = np.zeros(len(lowest))
+    z = np.zeros(len(lowest)) if start is None else start
     errors = residuals(z)
-    misfit = errors @ errors
+    misfit = errors @ errors + z @ z
     for _ in range(MAX_ROUNDS):
         measured = jacobian = slopes(z)
         misfit_before, damping = misfit, FIRST_DAMPING
@@ -39,7 +45,9 @@ def least_misfit(
             if np.abs(step).max() < NEGLIGIBLE_STEP:
                 break
             tried = residuals(z + step)
-            jacobian = jacobian + np.outer(tried - errors - jacobian @ step, step) / (step @ step)
+            if isinstance(jacobian, np.ndarray):
+                surprise = tried - errors - jacobian @ step
+                jacobian = jacobian + np.outer(surprise, step) / (step @ step)
             tried_misfit = tried @ tried + (z + step) @ (z + step)
             if tried_misfit < misfit:
                 z, errors, misfit, damping = z + step, tried, tried_misfit, damping / 2
@@ -47,8 +55,12 @@ def least_misfit(
                 damping *= 5
         if misfit_before - misfit < NEGLIGIBLE_GAIN[0] + NEGLIGIBLE_GAIN[1] * misfit:
             break
-    covariance = np.linalg.inv(measured.T @ measured + np.eye(len(z)))
-    return np.where(np.abs(z) < NEGLIGIBLE_STEP, 0.0, z), np.sqrt(np.diag(covariance))
+    return np.where(np.abs(z) < NEGLIGIBLE_STEP, 0.0, z), measured
+
+
+def approximate_sds(slopes: Floats) -> Floats:
+    """Of each z, were the model linear."""
+    return np.sqrt(np.diag(np.linalg.inv(slopes.T @ slopes + np.eye(slopes.shape[1]))))
 
 
 def refitted(
@@ -71,9 +83,15 @@ def refitted(
 
 
 def _damped_step(
-    jacobian: Floats, errors: Floats, z: Floats, damping: float, bounds: tuple[Floats, Floats]
+    jacobian: Slopes, errors: Floats, z: Floats, damping: float, bounds: tuple[Floats, Floats]
 ) -> Floats:
-    """The best step if the model were linear, solved on the small triangle of normal equations."""
+    """The best step if the model were linear, solved on the small triangle of normal equations.
+
+    Sparse slopes have too many unknowns for that, so their step is only cut at the bounds.
+    """
+    if not isinstance(jacobian, np.ndarray):
+        normal = jacobian.T @ jacobian + (1 + damping) * sparse.eye_array(len(z))
+        return np.asarray(np.clip(spsolve(normal.tocsc(), -(jacobian.T @ errors + z)), *bounds))
     triangle = cholesky(jacobian.T @ jacobian + (1 + damping) * np.eye(len(z)))
     target = solve_triangular(triangle, -(jacobian.T @ errors + z), trans="T")
     return np.asarray(lsq_linear(triangle, target, bounds, method="bvls").x)

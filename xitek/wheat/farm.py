@@ -9,16 +9,21 @@ from numpy.typing import NDArray
 
 import crop_model
 from xitek.wheat.draws import Draws
+from xitek.wheat.field_terms import FieldTerms
 
 
 @dataclass(frozen=True)
 class Parcel:
-    """`keys` are those of levers, under the study's [field] table, that it sets otherwise."""
+    """`keys` are those of levers, under the study's [field] table, that it sets otherwise.
+
+    `terms` are what its harvests taught. They act on the crop, and never on the balance.
+    """
 
     field: crop_model.Field
     name: str = ""
     area_ha: float = 1.0
     keys: tuple[tuple[str, Any], ...] = ()
+    terms: FieldTerms | None = None
 
     @property
     def own_keys(self) -> Mapping[str, Any]:

@@ -15,6 +15,7 @@ from xitek.process import Episodes, Floats, Stream, Values
 from xitek.threads import releasing_turn
 from xitek.wheat.draws import Draws
 from xitek.wheat.farm import Farm, Parcel
+from xitek.wheat.field_terms import with_drawn_terms, with_site_terms
 from xitek.wheat.goal import Goal
 from xitek.wheat.itinerary import Itinerary
 from xitek.wheat.lever import Lever, Outcome
@@ -114,9 +115,12 @@ class WheatProblem:
             skies = skies or self.source.weather(self.climate, self.scenarios, episodes)
         next_winter = partial(self.source.next_winters, self.climate, self.scenarios, episodes)
         season = self._started(skies, draws, index, next_winter, self.variants(episodes))
+        parcels = self.farm.parcels
+        crop = with_site_terms(season.crop, [each.name for each in parcels], index)
+        crop = with_drawn_terms(crop, [each.terms for each in parcels], index, draws)
         for lever in self.active_levers:
-            season = replace(season, crop=lever.prepared(season.crop))
-        return season
+            crop = lever.prepared(crop)
+        return replace(season, crop=crop)
 
     def outcomes(self, season: Season) -> Values:
         """The columns of a season."""

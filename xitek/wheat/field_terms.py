@@ -1,0 +1,81 @@
+"""What sets a field apart from its description, and how that reaches its simulated seasons."""
+
+from collections.abc import Sequence
+from typing import Annotated, Self
+
+import numpy as np
+from numpy.typing import NDArray
+from pydantic import BaseModel, ConfigDict, Field
+
+from crop_model import TERM_BOUNDS, Crop
+from xitek.process import Floats
+from xitek.wheat.draws import Draws
+
+TERMS = tuple(TERM_BOUNDS["sites"])  # those of a trial's site; `growth` is the potential
+TERM_LIMITS = np.array([*TERM_BOUNDS["sites"].values()])
+SDS_80 = 1.2816
+
+Finite = Annotated[float, Field(ge=-100, le=100)]
+Triple = tuple[Finite, Finite, Finite]
+
+
+class FieldTerms(BaseModel):
+    """A normal distribution over the logarithms of three factors, in the order of `TERMS`.
+
+    They multiply the nitrogen supply, the available water and the growth of the described soil.
+    `biases` are what real harvests show beyond what is then simulated, and `remaining_errors` the
+    standard deviations left on years that were not learned from. Both are by outcome.
+    """
+
+    model_config = ConfigDict(frozen=True, extra="forbid")
+
+    mean: Triple
+    covariance: tuple[Triple, Triple, Triple]
+    biases: tuple[tuple[str, Finite], ...] = ()
+    remaining_errors: tuple[tuple[str, Finite], ...] = ()
+
+    @classmethod
+    def of(cls, mean: Floats, covariance: Floats, **biases: float) -> Self:
+        """Rounded, so that a file holds exactly what is simulated."""
+        return cls(
+            mean=np.round(mean, 4).tolist(),
+            covariance=np.round(covariance, 6).tolist(),
+            biases=tuple((name, round(bias, 2)) for name, bias in biases.items()),
+        )
+
+    def factors(self) -> dict[str, tuple[float, float, float]]:
+        """Each term as a factor: the low end of its 80 % range, its median and the high end."""
+        half = SDS_80 * np.sqrt(np.abs(np.diag(self.covariance)))
+        ends = np.clip(self.mean + np.outer([-1, 0, 1], half), -TERM_LIMITS, TERM_LIMITS)
+        return {name: tuple(own) for name, own in zip(TERMS, np.exp(ends).T.tolist(), strict=True)}
+
+
+def with_drawn_terms(
+    bare: Crop, fields: Sequence[FieldTerms | None], index: NDArray[np.intp], draws: Draws
+) -> Crop:
+    """The crop with each season's terms drawn from those of its field, `fields[index]`."""
+    if not any(fields):
+        return bare
+    distinct, places = np.unique(index, return_inverse=True)
+    own = [fields[each] for each in distinct]
+    means = np.array([each.mean if each else np.zeros(3) for each in own])
+    variances, axes = np.linalg.eigh(
+        [each.covariance if each else np.zeros((3, 3)) for each in own]
+    )
+    roots = (axes * np.sqrt(np.maximum(variances, 0))[:, None]) @ axes.transpose(0, 2, 1)
+    normals = np.array([draws.normal(f"the field's lasting {name}") for name in TERMS])
+    drawn = means[places] + np.einsum("sij,js->si", roots[places], normals)
+    return with_terms(bare, drawn)
+
+
+def with_terms(bare: Crop, terms: Floats) -> Crop:
+    """The crop with these terms [seasons, terms], each kept within its bounds."""
+    return bare.with_site_terms(*np.clip(terms, -TERM_LIMITS, TERM_LIMITS).T)
+
+
+def with_site_terms(bare: Crop, names: Sequence[str], index: NDArray[np.intp]) -> Crop:
+    """The crop with the terms that a calibration found for the site named `names[index]`."""
+    if not bare.parameters.sites:
+        return bare
+    own = np.array(names)[index].tolist()
+    return bare.with_site_terms(*(bare.by_season.terms("sites", own, name) for name in TERMS))
