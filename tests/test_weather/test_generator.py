@@ -154,17 +154,17 @@ def test_a_likely_slip_in_a_scenario_is_questioned(key, slip, meant):
     assert weather.load_scenario({"name": "s", key: meant}).warnings == ()
 
 
-def test_files_of_format_1_open_whole_after_a_change_of_format(tmp_path, monkeypatch, chartres):
+def test_stored_files_open_whole_after_a_change_of_format(tmp_path, monkeypatch, chartres):
     scenario = weather.load_scenario({"name": "s", "rain_change_pct": -10, "co2_ppm": 500})
     for stored, load, as_toml in (
         (chartres, weather.load_climate, weather.climate_toml),
         (scenario, weather.load_scenario, weather.scenario_toml),
     ):
-        # As if format 1 had called this key otherwise.
+        # As if this format had called this key otherwise.
         old = as_toml(stored).replace("co2_ppm", "carbon")
         (tmp_path / "old.toml").write_text(old, "utf-8")
         rename = lambda table: {k.replace("carbon", "co2_ppm"): v for k, v in table.items()}  # noqa: E731
-        monkeypatch.setattr(type(stored), "migrations", (rename,))
+        monkeypatch.setattr(type(stored), "migrations", (*stored.migrations, rename))
         assert load(tmp_path / "old.toml") == stored
-        assert "format_version = 2" in as_toml(stored)
+        assert "format_version = 3" in as_toml(stored)
         assert (tmp_path / "old.toml").read_text("utf-8") == old
