@@ -210,6 +210,17 @@ class Crop(Readings):
             heading_development=self._blocks(new_ear_1cm + span),
         )
 
+    def copies(self, seasons: ArrayLike, forcing: Forcing) -> Self:
+        """Those seasons as they stand, in a new batch. `forcing` must hold the weather of each."""
+        old, new = self.forcing.lane_order, forcing.lane_order
+
+        def moved(blocks: Block) -> Block:
+            return new.taken_from(old, blocks, seasons)
+
+        planned = {name: moved(row) if row.ndim else row for name, row in self.planned.items()}
+        states, schedule = moved(self.states), moved(self.schedule)
+        return replace(self, forcing=forcing, states=states, schedule=schedule, planned=planned)
+
     def advance(self, deadline_day: ArrayLike, until: Event | None = None) -> Self:
         """Run each season to the morning after its event or harvest, or that of its deadline.
 

@@ -20,6 +20,7 @@ from .names import did_you_mean as did_you_mean
 from .names import fold as fold
 from .parser import Review as Review
 from .parser import parse_rules as parse_rules
+from .parser import parse_stage as parse_stage
 from .parser import review_draft as review_draft
 from .plans import plan_sheet as plan_sheet
 from .printer import LANGUAGES as LANGUAGES

@@ -40,6 +40,15 @@ def parse_rules(text: str, vocabulary: Vocabulary, source: str = "") -> RuleShee
     return review_draft(split_text(text, source), vocabulary, source).runnable_sheet()
 
 
+def parse_stage(lines: Iterable[str], vocabulary: Vocabulary, stage: int) -> tuple[Rule, ...]:
+    """Read the rules of one stage, without checking that they make a whole."""
+    assembly = _Assembly(vocabulary)
+    for statement in split_text("\n".join([assembly.title(stage), *lines]), "").statements:
+        assembly.read(statement)
+    refuse_errors(assembly.findings)
+    return tuple(assembly.blocks[stage].rules)
+
+
 @dataclass
 class _Block:
     """The rules under one stage's title."""

@@ -1,6 +1,7 @@
 """Observations that are only worked out if something reads them. Most rules read few."""
 
 from collections.abc import Callable, Container, Iterator, Mapping
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -33,6 +34,13 @@ class Known(Mapping[str, NDArray[np.float64]]):
 
     def without(self, names: Container[str]) -> "Known":
         return self.only([name for name in self._entries if name not in names])
+
+    def at(self, rows: NDArray[np.intp]) -> "Known":
+        """The values of those rows alone."""
+        return Known({name: Deferred(partial(self._rows, name, rows)) for name in self})
+
+    def _rows(self, name: str, rows: NDArray[np.intp]) -> NDArray[np.float64]:
+        return self[name][rows]
 
     def __getitem__(self, name: str) -> NDArray[np.float64]:
         entry = self._entries[name]

@@ -9,6 +9,7 @@ from contextlib import suppress
 from typing import Any
 
 from numba.core import caching, serialize
+from numba.core.runtime import rtsys
 
 
 class _Checksummed(caching.CompileResultCacheImpl):
@@ -26,7 +27,9 @@ class _Cache(caching.FunctionCache):
 
     def load_overload(self, signature: Any, context: Any) -> Any:
         with suppress(Exception):  # a damaged pickle raises errors of every kind
-            return super().load_overload(signature, context)
+            # Numba would first import all that it can compile, which takes a tenth of a second.
+            rtsys.initialize(context)
+            return self._load_overload(signature, context)
         with suppress(OSError):
             self.flush()
         return None

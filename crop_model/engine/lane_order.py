@@ -40,6 +40,13 @@ class LaneOrder:
             raise ValueError(f"{array.shape[-1]} values were given for {self.count} seasons")
         return np.full((self.block_count, *array.shape[:-1], LANES), array)
 
+    def taken_from(self, other: "LaneOrder", blocks: Block, seasons: ArrayLike) -> Block:
+        """Blocks in this order, each of whose seasons copies that one of `other`'s `blocks`."""
+        sources, places = np.unique(other.places[np.asarray(seasons)], return_inverse=True)
+        columns = np.moveaxis(blocks[sources // LANES, ..., sources % LANES], 0, -1)
+        taken = np.ascontiguousarray(columns).take(places[self._seasons], axis=-1, mode="wrap")
+        return np.ascontiguousarray(np.moveaxis(taken, -2, 0))
+
     def from_blocks(self, blocks: Block) -> NDArray[np.float64]:
         """[blocks, LANES] as [seasons], or [blocks, rows, LANES] as [rows, seasons]."""
         rows = blocks.swapaxes(0, -2).astype(np.float64, order="C")

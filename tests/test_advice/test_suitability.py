@@ -1,5 +1,6 @@
 """A sheet on fields unlike those of its study."""
 
+import re
 from dataclasses import replace
 
 import pytest
@@ -75,6 +76,16 @@ def test_a_small_reserve_or_another_study_makes_another_kind(learned, tmp_path):
     assert xitek.advise(learned, "N1", HOME | {"RU": 70}).is_practice
     (study := tmp_path / "other.toml").write_text(f'[field]\nsoil = "{SHALLOW["soil"]}"', "utf-8")
     assert xitek.advise(learned, "N1", HOME, study=study).is_practice
+
+
+def test_manure_makes_another_kind_and_the_gain_has_its_range_over_the_variants(learned):
+    rows = [HOME | {"field": str(t_ha), "manure": f"lisier {t_ha}"} for t_ha in (1, 35, 40)]
+    trace, one, other = xitek.advise_fields(learned, "N1", rows).table.note
+    assert "against practice" not in trace
+    assert one.partition("variants")[0] == other.partition("variants")[0]
+    found = re.search(r"slurry.* earn (\S+) .* range is (\S+) to (\S+)\.", one.replace("−", "-"))
+    gain, low, high = map(float, found.groups())
+    assert low < gain < high
 
 
 def test_in_another_climate_the_studys_own_field_is_checked_too(learned, tmp_path):

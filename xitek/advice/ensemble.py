@@ -12,10 +12,12 @@ from numpy.typing import NDArray
 
 import weather
 from weather.warming import WARMING_C, at_middle_of
+from xitek.advice.fields import RealFields
 from xitek.errors import InputError
 from xitek.language import Note
 from xitek.process import Episodes
 from xitek.study.setting import Setting
+from xitek.wheat import Season, WheatProblem
 from xitek.wheat.sources import Continued, Scenarios
 
 # The study's climate stands in for a short record only if they lie within so many degrees.
@@ -24,13 +26,12 @@ NEAR_LATITUDE_DEG = 1.5
 
 @dataclass(frozen=True)
 class Ensemble(Continued):
-    """Continuations of the real weather, drawn once for all the fields.
+    """Continuations of the real weather.
 
     With a `period`, so many seasons come again and again, with the same draws.
     """
 
     period: int | None = None
-    _drawn: dict[Episodes, weather.Seasons] = field(default_factory=dict)
 
     def numbers(self, episodes: Episodes) -> NDArray[np.int64]:
         return super().numbers(episodes) % (self.period or episodes.count)
@@ -38,16 +39,36 @@ class Ensemble(Continued):
     def weather(
         self, climate: weather.Climate, scenarios: Scenarios, episodes: Episodes
     ) -> weather.Seasons:
-        if episodes not in self._drawn:
-            once = replace(episodes, count=self.period or episodes.count)
-            drawn, numbers = super().weather(climate, scenarios, once), self.numbers(episodes)
-            daily: dict[str, Any] = {
-                name: np.take(values, numbers, axis=-1)
-                for name, values in vars(drawn).items()
-                if np.ndim(values) == 2
-            }
-            self._drawn[episodes] = replace(drawn, **daily)
-        return self._drawn[episodes]
+        once = replace(episodes, count=self.period or episodes.count)
+        drawn, numbers = super().weather(climate, scenarios, once), self.numbers(episodes)
+        daily: dict[str, Any] = {
+            name: np.take(values, numbers, axis=-1)
+            for name, values in vars(drawn).items()
+            if np.ndim(values) == 2
+        }
+        return replace(drawn, **daily)
+
+
+@dataclass(frozen=True)
+class SharedWeather:
+    """The seasons of a problem, drawn and laid out once for all the fields that meet them."""
+
+    problem: WheatProblem
+    fields: RealFields
+    episodes: Episodes
+    _batches: dict[int, Season] = field(default_factory=dict)
+
+    def batch(self, count: int) -> Season:
+        """So many bare seasons, on the first field."""
+        if count not in self._batches:
+            self._batches[count] = self.problem.bare_fields(replace(self.episodes, count=count), 0)
+        return self._batches[count]
+
+    def bare(self, field: int, count: int) -> Season:
+        """The same on any field."""
+        batch, index = self.batch(count), np.full(count, field)
+        seasons = self.problem.bare_fields_in(batch.crop.forcing, batch.draws, index)
+        return replace(seasons, site=self.fields.site)
 
 
 def read_today(today: datetime.date | str) -> datetime.date:

@@ -11,7 +11,7 @@ import numpy as np
 from rules import Kind
 from xitek.advice.deciding import Decided
 from xitek.advice.display import listed
-from xitek.advice.ensemble import Ensemble
+from xitek.advice.ensemble import Ensemble, SharedWeather
 from xitek.advice.fields import RealFields
 from xitek.advice.history import History, middle, trace_history
 from xitek.advice.next_decision import Option, advise_next, opening_day, weigh_options
@@ -20,9 +20,10 @@ from xitek.advice.suitability import Choice
 from xitek.advice.timing import Timing, suiting_day
 from xitek.extraction.rule_policy import RulePolicy
 from xitek.farm.record import Value
+from xitek.known import Known
 from xitek.language import Note
 from xitek.process import Episodes, Floats, Position, rollout
-from xitek.wheat import Season, WheatProblem, outlook
+from xitek.wheat import Season, outlook
 from xitek.wheat.calendar import day_month
 
 QUANTILES = {"p10": 0.1, "p50": 0.5, "p90": 0.9}
@@ -79,25 +80,27 @@ class Forecaster:
     fertiliser: str
 
     @cached_property
-    def _continued(self) -> WheatProblem:
-        return replace(self.fields.process.problem, source=self.ensemble)
+    def _continued(self) -> SharedWeather:
+        return self._shared(self.ensemble)
 
     @cached_property
-    def _repeated(self) -> WheatProblem:
-        repeated = Ensemble(self.ensemble.so_far, OPTION_SEASONS)
-        return replace(self.fields.process.problem, source=repeated)
+    def _pilots(self) -> SharedWeather:
+        return SharedWeather(self._continued.problem.on_one_model(), self.fields, self.episodes)
 
-    def _bare(self, field: int, count: int, problem: WheatProblem | None = None) -> Season:
-        episodes = replace(self.episodes, count=count)
-        seasons = (problem or self._continued).bare_fields(episodes, field)
-        return replace(seasons, site=self.fields.site)
+    @cached_property
+    def _repeated(self) -> SharedWeather:
+        return self._shared(Ensemble(self.ensemble.so_far, OPTION_SEASONS))
+
+    def _shared(self, source: Ensemble) -> SharedWeather:
+        problem = replace(self.fields.process.problem, source=source)
+        return SharedWeather(problem, self.fields, self.episodes)
 
     def _traced(self, field: int, choice: Choice | None) -> tuple[RealSeason, Season]:
         """The field held to its history, and the few bare seasons that dated its stages."""
         fields, today = self.fields, self.ensemble.so_far.today
         policy = RulePolicy(choice.sheet) if choice else None
         season = fields.seasons[field]
-        pilot = self._bare(field, PILOT_SEASONS, self._continued.on_one_model())
+        pilot = self._pilots.bare(field, PILOT_SEASONS)
         history = trace_history(
             season, fields.process, policy, pilot, today, self.sowing_day, self.fertiliser
         )
@@ -125,12 +128,15 @@ class Forecaster:
 
     def forecast(self, field: int, choice: Choice | None) -> Forecast:
         """The outlook of one of the fields, under the rules chosen for it if there are any."""
-        (real, pilot), bare = self._traced(field, choice), partial(self._bare, field)
+        (real, pilot), bare = self._traced(field, choice), partial(self._continued.bare, field)
         fields, history, today = self.fields, real.history, real.history.today
 
-        def copied(until: int, times: int) -> Position[Season]:
-            start = real.begin_on(bare(times * OPTION_SEASONS, self._repeated))
-            return rollout(real, real, start, until)
+        def copied(opened: Position[Season], times: int) -> Position[Season]:
+            if opened.count < OPTION_SEASONS:
+                opened = rollout(real, real, real.begin_on(bare(OPTION_SEASONS)), opened.stage)
+            rows = np.tile(np.arange(OPTION_SEASONS), times)
+            state = opened.state.copies(rows, self._repeated.batch(len(rows)))
+            return Position(opened.stage, state, Known(opened.known).at(rows), opened.earned[rows])
 
         position, decisions = real.begin_on(bare(self.episodes.count)), []
         notes = [*fields.notes[field], *(choice.notes if choice else ())]
@@ -139,7 +145,7 @@ class Forecaster:
             position = rollout(real, real, position, upcoming)
             decided = advise_next(real, position, choice.sheet)
             decided.notes[0][:0] = notes
-            options = list(weigh_options(real, position, partial(copied, upcoming), decided))
+            options = list(weigh_options(real, position, partial(copied, position), decided))
             opens = opening_day(decided, position, today)
             if (name := history.steps[upcoming].name) and decided.applied[name][0]:
                 timing = _timing(history, upcoming, pilot, opens, decided.day(0))

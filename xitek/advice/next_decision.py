@@ -25,7 +25,7 @@ from xitek.wheat.season import FieldBook
 from xitek.wheat.stages import WorkedOut
 
 MAX_COMBINATIONS = 100  # past which decisions are varied one at a time
-OPTIONS_AT_ONCE = 20
+OPTIONS_AT_ONCE = 50
 
 
 @dataclass(frozen=True)

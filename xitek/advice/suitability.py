@@ -11,18 +11,24 @@ from rules import RuleSheet
 from xitek.advice.fields import describe_kind
 from xitek.advice.usual import is_usual
 from xitek.errors import MISTAKES
-from xitek.estimate import Estimate
 from xitek.extraction.rule_policy import RulePolicy
-from xitek.language import Note
-from xitek.process import Episodes, Stream, begin, rollout
+from xitek.farm.schema import MANURE
+from xitek.grouping import over_variants
+from xitek.language import Note, joined
+from xitek.language.labels import label
+from xitek.process import Episodes, Stream, begin_in, rollout
 from xitek.results.baselines import completed, practice_beside
 from xitek.sheets.carried import parse_carried
 from xitek.sheets.opening import StudyName, choose_setting, runnable
 from xitek.sheets.origin import is_learned
 from xitek.sheets.reading import read_rule_file
 from xitek.study.setting import Setting, resolve
-from xitek.wheat import WheatProblem, WheatProcess
+from xitek.wheat import Season, WheatProblem, WheatProcess
+from xitek.wheat.calendar import day_month
 from xitek.wheat.farm import Farm, Parcel
+from xitek.wheat.levers.nitrogen import Nitrogen
+from xitek.wheat.levers.nitrogen.manuring import USUAL_DAY, USUAL_DAY_OF_LIQUIDS, Manuring
+from xitek.wheat.levers.nitrogen.products import MOST_T_HA, Spreading
 from xitek.wheat.outlook import with_simulated_objective
 from xitek.wheat.records import with_reserve
 from xitek.wheat.site import Site
@@ -32,9 +38,13 @@ NOTABLE_LOSS_EUR_HA = 5
 # Two soils of one name are alike if their available water differs by less than this factor.
 LIKE_RESERVES = 1.25
 RESERVES_MM = (40, 65, 100, 150, 230)  # that stand for all the others
+EFFECTIVE_KG_HA = (10, 20, 40, 80)  # of the manures that stand for all the others
+QUICK_SHARE = 0.4  # of its nitrogen, above which a product acts as a slurry
 
-_ELSEWHERE = Note("The rules were learned for another soil, previous crop or climate.")
+_ELSEWHERE = Note("The rules were learned for another soil, previous crop, manure or climate.")
 _ON_PRACTICE = Note("So this is the advice of practice, unless you insist.")
+
+Manure = tuple[Spreading, ...]
 
 
 class Choice(NamedTuple):
@@ -81,19 +91,21 @@ class Suitability:
 
     def __init__(self, sheet: Sheet, problem: WheatProblem, site: Site, insist: bool) -> None:
         self.sheet, self.problem, self.site, self.insist = sheet, problem, site, insist
-        self._homes: dict[tuple[str, str], set[float]] = {}
-        for each in sheet.home.farm.parcels if problem.climate == sheet.home.climate else ():
-            self._homes.setdefault(each.kind, set()).add(each.field.soil.available_water_mm)
-        self._choices: dict[tuple[Soil, PreviousCrop], Choice] = {}
+        self._keys, home = Nitrogen.among(problem.levers), sheet.home
+        self._homes: dict[tuple[tuple[str, str], Manure], set[float]] = {}
+        for each in home.farm.parcels if problem.climate == home.climate else ():
+            kind = each.kind, typical_manure(Nitrogen.among(home.levers), each)
+            self._homes.setdefault(kind, set()).add(each.field.soil.available_water_mm)
+        self._choices: dict[tuple[Soil, PreviousCrop, Manure], Choice] = {}
         self._practices: dict[Soil, RuleSheet] = {}
 
     def choose(self, parcel: Parcel) -> Choice:
-        soil = parcel.field.soil
-        if any(_is_like(soil, reserve_mm) for reserve_mm in self._homes.get(parcel.kind, ())):
+        soil, manure = parcel.field.soil, typical_manure(self._keys, parcel)
+        if any(_is_like(soil, mm) for mm in self._homes.get((parcel.kind, manure), ())):
             return Choice(self.sheet.rules)
         if self._is_usual:
             return Choice(self.sheet.rules)  # the balance method is made for any field
-        if (kind := (typical_soil(soil), parcel.field.previous_crop)) not in self._choices:
+        if (kind := (typical_soil(soil), parcel.field.previous_crop, manure)) not in self._choices:
             self._choices[kind] = self._compare(*kind)
         return self._choices[kind]
 
@@ -103,33 +115,45 @@ class Suitability:
 
     def usual_process(self, soil: Soil) -> WheatProcess:
         """The study on that soil alone."""
-        return self._process(soil, self.problem.farm.fields[0].previous_crop)
+        return self._process(soil, self.problem.farm.fields[0].previous_crop, self._keys.manure)
 
-    def _process(self, soil: Soil, previous_crop: PreviousCrop) -> WheatProcess:
+    def _process(self, soil: Soil, previous_crop: PreviousCrop, manure: Manure) -> WheatProcess:
         field = replace(self.problem.farm.fields[0], soil=soil, previous_crop=previous_crop)
-        farm = Farm((with_simulated_objective(Parcel(field), self.site),))
-        return WheatProcess(replace(self.problem, farm=farm))
+        parcel = with_simulated_objective(Parcel(field, keys=((MANURE, manure),)), self.site)
+        return WheatProcess(replace(self.problem, farm=Farm((parcel,))))
 
-    def _compare(self, soil: Soil, previous_crop: PreviousCrop) -> Choice:
+    @cached_property
+    def _seasons(self) -> Season:
+        """Those that every kind meets."""
+        episodes = Episodes(self.sheet.setting.study.seed, Stream.TEST, 0, SEASONS)
+        return replace(self.problem, farm=Farm(self.problem.farm.parcels[:1])).bare_fields(episodes)
+
+    def _compare(self, soil: Soil, previous_crop: PreviousCrop, manure: Manure) -> Choice:
         own, seed, goal = self.sheet.rules, self.sheet.setting.study.seed, self.problem.goal
         if soil not in self._practices:
             self._practices[soil] = practice_beside(own, self.usual_process(soil), seed)
-        practice, process = self._practices[soil], self._process(soil, previous_crop)
-        start = begin(process, Episodes(seed, Stream.TEST, 0, SEASONS))
+        practice, process = self._practices[soil], self._process(soil, previous_crop, manure)
+        shared = self._seasons
+        bare = process.problem.bare_fields_in(shared.crop.forcing, shared.draws, shared.field_index)
+        start = begin_in(process, process.opened(0, bare), SEASONS)
         policies = map(RulePolicy, (own.completed_by(practice), practice))
         ours, theirs = (rollout(process, policy, start).state.outcomes for policy in policies)
         ours_eur_ha, theirs_eur_ha = (goal.value_eur_ha(o["score_eur_ha"]) for o in (ours, theirs))
-        loss = Estimate.of(theirs_eur_ha - ours_eur_ha)
+        gain = over_variants(ours_eur_ha - theirs_eur_ha, bare.crop.forcing.variants)
         # Practice is no remedy if it earns more by breaking one of the study's limits.
         slacks = ([v.slack(v.measure(o).mean()) for o in (ours, theirs)] for v in goal.limits)
-        loses = loss.mean - loss.margin > NOTABLE_LOSS_EUR_HA and all(
+        loses = -gain.mean - gain.margin > NOTABLE_LOSS_EUR_HA and all(
             b >= min(a, 0) for a, b in slacks
         )
         kind, reserve_mm = describe_kind((soil.name, previous_crop.name)), soil.available_water_mm
+        described = [kind, Note("{water:g} mm", water=reserve_mm), *map(_describe_manure, manure)]
         note = Note(
-            "Simulated on this kind of field ({kind}, {reserve:g} mm), the rules earn "
-            "{gain:+.0f} ± {margin:.0f} €/ha against practice, the balance sheet."
-        ).format(kind=kind, reserve=reserve_mm, gain=-loss.mean, margin=loss.margin)
+            "Simulated on this kind of field ({kind}), the rules earn {gain:+.0f} ± {margin:.0f} "
+            "€/ha against practice, the balance sheet."
+        ).format(kind=described, gain=gain.mean, margin=gain.margin)
+        if gain.by_variant:
+            doubt = Note("Over the model's variants, the 80 % range is {low:+.0f} to {high:+.0f}.")
+            note = joined(" ", [note, doubt.format(low=gain.low, high=gain.high)])
         if not self.sheet.is_learned:
             return Choice(own, (note,) if loses else ())
         if loses and not self.insist:
@@ -139,6 +163,29 @@ class Suitability:
 
 def _is_like(soil: Soil, reserve_mm: float) -> bool:
     return 1 / LIKE_RESERVES < soil.available_water_mm / reserve_mm < LIKE_RESERVES
+
+
+def typical_manure(keys: Nitrogen, parcel: Parcel) -> Manure:
+    """The spreading that stands for a parcel's: as quick, as early and of about the same worth."""
+    spread = keys.spreadings(parcel)
+    if (total_kg_ha := sum(each.effective_kg_ha for each in spread)) < EFFECTIVE_KG_HA[0] / 2:
+        return ()
+    main = max(spread, key=lambda each: each.effective_kg_ha)
+    product = "slurry" if main.quick_share > QUICK_SHARE else "manure"
+    day = min((USUAL_DAY, USUAL_DAY_OF_LIQUIDS), key=lambda day: abs(day - main.day))
+    tonne = Spreading(product=product, t_ha=1).model_copy(update={"date": day})
+    kg_t = Manuring.of(tonne, keys.law, keys.soil_test_day).effective_kg_ha
+    nearest_kg_ha = min(EFFECTIVE_KG_HA, key=lambda kg_ha: abs(math.log(kg_ha / total_kg_ha)))
+    t_ha = min(round(nearest_kg_ha / max(kg_t, 0.01)), MOST_T_HA)
+    return (tonne.model_copy(update={"t_ha": t_ha}),)
+
+
+def _describe_manure(spreading: Spreading) -> Note:
+    return Note("{product} {amount:g} t/ha on {day}").format(
+        product=label("choice", spreading.product),
+        amount=spreading.t_ha,
+        day=day_month(spreading.date or 0),
+    )
 
 
 def typical_soil(soil: Soil) -> Soil:

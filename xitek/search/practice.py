@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
-from functools import partial
+from functools import cache, partial
 from typing import Any
 
 import rules
@@ -13,7 +13,7 @@ from xitek.process import Categorical, Episodes, Stream
 from xitek.scoring.playing import validation_seasons
 from xitek.search.constraints import Judge, Merit
 from xitek.wheat import WheatProcess, practice_rules
-from xitek.wheat.baselines import Practices, usual_practices
+from xitek.wheat.baselines import Practices, practice_lines, usual_practices
 from xitek.wheat.goal import Goal
 from xitek.wheat.lever import Lever
 from xitek.wheat.practice import Plan, Practice
@@ -69,6 +69,7 @@ class _Tuning:
         self.process = process
         self.seasons = seasons
         self._judge = Judge(process, seasons)
+        self._parsed = cache(partial(rules.parse_stage, vocabulary=process.vocabulary))
 
     def merit(self, plan: Plan, practices: Practices) -> Merit:
         return self._judge.merit(self._sheet(plan, practices))
@@ -115,4 +116,7 @@ class _Tuning:
         return practice.choices(goal != Goal(), bool(goal.limits))
 
     def _sheet(self, plan: Plan, practices: Practices) -> rules.RuleSheet:
-        return replace(practice_rules(self.process, plan, practices), heading="")
+        """A choice changes a stage or two, so the text of the others is not parsed again."""
+        vocabulary, texts = self.process.vocabulary, practice_lines(self.process, plan, practices)
+        stages = tuple(self._parsed(lines, stage=index) for index, lines in enumerate(texts))
+        return rules.without_idle_dates(rules.RuleSheet(vocabulary, stages))

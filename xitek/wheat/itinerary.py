@@ -75,6 +75,14 @@ class Itinerary:
             crop = operation.planned(crop)
         return crop
 
+    def at(self, rows: NDArray[np.intp]) -> Self:
+        """The work of those seasons alone."""
+        operations = (
+            replace(each, **{name: v[rows] for name, v in vars(each).items() if np.ndim(v)})
+            for each in self.operations
+        )
+        return type(self)(tuple(operations))
+
     def of_kind(self, kind: type[Kind]) -> list[Kind]:
         return [operation for operation in self.operations if isinstance(operation, kind)]
 

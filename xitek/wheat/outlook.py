@@ -192,8 +192,8 @@ def rested_day(stage: WheatStage, levers: Sequence[Lever], work: Itinerary, toda
 
 
 def with_simulated_objective(parcel: Parcel, site: Site) -> Parcel:
-    objective_q_ha = round(on_record(site, parcel, attainable_yield_q_ha))
-    return replace(parcel, keys=((_OBJECTIVE, objective_q_ha),))
+    objective_q_ha = round(on_record(site, replace(parcel, keys=()), attainable_yield_q_ha))
+    return replace(parcel, keys=(*parcel.keys, (_OBJECTIVE, objective_q_ha)))
 
 
 def objectives_q_ha(problem: WheatProblem, book: FieldBook) -> Floats:

@@ -1,6 +1,5 @@
 """An agronomist's question, with every name and file resolved."""
 
-from collections.abc import Callable
 from dataclasses import dataclass, field, fields, replace
 from functools import cached_property, lru_cache, partial
 from typing import Any
@@ -113,8 +112,15 @@ class WheatProblem:
         index = self.farm.field_index(draws) if parcel is None else np.full(episodes.count, parcel)
         with releasing_turn():
             skies = skies or self.source.weather(self.climate, self.scenarios, episodes)
+            forcing = forcing_of(skies, self.variants(episodes))
         next_winter = partial(self.source.next_winters, self.climate, self.scenarios, episodes)
-        season = self._started(skies, draws, index, next_winter, self.variants(episodes))
+        return self.bare_fields_in(replace(forcing, next_winter=next_winter), draws, index)
+
+    def bare_fields_in(
+        self, forcing: crop_model.Forcing, draws: Draws, index: NDArray[np.intp]
+    ) -> Season:
+        """The same from weather that is already laid out, with each season's parcel in `index`."""
+        season = self._started(forcing, draws, index)
         parcels = self.farm.parcels
         crop = with_site_terms(season.crop, [each.name for each in parcels], index)
         crop = with_drawn_terms(crop, [each.terms for each in parcels], index, draws)
@@ -145,16 +151,9 @@ class WheatProblem:
         return [line for lever in self.active_levers for line in lever.explained(self.site, say)]
 
     def _started(
-        self,
-        skies: weather.Seasons,
-        draws: Draws,
-        index: NDArray[np.intp],
-        next_winter: Callable[[], NDArray[np.float32]] | None = None,
-        variants: NDArray[np.intp] | None = None,
+        self, forcing: crop_model.Forcing, draws: Draws, index: NDArray[np.intp]
     ) -> Season:
         own = self._simulated_fields
-        with releasing_turn():
-            forcing = replace(forcing_of(skies, variants), next_winter=next_winter)
         crop = crop_model.start(
             forcing,
             own[index[0]] if (index == index[0]).all() else [own[each] for each in index],
@@ -178,7 +177,8 @@ class WheatProblem:
     def _ordinary_crop(self, parcel: Parcel) -> crop_model.Crop:
         seasons, alone = ORDINARY_SEASONS, replace(self, farm=Farm((parcel,)))
         draws = Draws(seasons.seed, seasons.stream, np.arange(seasons.count))
-        bare = alone._started(self._ordinary_weather(), draws, np.zeros(seasons.count, np.intp))
+        forcing = forcing_of(self._ordinary_weather())
+        bare = alone._started(forcing, draws, np.zeros(seasons.count, np.intp))
         work = (each for lever in self.active_levers for each in lever.usual_work(bare))
         return Itinerary(tuple(work)).planned(bare.crop)
 

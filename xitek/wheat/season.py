@@ -1,11 +1,12 @@
 """A batch of seasons: what is written down about each, and its hidden state."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 import numpy as np
 from numpy.typing import NDArray
 
 from crop_model import Crop
+from xitek.known import Known
 from xitek.process import Floats, Values
 from xitek.wheat.draws import Draws
 from xitek.wheat.itinerary import Itinerary
@@ -48,3 +49,21 @@ class Season(FieldBook):
     outcomes: Values = field(default_factory=dict)  # empty until maturity
     # The last day and value of each reading at each occasion, shared by the batch's branches.
     weather_readings: dict[tuple[str, str], tuple[Floats, Floats]] = field(default_factory=dict)
+
+    def copies(self, rows: NDArray[np.intp], bare: "Season") -> "Season":
+        """Those seasons as they stand, in a new batch. `bare` has their weather and their draws."""
+        figures = {name: getattr(self, name) for name in ("credited_eur_ha", "readings_eur_ha")}
+        return replace(
+            self,
+            field_index=self.field_index[rows],
+            known=Known(self.known).at(rows),
+            crop=self.crop.copies(rows, bare.crop.forcing),
+            draws=bare.draws,
+            itinerary=self.itinerary.at(rows),
+            changed=Known(self.changed).at(rows),
+            history=tuple(Known(each).at(rows) for each in self.history),
+            next_visit_day=Known(self.next_visit_day).at(rows),
+            outcomes=Known(self.outcomes).at(rows),
+            weather_readings={},
+            **{name: figure[rows] for name, figure in figures.items() if np.ndim(figure)},
+        )

@@ -88,8 +88,8 @@ class Nitrogen(NitrogenKeys):
 
     def standing_work(self, farm: Farm, field_index: NDArray[np.intp]) -> Iterator[Application]:
         amounts: dict[tuple[Input, int], NDArray[np.float64]] = {}
-        for index, parcel in enumerate(farm.parcels):
-            for each in self.spreadings(parcel):
+        for index in np.unique(field_index):
+            for each in self.spreadings(farm.parcels[index]):
                 for input, both in each.stand_ins().items():
                     key = input, each.day
                     amounts.setdefault(key, np.zeros((2, len(farm.parcels))))[:, index] += both

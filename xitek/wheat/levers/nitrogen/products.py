@@ -19,6 +19,7 @@ UREA_PRICE_SHARE, SOLUTION_PRICE_SHARE = 0.75, 0.81
 
 LAST_SPREADING, FIRST_ON_STUBBLE = season_day("31/05"), season_day("01/07")
 OTHER = "other"
+MOST_T_HA = 150
 
 
 class Organic(NamedTuple):
@@ -79,7 +80,7 @@ class Spreading(Section):
     """An organic product as a user gives it. A cubic metre weighs a tonne."""
 
     product: Product
-    t_ha: float = Field(gt=0, le=150)
+    t_ha: float = Field(gt=0, le=MOST_T_HA)
     date: Annotated[Date, AfterValidator(_not_in_june)] | None = None
     n_kg_t: Content | None = None
     ammonium_kg_t: float | None = Field(default=None, ge=0, le=150)
