@@ -142,9 +142,7 @@ class Suitability:
         gain = over_variants(ours_eur_ha - theirs_eur_ha, bare.crop.forcing.variants)
         # Practice is no remedy if it earns more by breaking one of the study's limits.
         slacks = ([v.slack(v.measure(o).mean()) for o in (ours, theirs)] for v in goal.limits)
-        loses = -gain.mean - gain.margin > NOTABLE_LOSS_EUR_HA and all(
-            b >= min(a, 0) for a, b in slacks
-        )
+        loses = (0 - gain).exceeds(NOTABLE_LOSS_EUR_HA) and all(b >= min(a, 0) for a, b in slacks)
         kind, reserve_mm = describe_kind((soil.name, previous_crop.name)), soil.available_water_mm
         described = [kind, Note("{water:g} mm", water=reserve_mm), *map(_describe_manure, manure)]
         note = Note(
