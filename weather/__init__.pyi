@@ -24,6 +24,7 @@ from .replay import RealSeasons as RealSeasons
 from .replay import replay_seasons as replay_seasons
 from .scenario import BUILT_IN_ENSEMBLES as BUILT_IN_ENSEMBLES
 from .scenario import BUILT_IN_SCENARIOS as BUILT_IN_SCENARIOS
+from .scenario import CURRENT as CURRENT
 from .scenario import Scenario as Scenario
 from .scenario import load_scenario as load_scenario
 from .scenario import scenario_toml as scenario_toml

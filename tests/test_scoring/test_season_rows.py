@@ -7,9 +7,11 @@ import pytest
 import rules
 import weather
 import xitek
+from xitek.process import Episodes, Stream
 from xitek.runtime.parallel import Workers
 from xitek.runtime.progress import Silent
-from xitek.scoring.grid import cells_of, score_cells, summary_of
+from xitek.scoring.cells import Cell, cells_of
+from xitek.scoring.grid import score_cells
 from xitek.study.setting import resolve
 
 RULES = """
@@ -32,9 +34,11 @@ def scored(study, text, seed=1):
     setting, tables = resolve(study), []
     sheet = rules.parse_rules(text, xitek.WheatProcess(setting.problem).vocabulary)
     cell = cells_of(setting, [])[-1]
-    cell = type(cell)(cell.problem, {"fixed": xitek.RulePolicy(sheet)})
-    grid = score_cells([cell], seed, 200, Workers(), Silent(), tables.append)
-    return summary_of(grid).iloc[0], pd.concat(tables)
+    cell = Cell(cell.problem, {"fixed": xitek.RulePolicy(sheet)}, is_listed=True)
+    grid = score_cells(
+        [cell], Episodes(seed, Stream.TEST, 0, 200), Workers(), Silent(), tables.append
+    )
+    return grid.summary.iloc[0], pd.concat(tables)
 
 
 @pytest.fixture(scope="module")

@@ -8,7 +8,7 @@ from xitek import load_study
 from xitek.estimate import Estimate
 from xitek.scoring.histogram import Histogram
 from xitek.scoring.playing import Played
-from xitek.scoring.statistics import statistics_of, summary_rows
+from xitek.scoring.statistics import finished, statistics_of
 from xitek.wheat.goal import Goal
 
 SAMPLE = np.random.default_rng(0).normal(1200, 200, 1000).round(1)
@@ -27,7 +27,7 @@ def test_estimate_of_parts_are_those_of_the_whole():
 @pytest.mark.parametrize("share", [0.001, 0.1, 0.5, 1.0])
 def test_histograms_of_parts_give_the_quantiles_of_the_whole(share):
     histogram = merged(Histogram)
-    assert histogram.quantile(share) == pytest.approx(np.quantile(SAMPLE, share))
+    assert histogram.quantiles(share) == pytest.approx(np.quantile(SAMPLE, share))
     lowest = np.sort(SAMPLE)[: round(1000 * share)]
     assert histogram.mean_of_lowest(share) == pytest.approx(lowest.mean())
 
@@ -45,7 +45,8 @@ def test_gains_are_paired():
         "practice": played(SAMPLE - 3),
         "own": played(SAMPLE + 5),
     }
-    rows = summary_rows(statistics_of(strategies, load_study().problem()), Goal())
+    cell = finished(statistics_of(strategies, load_study().problem()), Goal())
+    rows = {name: statistics.row for name, statistics in cell.items()}
     own = rows["own"]
     assert (own["over_balance_share"], own["milling_share"]) == pytest.approx((1 / 2, 3 / 4))
     assert (own["gain_vs_fixed"], own["gain_vs_practice"]) == pytest.approx((5, 8))

@@ -4,7 +4,6 @@ from dataclasses import dataclass, replace
 from functools import partial
 
 import rules
-import weather
 from xitek.analyses.behaviour import Behaviour
 from xitek.estimate import Estimate
 from xitek.extraction.rule_policy import RulePolicy
@@ -15,8 +14,9 @@ from xitek.runtime.progress import Progress, counted
 from xitek.scoring.playing import goal_gain, meets_limits, play_all, validation_seasons
 from xitek.search.constraints import Judge
 from xitek.search.pipeline import polish_for_goal, refined
-from xitek.study.resolving import scenario_name
 from xitek.wheat import WheatProcess
+from xitek.wheat.problem import Scenarios
+from xitek.wheat.sources import by_ensemble
 
 MOST_SEASONS = 4096  # gains are paired, so these are plenty
 
@@ -41,37 +41,49 @@ def adapt_to_scenarios(
     workers: Workers,
     progress: Progress,
 ) -> list[Adapted]:
-    """Today's climate, then the study's scenarios. A study that has none gets nothing."""
-    scenarios = list(dict.fromkeys((None, *process.problem.scenarios)))
+    """Today's climate, then each scenario or whole ensemble. A study with none gets nothing."""
+    scenarios = by_ensemble([*dict.fromkeys((None, *process.problem.scenarios))])
     if len(scenarios) == 1:
         return []
     seasons = replace(test_seasons, count=min(test_seasons.count, MOST_SEASONS))
-    tasks = (partial(_adapted, process, each, sheet, seasons, effort) for each in scenarios)
+    tasks = (
+        partial(_adapted, process, *each, sheet, seasons, effort) for each in scenarios.items()
+    )
     return list(
         counted(workers.run(tasks), len(scenarios), Note("Adapting to each scenario"), progress)
     )
 
 
+def under(process: WheatProcess, scenarios: Scenarios) -> WheatProcess:
+    return WheatProcess(replace(process.problem, scenarios=scenarios), process.lagrangian)
+
+
+def tuned_again(
+    process: WheatProcess, sheet: rules.RuleSheet, seed: int, effort: float
+) -> rules.RuleSheet:
+    """The sheet with the values that suit a process. It stays a candidate as it is."""
+    solution = polish_for_goal(process, refined(process, sheet, seed, effort), seed, effort)
+    as_it_is = Judge(process, validation_seasons(seed, effort)).merit(sheet)
+    return solution.strategy.sheet if solution.merit > as_it_is else sheet
+
+
 def _adapted(
     common: WheatProcess,
-    scenario: weather.Scenario | None,
+    name: str,
+    scenarios: Scenarios,
     sheet: rules.RuleSheet,
     seasons: Episodes,
     effort: float,
 ) -> Adapted:
-    """The common sheet stays a candidate, on validation seasons."""
-    process = WheatProcess(replace(common.problem, scenarios=(scenario,)), common.lagrangian)
-    seed, goal, sheet = seasons.seed, process.problem.goal, rules.without_ranges(sheet)
-    solution = polish_for_goal(process, refined(process, sheet, seed, effort), seed, effort)
-    as_it_is = Judge(process, validation_seasons(seed, effort)).merit(sheet)
-    own = solution.strategy.sheet if solution.merit > as_it_is else sheet
+    process, sheet = under(common, scenarios), rules.without_ranges(sheet)
+    own = tuned_again(process, sheet, seasons.seed, effort)
     policies = {"own": RulePolicy(own), "common": RulePolicy(sheet)}
     played, other = play_all(process, policies, seasons, with_known=True).values()
     return Adapted(
-        scenario_name(scenario),
-        replace(own, heading=scenario_name(scenario)),
+        name,
+        replace(own, heading=name),
         Behaviour.of(played, process),
         float(played.outcomes["margin_eur_ha"].mean()),
-        goal_gain(played, other, goal),
-        meets_limits(played, goal),
+        goal_gain(played, other, process.problem.goal),
+        meets_limits(played, process.problem.goal),
     )

@@ -10,21 +10,31 @@ from typing import Unpack
 
 import pandas as pd
 
+from rules import format_rules
 from xitek.errors import InputError
 from xitek.extraction.rule_policy import RulePolicy
 from xitek.farm import Fields
 from xitek.language import Language, Note
-from xitek.process import Policy
-from xitek.results.baselines import Sheets, searched_baselines, stored_baselines
+from xitek.process import Episodes, Stream
+from xitek.results.baselines import (
+    Sheets,
+    checkpoint_baselines,
+    checkpointed_baselines,
+    searched_baselines,
+    stored_baselines,
+)
 from xitek.results.objects import Evaluation
 from xitek.results.writing import appending_seasons, write_summary_and_report
 from xitek.runtime.parallel import Workers, open_workers
 from xitek.runtime.progress import Logged, Progress, Repeating, counted
-from xitek.scoring.grid import Cell, cells_of, replay_notes, score_cells, summary_of
+from xitek.scoring.cells import Cell, cells_of, replay_notes
+from xitek.scoring.grid import score_cells
 from xitek.scoring.statistics import BASELINES
 from xitek.scoring.tables import MAX_ROWS_IN_MEMORY
+from xitek.sheets.carried import carried_lines
 from xitek.sheets.naming import Strategies, named_files
 from xitek.sheets.opening import choose_setting, current_rules, runnable
+from xitek.storage.checkpoint import NO_CHECKPOINT, Checkpoint, checkpointing, key_of
 from xitek.storage.folders import check_free, drafting
 from xitek.study import Study
 from xitek.study.options import Paths, WeatherFiles, WeatherSource, listed, with_options
@@ -32,7 +42,7 @@ from xitek.study.resolving import scenarios_named, warnings_on
 from xitek.study.setting import Setting, resolve
 
 MAX_SEASONS = 100_000_000
-MAX_CELLS = 2000
+MAX_CELLS = 10_000
 FEW_SEASONS = 400_000  # which one process plays in less time than others take to start
 
 
@@ -64,10 +74,12 @@ def evaluate(
     study
         By default the one that the first rule file carries or lies beside, else the default study.
     out
-        The folder to write. Without it nothing is written.
+        The folder to write. Without it nothing is written. With it, a run that is interrupted
+        resumes from its finished cells when it is started again.
     climates, soils, scenarios
         Every combination is scored, and always today's climate. The baselines are set anew
-        for each climate and soil, but not for each scenario: neither were the rules.
+        for each climate and soil, but not for each scenario: neither were the rules. An ensemble
+        has a cell for each of its members.
     weather_files
         `weather`, `latitude`, `station` and `columns`, whose real years are scored too.
     fields
@@ -115,32 +127,38 @@ def evaluate(
             "per_season would keep over {most:,} rows: give `out`", most=MAX_ROWS_IN_MEMORY
         )
     remarks = [*(notes for _, notes in opened.values()), own_notes, *(s.notes for s in settings)]
-    remarks += [warnings_on(each, climate) for climate, each in changes.items()]
+    remarks += [tuple(warnings_on(each, climate)) for climate, each in changes.items()]
     notes = tuple(dict.fromkeys(itertools.chain(*remarks, replay_notes(cells))))
     for note in notes:
         follower.note(language(note))
     paths = [file.path for file in files.values() if file.path]
-    stored = [stored_baselines(setting, paths) for setting in settings]
-    is_short = stored.count(None) < 2 and rows < FEW_SEASONS
+    test_seasons = Episodes(first.study.seed, Stream.TEST, 0, seasons)
 
-    def scored(on_seasons: Callable[[pd.DataFrame], None]) -> Evaluation:
+    def scored(on_seasons: Callable[[pd.DataFrame], None], checkpoint: Checkpoint) -> Evaluation:
+        known = [
+            checkpointed_baselines(setting, checkpoint) or stored_baselines(setting, paths)
+            for setting in settings
+        ]
+        is_short = known.count(None) < 2 and rows < FEW_SEASONS
         with open_workers(jobs, dask, follower.repeat, score_cells.__module__, is_short) as workers:
-            found = _baselines(settings, stored, workers, follower)
-            manned = [
-                replace(cell, strategies=_policies(baselines, own_rules | sheets))
-                for baselines, site in zip(found, sites, strict=True)
-                for cell in site
+            found = _baselines(settings, known, workers, follower, checkpoint)
+            ready = [
+                replace(cell, is_listed=per_season)
+                for setting, site, baselines in zip(settings, sites, found, strict=True)
+                for cell in _with_sheets(site, setting, baselines | own_rules | sheets, seasons)
             ]
-            sink = on_seasons if per_season else None
-            grid = score_cells(manned, first.study.seed, seasons, workers, follower, sink)
-        return Evaluation(first, language.code, sheets, grid, summary_of(grid), None, notes)
+            grid = score_cells(ready, test_seasons, workers, follower, on_seasons, checkpoint)
+        return Evaluation(first, language.code, sheets, grid.scored, grid.summary, None, notes)
 
     if out is None:
         tables: list[pd.DataFrame] = []
-        evaluation = scored(tables.append)
+        evaluation = scored(tables.append, NO_CHECKPOINT)
         return replace(evaluation, seasons=pd.concat(tables, ignore_index=True) if tables else None)
-    with drafting(Path(out), "evaluate", force, follower.note) as draft:
-        evaluation = scored(appending_seasons(draft, language.code))
+    with (
+        checkpointing(Path(out), follower.note) as checkpoint,
+        drafting(Path(out), "evaluate", force, follower.note) as draft,
+    ):
+        evaluation = scored(appending_seasons(draft, language.code), checkpoint)
         write_summary_and_report(evaluation, draft)
     return evaluation
 
@@ -161,16 +179,29 @@ def _check_labels(cells: Sequence[Cell]) -> None:
 
 def _baselines(
     settings: Sequence[Setting],
-    stored: Sequence[Sheets | None],
+    known: Sequence[Sheets | None],
     workers: Workers,
     progress: Progress,
+    checkpoint: Checkpoint,
 ) -> Iterator[Sheets]:
-    lacking = [s for s, sheets in zip(settings, stored, strict=True) if sheets is None]
+    lacking = [s for s, sheets in zip(settings, known, strict=True) if sheets is None]
     tasks = (partial(searched_baselines, replace(setting, record=None)) for setting in lacking)
     searched = counted(workers.run(tasks), len(lacking), Note("Setting the baselines"), progress)
-    return (sheets or next(searched) for sheets in stored)
+    for setting, sheets in zip(settings, known, strict=True):
+        if sheets is None:
+            sheets = next(searched)
+            checkpoint_baselines(sheets, setting, checkpoint)
+        yield sheets
 
 
-def _policies(baselines: Sheets, sheets: Sheets) -> dict[str, Policy]:
-    practice = baselines["practice"]
-    return {n: RulePolicy(s.completed_by(practice)) for n, s in (baselines | sheets).items()}
+def _with_sheets(
+    cells: Sequence[Cell], setting: Setting, sheets: Sheets, seasons: int
+) -> Iterator[Cell]:
+    """The cells of one climate and soil, each with its strategies and the key of all its inputs."""
+    whole = {name: sheet.completed_by(sheets["practice"]) for name, sheet in sheets.items()}
+    policies = {name: RulePolicy(sheet) for name, sheet in whole.items()}
+    texts = (text for name, sheet in whole.items() for text in (name, format_rules(sheet)))
+    shared = key_of(*carried_lines(setting), str(seasons), *texts)
+    for cell in cells:
+        record = setting.record.days.to_csv() if cell.replay and setting.record else ""
+        yield replace(cell, strategies=policies, key=key_of(shared, repr(cell.scenario), record))

@@ -11,6 +11,7 @@ from xitek.analyses.adaptation import adapt_to_scenarios
 from xitek.analyses.alternatives import MAX_ALTERNATIVES, discover
 from xitek.analyses.assumptions import main_assumptions
 from xitek.analyses.observation_worth import observation_worth
+from xitek.analyses.practice_changes import practice_changes
 from xitek.analyses.regulation import regulation_cost
 from xitek.analyses.what_if import WhatIf
 from xitek.errors import InputError
@@ -26,7 +27,8 @@ from xitek.results.objects import Exploration, Thorough
 from xitek.runtime.parallel import Workers
 from xitek.runtime.progress import Progress
 from xitek.scoring.by_field import gains_by_field
-from xitek.scoring.grid import cells_of, replay_notes, score_cells, summary_of
+from xitek.scoring.cells import cells_of, replay_notes
+from xitek.scoring.grid import score_cells
 from xitek.scoring.playing import play_all, validation_seasons
 from xitek.scoring.tables import MAX_ROWS_IN_MEMORY
 from xitek.search.baselines import Baselines, baselines_around, choose_variety, fixed_rules
@@ -58,7 +60,7 @@ def explored(
     check_stages(process.stages)
     own_sheets, own_notes = current_rules(setting)
     cells = cells_of(setting, setting.problem.scenarios)
-    generated = sum(cell.replay is None for cell in cells)
+    generated = sum(cell.replay is None and not cell.ensemble for cell in cells)
     strategy_count = len(search.learners) + wanted.alternatives + len(own_sheets) + 3
     if search.test_seasons * generated * strategy_count > MAX_ROWS_IN_MEMORY:
         raise InputError(
@@ -114,10 +116,15 @@ def explored(
     strategies: dict[str, Policy] = {**baselines.policies, **own_rules, **learned, **sheets}
     tables: list[pd.DataFrame] = []
     shown = {**baselines.policies, **own_rules, **sheets}
-    cells = [replace(cell, strategies=strategies) for cell in cells]
+    cells = [
+        replace(
+            cell, strategies=shown if cell.ensemble else strategies, is_listed=not cell.ensemble
+        )
+        for cell in cells
+    ]
     if setting.problem.scenarios == (None,):  # the first cell then has the study's own seasons
         cells[0] = replace(cells[0], kept=tuple(shown))
-    grid = score_cells(cells, seed, search.test_seasons, workers, progress, tables.append)
+    grid = score_cells(cells, test_seasons, workers, progress, tables.append)
     in_euros = process.with_lagrangian(replace(solution.lagrangian, limit_prices=()))
     evidence = rule_evidence(in_euros, sheet, test_seasons)
 
@@ -127,7 +134,7 @@ def explored(
         others_found = what_if.sheets_from_other_seeds()
         seasons = validation_seasons(seed, search.effort)
         evidence["found_again"] = found_again(priced, sheet, others_found, seasons)
-    played = grid[0].played or play_all(priced, shown, test_seasons, with_known=True)
+    played = grid.scored[0].played or play_all(priced, shown, test_seasons, with_known=True)
     is_farm = len(setting.problem.farm.parcels) > 1
     return Exploration(
         setting=setting,
@@ -139,9 +146,10 @@ def explored(
         alternatives=others,
         fronts=found.fronts,
         adapted=adapt_to_scenarios(opened, sheet, test_seasons, search.effort, workers, progress),
+        practice_changes=practice_changes(priced, bare, test_seasons, effort, workers, progress),
         evidence=evidence,
-        grid=grid,
-        summary=summary_of(grid),
+        grid=grid.scored,
+        summary=grid.summary,
         seasons=pd.concat(tables, ignore_index=True),
         played=played,
         limit_costs_eur_ha=what_if.limit_costs(),

@@ -16,7 +16,7 @@ from xitek.language import Note
 from xitek.language.labels import label
 from xitek.process import Episodes, Stream
 from xitek.runtime.progress import Progress, Silent
-from xitek.scoring.grid import Cell
+from xitek.scoring.cells import Cell
 from xitek.scoring.tables import dates_of
 from xitek.study import Study, revise
 from xitek.study.field import known_varieties, variety_of

@@ -13,6 +13,8 @@ from xitek.app.workspace import not_found
 from xitek.errors import MISTAKES
 from xitek.language import Note
 from xitek.process import Floats
+from xitek.report.climate_change import crop_table, future_lines
+from xitek.report.practice_changes import change_tables
 
 # Each daily series to draw, with its title, its scale and the resource whose passes it marks.
 DAILY_SERIES = {
@@ -120,13 +122,38 @@ def scenarios(context: Context) -> Response:
             name: bench.effects(sheet, bench.practice, xitek.WhatIf(scenario=scenario))
             for name, sheet in sheets.items()
         }
-        for scenario in bench.scenarios
+        for scenario, (first, *_) in bench.scenarios.items()
+        if not (first and first.ensemble)
     }
     return JSONResponse({"html": context.part("scenarios", grid=grid, sheets=sheets)})
+
+
+def ensemble(context: Context) -> Response:
+    bench, say, name = context.bench, context.say, context.query.get("ensemble")
+    if name not in bench.ensembles:
+        raise not_found()
+    sides = dict(zip("AB", _names(context), strict=True))
+    future = bench.future({side: bench.sheet(own) for side, own in sides.items()}, name)
+    titles = {side: f"{side} ({context.named('sheet', own)})" for side, own in sides.items()}
+    rivals = {side: title for side, title in titles.items() if sides[side] != "practice"}
+    changes = bench.results.practice_changes
+    changes = None if changes is None else changes[changes["ensemble"].fillna(name) == name]
+    html = context.part(
+        "ensemble",
+        lines=list(future_lines([[future]], rivals, bench.problem.goal, say)) if rivals else [],
+        crop=crop_table([future], "A", titles["A"], say),
+        members=future.members,
+        gains={side.lower(): future.gains(side, "practice").tolist() for side in rivals},
+        changes=change_tables(changes, bench.results.process, say),
+        seasons=bench.seasons.count,
+        charts=charts,
+    )
+    return JSONResponse({"html": html})
 
 
 ROUTES = [
     route("/runs/{run}/compare", comparison),
     route("/runs/{run}/season", season),
     route("/runs/{run}/scenarios", scenarios),
+    route("/runs/{run}/ensemble", ensemble),
 ]

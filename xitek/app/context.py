@@ -6,7 +6,6 @@ from functools import cached_property
 from typing import Any, TypeVar
 from urllib.parse import quote, urlencode
 
-import jinja2
 from pydantic import BaseModel, ValidationError
 from starlette.concurrency import run_in_threadpool
 from starlette.exceptions import HTTPException
@@ -20,19 +19,14 @@ from xitek.app.workspace import Workspace
 from xitek.errors import MISTAKES
 from xitek.language import LANGUAGES, Language
 from xitek.language.labels import label
+from xitek.templates import templates_of
 
 Sent = TypeVar("Sent", bound=BaseModel)
 
 MOST_SENT_BYTES = 500_000
 MOST_UPLOAD_BYTES = 100_000_000
 
-_TEMPLATES = jinja2.Environment(
-    loader=jinja2.PackageLoader("xitek.app"),
-    autoescape=True,
-    undefined=jinja2.StrictUndefined,
-    trim_blocks=True,
-    lstrip_blocks=True,
-)
+_TEMPLATES = templates_of("xitek.app")
 
 
 def link(*steps: str, **query: object) -> str:

@@ -12,8 +12,9 @@ from xitek.estimate import Estimate
 from xitek.extraction import adaptation_steps
 from xitek.extraction.rule_policy import RulePolicy
 from xitek.grouping import over_variants
-from xitek.process import BATCH, Episodes, Floats, Policy, Values
+from xitek.process import BATCH, Episodes, Floats, Policy
 from xitek.runtime.parallel import Workers
+from xitek.scoring.nudging import Nudged
 from xitek.scoring.playing import Played, goal_gain, play_all
 from xitek.scoring.tracing import traced_season
 from xitek.search.baselines import Baselines
@@ -53,26 +54,6 @@ class Sensitivity:
 
     gain_by_stage: Mapping[str, Estimate]
     responses: list[Response]
-
-
-@dataclass(frozen=True)
-class _Nudged:
-    policy: Policy
-    decision: rules.Variable
-    change: float
-    is_repeated: bool
-
-    def decide(self, stage: int, known: Values, count: int) -> Values:
-        decisions = dict(self.policy.decide(stage, known, count))
-        name = self.decision.name
-        if name in decisions:
-            is_label = self.decision.kind is rules.Kind.CHOICE
-            held = np.clip(decisions[name], self.decision.low, self.decision.high)
-            # A repeated stage keeps its rhythm: only the passes that it makes are changed.
-            moves = held > 0 if self.is_repeated and self.decision.resource else True
-            shifted = held + self.change * moves
-            decisions[name] = np.full(count, self.change) if is_label else shifted
-        return decisions
 
 
 def started_sensitivity(
@@ -130,7 +111,7 @@ def responses(process: WheatProcess, sheet: rules.RuleSheet, seasons: Episodes) 
             changes = [steps * decision.step for steps in RESPONSE_STEPS]
             changes = [change for change in changes if abs(change) <= decision.high - decision.low]
         repeats = sheet.vocabulary.stage_of(decision).clock is not None
-        nudged: dict[str, Policy] = {str(c): _Nudged(policy, decision, c, repeats) for c in changes}
+        nudged: dict[str, Policy] = {str(c): Nudged(policy, decision, c, repeats) for c in changes}
         own, *others = play_all(process, {"": policy, **nudged}, seasons).values()
         gains = [goal_gain(other, own, goal) for other in others]
         if any(abs(gain.mean) > NEGLIGIBLE_EUR_HA for gain in gains):

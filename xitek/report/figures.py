@@ -14,9 +14,12 @@ from xitek.report import diagnostics, grid_plots, sheet_plots
 from xitek.report.decision_maps import decision_maps
 from xitek.report.findings import Evaluation, Exploration, Thorough
 from xitek.report.fronts import fronts_figure
+from xitek.report.member_plots import member_by_member
 from xitek.report.plotting import plot_style
+from xitek.report.ranking import file_titles
 from xitek.runtime.parallel import Workers
-from xitek.scoring.grid import REAL_YEARS
+from xitek.scoring.cells import REAL_YEARS
+from xitek.scoring.futures import futures_in
 from xitek.scoring.playing import rewards_eur_ha
 
 _TRACED_SHARES: dict[str, float] = {
@@ -60,6 +63,7 @@ def exploration_figures(exploration: Exploration) -> dict[str, Figure]:
         "responses": sheet_plots.response_curves(responses, say) if responses else None,
         "day_by_day": sheet_plots.seasons_day_by_day(traces, say),
         "real_years": grid_plots.real_years(real, say) if len(real) else None,
+        "members": member_by_member(futures_in(exploration.summary)[0], ["rules"], say),
         "scenarios": grid_plots.across_scenarios(
             exploration.grid, ["rules", "practice", "fixed"], say
         ),
@@ -102,14 +106,16 @@ def _thorough_figures(thorough: Thorough, say: Language) -> dict[str, Figure]:
 @plot_style()
 def evaluation_figures(evaluation: Evaluation) -> dict[str, Figure]:
     say, first = Language(evaluation.lang), evaluation.grid[0]
+    files = list(file_titles(evaluation))
     gains = {
-        shown_name(name, say): running.gains["fixed"]
-        for name, running in first.statistics.items()
+        shown_name(name, say): own.gains["fixed"]
+        for name, own in first.statistics.items()
         if name != "fixed"
     }
     figures = {
         "ranking": sheet_plots.bars(gains, say("Gain over the fixed plan (€/ha)"), say),
         "margins": grid_plots.margin_distributions(first, say),
+        "members": member_by_member(futures_in(evaluation.summary)[0], files, say),
         "scenarios": grid_plots.across_scenarios(evaluation.grid, list(first.statistics), say),
     }
     return {name: figure for name, figure in figures.items() if figure is not None}

@@ -11,7 +11,7 @@ from xitek.analyses.regulation import RegulationCost
 from xitek.estimate import Estimate
 from xitek.language import Note
 from xitek.report.diagnostics import Sensitivity
-from xitek.scoring.grid import Scored
+from xitek.scoring.cells import Scored
 from xitek.scoring.playing import Played
 from xitek.search.baselines import Baselines
 from xitek.search.pipeline import Learning
@@ -32,11 +32,13 @@ class Exploration:
     """`summary` and `seasons` are the tables of summary.csv and seasons.csv.
 
     `played` holds the rules, the baselines and the alternatives on the test seasons of the
-    study's own climate, or of its scenarios taken in turn. The verdict rests on those.
+    study's own climate, or of its scenarios together. The verdict rests on those.
     `by_field` is the table of gain_by_field.csv, for a study with several fields.
     `fronts` is that of fronts.csv, if alternatives were sought. `adapted` holds the rules as
     tuned for each scenario alone. `sensitivity` is None unless a report was to be written.
     `assumptions` are those that move the gain over practice most, each with that change.
+    `practice_changes` is the table of practice_changes.csv, for a study with an ensemble.
+    `grid` holds the cells in detail, but for the members of ensembles, which `summary` has.
     """
 
     setting: Setting
@@ -48,6 +50,7 @@ class Exploration:
     alternatives: Mapping[str, RuleSheet]
     fronts: pd.DataFrame | None
     adapted: Sequence[Adapted]
+    practice_changes: pd.DataFrame | None
     evidence: pd.DataFrame
     grid: Sequence[Scored]
     summary: pd.DataFrame

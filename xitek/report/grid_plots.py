@@ -13,18 +13,17 @@ from xitek.language.labels import shown_name
 from xitek.report.descriptions import described_cell
 from xitek.report.plotting import BLUE, VERMILION, panels
 from xitek.report.style import looks
-from xitek.scoring.grid import Scored
-from xitek.scoring.statistics import WORST_DECILE
+from xitek.scoring.cells import Scored
+from xitek.scoring.statistics import PERCENTILES
 
 MOST_SITES_PLOTTED = 12
 
 
 def margin_distributions(scored: Scored, say: Language) -> Figure:
     figure, (plot,) = panels(1, 1, 3)
-    shares = np.linspace(0.005, 0.995, 100)
     for name, look in looks(list(scored.statistics)).items():
-        margins = [scored.statistics[name].margins.quantile(share) for share in shares]
-        plot.plot(margins, 100 * shares, label=shown_name(name, say), **look)
+        margins = scored.statistics[name].margins_eur_ha[1:-1]
+        plot.plot(margins, 100 * PERCENTILES[1:-1], label=shown_name(name, say), **look)
     plot.set(xlabel=say("Margin (€/ha)"), ylabel=say("Seasons below (%)"), ylim=(0, 100))
     plot.grid(alpha=0.3)
     figure.legend(loc="outside right center")
@@ -51,15 +50,15 @@ def across_scenarios(grid: Sequence[Scored], names: Sequence[str], say: Language
     if len(sites) == len(generated):
         return None
     figure, plots = panels(3 * len(sites[:MOST_SITES_PLOTTED]), 3, 2.8)
-    for row, (title, cells) in enumerate(sites[:MOST_SITES_PLOTTED]):
-        mean, worst, regret = plots[3 * row : 3 * row + 3]
+    for rank, (title, cells) in enumerate(sites[:MOST_SITES_PLOTTED]):
+        mean, worst, regret = plots[3 * rank : 3 * rank + 3]
         for name, look in looks(names).items():
-            statistics = [cell.statistics[name] for cell in cells]
+            rows = [cell.statistics[name].row for cell in cells]
             look |= {"marker": "o", "ms": 3}
-            label = None if row else shown_name(name, say)
-            mean.plot([t.figures["score_eur_ha"].mean for t in statistics], label=label, **look)
-            worst.plot([t.scores.mean_of_lowest(WORST_DECILE) for t in statistics], **look)
-            regret.plot([t.regret_eur_ha for t in statistics], **look)
+            label = None if rank else shown_name(name, say)
+            mean.plot([row["score_eur_ha"] for row in rows], label=label, **look)
+            worst.plot([row["score_worst_decile_eur_ha"] for row in rows], **look)
+            regret.plot([row["regret_eur_ha"] for row in rows], **look)
         titles = say("Mean score (€/ha)"), say("Worst tenth of years (€/ha)")
         for plot, label in zip((mean, worst, regret), (*titles, say("Regret (€/ha)")), strict=True):
             plot.set_xticks(range(len(cells)), map(tick, cells), fontsize=7)

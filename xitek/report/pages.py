@@ -4,7 +4,6 @@ from collections.abc import Mapping
 from importlib.metadata import version
 from typing import Any
 
-import jinja2
 from matplotlib.figure import Figure
 
 import rules
@@ -12,34 +11,37 @@ from xitek.language import Language
 from xitek.language.labels import shown_name
 from xitek.report import tables
 from xitek.report.adaptation import adaptation_table
+from xitek.report.climate_change import crop_table, place_tables
 from xitek.report.descriptions import described_assumptions, described_model_error
 from xitek.report.figures import evaluation_figures, exploration_figures
 from xitek.report.findings import Evaluation, Exploration
 from xitek.report.plotting import plot_style
-from xitek.report.ranking import evaluation_verdict
+from xitek.report.practice_changes import change_tables
+from xitek.report.ranking import evaluation_verdict, file_titles
 from xitek.report.style import as_data_url
 from xitek.report.verdict import exploration_verdict
+from xitek.scoring.futures import futures_in
+from xitek.templates import templates_of
 from xitek.wheat.stages import Decision
 
 MOST_CELLS_TABULATED = 60
 
-_TEMPLATES = jinja2.Environment(
-    loader=jinja2.PackageLoader("xitek.report"),
-    autoescape=True,
-    undefined=jinja2.StrictUndefined,
-    trim_blocks=True,
-    lstrip_blocks=True,
-)
+_TEMPLATES = templates_of("xitek.report")
 
 
 def exploration_page(exploration: Exploration) -> str:
     say, baselines = Language(exploration.lang), exploration.baselines
+    first = exploration.grid[0]
+    learners = [name for name in first.statistics if name not in first.cell.sheets]
     return _page(
         "exploration.html",
         exploration,
         exploration_verdict(exploration),
         exploration_figures(exploration),
         baselines.sheets,
+        {"rules": say("The sheet")},
+        learners=tables.comparison(first, ["rules", *learners], say) if learners else None,
+        changes=change_tables(exploration.practice_changes, exploration.process, say),
         stages=tables.rule_rows(exploration.evidence, say),
         stage_labels={stage.name: say(stage.label) for stage in exploration.process.declared},
         variables=_glossary(exploration, say),
@@ -65,9 +67,14 @@ def _reading_notes(sheet: rules.RuleSheet, say: Language) -> dict[str, list[str]
 def evaluation_page(evaluation: Evaluation) -> str:
     grid = evaluation.grid
     sheets = grid[0].cell.sheets
-    regrets = tables.regrets(grid, Language(evaluation.lang)) if len(grid) > 1 else None
+    regrets = (
+        tables.regrets(grid[:MOST_CELLS_TABULATED], Language(evaluation.lang))
+        if len(grid) > 1
+        else None
+    )
     verdict, figures = evaluation_verdict(evaluation), evaluation_figures(evaluation)
-    return _page("evaluation.html", evaluation, verdict, figures, sheets, regrets=regrets)
+    titles = file_titles(evaluation)
+    return _page("evaluation.html", evaluation, verdict, figures, sheets, titles, regrets=regrets)
 
 
 def _replicates(exploration: Exploration, say: Language) -> list[str]:
@@ -102,9 +109,12 @@ def _page(
     verdict: list[str],
     figures: Mapping[str, Figure],
     sheets: Mapping[str, rules.RuleSheet],
+    titles: Mapping[str, str],
     **context: Any,
 ) -> str:
+    """`titles` name the strategies that are followed under other climates, the best first."""
     say, setting = Language(findings.lang), findings.setting
+    places, best = futures_in(findings.summary), next(iter(titles))
     return _TEMPLATES.get_template(template).render(
         say=say,
         shown_name=shown_name,
@@ -112,8 +122,12 @@ def _page(
         version=version("xitek"),
         verdict=verdict,
         images={name: as_data_url(figure) for name, figure in figures.items()},
-        comparisons=[tables.comparison(s, say) for s in findings.grid[:MOST_CELLS_TABULATED]],
+        comparisons=[
+            tables.comparison(s, s.cell.sheets, say) for s in findings.grid[:MOST_CELLS_TABULATED]
+        ],
         cells_left_out=max(len(findings.grid) - MOST_CELLS_TABULATED, 0),
+        crop_table=crop_table(places[0], best, titles[best], say),
+        place_tables=list(place_tables(places, titles, say)),
         sheets={
             name: rules.format_rules(sheet, "fr", Language("fr")) for name, sheet in sheets.items()
         },

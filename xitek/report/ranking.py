@@ -2,25 +2,46 @@
 
 import numpy as np
 
+from xitek.estimate import Estimate
 from xitek.language import Language
 from xitek.language.labels import shown_name
 from xitek.process import Episodes, Stream
 from xitek.report.cautions import balance_and_protein_line, objective_lines, other_variety_lines
+from xitek.report.climate_change import future_lines
 from xitek.report.descriptions import described_cell, described_limit, described_measure
 from xitek.report.findings import Evaluation
 from xitek.report.verdict import (
     basis_line,
-    co2_lines,
     gains_over_baselines,
     overridden_lines,
     real_year_lines,
     suspect_lines,
 )
+from xitek.scoring.futures import futures_in, is_generated
 from xitek.scoring.playing import holds, play_one
+from xitek.scoring.statistics import Statistics, measured_limits
 from xitek.wheat import WheatProcess
-from xitek.wheat.goal import Limit
+from xitek.wheat.goal import Goal, Limit
+from xitek.wheat.sources import by_ensemble
 
 OBJECTIVE_SEASONS = 4096
+
+
+def _broken_limits(statistics: Statistics, goal: Goal) -> list[tuple[Limit, Estimate]]:
+    return [each for each in measured_limits(statistics.row, goal) if not holds(*each)]
+
+
+def _ranked(evaluation: Evaluation) -> list[str]:
+    cell, goal = evaluation.grid[0].statistics, evaluation.setting.problem.goal
+    return sorted(
+        cell, key=lambda n: (bool(_broken_limits(cell[n], goal)), -cell[n].row["goal_eur_ha"])
+    )
+
+
+def file_titles(evaluation: Evaluation) -> dict[str, str]:
+    """The rule files' names in quotes, from the best in the first cell to the worst."""
+    say = Language(evaluation.lang)
+    return {n: say("“{name}”", name=n) for n in _ranked(evaluation) if n in evaluation.sheets}
 
 
 def evaluation_verdict(evaluation: Evaluation) -> list[str]:
@@ -29,15 +50,7 @@ def evaluation_verdict(evaluation: Evaluation) -> list[str]:
     first = evaluation.grid[0]
     cell, problem, sheets = first.statistics, first.cell.problem, first.cell.sheets
 
-    def broken(name: str) -> list[tuple[Limit, float]]:
-        measures = (cell[name].figures[f"limit_{i}"] for i in range(1, len(goal.limits) + 1))
-        return [
-            (limit, measured.mean)
-            for limit, measured in zip(goal.limits, measures, strict=True)
-            if not holds(limit, measured)
-        ]
-
-    ranked = sorted(cell, key=lambda name: (bool(broken(name)), -cell[name].goal_eur_ha(goal)))
+    ranked = _ranked(evaluation)
     files = [name for name in ranked if name in evaluation.sheets]
     headline = say(
         "“{name}” comes first ({climate}, {soil}, {scenario})."
@@ -53,27 +66,24 @@ def evaluation_verdict(evaluation: Evaluation) -> list[str]:
                 "are on the mean of all."
             ).format(share=say.percent(goal.worst_share))
         )
-    margins = {name: running.figures["margin_eur_ha"].mean for name, running in cell.items()}
+    margins = {name: own.row["margin_eur_ha"] for name, own in cell.items()}
     for rank, name in enumerate(files):
-        score = say.number(cell[name].figures["score_eur_ha"].mean)
+        score = say.number(cell[name].row["score_eur_ha"])
         line = say("{rank}. {name} scores {score} €/ha: {gains}.").format(
             rank=rank + 1, name=name, score=score, gains=gains_over_baselines(cell[name], say)
         )
         if rank:
             gap = cell[name].gains[files[0]]
             line += " " + say("Against {first}: {gap} €/ha.", gap=say.gain(gap), first=files[0])
-        for limit, measured in broken(name):
+        for limit, measured in _broken_limits(cell[name], goal):
             line += " " + say(
                 'It breaks the limit "{limit}" (reached: {measured}).',
                 limit=described_limit(limit, say),
-                measured=described_measure(limit, measured, say),
+                measured=described_measure(limit, measured.mean, say),
             )
         gains = cell[name].gains
         warnings = suspect_lines(gains, margins, say) + overridden_lines(cell[name].overridden, say)
-        own, usual = (
-            {event: figure.mean for event, figure in cell[each].figures.items()}
-            for each in (name, "practice")
-        )
+        own, usual = cell[name].row, cell["practice"].row
         warnings += other_variety_lines(sheets[name], sheets["fixed"], say("the baselines"), say)
         lines.append(
             " ".join([line, balance_and_protein_line(own, usual, problem, say), *warnings])
@@ -82,17 +92,28 @@ def evaluation_verdict(evaluation: Evaluation) -> list[str]:
         few = Episodes(evaluation.setting.study.seed, Stream.TEST, 0, OBJECTIVE_SEASONS)
         played = play_one(WheatProcess(problem), first.cell.strategies[files[0]], few)
         lines += objective_lines(played, problem, say)
-    generated = [scored for scored in evaluation.grid if scored.cell.replay is None]
-    for name in files if len(generated) > 1 else ():
-        regrets = [scored.statistics[name].regret_eur_ha for scored in generated]
-        worst = described_cell(generated[int(np.argmax(regrets))].cell.labels, say)
+    places = futures_in(evaluation.summary)
+    lines += future_lines(places, file_titles(evaluation), goal, say)
+    studied = by_ensemble(evaluation.setting.problem.scenarios)
+    if any(future.is_ensemble and future.name not in studied for future in places[0]):
+        lines.append(
+            say(
+                "The baselines keep the dates and splits that suit the study's climate, and only "
+                "their balance follows each member. To meet baselines that have adapted too, "
+                "explore under the ensemble."
+            )
+        )
+    generated = evaluation.summary[is_generated(evaluation.summary)]
+    for name in files if len(generated) > len(cell) else ():
+        own_rows = generated[generated["strategy"] == name]
+        worst = own_rows.iloc[own_rows["regret_eur_ha"].argmax()]
+        labels = described_cell({key: worst[key] for key in first.cell.labels}, say)
         line = say(
             "“{name}” is at worst {regret} €/ha behind the best strategy of a cell ({climate}, "
             "{soil}, {scenario})."
-            if max(regrets) > 0
+            if worst["regret_eur_ha"] > 0
             else "“{name}” has the best mean score in every cell of generated seasons."
         )
-        lines.append(line.format(name=name, regret=say.number(max(regrets), 1), **worst))
+        lines.append(line.format(name=name, regret=say.number(worst["regret_eur_ha"], 1), **labels))
     real = [f"{n} – {line}" for n in files for line in real_year_lines(evaluation.grid, n, say)]
-    co2 = co2_lines(evaluation.grid, files[0], evaluation.setting.study.seed, say)
-    return [*lines, *co2, *real, basis_line(cell["fixed"].gains["fixed"].count, problem, say)]
+    return [*lines, *real, basis_line(cell["fixed"].gains["fixed"].count, problem, say)]

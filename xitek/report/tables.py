@@ -2,7 +2,7 @@
 
 import math
 import re
-from collections.abc import Hashable, Mapping, Sequence
+from collections.abc import Collection, Hashable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -20,9 +20,9 @@ from xitek.report.descriptions import (
     described_quantity,
 )
 from xitek.report.findings import Exploration
-from xitek.scoring.grid import Scored
+from xitek.scoring.cells import Scored
 from xitek.scoring.playing import goal_gain, meets_limits
-from xitek.scoring.statistics import BASELINES, summary_rows
+from xitek.scoring.statistics import BASELINES
 from xitek.study.setting import Setting
 
 MOST_FIELDS_TABULATED = 100
@@ -45,10 +45,10 @@ class Table:
     text_columns: int = 1
 
 
-def comparison(scored: Scored, say: Language) -> Table:
-    """A row for each strategy. Learners that found one policy share a row."""
+def comparison(scored: Scored, names: Collection[str], say: Language) -> Table:
+    """A row for each strategy named. Learners that found one policy share a row."""
     goal, strategies = scored.cell.problem.goal, scored.cell.strategies
-    summary = summary_rows(scored.statistics, goal)
+    summary = {name: own.row for name, own in scored.statistics.items()}
     is_charged = any(row["score_eur_ha"] != row["margin_eur_ha"] for row in summary.values())
 
     def shown(name: str, row: Mapping[str, float]) -> dict[str, str]:
@@ -80,7 +80,7 @@ def comparison(scored: Scored, say: Language) -> Table:
     )
     for rank, limit in enumerate(goal.limits, start=1):
         caption += f". {say('Limit {rank}', rank=rank)} – {described_limit(limit, say)}"
-    rows = {id(strategies[name]): shown(name, row) for name, row in summary.items()}
+    rows = {id(strategies[name]): shown(name, summary[name]) for name in names}
     return Table(caption, list(rows.values()))
 
 
@@ -104,11 +104,10 @@ def observation_worth(exploration: Exploration, say: Language) -> Table | None:
 
 def regrets(grid: Sequence[Scored], say: Language) -> Table:
     def row(scored: Scored) -> dict[str, str]:
-        summary = summary_rows(scored.statistics, scored.cell.problem.goal)
         cell = "{climate}, {soil}, {scenario}".format(**described_cell(scored.cell.labels, say))
         return {say("Climate, soil, scenario"): cell} | {
-            shown_name(name, say): say.number(own["regret_eur_ha"], 1)
-            for name, own in summary.items()
+            shown_name(name, say): say.number(own.row["regret_eur_ha"], 1)
+            for name, own in scored.statistics.items()
         }
 
     return Table(

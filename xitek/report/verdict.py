@@ -16,6 +16,7 @@ from xitek.report.cautions import (
     objective_lines,
     other_variety_lines,
 )
+from xitek.report.climate_change import future_lines
 from xitek.report.descriptions import (
     capitalised,
     described_assumptions,
@@ -23,14 +24,15 @@ from xitek.report.descriptions import (
     described_measure,
 )
 from xitek.report.findings import Exploration
+from xitek.report.practice_changes import change_lines
 from xitek.scoring.by_field import NOTABLE_LOSS_EUR_HA
-from xitek.scoring.co2 import co2_effects
-from xitek.scoring.grid import REAL_YEARS, Scored
+from xitek.scoring.cells import REAL_YEARS, Scored
+from xitek.scoring.futures import futures_in
 from xitek.scoring.playing import Played, goal_gain, holds, meets_limits
-from xitek.scoring.statistics import BASELINES, WORST_DECILE, RunningStatistics
-from xitek.study.resolving import scenario_name
+from xitek.scoring.statistics import BASELINES, WORST_DECILE, Statistics
 from xitek.wheat import WheatProblem
 from xitek.wheat.goal import Goal, Limit
+from xitek.wheat.sources import by_ensemble
 from xitek.wheat.varieties import varieties_as_good, varieties_sown
 
 # Well past the 1–3 % that adapting to observations is expected to earn.
@@ -64,7 +66,9 @@ def exploration_verdict(exploration: Exploration) -> list[str]:
         lines.append(
             say(
                 "These figures pool the scenarios that the rules were learned for: {names}."
-            ).format(names=", ".join(shown_name(scenario_name(s), say) for s in problem.scenarios))
+            ).format(
+                names=", ".join(shown_name(name, say) for name in by_ensemble(problem.scenarios))
+            )
         )
     if goal.worst_share < 1:
         lines.append(
@@ -93,6 +97,8 @@ def exploration_verdict(exploration: Exploration) -> list[str]:
         figures = {"gain": say.number(gain.mean, 1, signed=True), "interval": say.doubt(gain)}
         line = say("Against the rival method {name}: {gain} €/ha ({interval}).")
         lines.append(line.format(name=shown_name(name, say), **figures))
+    lines += future_lines(futures_in(exploration.summary), {"rules": say("The sheet")}, goal, say)
+    lines += change_lines(exploration.practice_changes, exploration.process, say)
     if doubts := described_assumptions(exploration.assumptions, say):
         line = say("The gain over practice depends most on {assumptions}.")
         lines.append(line.format(assumptions=say("; ").join(doubts)))
@@ -104,7 +110,6 @@ def exploration_verdict(exploration: Exploration) -> list[str]:
         *overridden_lines(played["rules"].overridden, say),
         *_season_lines(played["rules"], played["practice"], problem, say),
         *_variety_lines(exploration.rules, problem, say),
-        *co2_lines(exploration.grid, "rules", exploration.setting.study.seed, say),
         *real_year_lines(exploration.grid, "rules", say),
         basis_line(len(own.score_eur_ha), problem, say),
     ]
@@ -188,20 +193,6 @@ def overridden_lines(shares: Mapping[str, float], say: Language) -> list[str]:
     ]
     line = say("A range or the regulation overrode the rules: {decisions}.")
     return [line.format(decisions=say("; ").join(often))] if often else []
-
-
-def co2_lines(grid: Sequence[Scored], name: str, seed: int, say: Language) -> list[str]:
-    return [
-        say(
-            "Under {scenario} the yield changes by {change} q/ha. An assumed effect of CO₂, which "
-            "no trial here tests, accounts for {by_co2} q/ha; without it the change is {without}.",
-            scenario=shown_name(effect.scenario, say),
-            change=say.number(effect.change_q_ha, 1, signed=True),
-            by_co2=say.number(effect.by_co2_q_ha, 1, signed=True),
-            without=say.number(effect.change_q_ha - effect.by_co2_q_ha, 1, signed=True),
-        )
-        for effect in co2_effects(grid, name, seed)
-    ]
 
 
 def _field_lines(by_field: pd.DataFrame | None, say: Language) -> Iterator[str]:
@@ -318,16 +309,16 @@ def real_year_lines(grid: Sequence[Scored], name: str, say: Language) -> list[st
         say.plural(
             "On the only real year: {gains}. One year cannot settle a gain.",
             "On the {count} real years: {gains}. So few years rarely settle a gain this small.",
-            running.gains["fixed"].count,
-            gains=gains_over_baselines(running, say),
+            statistics.gains["fixed"].count,
+            gains=gains_over_baselines(statistics, say),
         )
-        for running in real[:1]
+        for statistics in real[:1]
     ]
 
 
-def gains_over_baselines(running: RunningStatistics, say: Language) -> str:
+def gains_over_baselines(statistics: Statistics, say: Language) -> str:
     """The gain over each baseline, the stronger first."""
-    gains = {name: running.gains[name] for name in BASELINES if name in running.gains}
+    gains = {name: statistics.gains[name] for name in BASELINES if name in statistics.gains}
     return say("; ").join(
         say("{gain} €/ha against {baseline}").format(
             gain=say.plus_minus(gain.mean, gain.se), baseline=say(_BASELINES[name])

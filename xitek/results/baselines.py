@@ -1,14 +1,16 @@
 """Baselines that a results folder already holds, so that they are not searched again."""
 
+import json
 from collections.abc import Iterable
 from contextlib import suppress
 from pathlib import Path
 
 import rules
 from xitek.errors import MISTAKES
-from xitek.sheets.carried import differences, parse_carried
+from xitek.sheets.carried import carried_lines, differences, parse_carried
 from xitek.sheets.opening import folder_of
 from xitek.sheets.reading import read_rule_file
+from xitek.storage.checkpoint import Checkpoint, key_of
 from xitek.storage.digests import build_digest
 from xitek.storage.manifest import read_manifest
 from xitek.study.setting import Setting, resolve
@@ -42,6 +44,19 @@ def _stored_in(folder: Path, setting: Setting) -> Sheets | None:
         return None
     vocabulary = WheatProcess(setting.problem).vocabulary
     return {name: file.review(vocabulary).runnable_sheet() for name, file in files.items()}
+
+
+def checkpoint_baselines(sheets: Sheets, setting: Setting, checkpoint: Checkpoint) -> None:
+    texts = {name: rules.format_rules(sheet) for name, sheet in sheets.items()}
+    checkpoint.write(key_of(*carried_lines(setting)), json.dumps(texts).encode())
+
+
+def checkpointed_baselines(setting: Setting, checkpoint: Checkpoint) -> Sheets | None:
+    """Those that an interrupted run had searched for this very setting."""
+    if (texts := checkpoint.read(key_of(*carried_lines(setting)), json.loads)) is None:
+        return None
+    vocabulary = WheatProcess(setting.problem).vocabulary
+    return {name: rules.parse_rules(text, vocabulary) for name, text in texts.items()}
 
 
 def searched_baselines(setting: Setting) -> Sheets:

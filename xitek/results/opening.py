@@ -63,6 +63,16 @@ class Results:
             raise damaged(path)
         return table
 
+    @property
+    def practice_changes(self) -> pd.DataFrame | None:
+        """The table of practice_changes.csv, if the study had an ensemble."""
+        path = self.folder / "practice_changes.csv"
+        if path.name not in self.manifest.files:
+            return None
+        if not path.is_file() or self.manifest.is_changed(self.folder, path.name):
+            raise damaged(path)
+        return read_csv(path, dtype={"change": str})
+
     def _has_every_row(self, summary: pd.DataFrame) -> bool:
         """Format 1 kept no digest. Each cell has a row for each strategy, the sheets among them."""
         files = self.manifest.files

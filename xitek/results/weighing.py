@@ -20,9 +20,9 @@ from xitek.scoring.playing import Played, play_one
 from xitek.sheets.writing import Export
 from xitek.storage.manifest import read_manifest
 from xitek.storage.tables import read_csv
-from xitek.study.resolving import scenario_name
 from xitek.study.setting import Setting
 from xitek.wheat import WheatProblem, WheatProcess
+from xitek.wheat.sources import by_ensemble
 
 EVIDENCE_SEASONS = 20_000
 MOST_FIELDS_NAMED = 6
@@ -99,7 +99,7 @@ def _facts(problem: WheatProblem, played: Played, say: Language) -> dict[str, st
     ]
     climates = [f"{climate.name}, {climate.first_year}–{climate.last_year}"]
     climates += [
-        shown_name(scenario_name(s), say) for s in problem.scenarios if any(problem.scenarios)
+        shown_name(name, say) for name in by_ensemble(problem.scenarios) if any(problem.scenarios)
     ]
     decided = [name for lever in problem.active_levers for name in lever.reach()]
     facts = {

@@ -13,7 +13,7 @@ from xitek.learning import q_function_bytes
 from xitek.results.objects import Evaluation, Exploration
 from xitek.results.opening import SearchRecord, q_function_path
 from xitek.runtime.parallel import Workers
-from xitek.scoring.grid import REAL_YEARS
+from xitek.scoring.cells import REAL_YEARS
 from xitek.sheets import current_rules
 from xitek.sheets.origin import NOT_LEARNED
 from xitek.sheets.writing import Export
@@ -64,6 +64,8 @@ def write_exploration(exploration: Exploration, folder: Path, workers: Workers) 
     }
     if exploration.by_field is not None:
         tables["gain_by_field"] = exploration.by_field
+    if exploration.practice_changes is not None:
+        tables["practice_changes"] = exploration.practice_changes
     if exploration.fronts is not None:
         tables["fronts"] = exploration.fronts
     if thorough := exploration.thorough:

@@ -1,41 +1,58 @@
-"""How much of a scenario's change in yield rests on the assumed effect of CO₂."""
+"""What a scenario's figures would be without the assumed effect of its CO₂."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Mapping
 from dataclasses import dataclass, replace
+from typing import Self
 
-from xitek.process import BATCH, Episodes, Stream
-from xitek.scoring.grid import Scored
-from xitek.scoring.playing import play_one
-from xitek.wheat import WheatProblem, WheatProcess
-from xitek.wheat.sources import Generated
+import numpy as np
+
+from xitek.process import Floats
+from xitek.scoring.playing import Played
+from xitek.scoring.statistics import PERCENTILES, Statistics
+from xitek.wheat import WheatProblem
+from xitek.wheat.goal import Goal
+
+# Each column of summary.csv that is also given under today's CO₂, and its name then.
+WITHOUT_CO2 = {
+    "yield_q_ha": "yield_without_co2_q_ha",
+    "margin_eur_ha": "margin_without_co2_eur_ha",
+    "goal_eur_ha": "goal_without_co2_eur_ha",
+}
+
+
+def under_todays_co2(problem: WheatProblem) -> WheatProblem | None:
+    """The problem with only its weather changed, or None if no scenario changes the CO₂."""
+    scenarios, today_ppm = problem.scenarios, problem.climate.co2_ppm
+    if all(each is None or each.co2_ppm in (None, today_ppm) for each in scenarios):
+        return None
+    held = (each and each.model_copy(update={"co2_ppm": None}) for each in scenarios)
+    return replace(problem, scenarios=tuple(held))
 
 
 @dataclass(frozen=True)
 class Co2Effect:
-    scenario: str
-    change_q_ha: float
-    by_co2_q_ha: float
+    """What CO₂ adds to a strategy's means, and to each percentile of its margin."""
 
+    means: Mapping[str, float]
+    margins_eur_ha: Floats
 
-def co2_effects(grid: Sequence[Scored], strategy: str, seed: int) -> Iterator[Co2Effect]:
-    """At the first site, for each scenario that changes CO₂: its seasons again under today's."""
-    today, seasons = grid[0], Episodes(seed, Stream.TEST, 0, BATCH)
-    site = today.cell.problem
+    @classmethod
+    def between(cls, played: Played, held: Played, goal: Goal) -> Self:
+        """From the first seasons of `played`, which were played again with the CO₂ `held`."""
+        count = len(held.score_eur_ha)
 
-    def co2_ppm(problem: WheatProblem) -> float:
-        one = replace(seasons, count=1)
-        return problem.source.weather(problem.climate, problem.scenarios, one).co2_ppm
+        def figures(each: Played) -> dict[str, Floats]:
+            own = {name: each.outcomes[name][:count] for name in ("yield_q_ha", "margin_eur_ha")}
+            return own | {"goal_eur_ha": goal.value_eur_ha(each.score_eur_ha[:count])}
 
-    def yield_q_ha(problem: WheatProblem) -> float:
-        played = play_one(WheatProcess(problem), today.cell.strategies[strategy], seasons)
-        return float(played.outcomes["yield_q_ha"].mean())
+        raised, level = figures(played), figures(held)
+        margins = [np.quantile(each["margin_eur_ha"], PERCENTILES) for each in (raised, level)]
+        means = {name: float((raised[name] - level[name]).mean()) for name in raised}
+        return cls(means, margins[0] - margins[1])
 
-    for scored in grid[1:]:
-        problem = scored.cell.problem
-        if replace(problem, scenarios=site.scenarios) == site and co2_ppm(problem) != co2_ppm(site):
-            before, after = (
-                s.statistics[strategy].figures["yield_q_ha"].mean for s in (today, scored)
-            )
-            held = replace(problem, source=Generated(co2_ppm(site)))
-            by_co2_q_ha = yield_q_ha(problem) - yield_q_ha(held)
-            yield Co2Effect(scored.cell.labels["scenario"], after - before, by_co2_q_ha)
+    def removed_from(self, statistics: Statistics) -> Statistics:
+        """The statistics, with their figures under today's CO₂ beside the others."""
+        row = statistics.row
+        held = {column: row[name] - self.means[name] for name, column in WITHOUT_CO2.items()}
+        margins = np.sort(statistics.margins_eur_ha - self.margins_eur_ha).tolist()
+        return replace(statistics, row=row | held, margins_without_co2_eur_ha=tuple(margins))

@@ -2,148 +2,194 @@
 
 import itertools
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, replace
 from functools import partial
 
 import pandas as pd
+from pydantic import ConfigDict, TypeAdapter
 
 import weather
-from rules import RuleSheet
-from xitek.extraction.rule_policy import RulePolicy
 from xitek.language import Note
-from xitek.process import Episodes, Policy, Stream
+from xitek.process import Episodes
 from xitek.runtime.parallel import Shared, Workers
 from xitek.runtime.progress import Progress, counted
+from xitek.scoring.cells import Cell, Scored
+from xitek.scoring.co2 import Co2Effect, under_todays_co2
 from xitek.scoring.playing import Played, end_to_end, play_all
-from xitek.scoring.statistics import RunningStatistics, statistics_of, summary_rows
+from xitek.scoring.statistics import RunningStatistics, Statistics, finished, statistics_of
+from xitek.scoring.summary import Rows, summary_of
 from xitek.scoring.tables import season_table
-from xitek.study.resolving import scenario_name
-from xitek.study.setting import Setting
-from xitek.wheat import WheatProblem, WheatProcess
-from xitek.wheat.sources import Replayed
-
-REAL_YEARS = "real-years"
+from xitek.storage.checkpoint import NO_CHECKPOINT, Checkpoint
+from xitek.wheat import Season, WheatProblem, WheatProcess
 
 # Fixed, because sums depend on how seasons are grouped, and must not on the number of workers.
 SEASONS_A_TASK = 4096
-# Of what a weather record does not tell. A task holds whole years.
-REAL_YEAR_DRAWS = 256
+CELLS_A_TASK = 7  # which share one draw of the weather: as many as there are built-in soils
+
+_STATISTICS = TypeAdapter(dict[str, Statistics], config=ConfigDict(ser_json_inf_nan="constants"))
+
+WeatherByBatch = Mapping[Episodes, weather.Seasons]
 
 
 @dataclass(frozen=True)
-class Cell:
-    """Strategies that meet the same seasons: generated ones, or real years.
+class Grid:
+    """The table of summary.csv, and the cells in detail but for the members of ensembles."""
 
-    Only statistics remain of a strategy's seasons, unless it is among those `kept`.
-    """
-
-    problem: WheatProblem
-    strategies: Mapping[str, Policy] = field(default_factory=dict)
-    kept: tuple[str, ...] = ()
-
-    @property
-    def replay(self) -> weather.RealSeasons | None:
-        return self.problem.source.replay if isinstance(self.problem.source, Replayed) else None
-
-    @property
-    def sheets(self) -> dict[str, RuleSheet]:
-        """The strategies that are rules."""
-        return {
-            n: each.sheet for n, each in self.strategies.items() if isinstance(each, RulePolicy)
-        }
-
-    @property
-    def labels(self) -> dict[str, str]:
-        problem = self.problem
-        name = scenario_label(problem.scenarios[0], is_real=self.replay is not None)
-        return {"scenario": name, "climate": problem.climate.name, "soil": problem.farm.soil_label}
-
-
-@dataclass(frozen=True)
-class Scored:
-    cell: Cell
-    statistics: dict[str, RunningStatistics]
-    played: dict[str, Played]
-
-
-def scenario_label(scenario: weather.Scenario | None, is_real: bool) -> str:
-    if not is_real:
-        return scenario_name(scenario)
-    return REAL_YEARS if scenario is None else f"{REAL_YEARS}+{scenario.name}"
-
-
-def replay_notes(cells: Sequence[Cell]) -> list[str]:
-    return [note for cell in cells if cell.replay is not None for note in cell.replay.notes]
-
-
-def cells_of(setting: Setting, scenarios: Sequence[weather.Scenario | None]) -> list[Cell]:
-    """Today's climate and each scenario, on generated seasons and then on any real years."""
-    changes = [None, *(scenario for scenario in scenarios if scenario is not None)]
-    problems = [replace(setting.problem, scenarios=(change,)) for change in changes]
-    cells = [Cell(problem) for problem in problems]
-    if setting.record is not None:
-        for problem, change in zip(problems, changes, strict=True):
-            replay = weather.replay_seasons(setting.record, problem.climate, change)
-            cells.append(
-                Cell(replace(problem, source=Replayed(replay, REAL_YEAR_DRAWS, is_drawn=True)))
-            )
-    return cells
+    summary: pd.DataFrame
+    scored: list[Scored]
 
 
 def score_cells(
     cells: Sequence[Cell],
-    seed: int,
-    seasons: int,
+    seasons: Episodes,
     workers: Workers,
     progress: Progress,
-    on_seasons: Callable[[pd.DataFrame], None] | None = None,
-) -> list[Scored]:
-    """`on_seasons` receives every season's row, in order, a table at a time."""
+    on_seasons: Callable[[pd.DataFrame], None] = lambda table: None,
+    checkpoint: Checkpoint = NO_CHECKPOINT,
+) -> Grid:
+    """`on_seasons` receives the seasons of the listed cells, in order, a table at a time.
 
-    def shares(cell: Cell) -> Iterator[Episodes]:
-        count = source.count if isinstance(source := cell.problem.source, Replayed) else seasons
-        return Episodes(seed, Stream.TEST, 0, count).batches(SEASONS_A_TASK)
+    Any other cell is kept in the `checkpoint` when it is finished, or taken from there.
+    """
+    rows: dict[int, Rows] = {}
+    detailed: dict[int, Scored] = {}
 
-    task_counts = [sum(1 for _ in shares(cell)) for cell in cells]
+    def gather(scored: Scored) -> None:
+        rows[id(scored.cell)] = Rows.of(scored)
+        if not scored.cell.ensemble:
+            detailed[id(scored.cell)] = scored
+
+    for cell in cells:
+        if not cell.is_listed and (kept := checkpoint.read(cell.key, _STATISTICS.validate_json)):
+            gather(Scored(cell, kept))
+    if rows:
+        line = Note("Resuming: {done:,} of the {count:,} cells were already scored.")
+        progress.note(line.format(done=len(rows), count=len(cells)))
+    groups = _groups([cell for cell in cells if id(cell) not in rows])
+    for scored in _scored(groups, seasons, workers, progress, on_seasons):
+        checkpoint.write(scored.cell.key, _STATISTICS.dump_json(scored.statistics))
+        gather(scored)
+    in_detail = [detailed[id(cell)] for cell in cells if id(cell) in detailed]
+    return Grid(summary_of([rows[id(cell)] for cell in cells]), in_detail)
+
+
+def _groups(cells: Sequence[Cell]) -> list[tuple[Cell, ...]]:
+    """Cells that are played together: those of one climate, in the order of their scenarios."""
+    alone: list[tuple[Cell, ...]] = []
+    climates: dict[weather.Climate, dict[weather.Scenario | None, list[Cell]]] = {}
+    for cell in cells:
+        if cell.is_listed or cell.replay:
+            alone.append((cell,))
+        else:
+            climates.setdefault(cell.problem.climate, {}).setdefault(cell.scenario, []).append(cell)
+    in_order = (list(itertools.chain(*by_scenario.values())) for by_scenario in climates.values())
+    return alone + [
+        tuple(own[first : first + CELLS_A_TASK])
+        for own in in_order
+        for first in range(0, len(own), CELLS_A_TASK)
+    ]
+
+
+@dataclass(frozen=True)
+class _Share:
+    """What a task found in one cell. Only the first of a cell has the effects of CO₂."""
+
+    statistics: dict[str, RunningStatistics]
+    co2_effects: dict[str, Co2Effect]
+    table: pd.DataFrame | None
+    played: dict[str, Played]
+
+
+def _scored(
+    groups: Sequence[tuple[Cell, ...]],
+    seasons: Episodes,
+    workers: Workers,
+    progress: Progress,
+    on_seasons: Callable[[pd.DataFrame], None],
+) -> Iterator[Scored]:
+    def batches(group: tuple[Cell, ...]) -> Iterator[Episodes]:
+        count = group[0].problem.source.episode_count(seasons.count)
+        return replace(seasons, count=count).batches(SEASONS_A_TASK)
+
+    task_counts = [sum(1 for _ in batches(group)) for group in groups]
     tasks = (
-        partial(_score_share, cell, share, on_seasons is not None)
-        for cell in map(Shared, cells)
-        for share in shares(cell.value)
+        partial(_score_shares, group, batch, batch.first == seasons.first)
+        for group in map(Shared, groups)
+        for batch in batches(group.value)
     )
-    results = counted(
-        workers.run(tasks), sum(task_counts), Note("Scoring on test seasons"), progress
-    )
-
-    def scored(cell: Cell, task_count: int) -> Scored:
-        total: dict[str, RunningStatistics] = {}
-        parts: dict[str, list[Played]] = {name: [] for name in cell.kept}
-        for statistics, table, played in itertools.islice(results, task_count):
-            for name, running in statistics.items():
-                total[name] = total[name] + running if name in total else running
-            if on_seasons is not None and table is not None:
-                on_seasons(table)
-            for name, part in played.items():
-                parts[name].append(part)
-        return Scored(cell, total, {name: end_to_end(own) for name, own in parts.items()})
-
-    return list(map(scored, cells, task_counts))
+    step = Note("Scoring on test seasons")
+    results = counted(workers.run(tasks), sum(task_counts), step, progress)
+    for group, task_count in zip(groups, task_counts, strict=True):
+        tallies = [_Tally(cell) for cell in group]
+        for shares in itertools.islice(results, task_count):
+            for tally, share in zip(tallies, shares, strict=True):
+                tally.add(share)
+                if share.table is not None:
+                    on_seasons(share.table)
+        yield from (tally.scored() for tally in tallies)
 
 
-def summary_of(grid: Sequence[Scored]) -> pd.DataFrame:
-    return pd.DataFrame(
-        {"strategy": name, **scored.cell.labels, **figures}
-        for scored in grid
-        for name, figures in summary_rows(scored.statistics, scored.cell.problem.goal).items()
-    )
+class _Tally:
+    """A cell's shares, added up in their order."""
+
+    def __init__(self, cell: Cell) -> None:
+        self._cell = cell
+        self._total: dict[str, RunningStatistics] = {}
+        self._co2_effects: dict[str, Co2Effect] = {}
+        self._parts: dict[str, list[Played]] = {name: [] for name in cell.kept}
+
+    def add(self, share: _Share) -> None:
+        for name, running in share.statistics.items():
+            self._total[name] = self._total[name] + running if name in self._total else running
+        self._co2_effects |= share.co2_effects
+        for name, part in share.played.items():
+            self._parts[name].append(part)
+
+    def scored(self) -> Scored:
+        statistics = finished(self._total, self._cell.problem.goal)
+        for name, effect in self._co2_effects.items():
+            statistics[name] = effect.removed_from(statistics[name])
+        return Scored(self._cell, statistics, {n: end_to_end(p) for n, p in self._parts.items()})
+
+
+def _score_shares(
+    shared: Shared[tuple[Cell, ...]], episodes: Episodes, is_first: bool
+) -> list[_Share]:
+    """The weather is drawn once for the cells, and changed once for each of their scenarios."""
+    cells = shared.value
+    source, climate = cells[0].problem.source, cells[0].problem.climate
+    drawn = {each: source.weather(climate, [None], each) for each in episodes.widening_batches()}
+    shares = []
+    # Real years are already under their scenario.
+    for scenario, alike in itertools.groupby(cells, lambda c: None if c.replay else c.scenario):
+        changed = {b: weather.under_scenario(own, climate, scenario) for b, own in drawn.items()}
+        shares += [_score_share(cell, episodes, changed, is_first) for cell in alike]
+    return shares
 
 
 def _score_share(
-    shared: Shared[Cell], episodes: Episodes, per_season: bool
-) -> tuple[dict[str, RunningStatistics], pd.DataFrame | None, dict[str, Played]]:
-    cell = shared.value
-    process = WheatProcess(cell.problem)
-    played = play_all(process, cell.strategies, episodes, with_known=per_season or bool(cell.kept))
-    names = cell.problem.source.numbers(episodes)
-    table = season_table(played, process, cell.labels, names) if per_season else None
-    times = source.times if isinstance(source := cell.problem.source, Replayed) else 1
-    return statistics_of(played, cell.problem, times), table, {n: played[n] for n in cell.kept}
+    cell: Cell, episodes: Episodes, by_batch: WeatherByBatch, is_first: bool
+) -> _Share:
+    problem, table, effects = cell.problem, None, {}
+    process = _UnderWeather(problem, by_batch)
+    played = play_all(process, cell.strategies, episodes, cell.is_listed or bool(cell.kept))
+    if cell.is_listed:
+        table = season_table(played, process, cell.labels, problem.source.numbers(episodes))
+    if is_first and not cell.replay and (held := under_todays_co2(problem)):
+        few, seasons = next(iter(by_batch.items()))
+        level = _UnderWeather(held, {few: replace(seasons, co2_ppm=problem.climate.co2_ppm)})
+        for name, again in play_all(level, cell.strategies, few).items():
+            effects[name] = Co2Effect.between(played[name], again, problem.goal)
+    statistics = statistics_of(played, problem, problem.source.times)
+    return _Share(statistics, effects, table, {name: played[name] for name in cell.kept})
+
+
+class _UnderWeather(WheatProcess):
+    """A process whose batches have their weather drawn already."""
+
+    def __init__(self, problem: WheatProblem, by_batch: WeatherByBatch) -> None:
+        super().__init__(problem)
+        self._by_batch = by_batch
+
+    def start(self, episodes: Episodes) -> Season:
+        return self.opened(0, self.problem.bare_fields(episodes, None, self._by_batch[episodes]))

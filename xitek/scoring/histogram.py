@@ -1,11 +1,10 @@
 """Quantiles of any number of seasons in bounded memory, whatever the order they come in."""
 
-import math
 from dataclasses import dataclass
 from typing import Self
 
 import numpy as np
-from numpy.typing import NDArray
+from numpy.typing import ArrayLike, NDArray
 
 from xitek.process import Floats
 
@@ -32,12 +31,12 @@ class Histogram:
     def euros(self) -> Floats:
         return self.bins / BINS_PER_EURO
 
-    def quantile(self, share: float) -> float:
+    def quantiles(self, shares: ArrayLike) -> Floats:
         """Interpolated between ranks, as numpy does."""
-        rank = share * (self.counts.sum() - 1)
-        ranks = [math.floor(rank), math.ceil(rank)]
-        below, above = self.euros[np.searchsorted(self.counts.cumsum(), ranks, side="right")]
-        return float(below + (above - below) * (rank - ranks[0]))
+        ranks = np.multiply(shares, self.counts.sum() - 1)
+        whole = np.array([np.floor(ranks), np.ceil(ranks)])
+        below, above = self.euros[np.searchsorted(self.counts.cumsum(), whole, side="right")]
+        return np.asarray(below + (above - below) * (ranks - whole[0]))
 
     def mean_of_lowest(self, share: float) -> float:
         kept = share * self.counts.sum()

@@ -2,7 +2,7 @@
 
 from collections import Counter
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from itertools import chain
 from typing import Self
 
@@ -27,6 +27,7 @@ from xitek.process import (
 from xitek.threads import side_by_side
 from xitek.wheat import Season, WheatProcess
 from xitek.wheat.goal import Goal, Limit
+from xitek.wheat.outcomes import course_of
 
 
 @dataclass(frozen=True)
@@ -42,6 +43,7 @@ class Played:
     changed: Values
     field_index: NDArray[np.intp]
     variants: Variants = None
+    course: Values = field(default_factory=dict)
 
     @classmethod
     def at(cls, end: Position[Season], vocabulary: rules.Vocabulary | None = None) -> Self:
@@ -51,7 +53,14 @@ class Played:
             then = season.history[position]
             known[column] = np.where(then[DUE], then[variable.name], np.nan)
         variants = season.crop.forcing.variants
-        return cls(dict(season.outcomes), known, season.changed, season.field_index, variants)
+        return cls(
+            dict(season.outcomes),
+            known,
+            season.changed,
+            season.field_index,
+            variants,
+            course_of(season.crop),
+        )
 
     @property
     def score_eur_ha(self) -> Floats:
@@ -139,6 +148,7 @@ def end_to_end(parts: Sequence[Played]) -> Played:
         joined([part.changed for part in parts]),
         np.concatenate([part.field_index for part in parts]),
         np.concatenate(variants) if variants else None,
+        joined([part.course for part in parts]),
     )
 
 

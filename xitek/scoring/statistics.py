@@ -3,8 +3,7 @@
 import math
 from collections.abc import Mapping
 from dataclasses import dataclass
-from functools import cached_property
-from typing import Self
+from typing import Any, Self
 
 import numpy as np
 
@@ -14,21 +13,26 @@ from xitek.process import Floats
 from xitek.scoring.histogram import Histogram
 from xitek.scoring.playing import Played
 from xitek.wheat import WheatProblem
-from xitek.wheat.goal import Goal
+from xitek.wheat.goal import Goal, Limit
 
 BASELINES = ("fixed", "practice", "current_rules")
 WORST_DECILE = 0.1
+PERCENTILES = np.linspace(0, 1, 101)
 
 
 @dataclass(frozen=True)
 class RunningStatistics:
-    """`figures` are summary columns. `plain_gains` and `sums` together give the `gains`."""
+    """`figures` are summary columns. `plain_gains` and `sums` together give the gains.
+
+    `course` holds the sum and the count of each figure of the crop's course, where it has one.
+    """
 
     figures: dict[str, Estimate]
     plain_gains: dict[str, Estimate]
     sums: dict[str, Sums]
     margins: Histogram
     scores: Histogram
+    course: dict[str, Floats]
 
     def __add__(self, other: Self) -> Self:
         return type(self)(
@@ -37,33 +41,30 @@ class RunningStatistics:
             {name: own + other.sums[name] for name, own in self.sums.items()},
             self.margins + other.margins,
             self.scores + other.scores,
+            {name: own + other.course[name] for name, own in self.course.items()},
         )
 
-    @cached_property
-    def gains(self) -> dict[str, Estimate]:
-        """On score, over each other strategy."""
-        return {name: self.sums[name].applied_to(own) for name, own in self.plain_gains.items()}
 
-    @property
-    def regret_eur_ha(self) -> float:
-        """How far the mean score falls short of the cell's best."""
-        return abs(min(gain.mean for gain in self.gains.values()))
+@dataclass(frozen=True)
+class Statistics:
+    """What is kept of a strategy once all its seasons are played.
+
+    `row` holds its figures of summary.csv. `gains` are on score, over each strategy of its cell.
+    The margins are those at each of the `PERCENTILES`.
+    """
+
+    row: dict[str, float]
+    gains: dict[str, Estimate]
+    margins_eur_ha: tuple[float, ...]
+    margins_without_co2_eur_ha: tuple[float, ...] = ()
 
     @property
     def overridden(self) -> dict[str, float]:
         """The share of seasons in which a range or the regulation changed each decision."""
-        shares = {
-            name.removeprefix("bounded_"): own.mean
-            for name, own in self.figures.items()
-            if name.startswith("bounded_")
-        }
+        bounded = (name for name in self.row if name.startswith("bounded_"))
+        shares = {name.removeprefix("bounded_"): self.row[name] for name in bounded}
         del shares["share"]
         return shares
-
-    def goal_eur_ha(self, goal: Goal) -> float:
-        if goal.worst_share == 1:
-            return self.figures["score_eur_ha"].mean
-        return self.scores.mean_of_lowest(goal.worst_share)
 
 
 def statistics_of(
@@ -98,9 +99,15 @@ def statistics_of(
             {name: by_variant(values, played) for name, values in gains.items()},
             Histogram.of(played.outcomes["margin_eur_ha"]),
             Histogram.of(played.score_eur_ha),
+            {name: _sum_and_count(values) for name, values in played.course.items()},
         )
 
     return {name: running(played) for name, played in strategies.items()}
+
+
+def _sum_and_count(values: Floats) -> Floats:
+    reached = values[np.isfinite(values)]
+    return np.array([reached.sum(), len(reached)])
 
 
 def gain_columns(baseline: str, gain: Estimate) -> dict[str, float]:
@@ -112,33 +119,53 @@ def gain_columns(baseline: str, gain: Estimate) -> dict[str, float]:
     }
 
 
-def summary_rows(cell: Mapping[str, RunningStatistics], goal: Goal) -> dict[str, dict[str, float]]:
-    """The figures of summary.csv for each strategy of a cell."""
+def finished(cell: Mapping[str, RunningStatistics], goal: Goal) -> dict[str, Statistics]:
+    """The statistics of each strategy of a cell."""
     best = max(cell, key=lambda name: cell[name].figures["score_eur_ha"].mean)
 
-    def row(running: RunningStatistics) -> dict[str, float]:
-        means = {name: estimate.mean for name, estimate in running.figures.items()}
-        paired: dict[str, float] = {}
-        for baseline in BASELINES:
-            if baseline in cell:
-                paired |= gain_columns(baseline, running.gains[baseline])
-        limits: dict[str, float] = {}
-        for name in [name for name in means if name.startswith("limit_")]:
-            limits |= {name: means.pop(name), f"{name}_se": running.figures[name].se}
-        bounded = {name: means.pop(name) for name in list(means) if name.startswith("bounded_")}
-        figures = {
-            "seasons": running.figures["score_eur_ha"].count,
-            **means,
-            "margin_p10_eur_ha": running.margins.quantile(WORST_DECILE),
-            **paired,
-            "regret_eur_ha": running.regret_eur_ha,
-            "regret_se": running.gains[best].se,
-            "score_worst_decile_eur_ha": running.scores.mean_of_lowest(WORST_DECILE),
-            "goal_eur_ha": running.goal_eur_ha(goal),
-            **limits,
-            **bounded,
-        }
-        # A single season has no standard error.
-        return {name: math.nan if value == math.inf else value for name, value in figures.items()}
+    def statistics(running: RunningStatistics) -> Statistics:
+        gains = {n: running.sums[n].applied_to(own) for n, own in running.plain_gains.items()}
+        margins_eur_ha = tuple(running.margins.quantiles(PERCENTILES).tolist())
+        return Statistics(_row(running, gains, best, goal), gains, margins_eur_ha)
 
-    return {name: row(running) for name, running in cell.items()}
+    return {name: statistics(running) for name, running in cell.items()}
+
+
+def _row(
+    running: RunningStatistics, gains: Mapping[str, Estimate], best: str, goal: Goal
+) -> dict[str, float]:
+    means = {name: estimate.mean for name, estimate in running.figures.items()}
+    paired: dict[str, float] = {}
+    for baseline in BASELINES:
+        if baseline in gains:
+            paired |= gain_columns(baseline, gains[baseline])
+    limits: dict[str, float] = {}
+    for name in [name for name in means if name.startswith("limit_")]:
+        limits |= {name: means.pop(name), f"{name}_se": running.figures[name].se}
+    bounded = {name: means.pop(name) for name in list(means) if name.startswith("bounded_")}
+    worst_eur_ha = running.scores.mean_of_lowest
+    figures = {
+        "seasons": running.figures["score_eur_ha"].count,
+        **means,
+        "margin_p10_eur_ha": running.margins.quantiles(WORST_DECILE),
+        **paired,
+        "regret_eur_ha": abs(min(gain.mean for gain in gains.values())),
+        "regret_se": gains[best].se,
+        "score_worst_decile_eur_ha": worst_eur_ha(WORST_DECILE),
+        "goal_eur_ha": means["score_eur_ha"]
+        if goal.worst_share == 1
+        else worst_eur_ha(goal.worst_share),
+        **limits,
+        **bounded,
+        **{name: total / n if n else math.nan for name, (total, n) in running.course.items()},
+    }
+    # A single season has no standard error.
+    return {name: math.nan if own == math.inf else float(own) for name, own in figures.items()}
+
+
+def measured_limits(row: Mapping[Any, Any], goal: Goal) -> list[tuple[Limit, Estimate]]:
+    """Each of the goal's limits, with what a row of summary.csv measured of it."""
+    return [
+        (limit, Estimate(row[f"limit_{rank}"], np.nan_to_num(row[f"limit_{rank}_se"], nan=np.inf)))
+        for rank, limit in enumerate(goal.limits, start=1)
+    ]

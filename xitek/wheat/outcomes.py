@@ -11,6 +11,7 @@ from crop_model import Crop
 from weather import Note
 from xitek.known import Deferred, Known
 from xitek.process import Floats, Values
+from xitek.wheat.calendar import season_day
 from xitek.wheat.itinerary import Figure
 from xitek.wheat.keys import Usual
 from xitek.wheat.lever import Lever, Outcome
@@ -83,6 +84,18 @@ class SeasonFigures(Mapping[str, Floats]):
 
     def __len__(self) -> int:
         return len(self._money) + len(self._outcomes)
+
+
+def course_of(crop: Crop) -> dict[str, Floats]:
+    """What tells one climate from another, as columns of a summary. Infinite if never reached."""
+    new_year = season_day("31/12")
+    return {
+        "ear_1cm_day_of_year": crop.ear_1cm_day - new_year,
+        "heading_day_of_year": crop.heading_day - new_year,
+        "maturity_day_of_year": crop.maturity_day - new_year,
+        "hot_filling_days": crop.hot_filling_days,
+        "water_deficit_mm": crop.unmet_demand_mm,
+    }
 
 
 def stage_days(crop: Crop) -> dict[str, Floats]:

@@ -25,6 +25,15 @@ _VARIANTS_IN_A_BATCH = 16
 
 
 class SeasonSource(Protocol):
+    @property
+    def times(self) -> int:
+        """How many episodes in a row play one season's weather."""
+        return 1
+
+    def episode_count(self, seasons: int) -> int:
+        """How many episodes to play, when so many seasons are asked for."""
+        return seasons
+
     def numbers(self, episodes: Episodes) -> NDArray[np.int64]:
         """What names each season in tables."""
 
@@ -35,8 +44,7 @@ class SeasonSource(Protocol):
     def variants(self, episodes: Episodes) -> NDArray[np.intp] | None:
         """The variant of the model that grows each season, which its number alone sets.
 
-        Sixteen variants share a batch evenly, and the next batch takes the next sixteen. Each
-        deal starts one further on, so that scenarios, which also come in turn, meet them all.
+        Sixteen variants share a batch evenly, and the next batch takes the next sixteen.
         """
         numbers, share = self.numbers(episodes), _VARIANTS_IN_A_BATCH
         seats = (numbers + numbers // share) % share + share * (numbers // BATCH)
@@ -48,11 +56,10 @@ class SeasonSource(Protocol):
         """The winter after each season, [days, variable, seasons], drawn apart from the season."""
         draws = self.draws(episodes)
         ranks = np.minimum(draws.uniform("next winter") * _WINTERS, _WINTERS - 1).astype(np.intp)
-        winters = np.empty((episodes.count, WINTER_DAYS, len(_DAILY)), np.float32)
-        for turn, scenario in enumerate(scenarios):
-            own = draws.numbers % len(scenarios) == turn
-            winters[own] = _drawn_winters(climate, scenario, episodes.stream)[ranks[own]]
-        return winters.transpose(1, 2, 0)
+        winters = _drawn_winters(climate, tuple(scenarios), episodes.stream)
+        each = _WINTERS // len(scenarios)
+        ranks = each * scenario_ranks(scenarios, draws.numbers) + ranks % each
+        return winters[ranks].transpose(1, 2, 0)
 
     def weather(
         self, climate: weather.Climate, scenarios: Scenarios, episodes: Episodes
@@ -61,9 +68,7 @@ class SeasonSource(Protocol):
 
 @dataclass(frozen=True)
 class Generated(SeasonSource):
-    """Season i is under scenario i modulo their number, with `co2_ppm` if that is given."""
-
-    co2_ppm: float | None = None
+    """Seasons drawn from the climate, each under the scenario that `scenario_ranks` deals it."""
 
     def numbers(self, episodes: Episodes) -> NDArray[np.int64]:
         return episodes.first + np.arange(episodes.count)
@@ -72,18 +77,9 @@ class Generated(SeasonSource):
         self, climate: weather.Climate, scenarios: Scenarios, episodes: Episodes
     ) -> weather.Seasons:
         seed, stream, first, count = episodes.seed, episodes.stream, episodes.first, episodes.count
-        seasons, *others = versions = [
-            weather.generate_seasons(climate, seed, stream, first, count, scenario)
-            for scenario in scenarios
-        ]
-        if others:
-            turn = self.numbers(episodes) % len(versions)
-            mixed: dict[str, Any] = {
-                name: np.choose(turn, [getattr(version, name) for version in versions])
-                for name in (*_DAILY, "co2_ppm", "warming_c")
-            }
-            seasons = replace(seasons, **mixed)
-        return seasons if self.co2_ppm is None else replace(seasons, co2_ppm=self.co2_ppm)
+        today = weather.generate_seasons(climate, seed, stream, first, count)
+        ranks = scenario_ranks(scenarios, self.numbers(episodes))
+        return _under_scenarios(today, climate, scenarios, ranks)
 
 
 @dataclass(frozen=True)
@@ -101,6 +97,9 @@ class Replayed(SeasonSource):
     @property
     def count(self) -> int:
         return len(self.replay.harvest_years) * self.times
+
+    def episode_count(self, seasons: int) -> int:
+        return self.count
 
     def draws(self, episodes: Episodes) -> Draws:
         plays = (episodes.first + np.arange(episodes.count)) % self.times
@@ -155,6 +154,54 @@ class Continued(SeasonSource):
         return weather.continue_season(self.so_far, seed, stream, first, count)
 
 
+def by_ensemble(scenarios: Scenarios) -> dict[str, tuple[weather.Scenario | None, ...]]:
+    """The members of each ensemble, by its name. Any other scenario is alone under its own."""
+    groups: dict[str, tuple[weather.Scenario | None, ...]] = {}
+    for each in scenarios:
+        name = weather.CURRENT if each is None else each.ensemble or each.name
+        groups[name] = (*groups.get(name, ()), each)
+    return groups
+
+
+def scenario_ranks(scenarios: Scenarios, numbers: NDArray[np.int64]) -> NDArray[np.int64]:
+    """The rank of each season's scenario. A whole ensemble weighs as much as a lone scenario."""
+    groups = by_ensemble(scenarios).values()
+    chosen, ranks = _dealt(numbers, len(groups), "ensemble"), np.empty_like(numbers)
+    for rank, members in enumerate(groups):
+        if (own := chosen == rank).any():
+            places = np.array([scenarios.index(member) for member in members])
+            ranks[own] = places[_dealt(numbers[own] // len(groups), len(members), "member")]
+    return ranks
+
+
+def _dealt(numbers: NDArray[np.int64], count: int, name: str) -> NDArray[np.int64]:
+    """One of `count` for each number. Each deal gives them all, and starts at random.
+
+    A fixed order would keep in step with that of the model's variants.
+    """
+    if count == 1:
+        return np.zeros_like(numbers)
+    starts = count * Draws(0, Stream.TRAINING, numbers // count).uniform(name)
+    return (numbers + starts.astype(np.int64)) % count
+
+
+def _under_scenarios(
+    today: weather.Seasons, climate: weather.Climate, scenarios: Scenarios, ranks: NDArray[np.int64]
+) -> weather.Seasons:
+    """Each of today's seasons under the scenario of its rank."""
+    if len(scenarios) == 1:
+        return weather.under_scenario(today, climate, scenarios[0])
+    mixed: dict[str, Any] = {name: np.empty_like(getattr(today, name)) for name in _DAILY}
+    mixed |= {name: np.empty(len(ranks)) for name in ("co2_ppm", "warming_c")}
+    for rank in np.unique(ranks):
+        own = np.flatnonzero(ranks == rank)
+        days: dict[str, Any] = {name: getattr(today, name)[:, own] for name in _DAILY}
+        changed = weather.under_scenario(replace(today, **days), climate, scenarios[rank])
+        for name, values in mixed.items():
+            values[..., own] = getattr(changed, name)
+    return replace(today, **mixed)
+
+
 def _winters_of(seasons: weather.Seasons) -> NDArray[np.float32]:
     """Their weather from September to March, as [seasons, days, variable]."""
     days = [getattr(seasons, name)[:WINTER_DAYS].T for name in _DAILY]
@@ -163,11 +210,12 @@ def _winters_of(seasons: weather.Seasons) -> NDArray[np.float32]:
 
 @lru_cache(maxsize=20)
 def _drawn_winters(
-    climate: weather.Climate, scenario: weather.Scenario | None, stream: Stream
+    climate: weather.Climate, scenarios: tuple[weather.Scenario | None, ...], stream: Stream
 ) -> NDArray[np.float32]:
-    """Each stream has its own, and no seed changes them."""
-    seasons = weather.generate_seasons(climate, 0, stream, _FIRST_WINTER, _WINTERS, scenario)
-    return _winters_of(seasons)
+    """As many for each scenario, end to end. Each stream has its own, and no seed changes them."""
+    ranks = np.arange(len(scenarios)).repeat(_WINTERS // len(scenarios))
+    today = weather.generate_seasons(climate, 0, stream, _FIRST_WINTER, len(ranks))
+    return _winters_of(_under_scenarios(today, climate, scenarios, ranks))
 
 
 def forcing_of(

@@ -145,7 +145,7 @@ def _offered(name: str, kind: Any, marks: Sequence[Any]) -> Sequence[str]:
         return named.names
     built_in: dict[str, Any] = {
         "weather.climate": weather.built_in_climates(),
-        "weather.scenarios": [CURRENT, *weather.BUILT_IN_SCENARIOS],
+        "weather.scenarios": [CURRENT, *weather.BUILT_IN_SCENARIOS, *weather.BUILT_IN_ENSEMBLES],
         "field.soil": crop_model.SOILS,
         "field.previous_crop": crop_model.PREVIOUS_CROPS,
         "field.varieties": LISTED,

@@ -11,12 +11,12 @@ import pandas as pd
 
 from xitek.app.editing.form import study_form
 from xitek.errors import MISTAKES
-from xitek.estimate import Estimate
 from xitek.language import Language
 from xitek.language.labels import label
 from xitek.report.descriptions import capitalised
-from xitek.scoring.grid import REAL_YEARS
+from xitek.scoring.cells import REAL_YEARS
 from xitek.scoring.playing import holds
+from xitek.scoring.statistics import measured_limits
 from xitek.storage.folders import STUDY
 from xitek.storage.manifest import MANIFEST, read_manifest
 from xitek.storage.tables import read_csv
@@ -58,11 +58,20 @@ class ListedResults:
         with suppress(OSError, ValueError, KeyError):  # opening it says what is damaged
             table = read_csv(self.folder / "summary.csv")
             facts[0] += f" · {capitalised(str(table['climate'].iloc[0]))}"
-            for scenario, cell in table.groupby("scenario", sort=False):
-                if scenario != REAL_YEARS:
-                    parts = [say(label("choice", str(scenario)))] if scenario != CURRENT else []
-                    facts.append(" · ".join([*parts, *_verdict(cell, study.goal, say)]))
+            names = table.get("ensemble", table["scenario"]).fillna(table["scenario"])
+            for name, cells in table.groupby(names, sort=False):
+                if name != REAL_YEARS:
+                    parts = [say(label("choice", str(name)))] if name != CURRENT else []
+                    is_one = cells["scenario"].nunique() == 1
+                    parts += _verdict(cells, study.goal, say) if is_one else [_wins(cells, say)]
+                    facts.append(" · ".join(parts))
         return facts
+
+
+def _wins(members: pd.DataFrame, say: Language) -> str:
+    goals = members.pivot(index="scenario", columns="strategy", values="goal_eur_ha")
+    wins = int((goals["rules"] > goals["practice"]).sum())
+    return say("beats practice in {wins} of {count} members", wins=wins, count=len(goals))
 
 
 def _verdict(cell: pd.DataFrame, goal: Goal, say: Language) -> Iterator[str]:
@@ -76,8 +85,7 @@ def _verdict(cell: pd.DataFrame, goal: Goal, say: Language) -> Iterator[str]:
         for name in ("fixed", "practice")
     }
     yield say("{fixed} €/ha over the fixed plan, {practice} over practice", **gains)
-    limits = {f"limit_{rank}": limit for rank, limit in enumerate(goal.limits, start=1)}
-    if not all(holds(each, Estimate(own[n], own[f"{n}_se"])) for n, each in limits.items()):
+    if not all(holds(*each) for each in measured_limits(own, goal)):
         yield say("misses a limit")
 
 

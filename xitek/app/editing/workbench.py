@@ -1,7 +1,7 @@
 """A results folder, with seasons kept at hand so that any sheet is scored at once."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import lru_cache
 from pathlib import Path
@@ -28,15 +28,19 @@ from xitek.language.labels import label
 from xitek.process import BATCH, Episodes, Floats, Position, Stream, begin, play_stages
 from xitek.report.verdict import suspect_lines
 from xitek.results.opening import Results, open_results
+from xitek.runtime.parallel import Workers
 from xitek.runtime.progress import Silent
+from xitek.scoring.cells import Cell
+from xitek.scoring.futures import Future, futures_in
+from xitek.scoring.grid import score_cells
 from xitek.scoring.playing import Played, goal_gain, play_one
 from xitek.sheets.carried import carried_lines
 from xitek.sheets.reading import read_rules, split_rule_text
 from xitek.sheets.writing import Export
 from xitek.study import revise
-from xitek.study.resolving import scenario_name
 from xitek.wheat import Season, WheatProcess
 from xitek.wheat.outcomes import MARGIN
+from xitek.wheat.sources import by_ensemble
 
 SEASONS = 2000
 # Far past the validation seasons on which the search chose its rules, which would flatter them.
@@ -72,8 +76,13 @@ class Workbench:
         self.results, self.study, self.problem = results, results.study, results.setting.problem
         self.vocabulary = results.process.vocabulary
         self.seasons = Episodes(self.study.seed, Stream.VALIDATION, _FIRST_SEASON, seasons)
-        known = (None, *weather.BUILT_IN_SCENARIOS.values(), *self.problem.scenarios)
-        self.scenarios = {scenario_name(scenario): scenario for scenario in known}
+        own = by_ensemble(self.problem.scenarios)
+        self.ensembles = [name for name, (first, *_) in own.items() if first and first.ensemble]
+        self.ensembles = self.ensembles or [*weather.BUILT_IN_ENSEMBLES]
+        self.scenarios = by_ensemble([None, *weather.BUILT_IN_SCENARIOS.values()])
+        for name in weather.BUILT_IN_ENSEMBLES:
+            self.scenarios[name] = weather.load_scenarios(name, self.problem.climate)
+        self.scenarios |= own
         self.practice = results.sheet("practice")
         self._read = lru_cache(64)(lambda path, _: read_rules(path, self.vocabulary))
         self._opening = lru_cache(6)(self._open)
@@ -195,6 +204,17 @@ class Workbench:
         one = replace(self.seasons, first=self.seasons.first + season, count=1)
         return season_story(WheatProcess(self.problem), sheet, one, lang)
 
+    def future(self, sheets: Mapping[str, rules.RuleSheet], ensemble: str) -> Future:
+        """The sheets and both baselines under each member of one of the `ensembles`."""
+        whole = {**sheets, **{name: self.sheet(name) for name in ("practice", "fixed")}}
+        distinct = {sheet: RulePolicy(sheet) for sheet in whole.values()}
+        policies = {name: distinct[sheet] for name, sheet in whole.items()}
+        cells = [
+            Cell(replace(self.problem, scenarios=(member,)), policies)
+            for member in (None, *self.scenarios[ensemble])
+        ]
+        return futures_in(score_cells(cells, self.seasons, Workers(), Silent()).summary)[0][0]
+
     # On test seasons
 
     @as_input_errors()
@@ -225,7 +245,7 @@ class Workbench:
                 raise InputError("{scenario} is unknown{remedy}").format(
                     scenario=scenario, remedy=rules.did_you_mean(scenario, self.scenarios)
                 )
-            problem = replace(problem, scenarios=(self.scenarios[scenario],))
+            problem = replace(problem, scenarios=self.scenarios[scenario])
         if what_if.prices:
             problem = replace(
                 problem, levers=revise(self.study, prices=dict(what_if.prices)).levers

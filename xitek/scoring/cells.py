@@ -1,0 +1,91 @@
+"""The cells of a grid: each is one climate, soil and scenario, with the strategies to play."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field, replace
+
+import weather
+from rules import RuleSheet
+from xitek.extraction.rule_policy import RulePolicy
+from xitek.process import Policy
+from xitek.scoring.playing import Played
+from xitek.scoring.statistics import Statistics
+from xitek.study.resolving import scenario_name
+from xitek.study.setting import Setting
+from xitek.wheat import WheatProblem
+from xitek.wheat.sources import Replayed
+
+REAL_YEARS = "real-years"
+# Of what a weather record does not tell. A task holds whole years.
+REAL_YEAR_DRAWS = 256
+
+
+@dataclass(frozen=True)
+class Cell:
+    """Strategies that meet the same seasons: generated ones, or real years.
+
+    Only statistics remain of a strategy's seasons, unless it is among those `kept`, or the cell
+    `is_listed` season by season. `key` stands for all that its statistics depend on.
+    """
+
+    problem: WheatProblem
+    strategies: Mapping[str, Policy] = field(default_factory=dict)
+    kept: tuple[str, ...] = ()
+    is_listed: bool = False
+    key: str = ""
+
+    @property
+    def scenario(self) -> weather.Scenario | None:
+        return self.problem.scenarios[0]
+
+    @property
+    def replay(self) -> weather.RealSeasons | None:
+        return self.problem.source.replay if isinstance(self.problem.source, Replayed) else None
+
+    @property
+    def sheets(self) -> dict[str, RuleSheet]:
+        """The strategies that are rules."""
+        return {
+            n: each.sheet for n, each in self.strategies.items() if isinstance(each, RulePolicy)
+        }
+
+    @property
+    def labels(self) -> dict[str, str]:
+        problem, name = self.problem, self.label_of(scenario_name(self.scenario))
+        return {"scenario": name, "climate": problem.climate.name, "soil": problem.farm.soil_label}
+
+    @property
+    def ensemble(self) -> str | None:
+        """The label of the ensemble of which its scenario is a member."""
+        name = self.scenario.ensemble if self.scenario else None
+        return name and self.label_of(name)
+
+    def label_of(self, name: str) -> str:
+        """What results call a scenario or an ensemble, on this cell's kind of seasons."""
+        if self.replay is None:
+            return name
+        return REAL_YEARS if name == weather.CURRENT else f"{REAL_YEARS}+{name}"
+
+
+@dataclass(frozen=True)
+class Scored:
+    cell: Cell
+    statistics: dict[str, Statistics]
+    played: dict[str, Played] = field(default_factory=dict)
+
+
+def replay_notes(cells: Sequence[Cell]) -> list[str]:
+    return [note for cell in cells if cell.replay is not None for note in cell.replay.notes]
+
+
+def cells_of(setting: Setting, scenarios: Sequence[weather.Scenario | None]) -> list[Cell]:
+    """Today's climate and each scenario, on generated seasons and then on any real years."""
+    changes = [None, *(scenario for scenario in scenarios if scenario is not None)]
+    problems = [replace(setting.problem, scenarios=(change,)) for change in changes]
+    cells = [Cell(problem) for problem in problems]
+    if setting.record is not None:
+        for problem, change in zip(problems, changes, strict=True):
+            replay = weather.replay_seasons(setting.record, problem.climate, change)
+            cells.append(
+                Cell(replace(problem, source=Replayed(replay, REAL_YEAR_DRAWS, is_drawn=True)))
+            )
+    return cells

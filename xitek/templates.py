@@ -1,0 +1,14 @@
+"""HTML templates, in which users' text stays text and a missing value is an error."""
+
+import jinja2
+
+
+def templates_of(package: str) -> jinja2.Environment:
+    """Those of a package's `templates` folder."""
+    return jinja2.Environment(
+        loader=jinja2.PackageLoader(package),
+        autoescape=True,
+        undefined=jinja2.StrictUndefined,
+        trim_blocks=True,
+        lstrip_blocks=True,
+    )
