@@ -1,3 +1,4 @@
+from .change_factors import fit_scenario as fit_scenario
 from .climate import DEFAULT_CLIMATE as DEFAULT_CLIMATE
 from .climate import Climate as Climate
 from .climate import built_in_climates as built_in_climates

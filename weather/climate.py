@@ -128,6 +128,7 @@ class Climate(stored.StoredModel):
     first_year: int
     last_year: int
     co2_ppm: Annotated[float, Field(ge=200, le=2000)]
+    warming_level_c: Annotated[float, Field(ge=0, le=8)] | None = None  # if of a projection
     notes: tuple[stored.Text, ...] = ()
     monthly: Monthly
     correlations: Correlations

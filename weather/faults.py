@@ -34,6 +34,7 @@ COLDEST_C = -55
 SPIKE_C = 22  # from the median of the days around
 JUMP_C = 18  # from the day before and from the day after
 MOST_RAIN_MM = 600
+PROJECTED_RANGES = {"tmin": (COLDEST_C, 45), "tmax": (COLDEST_C, 60), "rain": (0, 1000)}
 LONGEST_SHELTER_DAYS = 150
 # What the clearness index is multiplied by when the radiation is in another unit.
 RADIATION_UNITS = {"kWh/m²": 1 / 3.6, "W/m²": 1 / 0.0864, "J/cm²": 100, "kJ/m²": 1000}
@@ -183,13 +184,26 @@ _TESTS: dict[str, Callable[[Values, float], Iterator[Fault]]] = {
 }
 
 
-def find_faults(values: Values, latitude_deg: float) -> Iterator[Fault]:
+def _projection_faults(values: Values, latitude_deg: float) -> Iterator[Fault]:
+    """A model has no instrument to fail, and its droughts and heat may be beyond any record."""
+    variable = str(values.name)
+    if variable not in PROJECTED_RANGES:
+        yield from _TESTS[variable](values, latitude_deg)
+        return
+    yield Fault(~values.between(*PROJECTED_RANGES[variable]), _IMPOSSIBLE)
+    yield _stuck(values, variable)
+    if variable == "rain":
+        yield Fault(in_runs(values == 0, YEAR_DAYS), Note("is nil for a year or more"))
+
+
+def find_faults(values: Values, latitude_deg: float, is_projected: bool = False) -> Iterator[Fault]:
     """The faults of a series that is named after its variable. A day has one at most."""
     values = values.dropna()
     found = pd.Series(False, values.index)
     if values.empty:
         return
-    for fault in _TESTS[str(values.name)](values, latitude_deg):
+    tests = _projection_faults if is_projected else _TESTS[str(values.name)]
+    for fault in tests(values, latitude_deg):
         days = fault.days.reindex(values.index, fill_value=False) & ~found
         if days.any():
             found |= days

@@ -22,7 +22,6 @@ from weather.real_years import count_whole_years, last_years, real_years
 from weather.record import Record
 from weather.stored import validated
 from weather.variability import WHOLE_YEAR, as_variables, is_wet, window_means
-from weather.warming import CO2_PPM, at_middle_of
 from weather.year import (
     MONTH_DAYS,
     MONTH_OF_DAY,
@@ -185,8 +184,9 @@ def fit_climate(record: Record, name: str, years: tuple[int, int] | None = None)
         "latitude_deg": latitude_deg,
         "first_year": first_year,
         "last_year": last_year,
-        "co2_ppm": round(at_middle_of(first_year, last_year, CO2_PPM)),
-        "notes": [*record.faults, *notes],
+        "co2_ppm": record.co2_ppm_over(first_year, last_year),
+        "warming_level_c": record.warming_level_over(first_year, last_year),
+        "notes": [*record.faults, *notes, *record.notes_on_co2(first_year, last_year)],
         "monthly": {key: values.round(3).tolist() for key, values in monthly.items()},
         "correlations": _correlations(departures),
         "persistence": FIRST_GUESS,

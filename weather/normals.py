@@ -99,6 +99,7 @@ def fit_normals(path: Path, name: str, donor: Climate | None = None) -> Climate:
         "origin": Note("Météo-France's normals for {station}", station=normals.station),
         "latitude_deg": normals.latitude_deg,
         "basin": None,
+        "warming_level_c": None,
         "first_year": normals.first_year,
         "last_year": normals.last_year,
         "co2_ppm": round(at_middle_of(normals.first_year, normals.last_year, CO2_PPM)),

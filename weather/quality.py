@@ -69,11 +69,12 @@ def _describe(variable: str, fault: faults.Fault, outcome: Note) -> Note:
 
 
 def _without_faults(
-    days: pd.DataFrame, latitude_deg: float, may_be_sheltered: bool = False
+    record: Record, latitude_deg: float, may_be_sheltered: bool = False
 ) -> tuple[pd.DataFrame, list[Note]]:
+    days = record.days
     sound, notes = days.copy(), []
     for variable, values in sound.filter([*LABELS]).copy().items():
-        for fault in faults.find_faults(values, latitude_deg):
+        for fault in faults.find_faults(values, latitude_deg, bool(record.projection)):
             dates = fault.days.index[fault.days]
             outcome = _MISSING
             is_short = not faults.in_runs(fault.days, faults.LONGEST_SHELTER_DAYS).any()
@@ -144,7 +145,7 @@ def quality_control(
     if reason := _why_not_covered(record.days, latitude_deg):
         code = "latitude" if "latitude_deg" in reason.values else ""
         raise WeatherError("{source}: {cause}", code, source=record.source, cause=reason)
-    days, notes = _without_faults(record.days, latitude_deg, may_be_sheltered)
+    days, notes = _without_faults(record, latitude_deg, may_be_sheltered)
     if days[list(COLUMNS[:3])].isna().any(axis=1).all():
         refusal = Note("{source} has no sound day.", source=record.source)
         raise WeatherError(joined(" ", [refusal, *notes]))
@@ -190,7 +191,7 @@ def with_quality_notes(record: Record) -> Record:
     if reason := _why_not_covered(record.days, record.latitude_deg):
         sound, found = record.days, [reason]
     else:
-        sound, found = _without_faults(record.days, record.latitude_deg or USUAL_LATITUDE_DEG)
+        sound, found = _without_faults(record, record.latitude_deg or USUAL_LATITUDE_DEG)
     notes = [*record.notes, *_describe_gaps(record.days), *found, *_describe_extremes(sound)]
     if record.unused_columns and (record.days[list(COLUMNS)].isna().mean() > 0.5).any():
         notes.append(Note("Columns not used: {columns}.", columns=record.unused_columns))

@@ -3,10 +3,9 @@
 import numpy as np
 from numpy.typing import ArrayLike
 
-from weather.notes import Note
 from weather.year import MONTH_DAYS, Floats
 
-QUARTERS = (Note("winter"), Note("spring"), Note("summer"), Note("autumn"))
+QUARTERS = ("winter", "spring", "summer", "autumn")
 QUARTER_OF_MONTH = (np.arange(12) + 1) // 3 % 4
 # [quarter, month]: straight lines between the middle months, January, April, July and October.
 _LINES = np.array([np.interp(range(12), [0, 3, 6, 9], knot, period=12) for knot in np.eye(4)])

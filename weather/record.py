@@ -1,13 +1,17 @@
 """A daily record: what weather files hold, in XITEK's units, with nothing invented."""
 
+import math
 from dataclasses import dataclass, replace
 from datetime import date
+from functools import cached_property
+from typing import NamedTuple
 
 import pandas as pd
 
 from weather.errors import WeatherError
 from weather.notes import Note, joined
-from weather.warming import CO2_PPM, at_middle_of
+from weather.projection import LAST_OBSERVED_YEAR, Projection
+from weather.warming import CO2_PPM, at_middle_of, co2_note, co2_ppm_at
 
 COLUMNS = ("tmin", "tmax", "rain", "radiation")
 LABELS = {
@@ -17,6 +21,11 @@ LABELS = {
     "radiation": Note("radiation"),
     "sunshine": Note("sunshine"),
 }
+
+
+class Position(NamedTuple):
+    latitude_deg: float
+    longitude_deg: float = math.nan
 
 
 @dataclass(frozen=True, eq=False)
@@ -33,6 +42,8 @@ class Record:
     source: str = Note("the weather record")
     unused_columns: tuple[str, ...] = ()
     faults: tuple[Note, ...] = ()  # those of the notes that come from quality control
+    projection: Projection | None = None  # if a climate model made these days
+    position: Position | None = None  # as the files give it
 
     @property
     def dates(self) -> pd.DatetimeIndex:
@@ -48,7 +59,39 @@ class Record:
 
     @property
     def co2_ppm(self) -> float:
-        return round(at_middle_of(self.first_year, self.last_year, CO2_PPM))
+        return self.co2_ppm_over(self.first_year, self.last_year)
+
+    @property
+    def warming_level_c(self) -> float | None:
+        return self.warming_level_over(self.first_year, self.last_year)
+
+    @cached_property
+    def _warming_by_year(self) -> dict[float, float] | None:
+        return self.projection.warming_by_year(self.days) if self.projection else None
+
+    def warming_level_over(self, first_year: int, last_year: int) -> float | None:
+        """France's warming over projected years [°C]; None where the calendar has to tell it."""
+        if not self._warming_by_year or first_year + last_year <= 1991 + 2020:
+            return None
+        return round(at_middle_of(first_year, last_year, self._warming_by_year), 2)
+
+    def co2_ppm_over(self, first_year: int, last_year: int) -> float:
+        """That of the calendar, or for projected years that of their warming."""
+        level_c = self.warming_level_over(first_year, last_year)
+        return (
+            co2_ppm_at(level_c) if level_c else round(at_middle_of(first_year, last_year, CO2_PPM))
+        )
+
+    def notes_on_co2(self, first_year: int, last_year: int) -> list[Note]:
+        if level_c := self.warming_level_over(first_year, last_year):
+            return [co2_note(level_c)]
+        if not self.projection or first_year + last_year <= 2 * LAST_OBSERVED_YEAR:
+            return []
+        unknown = Note(
+            "The warming of this projection is not known, so its CO₂ is only a guess from its "
+            "years: {ppm} ppm. Give the model's past with it, or set co2_ppm in a fitted climate."
+        )
+        return [unknown.format(ppm=self.co2_ppm_over(first_year, last_year))]
 
     def until(self, last_day: date) -> "Record":
         """The record as it stood on that day. Notes are dropped, as they may tell of later days."""

@@ -1,6 +1,6 @@
 """Cut a record into the wheat seasons that really happened."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 import pandas as pd
@@ -44,7 +44,7 @@ def replay_seasons(
     """Every whole season of the record, or those harvested in a range of years.
 
     The latitude, the CO₂ and the period from which a scenario counts are the climate's if one is
-    given, else the record's.
+    given, else the record's. A projection's seasons each have their own CO₂.
     """
     checked = quality_control(
         record, record.latitude_deg or (climate.latitude_deg if climate else None)
@@ -102,5 +102,16 @@ def replay_seasons(
     weather[:2].sort(axis=0)  # a filled tmin may overtake that day's measured tmax
     period = climate or record
     seasons = as_seasons(weather, latitude_deg, period)
+    if record.warming_level_over(record.last_year, record.last_year):
+        co2_ppm = [record.co2_ppm_over(year, year) for year in harvests[whole].tolist()]
+        seasons = replace(seasons, co2_ppm=np.array(co2_ppm, float))
+        notes.append(
+            Note(
+                "Each projected season has the CO₂ assumed for its warming, from {least} to {most} "
+                "ppm."
+            ).format(least=min(co2_ppm), most=max(co2_ppm))
+        )
+    elif climate is None:
+        notes += record.notes_on_co2(record.first_year, record.last_year)
     seasons = shifted_seasons(seasons, period, scenario, lambda: weather[:, _FROM_JANUARY])
     return RealSeasons(seasons, tuple(harvests[whole].tolist()), tuple(notes))

@@ -1,6 +1,6 @@
 """Climate scenarios: monthly changes applied to generated and real weather alike."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from pathlib import Path
 from typing import Annotated, Any, Self
 
@@ -12,15 +12,21 @@ from weather.basins import BASINS, FRANCE, Basin
 from weather.climate import Climate
 from weather.errors import WeatherError
 from weather.notes import Note
-from weather.warming import CO2_PPM, WARMING_C, Period, warming_level_of
+from weather.quarters import ratios_through_quarters, through_quarters
+from weather.warming import CO2_PPM, WARMING_C, Period, at_middle_of, warming_level_of
 from weather.year import Floats
 
 # France at +4 °C against 1976–2005, quoted second-hand from summaries of Météo-France's work.
-# Scaling it to other levels, and a cosine between winter and summer, are assumed.
+# Scaling it to other levels, and a cosine between winter and summer, are assumed. Stored scenarios
+# rest on this pattern, so it must not change.
 PATTERN_WARMING_C = WARMING_C[2100] - WARMING_C[1990.5]
 SUMMER_EXTRA_WARMING_C = 1.0
 WINTER_RAIN_PCT, SUMMER_RAIN_PCT = 15.0, -20.0
+# Spring and autumn at the same level: medians of ten DRIAS models at one cell of the Médoc.
+SPRING_RAIN_PCT, AUTUMN_RAIN_PCT = 11.0, -8.0
+AUTUMN_EXTRA_WARMING_C = 1.2  # over spring's
 MOST_LIKELY_CHANGE_C = 7
+SAME_PERIOD_C = 0.3
 CURRENT = "current"  # the climate as it is
 RAINY_DAY_MM = 1.0  # from which a day counts in `wet_days_change_pct`
 BUILT_IN_ENSEMBLES = {"tracc-2050-models": 2050, "tracc-2100-models": 2100}  # and their horizons
@@ -51,6 +57,7 @@ class Scenario(stored.StoredModel):
     name: Annotated[str, Field(min_length=1)]
     ensemble: Annotated[str, Field(min_length=1)] | None = None  # of which it is a member
     basin: Basin | None = None  # for which it was made
+    reference_years: tuple[int, int] | None = None  # from which its changes were measured
     warming_level_c: Annotated[float, Field(ge=0, le=8)] | None = None
     temperature_change_c: Degrees = _UNCHANGED
     tmin_change_c: Degrees | None = None
@@ -60,6 +67,7 @@ class Scenario(stored.StoredModel):
     wet_days_change_pct: Percent | None = None  # without it, the same days get more or less rain
     radiation_change_pct: Percent = _UNCHANGED
     co2_ppm: Annotated[float, Field(ge=200, le=2000)] | None = None
+    notes: tuple[stored.Text, ...] | None = None  # on how it was made
 
     @model_validator(mode="after")
     def _has_its_own_name(self) -> Self:
@@ -77,7 +85,7 @@ class Scenario(stored.StoredModel):
     @property
     def range_change_c(self) -> Floats:
         """How much more the days warm than the nights, by month."""
-        return np.subtract(self.tmax_change_c or _UNCHANGED, self.tmin_change_c or _UNCHANGED)
+        return np.array(self.tmax_change_c or _UNCHANGED) - (self.tmin_change_c or _UNCHANGED)
 
     @property
     def _mean_change_c(self) -> Floats:
@@ -104,6 +112,13 @@ class Scenario(stored.StoredModel):
                     "adds half or more in every month. Is it a share of normal? 80 % of normal is "
                     "-20."
                 )
+        if (
+            self.ratios("rain_change_pct") > 3 * self.ratios("wet_days_change_pct")
+        ).any() and self.wet_days_change_pct:
+            asked["wet_days_change_pct"] = Note(
+                "leaves the month's rain to few days, which become storms. Should rain_change_pct "
+                "fall too?"
+            )
         if abs(np.mean(self._mean_change_c)) > MOST_LIKELY_CHANGE_C:
             asked["temperature_change_c"] = Note(
                 "is over {most} °C. Is it a temperature rather than a change?"
@@ -140,6 +155,24 @@ class Scenario(stored.StoredModel):
                     own=climate.basin,
                 )
             )
+        if self.reference_years:
+            gap_c = warming_level_of(climate) - at_middle_of(*self.reference_years, WARMING_C)
+            if abs(gap_c) > SAME_PERIOD_C:
+                notes.append(
+                    Note(
+                        "{name} counts from {start}–{end}, and the climate {climate} is of "
+                        "{first}–{last}, so their temperatures together are off by about "
+                        "{gap_c:+.1f} °C. For that climate, make the scenario against its years."
+                    ).format(
+                        name=self.ensemble or self.name,
+                        start=self.reference_years[0],
+                        end=self.reference_years[1],
+                        climate=climate.name,
+                        first=climate.first_year,
+                        last=climate.last_year,
+                        gap_c=gap_c,
+                    )
+                )
         return tuple(notes)
 
     def warming_c(self, climate: Period) -> float:
@@ -164,12 +197,23 @@ class Scenario(stored.StoredModel):
         )
 
 
-BUILT_IN_SCENARIOS = {
-    f"tracc-{year}": Scenario(
-        name=f"tracc-{year}", warming_level_c=WARMING_C[year], co2_ppm=CO2_PPM[year]
+def _tracc(horizon: int) -> Scenario:
+    """A level's pattern, with the models' spring and autumn in place of the cosine's."""
+    share = (WARMING_C[horizon] - WARMING_C[2005.5]) / PATTERN_WARMING_C
+    extra_c = share * AUTUMN_EXTRA_WARMING_C / 2
+    cosine = 100 + share * (WINTER_RAIN_PCT + SUMMER_RAIN_PCT) / 2
+    spring, autumn = ((100 + share * pct) / cosine for pct in (SPRING_RAIN_PCT, AUTUMN_RAIN_PCT))
+    rain_pct = 100 * (ratios_through_quarters([1, spring, 1, autumn]) - 1)
+    return Scenario(
+        name=f"tracc-{horizon}",
+        warming_level_c=WARMING_C[horizon],
+        temperature_change_c=(through_quarters([0, -extra_c, 0, extra_c]).round(2) + 0.0).tolist(),
+        rain_change_pct=rain_pct.round(1).tolist(),
+        co2_ppm=CO2_PPM[horizon],
     )
-    for year in (2030, 2050, 2100)
-}
+
+
+BUILT_IN_SCENARIOS = {each.name: each for each in map(_tracc, (2030, 2050, 2100))}
 
 
 def load_scenario(name_or_path: str | Path | Mapping[str, Any]) -> Scenario:
@@ -178,6 +222,13 @@ def load_scenario(name_or_path: str | Path | Mapping[str, Any]) -> Scenario:
         return stored.from_table(Scenario, name_or_path, "weather.scenarios")
     if built_in := BUILT_IN_SCENARIOS.get(str(name_or_path).lower()):
         return built_in
+    if (
+        str(name_or_path).lower().partition("/")[0] in BUILT_IN_ENSEMBLES
+        and not Path(name_or_path).suffix
+    ):
+        raise WeatherError(
+            "'{name}' depends on the climate's basin: use `load_scenarios`.", name=name_or_path
+        )
     if not Path(name_or_path).is_file():
         raise WeatherError(
             "No scenario is named '{name}', and there is no such file. The built-in scenarios are "
@@ -186,5 +237,6 @@ def load_scenario(name_or_path: str | Path | Mapping[str, Any]) -> Scenario:
     return stored.load(Scenario, Path(name_or_path))
 
 
-def scenario_toml(scenario: Scenario) -> str:
-    return stored.as_toml(scenario, "An XITEK scenario. Lists run from January to December.")
+def scenario_toml(scenario: Scenario, in_french: Callable[[Note], str] | None = None) -> str:
+    heading = "An XITEK scenario. Lists run from January to December."
+    return stored.as_toml(scenario, heading, in_french)

@@ -22,5 +22,5 @@ class Seasons:
     rain_mm: NDArray[np.float32]
     radiation_mj_m2: NDArray[np.float32]
     latitude_deg: float
-    co2_ppm: float
+    co2_ppm: float | NDArray[np.float64]  # or that of each season
     warming_c: float = 0.0  # what a scenario added, on average over the year

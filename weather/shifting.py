@@ -29,7 +29,10 @@ def _rain_curve(days: Floats, rain_ratio: float, wet_days_ratio: float) -> tuple
     Where there is too little rain for so many rainy days, the total prevails.
     """
     days = np.array(days[:, None], np.float32, order="C")
-    wetness, total_mm = days[2] - MM_PER_MJ_M2 * days[3], days[2].sum() * rain_ratio
+    wetness, total_mm = (
+        days[2] - MM_PER_MJ_M2 * days[3],
+        days[2].sum() * rain_ratio * (wet_days_ratio > 0),
+    )
     shares = np.array([(days[2] >= least_mm).mean() for least_mm in (WET_DAY_MM, RAINY_DAY_MM)])
     shares = np.minimum(shares * wet_days_ratio, [1, _MOST_RAINY_SHARE])
     wet, rainy = np.quantile(wetness, 1 - shares)

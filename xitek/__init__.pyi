@@ -22,6 +22,10 @@ from .api.weather import load_scenario as load_scenario
 from .api.weather import read_weather as read_weather
 from .api.weather import save_climate as save_climate
 from .api.weather.check import check_climate as check_climate
+from .api.weather.scenarios import fit_scenario as fit_scenario
+from .api.weather.scenarios import load_scenarios as load_scenarios
+from .api.weather.scenarios import save_scenario as save_scenario
+from .api.weather.scenarios import scenario_changes as scenario_changes
 from .app.editing.field_grid import field_cells as field_cells
 from .app.editing.field_grid import field_columns as field_columns
 from .app.editing.field_grid import fields_csv as fields_csv

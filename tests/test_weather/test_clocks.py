@@ -59,8 +59,7 @@ def test_a_downpour_does_not_hide_the_reset_of_a_running_total(read, zone, reset
 
 def test_a_calendar_of_360_days_is_named_and_a_slip_is_not_taken_for_one(read):
     model = [f"2050{month:02}{day:02}" for month in (1, 2, 3) for day in range(1, 31)]
-    with pytest.raises(WeatherError, match=r"line 61.*360 days"):
-        read(model)
+    assert "360 days" in read(model).notes[0]
     with pytest.raises(WeatherError, match="is not a date"):
         read(["2050-01-31", "2050-02-30"])
 

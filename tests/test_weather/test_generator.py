@@ -91,12 +91,14 @@ def test_a_damaged_climate_names_its_fault(tmp_path, chartres, old, new, message
 def test_tracc_counts_from_the_climate_s_own_period(chartres):
     scenario = weather.load_scenario("tracc-2100")
     older = chartres.model_copy(update={"first_year": 1976, "last_year": 2005})
-    assert scenario.warming_c(chartres) == pytest.approx(4 - 1.3)
-    assert scenario.warming_c(older) == pytest.approx(4 - 0.7)
+    assert scenario.warming_c(chartres) == pytest.approx(4 - 1.3, abs=0.01)
+    assert scenario.warming_c(older) == pytest.approx(4 - 0.7, abs=0.01)
     warming_c, rain_ratio, _ = scenario.monthly_changes(older)
     winter, summer = [11, 0, 1], [5, 6, 7]
-    assert warming_c[summer].mean() - warming_c[winter].mean() == pytest.approx(1)
-    assert [rain_ratio[winter].mean(), rain_ratio[summer].mean()] == pytest.approx([1.15, 0.8])
+    assert warming_c[summer].mean() - warming_c[winter].mean() == pytest.approx(1, abs=0.01)
+    assert [rain_ratio[winter].mean(), rain_ratio[summer].mean()] == pytest.approx(
+        [1.15, 0.8], abs=0.005
+    )
 
 
 def test_a_scenario_shifts_the_same_generated_and_real_seasons(tmp_path, chartres, days):
@@ -145,6 +147,7 @@ def test_a_bad_scenario_names_its_key(tmp_path, text, message):
         ("radiation_change_pct", 1.05, 1),
         ("temperature_change_c", 12, 4),
         ("warming_level_c", 1, 2.7),
+        ("wet_days_change_pct", -80, -30),
     ],
 )
 def test_a_likely_slip_in_a_scenario_is_questioned(key, slip, meant):

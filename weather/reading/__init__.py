@@ -1,12 +1,15 @@
 """Weather files, recognised by their content, into one station's daily record."""
 
 from collections.abc import Iterable, Sequence
+from dataclasses import replace
 from pathlib import Path
 
+import numpy as np
 import pandas as pd
 
 from weather.errors import WeatherError, as_weather_errors
 from weather.notes import Note, joined
+from weather.projection import FIRST_PROJECTED_YEAR, Projection, one_projection
 from weather.quality import with_quality_notes
 from weather.reading.headers import Declared, keys_of, parse_columns
 from weather.reading.layouts import weather_tables
@@ -15,7 +18,7 @@ from weather.reading.plausibility import check_days
 from weather.reading.sheet import DatedTable, read_sheet
 from weather.reading.stations import choose_station
 from weather.reading.subdaily import sum_into_days, undo_running_totals
-from weather.record import COLUMNS, Record
+from weather.record import COLUMNS, Position, Record
 from weather.tables import Table
 
 DECIMALS = 4
@@ -42,13 +45,22 @@ def _merged(sheets: list[DatedTable], variable: str) -> "pd.Series[float]":
     return values.set_index("date")[variable]
 
 
+def _position(sheets: list[DatedTable], station: str) -> Position | None:
+    found = (s.positions[key] for s in sheets for key in (station, "") if key in s.positions)
+    return next((position for position in found if abs(position.latitude_deg) <= 90), None)
+
+
+def _projection(sheets: list[DatedTable], days: pd.DataFrame, source: str) -> Projection | None:
+    """The model's run that the tables name, or an unknown one if the days are yet to come."""
+    named = [sheet.projection for sheet in sheets if sheet.projection]
+    is_to_come = np.sum(pd.DatetimeIndex(days.index).year >= FIRST_PROJECTED_YEAR) >= 360
+    return one_projection(named, source) if named or is_to_come else None
+
+
 def _latitude(
-    sheets: list[DatedTable], station: str, given_deg: float | None
+    position: Position | None, given_deg: float | None
 ) -> tuple[float | None, list[Note]]:
-    found = [
-        s.latitudes_deg[key] for s in sheets for key in (station, "") if key in s.latitudes_deg
-    ]
-    in_file_deg = next((latitude for latitude in found if abs(latitude) <= 90), None)
+    in_file_deg = position.latitude_deg if position else None
     if given_deg is None or in_file_deg is None or abs(given_deg - in_file_deg) < 0.5:
         return (in_file_deg if given_deg is None else given_deg), []
     note = Note(
@@ -139,7 +151,8 @@ def record_of_tables(
     sheets = _sheets(tables, declared or {}, source)
     chosen = choose_station(sheets, None if station is None else str(station))
     days, notes = _days(sheets, chosen, source)
-    latitude_deg, on_latitude = _latitude(sheets, chosen, latitude_deg)
+    position = _position(sheets, chosen)
+    latitude_deg, on_latitude = _latitude(position, latitude_deg)
     if station is not None and not chosen:
         notes.append(
             Note("The files name no station, so '{station}' selects nothing.", station=station)
@@ -148,6 +161,7 @@ def record_of_tables(
     source += f" (station {name})" if (name := next(names, "")) else ""
     unused = tuple(dict.fromkeys(name for sheet in sheets for name in sheet.unused))
     record = Record(days, latitude_deg, (*on_latitude, *notes), source, unused)
+    record = replace(record, projection=_projection(sheets, days, source), position=position)
     if not any(sheet.headers for sheet in sheets):
         record.require(*COLUMNS[:3])
     return with_quality_notes(record)

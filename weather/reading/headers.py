@@ -36,6 +36,7 @@ NAMES = (
     Name("station", r"station|poste|site|idpoint|point|staid|stn"),
     Name("station_name", r"nomusuel|nom(station|poste)|stationname"),
     Name("latitude", r"lat|latitude"),
+    Name("longitude", r"lon|long|longitude"),
     Name("lambert_x", r"lamb(ert)?_?x"),
     Name("lambert_y", r"lamb(ert)?_?y"),
     Name("tmin", rf"{_T}{_MIN}(adjust)?|{_MIN}{_T}|tnk?|tmn|tinfhq?|tre200dn"),

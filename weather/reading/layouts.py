@@ -103,11 +103,19 @@ def _dssat(text: str, source: str, head: list[str]) -> Table | None:
 
 def _drias(text: str, source: str, head: list[str]) -> Table | None:
     comments = "\n".join(plain(line.lstrip("# ")) for line in head if line.startswith("#"))
+    if "drias" in comments and re.search(r"contexte ?; ?periode", comments):
+        raise WeatherError(
+            "{source} holds DRIAS's indicators by horizon, not daily weather. Order the corrected "
+            "daily data: minimum and maximum temperature, and total precipitation."
+        ).format(source=source)
     order = re.search(r"format de la ligne.*\n+(.+)", comments)
     if "drias" not in comments or not order:
         return None
     names = dict(re.findall(r"mnemonique ?(\d*) ?: (\w+)", comments))
-    units = dict(re.findall(r"(\w+) ?: .*\[(.+)\]", comments))
+    units = {
+        names.get(index, ""): unit for index, unit in re.findall(r"unite ?(\d*) ?: (.+)", comments)
+    }
+    units |= dict(re.findall(r"(\w+) ?: .*\[(.+)\]", comments))
     units |= {
         names.get(index, ""): unit
         for index, unit in re.findall(r"unite restituee ?(\d*) ?: (.+)", comments)
@@ -118,7 +126,8 @@ def _drias(text: str, source: str, head: list[str]) -> Table | None:
         for number, line in _filled_lines(text, source)
         if not line.startswith("#") and "date" not in line.lower()
     )
-    above = [[line] for line in comments.splitlines() if line.startswith("latitude")]
+    kept = ("latitude", "modele", "scenario")
+    above = [[line] for line in comments.splitlines() if line.startswith(kept)]
     return Table(source, header, rows, above, " ") if is_header(header) else None
 
 

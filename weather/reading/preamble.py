@@ -3,12 +3,16 @@
 import html
 import re
 from itertools import pairwise
+from pathlib import PurePath
 
 import numpy as np
 
+from weather.projection import Projection, projection_named
 from weather.reading.units import UNITS, known_unit
-from weather.tables import is_number, plain, to_number
+from weather.tables import Table, is_number, plain, to_number
 
+PARIS_DEG = 2.337  # the meridian of Lambert II
+_OF_MODEL = re.compile(r"model|scenario|experi")
 _LATITUDE = re.compile(
     r"\blat(?:itude)?\b[\s:=]*(-?\d{1,2}(?:[.,]\d+)?)(?!\d)"
     r"(?:\s*°\s*(\d\d?)\s*['’′](?:\s*[\d.]+\s*\")?)?\s*°?\s*(s\b)?"
@@ -88,8 +92,16 @@ def has_sunshine(above: list[list[str]]) -> bool:
     )
 
 
-def lambert_latitude_deg(x: float, y: float) -> float:
-    """Latitude of a SAFRAN cell, from extended Lambert II in metres or hectometres."""
+def projection(table: Table) -> Projection | None:
+    """The climate model's run, where the header, the file's name or CMIP's columns tell of one."""
+    said = [line for line in _lines(table.above) if _OF_MODEL.search(plain(line))]
+    found = projection_named(" ".join(said), PurePath(table.source).name)
+    has_cmip_names = any(plain(name).startswith(("tasmin", "tasmax")) for name in table.header)
+    return found if found.model or found.pathway or has_cmip_names else None
+
+
+def lambert_position_deg(x: float, y: float) -> tuple[float, float]:
+    """Latitude and longitude of a cell, from extended Lambert II in metres or hectometres."""
     exponent, radius_m, pole_x_m, pole_y_m = 0.7289686274, 11745793.39, 600000.0, 8199695.768
     eccentricity = 0.08248325676
     metres = 100 if y < 100_000 else 1
@@ -98,4 +110,5 @@ def lambert_latitude_deg(x: float, y: float) -> float:
     sine = 0.0
     for _ in range(5):
         sine = np.tanh(isometric + eccentricity * np.arctanh(eccentricity * sine))
-    return round(float(np.degrees(np.arcsin(sine))), 3)
+    east_deg = np.degrees(np.arctan2(x * metres - pole_x_m, pole_y_m - y * metres)) / exponent
+    return round(float(np.degrees(np.arcsin(sine))), 3), round(PARIS_DEG + float(east_deg), 3)

@@ -7,12 +7,14 @@ from itertools import filterfalse
 import numpy as np
 import pandas as pd
 
-from weather.errors import TableError, WeatherError
+from weather.errors import WeatherError
 from weather.notes import Note
+from weather.projection import Projection
 from weather.reading import preamble
+from weather.reading.calendars import dates_in_any_calendar
 from weather.reading.headers import MEASURES, Declared, WeatherColumn, dating, find_columns
 from weather.reading.units import Unit, known_unit, stated_unit
-from weather.record import LABELS
+from weather.record import LABELS, Position
 from weather.tables import Table, is_number, parse_dates, parse_numbers, plain, to_number
 from weather.tables.dates import is_in_utc, parse_hours, split_times
 
@@ -24,7 +26,7 @@ _CODES = (99, 99.9, 99.99, 999, 999.9, 999.99, 6999, 7999, 9999, 9999.9, 99999, 
 _TRACE = r"^(t|tr\.?|traces?|ip|< ?0[.,][012]\d?)$"
 _UNIT_IN_CELL = re.compile(r"(?<=\d)\s*(mm|in|°C|°F|M?J/c?m[2²]|[wW]/m[2²]|h)$")
 _FIGURES = re.compile(r"\d[\d/.-]*")
-_FEBRUARY_30 = r"\d{4}\D?0?2\D?30|(?:30\D0?2|0?2\D30)\D\d{4}"
+_LAMBERT, _DEGREES = ("lambert_x", "lambert_y"), ("latitude", "longitude")
 _SUMMARY = re.compile(r"\b(tota(l|ux)|somme|sum|cumul|moy(enne)?|mean|average|m(in|ax)(i|imum)?)\b")
 
 
@@ -34,7 +36,8 @@ class DatedTable:
     days: pd.DataFrame  # by line number: date, station and the variables that the table has
     is_sub_daily: bool  # its dates then hold the time of day
     station_names: dict[str, str]
-    latitudes_deg: dict[str, float]  # by station, which is "" where the table names none
+    positions: dict[str, Position]  # by station, which is "" where the table names none
+    projection: Projection | None = None
     headers: dict[str, str] = field(default_factory=dict)  # by variable
     stated_units: set[str] = field(default_factory=set)  # the variables whose unit is given
     rates: set[str] = field(default_factory=set)  # those in W/m² or the like
@@ -74,40 +77,26 @@ def _weather_rows(cells: pd.DataFrame, parts: list[str], source: str) -> pd.Data
 
 def _dates(
     cells: pd.DataFrame, parts: list[str], headers: str, source: str
-) -> "pd.Series[pd.Timestamp]":
+) -> tuple["pd.Series[pd.Timestamp]", list[Note]]:
     if (undated := (cells[parts] == "").any(axis=1)).any():
         raise WeatherError(
             "{source}, line {line}: this row has no date in '{headers}'. Give it one, or remove "
             "the row."
         ).format(source=source, line=undated.idxmax(), headers=headers)
     if parts == ["date"]:
-        return _real_dates(cells["date"].rename(headers), source)
+        return dates_in_any_calendar(cells["date"].rename(headers), source)
     year, *rest = (
         cells[part].map({cell: re.sub(r"[.,]0*$", "", cell) for cell in cells[part].unique()})
         for part in parts
     )
     if year.empty:
-        return parse_dates(year, source)
+        return parse_dates(year, source), []
     if (short := year.str.len() != 4).any():
         raise WeatherError("{source}, line {line}: write the year with four digits.").format(
             source=source, line=short.idxmax()
         )
     text = year + rest[0].str.zfill(3) if "doy" in parts else year + "-" + rest[0] + "-" + rest[1]
-    return _real_dates(text.rename(headers), source)
-
-
-def _real_dates(cells: "pd.Series[str]", source: str) -> "pd.Series[pd.Timestamp]":
-    """The dates, or an error that tells a climate model's calendar from a slip of typing."""
-    try:
-        return parse_dates(cells, source)
-    except TableError:
-        is_february_30 = cells.str.fullmatch(_FEBRUARY_30)
-        if is_february_30.any() and not cells.str.contains(r"31$|^31\D|\D31\D").any():
-            raise WeatherError(
-                "{source}, line {line}: this is 30 February, so the file follows a climate model's "
-                "calendar of 360 days. Choose a model that has the real calendar."
-            ).format(source=source, line=is_february_30.idxmax()) from None
-        raise
+    return dates_in_any_calendar(text.rename(headers), source)
 
 
 def _date_local_midnights(sheet: DatedTable, hours: "pd.Series[float]", is_utc: bool) -> None:
@@ -135,12 +124,17 @@ def station_key(text: str) -> str:
     return plain(text).lstrip("0") or plain(text)
 
 
-def _stations(cells: pd.DataFrame) -> "pd.Series[str]":
-    if "lambert_x" in cells and "lambert_y" in cells:
-        pairs = cells.groupby(["lambert_x", "lambert_y"], sort=False)
-        names = np.array([f"{x}_{y}" for x, y in pairs.size().index], dtype=object)
-        return pd.Series(names[pairs.ngroup()], cells.index, dtype=object)
+def _stations(cells: pd.DataFrame, times: "pd.Series[pd.Timestamp]") -> "pd.Series[str]":
+    """Each row's station. A grid's cell is named after its coordinates."""
     column = next((role for role in ("station", "station_name") if role in cells), None)
+    axes = list(_LAMBERT if {*_LAMBERT} <= {*cells} else _DEGREES)
+    if {*axes} <= {*cells}:
+        pairs = cells.groupby(axes, sort=False)
+        # One station's position may wander, but its times do not then repeat.
+        is_grid = column is None and pairs.ngroups > 1 and times.duplicated().mean() > 0.1
+        if is_grid or axes == [*_LAMBERT]:
+            names = np.array([f"{x}_{y}" for x, y in pairs.size().index], dtype=object)
+            return pd.Series(names[pairs.ngroup()], cells.index, dtype=object)
     if column is None:
         return pd.Series("", cells.index, dtype=object)
     return cells[column].mask(cells[column] == "").ffill().bfill().fillna("")  # merged cells
@@ -148,24 +142,25 @@ def _stations(cells: pd.DataFrame) -> "pd.Series[str]":
 
 def _sites(
     table: Table, cells: pd.DataFrame, stations: "pd.Series[str]"
-) -> tuple[dict[str, str], dict[str, float]]:
-    """Each station's name and latitude."""
+) -> tuple[dict[str, str], dict[str, Position]]:
+    """Each station's name and position."""
     firsts = cells[~stations.duplicated()]
     in_preamble = preamble.latitude_deg(table.above, table.separator)
-    names, latitudes_deg = {}, {}
+    names, positions = {}, {}
     for station, row in zip(stations[firsts.index], firsts.to_dict("records"), strict=True):
         key = station_key(station)
         name = row.get("station_name", station)
         names[key] = station if name == station else f"{station} {name}"
-        place = [row.get(role, "") for role in ("lambert_x", "lambert_y")]
-        latitude_deg = in_preamble if len(firsts) == 1 else None
-        if is_number(row.get("latitude", "")):
-            latitude_deg = to_number(row["latitude"])
+        place = [row.get(role, "") for role in _LAMBERT]
+        latitude, longitude = (row.get(role, "") for role in _DEGREES)
+        if is_number(latitude):
+            east_deg = to_number(longitude) if is_number(longitude) else np.nan
+            positions[key] = Position(to_number(latitude), east_deg)
         elif all(map(is_number, place)):
-            latitude_deg = preamble.lambert_latitude_deg(*map(to_number, place))
-        if latitude_deg is not None:
-            latitudes_deg[key] = latitude_deg
-    return names, latitudes_deg
+            positions[key] = Position(*preamble.lambert_position_deg(*map(to_number, place)))
+        elif in_preamble is not None and len(firsts) == 1:
+            positions[key] = Position(in_preamble)
+    return names, positions
 
 
 def _values(
@@ -294,12 +289,13 @@ def read_sheet(table: Table, names: list[str], declared: Declared) -> DatedTable
     if "minute" in cells:
         hours += parse_numbers(cells["minute"], table.source).fillna(0) / 60
 
-    dates = _dates(cells, parts, ", ".join(used[part].header for part in parts), table.source)
+    headers = ", ".join(used[part].header for part in parts)
+    dates, on_calendar = _dates(cells, parts, headers, table.source)
     times = dates + pd.to_timedelta((60 * hours).round(), unit="min")
     if is_utc:
         times += pd.Timedelta(hours=preamble.utc_offset_h(table.above))
         dates = times.dt.normalize().dt.as_unit("s")
-    stations = _stations(cells)
+    stations = _stations(cells, times)
     keys = {station: station_key(station) for station in stations.unique()}
     days = pd.DataFrame({"date": times, "station": stations.map(keys).astype("category")})
     is_sub_daily = len(days.drop_duplicates()) > 1.5 * len(
@@ -307,6 +303,8 @@ def read_sheet(table: Table, names: list[str], declared: Declared) -> DatedTable
     )
     days["date"] = times if is_sub_daily else dates
     sheet = DatedTable(table.source, days, is_sub_daily, *_sites(table, cells, stations))
+    sheet.notes += on_calendar
+    sheet.projection = preamble.projection(table) or (Projection() if on_calendar else None)
     if not is_sub_daily:
         _date_local_midnights(sheet, (times - dates) / pd.Timedelta(hours=1), is_utc)
 

@@ -17,6 +17,7 @@ MAX_ROWS = 5_000_000
 MAX_TEXT_BYTES = 1_000_000_000
 MAX_LINE_CHARACTERS = 100_000
 _CHUNK_BYTES = 1 << 20
+_NETCDF = (b"CDF\x01", b"CDF\x02", b"CDF\x05", b"\x89HDF")
 # A version, the date of the last change, and the name and type of the first column.
 _DBASE = re.compile(
     rb"[\x03-\x05\x30-\x32\x83\x8b\xf5].[\x00-\x0c][\x00-\x1f].{39}[A-Z]", re.DOTALL
@@ -77,6 +78,10 @@ def read_text(path: str | Path, max_bytes: int = MAX_TEXT_BYTES) -> str:
     if _DBASE.match(content):
         raise TableError(
             "{file} is a dBase file: open it in a spreadsheet, and save it as CSV.", file=path
+        )
+    if content.startswith(_NETCDF):
+        raise TableError(
+            "{file} is a NetCDF file. Order the data as text, or export one cell as CSV.", file=path
         )
     match = charset_normalizer.from_bytes(
         content,

@@ -21,7 +21,7 @@ from xitek.scoring.tables import dates_of
 from xitek.study import Study, revise
 from xitek.study.field import known_varieties, variety_of
 from xitek.study.options import WeatherSource, with_options
-from xitek.study.resolving import CURRENT
+from xitek.study.resolving import CURRENT, scenarios_named, warnings_on
 from xitek.study.sections import Described
 from xitek.study.setting import resolve
 from xitek.wheat import WheatProblem
@@ -76,6 +76,7 @@ def simulate(
     `seasons` to draw that many from its climate instead. In a real year, what the weather does not
     tell is at its median, whatever the seed. If the study has several fields, a real year is
     replayed on each, drawn seasons are spread over them, and a column names the field.
+    Under an ensemble, each member has its own rows, on the same seasons.
     """
     options = {
         "sowing": sowing,
@@ -107,21 +108,28 @@ def simulate(
     if daily and any(each.cover for each in plan.of_kind(Covering)):
         progress.note(Note("Daily rows end at harvest, so they do not show the intercrop."))
     if is_replay:
-        problem, count = _real_years(study, years, progress)
+        problems, count = _real_years(study, years, progress)
         within(Note("years × fields"), count, 1, MAX_DAILY_SEASONS if daily else MAX_SEASONS)
     else:
         setting, count = resolve(study), seasons or DEFAULT_SEASONS
-        problem = setting.problem
+        problems = [replace(setting.problem, scenarios=(s,)) for s in setting.problem.scenarios]
         for note in setting.notes:
             progress.note(note)
     episodes = Episodes(study.seed, Stream.TEST, 0, count)
-    table = pd.concat(
-        _tables(problem.on_one_model(), plan, episodes, daily, progress), ignore_index=True
+    within(
+        Note("seasons × members"),
+        count * len(problems),
+        1,
+        MAX_DAILY_SEASONS if daily else MAX_SEASONS,
     )
+    tables = []
+    for problem in problems:
+        tables.append(pd.concat(_tables(problem.on_one_model(), plan, episodes, daily, progress)))
+        tables[-1].insert(0, "scenario", Cell(problem).labels["scenario"])
+    table = pd.concat(tables, ignore_index=True)
     if is_replay and study.weather.climate is None and study.field.yield_objective_q_ha is None:
         # Without a climate, there are no ordinary years from which to take a yield objective.
         table = table.drop(columns="balance_kg_ha", errors="ignore")
-    table.insert(0, "scenario", Cell(problem).labels["scenario"])
     return table
 
 
@@ -137,19 +145,27 @@ def _variety(name: str | None, study: Study) -> Described:
 
 def _real_years(
     study: Study, years: tuple[int, int] | None, progress: Progress
-) -> tuple[WheatProblem, int]:
+) -> tuple[list[WheatProblem], int]:
     # Naming a climate spares the fit, which a record of a year or two would not allow.
     named = study.weather.climate
     setting = resolve(revise(study, weather={"climate": named or DEFAULT_CLIMATE}))
     problem, record = setting.problem, setting.record
     assert record is not None
-    replay = replay_seasons(record, problem.climate if named else None, problem.scenarios[0], years)
-    on_the_climate = () if named else problem.climate.notes
-    for note in dict.fromkeys((*setting.notes, *replay.notes)):
-        if note not in on_the_climate:
-            progress.note(note)
-    source = Replayed(replay, times=len(problem.farm.parcels))
-    return replace(problem, source=source), source.count
+    climate, scenarios = problem.climate, problem.scenarios
+    if not named:  # the site is not the default climate's, and its years are its own
+        own = {key: getattr(record, key) for key in ("first_year", "last_year", "warming_level_c")}
+        climate = climate.model_copy(update={**own, "name": record.source, "basin": None})
+        scenarios = scenarios_named(study.weather.scenarios, climate)
+    replays = [replay_seasons(record, climate if named else None, s, years) for s in scenarios]
+    on_default = (*problem.climate.notes, *warnings_on(problem.scenarios, problem.climate))
+    notes = [note for note in setting.notes if named or note not in on_default]
+    for note in dict.fromkeys((*notes, *warnings_on(scenarios, climate), *replays[0].notes)):
+        progress.note(note)
+    sources = [Replayed(replay, times=len(problem.farm.parcels)) for replay in replays]
+    return [
+        replace(problem, scenarios=(scenario,), source=source)
+        for scenario, source in zip(scenarios, sources, strict=True)
+    ], sources[0].count
 
 
 def _tables(

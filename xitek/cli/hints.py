@@ -17,6 +17,7 @@ HINTS: dict[str, list[str]] = {
     "latitude": ["--latitude 48.5"],
     "column": [Note('--column "NAME=VARIABLE (UNIT)"')],
     "no-field-column": ['--column "NAME=field"'],
+    "future": ["--years 2063-2082", "--level 2.7"],
     "other-year": ["--year"],
     "not-a-climate": [_FIT],
     "too-short": [_FIT, "xitek weather list"],

@@ -67,11 +67,13 @@ def with_weather_source(command: Callable[..., None]) -> Callable[..., None]:
     return command
 
 
-def year_range(text: str | None) -> tuple[int, int] | None:
+def year_range(text: str | None, flag: str = "--years") -> tuple[int, int] | None:
     if text is None:
         return None
     if not (found := re.fullmatch(r"\s*(\d{4})(?:\D+(\d{4}))?\s*", text)):
-        raise InputError("--years {text}: give the first and last year, as in 1991-2020", text=text)
+        raise InputError(
+            "{flag} {text}: give the first and last year, as in 1991-2020", flag=flag, text=text
+        )
     return int(found[1]), int(found[2] or found[1])
 
 

@@ -1,4 +1,4 @@
-"""`xitek weather`: read weather files, and fit, generate, check and list climates."""
+"""`xitek weather`: read weather files; fit, generate, check and list climates; make scenarios."""
 
 import io
 import sys
@@ -14,7 +14,8 @@ from xitek.errors import InputError
 from xitek.language import Note, joined
 
 app = typer.Typer(
-    no_args_is_help=True, help="Read weather files; fit, generate and check climates."
+    no_args_is_help=True,
+    help="Read weather files; fit, generate and check climates; make scenarios.",
 )
 
 Files = Annotated[list[Path], typer.Argument(help="Weather files that together make one series.")]
@@ -70,6 +71,9 @@ def fit(
     like: Annotated[
         str | None, typer.Option(help="The climate that lends its daily structure to normals.")
     ] = None,
+    basin: Annotated[
+        str | None, typer.Option(help="The site's river basin, as seine, for the ensembles.")
+    ] = None,
     force: Force = False,
 ) -> None:
     """Fit a climate on the last 30 years of daily weather, or on a sheet of normals."""
@@ -83,6 +87,7 @@ def fit(
         columns=columns,
         years=year_range(years),
         like=like,
+        basin=basin,
     )
     xitek.save_climate(climate, out, force=force)
     tell(*climate.notes, Note("Wrote {file}: {climate}.", file=out, climate=climate.description))
@@ -92,18 +97,64 @@ def fit(
 def generate(
     climate: ClimateName,
     years: Annotated[int, typer.Option(help="How many years.")] = 30,
-    scenario: Annotated[str | None, typer.Option(help="tracc-2050, or a TOML file.")] = None,
+    scenario: Annotated[str | None, typer.Option(help="Such as tracc-2050, or a file.")] = None,
     seed: Seed = 1,
 ) -> None:
     """Print generated daily weather as CSV. Its dates are only labels."""
 
     loaded = xitek.load_climate(climate)
-    change = None if scenario is None else xitek.load_scenario(scenario)
-    days = xitek.generate_weather(loaded, years, seed=seed, scenario=change)
-    tell(*(change.warnings if change else ()))
+    days = xitek.generate_weather(loaded, years, seed=seed, scenario=scenario)
+    for change in xitek.load_scenarios(scenario, loaded) if scenario else ():
+        tell(*change.warnings_for(loaded))
     drawn = Note("Drawn from {climate}, under {scenario}." if scenario else "Drawn from {climate}.")
     tell(drawn.format(climate=loaded.description, scenario=scenario))
     days.to_csv(sys.stdout, lineterminator="\n")
+
+
+@app.command()
+def scenario(
+    files: Annotated[
+        list[Path],
+        typer.Argument(help="A climate model's past and future, or one file that holds both."),
+    ],
+    years: Annotated[str | None, typer.Option(help="The future's years, as 2063-2082.")] = None,
+    level: Annotated[
+        float | None,
+        typer.Option(help="In place of the years, France's warming in °C: 2, 2.7 or 4."),
+    ] = None,
+    against: Annotated[
+        str, typer.Option(help="The years from which the changes count.")
+    ] = "1976-2005",
+    out: Annotated[Path, typer.Option(help="The scenario file to write.")] = Path("scenario.toml"),
+    co2: Annotated[
+        float | None, typer.Option(help="In ppm; by default, that which goes with the warming.")
+    ] = None,
+    station: Station = None,
+    latitude: Latitude = None,
+    columns: Columns = None,
+    force: Force = False,
+) -> None:
+    """Make a scenario from the daily weather of a climate model, such as DRIAS exports."""
+
+    _check_output(out, (".toml",), force)
+    past, future = files if len(files) == 2 else (files, None)
+    made = xitek.fit_scenario(
+        past,
+        future,
+        years=year_range(years),
+        level_c=level,
+        against=year_range(against, "--against"),
+        name=out.stem,
+        co2_ppm=co2,
+        station=station,
+        latitude_deg=latitude,
+        columns=columns,
+    )
+    xitek.save_scenario(made, out, force=force)
+    tell(*made.notes or ())
+    table = xitek.scenario_changes(made).drop(columns="scenario")
+    typer.echo(say.table(table).to_string(index=False, decimal=say.digits(".")))
+    tell(*made.warnings_for(xitek.load_climate()), Note("Wrote {file}", file=out))
 
 
 @app.command()
@@ -155,4 +206,8 @@ def list_() -> None:
         Note("The default is chartres. Climates from normals borrow the daily structure of paris."),
         Note("Fitted on data from Météo-France (Licence Ouverte 2.0)."),
         Note("Scenarios: tracc-2030, tracc-2050, tracc-2100."),
+        Note(
+            "Ensembles of 17 climate models, by basin: tracc-2050-models, tracc-2100-models. "
+            "Derived from Explore2 (INRAE, Météo-France) and DRIAS."
+        ),
     )

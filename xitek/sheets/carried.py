@@ -42,7 +42,10 @@ def _content(setting: Setting) -> dict[str, Any]:
     problem = setting.problem
     content = setting.study.model_dump(exclude_none=True, exclude={"current_rules"})
     scenarios = () if problem.scenarios == (None,) else problem.scenarios
-    entries = tuple(with_ensembles_by_name(scenarios, problem.climate))
+    entries = tuple(
+        each.model_copy(update={"notes": None}) if isinstance(each, weather.Scenario) else each
+        for each in with_ensembles_by_name(scenarios, problem.climate)
+    )
     content["weather"] = {"climate": problem.climate, "scenarios": entries}
     own = _for_fields(problem)
     if content["field"].pop("parameters", None) and own != load_parameters():

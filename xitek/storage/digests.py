@@ -6,7 +6,7 @@ from pathlib import Path
 
 # It stands for what the model computes, not for how that is written. A test fails when a result
 # moves, and `python -m tests.model_record` then records the results and writes a new digest here.
-MODEL_DIGEST = "359330f71646fb99"
+MODEL_DIGEST = "d3c559738e3f9ddd"
 
 _ROOT = Path(__file__).parents[2]
 _PACKAGES = ("crop_model", "rules", "weather", "xitek")

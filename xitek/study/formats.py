@@ -13,6 +13,11 @@ _FORMER_NAMES = {
     "rho_step": "rho_learning_rate",
     "trace": "trace_decay",
 }
+# The built-in scenarios of formats 1 and 2, whose spring lay between winter and summer.
+_FORMER_SCENARIOS = {
+    f"tracc-{year}": {"name": f"tracc-{year}", "warming_level_c": level_c, "co2_ppm": co2_ppm}
+    for year, level_c, co2_ppm in ((2030, 2.0, 440), (2050, 2.7, 500), (2100, 4.0, 650))
+}
 
 
 def _from_format_1(content: Content) -> Content:
@@ -29,9 +34,13 @@ def _with_defaults(content: Content, tables: Content) -> Content:
 
 
 def _from_format_2(content: Content) -> Content:
-    """The study with its programme's clauses, every reading, and fields that are always free."""
+    """The study with its clauses and scenarios, every reading, and fields that are always free."""
     former = {"ranges": {"waits_for_harvest": False}, "regulation": {"former_clauses": True}}
     former["search"] = {"uses_rare_readings": True}
+    match content:
+        case {"weather": {"scenarios": list(names)} as source}:
+            scenarios = [_FORMER_SCENARIOS.get(str(name).lower(), name) for name in names]
+            content = content | {"weather": {**source, "scenarios": scenarios}}
     return _with_defaults(content, former)
 
 

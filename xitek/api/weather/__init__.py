@@ -13,6 +13,7 @@ from weather import WeatherError
 from weather import load_climate as load_climate
 from weather import load_scenario as load_scenario
 from weather import read_weather as read_weather
+from weather.basins import basin_named
 from xitek.language import Language, translated
 from xitek.storage.files import write_file
 
@@ -24,6 +25,20 @@ def as_climate(climate: Climate | str | Path) -> Climate:
     return climate if isinstance(climate, Climate) else load_climate(climate)
 
 
+def one_scenario(name_or_path: str | Path, climate: Climate) -> Scenario:
+    """A scenario, or a single member of an ensemble."""
+    first, *others = members = weather.load_scenarios(name_or_path, climate)
+    if others:
+        raise WeatherError(
+            "{name} is an ensemble, and one series needs one scenario. Name one file of a folder, "
+            "or a member as in {example}. The members are {members}.",
+            name=name_or_path,
+            example="tracc-2050-models/CNRM-CM5_ALADIN63",
+            members=[each.member for each in members],
+        )
+    return first
+
+
 def fit_climate(
     files: Files | Record,
     *,
@@ -33,6 +48,7 @@ def fit_climate(
     columns: Sequence[str] | str | None = None,
     years: tuple[int, int] | None = None,
     like: Climate | str | Path | None = None,
+    basin: str | None = None,
 ) -> Climate:
     """Fit a climate on daily weather, or on one Météo-France sheet of normals.
 
@@ -44,7 +60,10 @@ def fit_climate(
         The first and last year of daily weather to use; by default its last 30.
     like
         The climate that lends its daily structure to a sheet of normals; by default `paris`.
+    basin
+        The site's river basin, as "seine", which chooses the members of the built-in ensembles.
     """
+    in_basin = {"basin": None if basin is None else basin_named(basin)}
     if isinstance(files, Record):
         record, name = files, name or "site"
     else:
@@ -56,7 +75,8 @@ def fit_climate(
                     "years. Leave those options out."
                 ).format(file=paths[0])
             donor = None if like is None else as_climate(like)
-            return weather.fit_normals(paths[0], name or paths[0].stem, donor)
+            climate = weather.fit_normals(paths[0], name or paths[0].stem, donor)
+            return climate.model_copy(update=in_basin)
         record = read_weather(paths, station, latitude_deg, columns)
         name = name or paths[0].stem
     if like is not None:
@@ -65,7 +85,7 @@ def fit_climate(
         )
     climate = weather.fit_climate(record, name, years)
     on_reading = (note for note in record.notes if note not in record.faults)
-    return climate.model_copy(update={"notes": (*on_reading, *climate.notes)})
+    return climate.model_copy(update={"notes": (*on_reading, *climate.notes), **in_basin})
 
 
 def save_climate(climate: Climate, path: str | Path, *, force: bool = False) -> None:
@@ -81,9 +101,10 @@ def generate_weather(
     scenario: Scenario | str | Path | None = None,
 ) -> pd.DataFrame:
     """An unbroken daily series by date: tmin and tmax [°C], rain [mm], radiation [MJ/m²]."""
+    climate = as_climate(climate)
     if isinstance(scenario, str | Path):
-        scenario = load_scenario(scenario)
-    return weather.generate_record(as_climate(climate), years, seed, scenario).days
+        scenario = one_scenario(scenario, climate)
+    return weather.generate_record(climate, years, seed, scenario).days
 
 
 def list_climates(lang: str = "en") -> pd.DataFrame:
@@ -94,6 +115,7 @@ def list_climates(lang: str = "en") -> pd.DataFrame:
             "name": climate.name,
             "years": f"{climate.first_year}–{climate.last_year}",
             "latitude_deg": round(climate.latitude_deg, 2),
+            "basin": climate.basin,
             "temperature_c": round(sum(climate.monthly.tmin_c + climate.monthly.tmax_c) / 24, 1),
             "rain_mm": round(sum(climate.monthly.rain_mm)),
             "origin": translated(climate.origin, lang),
