@@ -1,7 +1,8 @@
 """Who is blamed for an error: the farm, a soil, a field or a year. A linear mixed model.
 
 Each of these has an effect of every kind: one on each of a field's terms, and one that is added
-to each kind of reading. A field's terms are the sum of its own, its soil's and the farm's.
+to each kind of reading but the yield. A last one is the share of the model's swings in yield that
+does not come true. A field's terms are the sum of its own, its soil's and the farm's.
 """
 
 from dataclasses import dataclass
@@ -18,19 +19,22 @@ from xitek.trials.choices import TERM_SDS
 from xitek.wheat.field_terms import TERMS
 
 BIASED = (PROTEIN, SOIL_TEST, INN)
-KINDS = (*TERMS, *BIASED)
+UNFOUNDED = "unfounded_share"
+KINDS = (*TERMS, *BIASED, UNFOUNDED)
 _SITE_SDS = np.array([TERM_SDS["sites"][name] for name in TERMS])
 # Prior standard deviations, by level and kind (assumed). A site's doubt is shared out between the
 # three lasting levels. The farm's biases are wide, so that a fault of the model or a laboratory
 # on every reading is not read as nitrogen: soil tests and INNs mostly rank the fields.
 PRIOR_SDS = {
-    "farm": (*_SITE_SDS * 0.2**0.5, 0.8, 30.0, 0.08),
-    "soil": (*_SITE_SDS * 0.2**0.5, 0.2, 6.0, 0.02),
-    "year": (0.15, 0.15, 0.07, 0.5, 10.0, 0.05),
-    "field": (*_SITE_SDS * 0.6**0.5, 0.25, 4.0, 0.015),
+    "farm": (*_SITE_SDS * 0.2**0.5, 0.8, 40.0, 0.08, 0.25),
+    "soil": (*_SITE_SDS * 0.2**0.5, 0.2, 6.0, 0.02, 0.1),
+    "year": (0.15, 0.15, 0.07, 0.5, 10.0, 0.05, 0.3),
+    "field": (*_SITE_SDS * 0.6**0.5, 0.25, 4.0, 0.015, 0.05),
 }
+# An adviser's soil is less sure than a trial's. One year does not yet earn that wider prior.
+WIDE_PRIOR = 1.6
 # Each prior counts for so many effects when the records widen or narrow it.
-PRIOR_WORTH = 3.0
+PRIOR_WORTHS = (1.0, 3.0, 1.0)
 NOISE_WORTH = 12.0
 RESCALINGS = 8
 
@@ -51,20 +55,25 @@ class Effects:
         self.prior_sds = np.array([*PRIOR_SDS.values()])[level, kind]
         names, owner = np.array([*PRIOR_SDS])[level], np.arange(len(level)) // len(KINDS)
         self.is_lasting = names != "year"
-        # Effects that widen or narrow together, or -1: all the fields' or years' of one kind, and
-        # the three terms of one owner, which gives the priors heavy tails.
+        # Effects that widen or narrow together, or -1. Those on water and growth do so on the whole
+        # farm and for each owner, which gives a wrong soil or a disaster their reach. Nitrogen has
+        # no such reach, since an extreme supply would excuse any fault in the model's response.
+        is_of_yield = np.isin(np.array(KINDS)[kind], ("available_water", "growth"))
+        self.wide_sds = self.prior_sds * np.where(is_of_yield & self.is_lasting, WIDE_PRIOR, 1)
         self.families = (
+            np.where(is_of_yield & self.is_lasting, 0, -1),
             np.where(np.isin(names, ("field", "year")), level * len(KINDS) + kind, -1),
-            np.where(kind < len(TERMS), owner, -1),
+            np.where(is_of_yield, owner, -1),
         )
         of_fields = self._owners[np.unique(self.field, return_index=True)[1]]
         lasting = of_fields[:, [level != "year" for level in PRIOR_SDS]]
         sums = self._spread(lasting, np.ones((len(lasting), 1)), int(firsts[-1]))
         self.sums = sparse.csr_array(sparse.kron(sums, sparse.eye_array(len(KINDS))))
 
-    def design(self, slopes: Floats) -> sparse.csr_array:
-        """What each effect adds to each reading, given its slopes [readings, terms]."""
-        return self._spread(self._owners, np.hstack([slopes, self._biases]), len(self.prior_sds))
+    def design(self, slopes: Floats, swings: Floats) -> sparse.csr_array:
+        """What each effect adds to each reading, given its slopes [readings, terms] and its swing."""
+        values = np.column_stack([slopes, self._biases, -swings])
+        return self._spread(self._owners, values, len(self.prior_sds))
 
     def terms(self, effects: Floats) -> Floats:
         """[fields, terms]"""
@@ -156,11 +165,12 @@ def rescaled(first: Posterior, families: tuple[NDArray[np.intp], ...]) -> Poster
     the prior counted among them.
     """
     posterior, factors = first, np.ones((len(families), len(first.sds)))
-    for turn in range(RESCALINGS * len(families)):
-        family, factor = families[turn % len(families)] + 1, factors[turn % len(families)]
+    for family, factor, worth in [*zip(families, factors, PRIOR_WORTHS, strict=True)] * RESCALINGS:
         shares, residuals = posterior.settled_shares, posterior.residuals * posterior.noise
-        squares, settled = (np.bincount(family, each) for each in (factor * posterior.z**2, shares))
-        factor[:] = np.where(family, ((PRIOR_WORTH + squares) / (PRIOR_WORTH + settled))[family], 1)
+        squares, settled = (
+            np.bincount(family + 1, each) for each in (factor * posterior.z**2, shares)
+        )
+        factor[:] = np.where(family < 0, 1, ((worth + squares) / (worth + settled))[family + 1])
         free = len(residuals) - shares.sum()
         noise = np.sqrt((NOISE_WORTH + residuals @ residuals) / (NOISE_WORTH + free))
         sds = first.sds * np.sqrt(factors.prod(axis=0))

@@ -3,17 +3,18 @@
 from dataclasses import replace
 
 import numpy as np
+import pandas as pd
 from numpy.typing import NDArray
 from scipy import sparse
 
 from crop_model import VARIANT_COUNT
-from xitek.harvests.effects import KINDS, Effects, Posterior, rescaled
+from xitek.harvests.effects import KINDS, UNFOUNDED, Effects, Posterior, rescaled
 from xitek.harvests.replay import INN, PROTEIN, Q_PER_DRY_T, SOIL_TEST, YIELD, PastSeasons
 from xitek.harvests.work import has_doses
 from xitek.process import Floats
 from xitek.trials import choices, variables
 from xitek.trials.search import least_misfit
-from xitek.wheat.field_terms import TERM_LIMITS, TERMS, FieldTerms, with_terms
+from xitek.wheat.field_terms import DOSES_KG_HA, TERM_LIMITS, TERMS, FieldTerms, with_terms
 
 Rows = NDArray[np.bool_]
 
@@ -25,12 +26,13 @@ EXPECTED_ERRORS = {
     SOIL_TEST: choices.EXPECTED_ERRORS["soil_mineral_n_kg_ha"][0],
     INN: 0.1,
 }
+UNFOUNDED_SHARE = 0.25  # of the model's swings in yield, until the records say otherwise
 OWN_LUCK_SHARE = 0.6  # of the variance of a season's hidden variation; the rest is the year's
 # Water acts only below some reserve, so slopes are taken over a wide span.
 SLOPE_STEPS = np.array([choices.TERM_SDS["sites"][name] for name in TERMS]) / 2
-# A reading is absurd so far from what the others predict of it, with lasting effects that are so
-# much wider than their priors. So is a yield under this share of the model's, even every year.
-ABSURD_SDS, WIDE_PRIOR, ABSURD_YIELD_SHARE = 3.5, 1.5, 0.17
+# A reading is absurd so far from what the others predict of it. So is a yield under this share of
+# the model's, even if every year has it.
+ABSURD_SDS, ABSURD_YIELD_SHARE = 3.5, 0.17
 MOST_GATINGS = 6
 
 
@@ -45,10 +47,11 @@ class FarmFit:
         self.readings["soil"] = self.readings.groupby("field")["soil"].transform("last")
         self.effects = Effects(self.readings)
         self.fields = [*dict.fromkeys(field)]
-        self._season, self._observed = (past.readings[n].to_numpy() for n in ("season", "observed"))
-        self._planned = past.planned().crop
+        self._season = past.readings["season"].to_numpy()
+        self._planned, self._dosed = past.planned().crop, [*map(past.at_dose, DOSES_KG_HA)]
+        self._is_yield = self.readings["variable"].eq(YIELD).to_numpy()
         is_fed = np.array([*map(has_doses, past.seasons)])[self._season]
-        self.used = is_fed | self.readings["variable"].eq(YIELD).to_numpy()
+        self.used = is_fed | self._is_yield
         self.absurd = np.zeros(len(self.readings), dtype=bool)
         self._effects = np.zeros(len(self.effects.prior_sds))
         self._measure_luck()
@@ -63,14 +66,41 @@ class FarmFit:
         means = (self.effects.sums @ posterior.effects).reshape(-1, len(KINDS))
         sums = sparse.csr_array(self.effects.sums.multiply(posterior.sds))
         covariances, own = posterior.covariances(sums, len(KINDS)), slice(len(TERMS))
+        years = self.readings[rows & self.used].groupby("field")["year"].nunique()
+        years = years.reindex(self.fields, fill_value=0).to_numpy()
+        # The mean of a few years is itself a poor guide to what is usual.
+        unfounded = np.clip(UNFOUNDED_SHARE + means[:, KINDS.index(UNFOUNDED)], 0, 1)
+        unfounded *= np.maximum(years - 1, 0) / np.maximum(years - 0.5, 1)
+        usual_q_ha = self._usual_yields(self._by_season(posterior.effects), rows)
+        bias_q_ha = self._unexplained_q_ha(posterior.effects, rows & self.used & self._is_yield)
         return {
-            name: FieldTerms.of(
-                np.clip(mean[own], -TERM_LIMITS, TERM_LIMITS),
-                covariance[own, own],
-                protein_pct=mean[KINDS.index(PROTEIN)],
+            name: FieldTerms(
+                mean=np.clip(means[rank, own], -TERM_LIMITS, TERM_LIMITS).round(4).tolist(),
+                covariance=covariances[rank, own, own].round(6).tolist(),
+                yield_bias_q_ha=round(bias_q_ha, 1),
+                protein_bias_pct=means[rank, KINDS.index(PROTEIN)].round(2),
+                usual_yields_q_ha=usual_q_ha[rank].round(1).tolist(),
+                unfounded_share=unfounded[rank].round(2),
             )
-            for name, mean, covariance in zip(self.fields, means, covariances, strict=True)
+            for rank, name in enumerate(self.fields)
         }
+
+    def _unexplained_q_ha(self, effects: Floats, rows: Rows) -> float:
+        """What the priors keep the terms from explaining of the farm's level of yield.
+
+        It is no ground for a dose, but a prediction without it would lose to the farm's own mean.
+        """
+        simulated = self._simulated(self._by_season(effects)) + self._skew
+        by_year = pd.Series(self._observed - simulated)[rows].groupby(self.readings["year"]).mean()
+        return float(by_year.mean() * (1 - 1 / len(by_year))) if len(by_year) else 0.0
+
+    def _usual_yields(self, terms: Floats, rows: Rows) -> Floats:
+        """[fields, doses]: the model's mean over the seasons of these rows, or else 0."""
+        crops = (self.past.run(with_terms(each, terms))[0] for each in self._dosed)
+        yields_q_ha = np.transpose([each.yield_q_ha for each in crops])[self._season]
+        of_rows = pd.DataFrame(yields_q_ha + self._skew[:, None])[rows & self.used & self._is_yield]
+        means = of_rows.groupby(self.effects.field[of_rows.index]).mean()
+        return means.reindex(range(len(self.fields)), fill_value=0.0).to_numpy()
 
     def _by_season(self, effects: Floats) -> Floats:
         terms = np.zeros((len(self.past.seasons), len(TERMS)))
@@ -78,7 +108,7 @@ class FarmFit:
         return terms
 
     def _simulated(self, terms: Floats) -> Floats:
-        return self.past.run(with_terms(self._planned, terms), ~self.absurd)[1][:, 0]
+        return self.past.run(with_terms(self._planned, terms))[1][:, 0]
 
     def _slopes(self, effects: Floats) -> Floats:
         terms = np.clip(self._by_season(effects), -TERM_LIMITS, TERM_LIMITS)
@@ -91,10 +121,17 @@ class FarmFit:
         """At the effects found so far: the slopes, and what hidden variation does to readings."""
         terms = self._by_season(self._effects)
         copies = with_terms(self.past.planned(copies=COPIES).crop, terms.repeat(COPIES, axis=0))
-        values = self.past.run(copies, ~self.absurd)[1]
+        crop, values = self.past.run(copies)
         self._means, self._term_slopes = values.mean(axis=1), self._slopes(self._effects)
         self._skew = self._means - self._simulated(terms)  # mishaps cost more than luck brings
         self._luck = (values - self._means[:, None]) * np.sqrt(OWN_LUCK_SHARE / COPIES)
+        curves = self._usual_yields(terms, self.used)[self.effects.field]
+        doses = crop.nitrogen_applied_kg_ha[::COPIES][self._season]
+        usual = [
+            np.interp(dose, DOSES_KG_HA, curve) for dose, curve in zip(doses, curves, strict=True)
+        ]
+        self._swings = (self._means - usual) * self._is_yield
+        self._observed = self.readings["observed"].to_numpy() + UNFOUNDED_SHARE * self._swings
 
     def _weights(self, rows: Rows) -> sparse.csr_array:
         """[rows, readings]: makes independent the errors of a season, which share its luck."""
@@ -115,19 +152,21 @@ class FarmFit:
         """Under the priors, with the model taken as linear around the effects found so far."""
         terms = self._by_season(self._effects)[self._season]
         targets = self._observed - self._means + (self._term_slopes * terms).sum(axis=1)
-        design = weights @ self.effects.design(self._term_slopes)
-        return Posterior(design, weights @ targets, self.effects.shared, self.effects.prior_sds)
+        design = weights @ self.effects.design(self._term_slopes, self._swings)
+        return Posterior(design, weights @ targets, self.effects.shared, self.effects.wide_sds)
 
     def _posterior(self, rows: Rows) -> Posterior:
-        """One year cannot tell a lasting effect from luck, so it leaves the priors as they are."""
-        linear, years = self._linear(self._weights(rows)), self.readings["year"][rows].nunique()
-        return rescaled(linear, self.effects.families) if years > 1 else linear
+        """One year cannot tell a lasting effect from luck, so it keeps to the narrow priors."""
+        linear = self._linear(self._weights(rows))
+        if self.readings["year"][rows].nunique() > 1:
+            return rescaled(linear, self.effects.families)
+        return replace(linear, sds=self.effects.prior_sds)
 
     def _search(self, near: Posterior) -> None:
         """Lasting terms go through the crop model. The other effects add to what it gives."""
         weights, design = (
             self._weights(self.used) / near.noise,
-            self.effects.design(self._term_slopes),
+            self.effects.design(self._term_slopes, self._swings),
         )
 
         def residuals(z: Floats) -> Floats:
@@ -138,7 +177,7 @@ class FarmFit:
             )
 
         def slopes(z: Floats) -> sparse.csr_array:
-            lasting = self.effects.design(self._slopes(near.sds * z))
+            lasting = self.effects.design(self._slopes(near.sds * z), self._swings)
             is_lasting = self.effects.is_lasting
             both = lasting.multiply(near.sds * is_lasting) + design.multiply(near.sds * ~is_lasting)
             return sparse.csr_array(weights @ both)
@@ -148,13 +187,12 @@ class FarmFit:
 
     def _leave_out_the_absurd(self) -> None:
         """The worst of each field goes first, since it makes the others look wrong too."""
-        is_yield = self.readings["variable"].eq(YIELD).to_numpy()
-        found = is_yield & (self._observed <= ABSURD_YIELD_SHARE * self._means)
+        found = self._is_yield & (
+            self.readings["observed"].to_numpy() <= ABSURD_YIELD_SHARE * self._means
+        )
         for _ in range(MOST_GATINGS):
             self.absurd |= found
             self.used &= ~found
-            if self.readings["variable"][found].eq(SOIL_TEST).any():
-                self._measure_luck()  # it no longer sets the soil
             surprises = self.readings.assign(sds=self._surprises()).groupby("field")["sds"]
             found = (surprises.transform("max").clip(lower=ABSURD_SDS) <= surprises.obj).to_numpy()
             if not found.any():
@@ -164,7 +202,6 @@ class FarmFit:
         """How far each used reading lies from what all the others predict, in its own SDs."""
         weights = self._weights(self.used)
         linear = self._linear(weights)
-        linear = replace(linear, sds=linear.sds * np.where(self.effects.is_lasting, WIDE_PRIOR, 1))
         explained = linear.covariances(sparse.csr_array(weights.T @ linear.slopes))[:, 0, 0]
         precisions = weights.multiply(weights).sum(axis=0) - explained
         return np.asarray(

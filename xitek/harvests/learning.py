@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
+from itertools import product
 from typing import NamedTuple
 
 import numpy as np
@@ -112,9 +113,11 @@ def learn_fields(past: PastSeasons) -> Learning:
 def _expect(past: PastSeasons, terms: Terms | None, believed: Rows) -> _Expected:
     crop = past.run(past.planned(terms, COPIES).crop, believed)[0]
     values = {name: getattr(crop, name).reshape(-1, COPIES) for name in HARVESTED}
+    doses_kg_ha = crop.nitrogen_applied_kg_ha.reshape(-1, COPIES)
+    for name, (rank, each) in product(HARVESTED, enumerate(terms or ())):
+        if each:
+            values[name][rank] = each.as_weighed(name, values[name][rank], doses_kg_ha[rank])
     means, sds = ({n: of(own, axis=1) for n, own in values.items()} for of in (np.mean, np.std))
-    for name in HARVESTED if terms else ():
-        means[name] += [dict(each.biases).get(name, 0) if each else 0 for each in terms or ()]
     return _Expected(pd.DataFrame(means), pd.DataFrame(sds))
 
 

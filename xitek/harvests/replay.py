@@ -3,8 +3,8 @@
 import datetime
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
-from functools import cached_property
-from typing import Self
+from functools import cached_property, reduce
+from typing import Any, Self
 
 import numpy as np
 import pandas as pd
@@ -17,14 +17,20 @@ from crop_model.variants import normal_scores
 from xitek.farm import FieldSeason, Work
 from xitek.farm.sheets import some
 from xitek.harvests.past_weather import side_by_side, weather_by_year
-from xitek.harvests.work import USUAL_NITROGEN_KG_HA, applications_of, has_doses, seeding_of
+from xitek.harvests.work import (
+    USUAL_NITROGEN_KG_HA,
+    applications_of,
+    has_doses,
+    seeding_of,
+    usual_split,
+)
 from xitek.language import Note
 from xitek.process import Episodes, Floats, Stream
 from xitek.wheat import Season, WheatProblem, outlook
 from xitek.wheat.draws import Draws
 from xitek.wheat.farm import Farm
 from xitek.wheat.field_terms import FieldTerms, with_drawn_terms
-from xitek.wheat.itinerary import Application, Itinerary, Seeding
+from xitek.wheat.itinerary import Itinerary, Operation, Seeding
 from xitek.wheat.levers.nitrogen import Nitrogen
 from xitek.wheat.sources import Scenarios, SeasonSource
 
@@ -111,8 +117,17 @@ class PastSeasons:
 
     def planned(self, terms: Terms | None = None, copies: int = 1) -> Season:
         """The same with all their work planned, and their development set by any stage seen."""
-        bare = self.bare(terms, copies)
-        work = Itinerary((*(_repeated(o, copies) for o in self._work), outlook.usual_harvest()))
+        return self._with_work(self.bare(terms, copies), self._work)
+
+    def at_dose(self, total_kg_ha: float) -> Crop:
+        """One planned copy of each season, with that much nitrogen in place of its own doses."""
+        others = reduce(Itinerary.without, MINERAL_FERTILISERS, self._work)
+        doses = Itinerary(tuple(usual_split(total_kg_ha, self._stage_days)))
+        return self._with_work(self.bare(), others + doses).crop
+
+    def _with_work(self, bare: Season, once: Itinerary) -> Season:
+        copies = bare.count // len(self.seasons)
+        work = Itinerary(tuple(_repeated(each, copies) for each in once.operations))
         crop = work.planned(bare.crop).keeping_dates(True)
         crop = _protected(crop, self._usual_protection.repeat(copies))
         for event, days in self._seen_stages.items():
@@ -127,17 +142,20 @@ class PastSeasons:
     ) -> Season:
         """The seasons at harvest. `change` alters the planned crop on 1 September."""
         planned = self.planned(terms, copies)
-        return replace(planned, crop=self.run(change(planned.crop) if change else planned.crop)[0])
+        crop = change(planned.crop) if change else planned.crop
+        return replace(planned, crop=self.run(crop, believed=True)[0])
 
-    def run(self, crop: Crop, believed: NDArray[np.bool_] | None = None) -> tuple[Crop, Floats]:
+    def run(self, crop: Crop, believed: NDArray[np.bool_] | bool = False) -> tuple[Crop, Floats]:
         """A planned crop at harvest, and the model's value for each of `readings` [rows, copies].
 
-        A soil test is read first and then sets the soil, unless it is not among those `believed`.
+        A soil test that is `believed` then sets the soil, as in an outlook. A fit believes none:
+        their errors would push it towards a soil so rich that no test matters.
         """
         count, readings = len(self.seasons), self.readings
         values = np.zeros((len(readings), copies := crop.forcing.seasons // count))
-        imposed = readings["observed"].where(readings["variable"].eq(SOIL_TEST)).to_numpy()
-        imposed = imposed if believed is None else np.where(believed, imposed, np.nan)
+        imposed = (
+            readings["observed"].where(readings["variable"].eq(SOIL_TEST) & believed).to_numpy()
+        )
         for rows, own, days, depths_cm in self._visits:
             crop = crop.advance(days.repeat(copies))
             tested = _mineral_n_kg_ha(crop, depths_cm.repeat(copies)).reshape(count, copies)[own]
@@ -162,7 +180,7 @@ class PastSeasons:
     def _readings_of(self, rank: int) -> Iterator[tuple[int, str, float, float, float]]:
         """A reading with no date is taken just before the dose that it decides."""
         season, stages = self.seasons[rank], self._stage_days[rank]
-        doses = Itinerary(self._work).applications(*MINERAL_FERTILISERS)
+        doses = self._work.applications(*MINERAL_FERTILISERS)
         days = [np.ravel(o.day)[rank] for o in doses if np.ravel(o.amount)[rank]]
         early = outlook.EARLY_DOSE_DAYS
 
@@ -203,9 +221,9 @@ class PastSeasons:
         return seeding_of(self.seasons, [each.name for each in self.problem.farm.varieties])
 
     @cached_property
-    def _work(self) -> tuple[Seeding | Application, ...]:
+    def _work(self) -> Itinerary:
         applications = applications_of(self.seasons, self._stage_days, self.problem.levers)
-        return self._seeding, *applications
+        return Itinerary((self._seeding, *applications, outlook.usual_harvest()))
 
     @cached_property
     def _sown(self) -> Season:
@@ -253,8 +271,10 @@ class PastSeasons:
         return np.array([*map(share, self.seasons, usual, in_the_study)])
 
 
-def _repeated(work: Seeding | Application, copies: int) -> Seeding | Application:
-    arrays = {n: v.repeat(copies) for n, v in vars(work).items() if isinstance(v, np.ndarray)}
+def _repeated(work: Operation, copies: int) -> Operation:
+    arrays: dict[str, Any] = {
+        n: v.repeat(copies) for n, v in vars(work).items() if isinstance(v, np.ndarray)
+    }
     return replace(work, **arrays)
 
 

@@ -66,6 +66,18 @@ def applications_of(
             yield Application(input, *np.array(nth, dtype=float).T)
 
 
+def usual_split(total_kg_ha: float, stages: Sequence[Days]) -> Iterator[Application]:
+    """That much ammonium nitrate in every season."""
+    for stage, share in USUAL_SPLITS[Work.NITROGEN].items():
+        days = np.array([_usual_day(stage, each) for each in stages])
+        yield Application(Input.NITROGEN, days, share * total_kg_ha)
+
+
+def _usual_day(stage: str, stages: Days) -> float:
+    anchor, days = USUAL_DAYS[stage]
+    return max(stages[anchor] + days, FIRST_DOSE_DAY)
+
+
 def _passes(season: FieldSeason, stages: Days, levers: Sequence[Lever]) -> Iterator[Application]:
     assumed = () if has_doses(season) else (Operation(Work.NITROGEN, amount=USUAL_NITROGEN_KG_HA),)
     for each in (*season.operations, *assumed):
@@ -79,6 +91,4 @@ def _passes(season: FieldSeason, stages: Days, levers: Sequence[Lever]) -> Itera
         else:
             split = {each.stage: 1.0} if each.stage in USUAL_DAYS else USUAL_SPLITS[each.kind]
             for stage, share in split.items():
-                anchor, days = USUAL_DAYS[stage]
-                day = max(stages[anchor] + days, FIRST_DOSE_DAY)
-                yield Application(input, day, share * each.amount)
+                yield Application(input, _usual_day(stage, stages), share * each.amount)

@@ -1,7 +1,7 @@
 """What sets a field apart from its description, and how that reaches its simulated seasons."""
 
 from collections.abc import Sequence
-from typing import Annotated, Self
+from typing import Annotated
 
 import numpy as np
 from numpy.typing import NDArray
@@ -14,8 +14,9 @@ from xitek.wheat.draws import Draws
 TERMS = tuple(TERM_BOUNDS["sites"])  # those of a trial's site; `growth` is the potential
 TERM_LIMITS = np.array([*TERM_BOUNDS["sites"].values()])
 SDS_80 = 1.2816
+DOSES_KG_HA = (0, 60, 120, 190, 300)
 
-Finite = Annotated[float, Field(ge=-100, le=100)]
+Finite = Annotated[float, Field(ge=-1000, le=1000)]
 Triple = tuple[Finite, Finite, Finite]
 
 
@@ -23,25 +24,29 @@ class FieldTerms(BaseModel):
     """A normal distribution over the logarithms of three factors, in the order of `TERMS`.
 
     They multiply the nitrogen supply, the available water and the growth of the described soil.
-    `biases` are what real harvests show beyond what is then simulated, and `remaining_errors` the
-    standard deviations left on years that were not learned from. Both are by outcome.
+    The rest only brings a predicted harvest nearer to what is weighed, and changes no decision.
     """
 
     model_config = ConfigDict(frozen=True, extra="forbid")
 
     mean: Triple
     covariance: tuple[Triple, Triple, Triple]
-    biases: tuple[tuple[str, Finite], ...] = ()
+    yield_bias_q_ha: Finite = 0.0
+    protein_bias_pct: Finite = 0.0
+    # The model's mean yield over the field's years at each of `DOSES_KG_HA`, and the share of a
+    # season's departure from it that does not come true.
+    usual_yields_q_ha: tuple[Finite, Finite, Finite, Finite, Finite] = (0, 0, 0, 0, 0)
+    unfounded_share: float = Field(0.0, ge=0, le=1)
+    # Standard deviations on years that were not learned from, by outcome.
     remaining_errors: tuple[tuple[str, Finite], ...] = ()
 
-    @classmethod
-    def of(cls, mean: Floats, covariance: Floats, **biases: float) -> Self:
-        """Rounded, so that a file holds exactly what is simulated."""
-        return cls(
-            mean=np.round(mean, 4).tolist(),
-            covariance=np.round(covariance, 6).tolist(),
-            biases=tuple((name, round(bias, 2)) for name, bias in biases.items()),
-        )
+    def as_weighed(self, name: str, simulated: Floats, nitrogen_kg_ha: Floats) -> Floats:
+        """A simulated `yield_q_ha` or `protein_pct` as the field's records would have it."""
+        if name == "protein_pct":
+            return np.where(simulated > 0, simulated + self.protein_bias_pct, simulated)
+        departure = simulated - np.interp(nitrogen_kg_ha, DOSES_KG_HA, self.usual_yields_q_ha)
+        weighed = simulated + self.yield_bias_q_ha - self.unfounded_share * departure
+        return np.where(simulated > 0, np.maximum(weighed, 0), simulated)
 
     def factors(self) -> dict[str, tuple[float, float, float]]:
         """Each term as a factor: the low end of its 80 % range, its median and the high end."""
