@@ -32,8 +32,8 @@ def log_spreads(folder: str) -> pd.Series:
     replay, table = replay_observations(read_trials(folder))
 
     def simulated(draws: tuple[str, ...], log_factor: float) -> np.ndarray:
-        replay._site_draws = lambda _: {n: log_factor / parameters[f"luck.{n}"] for n in draws}
-        return replay.simulated(parameters)
+        luck = {name: log_factor / parameters[f"luck.{name}"] for name in draws}
+        return replay.simulated(parameters, luck=luck)
 
     table = table.assign(
         error=table["observed"] - simulated((), 0),

@@ -71,7 +71,7 @@ class Effects:
         self.sums = sparse.csr_array(sparse.kron(sums, sparse.eye_array(len(KINDS))))
 
     def design(self, slopes: Floats, swings: Floats) -> sparse.csr_array:
-        """What each effect adds to each reading, given its slopes [readings, terms] and its swing."""
+        """What each effect adds to each reading, from its slopes [readings, terms] and swing."""
         values = np.column_stack([slopes, self._biases, -swings])
         return self._spread(self._owners, values, len(self.prior_sds))
 

@@ -9,12 +9,13 @@ from scipy import sparse
 
 from crop_model import VARIANT_COUNT
 from xitek.harvests.effects import KINDS, UNFOUNDED, Effects, Posterior, rescaled
-from xitek.harvests.replay import INN, PROTEIN, Q_PER_DRY_T, SOIL_TEST, YIELD, PastSeasons
+from xitek.harvests.replay import INN, PROTEIN, SOIL_TEST, YIELD, PastSeasons
 from xitek.harvests.work import has_doses
 from xitek.process import Floats
 from xitek.trials import choices, variables
 from xitek.trials.search import least_misfit
 from xitek.wheat.field_terms import DOSES_KG_HA, TERM_LIMITS, TERMS, FieldTerms, with_terms
+from xitek.wheat.outlook import Q_PER_DRY_T
 
 Rows = NDArray[np.bool_]
 

@@ -10,12 +10,13 @@ import pandas as pd
 
 from xitek.farm.sheets import some
 from xitek.harvests.fitting import COPIES, EXPECTED_ERRORS, FarmFit, Rows
-from xitek.harvests.replay import INN, PROTEIN, Q_PER_DRY_T, SOIL_TEST, YIELD, PastSeasons, Terms
+from xitek.harvests.replay import INN, PROTEIN, SOIL_TEST, YIELD, PastSeasons, Terms
 from xitek.language import Note
 from xitek.process import Floats
 from xitek.trials import guard, variables
 from xitek.trials.ranges import SDS_80, remaining_error
 from xitek.wheat.field_terms import FieldTerms
+from xitek.wheat.outlook import Q_PER_DRY_T
 
 HARVESTED = (YIELD, PROTEIN)
 # A field with so many years is judged on its own errors. If its farm gains nothing, it must cut

@@ -12,7 +12,7 @@ from numpy.typing import NDArray
 
 import weather
 from crop_model import MINERAL_FERTILISERS, VARIANT_COUNT, Crop, Event
-from crop_model.readings import MARKET_MOISTURE, SOIL_TEST_DEPTH_CM
+from crop_model.readings import SOIL_TEST_DEPTH_CM
 from crop_model.variants import normal_scores
 from xitek.farm import FieldSeason, Work
 from xitek.farm.sheets import some
@@ -35,7 +35,6 @@ from xitek.wheat.levers.nitrogen import Nitrogen
 from xitek.wheat.sources import Scenarios, SeasonSource
 
 YIELD, PROTEIN, SOIL_TEST, INN = "yield_q_ha", "protein_pct", "soil_test", outlook.INN
-Q_PER_DRY_T = 10 / (1 - MARKET_MOISTURE)
 STAGE_NAMES = (*outlook.COMING_STAGES, "J_maturite")
 # A stage that is dated further from the model's day is a slip, or that of another crop.
 BELIEVED_STAGE_DAYS = 30

@@ -55,16 +55,21 @@ def _content(setting: Setting) -> dict[str, Any]:
 
 def _for_fields(problem: WheatProblem) -> Parameters:
     """The parameters, less what serves trials alone, so that they fit in a spreadsheet's cell."""
-    parameters, shipped = replace(problem.parameters, sites={}), load_parameters().variants or {}
+    names = {parcel.name.casefold() for parcel in problem.farm.parcels}
+    sites = {
+        site: own for site, own in problem.parameters.sites.items() if site.casefold() in names
+    }
+    parameters, shipped = replace(problem.parameters, sites=sites), load_parameters().variants or {}
     if parameters.variants is None:
         return parameters
     varieties = (*VARIETIES, *(each.name for each in problem.farm.varieties))
     sown = tuple(f"varieties.{name}.".casefold() for name in varieties)
+    used = (*sown, *(f"sites.{site}.".casefold() for site in sites))
     own = {
         name: departures
         for name, departures in parameters.variants.items()
         if not name.startswith(("trial_defaults.", "sites.", "varieties."))
-        or name.casefold().startswith(sown)
+        or name.casefold().startswith(used)
     }
     return replace(parameters, variants={**shipped, **own})
 

@@ -12,6 +12,7 @@ from xitek.storage.parameters import load_parameters, parameters_from_table
 from xitek.study.parcels import study_farm
 from xitek.study.sections import FieldSection, FileOrTable, WeatherSection
 from xitek.wheat import WheatProblem
+from xitek.wheat.field_terms import site_notes
 from xitek.wheat.goal import Goal
 from xitek.wheat.lever import Lever
 
@@ -43,6 +44,7 @@ def resolved(
     problem = WheatProblem(climate, scenarios, farm, parameters, levers, goal, unmeasured)
     notes = (*(record.notes if record else ()), *climate.notes) if source.files else ()
     warnings = (*farm_warnings, *warnings_on(scenarios, climate), *parameters.notes)
+    warnings += (*site_notes([parcel.name for parcel in farm.parcels], parameters),)
     return Resolved(problem, record, (*notes, *warnings), rows, table)
 
 

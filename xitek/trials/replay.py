@@ -29,11 +29,6 @@ MATURITY_TO_HARVEST_DAYS = 30
 AT_MATURITY = np.inf
 ANY_MOISTURE_PCT = 100
 MAX_SIMULATIONS = 30_000
-SITE_TERM_OF_DRAW = {
-    "initial_nitrogen": "nitrogen_supply",
-    "mineralisation": "nitrogen_supply",
-    "growth": "growth",
-}
 
 
 class Replay:
@@ -134,17 +129,23 @@ class Replay:
                 )
 
     def _run(self, parameters: Parameters, luck: Luck = None) -> Crop:
-        of_sites = self._site_draws(parameters)
-        moved = {name: of_sites.get(name, 0) + draw for name, draw in (luck or {}).items()}
+        lanes, sites = self._site_of_lane
+        supply, growth = (
+            parameters.at(None).terms("sites", sites.tolist(), name)[lanes]
+            for name in ("nitrogen_supply", "growth")
+        )
         crop = crop_model.start(
             self._forcing,
             self._fields(parameters),
             parameters,
-            of_sites | moved,
+            luck or {},
             first_day=self._first_day,
             exact_dates=True,
         ).without_usual_fungicides(~self._has_usual_fungicides)
-        return self._run_to_soil_test(crop).advance(self._stop_day)
+        # The term on water is in the fields, since it spares those whose water was measured.
+        return self._run_to_soil_test(crop.with_site_terms(supply, 0, growth)).advance(
+            self._stop_day
+        )
 
     def _run_to_soil_test(self, bare: Crop) -> Crop:
         """The crop on the day of its soil test, with the mineral nitrogen that was found.
@@ -175,15 +176,6 @@ class Replay:
             fields = {each: each.field(bearing) for each in set(self.conditions)}
             self._last_fields = bearing, [fields[each] for each in self.conditions]
         return self._last_fields[1]
-
-    def _site_draws(self, parameters: Parameters) -> dict[str, Floats]:
-        """The hidden draws: a site's terms, which it has every year. All others are median."""
-        lanes, sites = self._site_of_lane
-        return {
-            draw: np.array([parameters.term("sites", site, term) for site in sites])[lanes]
-            / parameters[f"luck.{draw}"]
-            for draw, term in SITE_TERM_OF_DRAW.items()
-        }
 
     def _applications(self) -> Iterator[Application]:
         """Each plot's first application of an input, then its second…, in every lane."""

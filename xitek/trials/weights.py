@@ -12,6 +12,12 @@ from xitek.trials.replay import Floats
 from xitek.trials.treatments import FACTORS
 
 
+def expected_errors(table: pd.DataFrame) -> Floats:
+    """What a good model would miss on each observation."""
+    absolute, relative = np.array([choices.EXPECTED_ERRORS[name] for name in table["variable"]]).T
+    return np.asarray(absolute + relative * table["observed"].to_numpy())
+
+
 def weighing(table: pd.DataFrame, terms: bool = False) -> sparse.csr_array:
     """The matrix [residuals, observations] that weighs `simulated − observed`.
 
@@ -20,8 +26,7 @@ def weighing(table: pd.DataFrame, terms: bool = False) -> sparse.csr_array:
     each site's mean with zero.
     """
     table = table.reset_index(drop=True)
-    absolute, relative = np.array([choices.EXPECTED_ERRORS[name] for name in table["variable"]]).T
-    scaled = _diagonal(1 / (absolute + relative * table["observed"].to_numpy()))
+    scaled = _diagonal(1 / expected_errors(table))
     of_trial = table.groupby(["variable", "trial"])
     series = table.groupby(["variable", "series"]).ngroup().to_numpy()
     first_of_series = np.unique(series, return_index=True)[1]

@@ -1,13 +1,14 @@
 """What sets a field apart from its description, and how that reaches its simulated seasons."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from typing import Annotated
 
 import numpy as np
 from numpy.typing import NDArray
 from pydantic import BaseModel, ConfigDict, Field
 
-from crop_model import TERM_BOUNDS, Crop
+from crop_model import TERM_BOUNDS, Crop, Parameters
+from xitek.language import Note
 from xitek.process import Floats
 from xitek.wheat.draws import Draws
 
@@ -84,3 +85,14 @@ def with_site_terms(bare: Crop, names: Sequence[str], index: NDArray[np.intp]) -
         return bare
     own = np.array(names)[index].tolist()
     return bare.with_site_terms(*(bare.by_season.terms("sites", own, name) for name in TERMS))
+
+
+def site_notes(names: Sequence[str], parameters: Parameters) -> Iterator[Note]:
+    """Which of the fields of these names take the terms of a calibration's site."""
+    sites = {site.casefold() for site in parameters.sites}
+    for name in (name for name in names if name.casefold() in sites):
+        supply, water, growth = (np.exp(parameters.term("sites", name, each)) for each in TERMS)
+        yield Note(
+            "{field} is simulated with the calibration's terms for that site: nitrogen supply × "
+            "{supply:.2f}, available water × {water:.2f}, growth × {growth:.2f}."
+        ).format(field=name, supply=supply, water=water, growth=growth)

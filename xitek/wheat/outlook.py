@@ -61,9 +61,10 @@ _OBJECTIVE = "yield_objective_q_ha"
 _INN_TODAY, _SEEN = "(INN today)", "({} seen)"
 # So long after a stage was seen, it is taken to say nothing more of the error on another.
 FORGOTTEN_DAYS = 60
+Q_PER_DRY_T = 10 / (1 - CONTRACT_MOISTURE_PCT / 100)
 # The remaining error of a harvest value, and what turns it into the outlook's unit.
 _REMAINING = {
-    "yield_q_ha": ("field_grain_yield_dry_t_ha", 10 / (1 - CONTRACT_MOISTURE_PCT / 100)),
+    "yield_q_ha": ("field_grain_yield_dry_t_ha", Q_PER_DRY_T),
     "protein_pct": ("field_protein_pct", 1.0),
 }
 _INPUTS = {"irrigation": Input.WATER, "fungicide": Input.FUNGICIDE, "regulator": Input.REGULATOR}
@@ -116,6 +117,7 @@ def as_measured(name: str, end: Season) -> Floats:
     """One of the `QUANTITIES`, with the error that real fields show beyond what is simulated.
 
     A stage that was seen has none, and the error of another grows with the days between them.
+    A field that was learned has its own bias and error.
     """
     values, errors = QUANTITIES[name].read(end), end.crop.parameters.remaining_errors
     if QUANTITIES[name].decimals is None:
@@ -126,7 +128,13 @@ def as_measured(name: str, end: Season) -> Floats:
     if name not in _REMAINING:
         return values
     key, scale = _REMAINING[name]
-    error = scale * errors[key] * end.draws.normal(f"the error on {name}")
+    sd, doses_kg_ha = np.full(end.count, scale * errors[key]), end.crop.nitrogen_applied_kg_ha
+    for index in np.unique(end.field_index):
+        if terms := end.site.farm.parcels[index].terms:
+            is_own, weighed = end.field_index == index, terms.as_weighed(name, values, doses_kg_ha)
+            values = np.where(is_own, weighed, values)
+            sd[is_own] = dict(terms.remaining_errors).get(name, scale * errors[key])
+    error = sd * end.draws.normal(f"the error on {name}")
     return np.where(values > 0, np.maximum(values + error, 0), values)
 
 
@@ -337,5 +345,4 @@ def _at_stage(stage: Event, day: float, season: Season) -> Season:
 
 
 def _keeping_dates(exactly: bool, season: Season) -> Season:
-    planned = {**season.crop.planned, "keeps_exact_dates": np.float32(exactly)}
-    return replace(season, crop=replace(season.crop, planned=planned))
+    return replace(season, crop=season.crop.keeping_dates(exactly))
