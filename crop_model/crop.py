@@ -229,8 +229,9 @@ class Crop(Readings):
         from crop_model import kernel  # numba is slow to import
 
         deadlines = np.minimum(self._due(deadline_day), np.float32(self.forcing.days))
+        deadlines[self.forcing.lane_order.is_spare] = 0
         states = self.states.copy()
-        for name, values in self.planned.items():
+        for name, values in {**self.planned, "deadline_day": deadlines}.items():
             states[:, ROWS[name]] = values
         kernel.advance(
             states,
@@ -238,10 +239,10 @@ class Crop(Readings):
             self.forcing.daylength,
             self.schedule,
             np.array([ROWS["due"] + each.ledger for each in self.scheduled_inputs], dtype=np.intp),
-            deadlines,
             ROWS[(until or Event.HARVEST).value],
             self.parameters.at(self.forcing.lane_order.block_groups).kernel_rows,
         )
+        states[:, ROWS["deadline_day"]] = 0
         return replace(self, states=states, planned={})
 
     @property

@@ -28,8 +28,8 @@ class Forcing:
     [days, variable, seasons]. Without it, each season's own winter stands for the next.
     """
 
-    blocks: Block  # [blocks, days, variable, lanes]
-    daylength: Block  # [blocks, days, 1, lanes], with one block for all if they share a latitude
+    blocks: Block  # [blocks, lanes, days, variable]
+    daylength: Block  # [blocks, lanes, days, 1], or [1, 1, days, 1] if all share a latitude
     lane_order: LaneOrder
     co2_ppm: NDArray[np.float64]
     warming_c: NDArray[np.float64]
@@ -38,12 +38,11 @@ class Forcing:
     @cached_property
     def following(self) -> "Forcing":
         """The weather from 1 May, which is its day 0, to the end of the next winter."""
-        winter = self.blocks[:, :WINTER_DAYS]
+        winter = self.blocks[:, :, :WINTER_DAYS]
         if self.next_winter is not None:
-            rows = np.reshape(self.next_winter(), (-1, self.seasons))
-            winter = self.lane_order.to_blocks(rows).reshape(winter.shape)
-        summer = self.blocks[:, FOLLOWING_FROM_DAY:YEAR_DAYS]
-        return replace(self, blocks=np.concatenate([summer, winter], axis=1), next_winter=None)
+            winter = self.lane_order.seated(np.moveaxis(np.asarray(self.next_winter()), -1, 0))
+        summer = self.blocks[:, :, FOLLOWING_FROM_DAY:YEAR_DAYS]
+        return replace(self, blocks=np.concatenate([summer, winter], axis=2), next_winter=None)
 
     @property
     def seasons(self) -> int:
@@ -55,18 +54,17 @@ class Forcing:
 
     @property
     def days(self) -> int:
-        return int(self.blocks.shape[1])
+        return int(self.blocks.shape[2])
 
     def read(self, name: str, day: int) -> NDArray[np.float64]:
-        return self.lane_order.from_blocks(self.blocks[:, day, WEATHER_NAMES.index(name)])
+        return self.lane_order.from_blocks(self.blocks[:, :, day, WEATHER_NAMES.index(name)])
 
     def total(self, name: str, first_day: ArrayLike, days: int) -> NDArray[np.float64]:
         """Each season's sum over so many days. The first and last stand for those beyond them."""
-        block, lane = np.divmod(self.lane_order.places, LANES)
         rows = np.clip(np.asarray(first_day, np.intp) + np.arange(days)[:, None], 0, self.days - 1)
-        day_size = len(WEATHER_NAMES) * LANES
-        origins = block * self.days * day_size + WEATHER_NAMES.index(name) * LANES + lane
-        return np.asarray(self.blocks.take(origins + rows * day_size).sum(axis=0, dtype=np.float64))
+        entries = self.lane_order.places * self.days + rows
+        values = self.blocks.take(entries * len(WEATHER_NAMES) + WEATHER_NAMES.index(name))
+        return np.asarray(values.sum(axis=0, dtype=np.float64))
 
 
 def daylength_h(day_of_year: ArrayLike, latitude_deg: ArrayLike) -> NDArray[np.float64]:
@@ -119,10 +117,10 @@ def prepare_forcing(
         if not np.isfinite(values).all():
             raise ParameterError("{name} has missing values: fill them first.", name=name)
     lane_order = LaneOrder(_by_earliness(*measured[:2]), variants)
-    blocks = np.empty((lane_order.block_count, days, len(WEATHER_NAMES), LANES), dtype=np.float32)
+    blocks = np.empty((lane_order.block_count, LANES, days, len(WEATHER_NAMES)), dtype=np.float32)
     for row, values in enumerate(measured):
-        blocks[:, :, row] = lane_order.to_blocks(values)
-    sky = lane_order if daylength.shape[1] > 1 else LaneOrder(np.zeros(1, np.intp))
-    daylength_blocks = np.ascontiguousarray(sky.to_blocks(daylength)[:, :, None])
+        blocks[..., row] = lane_order.to_blocks(values).swapaxes(1, 2)
+    hours = np.ascontiguousarray(daylength.T[..., None], np.float32)
+    daylength_blocks = lane_order.seated(hours) if len(hours) > 1 else hours[None]
     co2, warming = (np.broadcast_to(np.asarray(x, float), seasons) for x in (co2_ppm, warming_c))
     return Forcing(blocks, daylength_blocks, lane_order, co2, warming)

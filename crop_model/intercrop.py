@@ -21,7 +21,7 @@ _OF_THE_PLANTS = (
     *("biomass_g_m2", "grain_g_m2", "stunting_g_m2", "recent_growth_g_m2", "soil_shading"),
     *("crop_n_kg_ha", "grain_n_kg_ha", "root_n_kg_ha", "nitrogen_index", "covered_share"),
     *("germination_degree_days", "vegetative_degree_days", "elongation", "grain_set"),
-    *("filling", "ear_growth_g_m2", "filling_growth_g_m2", "late_n_kg_ha"),
+    *("filling", "ear_growth_g_m2", "filling_growth_g_m2", "late_n_kg_ha", "critical_n_kg_ha"),
 )
 
 

@@ -1,138 +1,93 @@
 """The compiled loop over blocks of seasons and over days.
 
-At each step every lane of a block lives its own next day, with no mask. A season is copied out
-on the morning that it stops, and what its lane computes after that is thrown away. So a season's
+At each step every running season of a block lives its own next day. It is copied out on the
+morning that it stops, and whatever its lane computes after that is thrown away. So a season's
 result cannot depend on its neighbours.
 """
 
+from dataclasses import replace
+
 import numpy as np
+from numba import njit
 from numpy.typing import NDArray
 
-from crop_model.engine import twins
-from crop_model.engine.compiling import Kernel
-from crop_model.engine.lanes import LANES, Block, aligned_block, equation, highest, lowest, prefetch
-from crop_model.engine.maths import NOT_YET, ONE, ZERO, first_day, happened, maximum, minimum, where
+from crop_model.engine.compiling import Kernel, on_lanes
+from crop_model.engine.lanes import EVERY_LANE, LANES, Block, Seasons, aligned_block, value_in
+from crop_model.engine.maths import ONE, awaited, minimum
 from crop_model.parameters import KERNEL_NAMES, parameters_in
-from crop_model.processes.day import Today, assess_grain, simulate_day
-from crop_model.processes.groups import ProcessParameters
-from crop_model.state import CONSTANT_ROWS, ROW_NAMES, ROWS, STORED_ROWS, WEATHER_NAMES, Real
+from crop_model.processes.day import assess_grain, simulate_day
+from crop_model.state import (
+    CONSTANT_ROWS,
+    ROW_NAMES,
+    ROWS,
+    STORED_ROWS,
+    WEATHER_NAMES,
+    OneSeason,
+    Real,
+)
 
 DAY = ROWS["day"]
-DAYLENGTH = ROWS["daylength_h"]
-HARVEST_DAY = ROWS["harvest_day"]
-WEATHER_ROWS = len(WEATHER_NAMES)
-
-# More rows of the working block. The first two hold infinity once a lane has stopped.
-START_DAY, DAYS_LEFT, DEADLINE, DAYS_TO_INPUT = range(len(ROW_NAMES), len(ROW_NAMES) + 4)
+WEATHER_ROWS = range(STORED_ROWS, STORED_ROWS + len(WEATHER_NAMES))
+DAYLENGTH_ROWS = range(ROWS["daylength_h"], ROWS["daylength_h"] + 1)
+NEVER = 10_000  # days
 
 
-@equation
-def _copy_lane(source: Block, target: Block, lane: int) -> None:
-    for row in range(CONSTANT_ROWS, STORED_ROWS):
-        target[row, lane] = source[row, lane]
+@on_lanes
+def _running(seasons: Seasons, event_row: int) -> Seasons:
+    """Those that have not come to their deadline, nor to the morning after the event or harvest."""
+
+    def stopping_day(season: OneSeason) -> Real:
+        event_day = minimum(value_in(season, event_row), season.harvest_day)
+        return minimum(event_day + ONE, season.deadline_day)
+
+    return seasons.where(lambda season: season.day < stopping_day(season))
 
 
-@equation
-def _copy_rows(source: Block, target: Block, first_row: int) -> None:
-    for row in range(source.shape[0]):
-        for lane in range(source.shape[1]):  # with LANES here, LLVM unrolls and does not vectorise
-            target[first_row + row, lane] = source[row, lane]
+@on_lanes
+def _load(stored: Seasons, work: Block) -> Seasons:
+    stored.copy_to(work, range(STORED_ROWS))
+    return stored
 
 
-@equation
-def _days_left(block: Block, lane: int, deadline_day: Real, event_row: int) -> Real:
-    """The days known to remain: to the deadline, or the morning after the event or harvest."""
-    event_day = minimum(block[event_row, lane], block[HARVEST_DAY, lane])
-    return maximum(minimum(event_day + ONE, deadline_day) - block[DAY, lane], ZERO)
+def _pass_the_night(season: OneSeason, days: Real) -> None:
+    season.day += days
 
 
-@equation
-def _load(stored: Block, work: Block, event_row: int) -> Today:
-    """Bring a block in. The first day is infinity if no season has to move."""
-    for lane in range(LANES):
-        moves = _days_left(stored, lane, work[DEADLINE, lane], event_row) > ZERO
-        work[START_DAY, lane] = where(moves, stored[DAY, lane], NOT_YET)
-    first = lowest(work, START_DAY)
-    if happened(first):
-        _copy_rows(stored, work, 0)
-    for lane in range(LANES):  # idle lanes join the first, so that they call for no more processes
-        work[DAY, lane] = where(happened(work[START_DAY, lane]), work[START_DAY, lane], first)
-    return Today(first, highest(work, DAY))
+@on_lanes
+def _live_a_day(
+    seasons: Seasons, due_lanes: int, weather: Block, daylength: Block, parameters: Block
+) -> Seasons:
+    seasons.read_today(weather, WEATHER_ROWS)
+    seasons.where(lambda season: awaited(season.heading_day)).read_today(daylength, DAYLENGTH_ROWS)
+    due = simulate_day(seasons, replace(seasons, lanes=due_lanes), parameters_in(parameters))
+    seasons.run(_pass_the_night, ONE)
+    return due
 
 
-@equation
-def _read_weather(days: Block, daylengths: Block, work: Block, today: Today) -> None:
-    last_day = len(days) - 1
-    if today.first == today.last:
-        _copy_rows(days[int(today.first)], work, STORED_ROWS)
-        _copy_rows(daylengths[int(today.first)], work, DAYLENGTH)
-    else:
+@on_lanes
+def _store(seasons: Seasons, stored: Block) -> Seasons:
+    seasons.copy_to(stored, range(CONSTANT_ROWS, STORED_ROWS))
+    return seasons
+
+
+@on_lanes
+def _assess_grain(stored: Seasons, parameters: Block) -> Seasons:
+    assess_grain(stored, parameters_in(parameters))
+    return stored
+
+
+@njit(inline="always")
+def _add_inputs_due(work: Block, running: int, schedule: Block, due_rows: NDArray[np.intp]) -> int:
+    """Add today's entries to what is due, and return the days until a season has another."""
+    soonest = Real(NEVER)
+    for entry in range(len(schedule)):
         for lane in range(LANES):
-            day = np.uint32(minimum(work[DAY, lane], Real(last_day)))
-            for row in range(WEATHER_ROWS):
-                work[STORED_ROWS + row, lane] = days[day, row, lane]
-            work[DAYLENGTH, lane] = daylengths[day, 0, lane]
-    prefetch(days[min(int(today.last) + 1, last_day)])
-
-
-@equation
-def _add_inputs_due(work: Block, schedule: Block, due_rows: NDArray[np.intp]) -> Real:
-    """Add today's entries to what is due, and return the days until a lane has another."""
-    for lane in range(LANES):
-        work[DAYS_TO_INPUT, lane] = NOT_YET
-    for entry in range(schedule.shape[0]):
-        row = due_rows[entry]
-        for lane in range(schedule.shape[2]):
-            day, amount = schedule[entry, 0, lane], schedule[entry, 1, lane]
-            work[row, lane] += where(day == work[DAY, lane], amount, ZERO)
-        for lane in range(schedule.shape[2]):
             wait = schedule[entry, 0, lane] - work[DAY, lane]
-            work[DAYS_TO_INPUT, lane] = first_day(work[DAYS_TO_INPUT, lane], wait > ZERO, wait)
-    return lowest(work, DAYS_TO_INPUT)
-
-
-@equation
-def _store_stopped(work: Block, stored: Block, event_row: int) -> bool:
-    """Copy out the lanes that stop this morning, and say whether any other is still to stop."""
-    for lane in range(LANES):
-        left = _days_left(work, lane, work[DEADLINE, lane], event_row)
-        work[DAYS_LEFT, lane] = where(happened(work[START_DAY, lane]), left, NOT_YET)
-    if lowest(work, DAYS_LEFT) > ZERO:
-        return True
-    if highest(work, DAYS_LEFT) == ZERO:  # when all stop together, whole rows are quicker to copy
-        _copy_rows(work[CONSTANT_ROWS:STORED_ROWS], stored, CONSTANT_ROWS)
-        return False
-    for lane in range(LANES):
-        if work[DAYS_LEFT, lane] == ZERO:
-            _copy_lane(work, stored, lane)
-            work[START_DAY, lane] = NOT_YET
-    return bool(happened(lowest(work, START_DAY)))
-
-
-@equation
-def _run(
-    stored: Block,
-    days: Block,
-    daylengths: Block,
-    schedule: Block,
-    due_rows: NDArray[np.intp],
-    event_row: int,
-    parameters: ProcessParameters,
-    work: Block,
-) -> None:
-    today = _load(stored, work, event_row)
-    running, may_be_due, days_to_input = happened(today.first), True, ZERO
-    while running:
-        _read_weather(days, daylengths, work, today)
-        if days_to_input == ZERO:
-            days_to_input, may_be_due = _add_inputs_due(work, schedule, due_rows), True
-
-        may_be_due = simulate_day(work, today, parameters, may_be_due)
-
-        today, days_to_input = Today(today.first + ONE, today.last + ONE), days_to_input - ONE
-        for lane in range(LANES):
-            work[DAY, lane] += ONE
-        running = _store_stopped(work, stored, event_row)
+            if running >> lane & 1 and wait == 0:
+                work[due_rows[entry], lane] += schedule[entry, 1, lane]
+            elif running >> lane & 1 and 0 < wait < soonest:
+                soonest = wait
+    return int(soonest)
 
 
 def _advance(
@@ -141,26 +96,27 @@ def _advance(
     daylength: Block,
     schedule: Block,
     due_rows: NDArray[np.intp],
-    deadline_days: Block,
     event_row: int,
     parameter_rows: Block,
     work: Block,
 ) -> None:
     for index in range(len(states)):
-        parameters = parameters_in(parameter_rows[index % len(parameter_rows)])
         stored, days, daylengths = states[index], weather[index], daylength[index % len(daylength)]
-        # Weather is read faster on a shared day, so seasons bound for one date first draw level.
-        date, end = lowest(deadline_days, index), Real(len(days))
-        is_dated = event_row == HARVEST_DAY and date == highest(deadline_days, index) < end
-        for is_last_leg in range(0 if is_dated else 1, 2):
-            meeting_day = NOT_YET if is_last_leg else highest(stored, DAY)
-            for lane in range(LANES):
-                work[DEADLINE, lane] = minimum(deadline_days[index, lane], meeting_day)
-            _run(stored, days, daylengths, schedule[index], due_rows, event_row, parameters, work)
-        assess_grain(stored, parameters)
+        parameters = parameter_rows[index % len(parameter_rows)]
+        running, due, days_to_input = _running(stored, EVERY_LANE, event_row), 0, 0
+        if running:
+            _load(stored, EVERY_LANE, work)
+        while running:
+            if days_to_input == 0:
+                days_to_input = _add_inputs_due(work, running, schedule[index], due_rows)
+                due = running
+            due = _live_a_day(work, running, due & running, days, daylengths, parameters)
+            going_on = _running(work, running, event_row)
+            _store(work, running & ~going_on, stored)
+            running, days_to_input = going_on, days_to_input - 1
+        _assess_grain(stored, EVERY_LANE, parameters)
 
 
-twins.load_as(parameters_in, parameters_in(np.zeros(len(KERNEL_NAMES), Real)))
 _compiled_advance = Kernel(_advance)
 
 
@@ -170,7 +126,6 @@ def advance(
     daylength: Block,
     schedule: Block,
     due_rows: NDArray[np.intp],
-    deadline_days: Block,
     event_row: int,
     parameter_rows: Block,
 ) -> None:
@@ -190,8 +145,7 @@ def advance(
         np.ascontiguousarray(daylength, Real),
         np.ascontiguousarray(schedule, Real),
         np.ascontiguousarray(due_rows, np.intp),
-        np.ascontiguousarray(deadline_days, Real),
         event_row,
         np.ascontiguousarray(parameter_rows, Real),
-        aligned_block(DAYS_TO_INPUT + 1),
+        aligned_block(len(ROW_NAMES)),
     )

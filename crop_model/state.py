@@ -20,6 +20,7 @@ class Constants:
     """What no process changes."""
 
     last_day: Real
+    deadline_day: Real  # only while the kernel runs
     is_intercrop: Real  # 1 in every season of a batch, once the wheat has been cleared
 
     # Work

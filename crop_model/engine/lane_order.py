@@ -21,6 +21,8 @@ class LaneOrder:
         self._seasons = seated.reshape(-1, LANES)
         # Of each season, counted through the blocks.
         self.places = np.unique(seated, return_index=True)[1]
+        self.is_spare = np.ones(self._seasons.shape, bool)
+        self.is_spare.flat[self.places] = False
         self.block_groups = None if groups is None else groups[self._seasons[:, 0]]
 
     @property
@@ -46,6 +48,10 @@ class LaneOrder:
         columns = np.moveaxis(blocks[sources // LANES, ..., sources % LANES], 0, -1)
         taken = np.ascontiguousarray(columns).take(places[self._seasons], axis=-1, mode="wrap")
         return np.ascontiguousarray(np.moveaxis(taken, -2, 0))
+
+    def seated(self, values: NDArray[np.floating]) -> Block:
+        """[seasons, …] as [blocks, LANES, …]."""
+        return np.asarray(values.take(self._seasons, axis=0), np.float32)
 
     def from_blocks(self, blocks: Block) -> NDArray[np.float64]:
         """[blocks, LANES] as [seasons], or [blocks, rows, LANES] as [rows, seasons]."""

@@ -1,100 +1,90 @@
 """Lets equations written for one season run on many at once.
 
-Seasons are stored in blocks, [row of the state, lane]. `season_at` shows one lane as a record
-whose fields lie a whole row apart. A loop over lanes then walks contiguous memory at offsets
-known when compiling, which LLVM turns into SIMD instructions.
-
-All here is plain Python, so that reading a crop does not wait for numba to load. `compiling.py`
-gives each function its compiled form.
+Seasons are stored in blocks, [row of the state, lane]. `Seasons` says in plain Python what can be
+done to some lanes of a block, and it is what runs under NUMBA_DISABLE_JIT=1. `simd.py` writes the
+same steps as vector instructions.
 """
 
 import os
-from collections.abc import Callable
-from typing import Any, TypeAlias, TypeVar, cast
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass, replace
+from typing import Any, Self, TypeAlias, TypeVar, cast
 
 import numpy as np
 from numpy.typing import NDArray
 
+from crop_model.engine.maths import Condition
 from crop_model.state import ROWS, Layer, Ledger, OneSeason, Real
 
-# Without the compiler, as when measuring coverage, spare lanes would only cost time.
-LANES = 1 if os.environ.get("NUMBA_DISABLE_JIT") == "1" else 64
+IS_COMPILED = os.environ.get("NUMBA_DISABLE_JIT") != "1"
+LANES = 64 if IS_COMPILED else 1  # without the compiler, spare lanes would only cost time
+EVERY_LANE = -1  # all of its bits are set
 VALUE_BYTES = 4
 CACHE_LINE_BYTES = 64
 
 Block: TypeAlias = NDArray[np.float32]
-Function = TypeVar("Function", bound=Callable[..., Any])
 Group = TypeVar("Group")
 
-# What is declared and not yet known to the compiler. A process is (every lane, one season).
-NEW_EQUATIONS: list[Callable[..., Any]] = []
-NEW_PROCESSES: list[tuple[Callable[..., None], Callable[..., None]]] = []
 
+class Lane:
+    """One season's column of a block, read by name."""
 
-def equation(function: Function) -> Function:
-    """Inline a function in compiled callers. Called from Python, it stays plain Python."""
-    NEW_EQUATIONS.append(function)
-    return function
-
-
-def process(one_season: Callable[[OneSeason, Group], None]) -> Callable[[Block, Group], None]:
-    """Apply one season's daily process to every lane of a block.
-
-    Each process gets a loop of its own. Keep it short: the processor then overlaps one group of
-    lanes with the next, where a long chain of dependent steps would leave it waiting.
-    """
-
-    def every_lane(block: Block, parameters: Group) -> None:
-        for lane in range(LANES):
-            one_season(season_at(block, lane), parameters)
-
-    NEW_PROCESSES.append((every_lane, equation(one_season)))
-    return every_lane
-
-
-class _Lane:
-    """One lane of a block, read by name, as compiled code reads its records."""
-
-    def __init__(self, column: Block) -> None:
+    def __init__(self, column: Any) -> None:
         vars(self)["column"] = column
 
     def __getattr__(self, name: str) -> Any:
         return self.column[ROWS[name]]
 
-    def __setattr__(self, name: str, value: float) -> None:
+    def __setattr__(self, name: str, value: Any) -> None:
         self.column[ROWS[name]] = value
 
 
-def season_at(block: Block, lane: int) -> OneSeason:
-    return cast(OneSeason, _Lane(block[:, lane]))
-
-
 def layer_of(season: OneSeason, index: int) -> Layer:
-    return cast(Layer, _Lane(cast(_Lane, season).column[index:]))
+    return cast(Layer, Lane(cast(Lane, season).column[index:]))
 
 
 def ledger_of(season: OneSeason, index: int) -> Ledger:
     return cast(Ledger, layer_of(season, index))
 
 
-def lowest(block: Block, row: int) -> Real:
-    """The least value over the lanes of a row that is never negative: an event's first day."""
-    least: Real = block[row, 0]
-    for lane in range(1, LANES):
-        least = min(least, block[row, lane])
-    return least
+def value_in(season: OneSeason, row: int) -> Real:
+    return cast(Real, cast(Lane, season).column[row])
 
 
-def highest(block: Block, row: int) -> Real:
-    """The greatest value over the lanes of a row: infinity for an event that a lane awaits."""
-    most: Real = block[row, 0]
-    for lane in range(1, LANES):
-        most = max(most, block[row, lane])
-    return most
+@dataclass(frozen=True)
+class Seasons:
+    """Some of the seasons of a block. `lanes` has a bit for each."""
 
+    block: Block
+    lanes: int
 
-def prefetch(rows: Block) -> None:
-    """Ask the processor to start loading rows that will soon be read. It changes no result."""
+    def where(self, condition: Callable[[OneSeason], Condition]) -> Self:
+        """Those that meet the condition now."""
+        return replace(self, lanes=sum(1 << n for n in self._each() if condition(self._season(n))))
+
+    def without(self, others: Self) -> Self:
+        return replace(self, lanes=self.lanes & ~others.lanes)
+
+    def run(self, process: Callable[[OneSeason, Group], None], parameters: Group) -> None:
+        """Apply a process to these seasons. Once compiled, it also reaches their neighbours."""
+        for lane in self._each():
+            process(self._season(lane), parameters)
+
+    def read_today(self, table: Block, rows: range) -> None:
+        """Copy each season's own day of a table [lanes or 1, days, rows] to rows of the block."""
+        for lane in self._each():
+            self.block[rows, lane] = table[lane % len(table), int(self._season(lane).day)]
+
+    def copy_to(self, target: Block, rows: range) -> None:
+        """Copy rows of these seasons, and of no other, to the same lanes of another block."""
+        for lane in self._each():
+            target[rows, lane] = self.block[rows, lane]
+
+    def _each(self) -> Iterator[int]:
+        return (lane for lane in range(LANES) if self.lanes >> lane & 1)
+
+    def _season(self, lane: int) -> OneSeason:
+        return cast(OneSeason, Lane(self.block[:, lane]))
 
 
 def aligned_block(rows: int) -> Block:

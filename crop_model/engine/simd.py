@@ -1,128 +1,176 @@
-"""The few steps that numba cannot express in Python, written for LLVM. None knows of wheat.
+"""The steps of `lanes.Seasons`, written as vector instructions. None knows of wheat."""
 
-`lanes.py` gives each a plain twin, which runs under NUMBA_DISABLE_JIT=1. All but `record_view` and
-`loaded_as`, which only read at an address, are for speed, and their twins are compiled on failure.
-"""
-
-from collections.abc import Callable, Mapping
-from typing import Any, cast
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass, replace
+from itertools import count
+from typing import Any, Self
 
 import numpy as np
 from llvmlite import ir
-from numba import extending, from_dtype, typeof, types
 from numba.core import cgutils
 
-from crop_model.engine.lanes import VALUE_BYTES
+from crop_model.engine.lanes import LANES, VALUE_BYTES, Lane
+from crop_model.engine.maths import ZERO, minimum
+from crop_model.engine.tracing import FLOAT, INTEGER, Traced, call, shuffled, spread
+from crop_model.state import ROWS
 
-# An intrinsic is called with the types of its arguments. It returns a signature, and the
-# function that writes its instructions.
-intrinsic: Any = extending.intrinsic
-
-
-def record_type(offsets: Mapping[str, int]) -> Any:
-    fields: Any = {name: (np.float32, offset) for name, offset in offsets.items()}
-    return from_dtype(np.dtype(fields))
+INDEX, FLAG = ir.IntType(64), ir.IntType(1)
+READ_AHEAD = 16  # values of a table, which memory then has some days to bring
 
 
-def record_view(record: Any) -> Any:
-    """(array or record, bytes) → the record that starts so many bytes on."""
-
-    def view(_typing: Any, base: Any, byte_count: Any) -> Any:
-        def write(context: Any, builder: Any, _signature: Any, arguments: Any) -> Any:
-            address = _address(context, builder, base, *arguments)
-            return builder.bitcast(address, context.get_value_type(record))
-
-        return record(base, byte_count), write
-
-    return intrinsic(view)
+def _at(builder: Any, start: Any, offset: Any, width: int) -> Any:
+    """The address of the vector that lies so many values from `start`."""
+    address = builder.gep(start, [INDEX(offset) if isinstance(offset, int) else offset])
+    return builder.bitcast(address, ir.VectorType(FLOAT, width).as_pointer())
 
 
-def loaded_as(example: tuple[Any, ...]) -> Any:
-    """(row) → a tuple like `example`, whose numbers lie end to end in the row."""
-    kind = cast(Any, typeof)(example)
+@dataclass(frozen=True)
+class Array:
+    """A contiguous array of float32, which nothing changes while it is iterated."""
 
-    def load(_typing: Any, row: Any) -> Any:
-        def write(context: Any, builder: Any, _signature: Any, arguments: Any) -> Any:
-            address = _address(context, builder, row, arguments[0], cgutils.intp_t(0))
-            pointer = builder.bitcast(address, context.get_value_type(kind).as_pointer())
-            return builder.load(pointer, align=VALUE_BYTES)
+    builder: Any
+    start: Any
+    shape: list[Any]
 
-        return kind(row), write
+    def __iter__(self) -> Iterator[Traced]:
+        for place in count():
+            value = self.builder.load(self.builder.gep(self.start, [INDEX(place)]))
+            value.set_metadata("invariant.load", self.builder.module.add_metadata([]))
+            yield Traced(self.builder, value)
 
-    return intrinsic(load)
+
+@dataclass(frozen=True)
+class _Columns:
+    """So many neighbouring lanes of a block, indexed by row as one lane is."""
+
+    builder: Any
+    start: Any
+    width: int
+
+    def __getitem__(self, row: Any) -> Any:
+        if isinstance(row, slice):
+            return replace(self, start=self.builder.gep(self.start, [INDEX(row.start * LANES)]))
+        return Traced(self.builder, self.builder.load(self._address(row), align=VALUE_BYTES))
+
+    def __setitem__(self, row: Any, number: Any) -> None:
+        vector = spread(self.builder, number, FLOAT, self.width)
+        if isinstance(vector, ir.SelectInstr) and ir.LoadInstr in map(type, vector.operands):
+            # Adding zero stops LLVM from writing a masked store, which is very slow on AMD.
+            vector = (number + ZERO).value
+        self.builder.store(vector, self._address(row), align=VALUE_BYTES)
+
+    def _address(self, row: Any) -> Any:
+        offset = row * LANES if isinstance(row, int) else self.builder.mul(row, INDEX(LANES))
+        return _at(self.builder, self.start, offset, self.width)
 
 
-def rolled_loop(step: Callable[..., None], record: Any, count: int) -> Any:
-    """(block, parameters) → `step(record, parameters)` for each lane's record, vectorised.
+@dataclass(frozen=True)
+class TracedSeasons:
+    """`lanes.Seasons` for vectors of `width` lanes. A vector with none of them is skipped."""
 
-    Left to itself LLVM also unrolls so short a loop, and then runs out of registers.
+    builder: Any
+    block: Array
+    lanes: Any
+    width: int
+
+    def where(self, condition: Callable[[Any], Traced]) -> Self:
+        builder, before = self.builder, self.builder.block
+        with builder.if_then(builder.icmp_unsigned("!=", self.lanes, INDEX(0))):
+            holds = condition(Lane(_Columns(builder, self.block.start, LANES)))
+            kept, within = (
+                builder.and_(builder.bitcast(holds.value, INDEX), self.lanes),
+                builder.block,
+            )
+        lanes = builder.phi(INDEX)
+        lanes.add_incoming(INDEX(0), before)
+        lanes.add_incoming(kept, within)
+        return replace(self, lanes=lanes)
+
+    def without(self, others: Self) -> Self:
+        return replace(self, lanes=self.builder.and_(self.lanes, self.builder.not_(others.lanes)))
+
+    def run(self, process: Callable[[Any, Any], None], parameters: Any) -> None:
+        with self._each_vector() as first:
+            process(Lane(self._columns(self.block, first)), parameters)
+
+    def read_today(self, table: Array, rows: range) -> None:
+        builder, width, values = self.builder, self.width, len(rows)
+        lane_count, days, _ = table.shape
+        stride = builder.select(builder.icmp_signed(">", lane_count, INDEX(1)), days, INDEX(0))
+        last_day: Any = Traced(builder, builder.sitofp(builder.sub(days, INDEX(1)), FLOAT))
+        ranks = Traced(builder, ir.VectorType(INTEGER, width)(list(range(width))))
+        origins = ranks * Traced(builder, builder.trunc(stride, INTEGER))
+        with self._each_vector() as first:
+            columns = self._columns(self.block, first)
+            start = builder.gep(
+                table.start, [builder.mul(builder.mul(first, stride), INDEX(values))]
+            )
+            # A neighbour that has stopped may run past the table's end.
+            places = (origins + minimum(columns[ROWS["day"]], last_day).astype(np.int32)) * values
+            entries = []
+            for lane in range(width):
+                place = builder.zext(builder.extract_element(places.value, INTEGER(lane)), INDEX)
+                entries.append(builder.load(_at(builder, start, place, values), align=VALUE_BYTES))
+                if values > 1:
+                    _prefetch(builder, builder.gep(start, [builder.add(place, INDEX(READ_AHEAD))]))
+            for row, vector in zip(rows, _transposed(builder, entries), strict=True):
+                columns[row] = Traced(builder, vector)
+
+    def copy_to(self, target: Array, rows: range) -> None:
+        builder = self.builder
+        with self._each_vector() as first:
+            bits = builder.trunc(builder.lshr(self.lanes, first), ir.IntType(self.width))
+            is_copied = Traced(builder, builder.bitcast(bits, ir.VectorType(FLAG, self.width)))
+            old, new = self._columns(target, first), self._columns(self.block, first)
+            with cgutils.for_range(builder, INDEX(rows.stop), INDEX(rows.start)) as loop:
+                old[loop.index] = is_copied.choose(new[loop.index], old[loop.index])
+
+    def _columns(self, block: Array, first_lane: Any) -> _Columns:
+        return _Columns(self.builder, self.builder.gep(block.start, [first_lane]), self.width)
+
+    @contextmanager
+    def _each_vector(self) -> Iterator[Any]:
+        """Write a loop that gives the first lane of each vector that holds one of the seasons."""
+        builder, whole = self.builder, INDEX(2**self.width - 1)
+        with builder.if_then(builder.icmp_unsigned("!=", self.lanes, INDEX(0))):
+            before, loop, done = builder.block, *(builder.append_basic_block() for _ in range(2))
+            builder.branch(loop)
+            builder.position_at_end(loop)
+            left = builder.phi(INDEX)
+            first = builder.and_(builder.cttz(left, FLAG(1)), INDEX(-self.width))
+            yield first
+            rest = builder.and_(left, builder.not_(builder.shl(whole, first)))
+            left.add_incoming(self.lanes, before)
+            left.add_incoming(rest, builder.block)
+            builder.cbranch(builder.icmp_unsigned("!=", rest, INDEX(0)), loop, done)
+            builder.position_at_end(done)
+
+
+def _joined(builder: Any, vectors: list[Any]) -> Any:
+    if len(vectors) == 1:
+        return vectors[0]
+    half = len(vectors) // 2
+    first, second = _joined(builder, vectors[:half]), _joined(builder, vectors[half:])
+    return shuffled(builder, first, second, range(2 * first.type.count))
+
+
+def _transposed(builder: Any, entries: list[Any]) -> list[Any]:
+    """From a vector of one or four values for each lane, a vector of lanes for each value.
+
+    Processors shuffle fastest within groups of four, so each square of 4 × 4 is turned in place.
     """
-
-    def loop(typing: Any, block: Any, parameters: Any) -> Any:
-        function = typing.resolve_value_type(step)
-        signature = function.get_call_type(typing, (record, parameters), {})
-
-        def write(context: Any, builder: Any, _signature: Any, arguments: Any) -> Any:
-            call = context.get_function(function, signature)
-            with cgutils.for_range(builder, cgutils.intp_t(count)) as turn:
-                byte_count = builder.mul(turn.index, cgutils.intp_t(VALUE_BYTES), flags=["nsw"])
-                address = _address(context, builder, block, arguments[0], byte_count)
-                lane = builder.bitcast(address, context.get_value_type(record))
-                call(builder, (lane, arguments[1]))
-                end = builder.block
-            module = builder.module
-            hints = [
-                module.add_metadata(["llvm.loop.unroll.disable"]),
-                module.add_metadata(["llvm.loop.interleave.count", cgutils.int32_t(1)]),
-            ]
-            label = module.add_metadata([module.get_unique_name("loop")])
-            label.operands = (label, *hints)  # LLVM wants a loop's hints to start with themselves
-            end.terminator.set_metadata("llvm.loop", label)
-            return context.get_dummy_value()
-
-        return types.none(block, parameters), write
-
-    return intrinsic(loop)
+    width = len(entries)
+    if entries[0].type.count == 1:
+        return [_joined(builder, entries)]
+    rows = [_joined(builder, entries[n::4]) for n in range(4)]
+    low = [group + place for group in range(0, width, 4) for place in (0, width, 1, width + 1)]
+    halves = (low, [place + 2 for place in low])
+    for _ in range(2):
+        rows = [shuffled(builder, rows[n], rows[n + 2], half) for n in (0, 1) for half in halves]
+    return rows
 
 
-def extreme(kind: str, count: int) -> Any:
-    """(array, bytes) → the "min" or "max" of `count` float32 values from there, none negative.
-
-    Such numbers order as their bits do, and integers are compared faster.
-    """
-    vector = ir.VectorType(cgutils.int32_t, count)
-
-    def reduce(_typing: Any, array: Any, byte_count: Any) -> Any:
-        def write(context: Any, builder: Any, _signature: Any, arguments: Any) -> Any:
-            address = _address(context, builder, array, *arguments)
-            values = builder.load(builder.bitcast(address, vector.as_pointer()), align=4)
-            name = f"llvm.vector.reduce.s{kind}.v{count}i32"
-            return builder.bitcast(_call(builder, name, cgutils.int32_t, values), ir.FloatType())
-
-        return types.float32(array, byte_count), write
-
-    return intrinsic(reduce)
-
-
-def _prefetch(_typing: Any, array: Any, byte_count: Any) -> Any:
-    def write(context: Any, builder: Any, _signature: Any, arguments: Any) -> Any:
-        hints = map(cgutils.int32_t, (0, 2, 1))  # to read, into level 2, as data
-        address = _address(context, builder, array, *arguments)
-        _call(builder, "llvm.prefetch.p0", ir.VoidType(), address, *hints)
-        return context.get_dummy_value()
-
-    return types.none(array, byte_count), write
-
-
-prefetch_line = intrinsic(_prefetch)
-
-
-def _address(context: Any, builder: Any, kind: Any, base: Any, byte_count: Any) -> Any:
-    if isinstance(kind, types.Array):
-        base = context.make_array(kind)(context, builder, base).data
-    return builder.gep(builder.bitcast(base, cgutils.voidptr_t), [byte_count], inbounds=True)
-
-
-def _call(builder: Any, name: str, result: Any, *arguments: Any) -> Any:
-    kind = ir.FunctionType(result, [argument.type for argument in arguments])
-    return builder.call(builder.module.declare_intrinsic(name, fnty=kind), arguments)
+def _prefetch(builder: Any, address: Any) -> None:
+    hints = map(INTEGER, (0, 3, 1))  # to read, into the nearest cache, as data
+    call(builder, "prefetch.p0", ir.VoidType(), builder.bitcast(address, cgutils.voidptr_t), *hints)

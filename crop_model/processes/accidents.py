@@ -2,8 +2,7 @@
 
 from typing import NamedTuple
 
-from crop_model.engine.lanes import equation, process
-from crop_model.engine.maths import ONE, ZERO, exp, fraction, maximum, ramp, stored, updated
+from crop_model.engine.maths import ONE, ZERO, exp, fraction, maximum, ramp, updated
 from crop_model.processes.stages import after, between, is_today
 from crop_model.state import OneSeason, Real
 
@@ -22,7 +21,6 @@ class Accidents(NamedTuple):
     regulator_half_dose: Real
 
 
-@process
 def freeze_ears(season: OneSeason, accidents: Accidents) -> None:
     """Kill ears by frost, from when the stem lifts them off the ground until flowering (ours)."""
     frost_c = maximum(accidents.ear_frost_onset - season.tmin_c, ZERO)
@@ -31,7 +29,6 @@ def freeze_ears(season: OneSeason, accidents: Accidents) -> None:
     season.fertile_share *= ONE - fraction(accidents.ear_frost_loss * frost_c * exposure)
 
 
-@process
 def form_stem_bases(season: OneSeason, accidents: Accidents) -> None:
     """Stem bases form at ear 1 cm, and are thin in a crowded or early-fed crop (ours)."""
     crowding = (
@@ -41,15 +38,13 @@ def form_stem_bases(season: OneSeason, accidents: Accidents) -> None:
     season.stem_weakness = updated(season.stem_weakness, today, crowding * crowding)
 
 
-@process
 def lengthen_stems(season: OneSeason, _accidents: Accidents) -> None:
     """Nitrogen makes stems long and leaves dense until flag leaf. Later doses do neither (ours)."""
     building = between(season.ear_1cm_day, season.flag_leaf_day, season)
     change = season.nitrogen_index - ONE - season.nitrogen_excess
-    season.nitrogen_excess = stored(season.nitrogen_excess + building * change)
+    season.nitrogen_excess = season.nitrogen_excess + building * change
 
 
-@equation
 def lodging_risk(season: OneSeason, accidents: Accidents) -> Real:
     """Odds of lodging relative to a reference crop: weak stems, rich feeding, a heavy top, less
     what a regulator takes off their height (ours, with the factors of Berry et al., 2004)."""
@@ -61,7 +56,6 @@ def lodging_risk(season: OneSeason, accidents: Accidents) -> Real:
     return exposure * season.stem_weakness * feeding * load * load
 
 
-@process
 def lodge(season: OneSeason, accidents: Accidents) -> None:
     """Flatten, at each downpour, part of what still stands of a headed crop (ours)."""
     downpour_mm = maximum(season.rain_mm - accidents.lodging_rain, ZERO)

@@ -2,7 +2,6 @@
 
 from typing import NamedTuple
 
-from crop_model.engine.lanes import equation, process
 from crop_model.engine.maths import HALF, ZERO, maximum, minimum
 from crop_model.state import OneSeason, Real
 
@@ -15,14 +14,12 @@ class Atmosphere(NamedTuple):
     hargreaves_offset: Real
 
 
-@equation
 def reference_et_mm(tmean_c: Real, radiation_mj_m2: Real, air: Atmosphere) -> Real:
     """Evapotranspiration of well-watered grass: Hargreaves's radiation formula (1975)."""
     warmth = maximum(tmean_c + air.hargreaves_offset, ZERO)
     return air.hargreaves_coefficient * warmth * radiation_mj_m2 * MM_PER_MJ_M2
 
 
-@process
 def derive_weather(season: OneSeason, air: Atmosphere) -> None:
     """Degree days above 0 °C, as in STICS, and reference evapotranspiration."""
     tmean_c = HALF * (season.tmin_c + season.tmax_c)

@@ -2,7 +2,6 @@
 
 from typing import NamedTuple
 
-from crop_model.engine.lanes import equation, process
 from crop_model.engine.maths import (
     ONE,
     TINY,
@@ -12,7 +11,6 @@ from crop_model.engine.maths import (
     maximum,
     minimum,
     ramp,
-    stored,
 )
 from crop_model.processes.stages import after
 from crop_model.state import OneSeason, Real
@@ -49,20 +47,17 @@ class Growth(NamedTuple):
     memory: Real
 
 
-@equation
 def intercepted_share(lai: Real, canopy: Canopy) -> Real:
     """The share of light caught: Monsi and Saeki (1953), with a ceiling for reflection."""
     return canopy.max_interception * (ONE - exp(-canopy.extinction * lai))
 
 
-@equation
 def green_share(filling: Real, nitrogen_index: Real, canopy: Canopy) -> Real:
     """The share of leaf still green. It falls as grains fill, sooner without nitrogen (ours)."""
     shortage = maximum(canopy.max_useful_nitrogen_index - nitrogen_index, ZERO)
     return fraction((ONE - filling) / (canopy.senescence_span + canopy.stay_green * shortage))
 
 
-@process
 def spread_leaves(season: OneSeason, canopy: Canopy) -> None:
     """Set leaf area: it follows the crop's nitrogen until anthesis (AZODYN), then ages."""
     useful_n_kg_ha = minimum(
@@ -77,16 +72,14 @@ def spread_leaves(season: OneSeason, canopy: Canopy) -> None:
     season.leaf_area = season.formed_lai * season.unscorched_share * season.green_share
 
 
-@process
 def intercept_light(season: OneSeason, canopy: Canopy) -> None:
     """The light that green leaf catches. What falls on a lesion is lost (after WHEATPEST)."""
     shading = intercepted_share(season.leaf_area, canopy)
-    season.soil_shading = stored(maximum(season.soil_shading, shading))
+    season.soil_shading = maximum(season.soil_shading, shading)
     season.interception = shading * (ONE - season.diseased_share)
     season.lai = season.leaf_area * (ONE - season.diseased_share)
 
 
-@equation
 def temperature_factor(tmean_c: Real, growth: Growth) -> Real:
     """The effect of temperature on growth: a trapezium, as in STICS."""
     return minimum(
@@ -95,26 +88,22 @@ def temperature_factor(tmean_c: Real, growth: Growth) -> Real:
     )
 
 
-@equation
 def nitrogen_factor(nitrogen_index: Real, growth: Growth) -> Real:
     """The effect of nitrogen on photosynthesis. A mild shortage mostly costs leaves (ours)."""
     shortage = maximum(ONE - nitrogen_index, ZERO)
     return fraction(ONE - growth.nitrogen_sensitivity * shortage * shortage)
 
 
-@equation
 def water_factor(satisfaction: Real, growth: Growth) -> Real:
     """The effect of closing stomata on growth, less than that on transpiration (ours)."""
     return satisfaction * (ONE + growth.drought_tolerance * (ONE - satisfaction))
 
 
-@equation
 def night_factor(tmin_c: Real, growth: Growth) -> Real:
     """The effect on growth of a warm night, in which respiration burns more sugar (ours)."""
     return fraction(ONE - growth.night_respiration * (tmin_c - growth.cool_night))
 
 
-@equation
 def stage_factor(season: OneSeason, growth: Growth) -> Real:
     """The effect of age on growth: young plants feed their roots, old leaves work less (ours)."""
     room = ONE - season.biomass_g_m2 / (season.plants_m2 * growth.max_juvenile_plant_mass + TINY)
@@ -125,7 +114,6 @@ def stage_factor(season: OneSeason, growth: Growth) -> Real:
     return juvenile + after(season.ear_1cm_day, season) * (adult - juvenile)
 
 
-@process
 def grow(season: OneSeason, growth: Growth) -> None:
     """Grow the shoots by efficiency × light caught (Monteith, 1977), less each stress in turn.
 

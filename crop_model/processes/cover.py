@@ -5,19 +5,9 @@ They send down roots, transpire and take up nitrogen as a young wheat does.
 
 from typing import NamedTuple
 
-from crop_model.engine.lanes import process
-from crop_model.engine.maths import (
-    KG_HA_PER_G_M2,
-    ONE,
-    TINY,
-    ZERO,
-    awaited,
-    exp,
-    minimum,
-    ramp,
-    where,
-)
-from crop_model.processes.stages import after, between, dated
+from crop_model.engine.maths import ONE, TINY, ZERO, awaited, exp, minimum, ramp, where
+from crop_model.processes.stages import after, dated
+from crop_model.processes.stand import add_seedlings
 from crop_model.state import OneSeason, Real
 
 
@@ -37,7 +27,6 @@ class CoverGrowth(NamedTuple):
     ageing: Real
 
 
-@process
 def establish(season: OneSeason, cover: CoverGrowth) -> None:
     """Seeds germinate only in a moist seedbed, and each dry day leaves gaps in a young stand."""
     sown = (season.sowing_day < season.day) & (season.covered_share > ZERO)
@@ -51,16 +40,9 @@ def establish(season: OneSeason, cover: CoverGrowth) -> None:
     season.vegetative_degree_days += after(season.emergence_day, season) * season.degree_days
     frail = where(sown & (season.vegetative_degree_days < cover.establishment), ONE, ZERO)
     season.covered_share *= ONE - frail * cover.dry_day_loss * (ONE - moisture)
-
-    emerging = between(season.emergence_day, season.emergence_day + ONE, season)
-    seedlings_g_m2 = emerging * season.covered_share * cover.seedling_mass
-    seed_n_kg_ha = seedlings_g_m2 * KG_HA_PER_G_M2 * cover.seedling_nitrogen
-    season.biomass_g_m2 += seedlings_g_m2
-    season.crop_n_kg_ha += seed_n_kg_ha
-    season.seed_n_kg_ha += seed_n_kg_ha
+    add_seedlings(season, season.covered_share * cover.seedling_mass, cover.seedling_nitrogen)
 
 
-@process
 def intercept_light(season: OneSeason, cover: CoverGrowth) -> None:
     """Leaves follow nitrogen on the ground that is covered, and fade once the cover flowers."""
     density_kg_ha = season.crop_n_kg_ha / (season.covered_share + TINY)
@@ -73,7 +55,6 @@ def intercept_light(season: OneSeason, cover: CoverGrowth) -> None:
     season.root_health = season.covered_share + TINY  # no root reaches into the gaps
 
 
-@process
 def grow(season: OneSeason, cover: CoverGrowth) -> None:
     """Grow by efficiency × light caught, less what cold, drought and hunger take.
 

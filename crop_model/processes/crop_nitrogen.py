@@ -2,7 +2,7 @@
 
 from typing import NamedTuple
 
-from crop_model.engine.lanes import equation, layer_of, process
+from crop_model.engine.lanes import layer_of
 from crop_model.engine.maths import (
     ONE,
     TINY,
@@ -36,14 +36,12 @@ class CropNitrogen(NamedTuple):
     root_growth_end: Real
 
 
-@equation
 def critical_n_pct(biomass_g_m2: Real, crop: CropNitrogen) -> Real:
     """The least nitrogen that allows full growth: N% = 5.35 W^−0.442 (Justes et al., 1994)."""
     biomass_t_ha = maximum(biomass_g_m2 * T_HA_PER_G_M2, crop.dilution_onset)
     return crop.critical_concentration * exp(-crop.dilution_exponent * log(biomass_t_ha))
 
 
-@process
 def assess_critical_nitrogen(season: OneSeason, crop: CropNitrogen) -> None:
     """The crop's need follows the curve of Justes. One that drought or a poor soil has stunted
     needs less than a young crop of its mass (ours, after Hoogmoed and Sadras, 2018)."""
@@ -54,7 +52,6 @@ def assess_critical_nitrogen(season: OneSeason, crop: CropNitrogen) -> None:
     season.critical_n_kg_ha = need_pct * season.biomass_g_m2 * KG_HA_PER_G_M2_PER_PCT
 
 
-@equation
 def reachable_n_kg_ha(layer: Layer, crop: CropNitrogen) -> Real:
     """Nitrogen that roots have reached, and that has water to move in (ours)."""
     moisture = minimum(layer.water_mm / (crop.moist_soil * layer.capacity_mm), ONE)
@@ -62,7 +59,6 @@ def reachable_n_kg_ha(layer: Layer, crop: CropNitrogen) -> Real:
     return spare_kg_ha * layer.root_weight * moisture
 
 
-@process
 def assess_nitrogen_supply(season: OneSeason, crop: CropNitrogen) -> None:
     """What each layer offers to the roots (ours)."""
     for index in range(LAYERS):
@@ -70,7 +66,6 @@ def assess_nitrogen_supply(season: OneSeason, crop: CropNitrogen) -> None:
         layer.reachable_n_kg_ha = reachable_n_kg_ha(layer, crop)
 
 
-@equation
 def demand_kg_ha(season: OneSeason, crop: CropNitrogen) -> Real:
     """Uptake from a rich soil: part of the gap to the maximal dilution curve (after STICS)."""
     max_index = crop.young_max_index + season.elongation * (
@@ -82,7 +77,6 @@ def demand_kg_ha(season: OneSeason, crop: CropNitrogen) -> Real:
     return minimum(crop.refill_rate * gap_kg_ha, crop.max_uptake) * season.degree_days * activity
 
 
-@process
 def take_up_nitrogen(season: OneSeason, crop: CropNitrogen) -> None:
     """Take up demand × supply / (supply + half saturation + demand), below both (ours)."""
     supply_kg_ha = ZERO

@@ -1,12 +1,13 @@
 """One day in the field: the processes, in their order.
 
-Each `if` only saves time: a process changes nothing in a season that is outside its period.
+Each `where` only saves time. A process changes nothing in a season that is outside its period,
+since it may reach one that shares a vector with a season that is inside.
 """
 
-from typing import NamedTuple
+from functools import reduce
 
-from crop_model.engine.lanes import Block, equation, highest, lowest
-from crop_model.engine.maths import ONE, ZERO, Condition, maximum
+from crop_model.engine.lanes import Seasons, ledger_of
+from crop_model.engine.maths import ONE, ZERO, Condition, awaited, maximum
 from crop_model.inputs import MINERAL_FERTILISERS, ORGANIC_FERTILISERS, Input
 from crop_model.processes import (
     accidents,
@@ -27,188 +28,125 @@ from crop_model.processes import (
     water,
 )
 from crop_model.processes.groups import ProcessParameters
-from crop_model.state import ROWS, Real
+from crop_model.processes.stages import is_today, not_past, reached
+from crop_model.state import OneSeason
 
-EMERGENCE = ROWS["emergence_day"]
-EAR_1CM = ROWS["ear_1cm_day"]
-HEADING = ROWS["heading_day"]
-ANTHESIS = ROWS["anthesis_day"]
-MATURITY = ROWS["maturity_day"]
-GRAIN_SET = ROWS["grain_set"]
-UNROOTED = ROWS["unrooted_cm"]
-LAST_DAY = ROWS["last_day"]
-IS_INTERCROP = ROWS["is_intercrop"]
-COVERED = ROWS["covered_share"]
-RESIDUES = ROWS["residue_c_kg_ha"]
-DUE = ROWS["due"]
-SURFACE_FERTILISER = ROWS["surface_fertiliser_kg_ha"]
-MINERAL = tuple(each.ledger for each in MINERAL_FERTILISERS)
-ORGANIC = tuple(each.ledger for each in ORGANIC_FERTILISERS)
-SPRAYS = (Input.FUNGICIDE.ledger, Input.REGULATOR.ledger)
+SPRAYS = (Input.FUNGICIDE, Input.REGULATOR)
 
 
-class Today(NamedTuple):
-    """The earliest and the latest of the days on which the seasons of a block stand."""
+def simulate_day(seasons: Seasons, may_be_due: Seasons, parameters: ProcessParameters) -> Seasons:
+    """Run seasons through a day. Return those in which an input was due: it may be tomorrow too."""
+    seasons.run(atmosphere.derive_weather, parameters.atmosphere)
+    seasons.run(field_work.irrigate, parameters.field_work)
+    due = _apply_inputs(may_be_due, parameters)
+    wheat = seasons.where(lambda s: s.is_intercrop == ZERO)
+    intercrop = seasons.without(wheat)
+    _establish_wheat(wheat, parameters)
+    intercrop.run(field_work.sow, parameters.field_work)
+    intercrop.where(lambda s: s.covered_share > ZERO).run(cover.establish, parameters.cover)
+    _move_soil_water(seasons, parameters)
 
-    first: Real
-    last: Real
+    green = seasons.where(lambda s: reached(s.emergence_day, s) & not_past(s.maturity_day, s))
+    green_wheat, green_cover = green.without(intercrop), green.without(wheat)
+    green_wheat.run(canopy.spread_leaves, parameters.canopy)
+    green_wheat.run(canopy.intercept_light, parameters.canopy)
+    green_wheat.run(water.drown_roots, parameters.roots)
+    green_cover.run(cover.intercept_light, parameters.cover)
+    green.run(water.transpire, parameters.water)
+    _move_soil_nitrogen(seasons, parameters)
+    green_wheat.run(canopy.grow, parameters.growth)
+    green_cover.run(cover.grow, parameters.cover)
+    green.run(crop_nitrogen.assess_critical_nitrogen, parameters.crop_nitrogen)
+    green.run(crop_nitrogen.assess_nitrogen_supply, parameters.crop_nitrogen)
+    green.run(crop_nitrogen.take_up_nitrogen, parameters.crop_nitrogen)
+    _build_yield(green_wheat.where(lambda s: reached(s.ear_1cm_day, s)), parameters)
 
-
-@equation
-def _some_reached(block: Block, stage_row: int, today: Today) -> Condition:
-    return today.last >= lowest(block, stage_row)
-
-
-@equation
-def _not_all_past(block: Block, stage_row: int, today: Today) -> Condition:
-    """Whether some of today may come before the stage, in some season."""
-    return today.first < highest(block, stage_row) + ONE
-
-
-@equation
-def simulate_day(
-    block: Block, today: Today, parameters: ProcessParameters, may_be_due: bool
-) -> bool:
-    """Run a block through a day. Return whether an input was due: it may be tomorrow too."""
-    atmosphere.derive_weather(block, parameters.atmosphere)
-    field_work.irrigate(block, parameters.field_work)
-    was_due = may_be_due and _apply_inputs(block, parameters)
-    is_wheat = block[IS_INTERCROP, 0] == ZERO
-    if is_wheat:
-        _develop(block, today, parameters)
-    elif highest(block, COVERED) > ZERO:
-        field_work.sow(block, parameters.field_work)
-        cover.establish(block, parameters.cover)
-    green = _some_reached(block, EMERGENCE, today) and _not_all_past(block, MATURITY, today)
-    _move_soil_water(block, today, parameters)
-    if green:
-        _transpire(block, is_wheat, parameters)
-    _move_soil_nitrogen(block, parameters)
-    if green:
-        _grow(block, is_wheat, parameters)
-        _build_yield(block, today, parameters)
-    if _some_reached(block, HEADING, today):
-        accidents.lodge(block, parameters.accidents)
-        harvest.ripen_and_harvest(block, parameters.ripening)
-    if today.last >= block[LAST_DAY, 0]:
-        field_work.clear_field(block, parameters.field_work)
-    return was_due
+    headed = wheat.where(lambda s: reached(s.heading_day, s))
+    headed.run(accidents.lodge, parameters.accidents)
+    headed.where(lambda s: s.filling > ZERO).run(harvest.ripen_and_harvest, parameters.ripening)
+    seasons.where(lambda s: s.day >= s.last_day).run(field_work.clear_field, parameters.field_work)
+    return due
 
 
-@equation
-def _is_due(block: Block, inputs: tuple[int, ...]) -> Condition:
-    most = ZERO
-    for ledger in inputs:
-        most = maximum(most, highest(block, DUE + ledger))
-    return most > ZERO
+def _is_due(season: OneSeason, *inputs: Input) -> Condition:
+    return reduce(maximum, (ledger_of(season, each.ledger).due for each in inputs)) > ZERO
 
 
-@equation
-def _apply_inputs(block: Block, parameters: ProcessParameters) -> bool:
-    mineral, organic, sprays = (
-        _is_due(block, MINERAL),
-        _is_due(block, ORGANIC),
-        _is_due(block, SPRAYS),
-    )
-    if mineral or organic or sprays:
-        field_work.assess_trafficability(block, parameters.field_work)
-    if mineral:
-        fertiliser.spread_mineral(block, parameters.fertiliser)
-    if organic:
-        fertiliser.spread_organic(block, parameters.organic)
-    if sprays:
-        field_work.spray(block, parameters.field_work)
-    return bool(mineral or organic or sprays)
+def _apply_inputs(seasons: Seasons, parameters: ProcessParameters) -> Seasons:
+    due = seasons.where(lambda s: _is_due(s, *MINERAL_FERTILISERS, *ORGANIC_FERTILISERS, *SPRAYS))
+    due.run(field_work.assess_trafficability, parameters.field_work)
+    mineral = due.where(lambda s: _is_due(s, *MINERAL_FERTILISERS))
+    mineral.run(fertiliser.spread_mineral, parameters.fertiliser)
+    organic = due.where(lambda s: _is_due(s, *ORGANIC_FERTILISERS))
+    organic.run(fertiliser.spread_organic, parameters.organic)
+    due.where(lambda s: _is_due(s, *SPRAYS)).run(field_work.spray, parameters.field_work)
+    return due
 
 
-@equation
-def _develop(block: Block, today: Today, parameters: ProcessParameters) -> None:
-    seeds_waiting = today.first < highest(block, EMERGENCE) + ONE + ONE
-    if seeds_waiting:
-        field_work.sow(block, parameters.field_work)
-        stand.bury_seeds(block, parameters.stand)
-        phenology.germinate(block, parameters.phenology)
-    if _not_all_past(block, HEADING, today):
-        phenology.develop(block, parameters.phenology)
-        phenology.elongate(block, parameters.phenology)
-    if _some_reached(block, HEADING, today):
-        phenology.flower_and_mature(block, parameters.phenology)
-    if _not_all_past(block, EAR_1CM, today):
-        phenology.start_tillering(block, parameters.phenology)
-        pests.accumulate_exposure(block, parameters.pests)
-        stand.overwinter(block, parameters.stand)
-        stand.tiller(block, parameters.stand)
-    if seeds_waiting:
-        stand.emerge(block, parameters.stand)
-    if _some_reached(block, EAR_1CM, today) and _not_all_past(block, EAR_1CM, today):
-        stand.finish_tillering(block, parameters.stand)
-        pests.set_pest_loss(block, parameters.pests)
-        accidents.form_stem_bases(block, parameters.accidents)
+def _establish_wheat(wheat: Seasons, parameters: ProcessParameters) -> None:
+    young = wheat.where(lambda s: not_past(s.ear_1cm_day, s))
+    seeds = wheat.where(lambda s: not_past(s.emergence_day + ONE, s))
+    unsown = seeds.where(lambda s: awaited(s.sowing_day))
+    unsown.run(field_work.sow, parameters.field_work)
+    unsown.run(stand.bury_seeds, parameters.stand)
+    seeds.run(phenology.germinate, parameters.phenology)
+
+    unheaded = wheat.where(lambda s: awaited(s.heading_day))
+    unheaded.run(phenology.develop, parameters.phenology)
+    rising = unheaded.where(lambda s: phenology.is_rising(s, parameters.phenology))
+    rising.run(phenology.elongate, parameters.phenology)
+    headed = wheat.where(lambda s: reached(s.heading_day, s))
+    headed.run(phenology.flower_and_mature, parameters.phenology)
+
+    young.run(phenology.start_tillering, parameters.phenology)
+    young.run(pests.accumulate_exposure, parameters.pests)
+    young.run(stand.overwinter, parameters.stand)
+    young.run(stand.tiller, parameters.stand)
+    seeds.run(stand.emerge, parameters.stand)
+    at_ear_1cm = young.where(lambda s: is_today(s.ear_1cm_day, s))
+    at_ear_1cm.run(stand.finish_tillering, parameters.stand)
+    at_ear_1cm.run(pests.set_pest_loss, parameters.pests)
+    at_ear_1cm.run(accidents.form_stem_bases, parameters.accidents)
 
 
-@equation
-def _move_soil_water(block: Block, today: Today, parameters: ProcessParameters) -> None:
-    water.infiltrate(block, parameters.water)
-    water.percolate(block, parameters.water)
-    if _not_all_past(block, ANTHESIS, today) and highest(block, UNROOTED) > ZERO:
-        water.deepen_roots(block, parameters.water)
+def _move_soil_water(seasons: Seasons, parameters: ProcessParameters) -> None:
+    seasons.run(water.infiltrate, parameters.water)
+    seasons.run(water.percolate, parameters.water)
+    rooting = seasons.where(lambda s: not_past(s.anthesis_day, s) & (s.unrooted_cm > ZERO))
+    rooting.run(water.deepen_roots, parameters.water)
 
 
-@equation
-def _transpire(block: Block, is_wheat: bool, parameters: ProcessParameters) -> None:
-    if is_wheat:
-        canopy.spread_leaves(block, parameters.canopy)
-        canopy.intercept_light(block, parameters.canopy)
-        water.drown_roots(block, parameters.roots)
-    else:
-        cover.intercept_light(block, parameters.cover)
-    water.transpire(block, parameters.water)
+def _move_soil_nitrogen(seasons: Seasons, parameters: ProcessParameters) -> None:
+    dressed = seasons.where(lambda s: s.surface_fertiliser_kg_ha > ZERO)
+    dressed.run(fertiliser.dissolve, parameters.fertiliser)
+    seasons.run(soil_nitrogen.assess_microbial_activity, parameters.soil_nitrogen)
+    seasons.run(soil_nitrogen.mineralise, parameters.soil_nitrogen)
+    seasons.where(lambda s: s.residue_c_kg_ha > ZERO).run(residues.decompose, parameters.residues)
+    seasons.run(soil_nitrogen.leach, parameters.soil_nitrogen)
 
 
-@equation
-def _move_soil_nitrogen(block: Block, parameters: ProcessParameters) -> None:
-    if highest(block, SURFACE_FERTILISER) > ZERO:
-        fertiliser.dissolve(block, parameters.fertiliser)
-    soil_nitrogen.assess_microbial_activity(block, parameters.soil_nitrogen)
-    soil_nitrogen.mineralise(block, parameters.soil_nitrogen)
-    if highest(block, RESIDUES) > ZERO:
-        residues.decompose(block, parameters.residues)
-    soil_nitrogen.leach(block, parameters.soil_nitrogen)
+def _build_yield(stems: Seasons, parameters: ProcessParameters) -> None:
+    """What befalls a green wheat from ear 1 cm."""
+    unset = stems.where(lambda s: s.grain_set < ONE)
+    unset.run(accidents.lengthen_stems, parameters.accidents)
+    frozen = unset.where(lambda s: s.tmin_c < parameters.accidents.ear_frost_onset)
+    frozen.run(accidents.freeze_ears, parameters.accidents)
+    stems.run(disease.decay_fungicide, parameters.fungicide)
+    stems.run(disease.spread_septoria, parameters.disease)
+    stems.where(lambda s: s.rust_inoculum > ZERO).run(disease.spread_rust, parameters.rust)
+    stems.run(disease.renew_leaves, parameters.disease)
+    unset.run(grain.set_grains, parameters.grain_set)
+    unset.run(grain.sterilise_florets, parameters.grain_set)
+
+    ears = stems.where(lambda s: reached(s.heading_day, s))
+    tender = ears.where(lambda s: s.filling < parameters.fusarium.susceptible_filling)
+    tender.run(disease.infect_ears, parameters.fusarium)
+    ears.where(lambda s: s.flowering_share > ZERO).run(grain.scorch_florets, parameters.grain_set)
+    ears.run(grain.fill_grains, parameters.grain_filling)
 
 
-@equation
-def _grow(block: Block, is_wheat: bool, parameters: ProcessParameters) -> None:
-    if is_wheat:
-        canopy.grow(block, parameters.growth)
-    else:
-        cover.grow(block, parameters.cover)
-    crop_nitrogen.assess_critical_nitrogen(block, parameters.crop_nitrogen)
-    crop_nitrogen.assess_nitrogen_supply(block, parameters.crop_nitrogen)
-    crop_nitrogen.take_up_nitrogen(block, parameters.crop_nitrogen)
-
-
-@equation
-def _build_yield(block: Block, today: Today, parameters: ProcessParameters) -> None:
-    if _some_reached(block, EAR_1CM, today):
-        if _not_all_past(block, ANTHESIS, today):
-            accidents.lengthen_stems(block, parameters.accidents)
-            accidents.freeze_ears(block, parameters.accidents)
-        disease.decay_fungicide(block, parameters.fungicide)
-        disease.spread_septoria(block, parameters.disease)
-        disease.spread_rust(block, parameters.rust)
-        disease.renew_leaves(block, parameters.disease)
-        if lowest(block, GRAIN_SET) < ONE:
-            grain.set_grains(block, parameters.grain_set)
-            grain.sterilise_florets(block, parameters.grain_set)
-    if _some_reached(block, HEADING, today):
-        disease.infect_ears(block, parameters.fusarium)
-        grain.scorch_florets(block, parameters.grain_set)
-        grain.fill_grains(block, parameters.grain_filling)
-
-
-@equation
-def assess_grain(block: Block, parameters: ProcessParameters) -> None:
+def assess_grain(seasons: Seasons, parameters: ProcessParameters) -> None:
     """Work out the grain's figures, which act on nothing and so wait until a season stops."""
-    grain.count_grains(block, parameters.grain_set)
-    grain.weigh_grains(block, parameters.grain_filling)
-    grain.move_nitrogen_to_grains(block, parameters.grain_filling)
+    seasons.run(grain.count_grains, parameters.grain_set)
+    seasons.run(grain.weigh_grains, parameters.grain_filling)
+    seasons.run(grain.move_nitrogen_to_grains, parameters.grain_filling)

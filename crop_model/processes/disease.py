@@ -7,7 +7,6 @@ leaf area is healthy, latent (infected, but green), sporulating or dead, as in H
 
 from typing import NamedTuple
 
-from crop_model.engine.lanes import equation, process
 from crop_model.engine.maths import ONE, TINY, ZERO, exp, fraction, log, maximum, minimum, ramp
 from crop_model.processes.stages import after, between
 from crop_model.state import OneSeason, Real
@@ -55,21 +54,18 @@ class Fusarium(NamedTuple):
     usual_control: Real
 
 
-@equation
 def dose_response(dose: Real, fungicide: FungicideAction) -> Real:
     """Share of a fungicide's greatest effect that the dose left on the leaves has: a logistic
     curve in the logarithm of the dose, of slope 2 (ours)."""
     return dose * dose / (dose * dose + fungicide.half_dose * fungicide.half_dose)
 
 
-@equation
 def infection_weather(season: OneSeason, disease: Disease) -> Real:
     """The day's fitness for infection, from 0 to 1: rain or dew, and a mild night (ours)."""
     wetness = maximum(ramp(season.rain_mm, ZERO, disease.splashing_rain), disease.dew_infection)
     return wetness * ramp(season.tmin_c, disease.base_temperature, disease.best_temperature)
 
 
-@process
 def decay_fungicide(season: OneSeason, fungicide: FungicideAction) -> None:
     """First-order decay (after Milne et al., 2007). A spray protects leaves, cures, and protects
     ears if they were out."""
@@ -84,7 +80,6 @@ def decay_fungicide(season: OneSeason, fungicide: FungicideAction) -> None:
     season.ear_fungicide *= left
 
 
-@equation
 def epidemic_step(
     season: OneSeason,
     shares: tuple[Real, Real, Real],
@@ -107,7 +102,6 @@ def epidemic_step(
     return latent - showing, sporulating + showing - spent, lesions + showing
 
 
-@process
 def spread_septoria(season: OneSeason, disease: Disease) -> None:
     """Septoria climbs from the lower leaves with rain, the more after a mild winter."""
     inoculum = disease.winter_inoculum * (ONE + disease.winter_build_up * season.mild_degree_days)
@@ -122,7 +116,6 @@ def spread_septoria(season: OneSeason, disease: Disease) -> None:
     )
 
 
-@equation
 def rust_warmth(tmean_c: Real, rust: Rust) -> Real:
     """Yellow rust's fitness to infect, which peaks at 1 near 14 °C (`YellowRust_Wheat`)."""
     x = ramp(tmean_c, rust.coldest, rust.warmest)
@@ -130,7 +123,6 @@ def rust_warmth(tmean_c: Real, rust: Rust) -> Real:
     return Real(2.24) * exp(powers)
 
 
-@process
 def spread_rust(season: OneSeason, rust: Rust) -> None:
     """Yellow rust needs only dew, cycles fast in a cool spring, and stops in the heat."""
     inoculum = season.rust_inoculum * (ONE + rust.winter_build_up * season.mild_degree_days)
@@ -147,7 +139,6 @@ def spread_rust(season: OneSeason, rust: Rust) -> None:
     season.rust_latent_share, season.rust_sporulating_share, season.rust_lesion_share = shares
 
 
-@process
 def renew_leaves(season: OneSeason, disease: Disease) -> None:
     """Until flag leaf, new leaves come out clean and unsprayed. A field's usual programme is not
     sprayed day by day: it spares the share `disease_control` of the untreated lesions (ours)."""
@@ -164,7 +155,6 @@ def renew_leaves(season: OneSeason, disease: Disease) -> None:
     season.diseased_share = lesions * (ONE - season.disease_control)
 
 
-@process
 def infect_ears(season: OneSeason, fusarium: Fusarium) -> None:
     """Warm rain on flowering ears blights a share of the grain (ours, after the Arvalis grid)."""
     open_ears = after(season.heading_day, season) * ramp(

@@ -2,7 +2,7 @@
 
 from typing import NamedTuple
 
-from crop_model.engine.lanes import equation, layer_of, process
+from crop_model.engine.lanes import layer_of
 from crop_model.engine.maths import ONE, TINY, fraction, where
 from crop_model.inputs import MINERAL_FERTILISERS, ORGANIC_FERTILISERS
 from crop_model.processes.field_work import deliver
@@ -35,7 +35,6 @@ class OrganicProducts(NamedTuple):
     ammonia_loss: Real
 
 
-@process
 def spread_mineral(season: OneSeason, fertiliser: Fertiliser) -> None:
     """Mineral fertiliser lands on the surface. Urea and solution give off more ammonia there, as in
     STICS, and microbes take more of a solution (ours, from the trials of Arvalis)."""
@@ -53,7 +52,6 @@ def spread_mineral(season: OneSeason, fertiliser: Fertiliser) -> None:
     )
 
 
-@process
 def spread_organic(season: OneSeason, organic: OrganicProducts) -> None:
     """The ammonium of an organic product, less what escapes at spreading, acts as a fertiliser.
     Its organic nitrogen waits for the microbes (after STICS)."""
@@ -75,13 +73,11 @@ def spread_organic(season: OneSeason, organic: OrganicProducts) -> None:
     season.surface_fertiliser_kg_ha += ammonium_kg_ha * (ONE - organic.ammonia_loss)
 
 
-@equation
 def immobilisation_odds(growth_g_m2: Real, fertiliser: Fertiliser) -> Real:
     """The odds that microbes take a dressing, high in slow growth (after Limaux, 1999)."""
     return fertiliser.idle_crop_odds / (ONE + growth_g_m2 / fertiliser.competing_growth)
 
 
-@process
 def dissolve(season: OneSeason, fertiliser: Fertiliser) -> None:
     """Fertiliser lies on the surface, out of the roots' reach, until rain washes it in or a moist
     soil slowly takes it up. Meanwhile it loses ammonia, the more on a warm day (ours)."""

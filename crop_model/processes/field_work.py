@@ -2,7 +2,7 @@
 
 from typing import NamedTuple
 
-from crop_model.engine.lanes import equation, ledger_of, process
+from crop_model.engine.lanes import ledger_of
 from crop_model.engine.maths import ONE, ZERO, Condition, first_day, where
 from crop_model.inputs import Input
 from crop_model.processes.stages import after, between
@@ -18,14 +18,12 @@ class FieldWork(NamedTuple):
     spreading_max_free_water: Real
 
 
-@equation
 def is_workable(season: OneSeason, accepted_water_mm: Real, work: FieldWork) -> Condition:
     """Whether it neither rains nor freezes, and the soil can carry a tractor (ours)."""
     fair = (season.rain_mm < work.max_rain) & (season.tmean_c > ZERO)
     return (season.keeps_exact_dates > ZERO) | (fair & (season.free_water_mm < accepted_water_mm))
 
 
-@equation
 def deliver(season: OneSeason, input_index: int, possible: Real) -> Real:
     """Book what is due of an input as applied, where `possible` is 1, and return that amount."""
     ledger = ledger_of(season, input_index)
@@ -36,7 +34,6 @@ def deliver(season: OneSeason, input_index: int, possible: Real) -> Real:
     return amount
 
 
-@process
 def sow(season: OneSeason, work: FieldWork) -> None:
     """Sow if due. The longer a farmer has waited, the wetter the seedbed they accept (ours)."""
     days_late = season.day - season.planned_sowing_day
@@ -45,20 +42,17 @@ def sow(season: OneSeason, work: FieldWork) -> None:
     season.sowing_day = first_day(season.sowing_day, sowing, season.day)
 
 
-@process
 def assess_trafficability(season: OneSeason, work: FieldWork) -> None:
     """Whether a spreader or a sprayer can go out today (ours)."""
     season.trafficable = where(is_workable(season, work.spreading_max_free_water, work), ONE, ZERO)
 
 
-@process
 def irrigate(season: OneSeason, _work: FieldWork) -> None:
     """Give the water that is due, whatever the weather, with its nitrate (ours)."""
     season.irrigation_mm = deliver(season, WATER, ONE)
     season.surface_fertiliser_kg_ha += season.irrigation_mm * season.irrigation_n_kg_ha_mm
 
 
-@process
 def spray(season: OneSeason, _work: FieldWork) -> None:
     """A fungicide reaches the upper leaves from ear 1 cm, and the ears from heading. A regulator
     shortens the stems while they grow (ours)."""
@@ -69,7 +63,6 @@ def spray(season: OneSeason, _work: FieldWork) -> None:
     season.regulator_dose += dose * between(season.ear_1cm_day, season.heading_day, season)
 
 
-@process
 def clear_field(season: OneSeason, _work: FieldWork) -> None:
     """Harvest the field on the last day, whatever its state (ours)."""
     season.harvest_day = first_day(season.harvest_day, season.day >= season.last_day, season.day)

@@ -2,7 +2,6 @@
 
 from typing import NamedTuple
 
-from crop_model.engine.lanes import equation, process
 from crop_model.engine.maths import (
     KG_HA_PER_G_M2,
     ONE,
@@ -49,7 +48,6 @@ class GrainFilling(NamedTuple):
     max_grain_nitrogen: Real
 
 
-@process
 def set_grains(season: OneSeason, grain: GrainSet) -> None:
     """Sum ear growth, and nitrogen deficiency by depth and length once stems elongate.
 
@@ -67,7 +65,6 @@ def set_grains(season: OneSeason, grain: GrainSet) -> None:
     season.deficiency_degree_days += elongating * (deficiency + water_stress) * season.degree_days
 
 
-@process
 def sterilise_florets(season: OneSeason, grain: GrainSet) -> None:
     """Florets abort in a dull spell from meiosis to grain set, and in heavy rain at flowering.
 
@@ -84,21 +81,18 @@ def sterilise_florets(season: OneSeason, grain: GrainSet) -> None:
     season.fertile_share *= ONE - unset * (starved + washed)
 
 
-@equation
 def heat_sterility(tmin_c: Real, tmax_c: Real, grain: GrainSet) -> Real:
     """The share of a day's open florets that its heat sterilises (MONICA, `crop-growth.cpp`)."""
     daytime_c = tmax_c - Real(0.25) * (tmax_c - tmin_c)
     return ramp(daytime_c, grain.sterilising_heat, grain.lethal_heat)
 
 
-@process
 def scorch_florets(season: OneSeason, grain: GrainSet) -> None:
     """Heat strikes the florets that open today (MONICA)."""
     sterile = season.flowering_share * heat_sterility(season.tmin_c, season.tmax_c, grain)
     season.fertile_share *= ONE - sterile
 
 
-@process
 def count_grains(season: OneSeason, grain: GrainSet) -> None:
     """Grain number follows growth while ears form (after STICS), less hunger and sterility."""
     capacity_g_m2 = (
@@ -116,7 +110,6 @@ def count_grains(season: OneSeason, grain: GrainSet) -> None:
     season.grains_m2 = capacity_g_m2 / season.max_grain_weight_g
 
 
-@process
 def fill_grains(season: OneSeason, grain: GrainFilling) -> None:
     """Growth after anthesis goes to the grains, and hot afternoons shrivel them (after Arvalis)."""
     season.filling_growth_g_m2 += after(season.anthesis_day, season) * season.growth_g_m2
@@ -127,7 +120,6 @@ def fill_grains(season: OneSeason, grain: GrainFilling) -> None:
     season.hot_filling_days += where(season.tmax_c > HOT_DAY_C, filling_share, ZERO)
 
 
-@process
 def weigh_grains(season: OneSeason, grain: GrainFilling) -> None:
     """Set grain mass, limited by what grains can hold and the crop can supply (ours)."""
     grain_weight_g = season.max_grain_weight_g * season.attainable_weight_share * season.filling
@@ -137,7 +129,6 @@ def weigh_grains(season: OneSeason, grain: GrainFilling) -> None:
     season.grain_g_m2 = sound * colimited(season.grains_m2 * grain_weight_g, supply_g_m2)
 
 
-@process
 def move_nitrogen_to_grains(season: OneSeason, grain: GrainFilling) -> None:
     """Grains take the nitrogen that their structure needs, and store a share of what the straw can
     spare beyond that, up to what they can hold (ours, after the two pools of SiriusQuality).

@@ -2,7 +2,6 @@
 
 from typing import NamedTuple
 
-from crop_model.engine.lanes import equation, process
 from crop_model.engine.maths import (
     ONE,
     ZERO,
@@ -28,7 +27,6 @@ class Ripening(NamedTuple):
     combining_max_rain: Real
 
 
-@equation
 def next_moisture_pct(season: OneSeason, ripening: Ripening) -> Real:
     """Tomorrow's grain moisture: dry air draws it to equilibrium, rain wets it (ours)."""
     above_equilibrium = season.grain_moisture_pct - ripening.equilibrium_moisture
@@ -38,7 +36,6 @@ def next_moisture_pct(season: OneSeason, ripening: Ripening) -> Real:
     return moisture_pct + room_pct * fraction(ripening.rewetting * season.rain_mm)
 
 
-@process
 def ripen_and_harvest(season: OneSeason, ripening: Ripening) -> None:
     """Sap keeps the grain moist until it fades after maturity; then weather alone counts (ours)."""
     moisture_pct = next_moisture_pct(season, ripening)

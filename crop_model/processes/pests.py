@@ -5,7 +5,6 @@ The equations are ours.
 
 from typing import NamedTuple
 
-from crop_model.engine.lanes import equation, process
 from crop_model.engine.maths import ONE, ZERO, exp, fraction, maximum, updated, where
 from crop_model.processes.stages import between, is_today
 from crop_model.state import OneSeason, Real
@@ -26,7 +25,6 @@ class Pests(NamedTuple):
     smothering_density: Real
 
 
-@equation
 def weed_damage(season: OneSeason, pests: Pests) -> Real:
     """The damage of the grass weeds that escape both sowing and a dense crop (ours)."""
     still_to_emerge = exp((pests.weed_reference_day - season.sowing_day) / pests.weed_flush)
@@ -34,7 +32,6 @@ def weed_damage(season: OneSeason, pests: Pests) -> Real:
     return pests.weed_loss * season.weed_pressure * still_to_emerge * openness
 
 
-@process
 def accumulate_exposure(season: OneSeason, pests: Pests) -> None:
     """Aphids fly on warm autumn afternoons, and fungi multiply on mild days until spring (ours)."""
     wintering = between(season.emergence_day, season.ear_1cm_day, season)
@@ -47,7 +44,6 @@ def accumulate_exposure(season: OneSeason, pests: Pests) -> None:
     season.mild_degree_days += wintering * maximum(season.tmin_c - pests.mild_night, ZERO)
 
 
-@process
 def set_pest_loss(season: OneSeason, pests: Pests) -> None:
     """At ear 1 cm, the growth lost to weeds, yellow dwarf virus and foot rots, and the roots lost
     to take-all (ours)."""

@@ -6,17 +6,16 @@ in STICS. Before and after, plain degree days count.
 
 from typing import NamedTuple
 
-from crop_model.engine.lanes import equation, process
 from crop_model.engine.maths import (
     HALF,
     ONE,
     ZERO,
+    Condition,
     awaited,
     fraction,
     maximum,
     minimum,
     ramp,
-    stored,
     where,
 )
 from crop_model.processes.stages import after, between, dated
@@ -47,7 +46,6 @@ class Phenology(NamedTuple):
     drought_hastening: Real
 
 
-@equation
 def vernalising_value(tmean_c: Real, phenology: Phenology) -> Real:
     """Share of a fully vernalising day: a parabola around the best temperature.
 
@@ -57,7 +55,6 @@ def vernalising_value(tmean_c: Real, phenology: Phenology) -> Real:
     return maximum(ONE - distance * distance, ZERO)
 
 
-@equation
 def development_rate(season: OneSeason, phenology: Phenology) -> Real:
     """Degree days × vernalisation factor × photoperiod factor (STICS)."""
     vernalised = ramp(
@@ -67,7 +64,6 @@ def development_rate(season: OneSeason, phenology: Phenology) -> Real:
     return season.degree_days * vernalised * long_days
 
 
-@process
 def germinate(season: OneSeason, phenology: Phenology) -> None:
     """Seeds emerge after a sum of degree days, which a dry seedbed slows (after STICS)."""
     in_the_ground = (season.sowing_day < season.day) & awaited(season.emergence_day)
@@ -78,7 +74,6 @@ def germinate(season: OneSeason, phenology: Phenology) -> None:
     season.emergence_day = dated(season.emergence_day, excess, germination, season)
 
 
-@process
 def develop(season: OneSeason, phenology: Phenology) -> None:
     """Cold counts from sowing, and development from emergence, until heading (STICS)."""
     unheaded = awaited(season.heading_day)
@@ -89,13 +84,22 @@ def develop(season: OneSeason, phenology: Phenology) -> None:
     season.development += developing * season.development_rate
 
 
-@process
+def stem_growth(season: OneSeason) -> tuple[Real, Real]:
+    """The share of the way from ear 1 cm to heading, negative before, and today's part of it."""
+    span = season.heading_development - season.ear_1cm_development
+    return (season.development - season.ear_1cm_development) / span, season.development_rate / span
+
+
+def is_rising(season: OneSeason, phenology: Phenology) -> Condition:
+    """Whether the sheaths are erect, which is the first stage that `elongate` dates."""
+    way, _ = stem_growth(season)
+    return way >= phenology.erect_elongation
+
+
 def elongate(season: OneSeason, phenology: Phenology) -> None:
     """Ear 1 cm and heading come at the variety's sums of development, as in STICS. Second node and
     flag leaf come at fixed shares of the way between them (ours)."""
-    span = season.heading_development - season.ear_1cm_development
-    way = (season.development - season.ear_1cm_development) / span
-    gain = season.development_rate / span
+    way, gain = stem_growth(season)
     season.elongation = fraction(way)
     season.erect_sheaths_day = dated(
         season.erect_sheaths_day, way - phenology.erect_elongation, gain, season
@@ -110,17 +114,15 @@ def elongate(season: OneSeason, phenology: Phenology) -> None:
     season.heading_day = dated(season.heading_day, way - ONE, gain, season)
 
 
-@process
 def start_tillering(season: OneSeason, phenology: Phenology) -> None:
     """Tillering starts a sum of degree days after emergence, or at ear 1 cm if sooner (ours)."""
     vegetative = between(season.emergence_day, season.ear_1cm_day, season)
     season.vegetative_degree_days += vegetative * season.degree_days
     excess = season.vegetative_degree_days - phenology.tillering
     tillering_day = dated(season.tillering_day, excess, season.degree_days, season)
-    season.tillering_day = stored(minimum(tillering_day, season.ear_1cm_day))
+    season.tillering_day = minimum(tillering_day, season.ear_1cm_day)
 
 
-@process
 def flower_and_mature(season: OneSeason, phenology: Phenology) -> None:
     """Anthesis, filling and maturity follow heading by sums of degree days (STICS).
 

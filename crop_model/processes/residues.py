@@ -5,7 +5,7 @@ The equations are those of STICS (`mineral.f90` and `ResiduParamDec.f90`), for o
 
 from typing import NamedTuple
 
-from crop_model.engine.lanes import equation, layer_of, process
+from crop_model.engine.lanes import layer_of
 from crop_model.engine.maths import ONE, TINY, ZERO, fraction, maximum, minimum, where
 from crop_model.state import OneSeason, Real
 
@@ -26,26 +26,22 @@ class Residues(NamedTuple):
     microbial_reach: Real
 
 
-@equation
 def decay_rate(n_c: Real, residues: Residues) -> Real:
     """The share that decays in a day at 15 °C, for a residue of this N:C ratio (`kres`)."""
     return residues.base_decay + residues.decay_per_nitrogen * n_c
 
 
-@equation
 def microbial_c_n(n_c: Real, residues: Residues) -> Real:
     """The C:N ratio of the microbes that feed on it (`CsurNbio`)."""
     line = residues.base_microbial_c_n - residues.microbial_c_n_slope * n_c
     return maximum(line, residues.least_microbial_c_n)
 
 
-@equation
 def humified_share(n_c: Real, residues: Residues) -> Real:
     """The share of their carbon that becomes humus when they die (`hres`)."""
     return ONE - residues.humification_ceiling / (ONE + residues.humification_slope * n_c)
 
 
-@process
 def decompose(season: OneSeason, residues: Residues) -> None:
     """Residues decay into microbes, which release spare nitrogen or draw on the topsoil's.
 

@@ -2,7 +2,7 @@
 
 from typing import NamedTuple
 
-from crop_model.engine.lanes import equation, layer_of, process
+from crop_model.engine.lanes import layer_of
 from crop_model.engine.maths import (
     ONE,
     ZERO,
@@ -25,13 +25,11 @@ class SoilNitrogen(NamedTuple):
     nitrate_mobility: Real
 
 
-@equation
 def microbial_warmth(tmean_c: Real, soil: SoilNitrogen) -> Real:
     """STICS's logistic response of mineralisation to temperature, which is 1 at 15 °C."""
     return soil.warmth_ceiling / (ONE + soil.warmth_offset * exp(-soil.warmth_slope * tmean_c))
 
 
-@process
 def assess_microbial_activity(season: OneSeason, soil: SoilNitrogen) -> None:
     """The effects of temperature and moisture on mineralisation multiply (STICS).
 
@@ -44,7 +42,6 @@ def assess_microbial_activity(season: OneSeason, soil: SoilNitrogen) -> None:
     season.microbial_activity = microbial_warmth(soil_c, soil) * moisture * cleared(season)
 
 
-@process
 def mineralise(season: OneSeason, soil: SoilNitrogen) -> None:
     """Humus, manure and the microbes that fed on residues release nitrogen, at rates that follow
     microbial activity (STICS, `mineral.f90`). A waterlogged topsoil denitrifies (after NEMIS)."""
@@ -64,7 +61,6 @@ def mineralise(season: OneSeason, soil: SoilNitrogen) -> None:
     season.denitrified_n_kg_ha += denitrified_kg_ha
 
 
-@process
 def leach(season: OneSeason, soil: SoilNitrogen) -> None:
     """Leach each layer as a mixing cell, whose outflow has its concentration (Burns, 1974)."""
     carried_kg_ha = ZERO

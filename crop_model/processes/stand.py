@@ -2,7 +2,6 @@
 
 from typing import NamedTuple
 
-from crop_model.engine.lanes import equation, process
 from crop_model.engine.maths import (
     KG_HA_PER_G_M2,
     ONE,
@@ -40,14 +39,12 @@ class Stand(NamedTuple):
     short_winter_loss: Real
 
 
-@equation
 def crown_temperature_c(air_c: Real, snow_cm: Real) -> Real:
     """The crown's temperature, sheltered by soil and snow (APSIM, `CrownMinTemperature`)."""
     lacking_cm = DEEP_SNOW_CM - minimum(snow_cm, DEEP_SNOW_CM)
     return Real(2.0) + air_c * (Real(0.4) + Real(0.0018) * lacking_cm * lacking_cm)
 
 
-@equation
 def frost_kill(crown_c: Real, cold_days: Real, stand: Stand) -> Real:
     """Share of plants that a night kills. Weeks of cold harden them (ours)."""
     hardened = ramp(cold_days, ZERO, stand.hardening_days)
@@ -58,7 +55,6 @@ def frost_kill(crown_c: Real, cold_days: Real, stand: Stand) -> Real:
     return severity * severity
 
 
-@process
 def bury_seeds(season: OneSeason, stand: Stand) -> None:
     """On the day of sowing, the viable seeds less those that crowding will kill (ours)."""
     viable_m2 = season.seeds_m2 * stand.germination
@@ -66,7 +62,6 @@ def bury_seeds(season: OneSeason, stand: Stand) -> None:
     season.plants_m2 = updated(season.plants_m2, season.sowing_day == season.day, seedlings_m2)
 
 
-@process
 def overwinter(season: OneSeason, stand: Stand) -> None:
     """Seeds die each day that they wait in the ground, and plants of wet and frost (ours).
 
@@ -90,18 +85,20 @@ def overwinter(season: OneSeason, stand: Stand) -> None:
     season.litter_n_kg_ha += dead_n_kg_ha
 
 
-@process
-def emerge(season: OneSeason, stand: Stand) -> None:
+def add_seedlings(season: OneSeason, mass_g_m2: Real, nitrogen_share: Real) -> None:
     """Seedlings come up over one day, with the mass and nitrogen that the seed gives (ours)."""
     emerging = between(season.emergence_day, season.emergence_day + ONE, season)
-    seedlings_g_m2 = emerging * season.plants_m2 * stand.seedling_mass
-    seed_n_kg_ha = seedlings_g_m2 * KG_HA_PER_G_M2 * stand.seedling_nitrogen
+    seedlings_g_m2 = emerging * mass_g_m2
+    seed_n_kg_ha = seedlings_g_m2 * KG_HA_PER_G_M2 * nitrogen_share
     season.biomass_g_m2 += seedlings_g_m2
     season.crop_n_kg_ha += seed_n_kg_ha
     season.seed_n_kg_ha += seed_n_kg_ha
 
 
-@process
+def emerge(season: OneSeason, stand: Stand) -> None:
+    add_seedlings(season, season.plants_m2 * stand.seedling_mass, stand.seedling_nitrogen)
+
+
 def tiller(season: OneSeason, stand: Stand) -> None:
     """Until ear 1 cm a plant adds shoots with warmth, unless it is starved (ours)."""
     fed = ramp(season.nitrogen_index, stand.starved_index, ONE)
@@ -109,7 +106,6 @@ def tiller(season: OneSeason, stand: Stand) -> None:
     season.shoots_per_plant += tillering * fed * season.degree_days / stand.tiller_interval
 
 
-@process
 def finish_tillering(season: OneSeason, stand: Stand) -> None:
     """At ear 1 cm, how well the stand will use the spring (ours).
 

@@ -2,7 +2,7 @@
 
 from typing import NamedTuple
 
-from crop_model.engine.lanes import layer_of, process
+from crop_model.engine.lanes import layer_of
 from crop_model.engine.maths import (
     ONE,
     TINY,
@@ -37,7 +37,6 @@ class Roots(NamedTuple):
     uptake_sensitivity: Real
 
 
-@process
 def infiltrate(season: OneSeason, water: Water) -> None:
     """The topsoil takes in rain. What it cannot hold takes days to leave (as in CERES).
 
@@ -65,7 +64,6 @@ def infiltrate(season: OneSeason, water: Water) -> None:
     season.evaporated_mm += evaporation_mm
 
 
-@process
 def percolate(season: OneSeason, water: Water) -> None:
     """Water fills each deeper layer in turn: a tipping bucket, as in STICS. Some rises
     from the rock into the deepest layer as it dries (ours)."""
@@ -85,7 +83,6 @@ def percolate(season: OneSeason, water: Water) -> None:
     season.drained_mm += flow_mm
 
 
-@process
 def deepen_roots(season: OneSeason, water: Water) -> None:
     """Roots descend with degree days from emergence to anthesis, or to the rock (STICS)."""
     descending = between(season.emergence_day, season.anthesis_day, season)
@@ -98,7 +95,6 @@ def deepen_roots(season: OneSeason, water: Water) -> None:
         layer.root_weight = rooted_share * layer.root_activity
 
 
-@process
 def drown_roots(season: OneSeason, roots: Roots) -> None:
     """Roots die for want of oxygen in a waterlogged topsoil, the faster as it is warm (ours).
 
@@ -113,7 +109,6 @@ def drown_roots(season: OneSeason, roots: Roots) -> None:
     season.root_health = ONE / (ONE + roots.uptake_sensitivity * season.root_damage)
 
 
-@process
 def transpire(season: OneSeason, water: Water) -> None:
     """Roots can draw a share of each layer's water in a day, less in deeper layers.
 

@@ -6,6 +6,7 @@ import subprocess
 import sys
 from pathlib import Path
 
+import llvmlite.binding
 import pytest
 
 import crop_model
@@ -67,41 +68,34 @@ def test_plain_python_agrees_with_the_compiled_kernel():
     assert interpreted == pytest.approx(run_one_season(ROOT)[0], rel=1e-4)
 
 
-# As quick to compile as a kernel can be, yet it uses every hand-written step.
 SMALL_KERNEL = """
 import numpy as np
-from crop_model.engine.compiling import Kernel
-from crop_model.engine.lanes import LANES, aligned_block, highest, lowest, prefetch, process
+from crop_model.engine.compiling import Kernel, on_lanes
+from crop_model.engine.lanes import EVERY_LANE, aligned_block
 from crop_model.state import ROW_NAMES, ROWS
-LAI = ROWS["lai"]
 
-@process
 def grow(season, rate):
     season.lai += rate
 
-def run(block, rate):
-    prefetch(block)
-    grow(block, rate)
-    block[0, 0] = lowest(block, LAI) + highest(block, LAI)
+@on_lanes
+def step(seasons):
+    seasons.run(grow, np.float32(2.5))
+    return seasons
+
+def run(block):
+    step(block, EVERY_LANE)
 
 block, kernel = aligned_block(len(ROW_NAMES)), Kernel(run)
-block[LAI] = np.linspace(1, 3, LANES)
-kernel(block, np.float32(0.5))
-print(block[0, 0], sum(kernel.dispatcher.stats.cache_hits.values()))
+block[ROWS["lai"]] = 2.5
+kernel(block)
+print(block[ROWS["lai"]].mean(), sum(kernel.dispatcher.stats.cache_hits.values()))
 """
-BROKEN_LLVM = """
-from crop_model.engine import simd
-def refuse(*_):
-    raise RuntimeError("LLVM IR parsing error")
-simd._call = refuse
-simd.rolled_loop = lambda *_: simd.intrinsic(lambda typing, block, group: refuse())
-"""
-EXPECTED_SUM = 1.5 + 3.5
+EXPECTED_SUM = 2.5 + 2.5
 
 
-def run_small_kernel(folder, before=""):
+def run_small_kernel(folder):
     paths = os.pathsep.join([str(folder), str(ROOT)])
-    return run_one_season(folder, before + "import small", PYTHONPATH=paths, NUMBA_CACHE_DIR="")
+    return run_one_season(folder, "import small", PYTHONPATH=paths, NUMBA_CACHE_DIR="")
 
 
 def test_a_damaged_cache_is_compiled_again_and_mended(tmp_path):
@@ -130,15 +124,29 @@ def test_the_weather_and_the_learners_have_the_same_cache():
     assert run_one_season(ROOT, script) == [1, 1]
 
 
-def test_plain_loops_are_compiled_where_the_hand_written_steps_fail(tmp_path):
-    (tmp_path / "small.py").write_text(SMALL_KERNEL, encoding="utf-8")
-    assert run_small_kernel(tmp_path, BROKEN_LLVM) == [EXPECTED_SUM, 0]
+def test_an_equation_that_branches_is_refused(tmp_path):
+    branching = SMALL_KERNEL.replace("+= rate", "+= rate if season.lai > 1 else 0")
+    (tmp_path / "small.py").write_text(branching, encoding="utf-8")
+    with pytest.raises(subprocess.CalledProcessError) as failure:
+        run_small_kernel(tmp_path)
+    assert "An equation cannot branch" in failure.value.stderr
 
 
 @pytest.mark.slow
-def test_the_whole_model_runs_on_plain_loops(tmp_path):
-    plain, _ = run_one_season(ROOT, BROKEN_LLVM + ONE_SEASON, NUMBA_CACHE_DIR=str(tmp_path))
-    assert plain == pytest.approx(run_one_season(ROOT)[0], rel=1e-4)
+@pytest.mark.parametrize(("name", "features"), [("generic", ""), ("haswell", "+avx2,+fma")])
+def test_older_processors_grow_the_same_crop_without_masked_stores(tmp_path, name, features):
+    if features and not llvmlite.binding.get_host_cpu_features().get("avx2"):
+        pytest.skip("this processor has no AVX2")
+    assembly = "str(kernel._compiled_advance.dispatcher.inspect_asm())"
+    older, _, masked, widest = run_one_season(
+        ROOT,
+        ONE_SEASON + f"print(*map({assembly}.count, ('maskmov', 'zmm')))",
+        NUMBA_CPU_NAME=name,
+        NUMBA_CPU_FEATURES=features,
+        NUMBA_CACHE_DIR=str(tmp_path),
+    )
+    assert older == pytest.approx(run_one_season(ROOT)[0], rel=1e-5)
+    assert masked == widest == 0
 
 
 def test_numba_is_loaded_only_to_run_a_season():
