@@ -9,7 +9,7 @@ import typer
 
 import xitek
 from xitek.cli.console import say, tell
-from xitek.cli.options import Columns, Force, Latitude, Station, year_range
+from xitek.cli.options import Columns, Force, Latitude, Station, decimal, year_range
 from xitek.errors import InputError
 from xitek.language import Note, joined
 
@@ -120,14 +120,17 @@ def scenario(
     years: Annotated[str | None, typer.Option(help="The future's years, as 2063-2082.")] = None,
     level: Annotated[
         float | None,
-        typer.Option(help="In place of the years, France's warming in °C: 2, 2.7 or 4."),
+        typer.Option(
+            parser=decimal, help="In place of the years, France's warming in °C: 2, 2.7 or 4."
+        ),
     ] = None,
     against: Annotated[
         str, typer.Option(help="The years from which the changes count.")
     ] = "1976-2005",
     out: Annotated[Path, typer.Option(help="The scenario file to write.")] = Path("scenario.toml"),
     co2: Annotated[
-        float | None, typer.Option(help="In ppm; by default, that which goes with the warming.")
+        float | None,
+        typer.Option(parser=decimal, help="In ppm; by default, that which goes with the warming."),
     ] = None,
     station: Station = None,
     latitude: Latitude = None,
