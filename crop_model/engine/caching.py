@@ -3,13 +3,14 @@
 `crop_model` and `weather` each hold this file, since neither may import the other.
 """
 
+import logging
 import pickle
 import zlib
 from contextlib import suppress
 from typing import Any
 
 from numba.core import caching, serialize
-from numba.core.runtime import rtsys
+from numba.core.runtime.nrt import rtsys
 
 
 class _Checksummed(caching.CompileResultCacheImpl):
@@ -26,6 +27,11 @@ class _Cache(caching.FunctionCache):
     _impl_class = _Checksummed
 
     def load_overload(self, signature: Any, context: Any) -> Any:
+        if (compiled := self._stored(signature, context)) is None:
+            logging.getLogger("xitek.compilation").info("Compiling %s", self._name)
+        return compiled
+
+    def _stored(self, signature: Any, context: Any) -> Any:
         with suppress(Exception):  # a damaged pickle raises errors of every kind
             # Numba would first import all that it can compile, which takes a tenth of a second.
             rtsys.initialize(context)

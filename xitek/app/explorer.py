@@ -19,6 +19,7 @@ from typing import TextIO
 import xitek
 from xitek.errors import MISTAKES
 from xitek.farm.notes import COLUMN_REMEDY
+from xitek.runtime.compilation import announce_compilation
 
 
 class _Relay:
@@ -53,6 +54,7 @@ def _stop_when_closed(pipe: int) -> None:
 def _explore() -> None:
     arguments = pickle.load(sys.stdin.buffer)
     relay = _Relay(sys.stdout, arguments["lang"])
+    announce_compilation(relay.note)
     signal.signal(signal.SIGTERM, signal.default_int_handler)
     # On Windows, a library or a worker that looks at standard input as it loads would wait for
     # ever behind our read. So the pipe is read under another number.

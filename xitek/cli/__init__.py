@@ -25,6 +25,8 @@ from xitek.cli import (
 )
 from xitek.cli.app import page
 from xitek.cli.commands import Commands
+from xitek.cli.console import tell
+from xitek.runtime.compilation import announce_compilation
 
 app = typer.Typer(
     cls=Commands,
@@ -80,4 +82,5 @@ def main() -> None:
     # Imports make many objects that last, and searching them for cycles is a fifth of a short run.
     gc.set_threshold(100_000)
     atexit.register(gc.freeze)
+    announce_compilation(tell)
     app()

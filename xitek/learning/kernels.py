@@ -32,9 +32,10 @@ def locate(bins: Indices, strides: Indices, firsts: Indices) -> Indices:
     rows = np.empty((bins.shape[1], len(firsts)), np.int64)
     for group in range(len(firsts)):
         rows[:, group] = firsts[group]
-        for axis in np.flatnonzero(strides[group]):
-            for n in range(bins.shape[1]):
-                rows[n, group] += bins[axis, n] * strides[group, axis]
+        for axis in range(len(bins)):
+            if stride := strides[group, axis]:
+                for n in range(bins.shape[1]):
+                    rows[n, group] += bins[axis, n] * stride
     return rows
 
 
@@ -44,7 +45,7 @@ def grid_values(
 ) -> Floats:
     """Values [episodes, grid]. Groups on the same decisions form a block, summed first."""
     values = np.zeros((len(rows), block_columns.shape[1]))
-    sums = np.empty((len(block_sizes), block_sizes.max()))
+    sums = np.empty((len(block_sizes), max(block_sizes)))
     for n in range(len(rows)):
         sums[:] = 0.0
         for group, block in enumerate(block_of):
