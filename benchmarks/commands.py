@@ -1,25 +1,29 @@
-"""Whole commands, timed beside those of release 0.1.0 in one run (Linux or macOS).
+"""Whole commands, timed beside those of release 0.2.0 in one run (Linux or macOS).
 
-    python benchmarks/commands.py [PYTHON_OF_THE_RELEASE]
+    python benchmarks/commands.py [ROW ...] [--processor avx2] [--release PYTHON] [--repeats N]
 
-Without an argument, the release is first installed from this checkout into its own environment.
+Without `--release`, the release is first installed from this checkout into its own environment.
+The first run after an install is always timed, since it fills each side's cache.
 """
 
+import argparse
 import compileall
 import os
 import platform
-import shutil
+import resource
 import subprocess
 import sys
 import tempfile
 import time
 import venv
+from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 
 import psutil
+from processors import PROCESSORS
 
-RELEASE = "8b074d7"
+RELEASE = "592de8d"
 ROOT = Path(__file__).parents[1]
 RULES = """ÉTAPE semis
 TOUJOURS date_semis = 15/10 ET variete = Rubisko ET densite = 250
@@ -33,57 +37,71 @@ SINON qt_N3 = 30
 ÉTAPE recolte
 TOUJOURS humidite_recolte = 15
 """
-COMPILING = "explore --effort 0.01 --seasons 100 --jobs 1 --out compiled"
-IN_BOTH = (
-    "explore --out run",
-    "evaluate run/rules.txt --out beside",
-    "evaluate mine.txt --out alone",
-    "evaluate run/rules.txt --seasons 1000000 --out million",
-    "advise mine.txt --stage N3 INN=0.85",
-    "rules check mine.txt",
-)
-NEW = ("explore whole-season", "explore paris-basin")
-SCENARIOS = "--scenario tracc-2030 --scenario tracc-2050 --scenario tracc-2100"
-GRID = f"evaluate run/rules.txt {SCENARIOS} --seasons 400000"
-REPEATS = 3  # of which the median is given
+SOILS = ("limon-profond", "limon-moyen", "craie", "argilo-calcaire-superficiel", "limon-argileux")
+PREVIOUS_CROPS = ("colza", "betterave", "ble", "pois")
+FIELDS = 200
+
+SHORTEST = "explore --effort 0.01 --seasons 100"
+IN_BOTH = {
+    "explore": "explore",
+    "irrigated": "explore irrigated",
+    "steered-nitrogen": "explore steered-nitrogen",
+    "milling-protein": "explore milling-protein",
+    "evaluate": "evaluate mine.txt --climate chartres --climate toulouse"
+    " --scenario tracc-2030 --scenario tracc-2050",
+    "outlook": "outlook --weather station.csv --latitude 48.5 --climate chartres"
+    " --today {today} --rules mine.txt --fields fields.csv",
+    "effort": "explore irrigated --effort 0.05",
+    "advise": "advise mine.txt --stage N2 reliquat=42 N_sol=42 qt_N1=40 J_1cm=28/03 sol=craie",
+}
+QUICK_LOOKS = "quick-looks"  # every built-in study at an effort of 0.05, in this checkout alone
 
 
 @dataclass(frozen=True, order=True)
 class Cost:
     wall_s: float
+    cpu_s: float
     memory_mb: float
 
     def __str__(self) -> str:
-        return f"{self.wall_s:.1f} s, {self.memory_mb:.0f} MB"
+        return f"{self.wall_s:.2f} s, {self.cpu_s:.1f} CPU s, {self.memory_mb:.0f} MB"
 
 
-def cost_of(python: Path, folder: Path, *commands: str) -> Cost:
-    """Of commands that run at the same time, start-up and workers included."""
-    started, memory_mb = time.perf_counter(), 0.0
-    quiet = {"stdout": subprocess.DEVNULL, "stderr": subprocess.DEVNULL}
-    environment = {name: value for name, value in os.environ.items() if name != "PYTHONPATH"}
-    runs = [
-        psutil.Popen(
-            [python, "-m", "xitek", *command.split()], cwd=folder, env=environment, **quiet
-        )
-        for command in commands
-    ]
-    while running := [run for run in runs if run.poll() is None]:
-        try:
-            family = [each for run in running for each in (run, *run.children(recursive=True))]
-            memory_mb = max(memory_mb, sum(each.memory_info().rss for each in family) / 1e6)
-        except psutil.NoSuchProcess:
-            continue
-        # Looking more often would take a core from the workers.
-        time.sleep(min((time.perf_counter() - started) / 50, 0.25))
-    assert not any(run.returncode for run in runs), f"xitek {commands[0]} failed"
-    return Cost(time.perf_counter() - started, memory_mb)
+@dataclass(frozen=True)
+class Side:
+    """One installation, with a folder and a cache of its own."""
+
+    python: Path
+    folder: Path
+    variables: dict[str, str]
+
+    def start(self, command: str) -> psutil.Popen:
+        self.folder.mkdir(exist_ok=True)
+        own = self.variables | {"NUMBA_CACHE_DIR": str(self.folder / "cache")}
+        with (self.folder / "out").open("w") as out, (self.folder / "err").open("w") as err:
+            arguments = [self.python, "-m", "xitek", *command.split()]
+            return psutil.Popen(
+                arguments, cwd=self.folder, env=os.environ | own, stdout=out, stderr=err
+            )
+
+    def cost_of(self, command: str) -> Cost:
+        """Start-up and workers included."""
+        started, cpu_s, memory_mb = time.perf_counter(), _children_cpu_s(), 0.0
+        run = self.start(command)
+        while run.poll() is None:
+            with suppress(psutil.NoSuchProcess):
+                family = (run, *run.children(recursive=True))
+                memory_mb = max(memory_mb, sum(each.memory_info().rss for each in family) / 1e6)
+            # Looking more often would take a core from the workers.
+            time.sleep(min((time.perf_counter() - started) / 50, 0.25))
+        if run.returncode:
+            sys.exit(f"xitek {command} failed:\n{(self.folder / 'err').read_text('utf-8')}")
+        return Cost(time.perf_counter() - started, _children_cpu_s() - cpu_s, memory_mb)
 
 
-def fresh_cost_of(python: Path, folder: Path, command: str) -> Cost:
-    if "--out" in command:
-        shutil.rmtree(folder / command.split()[-1], ignore_errors=True)
-    return cost_of(python, folder, command)
+def _children_cpu_s() -> float:
+    usage = resource.getrusage(resource.RUSAGE_CHILDREN)
+    return usage.ru_utime + usage.ru_stime
 
 
 def installed_release(home: Path) -> Path:
@@ -93,32 +111,63 @@ def installed_release(home: Path) -> Path:
     return python
 
 
-def main(scratch: Path, released: Path) -> None:
-    print(f"{platform.platform()}, {os.cpu_count()} cores")
+def write_inputs(old: Side, new: Side) -> str:
+    """Give both sides the same rules, fields and weather. Return a day in its last spring."""
+    old.cost_of("weather generate chartres --years 3")
+    days = (old.folder / "out").read_text("utf-8")
+    fields = "Parcelle;Sol;Précédent;Objectif;date_semis;reliquat\n" + "".join(
+        f"P{n};{SOILS[n % 5]};{PREVIOUS_CROPS[n % 4]};{70 + n % 21};{5 + n % 23}/10;{25 + n % 47}\n"
+        for n in range(FIELDS)
+    )
+    for side in (old, new):
+        for name, text in (("mine.txt", RULES), ("station.csv", days), ("fields.csv", fields)):
+            (side.folder / name).write_text(text, "utf-8")
+    return f"{days.splitlines()[-1][:4]}-03-20"
+
+
+def compare(old: Side, new: Side, rows: list[str], repeats: int) -> None:
+    before, now = (
+        side.cost_of(SHORTEST).wall_s - side.cost_of(SHORTEST).wall_s for side in (old, new)
+    )
+    print(
+        f"first run: {now:.1f} s more; 0.2.0: {before:.1f} s; ratio {now / before:.2f}", flush=True
+    )
+    today = write_inputs(old, new)
+    # A scenario has kernels of its own.
+    new.cost_of("weather generate chartres --years 1 --scenario tracc-2050")
+    for row in (row for row in rows if row in IN_BOTH):
+        command, count = IN_BOTH[row].format(today=today), 5 if row == "advise" else repeats
+        pairs = [(old.cost_of(command), new.cost_of(command)) for _ in range(count)]
+        then, cost = (sorted(own)[count // 2] for own in zip(*pairs, strict=True))
+        ratios = f"{cost.wall_s / then.wall_s:.2f}, or {cost.cpu_s / then.cpu_s:.2f} in CPU time"
+        print(f"{row}: {cost}; 0.2.0: {then}; ratio {ratios}", flush=True)
+    if QUICK_LOOKS in rows:
+        for study in sorted((ROOT / "xitek/study/built_in").glob("*.toml")):
+            command = f"explore {study.stem} --effort 0.05"
+            print(f"{command}: {new.cost_of(command)}", flush=True)
+
+
+def main(scratch: Path) -> None:
+    every_row = [*IN_BOTH, QUICK_LOOKS]
+    parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
+    parser.add_argument("rows", nargs="*", help=f"of {', '.join(every_row)}; by default all")
+    parser.add_argument("--processor", choices=PROCESSORS, default="native")
+    parser.add_argument("--release", type=Path, help="the Python in which 0.2.0 is installed")
+    parser.add_argument("--repeats", type=int, default=1, help="of which the median is given")
+    asked = parser.parse_args()
+    if unknown := set(asked.rows) - set(every_row):
+        parser.error(f"no row is named {min(unknown)}")
+
+    released = asked.release.absolute() if asked.release else installed_release(scratch / "release")
     for package in ("crop_model", "rules", "weather", "xitek"):
         compileall.compile_dir(ROOT / package, quiet=1)  # as pip has done for the release
-    _, new = sides = [(released, scratch / "old"), (Path(sys.executable), scratch / "new")]
-    for python, folder in sides:
-        folder.mkdir()
-        (folder / "mine.txt").write_text(RULES, "utf-8")
-        cost_of(python, folder, COMPILING)
-    before = {}
-    for command in IN_BOTH:
-        pairs = [[fresh_cost_of(*side, command) for side in sides] for _ in range(REPEATS)]
-        before[command], now = (sorted(own)[REPEATS // 2] for own in zip(*pairs, strict=True))
-        ratio = now.wall_s / before[command].wall_s
-        print(f"{command}: {now}; 0.1.0: {before[command]}; ratio {ratio:.2f}", flush=True)
-    for command in NEW:
-        now = cost_of(*new, command)
-        ratio = now.wall_s / before[IN_BOTH[0]].wall_s
-        print(f"{command}: {now}; {ratio:.2f} times the default explore of 0.1.0", flush=True)
-    one, two = (cost_of(*new, f"{GRID} --jobs {n} --out grid{n}").wall_s for n in (1, 2))
-    apart = cost_of(*new, *(f"{GRID} --jobs 1 --out apart{n}" for n in (1, 2))).wall_s
-    print(f"{GRID}: {one:.1f} s; two workers are {one / two:.2f} times as fast,")
-    print(f"  where two separate runs give {2 * one / apart:.2f}")
+    print(f"{platform.platform()}, {os.cpu_count()} cores, {asked.processor}")
+    variables = PROCESSORS[asked.processor]
+    old = Side(released, scratch / "old", variables | {"PYTHONPATH": ""})
+    new = Side(Path(sys.executable), scratch / "new", variables | {"PYTHONPATH": str(ROOT)})
+    compare(old, new, asked.rows or every_row, asked.repeats)
 
 
 if __name__ == "__main__":
     with tempfile.TemporaryDirectory() as name:
-        given = [Path(python).absolute() for python in sys.argv[1:]]
-        main(Path(name), given[0] if given else installed_release(Path(name, "release")))
+        main(Path(name))
