@@ -33,9 +33,9 @@ def locate(bins: Indices, strides: Indices, firsts: Indices) -> Indices:
     for group in range(len(firsts)):
         rows[:, group] = firsts[group]
         for axis in range(len(bins)):
-            if stride := strides[group, axis]:
+            if strides[group, axis] != 0:
                 for n in range(bins.shape[1]):
-                    rows[n, group] += bins[axis, n] * stride
+                    rows[n, group] += bins[axis, n] * strides[group, axis]
     return rows
 
 
