@@ -231,6 +231,8 @@ def test_comparing_two_sheets(page, site):
     expect(page.get_by_role("button", name="A bad year")).to_have_attribute("aria-pressed", "true")
     expect(page.locator(".diary").first).to_contain_text("qt_N2 = 60")
     expect(page.locator("#scenarios")).to_contain_text("2100")
+    expect(page.locator(".ensemble").last).to_contain_text("of the 17 members")
+    expect(page.locator(".ensemble").last.locator("circle.a")).to_have_count(17)
     page.get_by_role("link", name="Français").click()
     expect(page.get_by_role("heading", name="Comparer deux fiches")).to_be_visible()
     expect(page.locator("#a")).to_have_value("mine")

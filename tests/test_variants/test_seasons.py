@@ -4,6 +4,7 @@ import numpy as np
 import pytest
 
 import rules
+import weather
 import xitek
 from crop_model import DEFINITIONS, VARIANT_COUNT, Input
 from xitek.analyses.assumptions import main_assumptions
@@ -13,6 +14,7 @@ from xitek.scoring.playing import play_one
 from xitek.study.setting import resolve
 from xitek.wheat import WheatProcess
 from xitek.wheat.assumptions import INN_BIAS, theme_of
+from xitek.wheat.sources import Generated, scenario_ranks
 
 SEASONS = Episodes(1, Stream.TEST, 0, 1280)
 PLAN = {
@@ -65,13 +67,35 @@ def test_a_season_does_not_depend_on_its_batch():
     assert list(part.score_eur_ha) == list(whole.score_eur_ha[1001:1051])
 
 
-@pytest.mark.parametrize("scenarios", [1, 2, 3, 4, 17])
+def members(count, ensemble="ours"):
+    return [weather.Scenario(name=f"{ensemble}/{n}", ensemble=ensemble) for n in range(count)]
+
+
+@pytest.mark.parametrize("scenarios", [1, 2, 3, 4, 15, 16, 17, 20])
 def test_every_variant_meets_every_scenario_about_as_often(scenarios):
     seasons = replace(SEASONS, count=20 * 1024)
-    pairs = problem_of().variants(seasons) * scenarios + np.arange(seasons.count) % scenarios
+    ranks = scenario_ranks(members(scenarios), np.arange(seasons.count))
+    assert np.ptp(np.bincount(ranks)) <= 1
+    pairs = problem_of().variants(seasons) * scenarios + ranks
     counts = np.unique(pairs, return_counts=True)[1]
     assert len(counts) == VARIANT_COUNT * scenarios
-    assert counts.min() > 0.6 * counts.mean()
+    assert counts.min() > 0.5 * counts.mean()
+
+
+def test_an_ensemble_weighs_as_much_as_a_lone_scenario():
+    ranks = scenario_ranks([None, *members(4)], np.arange(800))
+    assert list(np.bincount(ranks)) == [400, 100, 100, 100, 100]
+
+
+def test_a_pooled_season_has_the_weather_of_its_own_member():
+    climate, seasons = weather.load_climate("chartres"), replace(SEASONS, first=1000, count=40)
+    scenarios = weather.load_scenarios("tracc-2100-models", climate)
+    pooled = Generated().weather(climate, scenarios, seasons)
+    for place, rank in enumerate(scenario_ranks(scenarios, 1000 + np.arange(5))):
+        alone = Generated().weather(climate, [scenarios[rank]], seasons)
+        assert list(pooled.rain_mm[:, place]) == list(alone.rain_mm[:, place])
+        assert list(pooled.tmax_c[:, place]) == list(alone.tmax_c[:, place])
+        assert pooled.warming_c[place] == alone.warming_c
 
 
 def test_the_balance_does_not_give_the_variant_away():

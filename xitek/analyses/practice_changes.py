@@ -1,23 +1,24 @@
 """Which changes to today's best rules pay under each member of an ensemble."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from functools import partial
-from typing import Any
+from typing import Any, NamedTuple
 
 import pandas as pd
 
 import rules
 import weather
 from xitek.analyses.adaptation import tuned_again, under
+from xitek.estimate import Estimate
 from xitek.extraction.rule_policy import RulePolicy
 from xitek.language import Note
-from xitek.learning.paired import TrajectoryCache
 from xitek.process import Episodes, Policy
 from xitek.runtime.parallel import Workers
 from xitek.runtime.progress import Progress, counted
+from xitek.scoring.co2 import under_todays_co2
 from xitek.scoring.nudging import Nudged
-from xitek.scoring.playing import Played, goal_gain, meets_limits
+from xitek.scoring.playing import goal_gain, meets_limits, play_all
 from xitek.study.resolving import scenario_name
 from xitek.wheat import WheatProcess
 from xitek.wheat.levers.sowing import VARIETY
@@ -27,6 +28,14 @@ WHOLE_SHEET = "rules"  # in place of a decision: the change to the sheet learned
 STEPS = (-2, 2)  # such as ten days of sowing, or 20 kg of nitrogen
 MOST_SEASONS = 2048
 LEAST_GAIN_EUR_HA = 0.5  # below which a change is not worth making
+
+
+class Change(NamedTuple):
+    """A decision moved by `shift`, in its own unit, or set to a `choice`."""
+
+    decision: str
+    shift: float = 0.0
+    choice: str = ""
 
 
 def practice_changes(
@@ -53,9 +62,7 @@ def practice_changes(
     found = counted(workers.run(tasks), len(tasks), step, progress)
     table = pd.DataFrame(row for rows in found for row in rows)
     # A range or the regulation may leave a change no room.
-    moves = (
-        table["gain_eur_ha"].ne(0).groupby([table["decision"], table["change"]]).transform("any")
-    )
+    moves = table.groupby(list(Change._fields))["gain_eur_ha"].transform("any")
     return table[moves | (table["decision"] == WHOLE_SHEET)].reset_index(drop=True)
 
 
@@ -67,39 +74,51 @@ def _rows(
     seasons: Episodes,
 ) -> list[dict[str, Any]]:
     process, policy = under(common, (scenario,)), RulePolicy(todays)
-    cache, goal = TrajectoryCache(process, policy, seasons), process.problem.goal
-
-    def played(rival: Policy) -> Played:
-        end = cache.branch(rival, 0, len(process.stages)).state
-        return Played(end.outcomes, {}, end.changed, end.field_index, process.variants(seasons))
-
-    def row(decision: str, change: str, rival: Policy) -> dict[str, Any]:
-        changed = played(rival)
-        gain = goal_gain(changed, unchanged, goal)
-        is_allowed = meets_limits(changed, goal) or not meets_limits(unchanged, goal)
-        return {
-            "decision": decision,
-            "change": change,
+    changes = {Change(WHOLE_SHEET): RulePolicy(learned), **dict(_single_changes(process, policy))}
+    found = level = _gains(process, policy, changes.values(), seasons)
+    if held := under_todays_co2(process.problem):
+        level = _gains(under(common, held.scenarios), policy, changes.values(), seasons)
+    return [
+        {
+            **change._asdict(),
             "scenario": scenario_name(scenario),
-            "ensemble": scenario and scenario.ensemble,
+            "ensemble": scenario.ensemble if scenario else "",
             "gain_eur_ha": gain.mean,
             "gain_se": gain.se,
-            "pays": int(is_allowed and gain.exceeds(LEAST_GAIN_EUR_HA)),
+            "pays": int(pays),
+            "gain_without_co2_eur_ha": level_gain.mean,
+            "pays_without_co2": int(level_pays),
         }
+        for change, (gain, pays), (level_gain, level_pays) in zip(
+            changes, found, level, strict=True
+        )
+    ]
 
-    unchanged = played(policy)
-    changes = [(WHOLE_SHEET, "", RulePolicy(learned)), *_single_changes(process, policy)]
-    return [row(*each) for each in changes]
+
+def _gains(
+    process: WheatProcess, policy: Policy, rivals: Iterable[Policy], seasons: Episodes
+) -> list[tuple[Estimate, bool]]:
+    """Each rival's gain over the policy, and whether it pays."""
+    goal = process.problem.goal
+    policies = {str(rank): each for rank, each in enumerate([policy, *rivals])}
+    unchanged, *changed = play_all(process, policies, seasons).values()
+    gains = (goal_gain(each, unchanged, goal) for each in changed)
+    allowed = (meets_limits(each, goal) or not meets_limits(unchanged, goal) for each in changed)
+    return [
+        (gain, is_allowed and gain.exceeds(LEAST_GAIN_EUR_HA))
+        for gain, is_allowed in zip(gains, allowed, strict=True)
+    ]
 
 
-def _single_changes(process: WheatProcess, policy: Policy) -> Iterator[tuple[str, str, Policy]]:
-    """Each decision a little lower and higher, or at each of its labels, with that change."""
+def _single_changes(process: WheatProcess, policy: Policy) -> Iterator[tuple[Change, Policy]]:
+    """Each decision a little lower and higher, or at each of its labels."""
     varieties = with_rival_varieties(process.problem).searched_varieties
     for stage in process.vocabulary.stages:
         for decision in stage.decisions:
-            changes = {f"{n * decision.step:g}": n * decision.step for n in STEPS}
-            if decision.labels:
-                ranks = varieties if decision.name == VARIETY else range(len(decision.labels))
-                changes = {decision.labels[rank]: rank for rank in ranks}
-            for text, change in changes.items():
-                yield decision.name, text, Nudged(policy, decision, change, stage.clock is not None)
+            name, labels, is_repeated = decision.name, decision.labels, stage.clock is not None
+            changes = {Change(name, n * decision.step): n * decision.step for n in STEPS}
+            if labels:
+                ranks = varieties if name == VARIETY else range(len(labels))
+                changes = {Change(name, choice=labels[rank]): rank for rank in ranks}
+            for change, value in changes.items():
+                yield change, Nudged(policy, decision, value, is_repeated)

@@ -137,7 +137,7 @@ def ensemble(context: Context) -> Response:
     titles = {side: f"{side} ({context.named('sheet', own)})" for side, own in sides.items()}
     rivals = {side: title for side, title in titles.items() if sides[side] != "practice"}
     changes = bench.results.practice_changes
-    changes = None if changes is None else changes[changes["ensemble"].fillna(name) == name]
+    changes = None if changes is None else changes[changes["ensemble"].isin(["", name])]
     html = context.part(
         "ensemble",
         lines=list(future_lines([[future]], rivals, bench.problem.goal, say)) if rivals else [],

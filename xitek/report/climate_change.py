@@ -42,7 +42,7 @@ def future_lines(
         if future.is_ensemble:
             yield _crop_line(future, best, say)
             for name, title in names.items():
-                yield gain_line(future, name, title, goal, say)
+                yield _gain_line(future, name, title, goal, say)
             for name, title in names.items() if elsewhere else ():
                 yield _places_line([future, *elsewhere], name, title, say)
         elif future.changes_co2:
@@ -84,7 +84,7 @@ def _crop_line(future: Future, name: str, say: Language) -> str:
     return f"{line} {without}" if future.changes_co2 else line
 
 
-def gain_line(future: Future, name: str, title: str, goal: Goal, say: Language) -> str:
+def _gain_line(future: Future, name: str, title: str, goal: Goal, say: Language) -> str:
     """How a strategy stands against both baselines over the members of an ensemble."""
 
     def figures(baseline: str, with_co2: bool = True) -> dict[str, object]:
@@ -97,11 +97,11 @@ def gain_line(future: Future, name: str, title: str, goal: Goal, say: Language) 
     count = len(future.members)
     parts = [
         say(
-            "{name} beats practice in {wins} of the {count} members of {ensemble} (clearly in "
+            "Under {ensemble}, {name} beats practice in {wins} of the {count} members (clearly in "
             "{clear}), with a gain of {gain}."
             if goal.worst_share == 1
-            else "{name} beats practice in {wins} of the {count} members of {ensemble}, with a "
-            "gain of {gain}.",
+            else "Under {ensemble}, {name} beats practice in {wins} of the {count} members, with "
+            "a gain of {gain}.",
             name=title,
             count=count,
             ensemble=shown_name(future.name, say),
@@ -112,7 +112,7 @@ def gain_line(future: Future, name: str, title: str, goal: Goal, say: Language) 
     if future.changes_co2:
         held = figures("practice", with_co2=False)
         parts.append(say("Without the effect of CO₂: in {wins}, with {gain}.", **held))
-    if name != "fixed":
+    if future.gains(name, "fixed").any():
         parts.append(
             say("Against the best fixed plan: in {wins}, with {gain}.", **figures("fixed"))
         )
@@ -178,8 +178,8 @@ def crop_table(futures: Sequence[Future], name: str, title: str, say: Language) 
         if with_co2 or has_co2
     ]
     caption = say(
-        "{name}: {climate}, {soil}. A bad year has a margin below {threshold} €/ha, as one in ten "
-        "has today.",
+        "Figures of {name} ({climate}, {soil}). A bad year has a margin below {threshold} €/ha, "
+        "as one in ten has today.",
         name=title,
         threshold=say.number(first.todays(name, "margin_p10_eur_ha")),
         **described_cell(first.labels, say),

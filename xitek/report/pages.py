@@ -39,7 +39,7 @@ def exploration_page(exploration: Exploration) -> str:
         exploration_verdict(exploration),
         exploration_figures(exploration),
         baselines.sheets,
-        {"rules": say("The sheet")},
+        {"rules": say("the sheet")},
         learners=tables.comparison(first, ["rules", *learners], say) if learners else None,
         changes=change_tables(exploration.practice_changes, exploration.process, say),
         stages=tables.rule_rows(exploration.evidence, say),

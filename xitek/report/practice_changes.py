@@ -8,7 +8,7 @@ import pandas as pd
 
 import rules
 import weather
-from xitek.analyses.practice_changes import WHOLE_SHEET
+from xitek.analyses.practice_changes import WHOLE_SHEET, Change
 from xitek.language import Language
 from xitek.language.labels import shown_name
 from xitek.process import Floats
@@ -22,48 +22,52 @@ MOST_NAMED = 4
 
 
 @dataclass(frozen=True)
-class _Change:
+class _Outcome:
+    """What a change gives over the members of an ensemble."""
+
     decision: str
     text: str
     today_eur_ha: float
     gains_eur_ha: Floats
     pays_in: int
+    pays_without_co2_in: int
 
 
 def _ranked(
     table: pd.DataFrame, process: WheatProcess, say: Language
-) -> Iterator[tuple[str, list[_Change]]]:
+) -> Iterator[tuple[str, list[_Outcome]]]:
     """Each ensemble's name, with the changes from the surest to the worst."""
-    keys, table = ["decision", "change"], table.fillna({"change": ""})
+    keys = list(Change._fields)
     today = table[table["scenario"] == weather.CURRENT].set_index(keys)["gain_eur_ha"].to_dict()
-    for ensemble, rows in table.groupby("ensemble", sort=False):
+    for ensemble, rows in table[table["ensemble"] != ""].groupby("ensemble", sort=False):
         changes = [
-            _Change(
-                str(decision),
-                _described(str(decision), str(change), process.vocabulary, say),
-                today[decision, change],
+            _Outcome(
+                str(key[0]),
+                _described(Change._make(key), process.vocabulary, say),
+                today[key],
                 own["gain_eur_ha"].to_numpy(),
-                own["pays"].sum(),
+                int(own["pays"].sum()),
+                int(own["pays_without_co2"].sum()),
             )
-            for (decision, change), own in rows.groupby(keys, sort=False)
+            for key, own in rows.groupby(keys, sort=False)
         ]
         changes.sort(key=lambda each: (-each.pays_in, -np.median(each.gains_eur_ha)))
         yield shown_name(str(ensemble), say), changes
 
 
-def _described(name: str, change: str, vocabulary: rules.Vocabulary, say: Language) -> str:
+def _described(change: Change, vocabulary: rules.Vocabulary, say: Language) -> str:
+    name, shift, choice = change
     if name == WHOLE_SHEET:
         return say("following the rules learned for the ensemble")
-    decision = vocabulary[name]
-    if decision.labels:
-        return f"{name} = {change}"
-    if decision.kind is rules.Kind.DATE:
+    if choice:
+        return f"{name} = {choice}"
+    if vocabulary[name].kind is rules.Kind.DATE:
         return say(
-            "{name} {days:g} days later" if float(change) > 0 else "{name} {days:g} days earlier",
+            "{name} {days:g} days later" if shift > 0 else "{name} {days:g} days earlier",
             name=name,
-            days=abs(float(change)),
+            days=abs(shift),
         )
-    return f"{name} {say.number(float(change), None, signed=True)} {decision.unit}".rstrip()
+    return f"{name} {say.number(shift, None, signed=True)} {vocabulary[name].unit}".rstrip()
 
 
 def change_lines(table: pd.DataFrame | None, process: WheatProcess, say: Language) -> Iterator[str]:
@@ -73,38 +77,58 @@ def change_lines(table: pd.DataFrame | None, process: WheatProcess, say: Languag
         more = [say("{count} more", count=len(texts) - MOST_NAMED)] * (len(texts) > MOST_NAMED)
         return say("; ").join(texts[:MOST_NAMED] + more) or say("none", context="changes")
 
+    def with_figures(outcome: _Outcome) -> str:
+        count, held = len(outcome.gains_eur_ha), outcome.pays_without_co2_in
+        figures = f"{outcome.pays_in}/{count}"
+        if outcome.pays_in == count:
+            figures = over_members(outcome.gains_eur_ha, signed(say), say, "€/ha")
+        return say(
+            "{change}, {figures}"
+            if held == outcome.pays_in
+            else "{change}, {figures} but {held}/{count} without the effect of CO₂",
+            change=outcome.text,
+            figures=figures,
+            held=held,
+            count=count,
+        )
+
     for ensemble, ranked in () if table is None else _ranked(table, process, say):
-        changes, count = [c for c in ranked if c.decision != VARIETY], len(ranked[0].gains_eur_ha)
-        every = [
-            f"{each.text}, {over_members(each.gains_eur_ha, signed(say), say, '€/ha')}"
-            for each in changes
-            if each.pays_in == count
-        ]
-        some = [f"{c.text} ({c.pays_in}/{count})" for c in changes if 0 < c.pays_in < count]
+        every, some, none = [], [], []
+        for outcome in (each for each in ranked if each.decision != VARIETY):
+            if outcome.pays_in == len(outcome.gains_eur_ha):
+                every.append(with_figures(outcome))
+            elif outcome.pays_in or outcome.pays_without_co2_in:
+                some.append(with_figures(outcome))
+            else:
+                none.append(outcome.text)
         yield say(
             "Changes to the best rules for today's climate that clearly pay in every member of "
             "{ensemble}: {every}. In some: {some}. In no member: {none}.",
             ensemble=ensemble,
             every=listed(every),
             some=listed(some),
-            none=listed([each.text for each in changes if not each.pays_in]),
+            none=listed(none),
         )
 
 
 def change_tables(table: pd.DataFrame | None, process: WheatProcess, say: Language) -> list[Table]:
     labels = {d.variable.name: say(d.label) for stage in process.declared for d in stage.decisions}
 
-    def row(change: _Change) -> dict[str, str]:
+    def row(change: _Outcome) -> dict[str, str]:
         count = len(change.gains_eur_ha)
-        pays = {count: say("every member"), 0: say("no member")}
+        words = {count: say("every member"), 0: say("no member")}
+        pays, held = (
+            words.get(own, f"{own}/{count}") for own in (change.pays_in, change.pays_without_co2_in)
+        )
         text = change.text if change.decision in labels else capitalised(change.text)
         return {
             say("Change"): text,
             say("Decision"): labels.get(change.decision, ""),
-            say("Clearly pays in"): pays.get(change.pays_in, f"{change.pays_in}/{count}"),
+            say("Clearly pays in"): pays,
+            say("The same without CO₂"): held,
             say("Gain (€/ha)"): over_members(change.gains_eur_ha, signed(say), say),
             say("Today (€/ha)"): say.number(change.today_eur_ha, 1, signed=True),
         }
 
     ensembles = () if table is None else _ranked(table, process, say)
-    return [Table(name, [row(each) for each in changes], 3) for name, changes in ensembles]
+    return [Table(name, [row(each) for each in changes], 4) for name, changes in ensembles]

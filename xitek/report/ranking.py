@@ -1,5 +1,8 @@
 """How evaluated rule files rank, in plain words."""
 
+from collections.abc import Iterator, Sequence
+from functools import partial
+
 import numpy as np
 
 from xitek.estimate import Estimate
@@ -17,9 +20,9 @@ from xitek.report.verdict import (
     real_year_lines,
     suspect_lines,
 )
-from xitek.scoring.futures import futures_in, is_generated
+from xitek.scoring.futures import Future, futures_in, is_generated
 from xitek.scoring.playing import holds, play_one
-from xitek.scoring.statistics import Statistics, measured_limits
+from xitek.scoring.statistics import BASELINES, Statistics, measured_limits
 from xitek.wheat import WheatProcess
 from xitek.wheat.goal import Goal, Limit
 from xitek.wheat.sources import by_ensemble
@@ -44,6 +47,21 @@ def file_titles(evaluation: Evaluation) -> dict[str, str]:
     return {n: say("“{name}”", name=n) for n in _ranked(evaluation) if n in evaluation.sheets}
 
 
+def _other_leaders(
+    futures: Sequence[Future], ranked: Sequence[str], goal: Goal, say: Language
+) -> Iterator[str]:
+    """For each ensemble under which today's best strategy is no longer so, the one that is."""
+
+    def standing(future: Future, name: str) -> tuple[int, float]:
+        return future.within_limits(name, goal), float(np.median(future.gains(name, "practice")))
+
+    for future in (each for each in futures if each.is_ensemble):
+        if (leader := max(ranked, key=partial(standing, future))) != ranked[0]:
+            line = say("Under {ensemble}, “{name}” does better.")
+            name = shown_name(leader, say) if leader in BASELINES else leader
+            yield line.format(ensemble=shown_name(future.name, say), name=name)
+
+
 def evaluation_verdict(evaluation: Evaluation) -> list[str]:
     """The files ranked in the first cell, then how each holds up over the others."""
     say, goal = Language(evaluation.lang), evaluation.setting.problem.goal
@@ -58,7 +76,9 @@ def evaluation_verdict(evaluation: Evaluation) -> list[str]:
         else "No rule file beats the baseline {name} ({climate}, {soil}, {scenario})."
     )
     best = ranked[0] if ranked[0] in files else shown_name(ranked[0], say)
-    lines = [headline.format(name=best, **described_cell(first.cell.labels, say))]
+    headline = headline.format(name=best, **described_cell(first.cell.labels, say))
+    places = futures_in(evaluation.summary)
+    lines = [" ".join([headline, *_other_leaders(places[0], ranked, goal, say)])]
     if goal.worst_share < 1:
         lines.append(
             say(
@@ -92,7 +112,6 @@ def evaluation_verdict(evaluation: Evaluation) -> list[str]:
         few = Episodes(evaluation.setting.study.seed, Stream.TEST, 0, OBJECTIVE_SEASONS)
         played = play_one(WheatProcess(problem), first.cell.strategies[files[0]], few)
         lines += objective_lines(played, problem, say)
-    places = futures_in(evaluation.summary)
     lines += future_lines(places, file_titles(evaluation), goal, say)
     studied = by_ensemble(evaluation.setting.problem.scenarios)
     if any(future.is_ensemble and future.name not in studied for future in places[0]):

@@ -97,7 +97,7 @@ def exploration_verdict(exploration: Exploration) -> list[str]:
         figures = {"gain": say.number(gain.mean, 1, signed=True), "interval": say.doubt(gain)}
         line = say("Against the rival method {name}: {gain} €/ha ({interval}).")
         lines.append(line.format(name=shown_name(name, say), **figures))
-    lines += future_lines(futures_in(exploration.summary), {"rules": say("The sheet")}, goal, say)
+    lines += future_lines(futures_in(exploration.summary), {"rules": say("the sheet")}, goal, say)
     lines += change_lines(exploration.practice_changes, exploration.process, say)
     if doubts := described_assumptions(exploration.assumptions, say):
         line = say("The gain over practice depends most on {assumptions}.")

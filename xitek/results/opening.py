@@ -15,6 +15,7 @@ from xitek.runtime.progress import Logged, Progress, Silent
 from xitek.search.pipeline import extract_for_goal, no_worse_than, with_ranges
 from xitek.sheets.reading import read_rules
 from xitek.sheets.writing import Export, check_export
+from xitek.storage.cells import from_text
 from xitek.storage.folders import NAMED_BY_STUDY, STUDY
 from xitek.storage.manifest import Manifest, damaged, read_manifest
 from xitek.storage.tables import read_csv
@@ -71,7 +72,8 @@ class Results:
             return None
         if not path.is_file() or self.manifest.is_changed(self.folder, path.name):
             raise damaged(path)
-        return read_csv(path, dtype={"change": str})
+        names = dict.fromkeys(("choice", "scenario", "ensemble"), from_text)
+        return read_csv(path, converters=names, keep_default_na=False)
 
     def _has_every_row(self, summary: pd.DataFrame) -> bool:
         """Format 1 kept no digest. Each cell has a row for each strategy, the sheets among them."""
