@@ -28,15 +28,20 @@ _SITE_SDS = np.array([TERM_SDS["sites"][name] for name in TERMS])
 PRIOR_SDS = {
     "farm": (*_SITE_SDS * 0.2**0.5, 0.8, 40.0, 0.08, 0.25),
     "soil": (*_SITE_SDS * 0.2**0.5, 0.2, 6.0, 0.02, 0.1),
-    "year": (0.15, 0.15, 0.07, 0.5, 10.0, 0.05, 0.3),
+    "year": (0.15, 0.25, 0.07, 0.5, 10.0, 0.05, 0.3),
     "field": (*_SITE_SDS * 0.6**0.5, 0.25, 4.0, 0.015, 0.05),
 }
+# A soil that holds more water also grows more, by this slope among the built-in ones. Otherwise a
+# few dry years could be fitted by a shallow soil of unheard-of potential.
+_LINKS = np.eye(len(KINDS))
+_LINKS[KINDS.index("growth"), KINDS.index("available_water")] = 0.15
 # An adviser's soil is less sure than a trial's. One year does not yet earn that wider prior.
 WIDE_PRIOR = 1.6
 # Each prior counts for so many effects when the records widen or narrow it.
 PRIOR_WORTHS = (1.0, 3.0, 1.0)
+MOST_WIDENING = 2.0
 NOISE_WORTH = 12.0
-RESCALINGS = 8
+RESCALINGS = 5
 
 
 class Effects:
@@ -68,11 +73,11 @@ class Effects:
         of_fields = self._owners[np.unique(self.field, return_index=True)[1]]
         lasting = of_fields[:, [level != "year" for level in PRIOR_SDS]]
         sums = self._spread(lasting, np.ones((len(lasting), 1)), int(firsts[-1]))
-        self.sums = sparse.csr_array(sparse.kron(sums, sparse.eye_array(len(KINDS))))
+        self.sums = sparse.csr_array(sparse.kron(sums, _LINKS))
 
     def design(self, slopes: Floats, swings: Floats) -> sparse.csr_array:
         """What each effect adds to each reading, from its slopes [readings, terms] and swing."""
-        values = np.column_stack([slopes, self._biases, -swings])
+        values = np.column_stack([slopes, self._biases, -swings]) @ _LINKS
         return self._spread(self._owners, values, len(self.prior_sds))
 
     def terms(self, effects: Floats) -> Floats:
@@ -170,9 +175,10 @@ def rescaled(first: Posterior, families: tuple[NDArray[np.intp], ...]) -> Poster
         squares, settled = (
             np.bincount(family + 1, each) for each in (factor * posterior.z**2, shares)
         )
-        factor[:] = np.where(family < 0, 1, ((worth + squares) / (worth + settled))[family + 1])
+        ratios = np.minimum((worth + squares) / (worth + settled), MOST_WIDENING**2)
+        factor[:] = np.where(family < 0, 1, ratios[family + 1])
         free = len(residuals) - shares.sum()
         noise = np.sqrt((NOISE_WORTH + residuals @ residuals) / (NOISE_WORTH + free))
-        sds = first.sds * np.sqrt(factors.prod(axis=0))
+        sds = first.sds * np.minimum(np.sqrt(factors.prod(axis=0)), MOST_WIDENING)
         posterior = Posterior(first.design, first.targets, first.shared, sds, noise)
     return posterior

@@ -35,6 +35,9 @@ SLOPE_STEPS = np.array([choices.TERM_SDS["sites"][name] for name in TERMS]) / 2
 # the model's, even if every year has it.
 ABSURD_SDS, ABSURD_YIELD_SHARE = 3.5, 0.17
 MOST_GATINGS = 6
+# The posterior takes the model as linear and its variances as known. On made-up farms, its standard
+# deviations need this factor to hold the truth as often as they claim.
+UNDERSTATED = 1.25
 
 
 class FarmFit:
@@ -72,28 +75,34 @@ class FarmFit:
         # The mean of a few years is itself a poor guide to what is usual.
         unfounded = np.clip(UNFOUNDED_SHARE + means[:, KINDS.index(UNFOUNDED)], 0, 1)
         unfounded *= np.maximum(years - 1, 0) / np.maximum(years - 0.5, 1)
-        usual_q_ha = self._usual_yields(self._by_season(posterior.effects), rows)
-        bias_q_ha = self._unexplained_q_ha(posterior.effects, rows & self.used & self._is_yield)
+        terms = self._by_season(posterior.effects)
+        usual_q_ha, biases = (
+            self._usual_yields(terms, rows),
+            self._farm_biases(terms, rows & self.used),
+        )
         return {
             name: FieldTerms(
                 mean=np.clip(means[rank, own], -TERM_LIMITS, TERM_LIMITS).round(4).tolist(),
-                covariance=covariances[rank, own, own].round(6).tolist(),
-                yield_bias_q_ha=round(bias_q_ha, 1),
-                protein_bias_pct=means[rank, KINDS.index(PROTEIN)].round(2),
+                covariance=(UNDERSTATED**2 * covariances[rank, own, own]).round(6).tolist(),
+                yield_bias_q_ha=round(biases[YIELD], 1),
+                protein_bias_pct=round(biases[PROTEIN] + means[rank, KINDS.index(PROTEIN)], 2),
                 usual_yields_q_ha=usual_q_ha[rank].round(1).tolist(),
                 unfounded_share=unfounded[rank].round(2),
             )
             for rank, name in enumerate(self.fields)
         }
 
-    def _unexplained_q_ha(self, effects: Floats, rows: Rows) -> float:
-        """What the priors keep the terms from explaining of the farm's level of yield.
+    def _farm_biases(self, terms: Floats, rows: Rows) -> dict[str, float]:
+        """What to add to all yields and proteins as an outlook gives them, from their soil tests.
 
-        It is no ground for a dose, but a prediction without it would lose to the farm's own mean.
+        The priors keep the terms from explaining the whole level of yield. The rest is no ground
+        for a dose, but a prediction without it would lose to the farm's own mean.
         """
-        simulated = self._simulated(self._by_season(effects)) + self._skew
-        by_year = pd.Series(self._observed - simulated)[rows].groupby(self.readings["year"]).mean()
-        return float(by_year.mean() * (1 - 1 / len(by_year))) if len(by_year) else 0.0
+        free, tested = self._simulated(terms), self._simulated(terms, self.used)
+        table = self.readings.assign(left=self._observed - self._skew - free, shift=free - tested)
+        table["left"] *= self._is_yield * (1 - 1 / table["year"][rows].nunique())
+        by_year = table[rows].groupby(["variable", "year"])[["left", "shift"]].mean()
+        return {YIELD: 0.0, PROTEIN: 0.0} | by_year.sum(axis=1).groupby("variable").mean().to_dict()
 
     def _usual_yields(self, terms: Floats, rows: Rows) -> Floats:
         """[fields, doses]: the model's mean over the seasons of these rows, or else 0."""
@@ -108,11 +117,11 @@ class FarmFit:
         terms[self._season] = self.effects.terms(effects)[self.effects.field]
         return terms
 
-    def _simulated(self, terms: Floats) -> Floats:
-        return self.past.run(with_terms(self._planned, terms))[1][:, 0]
+    def _simulated(self, terms: Floats, believed: Rows | bool = False) -> Floats:
+        return self.past.run(with_terms(self._planned, terms), believed)[1][:, 0]
 
-    def _slopes(self, effects: Floats) -> Floats:
-        terms = np.clip(self._by_season(effects), -TERM_LIMITS, TERM_LIMITS)
+    def _slopes(self, terms: Floats) -> Floats:
+        terms = np.clip(terms, -TERM_LIMITS, TERM_LIMITS)
         spans = [
             self._simulated(terms + s) - self._simulated(terms - s) for s in np.diag(SLOPE_STEPS)
         ]
@@ -123,7 +132,9 @@ class FarmFit:
         terms = self._by_season(self._effects)
         copies = with_terms(self.past.planned(copies=COPIES).crop, terms.repeat(COPIES, axis=0))
         crop, values = self.past.run(copies)
-        self._means, self._term_slopes = values.mean(axis=1), self._slopes(self._effects)
+        # Slopes grow with the supply. At each field's own, the richest would lift the whole farm.
+        alike = np.where(np.equal(TERMS, "nitrogen_supply"), terms.mean(axis=0), terms)
+        self._means, self._term_slopes = values.mean(axis=1), self._slopes(alike)
         self._skew = self._means - self._simulated(terms)  # mishaps cost more than luck brings
         self._luck = (values - self._means[:, None]) * np.sqrt(OWN_LUCK_SHARE / COPIES)
         curves = self._usual_yields(terms, self.used)[self.effects.field]
@@ -178,7 +189,7 @@ class FarmFit:
             )
 
         def slopes(z: Floats) -> sparse.csr_array:
-            lasting = self.effects.design(self._slopes(near.sds * z), self._swings)
+            lasting = self.effects.design(self._slopes(self._by_season(near.sds * z)), self._swings)
             is_lasting = self.effects.is_lasting
             both = lasting.multiply(near.sds * is_lasting) + design.multiply(near.sds * ~is_lasting)
             return sparse.csr_array(weights @ both)

@@ -213,6 +213,10 @@ def _verdict(errors: pd.DataFrame, fields: int, refused: Sequence[str]) -> Itera
             else "With each year left out in turn, the error on protein is {without:.2f} points "
             "without learning and {learned:.2f} with it."
         ).format(without=row.rmse_without, learned=row.rmse_with)
+    if len(refused) < fields and guard.error_ratio(errors[errors["variable"] == PROTEIN]) > 1:
+        yield Note(
+            "On the fields where it is applied, the gain on yield outweighs the loss on protein."
+        )
     if refused and len(refused) == fields:
         yield Note("Learning predicts these harvests no better, so nothing is applied.")
     elif refused:
