@@ -156,6 +156,22 @@ def test_every_day_of_a_360_day_calendar_is_kept_in_order_within_its_year(read, 
     assert "360 days" in record.notes[0]
 
 
+def test_exports_put_end_to_end_each_keep_their_own_columns(tmp_path, pair):
+    past = drias(tmp_path / "a.txt", pair[0][:40], pathway="periode de reference").read_text()
+    swapped = pair[1][:40].rename(columns={"tmin": "tmax", "tmax": "tmin"})
+    future = drias(tmp_path / "b.txt", swapped).read_text()
+    future = future.replace("tasminAdjust tasmaxAdjust", "tasmaxAdjust tasminAdjust")
+    (tmp_path / "both.txt").write_text(past + future)
+    record = weather.read_weather(tmp_path / "both.txt")
+    np.testing.assert_allclose(record.days.tmin, [*pair[0].tmin[:40], *pair[1].tmin[:40]])
+    assert record.projection == Projection("HadGEM2-ES_CCLM4-8-17", "rcp85")
+
+
+def test_drias_s_indicators_are_refused_with_what_to_order(read):
+    with pytest.raises(WeatherError, match="Order the corrected daily data"):
+        read("# DRIAS\n# Point;Latitude;Longitude;Contexte;Période;NORTAV\n1;45;1;RCP8.5;H1;13\n")
+
+
 def test_cells_in_degrees_are_listed_and_chosen(tmp_path, days):
     file = drias(tmp_path / "w.txt", days[:40], cells=("45.17 -1.07", "45.17 1.07"))
     with pytest.raises(WeatherError, match=r"(?s)2 stations.*45\.17_-1\.07"):

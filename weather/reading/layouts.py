@@ -12,7 +12,8 @@ from itertools import islice, pairwise
 from pathlib import Path
 
 from weather.errors import WeatherError
-from weather.reading.headers import Declared, is_header
+from weather.reading.drias import drias_tables
+from weather.reading.headers import Declared
 from weather.reading.naming import named_tables
 from weather.tables import (
     Row,
@@ -22,7 +23,6 @@ from weather.tables import (
     is_number,
     is_workbook,
     numbered_lines,
-    plain,
     read_text,
 )
 from weather.tables.dates import full_year
@@ -101,36 +101,6 @@ def _dssat(text: str, source: str, head: list[str]) -> Table | None:
     return Table(source, ["date", *units], rows(), site)
 
 
-def _drias(text: str, source: str, head: list[str]) -> Table | None:
-    comments = "\n".join(plain(line.lstrip("# ")) for line in head if line.startswith("#"))
-    if "drias" in comments and re.search(r"contexte ?; ?periode", comments):
-        raise WeatherError(
-            "{source} holds DRIAS's indicators by horizon, not daily weather. Order the corrected "
-            "daily data: minimum and maximum temperature, and total precipitation."
-        ).format(source=source)
-    order = re.search(r"format de la ligne.*\n+(.+)", comments)
-    if "drias" not in comments or not order:
-        return None
-    names = dict(re.findall(r"mnemonique ?(\d*) ?: (\w+)", comments))
-    units = {
-        names.get(index, ""): unit for index, unit in re.findall(r"unite ?(\d*) ?: (.+)", comments)
-    }
-    units |= dict(re.findall(r"(\w+) ?: .*\[(.+)\]", comments))
-    units |= {
-        names.get(index, ""): unit
-        for index, unit in re.findall(r"unite restituee ?(\d*) ?: (.+)", comments)
-    }
-    header = [f"{name} ({units.get(name, '')})" for name in re.findall(r"\w+", order[1])]
-    rows = (
-        (number, re.split(r"\s*;\s*" if ";" in line else r"\s*,\s*|\s+", line.strip(" \t;")))
-        for number, line in _filled_lines(text, source)
-        if not line.startswith("#") and "date" not in line.lower()
-    )
-    kept = ("latitude", "modele", "scenario")
-    above = [[line] for line in comments.splitlines() if line.startswith(kept)]
-    return Table(source, header, rows, above, " ") if is_header(header) else None
-
-
 def _spellings(day: date) -> set[str]:
     months, days = {f"{day.month}", f"{day.month:02}"}, {f"{day.day}", f"{day.day:02}"}
     return {f"{day.year}{mm}{dd}" for mm in months for dd in days}
@@ -176,9 +146,11 @@ def weather_tables(path: Path, declared: Declared) -> list[Table]:
         return named_tables(partial(find_tables, path), source, declared)
     text = read_text(path)
     head = [line.rstrip() for _, line in islice(numbered_lines(text, source), HEAD_LINES)]
-    for layout in (_stics, _cabo, _dssat, _drias):
+    for layout in (_stics, _cabo, _dssat):
         if table := layout(text, source, head):
             return [table]
+    if exports := drias_tables(text, source, head):
+        return exports
     if "FICHE CLIMATOLOGIQUE" in "".join(head[:5]):
         raise WeatherError(
             "{file} is a sheet of monthly normals, not a daily record. Fit a climate on it alone, "
