@@ -28,14 +28,15 @@ def _header(comments: str, order: str) -> list[str]:
     return [f"{name} ({units.get(name, '')})" for name in re.findall(r"\w+", order)]
 
 
+def _cells(line: str) -> list[str]:
+    return line.strip(" \t;\n").split(";" if ";" in line else "," if "," in line else None)
+
+
 def _table(text: str, source: str, comments: str, order: str, lines_above: int) -> Table:
     rows = (
-        (
-            lines_above + n,
-            re.split(r"\s*;\s*" if ";" in line else r"\s*,\s*|\s+", line.strip(" \t;\n")),
-        )
-        for n, line in numbered_lines(text, source)
-        if line.strip() and "#" not in line and "date" not in line.lower()
+        (lines_above + number, _cells(line))
+        for number, line in numbered_lines(text, source)
+        if line.lstrip(" \t\ufeff")[:1] not in "#\n" and "date" not in line.lower()
     )
     above = [[line] for line in comments.splitlines() if line.startswith(_OF_THE_SERIES)]
     return Table(source, _header(comments, order), rows, above, " ")

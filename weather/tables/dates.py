@@ -49,7 +49,8 @@ def full_year(digits: str) -> int:
 
 
 def _from_iso(cell: str) -> date:
-    if len(cell) != len("2024-03-25"):
+    """2024-03-25, or 20240325, which no other order can read: 0325 is no year."""
+    if len(cell) != (len("20240325") if cell.isdecimal() else len("2024-03-25")):
         raise ValueError(cell)
     return date.fromisoformat(cell)
 
