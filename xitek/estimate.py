@@ -61,10 +61,10 @@ class Estimate:
         """Half the width of the 95 % interval."""
         return STANDARD_ERRORS_95 * self.se
 
-    def exceeds(self, price: float) -> bool:
+    def exceeds(self, price: float, standard_errors: float = STANDARD_ERRORS_95) -> bool:
         """Significantly above zero, above zero in most variants, and above `price`."""
         in_most = 2 * self.positive > len(self.by_variant) or not self.by_variant
-        return self.mean > max(self.margin, price) and in_most
+        return self.mean > max(standard_errors * self.se, price) and in_most
 
     def _quantile(self, share: float) -> float:
         """By Weibull's ranks, so that one more variant would fall below it with that chance."""

@@ -166,9 +166,10 @@ class SheetEvaluator:
                 break
             gains = np.hstack([gains, self.gains_of(running, batches)])
             found |= dict(zip(running, map(self.estimate, gains), strict=True))
-            # More seasons reduce the error of sampling, and not the doubt on the model.
+            # On few seasons, noise also passes for doubt on the model, and would hide a real loss.
             is_unsure = [
-                abs(gain.mean - prices[rival]) <= SURE_STANDARD_ERRORS * gain.se
+                abs(gain.mean - prices[rival])
+                <= max(SURE_STANDARD_ERRORS * gain.se, found[rival].margin)
                 for rival, gain in zip(running, map(Estimate.of, gains), strict=True)
             ]
             running, gains = list(compress(running, is_unsure)), gains[np.flatnonzero(is_unsure)]

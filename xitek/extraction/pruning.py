@@ -11,8 +11,14 @@ import rules
 from rules import Action, Condition, Kind, Operator, Rule, RuleSheet, Term
 from rules.execution import holds
 from rules.monotony import shapes_of
+from xitek.estimate import STANDARD_ERRORS_95
 from xitek.extraction.evaluator import SheetEvaluator, seasons_for
-from xitek.extraction.responses import CLIFF_PRICE_EUR_HA, LEAST_PRICE_EUR_HA, PRICE_EUR_HA
+from xitek.extraction.responses import (
+    CLIFF_PRICE_EUR_HA,
+    LEAST_PRICE_EUR_HA,
+    PRICE_EUR_HA,
+    SHORTFALL_PRICE_EUR_HA,
+)
 from xitek.process import Process, Stream, Values
 
 LEAST_EFFORT = 0.25  # on fewer seasons, noise passes for a gain too often
@@ -28,11 +34,13 @@ def _cliffs_eur_ha(sheet: RuleSheet) -> float:
     return CLIFF_PRICE_EUR_HA * sum(shape.cliff_steps for shape in shapes_of(sheet))
 
 
-def choose(validation: SheetEvaluator, sheets: Sequence[RuleSheet]) -> RuleSheet:
+def choose(
+    validation: SheetEvaluator,
+    sheets: Sequence[RuleSheet],
+    price_eur_ha: float = LEAST_PRICE_EUR_HA,
+) -> RuleSheet:
     """The sheet that earns most, net of the price of its length and of its cliffs."""
-    return validation.ranked(sheets, lambda s: LEAST_PRICE_EUR_HA * _length(s) + _cliffs_eur_ha(s))[
-        0
-    ]
+    return validation.ranked(sheets, lambda s: price_eur_ha * _length(s) + _cliffs_eur_ha(s))[0]
 
 
 def keeps_direction(rival: RuleSheet, held: RuleSheet) -> bool:
@@ -62,14 +70,16 @@ def prune_sheet(
 
     What earns next to nothing, nothing significant, or nothing in half the model's variants, always
     goes. What earns less than its price goes too, until those losses add up to `allowance_eur_ha`.
+    A sheet with no allowance has fallen short, so one standard error is significant enough.
     """
     seasons = seasons_for(seed, Stream.VALIDATION, max(effort, LEAST_EFFORT))
     validation = SheetEvaluator(process, seasons, rules.without_ranges(sheet))
+    may_lose = allowance_eur_ha > 0
     cuts: dict[int, list[_Cut]] = {}
     stale: set[int] = set()  # what one stage drops changes what the others' rules earn
     while True:
         for stage in set(validation.due_stages()) - cuts.keys():
-            cuts[stage] = list(_cuts(validation, stage, allowance_eur_ha > 0))
+            cuts[stage] = list(_cuts(validation, stage, may_lose))
         affordable = [
             cut
             for stage in sorted(cuts)
@@ -99,13 +109,17 @@ def _cuts(validation: SheetEvaluator, stage: int, may_lose: bool) -> Iterator[_C
         for rival in rivals
         if keeps_direction(rival, sheet)
     }
-    price = PRICE_EUR_HA if may_lose else LEAST_PRICE_EUR_HA
+    price, least, errors = (
+        (PRICE_EUR_HA, LEAST_PRICE_EUR_HA, STANDARD_ERRORS_95)
+        if may_lose
+        else (SHORTFALL_PRICE_EUR_HA, SHORTFALL_PRICE_EUR_HA, 1)
+    )
     bearable = {rival: -saved * price for rival, saved in savings.items() if saved > 0}
     for rival, gain in validation.gains_against(bearable).items():
         steeper_eur_ha = _cliffs_eur_ha(rival) - _cliffs_eur_ha(sheet)
         saved, loss = savings[rival], steeper_eur_ha - gain
-        if not loss.exceeds(saved * price):
-            yield _Cut(rival, stage, saved, loss.mean, loss.exceeds(saved * LEAST_PRICE_EUR_HA))
+        if not loss.exceeds(saved * price, errors):
+            yield _Cut(rival, stage, saved, loss.mean, loss.exceeds(saved * least, errors))
 
 
 def plainly_worded(evaluator: SheetEvaluator) -> RuleSheet:

@@ -13,7 +13,8 @@ from xitek.process import BATCH, Floats, Values
 
 # What a condition or a term must earn to be worth reading, as a mean over all seasons.
 PRICE_EUR_HA = 0.3
-LEAST_PRICE_EUR_HA = 0.06  # while the sheet still earns much less than what was learned
+LEAST_PRICE_EUR_HA = 0.06  # below which it is never kept for the sake of a few cents
+SHORTFALL_PRICE_EUR_HA = 0.03  # while the sheet still earns much less than what was learned
 CLIFF_PRICE_EUR_HA = 0.3  # for each step by which a dose jumps more than gently at a threshold
 MAX_LEVELS = 21
 NEIGHBOURS = 2  # levels tried on either side of those in use, except for amounts

@@ -22,6 +22,7 @@ from xitek.extraction.pruning import choose, prune_sheet
 from xitek.extraction.responses import (
     LEAST_PRICE_EUR_HA,
     PRICE_EUR_HA,
+    SHORTFALL_PRICE_EUR_HA,
     learned_cases,
     simulated_cases,
 )
@@ -68,15 +69,16 @@ class _Search:
         self, sheet: RuleSheet, stages: Sequence[int], others: Sequence[RuleSheet] = ()
     ) -> RuleSheet:
         """Grow each stage again, from the last. The rules that `others` have there compete too."""
+        price = min(self.price_eur_ha, LEAST_PRICE_EUR_HA)
         for stage in reversed(stages):
             self.training.adopt(sheet)
             self.validation.adopt(sheet)
             rivals = [*self._regrown(stage), *(s.stages[stage] for s in (sheet, *others))]
             fitting = (rival for rival in rivals if self._is_fit(rival, stage))
-            sheet = choose(self.validation, [sheet.with_stage(stage, rival) for rival in fitting])
+            sheet = choose(self.validation, [sheet.with_stage(stage, r) for r in fitting], price)
             self.training.adopt(sheet)
             if climb(self.training, stage):
-                sheet = choose(self.validation, [sheet, self.training.sheet])
+                sheet = choose(self.validation, [sheet, self.training.sheet], price)
         return sheet
 
     def _is_fit(self, rules: tuple[Rule, ...], stage: int) -> bool:
@@ -158,7 +160,7 @@ def extract_sheet(
         sheet = final.sweep(sheet, stages, [*sketches, start])
     report(0.7)
     if effort >= SKETCH_SHARE and slack(sheet) < 0:
-        sheet = search(1, 1, LEAST_PRICE_EUR_HA / 2).sweep(sheet, amounts)
+        sheet = search(1, 1, SHORTFALL_PRICE_EUR_HA).sweep(sheet, amounts)
         effort *= 2  # so that small gains can be told from noise
     sheet = prune_sheet(process, sheet, seed, effort, max(slack(sheet), 0))
     report(1.0)

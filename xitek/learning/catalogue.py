@@ -40,6 +40,7 @@ class Learner:
 
 
 _PUBLISHED = TemporalSettings(
+    episodes=300_000,
     joint=True,
     memory=False,
     common_random_numbers=False,

@@ -66,8 +66,9 @@ class TileSettings(ValueSettings):
 class TemporalSettings(TileSettings):
     """Q-, R- and RH-learning."""
 
-    episodes: Budget = 300_000
-    tile_width: PositiveShare = 0.6
+    episodes: Budget = 400_000
+    tile_width: PositiveShare = 0.45
+    reach: PositiveShare = 0.13
     branches: Annotated[int, Field(ge=1, le=64)] = 2
     tilings: Annotated[int, Field(ge=1, le=32)] = 16
     """Shifted copies of each partition. With one, the CMAC is a plain table."""
@@ -82,7 +83,7 @@ class TemporalSettings(TileSettings):
     """α at first. It falls to 0 as the square of the budget left."""
     rho_learning_rate: PositiveShare = 0.2
     """β at first, applied to the mean error of a batch. It falls like α."""
-    warm_up: Share = 0.2
+    warm_up: Share = 0.05
     """Share of the budget during which the starting policy stands in for the greedy one."""
     batch: Annotated[int, Field(ge=1, le=1024)] = 1024
     """Episodes simulated together, between two refreshes of the greedy policy."""
