@@ -46,7 +46,8 @@ def test_the_folder_holds_the_public_files_and_columns(explored):
     columns = list(seasons.loc[:, "score_eur_ha":"crop_failed"])
     assert len(columns) >= 10
     means = seasons.groupby(["scenario", "strategy"], sort=False)[columns].mean()
-    assert means.to_numpy() == pytest.approx(summary[columns].to_numpy(), abs=1e-3)
+    sheets = summary[summary.strategy.isin(["practice", "fixed", "rules"])]
+    assert means.to_numpy() == pytest.approx(sheets[columns].to_numpy(), abs=1e-3)
     scores = seasons.query("scenario == 'current'").pivot(
         index="season", columns="strategy", values="score_eur_ha"
     )

@@ -34,7 +34,7 @@ def scored(study, text, seed=1):
     setting, tables = resolve(study), []
     sheet = rules.parse_rules(text, xitek.WheatProcess(setting.problem).vocabulary)
     cell = cells_of(setting, [])[-1]
-    cell = Cell(cell.problem, {"fixed": xitek.RulePolicy(sheet)}, is_listed=True)
+    cell = Cell(cell.problem, {"fixed": xitek.RulePolicy(sheet)}, listed=("fixed",))
     grid = score_cells(
         [cell], Episodes(seed, Stream.TEST, 0, 200), Workers(), Silent(), tables.append
     )

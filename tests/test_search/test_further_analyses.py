@@ -4,7 +4,7 @@ import pytest
 import rules
 import xitek
 from xitek.learning import Diverged
-from xitek.search import pipeline
+from xitek.search import policies
 from xitek.search.baselines import set_baselines
 
 SMALL = {"effort": 0.05, "seasons": 2000, "learners": ["rollout"], "jobs": 1}
@@ -54,7 +54,7 @@ def test_a_thorough_and_robust_exploration(tmp_path):
 def test_the_run_goes_on_past_a_diverged_learner_and_says_first_when_learning_loses(
     monkeypatch, tmp_path
 ):
-    learn_together = pipeline.learn_together
+    learn_together = policies.learn_together
 
     def diverging(names, *arguments):
         if "q" in names:
@@ -64,7 +64,7 @@ def test_the_run_goes_on_past_a_diverged_learner_and_says_first_when_learning_lo
     def starved(process, solution, seed, effort):
         return rules.set_decision(solution.strategy.sheet, "qt_N2", 0)
 
-    monkeypatch.setattr(pipeline, "learn_together", diverging)
+    monkeypatch.setattr(policies, "learn_together", diverging)
     monkeypatch.setattr("xitek.api.exploring.with_ranges", starved)
     practice = tmp_path / "today.txt"
     baselines = set_baselines(xitek.WheatProcess(xitek.load_study().problem()), 1, 0.02)

@@ -13,7 +13,7 @@ from xitek.runtime.parallel import Workers
 from xitek.runtime.progress import Progress, counted
 from xitek.scoring.playing import goal_gain, meets_limits, play_all, validation_seasons
 from xitek.search.constraints import Judge
-from xitek.search.pipeline import polish_for_goal, refined
+from xitek.search.refining import polish_for_goal, refined
 from xitek.wheat import WheatProcess
 from xitek.wheat.problem import Scenarios
 from xitek.wheat.sources import by_ensemble

@@ -17,7 +17,7 @@ from xitek.process import Episodes, Floats, Policy, Stream
 from xitek.runtime.parallel import Workers
 from xitek.runtime.progress import Progress, counted
 from xitek.scoring.playing import rewards_eur_ha, validation_seasons
-from xitek.search.pipeline import learn_one
+from xitek.search.policies import learn_one
 from xitek.study.sections import Search
 from xitek.wheat import WheatProcess
 from xitek.wheat.levers.scouting import Scouting

@@ -2,14 +2,16 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
+from functools import partial
 
 import rules
 from xitek.estimate import Estimate
+from xitek.extraction import polish_sheet
 from xitek.extraction.rule_policy import RulePolicy
 from xitek.process import Episodes
 from xitek.scoring.playing import goal_gain, play_one, validation_seasons
+from xitek.search.baselines import REFINING_EFFORT
 from xitek.search.constraints import Judge
-from xitek.search.pipeline import refined
 from xitek.wheat import WheatProcess
 
 # Of the cost, the most that tuning again may gain under the regulation itself.
@@ -43,8 +45,9 @@ def regulation_cost(
     free = process.with_problem(replace(problem, levers=levers), process.lagrangian)
     validation = validation_seasons(seasons.seed, effort)
     lawful, unlawful = Judge(process, validation), Judge(free, validation)
-    again = max(sheet, refined(process, sheet, seasons.seed, effort), key=lawful.merit)
-    freed = refined(free, _uncapped(again, free.vocabulary), seasons.seed, effort)
+    tuned = partial(polish_sheet, seed=seasons.seed, effort=effort * REFINING_EFFORT)
+    again = max(sheet, tuned(process, sheet), key=lawful.merit)
+    freed = tuned(free, _uncapped(again, free.vocabulary))
     if not unlawful.merit(freed).meets_limits:
         return None
     first, before = (lawful.merit(each).value_eur_ha for each in (sheet, again))

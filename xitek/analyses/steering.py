@@ -13,7 +13,7 @@ from xitek.analyses.behaviour import Behaviour
 from xitek.extraction.rule_policy import RulePolicy
 from xitek.process import Episodes, Stage, Transition, Values
 from xitek.scoring.playing import play_one
-from xitek.search.pipeline import refined
+from xitek.search.refining import refined
 from xitek.wheat import Season, WheatProcess
 from xitek.wheat.goal import Limit
 

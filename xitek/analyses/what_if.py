@@ -4,7 +4,6 @@ import math
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
-from typing import TypeVar
 
 import pandas as pd
 
@@ -16,49 +15,42 @@ from xitek.language import Note
 from xitek.process import Episodes, Stream
 from xitek.runtime.parallel import Workers
 from xitek.runtime.progress import Progress, counted
-from xitek.scoring.playing import goal_gain, play_all, validation_seasons
+from xitek.scoring.playing import goal_gain, play_for_goal, validation_seasons
 from xitek.search.constraints import Judge
 from xitek.search.pipeline import design_afresh
 from xitek.study.resolving import scenario_name
 from xitek.study.sections import Search
 from xitek.wheat import WheatProblem, WheatProcess
 
-Result = TypeVar("Result")
-
 
 @dataclass(frozen=True)
 class WhatIf:
-    """`search` names one learner: the one from which `sheet` came."""
+    """`search` names one learner: the one from which the study's own sheet comes."""
 
     process: WheatProcess
-    sheet: rules.RuleSheet
     search: Search
     seed: int
     workers: Workers
     progress: Progress
 
-    @property
-    def _test_seasons(self) -> Episodes:
-        return Episodes(self.seed, Stream.TEST, 0, self.search.test_seasons)
-
-    def limit_costs(self) -> list[Estimate | None]:
-        """For each limit, what lifting it would gain on the goal.
+    def started_limit_costs(self) -> Callable[[rules.RuleSheet], list[Estimate | None]]:
+        """A function of the sheet: for each limit, what lifting it would gain on the goal.
 
         None if another limit is out of reach: the search then weighs a shortfall, not euros.
+        Workers learn without each limit while the sheet is still being sought.
         """
         problem = self.process.problem
         limits = problem.goal.limits
         others = (limits[:rank] + limits[rank + 1 :] for rank in range(len(limits)))
         goals = (problem.goal.model_copy(update={"limits": kept}) for kept in others)
-        return self._gains_of_learning_for(
-            [replace(problem, goal=goal) for goal in goals], Note("Costing the limits")
-        )
+        freer = [replace(problem, goal=goal) for goal in goals]
+        return self._started_gains(freer, Note("Costing the limits"))
 
-    def scenario_gains(self) -> pd.DataFrame:
+    def scenario_gains(self, sheet: rules.RuleSheet) -> pd.DataFrame:
         """What rules learned for each scenario alone would gain there over the robust ones."""
         problem = self.process.problem
         alone = [replace(problem, scenarios=(scenario,)) for scenario in problem.scenarios]
-        gains = self._gains_of_learning_for(alone, Note("Learning for each scenario"))
+        gains = self._started_gains(alone, Note("Learning for each scenario"))(sheet)
         known = [gain or Estimate(math.nan, math.nan) for gain in gains]
         names = map(scenario_name, problem.scenarios)
         rows = [(name, gain.mean, gain.se) for name, gain in zip(names, known, strict=True)]
@@ -69,31 +61,39 @@ class WhatIf:
             partial(design_afresh, self.process.problem, self.search, self.seed + shift)
             for shift in range(1, OTHER_SEEDS + 1)
         ]
-        return self._run(tasks, Note("Learning from other seeds"))
-
-    def _gains_of_learning_for(
-        self, problems: Sequence[WheatProblem], step: str
-    ) -> list[Estimate | None]:
-        tasks = [
-            partial(_gain_of_learning_for, problem, self.sheet, self.search, self._test_seasons)
-            for problem in problems
-        ]
-        return self._run(tasks, step)
-
-    def _run(self, tasks: Sequence[Callable[[], Result]], step: str) -> list[Result]:
-        if not tasks:
-            return []
+        step = Note("Learning from other seeds")
         return list(counted(self.workers.run(tasks), len(tasks), step, self.progress))
 
+    def _started_gains(
+        self, problems: Sequence[WheatProblem], step: str
+    ) -> Callable[[rules.RuleSheet], list[Estimate | None]]:
+        designs = [
+            self.workers.start(partial(design_afresh, problem, self.search, self.seed))
+            for problem in problems
+        ]
+        seasons = Episodes(self.seed, Stream.TEST, 0, self.search.test_seasons)
 
-def _gain_of_learning_for(
-    problem: WheatProblem, sheet: rules.RuleSheet, search: Search, seasons: Episodes
+        def gains_over(sheet: rules.RuleSheet) -> list[Estimate | None]:
+            gains = (
+                _gain_over(sheet, designed(), problem, seasons, self.search.effort)
+                for problem, designed in zip(problems, designs, strict=True)
+            )
+            return list(counted(gains, len(problems), step, self.progress)) if problems else []
+
+        return gains_over
+
+
+def _gain_over(
+    sheet: rules.RuleSheet,
+    designed: rules.RuleSheet,
+    problem: WheatProblem,
+    seasons: Episodes,
+    effort: float,
 ) -> Estimate | None:
     """The sheet in hand stays a candidate, so a search that ends worse gains nothing."""
-    judge = Judge(WheatProcess(problem), validation_seasons(seasons.seed, search.effort))
-    both = sheet, design_afresh(problem, search, seasons.seed)
-    if not all(judge.merit(each).meets_limits for each in both):
+    judge = Judge(WheatProcess(problem), validation_seasons(seasons.seed, effort))
+    if not all(judge.merit(each).meets_limits for each in (sheet, designed)):
         return None
-    policies = {"best": RulePolicy(max(both, key=judge.merit)), "own": RulePolicy(sheet)}
-    best, own = play_all(judge.process, policies, seasons).values()
+    policies = [RulePolicy(max(sheet, designed, key=judge.merit)), RulePolicy(sheet)]
+    best, own = play_for_goal(judge.process, policies, seasons)
     return goal_gain(best, own, problem.goal)

@@ -143,7 +143,7 @@ def evaluate(
         with open_workers(jobs, dask, follower.repeat, score_cells.__module__, is_short) as workers:
             found = _baselines(settings, known, workers, follower, checkpoint)
             ready = [
-                replace(cell, is_listed=per_season)
+                replace(cell, listed=tuple(cell.strategies) if per_season else ())
                 for setting, site, baselines in zip(settings, sites, found, strict=True)
                 for cell in _with_sheets(site, setting, baselines | own_rules | sheets, seasons)
             ]

@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 import pandas as pd
 
+from rules import RuleSheet
 from xitek.analyses.adaptation import adapt_to_scenarios
 from xitek.analyses.alternatives import MAX_ALTERNATIVES, discover
 from xitek.analyses.assumptions import main_assumptions
@@ -32,12 +33,9 @@ from xitek.scoring.grid import score_cells
 from xitek.scoring.playing import play_all, validation_seasons
 from xitek.scoring.tables import MAX_ROWS_IN_MEMORY
 from xitek.search.baselines import Baselines, baselines_around, choose_variety, fixed_rules
-from xitek.search.pipeline import (
-    extract_for_goal,
-    no_worse_than,
-    run_learners,
-    with_ranges,
-)
+from xitek.search.brackets import with_ranges
+from xitek.search.pipeline import extract_for_goal, no_worse_than
+from xitek.search.policies import run_learners
 from xitek.sheets import current_rules
 from xitek.study.sections import Search
 from xitek.study.setting import Setting
@@ -61,7 +59,7 @@ def explored(
     own_sheets, own_notes = current_rules(setting)
     cells = cells_of(setting, setting.problem.scenarios)
     generated = sum(cell.replay is None and not cell.ensemble for cell in cells)
-    strategy_count = len(search.learners) + wanted.alternatives + len(own_sheets) + 3
+    strategy_count = wanted.alternatives + len(own_sheets) + 3
     if search.test_seasons * generated * strategy_count > MAX_ROWS_IN_MEMORY:
         raise InputError(
             "seasons × scenarios × strategies is over {most:,} rows of seasons.csv: explore on "
@@ -82,13 +80,15 @@ def explored(
     baselines, common = setting_baselines(), fixed_rules(process, plan.strategy)
     if wanted.report:
         workers.start(_load_plots)
+    again = search.model_copy(update={"learners": (learning.chosen,)})
+    what_if = WhatIf(process, again, seed, workers, progress)
+    limit_costs = what_if.started_limit_costs()
     own_rules = {n: RulePolicy(s.completed_by(baselines.practice)) for n, s in own_sheets.items()}
     solution = extract_for_goal(
         process, learning.q_function, common, search, seed, progress, baselines.practice
     )
-    short_enough = max(map(len, baselines.practice.stages)) <= search.max_rules
-    fallbacks = [baselines.fixed, baselines.practice] if short_enough else [baselines.fixed]
-    solution = no_worse_than(fallbacks, solution, process, seed, search.effort)
+    fallbacks = [common, baselines.fixed, baselines.practice]
+    solution = no_worse_than(fallbacks, solution, process, search, seed)
     priced = process.with_lagrangian(solution.lagrangian)
     opened = priced.with_problem(with_rival_varieties(priced.problem), priced.lagrangian)
     test_seasons = Episodes(seed, Stream.TEST, 0, search.test_seasons)
@@ -117,19 +117,17 @@ def explored(
     tables: list[pd.DataFrame] = []
     shown = {**baselines.policies, **own_rules, **sheets}
     cells = [
-        replace(
-            cell, strategies=shown if cell.ensemble else strategies, is_listed=not cell.ensemble
-        )
+        replace(cell, strategies=shown)
+        if cell.ensemble
+        else replace(cell, strategies=strategies, listed=tuple(shown))
         for cell in cells
     ]
     if setting.problem.scenarios == (None,):  # the first cell then has the study's own seasons
         cells[0] = replace(cells[0], kept=tuple(shown))
     grid = score_cells(cells, test_seasons, workers, progress, tables.append)
     in_euros = process.with_lagrangian(replace(solution.lagrangian, limit_prices=()))
-    evidence = rule_evidence(in_euros, sheet, test_seasons)
+    evidence = rule_evidence(in_euros, sheet, test_seasons, plan=plan.strategy)
 
-    again = search.model_copy(update={"learners": (learning.chosen,)})
-    what_if = WhatIf(process, sheet, again, seed, workers, progress)
     if wanted.thorough:
         others_found = what_if.sheets_from_other_seeds()
         seasons = validation_seasons(seed, search.effort)
@@ -152,11 +150,11 @@ def explored(
         summary=grid.summary,
         seasons=pd.concat(tables, ignore_index=True),
         played=played,
-        limit_costs_eur_ha=what_if.limit_costs(),
+        limit_costs_eur_ha=limit_costs(sheet),
         assumptions=doubting(),
         regulation_cost=costing(),
         by_field=gains_by_field(played, "rules", setting.problem) if is_farm else None,
-        thorough=_thorough(what_if, baselines) if wanted.thorough else None,
+        thorough=_thorough(what_if, baselines, sheet) if wanted.thorough else None,
         sensitivity=explaining() if explaining else None,
         notes=(*notes, *learning.diverged),
     )
@@ -186,9 +184,11 @@ def _load_plots() -> None:
     importlib.import_module("xitek.report.pages")
 
 
-def _thorough(what_if: WhatIf, baselines: Baselines) -> Thorough:
+def _thorough(what_if: WhatIf, baselines: Baselines, sheet: RuleSheet) -> Thorough:
     process, start = what_if.process, baselines.plan.strategy
     worth = observation_worth(
         process, start, what_if.search, what_if.seed, what_if.workers, what_if.progress
     )
-    return Thorough(worth, what_if.scenario_gains() if len(process.problem.scenarios) > 1 else None)
+    return Thorough(
+        worth, what_if.scenario_gains(sheet) if len(process.problem.scenarios) > 1 else None
+    )

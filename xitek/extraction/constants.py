@@ -62,7 +62,13 @@ def with_best_plan(
     """The sheet with the best constants, or the best calendar, at every stage but those `kept`."""
     adapting = RulePolicy(sheet), [sheet.vocabulary.stages[stage].name for stage in kept]
     plan = best_fixed_plan(
-        process, seed, effort * PLAN_EFFORT, start, adapting=adapting, stream=Stream.VALIDATION
+        process,
+        seed,
+        effort * PLAN_EFFORT,
+        start,
+        adapting=adapting,
+        stream=Stream.VALIDATION,
+        rebuilds=start is None,
     )
     return rules.plan_sheet(sheet.vocabulary, plan.decisions, plan.calendars).completed_by(sheet)
 

@@ -13,6 +13,7 @@ from rules import Action, Kind, Rule, RuleSheet, Variable
 from xitek.extraction.constants import adapting_stages, stand_in, validation_beside, with_best_plan
 from xitek.extraction.evaluator import MAX_BATCHES, SheetEvaluator
 from xitek.grouping import over_variants
+from xitek.learning import FixedPlan
 from xitek.process import (
     BATCH,
     WIDEST_BATCH,
@@ -37,7 +38,11 @@ class _Rival(NamedTuple):
 
 
 def rule_evidence(
-    process: Process[Any], sheet: RuleSheet, episodes: Episodes, lang: str = "fr"
+    process: Process[Any],
+    sheet: RuleSheet,
+    episodes: Episodes,
+    lang: str = "fr",
+    plan: FixedPlan | None = None,
 ) -> pd.DataFrame:
     """A row a rule, in the order of the sheet.
 
@@ -52,10 +57,14 @@ def rule_evidence(
     rule has a gain only for its formulas, and NaN without one.
     `at_edge` names each decision that is at an end of its allowed range in a quarter of the
     rule's cases or more, as in "amount max 62 %".
+
+    The best fixed `plan`, if it is known, shortens the search for a calendar.
     """
     printer = rules.Printer(sheet.vocabulary, lang)
     places = [(stage, rank) for stage, held in enumerate(sheet.stages) for rank in range(len(held))]
-    rivals = _rivals(process, rules.without_ranges(sheet), validation_beside(episodes), printer)
+    rivals = _rivals(
+        process, rules.without_ranges(sheet), validation_beside(episodes), printer, plan
+    )
     by_season: dict[_Place, list[Values]] = {place: [] for place in places}
     by_case: dict[_Place, list[Values]] = {place: [] for place in places}
     for batch in episodes.batches(WIDEST_BATCH):
@@ -97,7 +106,11 @@ def rule_evidence(
 
 
 def _rivals(
-    process: Process[Any], sheet: RuleSheet, seasons: Episodes, printer: rules.Printer
+    process: Process[Any],
+    sheet: RuleSheet,
+    seasons: Episodes,
+    printer: rules.Printer,
+    plan: FixedPlan | None,
 ) -> dict[_Place, _Rival]:
     validation, rivals = SheetEvaluator(process, seasons, sheet), {}
     for stage in adapting_stages(sheet):
@@ -105,7 +118,7 @@ def _rivals(
         if sheet.vocabulary.stages[stage].clock:
             others = [other for other in sheet.deciding_stages if other != stage]
             effort = seasons.count / (BATCH * MAX_BATCHES)
-            calendar = with_best_plan(process, sheet, others, seasons.seed, effort)
+            calendar = with_best_plan(process, sheet, others, seasons.seed, effort, plan)
             texts = (printer.rule(rule, rank) for rank, rule in enumerate(calendar.stages[stage]))
             calendars.append(_Rival(calendar, " / ".join(texts)))
         for rank in range(len(sheet.stages[stage])):

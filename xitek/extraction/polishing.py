@@ -32,7 +32,7 @@ def polish_sheet(
     training = SheetEvaluator(process, seasons, workable(sheet))
     for _ in range(MAX_SWEEPS):
         gain = sum(
-            _tune_stage(training, stage, max_rules) + climb(training, stage)
+            _tune_stage(training, stage, max_rules) + climb_stage(training, stage)
             for stage in training.due_stages()[::-1]
         )
         if gain + transfer_amounts(training) < SETTLED_EUR_HA:
@@ -73,7 +73,7 @@ def _tune_stage(training: SheetEvaluator, stage: int, max_rules: int) -> float:
     return 0.0
 
 
-def climb(training: SheetEvaluator, stage: int) -> float:
+def climb_stage(training: SheetEvaluator, stage: int) -> float:
     """Move a repeated stage's numbers one at a time, playing whole seasons for each move.
 
     What a decision earns at one visit says little of a threshold that acts at all of them.

@@ -17,7 +17,7 @@ from rules.editing import without_terms
 from rules.fitting import grow_rules, tune_rules
 from rules.monotony import shape_of
 from xitek.extraction.evaluator import SheetEvaluator, seasons_for
-from xitek.extraction.polishing import climb, transfer_amounts, workable
+from xitek.extraction.polishing import climb_stage, transfer_amounts, workable
 from xitek.extraction.pruning import choose, prune_sheet
 from xitek.extraction.responses import (
     LEAST_PRICE_EUR_HA,
@@ -77,7 +77,7 @@ class _Search:
             fitting = (rival for rival in rivals if self._is_fit(rival, stage))
             sheet = choose(self.validation, [sheet.with_stage(stage, r) for r in fitting], price)
             self.training.adopt(sheet)
-            if climb(self.training, stage):
+            if climb_stage(self.training, stage):
                 sheet = choose(self.validation, [sheet, self.training.sheet], price)
         return sheet
 

@@ -39,16 +39,25 @@ class TrajectoryCache:
         """Follow `rival` from the stage `departure`, simulating only once it decides otherwise."""
         for stage in range(departure, until):
             self.at(stage + 1)
-            position = self._positions[stage]
-            decisions = rival.decide(stage, position.known, position.count)
-            held = self._decisions[stage]
-            if decisions.keys() != held.keys() or any(
-                (position.due & (decisions[name] != held[name])).any() for name in held
-            ):
-                return rollout(
-                    self._process, rival, play(self._process, position, decisions), until
-                )
+            if decisions := self._other_decisions(rival, stage):
+                after = play(self._process, self._positions[stage], decisions)
+                return rollout(self._process, rival, after, until)
         return self.at(until)
+
+    def follow(self, rival: Policy) -> Position[Any]:
+        """Hold `rival` from now on, and play it to the end from where it decides otherwise."""
+        played = len(self._decisions)
+        departures = (stage for stage in range(played) if self._other_decisions(rival, stage))
+        self.switch(rival, next(departures, played), rejoins=False)
+        return self.at(len(self._process.stages))
+
+    def _other_decisions(self, rival: Policy, stage: int) -> Values | None:
+        position, held = self._positions[stage], self._decisions[stage]
+        decisions = rival.decide(stage, position.known, position.count)
+        is_same = decisions.keys() == held.keys() and not any(
+            (position.due & (decisions[name] != held[name])).any() for name in held
+        )
+        return None if is_same else decisions
 
     def table(self, stage: int, decisions: Values) -> ReturnTable:
         """That of a stage, for policies that read what these decisions read."""

@@ -28,6 +28,7 @@ def best_fixed_plan(
     *,
     adapting: tuple[Policy, Collection[str]] | None = None,
     stream: Stream = Stream.TRAINING,
+    rebuilds: bool = True,
 ) -> FixedPlan:
     """Search the decision grid, comparing plans with common random numbers.
 
@@ -37,7 +38,8 @@ def best_fixed_plan(
     with one amount fewer or more, since dropping a pass may only pay once the others have moved.
 
     `start`, the answer to a similar problem, shortens the search. `adapting` gives a policy
-    and the names of the stages that it plays: the plan then holds the others alone.
+    and the names of the stages that it plays: the plan then holds the others alone. `rebuilds`
+    may be turned off for a sketch, or from a `start` that has already met its rebuilt rivals.
     """
     check_stages(process.stages)
     check_effort(effort)
@@ -63,8 +65,8 @@ def best_fixed_plan(
         if any(best.challenge(changes(slots, best.plan), batches) for changes in kinds):
             continue
         # A calendar has too many empty dates to try each: its passes are dropped in turn.
-        rebuilt = [_rebuilt(best, i) for i in _peers(slots) if i not in dated or best.plan[i]]
-        if not best.judge(rebuilt, batches):
+        amounts = [i for i in _peers(slots) if i not in dated or best.plan[i]]
+        if not (rebuilds and best.judge([_rebuilt(best, i) for i in amounts], batches)):
             break
     for index in dated:
         _lower_if_idle(best, index)

@@ -15,7 +15,7 @@ from xitek.grouping import over_variants
 from xitek.process import BATCH, Episodes, Floats, Policy
 from xitek.runtime.parallel import Workers
 from xitek.scoring.nudging import Nudged
-from xitek.scoring.playing import Played, goal_gain, play_all
+from xitek.scoring.playing import Played, Rehearsal, goal_gain, play_for_goal
 from xitek.scoring.tracing import traced_season
 from xitek.search.baselines import Baselines
 from xitek.wheat import WheatProcess
@@ -88,8 +88,8 @@ def gain_by_stage(
     steps: dict[str, Policy] = {COMMON_PLAN: plan}
     for name, step in adaptation_steps(process, sheet, plan, seasons.seed, effort).items():
         steps[name] = RulePolicy(step)
-    results = play_all(process, {"": RulePolicy(baselines.fixed), **steps}, seasons)
-    values = [process.problem.goal.value_eur_ha(p.score_eur_ha) for p in results.values()]
+    results = play_for_goal(process, [RulePolicy(baselines.fixed), *steps.values()], seasons)
+    values = [process.problem.goal.value_eur_ha(each.score_eur_ha) for each in results]
     gains = zip(steps, np.diff(values, axis=0), strict=True)
     return {
         name: over_variants(by_season, process.variants(seasons))
@@ -101,7 +101,8 @@ def gain_by_stage(
 def responses(process: WheatProcess, sheet: rules.RuleSheet, seasons: Episodes) -> list[Response]:
     """For each decision that is free, and whose change makes a difference."""
     policy, goal = RulePolicy(sheet), process.problem.goal
-    found = []
+    rehearsal, found = Rehearsal(process, seasons), []
+    own = rehearsal.play(policy)
     for decision in (d for stage in sheet.vocabulary.stages for d in stage.decisions):
         if decision.low == decision.high:
             continue
@@ -111,9 +112,8 @@ def responses(process: WheatProcess, sheet: rules.RuleSheet, seasons: Episodes) 
             changes = [steps * decision.step for steps in RESPONSE_STEPS]
             changes = [change for change in changes if abs(change) <= decision.high - decision.low]
         repeats = sheet.vocabulary.stage_of(decision).clock is not None
-        nudged: dict[str, Policy] = {str(c): Nudged(policy, decision, c, repeats) for c in changes}
-        own, *others = play_all(process, {"": policy, **nudged}, seasons).values()
-        gains = [goal_gain(other, own, goal) for other in others]
+        nudged = (Nudged(policy, decision, change, repeats) for change in changes)
+        gains = [goal_gain(rehearsal.play(each), own, goal) for each in nudged]
         if any(abs(gain.mean) > NEGLIGIBLE_EUR_HA for gain in gains):
             found.append(_within_reach(Response(decision, changes, gains)))
     return found

@@ -14,7 +14,7 @@ from xitek.report.diagnostics import Sensitivity
 from xitek.scoring.cells import Scored
 from xitek.scoring.playing import Played
 from xitek.search.baselines import Baselines
-from xitek.search.pipeline import Learning
+from xitek.search.policies import Learning
 from xitek.study.setting import Setting
 from xitek.wheat import WheatProcess
 

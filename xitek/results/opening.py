@@ -12,7 +12,8 @@ from xitek.language import Language, Note
 from xitek.learning import QFunction, load_q_function
 from xitek.results.weighing import weighed_export
 from xitek.runtime.progress import Logged, Progress, Silent
-from xitek.search.pipeline import extract_for_goal, no_worse_than, with_ranges
+from xitek.search.brackets import with_ranges
+from xitek.search.pipeline import extract_for_goal, no_worse_than
 from xitek.sheets.reading import read_rules
 from xitek.sheets.writing import Export, check_export
 from xitek.storage.cells import from_text
@@ -103,8 +104,7 @@ class Results:
         solution = extract_for_goal(
             process, self.q_function(), fixed, search, seed, progress or Silent(), practice
         )
-        fitting = [s for s in (fixed, practice) if max(map(len, s.stages)) <= search.max_rules]
-        solution = no_worse_than(fitting, solution, process, seed, search.effort)
+        solution = no_worse_than([fixed, practice], solution, process, search, seed)
         return with_ranges(process, solution, seed, search.effort)
 
 

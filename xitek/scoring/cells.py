@@ -23,14 +23,14 @@ REAL_YEAR_DRAWS = 256
 class Cell:
     """Strategies that meet the same seasons: generated ones, or real years.
 
-    Only statistics remain of a strategy's seasons, unless it is among those `kept`, or the cell
-    `is_listed` season by season. `key` stands for all that its statistics depend on.
+    Only statistics remain of a strategy's seasons, unless it is among those `kept`, or those
+    `listed` season by season. `key` stands for all that its statistics depend on.
     """
 
     problem: WheatProblem
     strategies: Mapping[str, Policy] = field(default_factory=dict)
     kept: tuple[str, ...] = ()
-    is_listed: bool = False
+    listed: tuple[str, ...] = ()
     key: str = ""
 
     @property

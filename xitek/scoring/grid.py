@@ -60,7 +60,7 @@ def score_cells(
             detailed[id(scored.cell)] = scored
 
     for cell in cells:
-        if not cell.is_listed and (kept := checkpoint.read(cell.key, _STATISTICS.validate_json)):
+        if not cell.listed and (kept := checkpoint.read(cell.key, _STATISTICS.validate_json)):
             gather(Scored(cell, kept))
     if rows:
         line = Note("Resuming: {done:,} of the {count:,} cells were already scored.")
@@ -78,7 +78,7 @@ def _groups(cells: Sequence[Cell]) -> list[tuple[Cell, ...]]:
     alone: list[tuple[Cell, ...]] = []
     climates: dict[weather.Climate, dict[weather.Scenario | None, list[Cell]]] = {}
     for cell in cells:
-        if cell.is_listed or cell.replay:
+        if cell.listed or cell.replay:
             alone.append((cell,))
         else:
             climates.setdefault(cell.problem.climate, {}).setdefault(cell.scenario, []).append(cell)
@@ -172,9 +172,10 @@ def _score_share(
 ) -> _Share:
     problem, table, effects = cell.problem, None, {}
     process = _UnderWeather(problem, by_batch)
-    played = play_all(process, cell.strategies, episodes, cell.is_listed or bool(cell.kept))
-    if cell.is_listed:
-        table = season_table(played, process, cell.labels, problem.source.numbers(episodes))
+    played = play_all(process, cell.strategies, episodes, bool(cell.listed or cell.kept))
+    if cell.listed:
+        listed = {name: played[name] for name in cell.listed}
+        table = season_table(listed, process, cell.labels, problem.source.numbers(episodes))
     if is_first and not cell.replay and (held := under_todays_co2(problem)):
         few, seasons = next(iter(by_batch.items()))
         level = _UnderWeather(held, {few: replace(seasons, co2_ppm=problem.climate.co2_ppm)})

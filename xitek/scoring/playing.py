@@ -62,6 +62,13 @@ class Played:
             course_of(season.crop),
         )
 
+    @classmethod
+    def for_goal(cls, end: Position[Season], goal: Goal) -> Self:
+        """Only the outcomes that the goal reads, which mostly spares simulating the next winter."""
+        season = end.state
+        outcomes = {name: season.outcomes[name] for name in goal.outcomes}
+        return cls(outcomes, {}, {}, season.field_index, season.crop.forcing.variants)
+
     @property
     def score_eur_ha(self) -> Floats:
         return self.outcomes["score_eur_ha"]
@@ -129,10 +136,38 @@ def play_one(
     return play_all(process, {"": policy}, episodes, with_known)[""]
 
 
+class Rehearsal:
+    """Policies played in turn for a goal, each resumed where it departs from the one before."""
+
+    def __init__(self, process: WheatProcess, episodes: Episodes) -> None:
+        self._process, self._batches = process, list(episodes.widening_batches())
+        self._caches: list[TrajectoryCache] = []
+
+    def play(self, policy: Policy) -> Played:
+        process, goal = self._process, self._process.problem.goal
+        self._caches = self._caches or [TrajectoryCache(process, policy, b) for b in self._batches]
+        return end_to_end(
+            side_by_side(lambda cache: Played.for_goal(cache.follow(policy), goal), self._caches)
+        )
+
+
+def play_for_goal(
+    process: WheatProcess, policies: Sequence[Policy], episodes: Episodes
+) -> list[Played]:
+    """As `play_all`, with only the outcomes that the goal reads."""
+
+    def play_batch(batch: Episodes) -> list[Played]:
+        cache = TrajectoryCache(process, policies[0], batch)
+        return [Played.for_goal(cache.follow(each), process.problem.goal) for each in policies]
+
+    by_batch = side_by_side(play_batch, episodes.widening_batches())
+    return [end_to_end(parts) for parts in zip(*by_batch, strict=True)]
+
+
 def rewards_eur_ha(process: WheatProcess, policy: Policy, episodes: Episodes) -> Floats:
     """Each season's worth under the process's Lagrangian."""
-    outcomes = play_one(process, policy, episodes).outcomes
-    return process.lagrangian.reward_eur_ha(process.problem.goal, outcomes)
+    (played,) = play_for_goal(process, [policy], episodes)
+    return process.lagrangian.reward_eur_ha(process.problem.goal, played.outcomes)
 
 
 def goal_gain(played: Played, other: Played, goal: Goal) -> Estimate:

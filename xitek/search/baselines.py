@@ -58,20 +58,22 @@ def choose_variety(
     if len(needs_kg_q) == 1:
         return process, seek_fixed_plan(process, seed, effort)
     level = process.with_problem(with_equal_needs(problem), process.lagrangian)
-    # Under limits, the prices take as many rounds to find at any effort.
-    rough = seek_fixed_plan(level, seed, effort * (1 if problem.goal.limits else REFINING_EFFORT))
     seasons = validation_seasons(seed, effort)
+    if problem.goal.limits:  # their prices take as many rounds to find at any effort
+        rough = seek_fixed_plan(level, seed, effort)
+    else:
+        rough = seek_fixed_plan(level, seed, effort * REFINING_EFFORT, rebuilds=False)
 
-    def sowing(variety: int) -> FixedPlan:
+    def rough_with(variety: int) -> FixedPlan:
         return replace(rough.strategy, decisions={**rough.strategy.decisions, VARIETY: variety})
 
     # The variants' doubt on a variety has a mean of zero, and would only add chance to the choice.
     fitted = Judge(WheatProcess(level.problem.on_one_model(), level.lagrangian), seasons)
     frugal_first = sorted(range(len(needs_kg_q)), key=needs_kg_q.__getitem__)  # to win a tie
-    variety = max(frugal_first, key=lambda each: fitted.merit(fixed_rules(level, sowing(each))))
+    variety = max(frugal_first, key=lambda v: fitted.merit(fixed_rules(level, rough_with(v))))
     narrowed = replace(problem, searched_varieties=(variety,))
     priced = process.with_problem(narrowed, rough.lagrangian)
-    start = replace(sowing(variety), stages=priced.stages)
+    start = replace(rough_with(variety), stages=priced.stages)
     if problem.goal.limits and needs_kg_q[variety] == min(needs_kg_q):  # its balance is the same
         plan = _tightened(priced, replace(rough, strategy=start), seasons)
     else:
@@ -106,13 +108,18 @@ def fixed_rules(process: WheatProcess, plan: FixedPlan) -> rules.RuleSheet:
 
 
 def seek_fixed_plan(
-    process: WheatProcess, seed: int, effort: float, start: FixedPlan | None = None
+    process: WheatProcess,
+    seed: int,
+    effort: float,
+    start: FixedPlan | None = None,
+    rebuilds: bool = True,
 ) -> Solution[FixedPlan]:
     def improve(priced: WheatProcess, plan: FixedPlan) -> FixedPlan:
         return best_fixed_plan(priced, seed, effort * REFINING_EFFORT, start=plan)
 
     seasons = validation_seasons(seed, effort)
-    solution = seek_goal(process, best_fixed_plan(process, seed, effort, start), improve, seasons)
+    first = best_fixed_plan(process, seed, effort, start, rebuilds=rebuilds)
+    solution = seek_goal(process, first, improve, seasons)
     if not solution.lagrangian.has_prices:
         return solution
     starts = [solution, replace(solution, strategy=start)] if start else [solution]

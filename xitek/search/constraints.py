@@ -15,7 +15,7 @@ import rules
 from xitek.estimate import Estimate
 from xitek.extraction.rule_policy import RulePolicy
 from xitek.process import Episodes, Policy, Values
-from xitek.scoring.playing import Played, play_one
+from xitek.scoring.playing import Played, Rehearsal
 from xitek.wheat import WheatProcess
 from xitek.wheat.goal import Goal, Lagrangian, Limit
 
@@ -72,17 +72,18 @@ def merit_of(played: Played, goal: Goal) -> Merit:
     return Merit.of(float(goal.value_eur_ha(played.score_eur_ha).mean()), slacks)
 
 
-@dataclass(frozen=True)
 class Judge:
     """The merit of sheets on the same seasons. None is played twice."""
 
-    process: WheatProcess
-    seasons: Episodes
-    _merits: dict[rules.RuleSheet, Merit] = field(default_factory=dict)
+    def __init__(self, process: WheatProcess, seasons: Episodes) -> None:
+        self.process = process
+        self.seasons = seasons
+        self._rehearsal = Rehearsal(process, seasons)
+        self._merits: dict[rules.RuleSheet, Merit] = {}
 
     def merit(self, sheet: rules.RuleSheet) -> Merit:
         if sheet not in self._merits:
-            played = play_one(self.process, RulePolicy(sheet), self.seasons)
+            played = self._rehearsal.play(RulePolicy(sheet))
             self._merits[sheet] = merit_of(played, self.process.problem.goal)
         return self._merits[sheet]
 
@@ -125,8 +126,9 @@ def seek_goal(
     known_prices = dict(lagrangian.limit_prices)
     prices = [_Price(limit, known_prices.get(limit, 0.0)) for limit in goal.limits]
     tried: list[Solution[Strategy]] = []
+    rehearsal = Rehearsal(process, seasons)
     while True:
-        played = play_one(process, strategy, seasons)
+        played = rehearsal.play(strategy)
         tried.append(Solution(strategy, lagrangian, merit_of(played, goal)))
         settled = all(price.is_settled(played.outcomes) for price in prices)
         edge_settled = goal.worst_share == 1 or len(tried) > WORST_SHARE_ROUNDS

@@ -10,7 +10,7 @@ from xitek.errors import InputError
 from xitek.process import Floats, Values
 from xitek.wheat.keys import Euros, Section, Share, Usual, named
 from xitek.wheat.levers import LEVERS
-from xitek.wheat.outcomes import MARGIN, MARGIN_LABEL, USUAL_MARGIN, outcomes_of
+from xitek.wheat.outcomes import MARGIN, MARGIN_LABEL, SCORE, USUAL_MARGIN, outcomes_of
 
 # Mass of N2O per mass of its N, times its 100-year warming potential, in tonnes.
 CO2E_T_PER_KG_N2O_N = 44 / 28 * 273 / 1000
@@ -83,6 +83,11 @@ class Goal(Section):
     limits: tuple[Limit, ...] = Field(default=(), max_length=6)
     """Such as [{quantity = "protein_pct", at_least = 11.5, share_of_years = 0.8}].
     Without share_of_years a limit is on the mean."""
+
+    @property
+    def outcomes(self) -> tuple[str, ...]:
+        """The season columns by which a strategy is judged."""
+        return (SCORE, *(limit.quantity for limit in self.limits))
 
     def charges_eur_ha(self, outcomes: Values) -> Floats:
         def charged(name: str, price: float, allowance: float = 0.0) -> Floats:
