@@ -11,6 +11,11 @@ from .api.outlook import outlook as outlook
 from .api.plan import plan as plan
 from .api.programme import list_clauses as list_clauses
 from .api.programme import save_programme as save_programme
+from .api.review import FarmLearning as FarmLearning
+from .api.review import FarmReview as FarmReview
+from .api.review import forget_learned as forget_learned
+from .api.review import review_farm as review_farm
+from .api.review import show_learned as show_learned
 from .api.rule_files import check_rules as check_rules
 from .api.rule_files import export_rules as export_rules
 from .api.simulate import simulate as simulate

@@ -15,6 +15,7 @@ from rules.names import fold
 from xitek.advice.display import FORMS, shown, usual_range, written
 from xitek.errors import MISTAKES, InputError
 from xitek.farm import Delay, FieldSeason, FieldTable, Work, cells_of, read_season, table_notes
+from xitek.farm.learned import with_learned
 from xitek.farm.parcels import farm_of, obstacle, parcel_notes, with_record
 from xitek.farm.record import Value
 from xitek.farm.schema import PREVIOUS_CROP, RAIN_SINCE_TEST, SOIL, YEAR
@@ -60,8 +61,11 @@ class RealFields:
         problem, study = setting.problem, setting.problem.farm
         farm = farm_of(seasons, field_of(setting.study.field), study.parcels)
         farm = Farm(tuple(map(with_record, farm.parcels, seasons)))
-        pairs = zip(seasons, farm.parcels, strict=True)
-        notes = [[*parcel_notes(season, parcel, problem.levers)] for season, parcel in pairs]
+        farm, on_learning = with_learned(farm, setting.study.field.learned or ())
+        notes = [
+            [*parcel_notes(season, parcel, problem.levers), *own]
+            for season, parcel, own in zip(seasons, farm.parcels, on_learning, strict=True)
+        ]
         if len({parcel.kind for parcel in study.parcels}) > 1:
             for field, note in _assumed_kinds(seasons, farm, study):
                 notes[field].append(note)

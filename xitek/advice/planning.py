@@ -15,7 +15,7 @@ from xitek.advice.doses import FRESH_DAYS, Dose, Record, Window, itinerary_of
 from xitek.advice.field_plan import FieldPlan, Pass, Status
 from xitek.advice.fields import Numbers, RealFields, numbers_of, obstacle_to
 from xitek.advice.steering import Steering, steer
-from xitek.advice.suitability import Sheet, Suitability, typical_soil
+from xitek.advice.suitability import Sheet, Suitability, typical_soil, typical_terms
 from xitek.advice.usual_year import Visit, usual_year
 from xitek.errors import MISTAKES, InputError
 from xitek.farm import FieldSeason, Work
@@ -85,10 +85,12 @@ def plan_seasons(
             draft = _on_record(fields, place, stages, fertiliser)
         except MISTAKES as cause:
             raise fields.seasons[place].error(cause) from None
-        groups.setdefault((id(choice.sheet), typical_soil(parcel.field.soil)), {})[place] = draft
+        kind = id(choice.sheet), typical_soil(parcel.field.soil), typical_terms(parcel)
+        groups.setdefault(kind, {})[place] = draft
     for drafts in groups.values():
         first = next(iter(drafts))
-        usual = suitability.usual_process(typical_soil(parcels[first].field.soil))
+        soil, terms = typical_soil(parcels[first].field.soil), typical_terms(parcels[first])
+        usual = suitability.usual_process(soil, terms)
         rules = choices[first].sheet
         sowing_day, visits = usual_year(usual, rules, stages, setting.study.seed)
         opening, *_ = (_play(visit, rules, fields, drafts, stages) for visit in visits)

@@ -6,9 +6,12 @@ from functools import cached_property
 from pathlib import Path
 from typing import NamedTuple, Self
 
+import numpy as np
+
 from crop_model import SOILS, PreviousCrop, Soil
 from rules import RuleSheet
 from xitek.advice.fields import describe_kind
+from xitek.advice.learning import resolve_with_lessons
 from xitek.advice.usual import is_usual
 from xitek.errors import MISTAKES
 from xitek.extraction.rule_policy import RulePolicy
@@ -26,6 +29,7 @@ from xitek.study.setting import Setting, resolve
 from xitek.wheat import Season, WheatProblem, WheatProcess
 from xitek.wheat.calendar import day_month
 from xitek.wheat.farm import Farm, Parcel
+from xitek.wheat.field_terms import FieldTerms
 from xitek.wheat.levers.nitrogen import Nitrogen
 from xitek.wheat.levers.nitrogen.manuring import USUAL_DAY, USUAL_DAY_OF_LIQUIDS, Manuring
 from xitek.wheat.levers.nitrogen.products import MOST_T_HA, Spreading
@@ -39,12 +43,14 @@ NOTABLE_LOSS_EUR_HA = 5
 LIKE_RESERVES = 1.25
 RESERVES_MM = (40, 65, 100, 150, 230)  # that stand for all the others
 EFFECTIVE_KG_HA = (10, 20, 40, 80)  # of the manures that stand for all the others
+TERM_STEPS = (0.25, 0.25, 0.125)  # between the learned terms that stand for all the others
 QUICK_SHARE = 0.4  # of its nitrogen, above which a product acts as a slurry
 
-_ELSEWHERE = Note("The rules were learned for another soil, previous crop, manure or climate.")
+_ELSEWHERE = Note("The rules were learned for another kind of field, or another climate.")
 _ON_PRACTICE = Note("So this is the advice of practice, unless you insist.")
 
 Manure = tuple[Spreading, ...]
+Terms = FieldTerms | None
 
 
 class Choice(NamedTuple):
@@ -69,7 +75,7 @@ class Sheet:
     @classmethod
     def read(cls, path: str | Path, study: StudyName) -> Self:
         file = read_rule_file(path)
-        setting, notes = choose_setting([file], study)
+        setting, notes = choose_setting([file], study, resolve_with_lessons)
         rules, notes = runnable(file, setting, notes)
         try:
             home = resolve(parse_carried(file.studies[0], "")) if file.studies else setting
@@ -92,20 +98,20 @@ class Suitability:
     def __init__(self, sheet: Sheet, problem: WheatProblem, site: Site, insist: bool) -> None:
         self.sheet, self.problem, self.site, self.insist = sheet, problem, site, insist
         self._keys, home = Nitrogen.among(problem.levers), sheet.home
-        self._homes: dict[tuple[tuple[str, str], Manure], set[float]] = {}
+        self._homes: dict[tuple[tuple[str, str], Manure, Terms], set[float]] = {}
         for each in home.farm.parcels if problem.climate == home.climate else ():
-            kind = each.kind, typical_manure(Nitrogen.among(home.levers), each)
+            kind = each.kind, typical_manure(Nitrogen.among(home.levers), each), typical_terms(each)
             self._homes.setdefault(kind, set()).add(each.field.soil.available_water_mm)
-        self._choices: dict[tuple[Soil, PreviousCrop, Manure], Choice] = {}
+        self._choices: dict[tuple[Soil, PreviousCrop, Manure, Terms], Choice] = {}
         self._practices: dict[Soil, RuleSheet] = {}
 
     def choose(self, parcel: Parcel) -> Choice:
-        soil, manure = parcel.field.soil, typical_manure(self._keys, parcel)
-        if any(_is_like(soil, mm) for mm in self._homes.get((parcel.kind, manure), ())):
+        soil, own = parcel.field.soil, (typical_manure(self._keys, parcel), typical_terms(parcel))
+        if any(_is_like(soil, mm) for mm in self._homes.get((parcel.kind, *own), ())):
             return Choice(self.sheet.rules)
         if self._is_usual:
             return Choice(self.sheet.rules)  # the balance method is made for any field
-        if (kind := (typical_soil(soil), parcel.field.previous_crop, manure)) not in self._choices:
+        if (kind := (typical_soil(soil), parcel.field.previous_crop, *own)) not in self._choices:
             self._choices[kind] = self._compare(*kind)
         return self._choices[kind]
 
@@ -113,14 +119,18 @@ class Suitability:
     def _is_usual(self) -> bool:
         return is_usual(self.sheet.rules, WheatProcess(self.problem))
 
-    def usual_process(self, soil: Soil) -> WheatProcess:
+    def usual_process(self, soil: Soil, terms: Terms = None) -> WheatProcess:
         """The study on that soil alone."""
-        return self._process(soil, self.problem.farm.fields[0].previous_crop, self._keys.manure)
+        previous_crop = self.problem.farm.fields[0].previous_crop
+        return self._process(soil, previous_crop, self._keys.manure, terms)
 
-    def _process(self, soil: Soil, previous_crop: PreviousCrop, manure: Manure) -> WheatProcess:
+    def _process(
+        self, soil: Soil, previous_crop: PreviousCrop, manure: Manure, terms: Terms
+    ) -> WheatProcess:
         field = replace(self.problem.farm.fields[0], soil=soil, previous_crop=previous_crop)
-        parcel = with_simulated_objective(Parcel(field, keys=((MANURE, manure),)), self.site)
-        return WheatProcess(replace(self.problem, farm=Farm((parcel,))))
+        parcel = Parcel(field, keys=((MANURE, manure),), terms=terms)
+        farm = Farm((with_simulated_objective(parcel, self.site),))
+        return WheatProcess(replace(self.problem, farm=farm))
 
     @cached_property
     def _seasons(self) -> Season:
@@ -128,11 +138,13 @@ class Suitability:
         episodes = Episodes(self.sheet.setting.study.seed, Stream.TEST, 0, SEASONS)
         return replace(self.problem, farm=Farm(self.problem.farm.parcels[:1])).bare_fields(episodes)
 
-    def _compare(self, soil: Soil, previous_crop: PreviousCrop, manure: Manure) -> Choice:
+    def _compare(
+        self, soil: Soil, previous_crop: PreviousCrop, manure: Manure, terms: Terms
+    ) -> Choice:
         own, seed, goal = self.sheet.rules, self.sheet.setting.study.seed, self.problem.goal
         if soil not in self._practices:
             self._practices[soil] = practice_beside(own, self.usual_process(soil), seed)
-        practice, process = self._practices[soil], self._process(soil, previous_crop, manure)
+        practice, process = self._practices[soil], self._process(soil, previous_crop, manure, terms)
         shared = self._seasons
         bare = process.problem.bare_fields_in(shared.crop.forcing, shared.draws, shared.field_index)
         start = begin_in(process, process.opened(0, bare), SEASONS)
@@ -145,6 +157,7 @@ class Suitability:
         loses = (0 - gain).exceeds(NOTABLE_LOSS_EUR_HA) and all(b >= min(a, 0) for a, b in slacks)
         kind, reserve_mm = describe_kind((soil.name, previous_crop.name)), soil.available_water_mm
         described = [kind, Note("{water:g} mm", water=reserve_mm), *map(_describe_manure, manure)]
+        described += [Note("as its harvests show it")] if terms else []
         note = Note(
             "Simulated on this kind of field ({kind}), the rules earn {gain:+.0f} ± {margin:.0f} "
             "€/ha against practice, the balance sheet."
@@ -176,6 +189,12 @@ def typical_manure(keys: Nitrogen, parcel: Parcel) -> Manure:
     nearest_kg_ha = min(EFFECTIVE_KG_HA, key=lambda kg_ha: abs(math.log(kg_ha / total_kg_ha)))
     t_ha = min(round(nearest_kg_ha / max(kg_t, 0.01)), MOST_T_HA)
     return (tonne.model_copy(update={"t_ha": t_ha}),)
+
+
+def typical_terms(parcel: Parcel) -> Terms:
+    """The terms that stand for those that a parcel has learned, unless it is as described."""
+    mean = np.rint(np.divide(parcel.terms.mean, TERM_STEPS)) if parcel.terms else np.zeros(3)
+    return FieldTerms.of(mean * TERM_STEPS, np.zeros((3, 3))) if mean.any() else None
 
 
 def _describe_manure(spreading: Spreading) -> Note:

@@ -12,6 +12,7 @@ from xitek.advice.at_stage import advise_at_stage
 from xitek.advice.deciding import Decided
 from xitek.advice.display import Shown, practice_notes, written
 from xitek.advice.fields import describe_kind, notes_on_table, read_typed
+from xitek.advice.learning import setting_for
 from xitek.advice.suitability import Sheet
 from xitek.errors import InputError, as_input_errors
 from xitek.farm import Fields, FieldSeason, read_year
@@ -186,7 +187,8 @@ def advise_fields(
     index, variables = vocabulary.find_stage(stage), vocabulary.variables.values()
     _read_known(observations or {}, year, vocabulary, index)
     table = read_year(fields, observations, year=year, columns=columns, variables=variables)
-    advised = advise_at_stage(sheet, index, table.seasons, insist)
+    setting, table = setting_for(table, setting)
+    advised = advise_at_stage(replace(sheet, setting=setting), index, table.seasons, insist)
     words = vocabulary.stages[index]
     rows = [each.row(words, say) for each in advised]
     on_practice = tuple(each.season.field for each in advised if each.is_practice)

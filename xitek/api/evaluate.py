@@ -11,6 +11,7 @@ from typing import Unpack
 import pandas as pd
 
 from rules import format_rules
+from xitek.advice.learning import resolve_with_lessons
 from xitek.errors import InputError
 from xitek.extraction.rule_policy import RulePolicy
 from xitek.farm import Fields
@@ -39,7 +40,7 @@ from xitek.storage.folders import check_free, drafting
 from xitek.study import Study
 from xitek.study.options import Paths, WeatherFiles, WeatherSource, listed, with_options
 from xitek.study.resolving import scenarios_named, warnings_on
-from xitek.study.setting import Setting, resolve
+from xitek.study.setting import Setting
 
 MAX_SEASONS = 100_000_000
 MAX_CELLS = 10_000
@@ -104,7 +105,8 @@ def evaluate(
         source = WeatherSource(climate=climate, **weather_files)
         if climate != first_place[0]:  # real years belong to one place
             source["weather"] = None
-        return resolve(with_options(chosen, source, soil=soil, fields=fields, seed=seed))
+        chosen = with_options(chosen, source, soil=soil, fields=fields, seed=seed)
+        return resolve_with_lessons(chosen)
 
     first, study_notes = choose_setting([*files.values()], study, partial(at, first_place))
     seasons = seasons or first.study.search.test_seasons

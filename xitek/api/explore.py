@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, Unpack
 
+from xitek.advice.learning import resolve_with_lessons
 from xitek.farm import Fields
 from xitek.language import Language, Note
 from xitek.learning.settings import DEFAULT_LEARNERS
@@ -12,7 +13,7 @@ from xitek.runtime.progress import Logged, Progress, Repeating
 from xitek.storage.folders import check_free, drafting
 from xitek.study import Study, revise
 from xitek.study.options import Paths, WeatherSource, given, listed, with_options
-from xitek.study.setting import Setting, resolve
+from xitek.study.setting import Setting
 
 if TYPE_CHECKING:
     from xitek.results.objects import Exploration
@@ -70,7 +71,7 @@ def explore(
     language, progress = Language(lang), Repeating(progress or Logged())
     if out is not None:
         check_free(Path(out), "explore", force)
-    setting = resolve(study)
+    setting = resolve_with_lessons(study)
     most = MAX_JOBS if alternatives or thorough or _has_many_tasks(setting) else 1
     with open_workers(jobs, dask, progress.repeat, "xitek.api.exploring", most=most) as workers:
         # Not at the top, so that the workers start before these slow imports.

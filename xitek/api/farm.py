@@ -24,6 +24,9 @@ from xitek.study import field as study_field
 from xitek.study.options import listed
 
 MOST_LINES = 100
+_STILL_LEARNED = Note(
+    "What was learned follows the records as they now are. `xitek farm forget` clears it."
+)
 
 
 @dataclass(frozen=True)
@@ -89,7 +92,9 @@ def undo_farm(farm: str | Path, *, lang: str = "en") -> FarmChanges:
     """Take back the last merge that changed a farm file. Again, it takes back the one before."""
     say = Language(lang)
     note, changes = merging.undo(Path(farm))
-    return _described(Path(farm), changes, [note], say)
+    with open_farm(Path(farm)) as file:
+        notes = [note, *([_STILL_LEARNED] if file.is_reviewed() else [])]
+    return _described(Path(farm), changes, notes, say)
 
 
 def read_farm(farm: str | Path, year: int | None = None) -> list[FieldSeason]:

@@ -22,6 +22,7 @@ from xitek.advice.fields import (
     with_rain_since_test,
 )
 from xitek.advice.forecast import QUANTILES, Forecast, Forecaster, NextDecision
+from xitek.advice.learning import resolve_with_lessons, setting_for
 from xitek.advice.next_decision import Option
 from xitek.advice.suitability import Sheet, Suitability
 from xitek.errors import MISTAKES, InputError, as_input_errors
@@ -40,7 +41,7 @@ from xitek.runtime.progress import Progress, Silent
 from xitek.storage.files import check_free_file, write_files
 from xitek.storage.tables import csv_text
 from xitek.study import Study, load_study, options
-from xitek.study.setting import Setting, resolve
+from xitek.study.setting import Setting
 from xitek.wheat import WheatProcess
 from xitek.wheat import outlook as wheat
 from xitek.wheat.calendar import day_month
@@ -130,7 +131,7 @@ def outlook(
     sowing_day = None if sowing is None else typed_day("sowing", sowing, "30/04")
     columns = [columns] if isinstance(columns, str) else columns or ()
     sheet = None if rules is None else Sheet.read(rules, study).completed()
-    setting = sheet.setting if sheet else resolve(load_study(study))
+    setting = sheet.setting if sheet else resolve_with_lessons(load_study(study))
     record = read_weather(
         options.listed(weather), station, latitude, weather_columns(columns, fields)
     )
@@ -146,6 +147,7 @@ def outlook(
         if value is not None and typed.setdefault(name, value) is not value:
             raise InputError("{name} is given twice: keep one", name=name)
     table = _read_fields(fields, typed, harvest_year_of(day), columns, setting, vocabulary)
+    setting, table = setting_for(table, setting)
     obstacles = {each.field: obstacle_to(each, setting) for each in table.seasons}
     if not (wheats := [each for each in table.seasons if not obstacles[each.field]]):
         raise table.seasons[0].error(obstacles[table.seasons[0].field])

@@ -11,6 +11,7 @@ from weather import Record, read_weather, season_to_date
 from xitek.advice.display import PlainWords, practice_notes
 from xitek.advice.field_plan import FieldPlan, Order, Status, orders_for
 from xitek.advice.fields import notes_on_table, read_typed, with_rain_since_test
+from xitek.advice.learning import setting_for
 from xitek.advice.plan_document import Part, PlanDocument
 from xitek.advice.planning import plan_seasons
 from xitek.advice.suitability import Sheet
@@ -124,7 +125,8 @@ def plan(
     if weather:
         files, told = options.listed(weather), weather_columns(columns, fields)
         table = _with_rain(table, read_weather(files, station, latitude, told), setting)
-    plans = plan_seasons(sheet, table.seasons, insist, product)
+    setting, table = setting_for(table, setting)
+    plans = plan_seasons(replace(sheet, setting=setting), table.seasons, insist, product)
     on_practice = practice_notes(sum(each.is_practice for each in plans))
     in_words, orders = PlainWords(WheatProcess(setting.problem), say), orders_for(plans)
     name = Note("{name}, study {study}").format(

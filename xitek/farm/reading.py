@@ -48,12 +48,14 @@ _HARVEST = ("yield_q_ha", "protein_pct")
 class FieldTable:
     """Field-seasons, with `notes` on what else their table held.
 
-    `assumed_year` is the harvest that rows were given because nothing told theirs.
+    `assumed_year` is the harvest that rows were given because nothing told theirs, and `farm` the
+    farm file that they come from.
     """
 
     seasons: tuple[FieldSeason, ...]
     notes: tuple[str, ...] = ()
     assumed_year: int | None = None
+    farm: Path | None = None
 
     @property
     def harvest_year(self) -> int:
@@ -88,7 +90,7 @@ def read_fields(
         with open_farm(Path(fields)) as farm:
             seasons = farm.seasons(known=known)
         check_held(None, seasons, fields)
-        return _without_old_advice(FieldTable(tuple(seasons)))
+        return _without_old_advice(FieldTable(tuple(seasons), farm=Path(fields)))
     if isinstance(fields, str | Path):
         source, rows = str(fields), rows_of_file(Path(fields), known, columns, notes)
     else:
@@ -183,7 +185,7 @@ def read_year(
         notes.append(
             Note("These have no row for it, and are left out: {names}.", names=some([*absent]))
         )
-    return FieldTable(tuple(seasons), tuple(notes), table.assumed_year)
+    return replace(table, seasons=tuple(seasons), notes=tuple(notes))
 
 
 def check_held(year: int | None, seasons: Sequence[FieldSeason], source: object) -> None:

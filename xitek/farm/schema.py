@@ -19,7 +19,7 @@ OBJECTIVE, MANURE, DOSES, VARIETY = "yield_objective_q_ha", "manure", "nitrogen"
 BLOCK, HORIZON, MANURE_DATE, DETAIL = "ilot", "horizon", "date_manure", "manure_amount"
 ANY_DATE = "date"
 ANALYSED = {f"manure_{key}": symbol for key, symbol in ANALYSIS.items()}
-RAIN_SINCE_TEST = "rain_since_reliquat_mm"
+RAIN_SINCE_TEST, TOTAL_NITROGEN = "rain_since_reliquat_mm", "cumul_N"
 
 # The keys of the study's [field] table that a row may set otherwise.
 LEVER_OF = {key: v for v in LEVERS for key, table in v.tables().items() if table == "field"}
@@ -112,7 +112,10 @@ _HEADERS = {
     "J_epiaison": "J_epiaison, date d'épiaison",
     HORIZON: "horizon, profondeur de l'horizon, couche, layer",
     "yield_q_ha": "rendement, yield, rendement réalisé, rendement réel, rendement obtenu",
-    "protein_pct": "protéines, protein, taux de protéines, teneur en protéines",
+    "protein_pct": "protéines, protein, taux de protéines, teneur en protéines, prot, "
+    "taux protéique",
+    TOTAL_NITROGEN: "azote apporté, azote total apporté, total azote apporté, N apporté, "
+    "dose totale d'azote, dose totale N, azote minéral apporté, nitrogen applied",
 }
 _VAGUE = {
     NAME: "champ, nom, libellé, name, désignation, numéro parcelle, NUMERO_P, code parcelle, "
@@ -123,6 +126,8 @@ _VAGUE = {
     CROP: "code culture, production, CODE_CULTU, libellé culture, nom de la culture, espèce",
     PREVIOUS_CROP: "code précédent",
     "date_semis": "semis",
+    TOTAL_NITROGEN: "azote total, dose d'azote, dose N, dose totale, fertilisation azotée, "
+    "unités d'azote, total nitrogen",
     "reliquat": "azote minéral, N minéral, Nmin, azote minéral total, N minéral total",
 }
 _PASSES = {

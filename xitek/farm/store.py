@@ -1,6 +1,7 @@
 """The farm file: a SQLite database that keeps each field-season as every merge left it.
 
 A merge only appends rows, so undoing it deletes them. A record is stored as its row of cells.
+A review adds two tables: its weather, and what was learned under a digest of its inputs.
 """
 
 import datetime
@@ -10,6 +11,7 @@ from collections.abc import Collection, Iterable, Iterator, Mapping
 from contextlib import closing, contextmanager
 from dataclasses import dataclass, replace
 from pathlib import Path
+from typing import NamedTuple
 
 from xitek.errors import InputError
 from xitek.farm.cells import text_of
@@ -40,6 +42,25 @@ _TABLES = (
     f"PRAGMA application_id = {APPLICATION_ID}",
     f"PRAGMA user_version = {FORMAT_VERSION}",
 )
+_REVIEW_TABLES = (
+    """CREATE TABLE IF NOT EXISTS station (
+        source TEXT NOT NULL,
+        latitude_deg REAL,
+        climate TEXT NOT NULL,  -- JSON
+        days TEXT NOT NULL  -- CSV
+    )""",
+    "CREATE TABLE IF NOT EXISTS lessons (digest TEXT UNIQUE NOT NULL, content TEXT NOT NULL)",
+)
+KEPT_LESSONS = 8  # so that neither an undo nor another study has them learned again
+
+
+class Station(NamedTuple):
+    """The daily weather of a farm's reviews, and the climate that fills its gaps."""
+
+    source: str
+    latitude_deg: float | None
+    climate: str
+    days: str
 
 
 def is_farm_file(path: Path) -> bool:
@@ -128,9 +149,39 @@ class FarmFile:
         self.database.execute(f"DELETE FROM field_seasons WHERE merge = {last}")
         self.database.execute(f"DELETE FROM merges WHERE id = {last}")
 
+    def is_reviewed(self) -> bool:
+        query = "SELECT 1 FROM sqlite_master WHERE name = 'station'"
+        return bool(self.database.execute(query).fetchone())
+
+    def station(self) -> Station | None:
+        rows = self.database.execute("SELECT * FROM station") if self.is_reviewed() else ()
+        return next(map(Station._make, rows), None)
+
+    def lessons(self) -> dict[str, str]:
+        """What was learned, as JSON, by the digest of what it was learned from."""
+        return dict(self.database.execute("SELECT * FROM lessons") if self.is_reviewed() else ())
+
+    def keep_lessons(self, digest: str, content: str, station: Station | None) -> None:
+        """Store what was learned. A `station` starts a review, or replaces the last one's."""
+        if station:
+            for statement in _REVIEW_TABLES:
+                self.database.execute(statement)
+            self.database.execute("DELETE FROM station")
+            self.database.execute("INSERT INTO station VALUES (?, ?, ?, ?)", station)
+        if self.is_reviewed():
+            self.database.execute("REPLACE INTO lessons VALUES (?, ?)", (digest, content))
+            old = "SELECT rowid FROM lessons ORDER BY rowid DESC LIMIT -1 OFFSET ?"
+            self.database.execute(f"DELETE FROM lessons WHERE rowid IN ({old})", [KEPT_LESSONS])
+
+    def forget(self) -> None:
+        for table in ("station", "lessons"):
+            self.database.execute(f"DROP TABLE IF EXISTS {table}")
+
 
 @contextmanager
-def open_farm(path: Path, writing: bool = False, creating: bool = False) -> Iterator[FarmFile]:
+def open_farm(
+    path: Path, writing: bool = False, creating: bool = False, wait_s: float = WAIT_S
+) -> Iterator[FarmFile]:
     """The file, for one transaction: all of it is written, or none. It is closed afterwards.
 
     SQLite's own journal undoes a write that was killed, when the file is next opened.
@@ -142,7 +193,7 @@ def open_farm(path: Path, writing: bool = False, creating: bool = False) -> Iter
     if creating:
         path.parent.mkdir(parents=True, exist_ok=True)
     try:
-        with closing(sqlite3.connect(path.absolute(), WAIT_S, isolation_level=None)) as database:
+        with closing(sqlite3.connect(path.absolute(), wait_s, isolation_level=None)) as database:
             database.execute("BEGIN IMMEDIATE" if writing else "BEGIN")
             _prepare(database, path, creating)
             yield FarmFile(path, database)

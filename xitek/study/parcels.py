@@ -15,6 +15,7 @@ from xitek.farm import (
     read_year,
     table_notes,
 )
+from xitek.farm.learned import with_learned
 from xitek.farm.schema import AREA, CROP, MANURE, OF_THE_PARCEL, YEAR
 from xitek.farm.sheets import some
 from xitek.language import Note
@@ -66,8 +67,9 @@ def study_farm(section: FieldSection, levers: Sequence[Lever]) -> StudyFarm:
     for season, parcel in zip(seasons, farm.parcels, strict=True):
         for fault in filter(None, map(keys.refusal_of, keys.spreadings(parcel))):
             raise season.error(fault)
+    farm, on_learning = with_learned(farm, section.learned or ())
     notes = [*on_varieties, *table_notes(table, usual, levers), *omissions]
-    notes += _notes(seasons, farm, levers)
+    notes += _notes(seasons, farm, levers, on_learning)
     unused = {column: None for row in cells for column in row}
     if others := [c for c in unused if c not in {*OF_THE_PARCEL, YEAR, CROP, *table.unread}]:
         notes.append(Note("A study does not use the columns {columns}.", columns=some(others)))
@@ -83,14 +85,16 @@ def _without_years(row: dict[str, Any]) -> dict[str, Any]:
     return row | {MANURE: re.sub(r"(\d/\d\d?)/\d{2,4}", r"\1", manure)}
 
 
-def _notes(seasons: Sequence[FieldSeason], farm: Farm, levers: Sequence[Lever]) -> Iterator[Note]:
+def _notes(
+    seasons: Sequence[FieldSeason], farm: Farm, levers: Sequence[Lever], others: list[list[Note]]
+) -> Iterator[Note]:
     if 0 < len(unknown := [s.field for s in seasons if AREA not in s.description]) < len(seasons):
         yield Note(
             "Fields with no area ({count}, such as {first}) count for the others' mean area."
         ).format(count=len(unknown), first=unknown[0])
     by_note: dict[str, list[str]] = {}
-    for season, parcel in zip(seasons, farm.parcels, strict=True):
-        for note in parcel_notes(season, parcel, levers):
+    for season, parcel, own in zip(seasons, farm.parcels, others, strict=True):
+        for note in (*parcel_notes(season, parcel, levers), *own):
             by_note.setdefault(note, []).append(season.field)
     for note, names in by_note.items():
         yield Note("{field}: {note}", field=some(names), note=note)

@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, Annotated, Any, Literal, TypeVar
 from pydantic import Field, create_model
 
 from weather import MAX_SCENARIOS
+from xitek.farm.learned import LearnedField
 from xitek.farm.varieties import MOST_VARIETIES
 from xitek.learning.settings import DEFAULT_LEARNERS, MAX_EFFORT, MAX_EPISODES
 from xitek.wheat.keys import Section, named
@@ -99,6 +100,8 @@ class FieldSection(Keys):
     What a row leaves empty takes its value from this section."""
     columns: tuple[Name, ...] = Field(default=(), max_length=100)
     """What columns of that table hold, if XITEK does not know them, each as "Terre=soil"."""
+    learned: tuple[LearnedField, ...] | None = Field(default=None, max_length=20_000)
+    """What `xitek farm review` learned of those fields. XITEK copies it from their farm file."""
     parameters: FileOrTable | None = Field(default=None, examples=["calibrated.toml"])
     """A file from `xitek trials calibrate`, in place of the shipped model parameters."""
 

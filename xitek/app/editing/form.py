@@ -32,7 +32,8 @@ Kind = Literal["text", "whole", "number", "date", "flag", "choice", "rows", "gro
 # Keys that only a study file sets. A form leaves them as they are.
 _NOT_ASKED = {
     *("format_version", "xitek_version", "current_rules"),
-    *("field.parameters", "field.variety_table", "search.episodes", "search.settings"),
+    *("field.parameters", "field.learned", "field.variety_table"),
+    *("search.episodes", "search.settings"),
 }
 _MOST_ROWS = 5
 
