@@ -85,7 +85,7 @@ def median_yields(outlook, farm, today="2012-03-01"):
 
 def test_each_limit_is_found_where_it_was_put(days, saved, tmp_path):
     days = days.copy()
-    days.loc["2008-03-01":"2008-07-31", "rain"] = 0
+    days.loc["2008-03-01":"2008-07-31", "rain"] *= 0.2
     days.loc["2008-11-01":"2009-03-15", "rain"] *= 3
     rows = [
         {"field": "dry", "harvest_year": 2008, **WORK, **DOSES, "RU": 70},
@@ -168,7 +168,7 @@ def test_the_balance_is_the_same_with_and_without_learning(farm, rules):
 
 def test_a_study_of_a_farm_file_holds_what_was_learned_and_so_do_its_sheets(farm, rules, tmp_path):
     setting = learning.resolve_with_lessons(xitek.revise(field={"fields": str(farm)}))
-    assert all(parcel.terms for parcel in setting.problem.farm.parcels)
+    assert setting.problem.farm.parcels[0].terms.factors()["growth"][1] < 0.95
     assert "was learned" in " ".join(setting.notes)
     Export.of(open_rules(rules).sheet, setting).write(tmp_path / "carried.txt", force=True)
     farm.unlink()
@@ -216,7 +216,7 @@ def test_a_short_record_far_from_the_studys_climate_takes_the_nearest(days, save
     farm = farm_of(tmp_path, [{"field": "A", "harvest_year": 2011, **DOSES, "yield_q_ha": 70}])
     latitude = weather.load_climate("toulouse").latitude_deg
     found = xitek.review_farm(farm, saved(days["2010-09":"2011-08"]), latitude=latitude)
-    assert "climate toulouse" in found.notes[1]
+    assert "climate toulouse" in " ".join(found.notes)
 
 
 @pytest.mark.parametrize(

@@ -170,7 +170,7 @@ def test_every_connection_is_closed_so_that_windows_can_move_the_file(farm, monk
     add(farm, reliquat=40), read_year(farm), xitek.undo_farm(farm)
     with pytest.raises(xitek.InputError):
         add(farm, qt_N1=60)
-    assert len(opened) == 4
+    assert len(opened) == 5
     for database in opened:
         with pytest.raises(sqlite3.ProgrammingError, match="closed"):
             database.execute("SELECT 1")

@@ -28,7 +28,7 @@ def station_of(
     record: weather.Record, setting: Setting, kept: Station | None
 ) -> tuple[Station, list[str]]:
     """The weather to keep in a farm file, completed by the years that are `kept` there."""
-    notes: list[str] = []
+    notes: list[str] = [*record.notes]
     if kept:
         earlier = record_of(kept)
         if len(others := earlier.days[~earlier.dates.isin(record.dates)]):
