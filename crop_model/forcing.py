@@ -59,6 +59,12 @@ class Forcing:
     def read(self, name: str, day: int) -> NDArray[np.float64]:
         return self.lane_order.from_blocks(self.blocks[:, :, day, WEATHER_NAMES.index(name)])
 
+    def with_days(self, name: str, days: slice, changed: Callable[[Block], ArrayLike]) -> "Forcing":
+        """A copy with a variable changed on those days, which are the last axis of its values."""
+        blocks, row = self.blocks.copy(), WEATHER_NAMES.index(name)
+        blocks[..., days, row] = changed(blocks[..., days, row])
+        return replace(self, blocks=blocks)
+
     def total(self, name: str, first_day: ArrayLike, days: int) -> NDArray[np.float64]:
         """Each season's sum over so many days. The first and last stand for those beyond them."""
         rows = np.clip(np.asarray(first_day, np.intp) + np.arange(days)[:, None], 0, self.days - 1)

@@ -35,6 +35,9 @@ def test_weather_is_read_back_in_the_order_of_its_seasons():
     assert forcing.read("rain_mm", 3).tolist() == rain_mm[3].tolist()
     weeks_mm = [rain_mm[2 * season :][:7, season].sum() for season in range(count)]
     assert forcing.total("rain_mm", 2 * np.arange(count), 7).tolist() == weeks_mm
+    at_once = forcing.with_days("rain_mm", slice(3, 5), lambda days: days.sum(-1, keepdims=True))
+    assert at_once.read("rain_mm", 4).tolist() == (rain_mm[3] + rain_mm[4]).tolist()
+    assert at_once.read("rain_mm", 5).tolist() == rain_mm[5].tolist()
 
 
 def test_each_season_has_the_days_of_its_own_latitude(manage):

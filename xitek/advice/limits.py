@@ -10,7 +10,6 @@ from numpy.typing import ArrayLike, NDArray
 import weather
 from crop_model import VARIANT_COUNT, Crop, Input
 from crop_model.engine.lanes import Block
-from crop_model.state import WEATHER_NAMES
 from xitek.harvests import PastSeasons
 from xitek.harvests.replay import Terms
 from xitek.language import Note
@@ -142,15 +141,13 @@ def describe_limits(losses_q_ha: Mapping[str, float], surprise_q_ha: float) -> I
 
 def _share(days: Block, usual_total: float) -> Block:
     """Each season's total over these days, as a share of the usual one."""
-    return np.asarray(days.sum(axis=1, keepdims=True) / max(usual_total, 1), np.float32)
+    return np.asarray(days.sum(axis=-1, keepdims=True) / max(usual_total, 1), np.float32)
 
 
 def _with_weather(
     crop: Crop, name: str, days: slice, changed: Callable[[Block], ArrayLike]
 ) -> Crop:
-    blocks, row = crop.forcing.blocks.copy(), WEATHER_NAMES.index(name)
-    blocks[:, days, row] = changed(blocks[:, days, row])
-    return replace(crop, forcing=replace(crop.forcing, blocks=blocks))
+    return replace(crop, forcing=crop.forcing.with_days(name, days, changed))
 
 
 def _with_rows(crop: Crop, **rows: float) -> Crop:
