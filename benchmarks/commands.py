@@ -37,7 +37,7 @@ SINON qt_N3 = 30
 ÉTAPE recolte
 TOUJOURS humidite_recolte = 15
 """
-SOILS = ("limon-profond", "limon-moyen", "craie", "argilo-calcaire-superficiel", "limon-argileux")
+SOILS = ("limon-profond", "limon-moyen", "craie", "argilo-calcaire-superficiel", "terrefort")
 PREVIOUS_CROPS = ("colza", "betterave", "ble", "pois")
 FIELDS = 200
 
@@ -62,6 +62,9 @@ class Cost:
     wall_s: float
     cpu_s: float
     memory_mb: float
+
+    def __sub__(self, other: "Cost") -> "Cost":
+        return Cost(self.wall_s - other.wall_s, self.cpu_s - other.cpu_s, self.memory_mb)
 
     def __str__(self) -> str:
         return f"{self.wall_s:.2f} s, {self.cpu_s:.1f} CPU s, {self.memory_mb:.0f} MB"
@@ -125,22 +128,22 @@ def write_inputs(old: Side, new: Side) -> str:
     return f"{days.splitlines()[-1][:4]}-03-20"
 
 
+def report(row: str, now: Cost, before: Cost) -> None:
+    ratios = f"{now.wall_s / before.wall_s:.2f}, or {now.cpu_s / before.cpu_s:.2f} in CPU time"
+    print(f"{row}: {now}; 0.2.0: {before}; ratio {ratios}", flush=True)
+
+
 def compare(old: Side, new: Side, rows: list[str], repeats: int) -> None:
-    before, now = (
-        side.cost_of(SHORTEST).wall_s - side.cost_of(SHORTEST).wall_s for side in (old, new)
-    )
-    print(
-        f"first run: {now:.1f} s more; 0.2.0: {before:.1f} s; ratio {now / before:.2f}", flush=True
-    )
+    before, now = (side.cost_of(SHORTEST) - side.cost_of(SHORTEST) for side in (old, new))
+    report("the first run's extra wait", now, before)
     today = write_inputs(old, new)
     # A scenario has kernels of its own.
     new.cost_of("weather generate chartres --years 1 --scenario tracc-2050")
     for row in (row for row in rows if row in IN_BOTH):
         command, count = IN_BOTH[row].format(today=today), 5 if row == "advise" else repeats
         pairs = [(old.cost_of(command), new.cost_of(command)) for _ in range(count)]
-        then, cost = (sorted(own)[count // 2] for own in zip(*pairs, strict=True))
-        ratios = f"{cost.wall_s / then.wall_s:.2f}, or {cost.cpu_s / then.cpu_s:.2f} in CPU time"
-        print(f"{row}: {cost}; 0.2.0: {then}; ratio {ratios}", flush=True)
+        before, now = (sorted(own)[count // 2] for own in zip(*pairs, strict=True))
+        report(row, now, before)
     if QUICK_LOOKS in rows:
         for study in sorted((ROOT / "xitek/study/built_in").glob("*.toml")):
             command = f"explore {study.stem} --effort 0.05"
