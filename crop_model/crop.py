@@ -298,10 +298,12 @@ def start(
     state = bare_soil(forcing, fields, by_season, _checked(draws, forcing.seasons), first_days)
     state[ROWS["keeps_exact_dates"]] = exact_dates
     states = np.ascontiguousarray(forcing.lane_order.to_blocks(state))
-    varieties = [variety for each in fields for variety in each.varieties]
+    offered = [variety for each in fields for variety in each.varieties]
+    _, firsts, places = np.unique([*map(id, offered)], return_index=True, return_inverse=True)
     nothing = np.empty((len(states), 0, 2, LANES), dtype=np.float32)
     every_variant = None if forcing.variants is None else np.arange(1 + VARIANT_COUNT)[:, None]
-    traits = variety_traits(varieties, parameters.at(every_variant))
+    distinct = variety_traits([offered[first] for first in firsts], parameters.at(every_variant))
+    traits = {name: values[..., places] for name, values in distinct.items()}
     return Crop(forcing, parameters, states, traits, nothing, (), planned={})
 
 

@@ -71,3 +71,17 @@ def test_a_trial_has_no_say_in_its_own_cross_validated_prediction(folder, edit):
 def test_a_senseless_request_is_refused(folder, options, message):
     with pytest.raises(InputError, match=message):
         calibrate_trials(folder, **options)
+
+
+def test_a_fit_that_does_worse_on_unseen_years_is_not_applied(folder, tmp_path):
+    table = predict_trials(folder).table.query("variable == 'grain_yield_dry_t_ha'")
+    # What two years teach is always wrong for the third.
+    shifts = table["plot"].str.extract(r"(\d{4})")[0].map({"2021": 1.0, "2022": -1.0}).fillna(0)
+    table.assign(value=table["value"] + shifts).to_csv(folder / "observations.csv", index=False)
+    result = calibrate_trials(folder, fit=[RUE], jobs=1)
+    assert result.cross_validated.errors["rmse"][0] > result.before.errors["rmse"][0]
+    assert not result.is_applied
+    assert "not applied" in result.text()
+    assert "nothing is applied" in result.notes[-1]
+    result.save(tmp_path / "p.toml")
+    assert load_parameters(tmp_path / "p.toml") == SHIPPED

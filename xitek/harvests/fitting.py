@@ -34,7 +34,9 @@ SLOPE_STEPS = np.array([choices.TERM_SDS["sites"][name] for name in TERMS]) / 2
 # A reading is absurd so far from what the others predict of it. So is a yield under this share of
 # the model's, even if every year has it.
 ABSURD_SDS, ABSURD_YIELD_SHARE = 3.5, 0.17
-MOST_GATINGS = 6
+MOST_GATINGS, NEAR_WORST = 20, 0.85
+# What one year teaches cannot be checked, so its errors are taken to be so much larger.
+LONE_YEAR_DOUBT = 1.5
 # The posterior takes the model as linear and its variances as known. On made-up farms, its standard
 # deviations need this factor to hold the truth as often as they claim.
 UNDERSTATED = 1.25
@@ -172,7 +174,8 @@ class FarmFit:
         linear = self._linear(self._weights(rows))
         if self.readings["year"][rows].nunique() > 1:
             return rescaled(linear, self.effects.families)
-        return replace(linear, sds=self.effects.prior_sds)
+        sds = self.effects.prior_sds * np.where(self.effects.is_lasting, 1, LONE_YEAR_DOUBT)
+        return replace(linear, sds=sds, noise=LONE_YEAR_DOUBT)
 
     def _search(self, near: Posterior) -> None:
         """Lasting terms go through the crop model. The other effects add to what it gives."""
@@ -198,15 +201,21 @@ class FarmFit:
         self._effects = near.sds * least_misfit(residuals, slopes, -unbounded, unbounded, near.z)[0]
 
     def _leave_out_the_absurd(self) -> None:
-        """The worst of each field goes first, since it makes the others look wrong too."""
+        """The worst of a field or a year go first, since they make the others look wrong too."""
         found = self._is_yield & (
             self.readings["observed"].to_numpy() <= ABSURD_YIELD_SHARE * self._means
         )
         for _ in range(MOST_GATINGS):
             self.absurd |= found
             self.used &= ~found
-            surprises = self.readings.assign(sds=self._surprises()).groupby("field")["sds"]
-            found = (surprises.transform("max").clip(lower=ABSURD_SDS) <= surprises.obj).to_numpy()
+            surprises = pd.Series(self._surprises())
+            of_field, of_year = (
+                surprises.groupby(self.readings[owner]).transform("max")
+                for owner in ("field", "year")
+            )
+            found = (
+                surprises >= np.maximum(of_field, NEAR_WORST * of_year).clip(ABSURD_SDS)
+            ).to_numpy()
             if not found.any():
                 break
 
