@@ -193,6 +193,8 @@ def with_quality_notes(record: Record) -> Record:
     else:
         sound, found = _without_faults(record, record.latitude_deg or USUAL_LATITUDE_DEG)
     notes = [*record.notes, *_describe_gaps(record.days), *found, *_describe_extremes(sound)]
+    if record.projection:
+        notes.append(Note("This is taken as a model's projection: its droughts and heat are kept."))
     if record.unused_columns and (record.days[list(COLUMNS)].isna().mean() > 0.5).any():
         notes.append(Note("Columns not used: {columns}.", columns=record.unused_columns))
     return replace(record, notes=tuple(notes), faults=tuple(found))

@@ -26,6 +26,7 @@ WINTER_RAIN_PCT, SUMMER_RAIN_PCT = 15.0, -20.0
 SPRING_RAIN_PCT, AUTUMN_RAIN_PCT = 11.0, -8.0
 AUTUMN_EXTRA_WARMING_C = 1.2  # over spring's
 MOST_LIKELY_CHANGE_C = 7
+MOST_LIKELY_INTENSITY_RATIO = 3
 SAME_PERIOD_C = 0.3
 CURRENT = "current"  # the climate as it is
 RAINY_DAY_MM = 1.0  # from which a day counts in `wet_days_change_pct`
@@ -85,7 +86,8 @@ class Scenario(stored.StoredModel):
     @property
     def range_change_c(self) -> Floats:
         """How much more the days warm than the nights, by month."""
-        return np.array(self.tmax_change_c or _UNCHANGED) - (self.tmin_change_c or _UNCHANGED)
+        tmin_c, tmax_c = self.tmin_change_c or _UNCHANGED, self.tmax_change_c or _UNCHANGED
+        return np.asarray(np.subtract(tmax_c, tmin_c))
 
     @property
     def _mean_change_c(self) -> Floats:
@@ -94,7 +96,7 @@ class Scenario(stored.StoredModel):
 
     def ratios(self, key: str) -> Floats:
         """The twelve changes of a key in per cent, as ratios."""
-        return 1 + np.array(getattr(self, key) or _UNCHANGED) / 100
+        return np.asarray(1 + np.array(getattr(self, key) or _UNCHANGED) / 100)
 
     @property
     def warnings(self) -> tuple[Note, ...]:
@@ -112,9 +114,8 @@ class Scenario(stored.StoredModel):
                     "adds half or more in every month. Is it a share of normal? 80 % of normal is "
                     "-20."
                 )
-        if (
-            self.ratios("rain_change_pct") > 3 * self.ratios("wet_days_change_pct")
-        ).any() and self.wet_days_change_pct:
+        rain, wet_days = self.ratios("rain_change_pct"), self.ratios("wet_days_change_pct")
+        if self.wet_days_change_pct and (rain > MOST_LIKELY_INTENSITY_RATIO * wet_days).any():
             asked["wet_days_change_pct"] = Note(
                 "leaves the month's rain to few days, which become storms. Should rain_change_pct "
                 "fall too?"
@@ -140,8 +141,8 @@ class Scenario(stored.StoredModel):
             notes.append(
                 Note(
                     "The climate {climate} names no river basin, so {ensemble} takes the mean of "
-                    'France. To name one, add a line such as basin = "seine" at the top of its '
-                    "file. The basins are {basins}."
+                    "France. To name one, fit a climate with its basin, or add a line such as "
+                    'basin = "seine" at the top of its file. The basins are {basins}.'
                 ).format(climate=climate.name, ensemble=self.ensemble, basins=BASINS)
             )
         elif self.basin not in (None, FRANCE, climate.basin) and climate.basin:

@@ -2,6 +2,7 @@
 
 import tomllib
 from dataclasses import replace
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -158,6 +159,8 @@ def test_a_folder_is_an_ensemble_also_in_a_study_and_in_its_rules(tmp_path):
     members = setting.problem.scenarios
     assert [each.ensemble for each in members] == 30 * ["mine"] + 17 * ["tracc-2050-models"]
     assert (members[7].name, members[7].member) == ("mine/m07", "m07")
+    named = revise(setting.study, weather={"scenarios": ["mine", "current", "tracc-2050-models"]})
+    assert xitek.study_files(named) == [Path("mine")]
     carried = parse_carried("\n".join(carried_lines(setting)), "rules")
     assert resolve(carried).problem.scenarios == members
     moved = resolve(revise(carried, weather={"climate": "toulouse"}))

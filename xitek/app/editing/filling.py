@@ -11,6 +11,7 @@ from typing import Any, Self
 from pydantic import ValidationError, model_validator
 from pydantic_core import ErrorDetails
 
+from weather import is_built_in_scenario
 from xitek.app.editing.form import FormKey, shown, study_form
 from xitek.errors import InputError
 from xitek.language import Language, Note
@@ -103,11 +104,13 @@ def study_files(study: Study) -> list[Path]:
     keys = study.model_dump(exclude={"name", "question"}).values()
     values = (value for key in keys for value in (key.values() if isinstance(key, dict) else [key]))
     names = (name for value in values for name in (value if isinstance(value, tuple) else [value]))
-    files = []
+    # A scenario that is not built in is a file, or a folder of them.
+    named = (name for name in study.weather.scenarios if isinstance(name, str))
+    files = [Path(name) for name in named if not is_built_in_scenario(name)]
     for path in (Path(name) for name in names if isinstance(name, str)):
         with suppress(OSError):  # as when it is too long for a file's name
             files += [path] * (path.is_absolute() or ".." in path.parts or path.is_file())
-    return files
+    return list(dict.fromkeys(files))
 
 
 class _Reader:
