@@ -199,6 +199,7 @@ def test_damaged_cells_are_scored_again(interrupted, tmp_path):
 def test_each_climate_gets_the_members_of_its_basin(searches):
     member = "tracc-2100-models/CNRM-CM5_ALADIN63"
     summary = evaluate(member, climates=["lille", "toulouse"], seasons=64).summary
+    assert "ensemble" not in summary  # as the member comes alone
     for name, row in summary.query("scenario == @member").groupby("climate").first().iterrows():
         climate = weather.load_climate(name)
         assert row.warming_c == weather.load_scenarios(member, climate)[0].warming_c(climate)

@@ -18,10 +18,11 @@ from xitek.runtime.parallel import Workers
 from xitek.runtime.progress import Progress, counted
 from xitek.scoring.co2 import under_todays_co2
 from xitek.scoring.nudging import Nudged
-from xitek.scoring.playing import goal_gain, meets_limits, play_all
+from xitek.scoring.playing import goal_gain, meets_limits, play_for_goal
 from xitek.study.resolving import scenario_name
 from xitek.wheat import WheatProcess
 from xitek.wheat.levers.sowing import VARIETY
+from xitek.wheat.sources import by_ensemble
 from xitek.wheat.varieties import with_rival_varieties
 
 WHOLE_SHEET = "rules"  # in place of a decision: the change to the sheet learned for the ensemble
@@ -51,7 +52,8 @@ def practice_changes(
     Changes start from `sheet` as tuned again for today, so that what pays is due to the climate.
     One `pays` if its gain is clear, and it breaks no limit that was met.
     """
-    members = [each for each in process.problem.scenarios if each and each.ensemble]
+    groups = by_ensemble(process.problem.scenarios).values()
+    members = [each for group in groups if len(group) > 1 for each in group]
     if not members:
         return None
     step = Note("Trying changes of practice")
@@ -100,8 +102,7 @@ def _gains(
 ) -> list[tuple[Estimate, bool]]:
     """Each rival's gain over the policy, and whether it pays."""
     goal = process.problem.goal
-    policies = {str(rank): each for rank, each in enumerate([policy, *rivals])}
-    unchanged, *changed = play_all(process, policies, seasons).values()
+    unchanged, *changed = play_for_goal(process, [policy, *rivals], seasons)
     gains = (goal_gain(each, unchanged, goal) for each in changed)
     allowed = (meets_limits(each, goal) or not meets_limits(unchanged, goal) for each in changed)
     return [

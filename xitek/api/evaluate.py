@@ -22,6 +22,7 @@ from xitek.results.baselines import (
     checkpoint_baselines,
     checkpointed_baselines,
     searched_baselines,
+    setting_key,
     stored_baselines,
 )
 from xitek.results.objects import Evaluation
@@ -32,7 +33,6 @@ from xitek.scoring.cells import Cell, cells_of, replay_notes
 from xitek.scoring.grid import score_cells
 from xitek.scoring.statistics import BASELINES
 from xitek.scoring.tables import MAX_ROWS_IN_MEMORY
-from xitek.sheets.carried import carried_lines
 from xitek.sheets.naming import Strategies, named_files
 from xitek.sheets.opening import choose_setting, current_rules, runnable
 from xitek.storage.checkpoint import NO_CHECKPOINT, Checkpoint, checkpointing, key_of
@@ -203,7 +203,7 @@ def _with_sheets(
     whole = {name: sheet.completed_by(sheets["practice"]) for name, sheet in sheets.items()}
     policies = {name: RulePolicy(sheet) for name, sheet in whole.items()}
     texts = (text for name, sheet in whole.items() for text in (name, format_rules(sheet)))
-    shared = key_of(*carried_lines(setting), str(seasons), *texts)
+    shared = key_of(setting_key(setting), str(seasons), *texts)
     for cell in cells:
         record = setting.record.days.to_csv() if cell.replay and setting.record else ""
         yield replace(cell, strategies=policies, key=key_of(shared, repr(cell.scenario), record))

@@ -122,8 +122,8 @@ def scenarios(context: Context) -> Response:
             name: bench.effects(sheet, bench.practice, xitek.WhatIf(scenario=scenario))
             for name, sheet in sheets.items()
         }
-        for scenario, (first, *_) in bench.scenarios.items()
-        if not (first and first.ensemble)
+        for scenario, members in bench.scenarios.items()
+        if len(members) == 1
     }
     return JSONResponse({"html": context.part("scenarios", grid=grid, sheets=sheets)})
 

@@ -101,7 +101,7 @@ def _gain_line(future: Future, name: str, title: str, goal: Goal, say: Language)
             "{clear}), with a gain of {gain}."
             if goal.worst_share == 1
             else "Under {ensemble}, {name} beats practice in {wins} of the {count} members, with "
-            "a gain of {gain}.",
+            "a gain of {gain} in the worst years.",
             name=title,
             count=count,
             ensemble=shown_name(future.name, say),
@@ -117,8 +117,9 @@ def _gain_line(future: Future, name: str, title: str, goal: Goal, say: Language)
             say("Against the best fixed plan: in {wins}, with {gain}.", **figures("fixed"))
         )
     if goal.limits:
-        met = future.within_limits(name, goal)
-        parts.append(say("It meets every limit in {met} of the {count}.", met=met, count=count))
+        met, usual = (future.within_limits(each, goal) for each in (name, "practice"))
+        line = say("It meets every limit in {met}, and practice in {usual}.")
+        parts.append(line.format(met=met, usual=usual))
     return " ".join(parts)
 
 
@@ -205,8 +206,8 @@ def place_tables(
         }
         for name, title in names.items():
             gains = future.gains(name, "practice")
-            heading = say("{name} over practice (€/ha), and members won", name=title)
-            cells[heading] = f"{shown(gains)} {(gains > 0).sum()}/{len(gains)}"
+            heading = say("{name} against practice: members won, and gain (€/ha)", name=title)
+            cells[heading] = f"{(gains > 0).sum()}/{len(gains)}, {shown(gains)}"
         return cells
 
     for futures in zip(*places, strict=True) if len(places) > 1 else ():

@@ -57,7 +57,7 @@ def _other_leaders(
 
     for future in (each for each in futures if each.is_ensemble):
         if (leader := max(ranked, key=partial(standing, future))) != ranked[0]:
-            line = say("Under {ensemble}, “{name}” does better.")
+            line = say("Under {ensemble}, “{name}” comes first.")
             name = shown_name(leader, say) if leader in BASELINES else leader
             yield line.format(ensemble=shown_name(future.name, say), name=name)
 

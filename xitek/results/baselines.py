@@ -46,14 +46,19 @@ def _stored_in(folder: Path, setting: Setting) -> Sheets | None:
     return {name: file.review(vocabulary).runnable_sheet() for name, file in files.items()}
 
 
+def setting_key(setting: Setting) -> str:
+    """Stands for the study, what its files hold, and its fields as they are simulated."""
+    return key_of(*carried_lines(setting), repr(setting.problem.farm.parcels))
+
+
 def checkpoint_baselines(sheets: Sheets, setting: Setting, checkpoint: Checkpoint) -> None:
     texts = {name: rules.format_rules(sheet) for name, sheet in sheets.items()}
-    checkpoint.write(key_of(*carried_lines(setting)), json.dumps(texts).encode())
+    checkpoint.write(setting_key(setting), json.dumps(texts).encode())
 
 
 def checkpointed_baselines(setting: Setting, checkpoint: Checkpoint) -> Sheets | None:
     """Those that an interrupted run had searched for this very setting."""
-    if (texts := checkpoint.read(key_of(*carried_lines(setting)), json.loads)) is None:
+    if (texts := checkpoint.read(setting_key(setting), json.loads)) is None:
         return None
     vocabulary = WheatProcess(setting.problem).vocabulary
     return {name: rules.parse_rules(text, vocabulary) for name, text in texts.items()}

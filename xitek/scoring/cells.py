@@ -12,7 +12,7 @@ from xitek.scoring.statistics import Statistics
 from xitek.study.resolving import scenario_name
 from xitek.study.setting import Setting
 from xitek.wheat import WheatProblem
-from xitek.wheat.sources import Replayed
+from xitek.wheat.sources import Replayed, by_ensemble
 
 REAL_YEARS = "real-years"
 # Of what a weather record does not tell. A task holds whole years.
@@ -32,6 +32,7 @@ class Cell:
     kept: tuple[str, ...] = ()
     listed: tuple[str, ...] = ()
     key: str = ""
+    ensemble: str | None = None  # of which its scenario is a member
 
     @property
     def scenario(self) -> weather.Scenario | None:
@@ -53,12 +54,6 @@ class Cell:
         problem, name = self.problem, self.label_of(scenario_name(self.scenario))
         return {"scenario": name, "climate": problem.climate.name, "soil": problem.farm.soil_label}
 
-    @property
-    def ensemble(self) -> str | None:
-        """The label of the ensemble of which its scenario is a member."""
-        name = self.scenario.ensemble if self.scenario else None
-        return name and self.label_of(name)
-
     def label_of(self, name: str) -> str:
         """What results call a scenario or an ensemble, on this cell's kind of seasons."""
         if self.replay is None:
@@ -79,13 +74,18 @@ def replay_notes(cells: Sequence[Cell]) -> list[str]:
 
 def cells_of(setting: Setting, scenarios: Sequence[weather.Scenario | None]) -> list[Cell]:
     """Today's climate and each scenario, on generated seasons and then on any real years."""
-    changes = [None, *(scenario for scenario in scenarios if scenario is not None)]
-    problems = [replace(setting.problem, scenarios=(change,)) for change in changes]
-    cells = [Cell(problem) for problem in problems]
-    if setting.record is not None:
-        for problem, change in zip(problems, changes, strict=True):
-            replay = weather.replay_seasons(setting.record, problem.climate, change)
-            cells.append(
-                Cell(replace(problem, source=Replayed(replay, REAL_YEAR_DRAWS, is_drawn=True)))
-            )
-    return cells
+    groups = by_ensemble([None, *filter(None, scenarios)])
+    cells = [
+        Cell(replace(setting.problem, scenarios=(each,)), ensemble=name if members[1:] else None)
+        for name, members in groups.items()
+        for each in members
+    ]
+    if (record := setting.record) is None:
+        return cells
+
+    def replayed(cell: Cell) -> Cell:
+        replay = weather.replay_seasons(record, cell.problem.climate, cell.scenario)
+        source = Replayed(replay, REAL_YEAR_DRAWS, is_drawn=True)
+        return replace(cell, problem=replace(cell.problem, source=source))
+
+    return [*cells, *map(replayed, cells)]

@@ -58,7 +58,11 @@ def summary_of(cells: list[Rows]) -> pd.DataFrame:
     if any(rows.cell.scenario for rows in cells):
         summary = summary.join(_against_today(cells))
     if any(rows.cell.ensemble for rows in cells):
-        names = [rows.cell.ensemble for rows in cells for _ in rows.cell.strategies]
+        names = [
+            c.ensemble and c.label_of(c.ensemble)
+            for c in (r.cell for r in cells)
+            for _ in c.strategies
+        ]
         summary.insert(2, "ensemble", pd.Series(names))
     return summary
 

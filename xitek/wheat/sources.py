@@ -1,5 +1,6 @@
 """Where seasons come from: the generator, real years, or a real season continued."""
 
+from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import lru_cache
@@ -155,10 +156,15 @@ class Continued(SeasonSource):
 
 
 def by_ensemble(scenarios: Scenarios) -> dict[str, tuple[weather.Scenario | None, ...]]:
-    """The members of each ensemble, by its name. Any other scenario is alone under its own."""
+    """The members of each ensemble, by its name. Any other scenario, and a member that
+    comes without the others, is alone under its own.
+    """
     groups: dict[str, tuple[weather.Scenario | None, ...]] = {}
+    sizes = Counter(each.ensemble for each in scenarios if each)
     for each in scenarios:
-        name = weather.CURRENT if each is None else each.ensemble or each.name
+        name = each.name if each else weather.CURRENT
+        if each and each.ensemble and sizes[each.ensemble] > 1:
+            name = each.ensemble
         groups[name] = (*groups.get(name, ()), each)
     return groups
 

@@ -30,7 +30,7 @@ from xitek.report.verdict import suspect_lines
 from xitek.results.opening import Results, open_results
 from xitek.runtime.parallel import Workers
 from xitek.runtime.progress import Silent
-from xitek.scoring.cells import Cell
+from xitek.scoring.cells import cells_of
 from xitek.scoring.futures import Future, futures_in
 from xitek.scoring.grid import score_cells
 from xitek.scoring.playing import Played, goal_gain, play_one
@@ -77,8 +77,7 @@ class Workbench:
         self.vocabulary = results.process.vocabulary
         self.seasons = Episodes(self.study.seed, Stream.VALIDATION, _FIRST_SEASON, seasons)
         own = by_ensemble(self.problem.scenarios)
-        self.ensembles = [name for name, (first, *_) in own.items() if first and first.ensemble]
-        self.ensembles = self.ensembles or [*weather.BUILT_IN_ENSEMBLES]
+        self.ensembles = [n for n in own if len(own[n]) > 1] or [*weather.BUILT_IN_ENSEMBLES]
         self.scenarios = by_ensemble([None, *weather.BUILT_IN_SCENARIOS.values()])
         for name in weather.BUILT_IN_ENSEMBLES:
             self.scenarios[name] = weather.load_scenarios(name, self.problem.climate)
@@ -209,10 +208,8 @@ class Workbench:
         whole = {**sheets, **{name: self.sheet(name) for name in ("practice", "fixed")}}
         distinct = {sheet: RulePolicy(sheet) for sheet in whole.values()}
         policies = {name: distinct[sheet] for name, sheet in whole.items()}
-        cells = [
-            Cell(replace(self.problem, scenarios=(member,)), policies)
-            for member in (None, *self.scenarios[ensemble])
-        ]
+        bare = cells_of(replace(self.results.setting, record=None), self.scenarios[ensemble])
+        cells = [replace(cell, strategies=policies) for cell in bare]
         return futures_in(score_cells(cells, self.seasons, Workers(), Silent()).summary)[0][0]
 
     # On test seasons
