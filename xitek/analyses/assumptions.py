@@ -24,10 +24,10 @@ def main_assumptions(
     """
     if (variants := problem.variants(seasons)) is None:
         return {}
-    skies = problem.source.weather(problem.climate, problem.scenarios, seasons)
+    drawn = problem.source.weather(problem.climate, problem.scenarios, seasons)
 
     def gains_eur_ha(own: WheatProblem) -> Floats:
-        process, bare = WheatProcess(own), own.bare_fields(seasons, skies=skies)
+        process, bare = WheatProcess(own), own.bare_fields(seasons, drawn=drawn)
         start = begin_in(process, process.opened(0, replace(bare, site=problem.site)), bare.count)
         ends = (rollout(process, RulePolicy(each), start).state for each in (sheet, baseline))
         ours, theirs = (problem.goal.value_eur_ha(end.outcomes["score_eur_ha"]) for end in ends)

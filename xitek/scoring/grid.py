@@ -1,7 +1,7 @@
 """Score strategies over climates, soils and scenarios, a few thousand seasons at a time."""
 
 import itertools
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
 
@@ -14,21 +14,19 @@ from xitek.process import Episodes
 from xitek.runtime.parallel import Shared, Workers
 from xitek.runtime.progress import Progress, counted
 from xitek.scoring.cells import Cell, Scored
-from xitek.scoring.co2 import Co2Effect, under_todays_co2
+from xitek.scoring.co2 import Co2Effect, co2_effects
 from xitek.scoring.playing import Played, end_to_end, play_all
+from xitek.scoring.prepared import PreparedProcess
 from xitek.scoring.statistics import RunningStatistics, Statistics, finished, statistics_of
 from xitek.scoring.summary import Rows, summary_of
 from xitek.scoring.tables import season_table
 from xitek.storage.checkpoint import NO_CHECKPOINT, Checkpoint
-from xitek.wheat import Season, WheatProblem, WheatProcess
 
 # Fixed, because sums depend on how seasons are grouped, and must not on the number of workers.
 SEASONS_A_TASK = 4096
 CELLS_A_TASK = 7  # which share one draw of the weather: as many as there are built-in soils
 
 _STATISTICS = TypeAdapter(dict[str, Statistics], config=ConfigDict(ser_json_inf_nan="constants"))
-
-WeatherByBatch = Mapping[Episodes, weather.Seasons]
 
 
 @dataclass(frozen=True)
@@ -155,42 +153,33 @@ class _Tally:
 def _score_shares(
     shared: Shared[tuple[Cell, ...]], episodes: Episodes, is_first: bool
 ) -> list[_Share]:
-    """The weather is drawn once for the cells, and changed once for each of their scenarios."""
-    cells = shared.value
-    source, climate = cells[0].problem.source, cells[0].problem.climate
-    drawn = {each: source.weather(climate, [None], each) for each in episodes.widening_batches()}
+    """Chance is drawn once for all the cells, and the weather laid out once for each scenario."""
+    source, climate = (cells := shared.value)[0].problem.source, cells[0].problem.climate
+    batches = list(episodes.widening_batches())
+    drawn = {batch: source.weather(climate, [None], batch) for batch in batches}
+    draws = {batch: source.draws(batch) for batch in batches}
     shares = []
     # Real years are already under their scenario.
-    for scenario, alike in itertools.groupby(cells, lambda c: None if c.replay else c.scenario):
-        changed = {b: weather.under_scenario(own, climate, scenario) for b, own in drawn.items()}
-        shares += [_score_share(cell, episodes, changed, is_first) for cell in alike]
+    for scenario, group in itertools.groupby(cells, lambda c: None if c.replay else c.scenario):
+        first, *others = group
+        forcings = {
+            batch: first.problem.forcing(batch, weather.under_scenario(today, climate, scenario))
+            for batch, today in drawn.items()
+        }
+        for cell in (first, *others):
+            process = PreparedProcess(cell.problem, forcings, draws)
+            shares.append(_score_share(cell, process, episodes, is_first))
     return shares
 
 
 def _score_share(
-    cell: Cell, episodes: Episodes, by_batch: WeatherByBatch, is_first: bool
+    cell: Cell, process: PreparedProcess, episodes: Episodes, is_first: bool
 ) -> _Share:
-    problem, table, effects = cell.problem, None, {}
-    process = _UnderWeather(problem, by_batch)
+    problem, table = cell.problem, None
     played = play_all(process, cell.strategies, episodes, bool(cell.listed or cell.kept))
     if cell.listed:
         listed = {name: played[name] for name in cell.listed}
         table = season_table(listed, process, cell.labels, problem.source.numbers(episodes))
-    if is_first and not cell.replay and (held := under_todays_co2(problem)):
-        few, seasons = next(iter(by_batch.items()))
-        level = _UnderWeather(held, {few: replace(seasons, co2_ppm=problem.climate.co2_ppm)})
-        for name, again in play_all(level, cell.strategies, few).items():
-            effects[name] = Co2Effect.between(played[name], again, problem.goal)
+    effects = co2_effects(process, cell.strategies, played) if is_first and not cell.replay else {}
     statistics = statistics_of(played, problem, problem.source.times)
     return _Share(statistics, effects, table, {name: played[name] for name in cell.kept})
-
-
-class _UnderWeather(WheatProcess):
-    """A process whose batches have their weather drawn already."""
-
-    def __init__(self, problem: WheatProblem, by_batch: WeatherByBatch) -> None:
-        super().__init__(problem)
-        self._by_batch = by_batch
-
-    def start(self, episodes: Episodes) -> Season:
-        return self.opened(0, self.problem.bare_fields(episodes, None, self._by_batch[episodes]))

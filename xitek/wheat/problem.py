@@ -98,23 +98,26 @@ class WheatProblem:
     def on_one_model(self) -> "WheatProblem":
         return replace(self, parameters=replace(self.parameters, variants=None))
 
+    def forcing(
+        self, episodes: Episodes, drawn: weather.Seasons | None = None
+    ) -> crop_model.Forcing:
+        """The seasons' weather, laid out for any farm. `drawn` spares drawing it again."""
+        with releasing_turn():
+            drawn = drawn or self.source.weather(self.climate, self.scenarios, episodes)
+            forcing = forcing_of(drawn, self.variants(episodes))
+        next_winter = partial(self.source.next_winters, self.climate, self.scenarios, episodes)
+        return replace(forcing, next_winter=next_winter)
+
     def bare_fields(
         self,
         episodes: Episodes,
         parcel: int | NDArray[np.intp] | None = None,
-        skies: weather.Seasons | None = None,
+        drawn: weather.Seasons | None = None,
     ) -> Season:
-        """The seasons on 1 September, spread over the parcels by area, or on those given.
-
-        `skies` spares drawing their weather again.
-        """
+        """The seasons on 1 September, spread over the parcels by area, or on those given."""
         draws = self.source.draws(episodes)
         index = self.farm.field_index(draws) if parcel is None else np.full(episodes.count, parcel)
-        with releasing_turn():
-            skies = skies or self.source.weather(self.climate, self.scenarios, episodes)
-            forcing = forcing_of(skies, self.variants(episodes))
-        next_winter = partial(self.source.next_winters, self.climate, self.scenarios, episodes)
-        return self.bare_fields_in(replace(forcing, next_winter=next_winter), draws, index)
+        return self.bare_fields_in(self.forcing(episodes, drawn), draws, index)
 
     def bare_fields_in(
         self, forcing: crop_model.Forcing, draws: Draws, index: NDArray[np.intp]
