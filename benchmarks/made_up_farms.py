@@ -53,7 +53,7 @@ STUDIES = {
 
 
 def known(terms: np.ndarray) -> FieldTerms:
-    return FieldTerms(mean=terms.tolist(), covariance=np.zeros((3, 3)).tolist())
+    return FieldTerms(mean=terms.tolist())
 
 
 def described(rank: int) -> dict:

@@ -23,7 +23,7 @@ def known():
     """Terms that are sure."""
 
     def terms(supply=0.0, water=0.0, growth=0.0):
-        return FieldTerms(mean=(supply, water, growth), covariance=np.zeros((3, 3)).tolist())
+        return FieldTerms(mean=(supply, water, growth))
 
     return terms
 

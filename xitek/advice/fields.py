@@ -26,6 +26,7 @@ from xitek.study.field import field_of, known_varieties
 from xitek.study.setting import Setting
 from xitek.wheat import WheatProcess
 from xitek.wheat.farm import Farm, Parcel
+from xitek.wheat.field_terms import site_notes
 from xitek.wheat.levers.nitrogen import Nitrogen
 from xitek.wheat.levers.nitrogen.soil_test import RELIQUAT_DAYS
 from xitek.wheat.outlook import MEASUREMENTS, RELIQUAT
@@ -134,7 +135,9 @@ def notes_on_table(table: FieldTable, setting: Setting, vocabulary: Vocabulary) 
     notes = table_notes(table, field_of(setting.study.field), problem.levers, problem.farm.parcels)
     if names := _unused(table.seasons, vocabulary):
         notes.append(Note("This study makes no use of {names}.", names=names))
-    return notes
+    told = {parcel.name.casefold() for parcel in problem.farm.parcels}  # by the study's own notes
+    others = [each.field for each in table.seasons if each.field.casefold() not in told]
+    return [*notes, *site_notes(others, problem.parameters)]
 
 
 def cells_as_given(season: FieldSeason, table: FieldTable) -> dict[str, Any]:

@@ -194,7 +194,7 @@ def typical_manure(keys: Nitrogen, parcel: Parcel) -> Manure:
 def typical_terms(parcel: Parcel) -> Terms:
     """The terms that stand for those that a parcel has learned, unless it is as described."""
     mean = np.rint(np.divide(parcel.terms.mean, TERM_STEPS)) if parcel.terms else np.zeros(3)
-    return FieldTerms.of(mean * TERM_STEPS, np.zeros((3, 3))) if mean.any() else None
+    return FieldTerms(mean=(mean * TERM_STEPS).round(4).tolist()) if mean.any() else None
 
 
 def _describe_manure(spreading: Spreading) -> Note:

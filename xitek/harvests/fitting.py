@@ -104,7 +104,8 @@ class FarmFit:
         table = self.readings.assign(left=self._observed - self._skew - free, shift=free - tested)
         table["left"] *= self._is_yield * (1 - 1 / table["year"][rows].nunique())
         by_year = table[rows].groupby(["variable", "year"])[["left", "shift"]].mean()
-        return {YIELD: 0.0, PROTEIN: 0.0} | by_year.sum(axis=1).groupby("variable").mean().to_dict()
+        means = by_year.sum(axis=1).groupby("variable").mean()
+        return {name: float(means.get(name, 0.0)) for name in (YIELD, PROTEIN)}
 
     def _usual_yields(self, terms: Floats, rows: Rows) -> Floats:
         """[fields, doses]: the model's mean over the seasons of these rows, or else 0."""
@@ -112,7 +113,7 @@ class FarmFit:
         yields_q_ha = np.transpose([each.yield_q_ha for each in crops])[self._season]
         of_rows = pd.DataFrame(yields_q_ha + self._skew[:, None])[rows & self.used & self._is_yield]
         means = of_rows.groupby(self.effects.field[of_rows.index]).mean()
-        return means.reindex(range(len(self.fields)), fill_value=0.0).to_numpy()
+        return np.asarray(means.reindex(range(len(self.fields)), fill_value=0.0))
 
     def _by_season(self, effects: Floats) -> Floats:
         terms = np.zeros((len(self.past.seasons), len(TERMS)))

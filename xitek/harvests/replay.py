@@ -14,6 +14,7 @@ import weather
 from crop_model import MINERAL_FERTILISERS, VARIANT_COUNT, Crop, Event
 from crop_model.readings import SOIL_TEST_DEPTH_CM
 from crop_model.variants import normal_scores
+from weather import Record
 from xitek.farm import FieldSeason, Work
 from xitek.farm.sheets import some
 from xitek.harvests.past_weather import side_by_side, weather_by_year
@@ -88,9 +89,7 @@ class PastSeasons:
     notes: Sequence[Note] = ()
 
     @classmethod
-    def of(
-        cls, seasons: Sequence[FieldSeason], problem: WheatProblem, record: "weather.Record"
-    ) -> Self:
+    def of(cls, seasons: Sequence[FieldSeason], problem: WheatProblem, record: Record) -> Self:
         """Those of `seasons` whose weather is on record. `problem` has a parcel for each."""
         years, notes = weather_by_year(record, problem.climate, (s.harvest_year for s in seasons))
         pairs = zip(seasons, problem.farm.parcels, strict=True)

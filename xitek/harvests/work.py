@@ -42,7 +42,7 @@ def has_doses(season: FieldSeason) -> bool:
 
 
 def seeding_of(seasons: Sequence[FieldSeason], varieties: Sequence[str]) -> Seeding:
-    def sown(season: FieldSeason) -> list[float]:
+    def sown(season: FieldSeason) -> list[object]:
         own = outlook.USUAL_SOWN | season.values()
         day, variety, seeds_m2 = (own[name] for name in outlook.USUAL_SOWN)
         return [

@@ -1,7 +1,7 @@
 """Bounded least squares for a model whose slopes are dear: each costs a run for every unknown."""
 
 from collections.abc import Callable
-from typing import TypeAlias
+from typing import TypeVar
 
 import numpy as np
 from scipy import sparse
@@ -11,7 +11,7 @@ from scipy.sparse.linalg import spsolve
 
 from xitek.trials.replay import Floats
 
-Slopes: TypeAlias = Floats | sparse.csr_array
+Slopes = TypeVar("Slopes", Floats, sparse.csr_array)
 
 MAX_ROUNDS = 12
 STEPS_IN_A_ROUND = 8
@@ -60,7 +60,8 @@ def least_misfit(
 
 def approximate_sds(slopes: Floats) -> Floats:
     """Of each z, were the model linear."""
-    return np.sqrt(np.diag(np.linalg.inv(slopes.T @ slopes + np.eye(slopes.shape[1]))))
+    covariance = np.linalg.inv(slopes.T @ slopes + np.eye(slopes.shape[1]))
+    return np.asarray(np.sqrt(np.diag(covariance)))
 
 
 def refitted(

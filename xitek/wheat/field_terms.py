@@ -31,7 +31,7 @@ class FieldTerms(BaseModel):
     model_config = ConfigDict(frozen=True, extra="forbid")
 
     mean: Triple
-    covariance: tuple[Triple, Triple, Triple]
+    covariance: tuple[Triple, Triple, Triple] = ((0, 0, 0),) * 3
     yield_bias_q_ha: Finite = 0.0
     protein_bias_pct: Finite = 0.0
     # The model's mean yield over the field's years at each of `DOSES_KG_HA`, and the share of a
