@@ -22,7 +22,7 @@ from distributed import LocalCluster
 import crop_model
 import weather
 import xitek
-from xitek.cli.bars import progress_bars
+from xitek.cli.bars import Bars, progress_bars
 
 ENSEMBLE = "tracc-2100-models"
 SCORING = "Scoring"
@@ -53,7 +53,7 @@ def _children_cpu_s() -> float:
 class Watch:
     """Progress that shows its bars, and records time and memory at each quarter of the scoring."""
 
-    def __init__(self, bars: xitek.Progress, workers: list[psutil.Process]) -> None:
+    def __init__(self, bars: Bars, workers: list[psutil.Process]) -> None:
         self.bars, self.workers, self.start = bars, workers, time.perf_counter()
         self.cpu_s = -self._cpu_s()
         self.quarters: dict[int, str] = {}
