@@ -15,10 +15,12 @@ from xitek.advice.suitability import Choice, Sheet, Suitability
 from xitek.errors import MISTAKES, InputError
 from xitek.farm import FieldSeason, Measurement, Operation, Work, cells_of
 from xitek.farm.amounts import PRODUCTS
+from xitek.farm.learned import IS_LEARNED
 from xitek.farm.record import Value, decision_names
 from xitek.farm.schema import DATED, OBJECTIVE, PREVIOUS_CROP, SOIL, STAGES, VARIETY
 from xitek.language import Note
 from xitek.process import Episodes, Floats, Stream
+from xitek.study.setting import Setting
 from xitek.wheat import WheatProcess
 from xitek.wheat.farm import Parcel
 from xitek.wheat.itinerary import Itinerary
@@ -26,7 +28,7 @@ from xitek.wheat.levers.nitrogen import Nitrogen
 from xitek.wheat.outlook import RELIQUAT, objectives_q_ha, running_totals
 
 # A line says these in its own way.
-_SAID_OTHERWISE = {note.template for note in (ON_RECORD, ASSUMED_LABELS, SIMULATED_OBJECTIVE)}
+_SAID_OTHERWISE = {n.template for n in (ON_RECORD, ASSUMED_LABELS, SIMULATED_OBJECTIVE, IS_LEARNED)}
 
 
 @dataclass(frozen=True)
@@ -86,6 +88,11 @@ class Adviser:
     def stages(self) -> list[int]:
         """Those at which something is applied."""
         return [n for n, stage in enumerate(self.process.declared) if Window(stage, 0).amount]
+
+    def adopt(self, setting: Setting) -> None:
+        """Follow that setting, which is its own with what the farm has now learned."""
+        if setting.study.field.learned != self.sheet.setting.study.field.learned:
+            self.sheet, self._kept = replace(self.sheet, setting=setting), {}
 
     def current_stage(self, seasons: Sequence[FieldSeason]) -> int:
         """The first stage after those that most of the wheats have on record."""

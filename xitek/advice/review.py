@@ -59,6 +59,10 @@ class Reviewed:
         value = self.season.values().get(name)
         return value if isinstance(value, float) else math.nan
 
+    @property
+    def yield_q_ha(self) -> float:
+        return self.harvested(YIELD)
+
     def change(self, name: str) -> Range:
         if (own := self.changes.get(name)) is None:
             return Range()
@@ -68,7 +72,7 @@ class Reviewed:
     @property
     def surprise_q_ha(self) -> float:
         """The yield less what was expected, or 0 if it is within its range."""
-        harvest, (low, mean, high) = self.harvested(YIELD), self.expected.get(YIELD, Range())
+        harvest, (low, mean, high) = self.yield_q_ha, self.expected.get(YIELD, Range())
         return harvest - mean if harvest < low or (harvest > high and not self.is_absurd) else 0.0
 
     @property

@@ -13,6 +13,7 @@ from weather.notes import spans
 from xitek.advice import learning
 from xitek.advice.learning import HARVESTED, Lessons
 from xitek.advice.limits import LABELS, LIMITS
+from xitek.advice.next_season import NextSeason, next_seasons
 from xitek.advice.past import past_seasons, station_of
 from xitek.advice.review import Range, Reviewed, review_seasons, sheet_notes
 from xitek.advice.suitability import Sheet
@@ -43,12 +44,15 @@ class FarmReview:
     """A `table` with a row for each field and past harvest, and `learned`, one for each field.
 
     `errors` has the error on years that were left out, without learning and with it.
+    `next_seasons` tells what learning changes for each field. `verdict` holds the main `notes`.
     """
 
     table: pd.DataFrame
     learned: pd.DataFrame
     errors: pd.DataFrame
     notes: tuple[str, ...]
+    verdict: tuple[str, ...] = field(repr=False)
+    next_seasons: dict[str, NextSeason] = field(repr=False)
     seasons: tuple[Reviewed, ...] = field(repr=False)
     lang: str = "en"
 
@@ -127,12 +131,15 @@ def review_farm(
         replayed=len(past.seasons), count=len(seasons), years=spans([*past.weather])
     )
     notes = [summary, *notes, *(sheet.notes if sheet else setting.notes), *found.notes]
-    notes += [*(sheet_notes(reviewed) if sheet else ()), *(not_kept or _on_use(lessons))]
+    closing = [*(sheet_notes(reviewed) if sheet else ()), *(not_kept or _on_use(lessons))]
+    verdict = [*(note for note in found.notes if note not in past.notes), *closing]
     return FarmReview(
         pd.DataFrame([_row(each, bool(sheet), say) for each in reviewed]),
         _learned_table(lessons),
         found.errors,
-        tuple(map(say, notes)),
+        tuple(map(say, (*notes, *closing))),
+        tuple(map(say, verdict)),
+        next_seasons(past, found.terms, setting.problem),
         tuple(reviewed),
         say.code,
     )

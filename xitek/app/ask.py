@@ -35,6 +35,21 @@ _COLUMNS = {
     schema.NAME: Note("Name of the field"),
     schema.YEAR: Note("Harvest year"),
 }
+# Files that a study takes in whole, by the name of their box: the key that each sets, and its text.
+OWN_FILES = {
+    "own.programme": (
+        "regulation.programme",
+        Note("Your own nitrates programme"),
+        Note("A file from `xitek programme`, once edited. It replaces the one chosen above."),
+    ),
+    "own.varieties": (
+        "field.variety_table",
+        Note("Your own varieties"),
+        Note(
+            "A table with a row for each variety to add or correct, and columns such as b and bq."
+        ),
+    ),
+}
 _WHAT_IF = ("prices.", "weather.scenarios")
 
 
@@ -84,6 +99,7 @@ def form(context: Context) -> Response:
         keys=keys,
         first=FIRST_KEYS,
         file_keys=[keys[name] for name in FILE_KEYS if name in keys],
+        own_files=OWN_FILES,
         reading=reading,
         shown=shown,
         defaults={key.name: key.shown for key in xitek.study_form(None, context.lang).leaves()},
@@ -92,7 +108,18 @@ def form(context: Context) -> Response:
 
 
 def _filled(context: Context) -> FilledStudy:
-    filled = xitek.fill_study(_starting_study(context), context.sent(_Form).typed, context.lang)
+    study, typed, errors = _starting_study(context), context.sent(_Form).typed, {}
+    for box, (key, *_) in OWN_FILES.items():
+        for name in typed.pop(box, [])[:1]:
+            table, _, own = key.partition(".")
+            try:
+                study = xitek.revise(study, **{table: {own: str(context.workspace.upload(name))}})
+                typed.pop(key, None)
+            except MISTAKES as fault:
+                errors[box] = context.translate(fault)
+    filled = xitek.fill_study(study, typed, context.lang)
+    if errors:
+        return FilledStudy(None, filled.errors | errors, filled.warnings)
     if filled.study is not None:
         context.workspace.confined(filled.study)
     return filled

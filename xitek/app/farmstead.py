@@ -131,6 +131,10 @@ class Farmstead:
             return farm.last_merge()[:2]
         return None
 
+    def is_reviewed(self) -> bool:
+        with open_farm(self.path) as farm:
+            return farm.is_reviewed()
+
     def choices(self) -> Choices:
         with suppress(OSError, ValidationError):
             return Choices.model_validate_json((self.kept / "choices.json").read_bytes())

@@ -16,7 +16,7 @@ from starlette.routing import Mount, Route
 from starlette.staticfiles import StaticFiles
 
 import xitek
-from xitek.app import ask, compare, edit, outlooks, runs, spring
+from xitek.app import ask, compare, edit, harvest, outlooks, runs, spring
 from xitek.app.context import fault_page
 from xitek.app.farmstead import Farmstead
 from xitek.app.guard import LOOPBACK, Guard
@@ -24,7 +24,9 @@ from xitek.app.workspace import Workspace
 from xitek.errors import MISTAKES
 
 ROUTES = [
-    route for screen in (ask, runs, edit, compare, spring, outlooks) for route in screen.ROUTES
+    route
+    for screen in (ask, runs, edit, compare, spring, outlooks, harvest)
+    for route in screen.ROUTES
 ]
 
 

@@ -16,6 +16,7 @@ from starlette.responses import JSONResponse, Response
 import xitek
 from xitek.advice.display import NOT_OFFICIAL
 from xitek.advice.fields import notes_on_table, with_rain_since_test
+from xitek.advice.learning import setting_for
 from xitek.api.plan import FarmPlan
 from xitek.app.ask import READING_KEYS
 from xitek.app.context import MOST_UPLOAD_BYTES, Context, download, link, route
@@ -101,7 +102,7 @@ class Screen:
         if isinstance(self.weather, Weather):  # so that the plan has the lines' balances
             so_far, setting = self.weather.ensemble.so_far, self.adviser.sheet.setting
             own = [with_rain_since_test(season, so_far, setting) for season in own]
-        return FieldTable((*others, *own))
+        return FieldTable((*others, *own), farm=self.farm.path)
 
     @cached_property
     def weather(self) -> Weather | Exception | Mapping[str, str] | None:
@@ -134,6 +135,8 @@ class Screen:
         if (index := self.stages.get(self.choices.tab)) is None:
             lines = self.counsel.describer.lines(self.adviser.stages[0], table.seasons)
         else:
+            setting, table = setting_for(table, sheet.setting)
+            self.adviser.adopt(setting)
             ensemble = self.weather.ensemble if isinstance(self.weather, Weather) else None
             lines = self.adviser.lines(index, table.seasons, ensemble)
         faults: list[Faults] = [self.counsel.sifted(season)[1] for season in self.own]
@@ -261,7 +264,7 @@ def undo(screen: Screen, _: Sent) -> Response:
     return screen.answer(said=screen.say("Undone: {what}.", what=note.values["source"]))
 
 
-def _dropped(screen: Screen, sent: Sent) -> FieldTable:
+def dropped_table(screen: Screen, sent: Sent) -> FieldTable:
     """The table that was dropped or, with no file, the fields of the sheet's exploration."""
     field, variables = screen.counsel.study.field, screen.adviser.process.vocabulary.variables
     source: Any = screen.context.workspace.upload(sent.file) if sent.file else field.fields or []
@@ -284,7 +287,7 @@ def preview(screen: Screen, sent: Sent) -> Response:
     """What a merge would change, or why it cannot be made, with the menus that mend it."""
     table, fault, changes, faults, headers = None, None, [], [], list[str]()
     try:
-        table = _dropped(screen, sent)
+        table = dropped_table(screen, sent)
         changes = merging.merge(screen.farm.path, table.seasons, "", False, is_preview=True)
         faults = [(s.field, f) for s in table.seasons for f in screen.counsel.sifted(s)[1].values()]
         headers = table.unread
@@ -310,7 +313,7 @@ def preview(screen: Screen, sent: Sent) -> Response:
 
 
 def merge(screen: Screen, sent: Sent) -> Response:
-    table, name = _dropped(screen, sent), Path(sent.file).name or screen.counsel.study.name
+    table, name = dropped_table(screen, sent), Path(sent.file).name or screen.counsel.study.name
     merging.merge(screen.farm.path, table.seasons, name, False)
     if all(season.harvest_year != screen.choices.year for season in table.seasons):
         screen.choices.year = table.harvest_year

@@ -103,7 +103,8 @@ def review(
     if out is None:
         write_csv(found.table, sys.stdout)
         sys.stdout.flush()
-    tell(*found.notes, *([str(found.save(out, force))] if out else []))
+    changes = (Note("{field}: {note}", field=n, note=e.note) for n, e in found.next_seasons.items())
+    tell(*found.notes, *changes, *([str(found.save(out, force))] if out else []))
 
 
 @app.command()

@@ -11,6 +11,11 @@ from xitek.language import Note
 from xitek.wheat.farm import Farm, Parcel
 from xitek.wheat.field_terms import FieldTerms
 
+IS_LEARNED = Note(
+    "Simulations use what was learned from the harvests of {years}. That does not change the "
+    "balance."
+)
+
 
 class LearnedField(BaseModel):
     """The `terms` that the harvests of some `years` gave a field, which hold on that soil alone."""
@@ -53,9 +58,6 @@ def with_learned(farm: Farm, learned: Sequence[LearnedField]) -> tuple[Farm, lis
 
 def _notes(parcel: Parcel, learned: LearnedField | None) -> Iterator[Note]:
     if learned and learned.suits(parcel):
-        yield Note(
-            "Simulations use what was learned from the harvests of {years}. That does not change "
-            "the balance."
-        ).format(years=spans([*learned.years]))
+        yield IS_LEARNED.format(years=spans([*learned.years]))
     elif learned:
         yield Note("What past harvests taught is not used: it was learned on another soil.")

@@ -81,6 +81,8 @@ def stage_columns(
             title, hint = key.label, key.unit
         elif stage and name != words.VARIETY and (rank != 1 or name.startswith("qt_")):
             title = say(_OF_A_PASS[rank], stage=stage)
+        elif (reading := name.removeprefix("date_")) in words.DATED and reading != name:
+            title, hint = say("Day of: {reading}", reading=column(reading).label), say("day/month")
         elif name in declared:
             hint = say(declared[name].label)
         else:

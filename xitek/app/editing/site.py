@@ -63,6 +63,10 @@ def describe_site(study: Study | str | Path | None = None, lang: str = "en") -> 
             count=len(parcels),
             area=say.number(sum(parcel.area_ha for parcel in parcels)),
         )
+    if not isinstance(study.regulation.programme, str):
+        facts[say("Nitrates programme")] = Nitrogen.among(problem.levers).programme_name
+    if rows := study.field.variety_table:
+        facts[say("Your own varieties")] = ", ".join(str(row["name"]) for row in rows)
     # On the page, menus are the remedy that follows the notes on unread columns and defaults.
     end = notes.index(COLUMN_REMEDY) if COLUMN_REMEDY in notes else 0
     on_columns = notes[max(end - 2, 0) : end]

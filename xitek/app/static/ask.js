@@ -10,7 +10,7 @@ const first = valuesOf(form);
 const defaults = JSON.parse(form.dataset.defaults);
 // How to read a file goes with that file.
 const READING = { "weather.files": ["weather.latitude", "weather.station", "weather.columns"], "field.fields": ["field.columns"] };
-const SITE = ["weather.climate", ...Object.entries(READING).flat(2)];
+const SITE = ["weather.climate", "own.programme", "own.varieties", ...Object.entries(READING).flat(2)];
 const seen = new Set(); // the warnings that have been on screen
 let readFor = {}; // by place to drop files, those that its reading keys were given for
 let checks = 0;
@@ -47,7 +47,7 @@ function showDepartures() {
 
 /** Files can be slow to read, so they are read again only if a key that bears on them has changed. */
 function understand() {
-  const asked = JSON.stringify(Object.entries(sent().typed).filter(([name]) => /^(weather|field)/.test(name)));
+  const asked = JSON.stringify(Object.entries(sent().typed).filter(([name]) => /^(weather|field|own)/.test(name)));
   if (asked === site.asked) return site.done;
   const own = (site = { asked });
   own.done = busy(understood, () => ask(`understood${location.search}`, sent())).then(

@@ -1,16 +1,17 @@
 // The farm's grid. Each change is sent at once, and the server's answer redraws the screen.
 
 import { fill, valuesOf } from "./forms.js";
+import { takeTables } from "./merging.js";
 import { alarm, all, ask, busy, download, on, one, patch, showFault, showMessages } from "./page.js";
 
 const TYPING_PAUSE_MS = 1500;
 const SLOW_MS = 1000;
-const [farm, weather, outlook, dialog] = ["#farm", "#weather", "#outlook", "#merge"].map((id) => one(id));
+const [farm, weather, outlook] = ["#farm", "#weather", "#outlook"].map((id) => one(id));
 const CELL = "#farm [data-column]";
 let choices = JSON.parse(farm.dataset.choices);
 let queue = Promise.resolve();
 let waiting = 0;
-let pause, typing, dropped;
+let pause, typing;
 /** The text of each cell that the server has not yet stored. */
 const unsent = new Map();
 
@@ -143,16 +144,6 @@ function paste(input, text) {
   });
 }
 
-async function preview() {
-  await save();
-  try {
-    patch(dialog, (await busy(dialog, () => ask("spring/preview", { choices, ...dropped }))).html);
-    if (!dialog.open) dialog.showModal();
-  } catch (error) {
-    alarm(error.message);
-  }
-}
-
 async function showOutlook(address, body) {
   await ask(address, body).then(({ html }) => patch(outlook, html), (error) => alarm(error.message));
 }
@@ -221,19 +212,13 @@ on("click", "[data-file]", (button) => save().then(() => download(button, `sprin
 
 on("click", "#import", () => one("#dropping input").click());
 on("drop", "#farm", (_, event) => weather.hidden && dropTable(event.dataTransfer.files));
-on("change", '[data-files="table"]', (zone) => {
-  dropped = { file: valuesOf(one("#dropping")).table[0], columns: {} };
-  fill(one("#dropping"), { table: [] });
-  busy(zone, preview);
-});
-on("click", "#from-study", () => preview((dropped = { columns: {} })));
-on("change", "[data-holds]", (menu) => preview((dropped.columns[menu.dataset.holds] = menu.value)));
-on("click", "#leave", () => dialog.close());
-on("click", "#confirm", () => {
-  dialog.close();
-  tell(farm.dataset.saving);
-  change("merge", () => dropped);
-});
+takeTables(
+  () => save().then(() => choices),
+  (dropped) => {
+    tell(farm.dataset.saving);
+    change("merge", () => dropped);
+  },
+);
 
 weather.addEventListener("change", (event) => {
   if (event.target.dataset.files) weather.elements.today.value = "";
