@@ -61,7 +61,7 @@ def next_seasons(
         if (parcel := Parcel(replace(usual.field, soil=soils[name]), terms=own)) not in found:
             alone = replace(problem, farm=Farm((parcel,)))
             bare = alone.bare_fields_in(shared.crop.forcing, shared.draws, shared.field_index)
-            found[parcel] = _optimum(alone, bare, dict(own.biases).get(YIELD, 0) if own else 0)
+            found[parcel] = _optimum(alone, bare, own)
         return found[parcel]
 
     return {
@@ -69,7 +69,7 @@ def next_seasons(
     }
 
 
-def _optimum(problem: WheatProblem, bare: Season, bias_q_ha: float) -> Optimum:
+def _optimum(problem: WheatProblem, bare: Season, terms: FieldTerms | None) -> Optimum:
     usual = Itinerary(tuple(o for lever in problem.active_levers for o in lever.usual_work(bare)))
     days, means = {season_day(day): share for day, share in AMPLE_SPLIT.items()}, []
     winter = usual.planned(bare.crop).advance(min(days))
@@ -78,12 +78,14 @@ def _optimum(problem: WheatProblem, bare: Season, bias_q_ha: float) -> Optimum:
         doses = Itinerary(tuple(Application(fertiliser, d, s * total) for d, s in days.items()))
         crop = doses.planned(winter).advance(weather.SEASON_DAYS)
         end = replace(bare, crop=crop, itinerary=bare.itinerary + usual + doses)
-        means.append((problem.outcomes(end)[MARGIN].mean(), crop.yield_q_ha.mean()))
+        spread_kg_ha, yield_q_ha = crop.nitrogen_applied_kg_ha, crop.yield_q_ha
+        weighed = terms.as_weighed(YIELD, yield_q_ha, spread_kg_ha) if terms else yield_q_ha
+        means.append((problem.outcomes(end)[MARGIN].mean(), weighed.mean()))
     margins, yields = np.transpose(means)
     # The best rate is where one more kilogram stops paying.
     middles, slopes = TOTALS_KG_HA[:-1] + np.diff(TOTALS_KG_HA) / 2, np.diff(margins)
     peak = int(margins.argmax())
     near = slice(max(peak - 1, 0), peak + 1)
     best = np.interp(0, -slopes[near], middles[near]) if peak else 0.0
-    yield_q_ha = float(np.interp(best, TOTALS_KG_HA, yields)) + bias_q_ha
-    return Optimum(DOSE_STEP_KG_HA * round(float(best) / DOSE_STEP_KG_HA), yield_q_ha)
+    rounded_kg_ha = DOSE_STEP_KG_HA * round(float(best) / DOSE_STEP_KG_HA)
+    return Optimum(rounded_kg_ha, float(np.interp(best, TOTALS_KG_HA, yields)))
