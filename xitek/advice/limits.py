@@ -11,7 +11,7 @@ import weather
 from crop_model import VARIANT_COUNT, Crop, Input
 from crop_model.engine.lanes import Block
 from xitek.harvests import PastSeasons
-from xitek.harvests.replay import Terms
+from xitek.harvests.replay import YIELD, Terms
 from xitek.language import Note
 from xitek.process import Floats
 from xitek.wheat.calendar import season_day
@@ -102,7 +102,10 @@ def losses_q_ha(past: PastSeasons, terms: Terms, believed: NDArray[np.bool_]) ->
 
     def yield_q_ha(crop: Crop, keeps_soil_tests: bool) -> Floats:
         harvested, _ = past.run(crop, believed & keeps_soil_tests)
-        return np.asarray(harvested.yield_q_ha.reshape(-1, COPIES).mean(axis=1))
+        figures = harvested.yield_q_ha, harvested.nitrogen_applied_kg_ha
+        rows = zip(terms, *(each.reshape(-1, COPIES) for each in figures), strict=True)
+        # Where a field's records do not bear the model's swings out, its losses shrink with them.
+        return np.mean([own.as_weighed(YIELD, q, kg) if own else q for own, q, kg in rows], axis=1)
 
     as_it_was = {keeps: yield_q_ha(planned, keeps) for keeps in (True, False)}
     return {
