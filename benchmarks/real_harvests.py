@@ -31,6 +31,7 @@ SOILS = {
     "Arvalis site 10": ("limon-profond", "argilo-calcaire-superficiel"),
 }
 FIRST_PREDICTED, FEWEST_YEARS, LEAST_NITROGEN_KG_HA = 2000, 3, 60
+OUTLOOK = {"climate": "lille", "seasons": 400}  # the climate draws only the last days
 HARVEST = ["yield_q_ha", "protein_pct"]
 
 
@@ -77,7 +78,7 @@ def predictions(rows: pd.DataFrame, weather: dict) -> Iterator[pd.DataFrame]:
             for name in ("untaught", "taught"):
                 if name == "taught":
                     xitek.review_farm(farm, **weather)
-                outlook = xitek.outlook(today=f"{year}-07-15", fields=farm, seasons=400, **weather)
+                outlook = xitek.outlook(today=f"{year}-07-15", fields=farm, **OUTLOOK, **weather)
                 ranges = outlook.table.set_index(["field", "quantity"])
                 found |= {name: ranges["p50"], "low": ranges["p10"], "high": ranges["p90"]}
         table = pd.DataFrame(found).dropna(subset=["observed", "own mean"]).astype(float)

@@ -136,3 +136,9 @@ def test_records_with_nothing_measured_teach_nothing(learned):
     learning = learned([{"harvest_year": 2021}, {"harvest_year": 2022}])
     assert not learning.found
     assert learning.table["yield_q_ha_expected"].equals(learning.table["yield_q_ha_untaught"])
+
+
+def test_proteins_alone_leave_the_yield_near_the_models(known, recorded, learned):
+    rows = [row | {"yield_q_ha": None} for row in recorded({"A": known()}, years=3)]
+    table = learned(rows).table
+    assert table["yield_q_ha_expected"].values == pytest.approx(table["yield_q_ha_untaught"], abs=3)

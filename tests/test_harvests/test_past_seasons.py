@@ -69,3 +69,11 @@ def test_a_stage_that_was_seen_sets_development_unless_it_is_absurd(replayed):
 def test_only_a_field_recorded_as_unsprayed_lacks_the_usual_fungicides(replayed):
     crop = replayed([{"field": "A"}, {"field": "B", "qt_T2": 0}]).harvested().crop
     assert crop.yield_q_ha[0] > crop.yield_q_ha[1]
+
+
+def test_a_sample_does_not_depend_on_its_parts(replayed, known, monkeypatch):
+    rows = [{"field": f"F{rank}", "reliquat": 20 * rank or None, "INN": 0.9} for rank in range(3)]
+    terms, believed = [None, known(0.4), known(water=-0.5)], np.array([1, 0, 1, 1, 1], dtype=bool)
+    whole = replayed(rows).sampled(terms, believed)
+    monkeypatch.setattr("xitek.harvests.replay.PART_SEASONS", 2)
+    np.testing.assert_equal(replayed(rows).sampled(terms, believed), whole)

@@ -7,9 +7,8 @@ import pandas as pd
 from numpy.typing import NDArray
 from scipy import sparse
 
-from crop_model import VARIANT_COUNT
 from xitek.harvests.effects import KINDS, UNFOUNDED, Effects, Posterior, rescaled
-from xitek.harvests.replay import INN, PROTEIN, SOIL_TEST, YIELD, PastSeasons
+from xitek.harvests.replay import COPIES, INN, PROTEIN, SOIL_TEST, YIELD, PastSeasons
 from xitek.harvests.work import has_doses
 from xitek.process import Floats
 from xitek.trials import choices, variables
@@ -19,7 +18,6 @@ from xitek.wheat.outlook import Q_PER_DRY_T
 
 Rows = NDArray[np.bool_]
 
-COPIES = 2 * VARIANT_COUNT
 # What a good model is expected to miss on one field, as on one plot of a trial.
 EXPECTED_ERRORS = {
     YIELD: choices.EXPECTED_ERRORS[variables.YIELD][0] * Q_PER_DRY_T,
@@ -72,7 +70,7 @@ class FarmFit:
         means = (self.effects.sums @ posterior.effects).reshape(-1, len(KINDS))
         sums = sparse.csr_array(self.effects.sums.multiply(posterior.sds))
         covariances, own = posterior.covariances(sums, len(KINDS)), slice(len(TERMS))
-        years = self.readings[rows & self.used].groupby("field")["year"].nunique()
+        years = self.readings[rows & self.used & self._is_yield].groupby("field")["year"].nunique()
         years = years.reindex(self.fields, fill_value=0).to_numpy()
         # The mean of a few years is itself a poor guide to what is usual.
         unfounded = np.clip(UNFOUNDED_SHARE + means[:, KINDS.index(UNFOUNDED)], 0, 1)
@@ -133,15 +131,15 @@ class FarmFit:
     def _measure_luck(self) -> None:
         """At the effects found so far: the slopes, and what hidden variation does to readings."""
         terms = self._by_season(self._effects)
-        copies = with_terms(self.past.planned(copies=COPIES).crop, terms.repeat(COPIES, axis=0))
-        crop, values = self.past.run(copies)
+        sample = self.past.sampled([FieldTerms(mean=each) for each in terms.tolist()])
+        values = sample.readings
         # Slopes grow with the supply. At each field's own, the richest would lift the whole farm.
         alike = np.where(np.equal(TERMS, "nitrogen_supply"), terms.mean(axis=0), terms)
         self._means, self._term_slopes = values.mean(axis=1), self._slopes(alike)
         self._skew = self._means - self._simulated(terms)  # mishaps cost more than luck brings
         self._luck = (values - self._means[:, None]) * np.sqrt(OWN_LUCK_SHARE / COPIES)
         curves = self._usual_yields(terms, self.used)[self.effects.field]
-        doses = crop.nitrogen_applied_kg_ha[::COPIES][self._season]
+        doses = sample.nitrogen_kg_ha[self._season, 0]
         usual = [
             np.interp(dose, DOSES_KG_HA, curve) for dose, curve in zip(doses, curves, strict=True)
         ]

@@ -9,7 +9,7 @@ import numpy as np
 import pandas as pd
 
 from xitek.farm.sheets import some
-from xitek.harvests.fitting import COPIES, EXPECTED_ERRORS, FarmFit, Rows
+from xitek.harvests.fitting import EXPECTED_ERRORS, FarmFit, Rows
 from xitek.harvests.replay import INN, PROTEIN, SOIL_TEST, YIELD, PastSeasons, Terms
 from xitek.language import Note
 from xitek.process import Floats
@@ -112,9 +112,8 @@ def learn_fields(past: PastSeasons) -> Learning:
 
 
 def _expect(past: PastSeasons, terms: Terms | None, believed: Rows) -> _Expected:
-    crop = past.run(past.planned(terms, COPIES).crop, believed)[0]
-    values = {name: getattr(crop, name).reshape(-1, COPIES) for name in HARVESTED}
-    doses_kg_ha = crop.nitrogen_applied_kg_ha.reshape(-1, COPIES)
+    sample = past.sampled(terms, believed)
+    values, doses_kg_ha = {name: getattr(sample, name) for name in HARVESTED}, sample.nitrogen_kg_ha
     for name, (rank, each) in product(HARVESTED, enumerate(terms or ())):
         if each:
             values[name][rank] = each.as_weighed(name, values[name][rank], doses_kg_ha[rank])

@@ -4,7 +4,7 @@ import datetime
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property, reduce
-from typing import Any, Self
+from typing import Any, NamedTuple, Self
 
 import numpy as np
 import pandas as pd
@@ -39,8 +39,18 @@ YIELD, PROTEIN, SOIL_TEST, INN = "yield_q_ha", "protein_pct", "soil_test", outlo
 STAGE_NAMES = (*outlook.COMING_STAGES, "J_maturite")
 # A stage that is dated further from the model's day is a slip, or that of another crop.
 BELIEVED_STAGE_DAYS = 30
+COPIES, PART_SEASONS = 2 * VARIANT_COUNT, 200
 
 Terms = Sequence[FieldTerms | None]  # one for each field-season
+
+
+class Sample(NamedTuple):
+    """Harvests as [seasons, copies], and the model's `readings` as [rows, copies]."""
+
+    yield_q_ha: Floats
+    protein_pct: Floats
+    nitrogen_kg_ha: Floats
+    readings: Floats
 
 
 class _EvenDraws(Draws):
@@ -142,6 +152,26 @@ class PastSeasons:
         planned = self.planned(terms, copies)
         crop = change(planned.crop) if change else planned.crop
         return replace(planned, crop=self.run(crop, believed=True)[0])
+
+    def sampled(self, terms: Terms | None, believed: NDArray[np.bool_] | bool = False) -> Sample:
+        """`COPIES` of each season, run a part at a time to bound the memory."""
+        is_believed, found = np.broadcast_to(believed, len(self.readings)), []
+        for part, own in self._parts:
+            rows = self.readings["season"].between(own.start, own.stop - 1).to_numpy()
+            planned = part.planned(terms and terms[own], COPIES).crop
+            crop, values = part.run(planned, is_believed[rows])
+            figures = crop.yield_q_ha, crop.protein_pct, crop.nitrogen_applied_kg_ha
+            found.append([*(each.reshape(-1, COPIES) for each in figures), values])
+        return Sample(*map(np.concatenate, zip(*found, strict=True)))
+
+    @cached_property
+    def _parts(self) -> list[tuple["PastSeasons", slice]]:
+        def part(own: slice) -> "PastSeasons":
+            problem = replace(self.problem, farm=Farm(self.problem.farm.parcels[own]))
+            return PastSeasons(self.seasons[own], problem, self.weather)
+
+        firsts = range(0, len(self.seasons), PART_SEASONS)
+        return [(part(own), own) for own in (slice(n, n + PART_SEASONS) for n in firsts)]
 
     def run(self, crop: Crop, believed: NDArray[np.bool_] | bool = False) -> tuple[Crop, Floats]:
         """A planned crop at harvest, and the model's value for each of `readings` [rows, copies].

@@ -37,7 +37,7 @@ class FieldTerms(BaseModel):
     # The model's mean yield over the field's years at each of `DOSES_KG_HA`, and the share of a
     # season's departure from it that does not come true.
     usual_yields_q_ha: tuple[Finite, Finite, Finite, Finite, Finite] = (0, 0, 0, 0, 0)
-    unfounded_share: float = Field(0.0, ge=0, le=1)
+    unfounded_share: float = Field(default=0.0, ge=0, le=1)
     # Standard deviations on years that were not learned from, by outcome.
     remaining_errors: tuple[tuple[str, Finite], ...] = ()
 
