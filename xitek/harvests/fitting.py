@@ -1,6 +1,7 @@
 """The terms of a farm's fields, fitted to their records by the search that calibrates trials."""
 
 from dataclasses import replace
+from itertools import repeat
 
 import numpy as np
 import pandas as pd
@@ -52,6 +53,7 @@ class FarmFit:
         self.effects = Effects(self.readings)
         self.fields = [*dict.fromkeys(field)]
         self._season = past.readings["season"].to_numpy()
+        self._observed = past.readings["observed"].to_numpy()
         self._planned, self._dosed = past.planned().crop, [*map(past.at_dose, DOSES_KG_HA)]
         self._is_yield = self.readings["variable"].eq(YIELD).to_numpy()
         is_fed = np.array([*map(has_doses, past.seasons)])[self._season]
@@ -76,10 +78,8 @@ class FarmFit:
         unfounded = np.clip(UNFOUNDED_SHARE + means[:, KINDS.index(UNFOUNDED)], 0, 1)
         unfounded *= np.maximum(years - 1, 0) / np.maximum(years - 0.5, 1)
         terms = self._by_season(posterior.effects)
-        usual_q_ha, biases = (
-            self._usual_yields(terms, rows),
-            self._farm_biases(terms, rows & self.used),
-        )
+        usual_q_ha = self._usual_yields(terms, rows)
+        biases = self._farm_biases(terms, rows & self.used)
         return {
             name: FieldTerms(
                 mean=np.clip(means[rank, own], -TERM_LIMITS, TERM_LIMITS).round(4).tolist(),
@@ -99,7 +99,7 @@ class FarmFit:
         for a dose, but a prediction without it would lose to the farm's own mean.
         """
         free, tested = self._simulated(terms), self._simulated(terms, self.used)
-        table = self.readings.assign(left=self._observed - self._skew - free, shift=free - tested)
+        table = self.readings.assign(left=self._targets - self._skew - free, shift=free - tested)
         table["left"] *= self._is_yield * (1 - 1 / table["year"][rows].nunique())
         by_year = table[rows].groupby(["variable", "year"])[["left", "shift"]].mean()
         means = by_year.sum(axis=1).groupby("variable").mean()
@@ -129,7 +129,10 @@ class FarmFit:
         return np.asarray(np.transpose(spans) / (2 * SLOPE_STEPS))
 
     def _measure_luck(self) -> None:
-        """At the effects found so far: the slopes, and what hidden variation does to readings."""
+        """At the effects found so far: the slopes, and what hidden variation does to readings.
+
+        A swing is a simulated yield less the field's usual one at that dose.
+        """
         terms = self._by_season(self._effects)
         sample = self.past.sampled([FieldTerms(mean=each) for each in terms.tolist()])
         values = sample.readings
@@ -140,11 +143,9 @@ class FarmFit:
         self._luck = (values - self._means[:, None]) * np.sqrt(OWN_LUCK_SHARE / COPIES)
         curves = self._usual_yields(terms, self.used)[self.effects.field]
         doses = sample.nitrogen_kg_ha[self._season, 0]
-        usual = [
-            np.interp(dose, DOSES_KG_HA, curve) for dose, curve in zip(doses, curves, strict=True)
-        ]
+        usual = [*map(np.interp, doses, repeat(DOSES_KG_HA), curves)]
         self._swings = (self._means - usual) * self._is_yield
-        self._observed = self.readings["observed"].to_numpy() + UNFOUNDED_SHARE * self._swings
+        self._targets = self._observed + UNFOUNDED_SHARE * self._swings
 
     def _weights(self, rows: Rows) -> sparse.csr_array:
         """[rows, readings]: makes independent the errors of a season, which share its luck."""
@@ -164,7 +165,7 @@ class FarmFit:
     def _linear(self, weights: sparse.csr_array) -> Posterior:
         """Under the priors, with the model taken as linear around the effects found so far."""
         terms = self._by_season(self._effects)[self._season]
-        targets = self._observed - self._means + (self._term_slopes * terms).sum(axis=1)
+        targets = self._targets - self._means + (self._term_slopes * terms).sum(axis=1)
         design = weights @ self.effects.design(self._term_slopes, self._swings)
         return Posterior(design, weights @ targets, self.effects.shared, self.effects.wide_sds)
 
@@ -178,17 +179,14 @@ class FarmFit:
 
     def _search(self, near: Posterior) -> None:
         """Lasting terms go through the crop model. The other effects add to what it gives."""
-        weights, design = (
-            self._weights(self.used) / near.noise,
-            self.effects.design(self._term_slopes, self._swings),
-        )
+        weights = self._weights(self.used) / near.noise
+        design = self.effects.design(self._term_slopes, self._swings)
 
         def residuals(z: Floats) -> Floats:
             terms = self._by_season(near.sds * z)
             added = design @ (near.sds * z) - (self._term_slopes * terms[self._season]).sum(axis=1)
-            return np.asarray(
-                weights @ (self._simulated(terms) + self._skew + added - self._observed)
-            )
+            expected = self._simulated(terms) + self._skew + added
+            return np.asarray(weights @ (expected - self._targets))
 
         def slopes(z: Floats) -> sparse.csr_array:
             lasting = self.effects.design(self._slopes(self._by_season(near.sds * z)), self._swings)
@@ -201,20 +199,15 @@ class FarmFit:
 
     def _leave_out_the_absurd(self) -> None:
         """The worst of a field or a year go first, since they make the others look wrong too."""
-        found = self._is_yield & (
-            self.readings["observed"].to_numpy() <= ABSURD_YIELD_SHARE * self._means
-        )
+        found = self._is_yield & (self._observed <= ABSURD_YIELD_SHARE * self._means)
         for _ in range(MOST_GATINGS):
             self.absurd |= found
             self.used &= ~found
             surprises = pd.Series(self._surprises())
-            of_field, of_year = (
-                surprises.groupby(self.readings[owner]).transform("max")
-                for owner in ("field", "year")
-            )
-            found = (
-                surprises >= np.maximum(of_field, NEAR_WORST * of_year).clip(ABSURD_SDS)
-            ).to_numpy()
+            of_field = surprises.groupby(self.readings["field"]).transform("max")
+            of_year = surprises.groupby(self.readings["year"]).transform("max")
+            least_sds = np.maximum(of_field, NEAR_WORST * of_year).clip(ABSURD_SDS)
+            found = (surprises >= least_sds).to_numpy()
             if not found.any():
                 break
 
@@ -224,6 +217,5 @@ class FarmFit:
         linear = self._linear(weights)
         explained = linear.covariances(sparse.csr_array(weights.T @ linear.slopes))[:, 0, 0]
         precisions = weights.multiply(weights).sum(axis=0) - explained
-        return np.asarray(
-            abs(weights.T @ linear.residuals) / np.sqrt(np.maximum(precisions, 1e-12))
-        )
+        sds = np.sqrt(np.maximum(precisions, 1e-12))
+        return np.asarray(abs(weights.T @ linear.residuals) / sds)
