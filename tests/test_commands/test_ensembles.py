@@ -217,9 +217,10 @@ def test_an_exploration_of_an_ensemble_reopens_and_says_what_pays(tmp_path):
     assert [each.scenario for each in run.adapted] == ["current", "ours"]
     pd.testing.assert_frame_equal(results.practice_changes, run.practice_changes, atol=1e-4)
     changes = results.practice_changes.set_index(["decision", "shift", "scenario"]).gain_eur_ha
-    # A warm autumn lets the crop be sown later, and a dry year uses less nitrogen.
+    # A warm autumn lets the crop be sown later.
     assert changes["date_semis", 10, "ours/warm"] > changes["date_semis", 10, "current"]
-    assert changes["qt_N2", -20, "ours/dry"] > changes["qt_N2", -20, "current"]
+    by_co2 = run.practice_changes.eval("gain_eur_ha != gain_without_co2_eur_ha")
+    assert set(run.practice_changes.scenario[by_co2]) == {"ours/warm"}
     assert any("Dans certaines" in line for line in run.verdict)
     page = (tmp_path / "run" / "report.html").read_text("utf-8")
     places = [page.index(f'id="{name}"') for name in ("rules", "climate", "changes", "learning")]

@@ -77,7 +77,8 @@ class Workbench:
         self.vocabulary = results.process.vocabulary
         self.seasons = Episodes(self.study.seed, Stream.VALIDATION, _FIRST_SEASON, seasons)
         own = by_ensemble(self.problem.scenarios)
-        self.ensembles = [n for n in own if len(own[n]) > 1] or [*weather.BUILT_IN_ENSEMBLES]
+        self.own_ensembles = [name for name, members in own.items() if len(members) > 1]
+        self.ensembles = list(dict.fromkeys([*self.own_ensembles, *weather.BUILT_IN_ENSEMBLES]))
         self.scenarios = by_ensemble([None, *weather.BUILT_IN_SCENARIOS.values()])
         for name in weather.BUILT_IN_ENSEMBLES:
             self.scenarios[name] = weather.load_scenarios(name, self.problem.climate)

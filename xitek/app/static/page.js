@@ -153,5 +153,5 @@ chooser.forget();
 
 all("[data-follow]").forEach(follow);
 (async () => {
-  for (const element of all("[data-load]")) await load(element, element.dataset.load);
+  for (const element of all("[data-load]:not([data-load=''])")) await load(element, element.dataset.load);
 })();
