@@ -285,3 +285,17 @@ def test_the_command_prints_ranges_and_writes_the_plot(outlook, run, tmp_path):
     assert table.field.tolist() == ["007"] * 9 + ["'=$A$1"] * 9
     assert (tmp_path / "out" / "outlook.png").read_bytes().startswith(b"\x89PNG")
     assert all(said in done.stderr for said in ("40 kg N/ha in all", "model's own error"))
+
+
+def test_fields_that_are_alike_are_simulated_once_and_get_what_each_would_alone(outlook, path):
+    rows = [
+        {"field": "a", "area_ha": 3, "reliquat": 40},
+        {"field": "b", "area_ha": 9, "reliquat": 40},
+        {"field": "c", "area_ha": 9, "reliquat": 90},
+    ]
+    together = outlook("2012-02-10", rules=path, fields=rows)
+    for row in rows[1:]:
+        alone = outlook("2012-02-10", rules=path, fields=[row])
+        for name in ("table", "options"):
+            own = getattr(together, name).query(f"field == '{row['field']}'")
+            assert own.to_numpy().tolist() == getattr(alone, name).to_numpy().tolist()

@@ -2,7 +2,7 @@
 
 import datetime
 import math
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Hashable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING, Any, Self
 
@@ -18,7 +18,7 @@ from xitek.farm import Delay, FieldSeason, FieldTable, Work, cells_of, read_seas
 from xitek.farm.learned import with_learned
 from xitek.farm.parcels import farm_of, obstacle, parcel_notes, with_record
 from xitek.farm.record import Value
-from xitek.farm.schema import PREVIOUS_CROP, RAIN_SINCE_TEST, SOIL, YEAR
+from xitek.farm.schema import AREA, PREVIOUS_CROP, RAIN_SINCE_TEST, SOIL, YEAR
 from xitek.farm.varieties import variety_named, variety_notes
 from xitek.language import Note
 from xitek.language.labels import label
@@ -89,6 +89,14 @@ class RealFields:
 
         site = replace(problem.site, farm=farm, ordinary_crop=ordinary_crop, _records={})
         return cls(seasons, WheatProcess(replace(problem, farm=farm)), site, notes)
+
+    def likeness(self, field: int) -> Hashable:
+        """What fields share if they differ only by name, area and columns that are not read."""
+        season, parcel = self.seasons[field], self.site.farm.parcels[field]
+        name = parcel.name if self.process.problem.parameters.sites else ""
+        described = {key: value for key, value in season.description.items() if key != AREA}
+        record = described, season.operations, season.measurements, self.notes[field]
+        return replace(parcel, name=name, area_ha=1.0), repr(record)
 
     def book(self, values: Mapping[int, Numbers]) -> FieldBook:
         """Those of the fields that have `values`. What one of them lacks is NaN."""

@@ -22,7 +22,7 @@ from xitek.extraction.rule_policy import RulePolicy
 from xitek.farm.record import Value
 from xitek.known import Known
 from xitek.language import Note
-from xitek.process import Episodes, Floats, Position, rollout
+from xitek.process import Episodes, Floats, Position, play_stages, rollout
 from xitek.wheat import Season, outlook
 from xitek.wheat.calendar import day_month
 
@@ -104,7 +104,7 @@ class Forecaster:
         history = trace_history(
             season, fields.process, policy, pilot, today, self.sowing_day, self.fertiliser
         )
-        return RealSeason(fields.process.problem, history, policy), pilot
+        return RealSeason(fields.process, history, policy), pilot
 
     def prospect(self, field: int, choice: Choice, index: int) -> Prospect:
         """What the weather tells of a field at a stage, from a few seasons."""
@@ -138,20 +138,20 @@ class Forecaster:
             state = opened.state.copies(rows, self._repeated.batch(len(rows)))
             return Position(opened.stage, state, Known(opened.known).at(rows), opened.earned[rows])
 
-        position, decisions = real.begin_on(bare(self.episodes.count)), []
+        played = list(play_stages(real, real, real.begin_on(bare(self.episodes.count))))
+        end, decisions = played[-1].end.state, []
         notes = [*fields.notes[field], *(choice.notes if choice else ())]
         for upcoming in history.upcoming if choice else ():
             assert choice is not None
-            position = rollout(real, real, position, upcoming)
+            position = played[upcoming].opening
             decided = advise_next(real, position, choice.sheet)
             decided.notes[0][:0] = notes
-            options = list(weigh_options(real, position, partial(copied, position), decided))
+            options = list(weigh_options(real, partial(copied, position), decided, end))
             opens = opening_day(decided, position, today)
             if (name := history.steps[upcoming].name) and decided.applied[name][0]:
                 timing = _timing(history, upcoming, pilot, opens, decided.day(0))
                 decided.notes[0] += [*timing.notes, *timing.tips]
             decisions.append(NextDecision(decided, day_month(opens), options))
-        end = rollout(real, real, position).state
         ranges = {name: _quantiles(outlook.as_measured(name, end)) for name in outlook.QUANTITIES}
         notes = [*(() if decisions else notes), *history.notes]
         return Forecast(ranges, [*notes, *_describe(history, end, bool(choice))], decisions)

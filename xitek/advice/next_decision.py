@@ -76,13 +76,14 @@ def opening_day(decided: Decided, opened: Position[Season], today: int) -> float
 
 def weigh_options(
     real: RealSeason,
-    opened: Position[Season],
     copied: Callable[[int], Position[Season]],
     decided: Decided,
+    end: Season,
 ) -> Iterator[Option]:
     """Each option against the advice on the same seasons, with the rules at later stages.
 
     `copied` gives so many copies of a few seasons as the stage opens, to play options together.
+    They are the first of the many that `end` holds under the rules, which sets the margins' level.
     """
     book = {name: own[0] for name, own in decided.book.known.items() if not np.isnan(own[0])}
 
@@ -102,13 +103,14 @@ def weigh_options(
     copies, padded = copied(size), allowed + [advised] * size
     batches = (padded[first : first + size] for first in range(0, len(allowed), size))
     margins = np.concatenate([margins_eur_ha(batch, copies) for batch in batches])
-    level = over_variants(margins_eur_ha([advised], opened)[0], opened.state.crop.forcing.variants)
-    variants = copies.state.crop.forcing.variants
+    as_advised, ruled = margins[allowed.index(advised)], end.outcomes[MARGIN]
+    variants, shared = copies.state.crop.forcing.variants, min(len(ruled), len(as_advised))
+    variants = None if variants is None else variants[: len(as_advised)]
+    usual = over_variants(ruled, end.crop.forcing.variants)
+    shift = Estimate.of(as_advised[:shared] - ruled[:shared])
+    level = Estimate(usual.mean + shift.mean, math.hypot(usual.se, shift.se))
     for option, own in zip(allowed, margins, strict=False):
-        gain = over_variants(
-            own - margins[allowed.index(advised)],
-            None if variants is None else variants[: len(own)],
-        )
+        gain = over_variants(own - as_advised, variants)
         margin = Estimate(level.mean + gain.mean, math.hypot(level.se, gain.se))
         applied = {name: np.array([value]) for name, value in option.items()}
         yield Option(

@@ -8,7 +8,7 @@ import numpy as np
 from xitek.advice.history import History
 from xitek.known import Known
 from xitek.process import Policy, Position, Transition, Values, begin_in
-from xitek.wheat import Season, WheatProblem, WheatProcess, outlook
+from xitek.wheat import Season, WheatProcess, outlook
 from xitek.wheat.itinerary import Application, Itinerary
 from xitek.wheat.stages import WorkedOut
 
@@ -20,9 +20,10 @@ class RealSeason(WheatProcess):
     model's readings, and no stage that is to come opens before today. `rules` decide the rest.
     """
 
-    def __init__(self, problem: WheatProblem, history: History, rules: Policy | None) -> None:
-        super().__init__(problem)
+    def __init__(self, process: WheatProcess, history: History, rules: Policy | None) -> None:
+        vars(self).update(vars(process))  # every field has the same stages
         self.history, self.rules = history, rules
+        self._maturity = len(self.stages)  # nothing learns here, so the crop is valued only once
         self._corrections: dict[int, list[outlook.Correction]] = {}
         past, present = history.steps[: history.present], history.present
         for each in (*history.corrections, outlook.reaching(history.today)):

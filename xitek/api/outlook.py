@@ -3,7 +3,7 @@
 import datetime
 import io
 import math
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Hashable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -159,10 +159,15 @@ def outlook(
     forecaster = Forecaster(real, Ensemble(so_far), episodes, sowing_day, form)
     suitability = sheet and Suitability(sheet, problem, real.site, insist)
     forecasts, on_practice = {name: Forecast.none(why) for name, why in obstacles.items()}, []
+    firsts: dict[Hashable, str] = {}
     for index, (season, parcel) in enumerate(zip(wheats, real.site.farm.parcels, strict=True)):
         choice = suitability.choose(parcel) if suitability else None
+        twin = firsts.setdefault(real.likeness(index), season.field)
         try:
-            forecasts[season.field] = forecaster.forecast(index, choice)
+            is_new = twin == season.field
+            forecasts[season.field] = (
+                forecaster.forecast(index, choice) if is_new else forecasts[twin]
+            )
         except MISTAKES as cause:
             raise season.error(cause) from None
         on_practice += [season.field] if choice and choice.is_practice else []
