@@ -170,6 +170,7 @@ def test_a_study_of_a_farm_file_holds_what_was_learned_and_so_do_its_sheets(farm
     setting = learning.resolve_with_lessons(xitek.revise(field={"fields": str(farm)}))
     assert setting.problem.farm.parcels[0].terms.factors()["growth"][1] < 0.95
     assert "was learned" in " ".join(setting.notes)
+    assert "learned again" not in " ".join(setting.notes)
     Export.of(open_rules(rules).sheet, setting).write(tmp_path / "carried.txt", force=True)
     farm.unlink()
     assert open_rules(tmp_path / "carried.txt").setting.problem.farm == setting.problem.farm
@@ -182,7 +183,7 @@ def test_learning_follows_a_merge_its_undoing_and_a_new_model(farm, monkeypatch)
     rows = [{"field": "poor", "harvest_year": year, "yield_q_ha": 90} for year in YEARS]
     xitek.add_to_farm(farm, rows)
     assert "learned again" in xitek.show_learned(farm).notes[0]
-    assert "learned again" not in xitek.show_learned(farm).notes[0]
+    assert "learned again" not in " ".join(xitek.show_learned(farm).notes)
     assert potentials(farm)["poor"] > before["poor"] + 5
     assert "follows the records" in xitek.undo_farm(farm).notes[1]
     assert potentials(farm).equals(before)
@@ -235,3 +236,9 @@ def test_what_cannot_be_reviewed_is_refused_with_its_cause(
     with pytest.raises(xitek.InputError, match=cause):
         xitek.review_farm(farm, station if has_weather else None)
     assert "learned nothing" in xitek.show_learned(farm).notes[0]
+
+
+def test_a_poor_field_is_told_to_expect_less_next_season(farm):
+    described, learned = xitek.review_farm(farm).next_seasons["poor"]
+    assert learned.yield_q_ha == pytest.approx(0.67 * described.yield_q_ha, rel=0.15)
+    assert 100 < described.nitrogen_kg_ha < 260

@@ -93,9 +93,8 @@ def without_fields(study: Study) -> Setting:
 
 def digest_of(past: Sequence[FieldSeason], setting: Setting, station: Station) -> str:
     """A digest of all that learning depends on: records, weather, study and XITEK itself."""
-    study = setting.study.model_dump(include=_OF_A_REPLAY)
-    if study["field"].pop("parameters"):
-        study["parameters"] = parameters_table(setting.problem.parameters)
+    keys = setting.study.model_dump_json(include=_OF_A_REPLAY, exclude={"field": {"parameters"}})
+    study = keys, setting.study.field.parameters and parameters_table(setting.problem.parameters)
     records = [cells_of(each) | {AREA: None} for each in past]
     return hashlib.sha256(repr((build_digest(), study, records, station)).encode()).hexdigest()
 

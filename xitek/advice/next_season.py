@@ -41,7 +41,8 @@ class NextSeason(NamedTuple):
     def note(self) -> Note:
         return Note(
             "In an ordinary year, expect {learned:.0f} q/ha where its soil alone gave "
-            "{described:.0f}. The most profitable nitrogen rate moves by {change:+.0f} kg N/ha."
+            "{described:.0f}. In simulation, the most profitable nitrogen rate moves by about "
+            "{change:+.0f} kg N/ha, but the balance still caps the dose."
         ).format(
             learned=self.learned.yield_q_ha,
             described=self.described.yield_q_ha,

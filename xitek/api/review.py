@@ -26,6 +26,7 @@ from xitek.farm.schema import NAME, OBJECTIVE, YEAR
 from xitek.farm.store import open_farm
 from xitek.harvests import learn_fields
 from xitek.language import Language, Note, plural
+from xitek.report.descriptions import capitalised
 from xitek.storage.files import write_file
 from xitek.storage.tables import excel_csv
 from xitek.study import Study, load_study, options
@@ -70,7 +71,7 @@ class FarmReview:
             table = table.assign(
                 limited_by=[say(LABELS.get(each, "")) for each in table.limited_by]
             )
-            table = table.rename(columns=lambda name: say(name, context="table"))
+            table = table.rename(columns=lambda name: capitalised(say(name, context="table")))
         return excel_csv(table, self.lang, 6)
 
 
@@ -154,7 +155,7 @@ def show_learned(
     if lessons is None:
         notes = [Note("{farm} has learned nothing: review its harvests first.", farm=farm)]
     else:
-        notes += [*lessons.notes(), *_on_use(lessons)]
+        notes += lessons.notes()
     return FarmLearning(_learned_table(lessons or Lessons()), tuple(map(say, notes)))
 
 
