@@ -217,7 +217,7 @@ class Crop(Readings):
         def moved(blocks: Block) -> Block:
             return new.taken_from(old, blocks, seasons)
 
-        planned = {name: moved(row) if row.ndim else row for name, row in self.planned.items()}
+        planned = {n: moved(v) if isinstance(v, np.ndarray) else v for n, v in self.planned.items()}
         states, schedule = moved(self.states), moved(self.schedule)
         return replace(self, forcing=forcing, states=states, schedule=schedule, planned=planned)
 

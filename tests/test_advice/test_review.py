@@ -175,7 +175,9 @@ def test_a_study_of_a_farm_file_holds_what_was_learned_and_so_do_its_sheets(farm
     farm.unlink()
     assert open_rules(tmp_path / "carried.txt").setting.problem.farm == setting.problem.farm
     rows = [{"field": "poor", "soil": "craie", "reliquat": 40}]
-    assert "another soil" in xitek.advise_fields(tmp_path / "carried.txt", "N1", rows).table.note[0]
+    advice = xitek.advise_fields(tmp_path / "carried.txt", "N1", rows)
+    assert "another soil" in advice.table.note[0]
+    assert "was learned" not in " ".join(advice.notes)
 
 
 def test_learning_follows_a_merge_its_undoing_and_a_new_model(farm, monkeypatch):

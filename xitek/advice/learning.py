@@ -1,7 +1,7 @@
 """What a farm file has learned, worked out again whenever what it was learned from has changed."""
 
 import hashlib
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
@@ -13,13 +13,13 @@ from weather.notes import spans
 from xitek.errors import MISTAKES, InputError
 from xitek.farm import FieldSeason, FieldTable, cells_of
 from xitek.farm.history import is_winter_wheat, with_history
-from xitek.farm.learned import LearnedField
+from xitek.farm.learned import IS_LEARNED, LearnedField
 from xitek.farm.schema import AREA, RESERVE, SOIL
 from xitek.farm.sheets import some
 from xitek.farm.store import Station, is_farm_file, open_farm
 from xitek.language import Note
 from xitek.storage.digests import build_digest
-from xitek.storage.parameters import parameters_table
+from xitek.storage.parameters import load_parameters, parameters_table
 from xitek.study import Study
 from xitek.study.sections import WeatherSection
 from xitek.study.setting import Setting, resolve
@@ -94,7 +94,8 @@ def without_fields(study: Study) -> Setting:
 def digest_of(past: Sequence[FieldSeason], setting: Setting, station: Station) -> str:
     """A digest of all that learning depends on: records, weather, study and XITEK itself."""
     keys = setting.study.model_dump_json(include=_OF_A_REPLAY, exclude={"field": {"parameters"}})
-    study = keys, setting.study.field.parameters and parameters_table(setting.problem.parameters)
+    parameters = setting.problem.parameters
+    study = keys, parameters == load_parameters() or parameters_table(parameters)
     records = [cells_of(each) | {AREA: None} for each in past]
     return hashlib.sha256(repr((build_digest(), study, records, station)).encode()).hexdigest()
 
@@ -161,7 +162,8 @@ def current_lessons(
         "The fields were learned again, as their records, the study or XITEK have changed since "
         "the last review."
     )
-    return lessons, [note, *keep(path, digest, lessons)]
+    is_of_a_past_year = before and before <= max(harvested_years(stored))
+    return lessons, [*([] if is_of_a_past_year else [note]), *keep(path, digest, lessons)]
 
 
 def with_lessons(study: Study, path: Path, before: int | None = None) -> tuple[Study, list[Note]]:
@@ -181,6 +183,14 @@ def resolve_with_lessons(study: Study) -> Setting:
         study, notes = with_lessons(study, Path(path))
     setting = resolve(study)
     return replace(setting, notes=(*setting.notes, *notes))
+
+
+def without_learned_fields(notes: Iterable[str]) -> tuple[str, ...]:
+    """A study's notes, less those on what its fields have learned: advice tells of its own."""
+    inner = {note: Note(note).values.get("note") for note in notes}
+    return tuple(
+        n for n, own in inner.items() if getattr(own, "template", "") != IS_LEARNED.template
+    )
 
 
 def setting_for(table: FieldTable, setting: Setting) -> tuple[Setting, FieldTable]:

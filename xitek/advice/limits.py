@@ -68,7 +68,7 @@ def _as_bright_as_usual(crop: Crop, usual: weather.Seasons) -> Crop:
     usual_mj_m2 = usual.radiation_mj_m2[LATE_SPRING].sum(axis=0).mean()
 
     def brighter(mj_m2: Block) -> ArrayLike:
-        return mj_m2 / _share(mj_m2, usual_mj_m2).clip(0.1, 1)
+        return np.asarray(mj_m2 / _share(mj_m2, usual_mj_m2).clip(0.1, 1))
 
     return _with_weather(crop, "radiation_mj_m2", LATE_SPRING, brighter)
 
@@ -105,7 +105,8 @@ def losses_q_ha(past: PastSeasons, terms: Terms, believed: NDArray[np.bool_]) ->
         figures = harvested.yield_q_ha, harvested.nitrogen_applied_kg_ha
         rows = zip(terms, *(each.reshape(-1, COPIES) for each in figures), strict=True)
         # Where a field's records do not bear the model's swings out, its losses shrink with them.
-        return np.mean([own.as_weighed(YIELD, q, kg) if own else q for own, q, kg in rows], axis=1)
+        weighed = [own.as_weighed(YIELD, q, kg) if own else q for own, q, kg in rows]
+        return np.asarray(np.mean(weighed, axis=1))
 
     as_it_was = {keeps: yield_q_ha(planned, keeps) for keeps in (True, False)}
     return {

@@ -11,7 +11,7 @@ import numpy as np
 from crop_model import SOILS, PreviousCrop, Soil
 from rules import RuleSheet
 from xitek.advice.fields import describe_kind
-from xitek.advice.learning import resolve_with_lessons
+from xitek.advice.learning import resolve_with_lessons, without_learned_fields
 from xitek.advice.usual import is_usual
 from xitek.errors import MISTAKES
 from xitek.extraction.rule_policy import RulePolicy
@@ -76,7 +76,7 @@ class Sheet:
     def read(cls, path: str | Path, study: StudyName) -> Self:
         file = read_rule_file(path)
         setting, notes = choose_setting([file], study, resolve_with_lessons)
-        rules, notes = runnable(file, setting, notes)
+        rules, notes = runnable(file, setting, without_learned_fields(notes))
         try:
             home = resolve(parse_carried(file.studies[0], "")) if file.studies else setting
         except MISTAKES:  # `notes` tell of it

@@ -22,7 +22,7 @@ from xitek.advice.fields import (
     with_rain_since_test,
 )
 from xitek.advice.forecast import QUANTILES, Forecast, Forecaster, NextDecision
-from xitek.advice.learning import resolve_with_lessons, setting_for
+from xitek.advice.learning import resolve_with_lessons, setting_for, without_learned_fields
 from xitek.advice.next_decision import Option
 from xitek.advice.suitability import Sheet, Suitability
 from xitek.errors import MISTAKES, InputError, as_input_errors
@@ -178,7 +178,8 @@ def outlook(
         "the climate {climate}."
     ).format(today=day, study=setting.study.name, seasons=seasons, climate=problem.climate.name)
     notes = (
-        *(summary, *on_climate, *so_far.notes, *(sheet.notes if sheet else setting.notes)),
+        *(summary, *on_climate, *so_far.notes),
+        *(sheet.notes if sheet else without_learned_fields(setting.notes)),
         *notes_on_table(table, setting, vocabulary),
         *_field_notes(forecasts),
         Note(
