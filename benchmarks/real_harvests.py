@@ -7,12 +7,14 @@ goes through `farm add`, `farm review` and `outlook`, on a built-in soil and wit
 Broadbalk's years up to 1999 served to develop the method, so they are never predicted.
 """
 
+import re
 import sys
 from collections.abc import Iterator
 from itertools import product
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
+import numpy as np
 import pandas as pd
 
 import xitek
@@ -30,7 +32,7 @@ SOILS = {
     "Arvalis site 2": ("craie", "argilo-calcaire-superficiel"),
     "Arvalis site 10": ("limon-profond", "argilo-calcaire-superficiel"),
 }
-FIRST_PREDICTED, FEWEST_YEARS, LEAST_NITROGEN_KG_HA = 2000, 3, 60
+FIRST_PREDICTED, FEWEST_YEARS, LEAST_NITROGEN_KG_HA, HIGH_RATE_KG_HA = 2000, 2, 60, 130
 OUTLOOK = {"climate": "lille", "seasons": 400}  # the climate draws only the last days
 HARVEST = ["yield_q_ha", "protein_pct"]
 
@@ -45,8 +47,12 @@ def series_of(folder: Path) -> pd.DataFrame:
     harvests = trials.observations.query("at_harvest").groupby(["plot", "variable"])["value"]
     harvests = harvests.mean().unstack()
     crops = (each.previous_crop.name for each in conditions_of(plots))
+    names = plots.index.str.replace(r"-\d{4}", "", regex=True)
+    # BRIWECS names a treatment by its dose, which follows each year's soil test.
+    rates = np.where(totals["nitrogen"] >= HIGH_RATE_KG_HA, "high", "low")
+    names = [re.sub(r"(?<=^briwecs-...-)N\d+", *pair) for pair in zip(rates, names, strict=True)]
     table = plots[["site", "weather", "latitude", "harvest_year"]].assign(
-        field=plots.index.str.replace(r"-\d{4}", "", regex=True),
+        field=names,
         previous_crop=[None if name == "unknown" else name for name in crops],
         date_semis=plots["sowing_date"].dt.date,
         nitrogen=lists["nitrogen"],

@@ -142,3 +142,10 @@ def test_proteins_alone_leave_the_yield_near_the_models(known, recorded, learned
     rows = [row | {"yield_q_ha": None} for row in recorded({"A": known()}, years=3)]
     table = learned(rows).table
     assert table["yield_q_ha_expected"].values == pytest.approx(table["yield_q_ha_untaught"], abs=3)
+
+
+def test_years_that_agree_are_believed_however_far_from_the_model(known, recorded, learned):
+    rows = recorded({"A": known()}, years=2, soil="argilo-calcaire-superficiel")
+    learning = learned([row | {"yield_q_ha": row["yield_q_ha"] + 70} for row in rows])
+    assert not learning.left_out
+    assert learning.terms["A"].mean[2] > 0.2

@@ -65,6 +65,8 @@ class Effects:
         # no such reach, since an extreme supply would excuse any fault in the model's response.
         is_of_yield = np.isin(np.array(KINDS)[kind], ("available_water", "growth"))
         self.wide_sds = self.prior_sds * np.where(is_of_yield & self.is_lasting, WIDE_PRIOR, 1)
+        is_common = is_of_yield & np.isin(names, ("farm", "soil"))
+        self.loosest_sds = self.wide_sds * np.where(is_common, MOST_WIDENING**2, 1)
         self.families = (
             np.where(is_of_yield & self.is_lasting, 0, -1),
             np.where(np.isin(names, ("field", "year")), level * len(KINDS) + kind, -1),

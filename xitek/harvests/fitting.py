@@ -57,14 +57,15 @@ class FarmFit:
         self._planned, self._dosed = past.planned().crop, [*map(past.at_dose, DOSES_KG_HA)]
         self._is_yield = self.readings["variable"].eq(YIELD).to_numpy()
         is_fed = np.array([*map(has_doses, past.seasons)])[self._season]
-        self.used = is_fed | self._is_yield
-        self.absurd = np.zeros(len(self.readings), dtype=bool)
+        self.used = usable = is_fed | self._is_yield
         self._effects = np.zeros(len(self.effects.prior_sds))
         self._measure_luck()
-        self._leave_out_the_absurd()
-        for _ in range(2):
+        is_failure = self._is_yield & (self._observed <= ABSURD_YIELD_SHARE * self._means)
+        for _ in range(2):  # what looks absurd on the described soil may not on the fitted one
+            self.used = self._believed(usable & ~is_failure)
             self._search(self._posterior(self.used))
             self._measure_luck()
+        self.absurd = usable & ~self.used
 
     def terms(self, rows: Rows) -> dict[str, FieldTerms]:
         """What the used ones among these rows teach of each field, by its name in lower case."""
@@ -197,24 +198,27 @@ class FarmFit:
         unbounded = np.full(len(near.sds), np.inf)
         self._effects = near.sds * least_misfit(residuals, slopes, -unbounded, unbounded, near.z)[0]
 
-    def _leave_out_the_absurd(self) -> None:
-        """The worst of a field or a year go first, since they make the others look wrong too."""
-        found = self._is_yield & (self._observed <= ABSURD_YIELD_SHARE * self._means)
+    def _believed(self, rows: Rows) -> Rows:
+        """Those that are not absurd. The worst go first, as they make the others look wrong too."""
         for _ in range(MOST_GATINGS):
-            self.absurd |= found
-            self.used &= ~found
-            surprises = pd.Series(self._surprises())
+            surprises = pd.Series(self._surprises(rows))
             of_field = surprises.groupby(self.readings["field"]).transform("max")
             of_year = surprises.groupby(self.readings["year"]).transform("max")
             least_sds = np.maximum(of_field, NEAR_WORST * of_year).clip(ABSURD_SDS)
-            found = (surprises >= least_sds).to_numpy()
-            if not found.any():
+            if not (absurd := (surprises >= least_sds).to_numpy()).any():
                 break
+            rows = rows & ~absurd
+        return rows
 
-    def _surprises(self) -> Floats:
-        """How far each used reading lies from what all the others predict, in its own SDs."""
-        weights = self._weights(self.used)
+    def _surprises(self, rows: Rows) -> Floats:
+        """How far each of these rows lies from what all the others predict, in its own SDs.
+
+        Years that agree with each other are believed, however wrong they show the soil to be.
+        """
+        weights = self._weights(rows)
         linear = self._linear(weights)
+        if self.readings["year"][rows & self._is_yield].nunique() > 1:
+            linear = replace(linear, sds=self.effects.loosest_sds)
         explained = linear.covariances(sparse.csr_array(weights.T @ linear.slopes))[:, 0, 0]
         precisions = weights.multiply(weights).sum(axis=0) - explained
         sds = np.sqrt(np.maximum(precisions, 1e-12))
