@@ -26,6 +26,7 @@ from xitek.cli.bars import Bars, progress_bars
 
 ENSEMBLE = "tracc-2100-models"
 SCORING = "Scoring"
+XITEK = (sys.executable, "-m", "xitek")
 
 
 def one_place(folder: Path, scratch: Path) -> None:
@@ -36,7 +37,7 @@ def one_place(folder: Path, scratch: Path) -> None:
         sheets.append(scratch / f"{name}.txt")
         sown = re.sub(r"date_semis = \S+( \[.*?])?", f"date_semis = {day}", text, count=1)
         sheets[-1].write_text(sown, "utf-8")
-    command = [sys.executable, "-m", "xitek", "evaluate", *sheets, "--scenario", ENSEMBLE]
+    command = [*XITEK, "evaluate", *sheets, "--scenario", ENSEMBLE]
     for jobs in ("1", "2"):
         start, before = time.perf_counter(), _children_cpu_s()
         options = ["--seasons", "20000", "--jobs", jobs, "--out", scratch / f"jobs-{jobs}"]
@@ -115,7 +116,8 @@ if __name__ == "__main__":
         scratch = asked.out or Path(name)
         scratch.mkdir(exist_ok=True)
         if (folder := asked.rules) is None:
-            xitek.explore(out=(folder := scratch / "explored"))
+            folder = scratch / "explored"  # in another process, whose memory is not counted
+            subprocess.run([*XITEK, "explore", "--out", folder], check=True, capture_output=True)
         if asked.case == "one":
             one_place(folder, scratch)
         for count in asked.workers if asked.case == "grid" else ():

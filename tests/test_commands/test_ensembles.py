@@ -32,6 +32,7 @@ MEMBERS = {
     "warm": "temperature_change_c = 3\nco2_ppm = 700",
 }
 SEASONS = 256
+SOILS = ["craie", "limon-profond"]
 
 
 def write_ensemble(folder, members):
@@ -131,6 +132,14 @@ def test_the_verdict_sums_the_members_up(evaluation, own):
     assert set(evaluation.figures()) >= {"members"}
 
 
+def test_several_places_are_counted_and_another_variety_is_warned_of(ensemble, searches):
+    grid = evaluate(ensemble, RULES.replace("Chevignon", "Apache"), soils=SOILS, seasons=64)
+    members = grid.summary.query("strategy == 'own' and ensemble == 'ours'")
+    never = (members.groupby("soil").gain_vs_practice.max() <= 0).sum()
+    assert f"in none on {never}." in " ".join(grid.verdict)
+    assert "in 2 of the 2 places, the baselines sow another variety" in " ".join(grid.verdict)
+
+
 class Stopper:
     """Progress that presses Ctrl-C as the second group of cells comes back."""
 
@@ -143,9 +152,6 @@ class Stopper:
 
     def note(self, text):
         self.notes.append(text)
-
-
-SOILS = ["craie", "limon-profond"]
 
 
 @pytest.fixture

@@ -5,6 +5,7 @@ from functools import partial
 
 import numpy as np
 
+import weather
 from xitek.estimate import Estimate
 from xitek.language import Language
 from xitek.language.labels import shown_name
@@ -20,12 +21,14 @@ from xitek.report.verdict import (
     real_year_lines,
     suspect_lines,
 )
+from xitek.scoring.cells import Scored
 from xitek.scoring.futures import Future, futures_in, is_generated
 from xitek.scoring.playing import holds, play_one
 from xitek.scoring.statistics import BASELINES, Statistics, measured_limits
 from xitek.wheat import WheatProcess
 from xitek.wheat.goal import Goal, Limit
 from xitek.wheat.sources import by_ensemble
+from xitek.wheat.varieties import varieties_sown
 
 OBJECTIVE_SEASONS = 4096
 
@@ -60,6 +63,20 @@ def _other_leaders(
             line = say("Under {ensemble}, “{name}” comes first.")
             name = shown_name(leader, say) if leader in BASELINES else leader
             yield line.format(ensemble=shown_name(future.name, say), name=name)
+
+
+def _variety_lines(grid: Sequence[Scored], name: str, say: Language) -> Iterator[str]:
+    """A warning if the baselines of other places sow another variety than a file."""
+    places = [s.cell.sheets for s in grid if s.cell.labels["scenario"] == weather.CURRENT]
+    differ = [varieties_sown(own[name]) != varieties_sown(own["fixed"]) for own in places]
+    if any(differ[1:]):
+        yield say(
+            "Beware: in {count} of the {places} places, the baselines sow another variety than "
+            "“{name}”, and the model cannot rank varieties. Name yours alone in field.varieties.",
+            count=sum(differ),
+            places=len(places),
+            name=name,
+        )
 
 
 def evaluation_verdict(evaluation: Evaluation) -> list[str]:
@@ -113,6 +130,7 @@ def evaluation_verdict(evaluation: Evaluation) -> list[str]:
         played = play_one(WheatProcess(problem), first.cell.strategies[files[0]], few)
         lines += objective_lines(played, problem, say)
     lines += future_lines(places, file_titles(evaluation), goal, say)
+    lines += _variety_lines(evaluation.grid, files[0], say)
     studied = by_ensemble(evaluation.setting.problem.scenarios)
     if any(future.is_ensemble and future.name not in studied for future in places[0]):
         lines.append(
