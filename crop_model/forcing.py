@@ -15,6 +15,7 @@ from crop_model.state import WEATHER_NAMES
 
 CIVIL_TWILIGHT_DEG = -6.0
 YEAR_DAYS = 365
+SPARE_COLUMNS = 16
 WINTER_DAYS = 212  # from 1 September to 31 March
 FOLLOWING_FROM_DAY = 242  # 1 May, before any harvest
 WINTER_AND_SPRING, EARLY_SUMMER = slice(105, 235), slice(235, 305)  # split on 24 April
@@ -123,9 +124,11 @@ def prepare_forcing(
         if not np.isfinite(values).all():
             raise ParameterError("{name} has missing values: fill them first.", name=name)
     lane_order = LaneOrder(_by_earliness(*measured[:2]), variants)
-    blocks = np.empty((lane_order.block_count, LANES, days, len(WEATHER_NAMES)), dtype=np.float32)
-    for row, values in enumerate(measured):
-        blocks[..., row] = lane_order.to_blocks(values).swapaxes(1, 2)
+    # Rows of 1,024 seasons would all compete for the same lines of the processor's cache.
+    padded = np.empty((days, len(measured), seasons + SPARE_COLUMNS), np.float32)
+    np.stack(measured, axis=1, out=padded[..., :seasons])
+    by_season = padded.reshape(days * len(measured), -1).T
+    blocks = lane_order.seated(by_season).reshape(-1, LANES, days, len(measured))
     hours = np.ascontiguousarray(daylength.T[..., None], np.float32)
     daylength_blocks = lane_order.seated(hours) if len(hours) > 1 else hours[None]
     co2, warming = (np.broadcast_to(np.asarray(x, float), seasons) for x in (co2_ppm, warming_c))

@@ -51,7 +51,7 @@ class LaneOrder:
 
     def seated(self, values: NDArray[np.floating]) -> Block:
         """[seasons, …] as [blocks, LANES, …]."""
-        return np.asarray(values.take(self._seasons, axis=0), np.float32)
+        return np.ascontiguousarray(values[self._seasons], np.float32)
 
     def from_blocks(self, blocks: Block) -> NDArray[np.float64]:
         """[blocks, LANES] as [seasons], or [blocks, rows, LANES] as [rows, seasons]."""
