@@ -93,12 +93,14 @@ def test_each_limit_is_found_where_it_was_put(days, saved, tmp_path):
         {"field": "unfed", "harvest_year": 2010, **WORK, "azote total": 0},
         {"field": "unsprayed", "harvest_year": 2010, **WORK, **DOSES, "qt_T2": 0},
         {"field": "sprayed", "harvest_year": 2010, **WORK, **DOSES},
+        {"field": "lush", "harvest_year": 2010, **WORK, "nitrogen": "20/02=300", "densite": 500},
         {"field": "hail", "harvest_year": 2011, **WORK, **DOSES, "yield_q_ha": 40},
     ]
     table = xitek.review_farm(farm_of(tmp_path, rows), saved(days)).table.set_index("field")
     assert list(table.limited_by[["dry", "unfed", "hail"]]) == ["water", "nitrogen", "unknown"]
     assert table.wet_winter_loss_q_ha.idxmax() == "wet"
     assert "a wet winter" in table.note["wet"]
+    assert table.lodging_loss_q_ha["lush"] > 5 > table.lodging_loss_q_ha["unfed"]
     assert table.disease_loss_q_ha["unsprayed"] > 2 * table.disease_loss_q_ha["sprayed"]
 
 

@@ -59,6 +59,10 @@ def _healthy(crop: Crop, _: weather.Seasons) -> Crop:
     return _with_rows(crop, **dict.fromkeys(pressures, 0))
 
 
+def _standing(crop: Crop, _: weather.Seasons) -> Crop:
+    return _with_rows(crop, storm_exposure=0)
+
+
 def _after_a_usual_winter(crop: Crop, usual: weather.Seasons) -> Crop:
     usual_mm = usual.rain_mm[WINTER].sum(axis=0).mean()
     return _with_weather(crop, "rain_mm", WINTER, lambda mm: mm / _share(mm, usual_mm).clip(min=1))
@@ -85,6 +89,7 @@ LIMITS = {
     "water": Limit(Note("lack of water"), _watered),
     "nitrogen": Limit(Note("lack of nitrogen"), _fed),
     "disease": Limit(Note("disease"), _healthy),
+    "lodging": Limit(Note("lodging"), _standing),
     # The soil test holds what the winter did, and would undo the change.
     "wet_winter": Limit(Note("a wet winter"), _after_a_usual_winter, keeps_soil_tests=False),
     "light": Limit(Note("a dull May and June"), _as_bright_as_usual),

@@ -40,7 +40,7 @@ OWN_FILES = {
     "own.programme": (
         "regulation.programme",
         Note("Your own nitrates programme"),
-        Note("A file from `xitek programme`, once edited. It replaces the one chosen above."),
+        Note("The file that xitek programme writes, once edited. It replaces the one above."),
     ),
     "own.varieties": (
         "field.variety_table",
