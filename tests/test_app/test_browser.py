@@ -36,7 +36,7 @@ def test_from_a_question_and_weather_to_results(page, empty_site, tmp_path, monk
 
     drop(page, "weather.files", tmp_path / "station.csv")
     expect(page.locator("#understood")).to_contain_text("the latitude is needed")
-    page.get_by_label("Nitrates programme").select_option("none")
+    page.get_by_label("Nitrates programme", exact=True).select_option("none")
     page.get_by_label("Latitude").fill("47.3")
     page.locator("summary", has_text="Search").click()
     page.get_by_label("Effort").fill("0.01")
