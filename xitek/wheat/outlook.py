@@ -171,7 +171,7 @@ def running_totals(
     stage: WheatStage, work: Itinerary, day: float, seen: Mapping[str, float]
 ) -> dict[str, float]:
     """What a repeated stage observes of its own earlier passes, as far as their days tell."""
-    inputs = _inputs_of(stage)
+    inputs = stage.inputs
     passes, last_day = work.applications(*inputs), seen.get("J_1cm", math.nan) + ON_TIME_DAYS
     late = sum(each.amount * np.heaviside(each.day - last_day, 0) for each in passes)
     counts = {
@@ -189,12 +189,12 @@ def running_totals(
 
 def rested_day(stage: WheatStage, levers: Sequence[Lever], work: Itinerary, today: int) -> float:
     """The first day for a stage that decides no date, after the last pass of its resource."""
-    inputs = _inputs_of(stage)
+    inputs = stage.inputs
     if any(each.earliest for each in stage.decisions):
         return 0  # its own date waits
     days = Nitrogen.among(levers).law.days_between_doses if Input.NITROGEN in inputs else 0
     if visits := stage.visits:
-        days = max(days, visits.every_days // 2 if visits.brought_forward_by else visits.every_days)
+        days = max(days, visits.least_days)
     done = [float(each.day) for each in work.applications(*inputs) if each.amount]
     return max((day + days for day in done if day <= today), default=0)
 
@@ -333,10 +333,6 @@ def reaching(today: int) -> Correction:
         )
 
     return Correction(today, noted)
-
-
-def _inputs_of(stage: WheatStage) -> list[Input]:
-    return [input for each in stage.decisions if each.resource for input in each.resource.inputs]
 
 
 def _at_stage(stage: Event, day: float, season: Season) -> Season:

@@ -166,10 +166,15 @@ class WheatProcess:
             return replace(season, crop=advanced(season.crop, weather.SEASON_DAYS, Event.HARVEST))
         stage, days = self._played[position], season.next_visit_day
         if stage.visits and stage.name in days:
-            crop, day = stage.visits.rescheduled(season.crop, days[stage.name])
-            season, days = replace(season, crop=crop), {**days, stage.name: day}
             # If the next single stage opens first, the visit is skipped and comes after it.
             single = next(later for later in self._played[position:] if not later.visits)
+            crop, day = stage.visits.rescheduled(
+                season.crop,
+                days[stage.name],
+                season.itinerary.last_day(*stage.inputs),
+                single.opens.event,
+            )
+            season, days = replace(season, crop=crop), {**days, stage.name: day}
             crop = single.opens.reached(season, by_day=days[stage.name])
         else:
             crop = stage.opens.reached(season)

@@ -186,8 +186,8 @@ class Visits:
     """A repeated stage is visited every few days from its opening, while it `is_open`.
 
     There are as many visits as fit between its usual opening and `last_day`, which should be on
-    the late side. Rules know the day of the visit as `clock`. The visit that follows the event
-    `brought_forward_by` comes on the next morning, but no sooner than half the usual interval.
+    the late side. Rules know the day of the visit as `clock`. The visit that follows an event in
+    `brought_forward_by` comes on the next morning, unless the last pass is too recent.
     """
 
     clock: str
@@ -195,20 +195,28 @@ class Visits:
     first_day: int
     last_day: int
     is_open: Callable[[Crop], NDArray[np.bool_]]
-    brought_forward_by: Event | None = None
+    brought_forward_by: tuple[Event, ...] = ()
 
-    def rescheduled(self, crop: Crop, planned_day: Floats) -> tuple[Crop, Floats]:
-        """The crop, moved on as far as it takes to know the day of the next visit, and that day."""
-        if (event := self.brought_forward_by) is None:
-            return crop, planned_day
-        last_visit_day = planned_day - self.every_days
-        if not (is_awaited := crop.read(event.value) >= last_visit_day).any():
-            return crop, planned_day
-        crop = advanced(crop, planned_day, event)
-        soonest = np.maximum(
-            crop.read(event.value) + 1, last_visit_day + (self.every_days + 1) // 2
-        )
-        return crop, np.where(is_awaited, np.minimum(soonest, planned_day), planned_day)
+    @property
+    def least_days(self) -> int:
+        """Between two passes."""
+        return (self.every_days + 1) // 2 if self.brought_forward_by else self.every_days
+
+    def rescheduled(
+        self, crop: Crop, planned_day: Floats, last_pass_day: Figure, horizon: Event | None
+    ) -> tuple[Crop, Floats]:
+        """The crop, moved on as far as it takes to know the day of the next visit, and that day.
+
+        It never passes the `horizon`, at which another stage opens.
+        """
+        last_visit_day, events = planned_day - self.every_days, list(Event)
+        for event in self.brought_forward_by:
+            is_ahead = horizon is None or events.index(event) <= events.index(horizon)
+            if is_ahead and (is_awaited := crop.read(event.value) >= last_visit_day).any():
+                crop = advanced(crop, planned_day, event)
+                soonest = np.maximum(crop.read(event.value) + 1, last_pass_day + self.least_days)
+                planned_day = np.where(is_awaited, np.minimum(soonest, planned_day), planned_day)
+        return crop, planned_day
 
     @property
     def today(self) -> Observation:
@@ -264,6 +272,10 @@ class WheatStage:
             optional=self.optional,
             clock=self.visits.clock if self.visits else None,
         )
+
+    @property
+    def inputs(self) -> list[Input]:
+        return [each for d in self.decisions if d.resource for each in d.resource.inputs]
 
     @property
     def usual_days(self) -> range:

@@ -175,7 +175,12 @@ class NitrogenStages:
     def _at_each_visit(self) -> WheatStage:
         first_day, days = self.keys.soil_test_day, self.keys.nitrogen_visit_days
         visits = Visits(
-            "jour_N", days, first_day, season_day("07/06"), _is_before_heading, Event.EAR_1CM
+            "jour_N",
+            days,
+            first_day,
+            season_day("07/06"),
+            _is_before_heading,
+            (Event.EAR_1CM, Event.FLAG_LEAF),
         )
         passes = Observation(
             replace(number("apports_N", 0, 4, 1), searched=False),
@@ -202,7 +207,8 @@ class NitrogenStages:
             replace(self._reliquat, variable=replace(self._reliquat.variable, searched=False)),
         )
         label = Note(
-            "every {days} days from the end of winter to heading, and at épi 1 cm", days=days
+            "every {days} days from the end of winter to heading, at épi 1 cm and at flag leaf",
+            days=days,
         )
         stage = self._stage(STEERED, label, Opening(first_day, first_day), observations)
         return replace(stage, visits=visits)
