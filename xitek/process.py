@@ -21,7 +21,7 @@ State = TypeVar("State")
 Made = TypeVar("Made")
 
 # Episodes played at once. A wider batch hides more of Python's overhead, up to the cache's size.
-BATCH, WIDEST_BATCH = 1024, 2048
+NARROW_BATCH, BATCH, WIDEST_BATCH = 256, 1024, 2048
 
 # An event that has not happened yet will happen later than any date one can test.
 NOT_YET = math.inf

@@ -11,6 +11,7 @@ import xitek
 from crop_model import Input
 from xitek import Episodes, RulePolicy, Stream, begin, rollout
 from xitek.language import Language
+from xitek.process import play_stages
 from xitek.scoring.playing import play_one
 from xitek.wheat.itinerary import Application
 from xitek.wheat.levers.nitrogen.programme import PROGRAMMES
@@ -208,14 +209,17 @@ def test_a_steered_stage_pays_for_inn_at_each_visit_and_tests_the_soil_once():
     assert play_one(process, policy, SEASONS).outcomes["nitrogen_passes"].mean() > 2
 
 
-def test_a_steered_visit_is_brought_forward_to_ear_1cm():
+@pytest.mark.parametrize(("dose_kg_ha", "least_days"), [(0, 1), (30, 7)])
+def test_a_steered_visit_is_brought_forward_unless_a_dose_is_too_recent(dose_kg_ha, least_days):
     process = process_of("steered-nitrogen")
     text = f"ÉTAPE semis\n{STAGES['semis']}\nÉTAPE recolte\n{STAGES['recolte']}\nÉTAPE N\n"
-    policy = RulePolicy(rules.parse_rules(f"{text}TOUJOURS qt_N = 0", process.vocabulary))
-    position, days = begin(process, SEASONS), []
-    for visit in range(1, 8):
-        position = rollout(process, policy, position, until=visit)
-        days.append(position.known["jour_N"])
-    waits = np.array(days) - position.state.crop.ear_1cm_day
-    assert np.where(waits > 0, waits, np.inf).min(axis=0)[waits[0] <= 0].max() <= 7
-    assert (np.diff(days[:5], axis=0).min(), np.diff(days, axis=0).max()) == (7, 14)
+    sheet = rules.parse_rules(f"{text}TOUJOURS qt_N = {dose_kg_ha}", process.vocabulary)
+    stages = list(play_stages(process, RulePolicy(sheet), begin(process, SEASONS)))[1:-1]
+    days = np.array([stage.opening.known["jour_N"] for stage in stages])
+    doses = np.array([stage.end.known["qt_N"] for stage in stages])
+    due = np.array([stage.opening.due for stage in stages])
+    crop = stages[-1].end.state.crop
+    for waits in (days - crop.ear_1cm_day, days - crop.flag_leaf_day):
+        assert np.where(waits > 0, waits, np.inf).min(axis=0)[waits[0] <= 0].max() <= least_days
+    gaps = np.diff(days, axis=0)
+    assert (gaps[due[1:] & (doses[:-1] >= dose_kg_ha)].min(), gaps.max()) == (least_days, 14)

@@ -68,7 +68,7 @@ def with_best_plan(
         start,
         adapting=adapting,
         stream=Stream.VALIDATION,
-        rebuilds=start is None,
+        leaps=start is None,
     )
     return rules.plan_sheet(sheet.vocabulary, plan.decisions, plan.calendars).completed_by(sheet)
 

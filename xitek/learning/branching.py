@@ -12,6 +12,7 @@ from xitek.learning.layout import MAX_CELLS, Axis, axis_over, known_variables
 from xitek.learning.settings import TileSettings, ValueSettings
 from xitek.learning.training import Training
 from xitek.process import (
+    NARROW_BATCH,
     WIDEST_BATCH,
     Floats,
     Policy,
@@ -115,12 +116,18 @@ def sweep_cost(stages: Sequence[Stage], branches: int) -> float:
     return count + sum(each * (count - position) for position, each in enumerate(tries)) / count
 
 
+def affordable_sweeps(training: Training, sweeps: int, branches: int) -> int:
+    """Fewer than `sweeps` if the budget would give each too few states to learn from."""
+    states = training.budget / sweep_cost(training.stages, branches)
+    return min(sweeps, max(int(states // NARROW_BATCH), 1))
+
+
 def compare(
     training: Training, policy: Policy, stage: int, settings: ValueSettings, sweeps: int
 ) -> Iterator[Comparison]:
     """This stage's comparisons for one of `sweeps` sweeps that share the budget."""
     cost = sweeps * sweep_cost(training.stages, settings.branches)
-    count = training.batch_size(2 * cost, WIDEST_BATCH)
+    count = training.batch_size(cost, WIDEST_BATCH)
     space, behaviour = training.stages[stage], BehaviourPolicy(training, policy, settings)
     for _ in range(max(round(training.budget / cost / count), 1)):
         position = training.rollout(behaviour, training.begin(count), until=stage)

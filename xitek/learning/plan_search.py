@@ -28,7 +28,7 @@ def best_fixed_plan(
     *,
     adapting: tuple[Policy, Collection[str]] | None = None,
     stream: Stream = Stream.TRAINING,
-    rebuilds: bool = True,
+    leaps: bool = True,
 ) -> FixedPlan:
     """Search the decision grid, comparing plans with common random numbers.
 
@@ -38,8 +38,8 @@ def best_fixed_plan(
     with one amount fewer or more, since dropping a pass may only pay once the others have moved.
 
     `start`, the answer to a similar problem, shortens the search. `adapting` gives a policy
-    and the names of the stages that it plays: the plan then holds the others alone. `rebuilds`
-    may be turned off for a sketch, or from a `start` that has already met its rebuilt rivals.
+    and the names of the stages that it plays: the plan then holds the others alone. Those last
+    `leaps` may be left out of a sketch, or when `start` has already met them.
     """
     check_stages(process.stages)
     check_effort(effort)
@@ -57,16 +57,14 @@ def best_fixed_plan(
     plan = tuple(_first_level(slot, index in dated, start) for index, slot in enumerate(slots))
     best = Incumbent(space, plan)
     for _ in range(1 if start else 2):
-        best.challenge(_regular_calendars(slots, best.plan), batches=1)
+        if not start:
+            best.challenge(_regular_calendars(slots, best.plan), batches=1)
         for index in reversed(range(len(slots))):
             best.challenge(_single_changes(slots, best.plan, index), batches=1)
     for _ in range(MAX_ROUNDS):
-        kinds = (_simple_changes, _double_changes, _regular_calendars)  # the cheapest first
-        if any(best.challenge(changes(slots, best.plan), batches) for changes in kinds):
-            continue
-        # A calendar has too many empty dates to try each: its passes are dropped in turn.
-        amounts = [i for i in _peers(slots) if i not in dated or best.plan[i]]
-        if not (rebuilds and best.judge([_rebuilt(best, i) for i in amounts], batches)):
+        kinds = (_simple_changes, _double_changes)  # the cheapest first
+        moved = any(best.challenge(changes(slots, best.plan), batches) for changes in kinds)
+        if not (moved or (leaps and _leap(best, dated, batches))):
             break
     for index in dated:
         _lower_if_idle(best, index)
@@ -75,6 +73,16 @@ def best_fixed_plan(
         values.setdefault(decision.name, []).append(float(decision.levels[level]))
     calendars = {name: tuple(values[name]) for name in (slots[i].decision.name for i in dated)}
     return FixedPlan(stages, {n: v[0] for n, v in values.items() if n not in calendars}, calendars)
+
+
+def _leap(best: Incumbent, dated: Sequence[int], batches: int) -> bool:
+    """Tell whether a regular calendar, or else a rebuilt plan, became the incumbent."""
+    slots = best.space.slots
+    if best.challenge(_regular_calendars(slots, best.plan), batches):
+        return True
+    # A calendar has too many empty dates to try each: its passes are dropped in turn.
+    amounts = [index for index in _peers(slots) if index not in dated or best.plan[index]]
+    return best.judge([_rebuilt(best, index) for index in amounts], batches)
 
 
 def _resource(slot: Slot) -> str | None:

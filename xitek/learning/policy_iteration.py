@@ -4,7 +4,7 @@ From one state, several decisions are each followed by the current policy, with 
 numbers. A CMAC is fitted to the differences between their returns, and the stage turns greedy.
 """
 
-from xitek.learning.branching import compare, iterate_policy, survey_axes
+from xitek.learning.branching import affordable_sweeps, compare, iterate_policy, survey_axes
 from xitek.learning.layout import Layout, low_order_groups
 from xitek.learning.q_function import QFunction
 from xitek.learning.ridge import Ridge
@@ -15,16 +15,17 @@ from xitek.process import Policy, first_visits, per_stage
 
 def learn_by_rollouts(training: Training, start: Policy, settings: RolloutSettings) -> QFunction:
     ridges = _ridges(training, start, settings)
+    sweeps = affordable_sweeps(training, settings.sweeps, settings.branches)
 
     def improve(policy: Policy, stage: int, is_new_sweep: bool) -> Policy:
         if is_new_sweep:
             ridges[stage].forget(settings.retention)
-        for comparison in compare(training, policy, stage, settings, settings.sweeps):
+        for comparison in compare(training, policy, stage, settings, sweeps):
             ridges[stage].add(comparison)
         ridges[stage].fit()
         return QFunction(tuple(ridge.values for ridge in ridges))
 
-    iterate_policy(training, start, settings.sweeps, improve)
+    iterate_policy(training, start, sweeps, improve)
     return QFunction(tuple(ridge.values for ridge in ridges))
 
 

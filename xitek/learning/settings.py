@@ -96,7 +96,7 @@ class RolloutSettings(TileSettings):
     episodes: Budget = 450_000
     tile_width: PositiveShare = 1.0
     sweeps: Annotated[int, Field(ge=1, le=100)] = 4
-    """Times each stage is improved, from the last to the first."""
+    """Times each stage is improved, from the last to the first, if the budget allows."""
     retention: Share = 0.6
     """Weight that a sweep's comparisons keep in the next one."""
     features: Annotated[int, Field(ge=10, le=2000)] = 300

@@ -27,7 +27,16 @@ from xitek.learning.layout import Axis, Layout, StageValues, joint_groups, low_o
 from xitek.learning.q_function import QFunction
 from xitek.learning.settings import TemporalSettings
 from xitek.learning.training import Training
-from xitek.process import Floats, Policy, Position, Stage, first_visits, per_stage, visits
+from xitek.process import (
+    NARROW_BATCH,
+    Floats,
+    Policy,
+    Position,
+    Stage,
+    first_visits,
+    per_stage,
+    visits,
+)
 
 RUNAWAY = 1e4  # a value this many times the largest return ever seen has diverged
 
@@ -77,7 +86,9 @@ def learn_temporal(
 ) -> list[QFunction]:
     """One Q-function for each rule. Several need settings that `can_share_simulations`."""
     learner = TemporalLearner(rules, training, start, settings)
-    count = min(settings.batch, training.batch_size(256))
+    # Many batches refresh the policy often, but a narrow one takes as long to play as a wider.
+    count = max(training.batch_size(256), training.batch_size(32, NARROW_BATCH))
+    count = min(count, settings.batch)
     while training.progress < 1:
         learner.learn_from(training.begin(count))
         training.record_if_due(QFunction(learner.estimates[0].values))

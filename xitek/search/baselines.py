@@ -62,7 +62,7 @@ def choose_variety(
     if problem.goal.limits:  # their prices take as many rounds to find at any effort
         rough = seek_fixed_plan(level, seed, effort)
     else:
-        rough = seek_fixed_plan(level, seed, effort * REFINING_EFFORT, rebuilds=False)
+        rough = seek_fixed_plan(level, seed, effort * REFINING_EFFORT, leaps=False)
 
     def rough_with(variety: int) -> FixedPlan:
         return replace(rough.strategy, decisions={**rough.strategy.decisions, VARIETY: variety})
@@ -112,13 +112,13 @@ def seek_fixed_plan(
     seed: int,
     effort: float,
     start: FixedPlan | None = None,
-    rebuilds: bool = True,
+    leaps: bool = True,
 ) -> Solution[FixedPlan]:
     def improve(priced: WheatProcess, plan: FixedPlan) -> FixedPlan:
         return best_fixed_plan(priced, seed, effort * REFINING_EFFORT, start=plan)
 
     seasons = validation_seasons(seed, effort)
-    first = best_fixed_plan(process, seed, effort, start, rebuilds=rebuilds)
+    first = best_fixed_plan(process, seed, effort, start, leaps=leaps)
     solution = seek_goal(process, first, improve, seasons)
     if not solution.lagrangian.has_prices:
         return solution

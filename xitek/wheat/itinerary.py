@@ -5,6 +5,7 @@ Each figure is one number, or an array with one for each season.
 """
 
 from dataclasses import dataclass, replace
+from functools import cached_property, reduce
 from typing import Self, TypeAlias, TypeVar
 
 import numpy as np
@@ -36,6 +37,10 @@ class Application:
 
     def planned(self, crop: Crop) -> Crop:
         return crop.plan(self.input, self.day, self.amount)
+
+    @cached_property
+    def day_if_made(self) -> Figure:
+        return np.where(np.greater(self.amount, 0), self.day, -np.inf)
 
 
 @dataclass(frozen=True)
@@ -93,6 +98,11 @@ class Itinerary:
         kept = (o for o in self.operations if not (isinstance(o, Application) and o.input is input))
         return replace(self, operations=tuple(kept))
 
+    def without_empty_passes(self) -> Self:
+        """Most visits of a repeated stage apply nothing in any season."""
+        kept = (o for o in self.operations if not isinstance(o, Application) or np.any(o.amount))
+        return replace(self, operations=tuple(kept))
+
     def total(self, *inputs: Input) -> Figure:
         return sum((each.amount for each in self.applications(*inputs)), 0.0)
 
@@ -101,10 +111,8 @@ class Itinerary:
 
     def last_day(self, *inputs: Input) -> Figure:
         """Of the latest pass, or minus infinity if there is none."""
-        last: Figure = -np.inf
-        for each in self.applications(*inputs):
-            last = np.where(np.greater(each.amount, 0), np.maximum(each.day, last), last)
-        return last
+        days = (each.day_if_made for each in self.applications(*inputs))
+        return reduce(np.maximum, days, -np.inf)
 
     def carried_out(self, crop: Crop) -> "Itinerary":
         """Without the applications that the crop has not received, such as one after harvest."""

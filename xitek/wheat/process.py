@@ -128,7 +128,7 @@ class WheatProcess:
             days = state.next_visit_day
             day = np.where(due, state.crop.day + played.visits.every_days, days[played.name])
             state = replace(state, next_visit_day={**days, played.name: day})
-        work = Itinerary(tuple(played.work(applied, state)))
+        work = Itinerary(tuple(played.work(applied, state))).without_empty_passes()
         lever = self.levers[self.vocabulary.order[stage]]
         state = replace(
             state,
