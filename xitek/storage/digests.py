@@ -6,7 +6,7 @@ from pathlib import Path
 
 # It stands for what the model computes, not for how that is written. A test fails when a result
 # moves, and `python -m tests.model_record` then records the results and writes a new digest here.
-MODEL_DIGEST = "d3c559738e3f9ddd"
+MODEL_DIGEST = "68796ee036b6d5db"
 
 _ROOT = Path(__file__).parents[2]
 _PACKAGES = ("crop_model", "rules", "weather", "xitek")
