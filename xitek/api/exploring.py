@@ -35,7 +35,7 @@ from xitek.scoring.tables import MAX_ROWS_IN_MEMORY
 from xitek.search.baselines import Baselines, baselines_around, choose_variety, fixed_rules
 from xitek.search.brackets import with_ranges
 from xitek.search.pipeline import extract_for_goal, no_worse_than
-from xitek.search.policies import run_learners
+from xitek.search.policies import started_learners
 from xitek.sheets import current_rules
 from xitek.study.sections import Search
 from xitek.study.setting import Setting
@@ -73,11 +73,12 @@ def explored(
     progress.advance(Note("Setting the baselines"), 0)
     workers.start(partial(_draw_seasons, process, seed, search.effort))
     process, plan = choose_variety(process, seed, search.effort)
-    setting_baselines = workers.start(partial(baselines_around, process, plan, seed, search.effort))
     progress.advance(Note("Setting the baselines"), 1)
-    process = process.with_lagrangian(plan.lagrangian)
-    learning = run_learners(process, plan.strategy, search, seed, workers, progress)
-    baselines, common = setting_baselines(), fixed_rules(process, plan.strategy)
+    unpriced, process = process, process.with_lagrangian(plan.lagrangian)
+    finish_learning = started_learners(process, plan.strategy, search, seed, workers, progress)
+    set_baselines = workers.start(partial(baselines_around, unpriced, plan, seed, search.effort))
+    learning, baselines = finish_learning(), set_baselines()
+    common = fixed_rules(process, plan.strategy)
     if wanted.report:
         workers.start(_load_plots)
     again = search.model_copy(update={"learners": (learning.chosen,)})

@@ -30,7 +30,7 @@ MOST_MOVES = 5
 PAIRS_TRIED = 6
 # A limit's first price: this much for a typical swing of its measure.
 FIRST_PRICE_EUR_HA = 60.0
-WIDEST_PRICE_STEP = 3.0
+WIDEST_PRICE_STEP, FINEST_PRICE_STEP = 3.0, 1.1
 
 
 @dataclass(frozen=True, order=True)
@@ -149,9 +149,10 @@ class _Price:
     direction: int = 0
 
     def is_settled(self, outcomes: Values) -> bool:
-        """The limit holds, and either costs nothing or has no room left to give."""
+        """The limit holds, and costs nothing, has no room left, or has its price pinned down."""
         slack = _safe_slack(self.limit, outcomes)
-        return slack >= 0 and (self.euros == 0 or slack <= 0.01 * _swing(self.limit))
+        is_tight = slack <= 0.01 * _swing(self.limit) or self.step < FINEST_PRICE_STEP
+        return slack >= 0 and (self.euros == 0 or is_tight)
 
     def updated(self, outcomes: Values) -> "_Price":
         if self.is_settled(outcomes):

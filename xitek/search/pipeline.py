@@ -25,7 +25,7 @@ from xitek.scoring.playing import (
 )
 from xitek.search.baselines import fixed_rules, seek_fixed_plan
 from xitek.search.constraints import Judge, Solution, merit_of
-from xitek.search.policies import run_learners
+from xitek.search.policies import started_learners
 from xitek.search.refining import (
     BREVITY_EUR_HA,
     charging_overrides,
@@ -115,7 +115,7 @@ def design_afresh(problem: WheatProblem, search: Search, seed: int) -> rules.Rul
     process = WheatProcess(problem)
     plan = seek_fixed_plan(process, seed, search.effort)
     process = process.with_lagrangian(plan.lagrangian)
-    learning = run_learners(process, plan.strategy, search, seed, Workers(), Silent())
+    learning = started_learners(process, plan.strategy, search, seed, Workers(), Silent())()
     fixed = fixed_rules(process, plan.strategy)
     solution = extract_for_goal(process, learning.q_function, fixed, search, seed, Silent())
     return no_worse_than([fixed], solution, process, search, seed).strategy.sheet

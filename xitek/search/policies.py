@@ -25,6 +25,9 @@ from xitek.scoring.playing import (
 from xitek.study.sections import Search
 from xitek.wheat import WheatProcess
 
+# Learners that share a policy, with what it earns on validation seasons; or why they diverged.
+_Attempt = tuple[list[Learned], float] | str
+
 
 @dataclass(frozen=True)
 class Learning:
@@ -46,22 +49,36 @@ def learn_one(
     return _learn([name], process, start, search, seed)[0]
 
 
-def run_learners(
+def started_learners(
     process: WheatProcess,
     start: FixedPlan,
     search: Search,
     seed: int,
     workers: Workers,
     progress: Progress,
-) -> Learning:
-    """A learner that diverges is reported, and the others go on."""
+) -> Callable[[], Learning]:
+    """Workers begin at once. The function returned runs the last learner here, and gathers all."""
     groups = sharing_groups({name: _settings(name, search) for name in search.learners})
     *others, last = (partial(_attempt, names, process, start, search, seed) for names in groups)
     started = [workers.start(task) for task in others]
-    # This process has already drawn the seasons, so it takes a learner itself.
-    own = last(lambda done: progress.advance(Note("Learning"), min(done, 0.99)))
-    attempts = [*(result() for result in started), own]
-    progress.advance(Note("Learning"), 1)
+
+    def finished() -> Learning:
+        own = last(lambda done: progress.advance(Note("Learning"), min(done, 0.99)))
+        attempts = [*(result() for result in started), own]
+        progress.advance(Note("Learning"), 1)
+        return _best_of(attempts, process, search, seed, progress)
+
+    return finished
+
+
+def _best_of(
+    attempts: Sequence[_Attempt],
+    process: WheatProcess,
+    search: Search,
+    seed: int,
+    progress: Progress,
+) -> Learning:
+    """A learner that diverged is reported, and the others are kept."""
     found: dict[str, Learned] = {}
     rewards, diverged = {}, []
     for attempt in attempts:
@@ -104,7 +121,7 @@ def _attempt(
     search: Search,
     seed: int,
     report: Callable[[float], None] | None = None,
-) -> tuple[list[Learned], float] | str:
+) -> _Attempt:
     try:
         group = _learn(names, process, start, search, seed, report)
     except Diverged as error:
