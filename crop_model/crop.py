@@ -7,7 +7,7 @@ from functools import cached_property
 from typing import Self
 
 import numpy as np
-from numpy.typing import ArrayLike
+from numpy.typing import ArrayLike, NDArray
 
 from crop_model.engine.lanes import LANES, Block
 from crop_model.errors import ParameterError
@@ -42,7 +42,8 @@ class Crop(Readings):
     Arguments are scalars or arrays [seasons]. Work planned for a day already past is due today.
     """
 
-    traits: Mapping[str, Array]  # [varieties on offer], or [variants, varieties]
+    traits: Mapping[str, Array]  # [distinct varieties], or [variants, distinct varieties]
+    offered: NDArray[np.intp]  # the place in `traits` of each variety on offer
     schedule: Block  # [blocks, entries, day or amount, lanes]
     scheduled_inputs: tuple[Input, ...]  # of each entry
     planned: Mapping[str, Block | np.float32]  # rows that the next advance writes in
@@ -51,8 +52,8 @@ class Crop(Readings):
         """Sow on the first workable day from `day`."""
         if np.isfinite(self.states[:, ROWS["sowing_day"]]).any():
             raise ParameterError("The crop is already sown: plan its sowing before advancing.")
-        offered = self.traits["variety_vigour"].shape[-1]
-        index = self._spread("variety_index", variety_index, offered - 1).astype(np.intp)
+        asked = self._spread("variety_index", variety_index, len(self.offered) - 1)
+        index = self.offered[asked.astype(np.intp)]
         place = (index,) if (variants := self._by_block.numbers) is None else (variants, index)
         return self._with(
             planned_sowing_day=self._due(day),
@@ -302,9 +303,8 @@ def start(
     _, firsts, places = np.unique([*map(id, offered)], return_index=True, return_inverse=True)
     nothing = np.empty((len(states), 0, 2, LANES), dtype=np.float32)
     every_variant = None if forcing.variants is None else np.arange(1 + VARIANT_COUNT)[:, None]
-    distinct = variety_traits([offered[first] for first in firsts], parameters.at(every_variant))
-    traits = {name: values[..., places] for name, values in distinct.items()}
-    return Crop(forcing, parameters, states, traits, nothing, (), planned={})
+    traits = variety_traits([offered[first] for first in firsts], parameters.at(every_variant))
+    return Crop(forcing, parameters, states, traits, places, nothing, (), planned={})
 
 
 def _checked(draws: Mapping[str, ArrayLike], seasons: int) -> dict[str, Array]:

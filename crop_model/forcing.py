@@ -15,7 +15,7 @@ from crop_model.state import WEATHER_NAMES
 
 CIVIL_TWILIGHT_DEG = -6.0
 YEAR_DAYS = 365
-SPARE_COLUMNS = 16
+SPARE_COLUMNS = 4
 WINTER_DAYS = 212  # from 1 September to 31 March
 FOLLOWING_FROM_DAY = 242  # 1 May, before any harvest
 WINTER_AND_SPRING, EARLY_SUMMER = slice(105, 235), slice(235, 305)  # split on 24 April
@@ -98,6 +98,17 @@ def _by_earliness(tmin_c: NDArray[np.floating], tmax_c: NDArray[np.floating]) ->
     return np.lexsort((late, early.argsort().argsort() * bands // len(early)))
 
 
+def _seated_by_day(measured: list[NDArray[np.floating]], lane_order: LaneOrder) -> Block:
+    """Four arrays [days, seasons] as [blocks, lanes, days, variable]."""
+    days, seasons = measured[0].shape
+    # Rows of 1,024 seasons would all compete for the same lines of the processor's cache.
+    padded = np.empty((days, seasons + SPARE_COLUMNS, len(measured)), np.float32)
+    np.stack(measured, axis=-1, out=padded[:, :seasons])
+    # A day's four values are moved as one item of 16 bytes, which is quicker than one by one.
+    by_season = padded.view(np.complex128).swapaxes(0, 1)
+    return np.ascontiguousarray(by_season[lane_order.seasons]).view(np.float32)
+
+
 def prepare_forcing(
     tmin_c: ArrayLike,
     tmax_c: ArrayLike,
@@ -124,11 +135,7 @@ def prepare_forcing(
         if not np.isfinite(values).all():
             raise ParameterError("{name} has missing values: fill them first.", name=name)
     lane_order = LaneOrder(_by_earliness(*measured[:2]), variants)
-    # Rows of 1,024 seasons would all compete for the same lines of the processor's cache.
-    padded = np.empty((days, len(measured), seasons + SPARE_COLUMNS), np.float32)
-    np.stack(measured, axis=1, out=padded[..., :seasons])
-    by_season = padded.reshape(days * len(measured), -1).T
-    blocks = lane_order.seated(by_season).reshape(-1, LANES, days, len(measured))
+    blocks = _seated_by_day(measured, lane_order)
     hours = np.ascontiguousarray(daylength.T[..., None], np.float32)
     daylength_blocks = lane_order.seated(hours) if len(hours) > 1 else hours[None]
     co2, warming = (np.broadcast_to(np.asarray(x, float), seasons) for x in (co2_ppm, warming_c))

@@ -18,16 +18,16 @@ class LaneOrder:
             [order] if groups is None else [order[groups[order] == g] for g in np.unique(groups)]
         )
         seated = np.concatenate([np.append(p, p[-1:].repeat(-len(p) % LANES)) for p in parts])
-        self._seasons = seated.reshape(-1, LANES)
+        self.seasons = seated.reshape(-1, LANES)  # that each lane of each block holds
         # Of each season, counted through the blocks.
         self.places = np.unique(seated, return_index=True)[1]
-        self.is_spare = np.ones(self._seasons.shape, bool)
+        self.is_spare = np.ones(self.seasons.shape, bool)
         self.is_spare.flat[self.places] = False
-        self.block_groups = None if groups is None else groups[self._seasons[:, 0]]
+        self.block_groups = None if groups is None else groups[self.seasons[:, 0]]
 
     @property
     def block_count(self) -> int:
-        return len(self._seasons)
+        return len(self.seasons)
 
     def to_blocks(self, values: ArrayLike) -> Block:
         """[seasons] as [blocks, LANES], or [rows, seasons] as [blocks, rows, LANES].
@@ -37,7 +37,7 @@ class LaneOrder:
         array = np.asarray(values, dtype=np.float32)
         if array.shape[-1:] == (self.count,):
             # The indices are known to be in range, and "wrap" checks them fastest.
-            return array.take(self._seasons, axis=-1, mode="wrap").swapaxes(0, -2)
+            return array.take(self.seasons, axis=-1, mode="wrap").swapaxes(0, -2)
         if array.shape[-1:] not in ((), (1,)):
             raise ValueError(f"{array.shape[-1]} values were given for {self.count} seasons")
         return np.full((self.block_count, *array.shape[:-1], LANES), array)
@@ -46,12 +46,12 @@ class LaneOrder:
         """Blocks in this order, each of whose seasons copies that one of `other`'s `blocks`."""
         sources, places = np.unique(other.places[np.asarray(seasons)], return_inverse=True)
         columns = np.moveaxis(blocks[sources // LANES, ..., sources % LANES], 0, -1)
-        taken = np.ascontiguousarray(columns).take(places[self._seasons], axis=-1, mode="wrap")
+        taken = np.ascontiguousarray(columns).take(places[self.seasons], axis=-1, mode="wrap")
         return np.ascontiguousarray(np.moveaxis(taken, -2, 0))
 
     def seated(self, values: NDArray[np.floating]) -> Block:
         """[seasons, …] as [blocks, LANES, …]."""
-        return np.ascontiguousarray(values[self._seasons], np.float32)
+        return np.ascontiguousarray(values[self.seasons], np.float32)
 
     def from_blocks(self, blocks: Block) -> NDArray[np.float64]:
         """[blocks, LANES] as [seasons], or [blocks, rows, LANES] as [rows, seasons]."""
