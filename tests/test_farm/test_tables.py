@@ -220,6 +220,16 @@ def test_a_year_in_a_header_makes_a_record_of_that_year(written):
     assert before.values() == {"yield_q_ha": 38}
 
 
+@pytest.mark.parametrize("text", ["2.021E+03", "2,021E+03", "2 021", "2021,00"])
+def test_a_year_is_read_in_any_format_of_a_number(written, text):
+    assert read_fields(written(f"Parcelle;Campagne|A;{text}")).harvest_year == 2021
+
+
+def test_a_year_that_a_spreadsheet_has_rounded_is_refused(written):
+    with pytest.raises(xitek.InputError, match="as in 2027"):
+        read_fields(written("Parcelle;Campagne|A;2,02E+03"))
+
+
 def test_the_year_comes_from_the_dates_or_else_is_the_coming_harvest(written):
     dated = read_year(written("Parcelle;date_semis;date_N1|A;15/10/2019;20/02"))
     assert dated.seasons[0].values()["date_N1"] == datetime.date(2020, 2, 20)

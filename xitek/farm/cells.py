@@ -147,7 +147,10 @@ def read_number(text: str, ours: str, usual_unit: str = "") -> float:
 
 
 def read_year(text: str) -> int:
-    """A harvest year, from "2027", "2026-2027" or "26/27"."""
+    """A harvest year, from "2027", "2026-2027", "26/27" or a spreadsheet's "2.027E+03"."""
+    is_rounded = re.match(r"\d([.,]\d{0,2})?[eE]", text)  # 2.03E+03 stands for ten years
+    if re.fullmatch(NUMBER, text) and not is_rounded:
+        text = text_of(read_number(text, ""))
     if (short := re.fullmatch(r"(\d\d)[-/](\d\d)", text)) and int(short[2]) == int(short[1]) + 1:
         return 2000 + int(short[2])
     if len(found := re.findall(YEAR, text)) != 1:
