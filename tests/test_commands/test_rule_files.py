@@ -10,12 +10,15 @@ from typer.testing import CliRunner
 
 import rules
 import xitek
+from xitek.advice.usual import usual_sheet
 from xitek.cli import app
 from xitek.errors import MISTAKES
 from xitek.language import Language
 from xitek.sheets import open_rules
 from xitek.sheets.carried import carried_lines
 from xitek.sheets.writing import Export
+from xitek.study.setting import resolve
+from xitek.wheat import WheatProcess
 
 RULES = """\
 ÉTAPE semis
@@ -127,6 +130,37 @@ def test_an_export_carries_its_table_of_fields(at_home, ending):
         ("=Prés", 3),
     ]
     assert open_rules(out).setting.problem.farm == xitek.load_study(stored).problem().farm == farm
+
+
+@pytest.fixture(scope="module")
+def long_export():
+    """Its study is longer than a cell, and than a line of CSV."""
+    names = [f'{"Pré  " * 30}"{rank}" ; = x' for rank in range(400)]
+    soil = {"soil": "craie", "available_water_mm": 100, "mineralisation_kg_ha": 50}
+    learned = [
+        {"field": name, **soil, "years": [2020], "terms": {"mean": [1 / (3 + rank)] * 3}}
+        for rank, name in enumerate(names)
+    ]
+    setting = resolve(xitek.revise(field={"learned": learned}))
+    return Export.of(usual_sheet(WheatProcess(setting.problem)), setting), setting.study
+
+
+@pytest.mark.parametrize("ending", ["csv", "xlsx"])
+def test_a_long_study_is_carried_in_several_cells(long_export, tmp_path, ending):
+    export, study = long_export
+    export.write(path := tmp_path / f"long.{ending}")
+    opened = open_rules(path)
+    assert opened.setting.study.field.learned == study.field.learned
+    assert rules.format_rules(opened.sheet) == rules.format_rules(export.sheet)
+
+
+@pytest.mark.parametrize("part", ["part 1/", "part 3/"])
+def test_a_long_study_that_has_lost_a_part_is_refused(long_export, tmp_path, part):
+    long_export[0].write(path := tmp_path / "long.csv")
+    lines = path.read_text("utf-8").splitlines(keepends=True)
+    path.write_text("".join(line for line in lines if part not in line), "utf-8")
+    with pytest.raises(MISTAKES, match="Export the rules again"):
+        open_rules(path)
 
 
 def test_an_export_is_scored_as_it_was_at_home(at_home):

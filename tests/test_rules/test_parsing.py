@@ -161,8 +161,8 @@ def test_conditions_that_cover_every_case_need_no_default(findings, conditions):
 
 def test_limits_and_newer_files(tmp_path, vocabulary, text_with):
     path = tmp_path / "rules.txt"
-    path.write_text("#" * 3_000_000)
-    with pytest.raises(RuleError, match="limited to 2 MB"):
+    path.write_text("#" * 6_000_000)
+    with pytest.raises(RuleError, match="limited to 5 MB"):
         read_rules(path, vocabulary)
     with pytest.raises(RuleError, match="limited to 2,000 rules"):
         parse_rules(text_with(N3="SI INN < 1 ALORS qt_N3 = 0\n" * 2001), vocabulary)

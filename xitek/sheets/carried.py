@@ -54,7 +54,7 @@ def _content(setting: Setting) -> dict[str, Any]:
 
 
 def _for_fields(problem: WheatProblem) -> Parameters:
-    """The parameters, less what serves trials alone, so that they fit in a spreadsheet's cell."""
+    """The parameters, less what serves trials alone."""
     names = {parcel.name.casefold() for parcel in problem.farm.parcels}
     sites = {
         site: own for site, own in problem.parameters.sites.items() if site.casefold() in names

@@ -22,10 +22,10 @@ from rules import (
 from weather import tables
 from weather.errors import TableError
 from xitek.language import Note, joined
-from xitek.sheets.rows import NumberedRows, column_of, draft_of_rows, is_header
+from xitek.sheets.rows import NumberedRows, column_of, draft_of_rows, is_header, studies_in
 from xitek.storage.cells import from_text
 
-MAX_FILE_BYTES = 2_000_000
+MAX_FILE_BYTES = 5_000_000
 MAX_UNPACKED_BYTES = 30_000_000
 STUDY_MARK = "#study|"
 _STUDY_LINE = re.compile(rf"^[^\S\n]*{re.escape(STUDY_MARK)}(.*)", re.MULTILINE | re.IGNORECASE)
@@ -102,8 +102,7 @@ def _read(path: Path) -> RuleFile:
 
 
 def _of_rows(rows: NumberedRows, source: str, line_word: str) -> RuleFile:
-    studies = dict.fromkeys(row.get("study", "").strip() for _, row in rows)
-    return RuleFile(source, draft_of_rows(rows, source, line_word), tuple(filter(None, studies)))
+    return RuleFile(source, draft_of_rows(rows, source, line_word), studies_in(rows))
 
 
 def _under_header(table: list[tables.Row], place: str) -> NumberedRows:

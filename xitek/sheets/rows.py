@@ -50,6 +50,8 @@ _COLUMN_OF_HEADER = {
     **{"etape": "stage", "regle": "rule", "si": "if", "alors": "then"},
     **dict.fromkeys(["reviewerscomment", "commentaire", "commentairedurelecteur"], "comment"),
 }
+MAX_CELL_CHARACTERS = 32_000  # a little under Excel's limit
+_PART = re.compile(r"part (\d{1,9})/(\d{1,9}):(.*)", re.DOTALL)
 _NO_CONDITION = ("", "sinon", "toujours", "else", "always")
 _OUTER_KEYWORDS = re.compile(r"^(sinon si|else if|si|if|alors|then|et|and)\b| (et|and)$", re.I)
 
@@ -86,6 +88,22 @@ def _figure(column: str, value: object) -> object:
     if not isinstance(value, float):
         return value
     return round(value, 4 if column == "fires_share" else 2) + 0.0 if math.isfinite(value) else None
+
+
+def parts_of(study: str) -> list[str]:
+    """A long study as numbered cells. None ends with a blank, which a spreadsheet may drop."""
+    parts = re.findall(rf".{{0,{MAX_CELL_CHARACTERS}}}\S", study, re.DOTALL)
+    return [f"part {rank}/{len(parts)}:{part}" for rank, part in enumerate(parts, start=1)]
+
+
+def studies_in(rows: NumberedRows) -> tuple[str, ...]:
+    """The text of each study that rows carry. Parts are joined if none is missing."""
+    cells = dict.fromkeys(filter(None, (row.get("study", "").strip() for _, row in rows)))
+    found = filter(None, map(_PART.fullmatch, cells))
+    parts = sorted((int(each[1]), int(each[2]), each[3]) for each in found)
+    if parts and all(part[:2] == (rank, len(cells)) for rank, part in enumerate(parts, start=1)):
+        return ("".join(text for *_, text in parts),)
+    return tuple(cells)
 
 
 def column_of(header: str) -> str | None:

@@ -54,7 +54,7 @@ def write_workbook(
         header, *cells = page[letter]
         style_header(header)
         for cell, row in zip(cells, rows, strict=True):
-            cell.border = Border(top=Side("thin" if row["rule"] == 1 else "hair"))
+            cell.border = Border(top=Side("thin" if row.get("rule") == 1 else "hair"))
             if column in _EDITABLE:
                 cell.fill = PatternFill("solid", fgColor="FFFBEA")
                 cell.number_format = "@"  # what the reviewer types stays text too
@@ -62,6 +62,8 @@ def write_workbook(
                 cell.number_format = "0%" if column == "fires_share" else "0.0"
             elif column in HIDDEN_COLUMNS:
                 cell.alignment = Alignment(wrap_text=False)
+    for number, row in enumerate(rows, start=2):
+        page.row_dimensions[number].hidden = "rule" not in row  # it holds a part of the study
     page.freeze_panes = "C2"
     if dose_tables:
         _fill_doses(workbook.create_sheet(say("Doses")), dose_tables, say)

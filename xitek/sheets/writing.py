@@ -16,13 +16,11 @@ from xitek.sheets.carried import LEARNED, carried_lines
 from xitek.sheets.dose_tables import HOW_TO_READ, DoseTable, dose_tables
 from xitek.sheets.origin import fingerprint
 from xitek.sheets.reading import EXPLAINED_MARK, STUDY_MARK
-from xitek.sheets.rows import TITLES, Evidence, Row, rows_of
+from xitek.sheets.rows import MAX_CELL_CHARACTERS, TITLES, Evidence, Row, parts_of, rows_of
 from xitek.storage.cells import BOM, marks_of
 from xitek.storage.files import check_free_file, write_file, writing_to
 from xitek.study.setting import Setting
 from xitek.wheat import WheatProblem
-
-MAX_CELL_CHARACTERS = 32_767  # Excel's
 
 
 @dataclass(frozen=True)
@@ -78,15 +76,15 @@ class Export:
         return rows
 
     def rows_with_study(self, space: str) -> list[Row]:
-        """The rows with the study at each stage, so that it outlives a row that is deleted."""
+        """The rows with the study at each stage, so that it outlives a row that is deleted.
+
+        A study that is too long for a cell is given once, in rows of its own under the rules.
+        """
         study = f"{{{', '.join(self.carried)}}}" if self.study else ""
-        if len(study) > MAX_CELL_CHARACTERS:
-            raise rules.RuleError(
-                "this study, with its fields, is too long for a spreadsheet's cell: "
-                "export the rules as .html, .txt or .json"
-            )
-        cells = {"format_version": FORMAT_VERSION, "study": study}
-        return [row | cells if row["rule"] == 1 else row for row in self.flat_rows(space)]
+        parts = parts_of(study) if len(study) > MAX_CELL_CHARACTERS else []
+        cells = {"format_version": FORMAT_VERSION, "study": "" if parts else study}
+        rows = [row | cells if row["rule"] == 1 else row for row in self.flat_rows(space)]
+        return [*rows, *({"study": part} for part in parts)]
 
     @property
     def preamble(self) -> list[str]:

@@ -20,7 +20,7 @@ from xitek.study.mistakes import explain, section_model
 from xitek.study.model import Study
 from xitek.study.own_files import with_own_files
 
-MAX_STUDY_BYTES = 1_000_000
+MAX_STUDY_BYTES = 5_000_000
 _BUILT_IN = resources.files("xitek.study") / "built_in"
 
 

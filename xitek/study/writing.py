@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Any
 
 import tomlkit
 from pydantic import BaseModel
-from tomlkit.items import Array, Item, Table
+from tomlkit.items import Array, Item, Table, Trivia, Whitespace
 
 from xitek.language import Language
 from xitek.storage.files import write_file
@@ -74,8 +74,8 @@ def inline(value: Any) -> Item:
         table.update({key: inline(item) for key, item in value.items()})
         return table
     if isinstance(value, tuple | list):
-        array = tomlkit.array()
-        array.extend(inline(item) for item in value)
-        return array
+        # Made whole, since each item that is appended takes longer than the one before.
+        parts = [part for item in value for part in (Whitespace(", "), inline(item))]
+        return Array(parts[1:], Trivia())
     item: Item = tomlkit.item(value)
     return item
