@@ -182,6 +182,55 @@ def test_a_study_of_a_farm_file_holds_what_was_learned_and_so_do_its_sheets(farm
     assert "was learned" not in " ".join(advice.notes)
 
 
+def test_weather_with_no_latitude_takes_that_of_the_studys_climate(days, saved, tmp_path):
+    farm = farm_of(tmp_path, [{"field": "A", "harvest_year": 2011, **DOSES, "yield_q_ha": 70}])
+    study = xitek.revise(weather={"climate": "toulouse"})
+    notes = " ".join(xitek.review_farm(farm, saved(days["2010-09":"2011-08"]), study=study).notes)
+    assert "climate toulouse" in notes
+    assert f"{weather.load_climate('toulouse').latitude_deg:.1f}° north" in notes
+
+
+def test_a_latitude_without_its_weather_is_not_passed_over(farm, rules, run):
+    said = "No weather file is given, so these are not used: latitude."
+    assert said in xitek.review_farm(farm, latitude=44).notes
+    assert said in xitek.plan(rules, farm, study=FREE, latitude=44).notes
+    assert said in run("simulate", "--latitude", 44, "--seasons", 1).stderr
+
+
+def test_a_total_below_the_doses_is_named_as_unused(station, tmp_path):
+    row = {"harvest_year": 2011, **DOSES, "yield_q_ha": 80}
+    rows = [{"field": str(total), "cumul_N": total, **row} for total in (150, 180)]
+    short, whole = xitek.review_farm(farm_of(tmp_path, rows), station).table.note
+    assert "30 kg N/ha more than its total" in short
+    assert "total" not in whole
+
+
+def test_simulate_and_export_use_what_the_studys_farm_file_has_learned(farm, rules, tmp_path):
+    study = xitek.revise(field={"fields": str(farm)})
+    table = xitek.simulate(nitrogen={"25/03": 180}, study=study, seasons=200)
+    yields_q_ha = table.groupby("field").yield_q_ha.mean()
+    assert yields_q_ha["poor"] < 0.9 * yields_q_ha["good"]
+    xitek.export_rules(rules, tmp_path / "sent.txt", study=study)
+    assert open_rules(tmp_path / "sent.txt").setting.problem.farm.parcels[0].terms
+
+
+def test_the_weathers_columns_are_not_asked_of_the_fields_in_another_climate(days, saved, rules):
+    station = saved(days["2010":].rename(columns={"rain": "flotte"}))
+    found = xitek.evaluate(
+        rules,
+        xitek.revise(search={"effort": 0.01}),
+        climates=["chartres", "dijon"],
+        fields=[{"field": "A", "soil": "craie"}],
+        weather=station,
+        latitude=48.5,
+        columns=["flotte=rain (mm)"],
+        seasons=16,
+        jobs=1,
+    )
+    assert set(found.summary.climate) == {"chartres", "dijon"}
+    assert "No weather file" not in " ".join(found.notes)
+
+
 def test_learning_follows_a_merge_its_undoing_and_a_new_model(farm, monkeypatch):
     before = potentials(farm)
     rows = [{"field": "poor", "harvest_year": year, "yield_q_ha": 90} for year in YEARS]

@@ -22,6 +22,10 @@ from xitek.wheat.sources import Continued, Scenarios
 
 # The study's climate stands in for a short record only if they lie within so many degrees.
 NEAR_LATITUDE_DEG = 1.5
+STUDYS_LATITUDE = Note(
+    "{source} does not give its latitude, so the study's is used: {latitude:.1f}° north. "
+    "Give yours if it differs."
+)
 
 
 @dataclass(frozen=True)
@@ -108,12 +112,15 @@ def under_climate(
     else:
         if setting.record is not None and setting.study.weather.climate is None:
             climate = weather.fit_climate(setting.record.until(today), climate.name)
-        climate, notes = _fit_on(record, climate)
+        climate, notes = fit_or_borrow(record, climate)
     problem = replace(setting.problem, climate=climate, scenarios=(None,))
     return replace(setting, problem=problem), notes
 
 
-def _fit_on(record: weather.Record, study: weather.Climate) -> tuple[weather.Climate, list[str]]:
+def fit_or_borrow(
+    record: weather.Record, study: weather.Climate
+) -> tuple[weather.Climate, list[str]]:
+    """The record's own climate or, if it is too short, the study's. Also returns notes on it."""
     latitude_deg = study.latitude_deg if record.latitude_deg is None else record.latitude_deg
     try:
         climate = weather.fit_climate(replace(record, latitude_deg=latitude_deg), record.source)
@@ -130,9 +137,5 @@ def _fit_on(record: weather.Record, study: weather.Climate) -> tuple[weather.Cli
     years = f"{climate.first_year}–{climate.last_year}"
     notes: list[str] = [Note("That climate is fitted on the file's years {years}.", years=years)]
     if record.latitude_deg is None:
-        note = Note(
-            "{source} does not give its latitude, so the study's is used: {latitude:.1f}° north. "
-            "Give yours if it differs."
-        ).format(source=record.source, latitude=latitude_deg)
-        notes.append(note)
+        notes.append(STUDYS_LATITUDE.format(source=record.source, latitude=latitude_deg))
     return climate, notes

@@ -85,10 +85,12 @@ def past_records(stored: Sequence[FieldSeason], before: int | None = None) -> li
     return past
 
 
-def without_fields(study: Study) -> Setting:
-    """The study without its own fields and weather, which say nothing of past seasons."""
+def without_fields(study: Study, weather: WeatherSection | None = None) -> Setting:
+    """The study without its own fields, nor by default its weather, which a replay does not use."""
     field = study.field.model_copy(update={"fields": None, "columns": (), "learned": None})
-    return resolve(study.model_copy(update={"field": field, "weather": WeatherSection()}))
+    return resolve(
+        study.model_copy(update={"field": field, "weather": weather or WeatherSection()})
+    )
 
 
 def digest_of(past: Sequence[FieldSeason], setting: Setting, station: Station) -> str:
@@ -176,11 +178,16 @@ def with_lessons(study: Study, path: Path, before: int | None = None) -> tuple[S
     return study.model_copy(update={"field": field}), [*notes, *(lessons or Lessons()).notes()]
 
 
+def with_own_lessons(study: Study) -> tuple[Study, list[Note]]:
+    """As `with_lessons`, from the study's own fields if they are a farm file."""
+    path = study.field.fields
+    is_farm = isinstance(path, str) and is_farm_file(Path(path))
+    return with_lessons(study, Path(str(path))) if is_farm else (study, [])
+
+
 def resolve_with_lessons(study: Study) -> Setting:
     """The study's setting. If its fields are a farm file, it holds what that has learned."""
-    notes: list[Note] = []
-    if isinstance(path := study.field.fields, str) and is_farm_file(Path(path)):
-        study, notes = with_lessons(study, Path(path))
+    study, notes = with_own_lessons(study)
     setting = resolve(study)
     return replace(setting, notes=(*setting.notes, *notes))
 

@@ -1,6 +1,7 @@
 """A farm's past seasons, made ready to be replayed, and what that assumes or leaves out."""
 
 import io
+import math
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
@@ -8,7 +9,7 @@ import pandas as pd
 
 import weather
 from weather.notes import spans
-from xitek.advice.ensemble import under_climate
+from xitek.advice.ensemble import STUDYS_LATITUDE, fit_or_borrow
 from xitek.advice.fields import RealFields, obstacle_to
 from xitek.errors import InputError
 from xitek.farm import FieldSeason, Operation, Work
@@ -23,11 +24,16 @@ from xitek.wheat.farm import Parcel
 from xitek.wheat.levers.sowing import USUAL_SOWING
 from xitek.wheat.outlook import SOWING_DAY
 
+ROUNDING_KG_HA = 2  # by which doses may exceed their total
+
 
 def station_of(
-    record: weather.Record, setting: Setting, kept: Station | None
+    record: weather.Record, usual: weather.Climate, kept: Station | None
 ) -> tuple[Station, list[str]]:
-    """The weather to keep in a farm file, completed by the years that are `kept` there."""
+    """The weather to keep in a farm file, completed by the years that are `kept` there.
+
+    `usual` is the study's climate.
+    """
     notes: list[str] = [*record.notes]
     if kept:
         earlier = record_of(kept)
@@ -39,7 +45,7 @@ def station_of(
         if record.latitude_deg is None:
             record = replace(record, latitude_deg=kept.latitude_deg)
     try:
-        climate = under_climate(setting, record, None, record.dates[-1].date())[0].problem.climate
+        climate = fit_or_borrow(record, usual)[0]
     except InputError:  # the record is short, and far from the study's climate
         latitude_deg = record.require_latitude_deg()
         climates = map(weather.load_climate, weather.built_in_climates())
@@ -51,11 +57,7 @@ def station_of(
         )
         notes.append(note.format(climate=climate.name))
     if record.latitude_deg is None:
-        note = Note(
-            "{source} does not give its latitude, so the study's is used: {latitude:.1f}° north. "
-            "Give yours if it differs."
-        )
-        notes.append(note.format(source=record.source, latitude=climate.latitude_deg))
+        notes.append(STUDYS_LATITUDE.format(source=record.source, latitude=climate.latitude_deg))
     days = record.days.round(3).to_csv(lineterminator="\n")
     return Station(str(record.source), record.latitude_deg, climate.model_dump_json(), days), notes
 
@@ -75,14 +77,19 @@ def past_seasons(seasons: Sequence[FieldSeason], setting: Setting, station: Stat
     return PastSeasons.of(real.seasons, real.process.problem, record_of(station))
 
 
-def _with_whole_total(season: FieldSeason) -> FieldSeason:
-    """The record with a dose of no date for what its total nitrogen has beyond its passes."""
+def _unlisted_kg_ha(season: FieldSeason) -> float:
+    """What the season's total nitrogen has beyond its passes, or NaN if it gives no total."""
     total = season.values().get(TOTAL_NITROGEN)
     listed_kg_ha = sum(each.amount or 0 for each in season.work(Work.NITROGEN))
-    if not isinstance(total, float) or total < listed_kg_ha:
-        return season
-    rest = Operation(Work.NITROGEN, amount=total - listed_kg_ha)
-    return replace(season, operations=(*season.operations, rest))
+    return total - listed_kg_ha if isinstance(total, float) else math.nan
+
+
+def _with_whole_total(season: FieldSeason) -> FieldSeason:
+    """The record with a dose of no date for its unlisted nitrogen."""
+    if (rest_kg_ha := _unlisted_kg_ha(season)) >= 0:
+        rest = Operation(Work.NITROGEN, amount=rest_kg_ha)
+        return replace(season, operations=(*season.operations, rest))
+    return season
 
 
 def assumptions(season: FieldSeason, parcel: Parcel, has_crops: bool) -> Iterator[Note]:
@@ -99,5 +106,8 @@ def assumptions(season: FieldSeason, parcel: Parcel, has_crops: bool) -> Iterato
         Note("{kg_ha:.0f} kg N/ha", kg_ha=USUAL_NITROGEN_KG_HA): not has_doses(season),
         Note("the usual days for nitrogen"): not all(each.date or each.delay for each in doses),
     }
+    if (rest_kg_ha := _unlisted_kg_ha(season)) < -ROUNDING_KG_HA:
+        note = Note("Its doses add up to {more:g} kg N/ha more than its total, which is not used.")
+        yield note.format(more=-rest_kg_ha)
     if parts := [part for part, is_so in assumed.items() if is_so]:
         yield Note("Not given, and so assumed: {values}.", values=parts)

@@ -104,7 +104,10 @@ def evaluate(
         climate, soil = place
         source = WeatherSource(climate=climate, **weather_files)
         if climate != first_place[0]:  # real years belong to one place
-            source["weather"] = None
+            told, of_weather = listed(source.get("columns")), first.study.weather.columns
+            source = WeatherSource(
+                climate=climate, columns=[c for c in told if c not in of_weather]
+            )
         chosen = with_options(chosen, source, soil=soil, fields=fields, seed=seed)
         return resolve_with_lessons(chosen)
 
@@ -204,6 +207,7 @@ def _with_sheets(
     policies = {name: RulePolicy(sheet) for name, sheet in whole.items()}
     texts = (text for name, sheet in whole.items() for text in (name, format_rules(sheet)))
     shared = key_of(setting_key(setting), str(seasons), *texts)
+    real = key_of(shared, setting.record.days.to_csv() if setting.record else "")
     for cell in cells:
-        record = setting.record.days.to_csv() if cell.replay and setting.record else ""
-        yield replace(cell, strategies=policies, key=key_of(shared, repr(cell.scenario), record))
+        key = key_of(real if cell.replay else shared, repr(cell.scenario))
+        yield replace(cell, strategies=policies, key=key)

@@ -24,6 +24,7 @@ from xitek.language import Language, Note, joined
 from xitek.language.labels import label
 from xitek.storage.files import check_free_file, write_file, writing_to
 from xitek.study import Study, options
+from xitek.study.resolving import unused_reading
 from xitek.study.setting import Setting
 from xitek.wheat import WheatProcess
 from xitek.wheat.outlook import RELIQUAT
@@ -125,6 +126,8 @@ def plan(
     if weather:
         files, told = options.listed(weather), weather_columns(columns, fields)
         table = _with_rain(table, read_weather(files, station, latitude, told), setting)
+    else:
+        table = replace(table, notes=(*table.notes, *unused_reading(latitude, station)))
     setting, table = setting_for(table, setting)
     plans = plan_seasons(replace(sheet, setting=setting), table.seasons, insist, product)
     on_practice = practice_notes(sum(each.is_practice for each in plans))

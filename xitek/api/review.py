@@ -30,6 +30,7 @@ from xitek.report.descriptions import capitalised
 from xitek.storage.files import write_file
 from xitek.storage.tables import excel_csv
 from xitek.study import Study, load_study, options
+from xitek.study.resolving import unused_reading
 from xitek.wheat.levers.nitrogen import Nitrogen
 
 _EXPECTED = {"yield_q_ha": "expected_yield", "protein_pct": "expected_protein"}
@@ -107,15 +108,19 @@ def review_farm(
             "{farm} holds no harvest: add a table with the columns parcelle, récolte and rendement"
         ).format(farm=path)
     sheet = None if rules is None else Sheet.read(rules, study).completed()
-    setting = learning.without_fields(sheet.setting.study if sheet else load_study(study))
+    study = sheet.setting.study if sheet else load_study(study)
+    setting = learning.without_fields(study)
     if sheet and not Nitrogen.among(setting.problem.levers).dose_stages:
         raise InputError("this study decides no dose of nitrogen: name another", "study")
     notes: list[str] = []
     if files := options.listed(weather):
         record = read_weather(files, station, latitude, options.listed(columns))
-        kept, notes = station_of(record, setting, kept)
+        home = sheet.setting if sheet else learning.without_fields(study, study.weather)
+        kept, notes = station_of(record, home.problem.climate, kept)
     elif kept is None:
         raise InputError("give the daily weather of the seasons to review", "weather")
+    else:
+        notes += unused_reading(latitude, station, columns)
     past = past_seasons(_with_objectives(records, stored), setting, kept)
     if not past.seasons:
         causes = [*past.notes] or [Note("None of them is a winter wheat that can be simulated.")]

@@ -5,6 +5,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 import rules
+from xitek.advice.learning import resolve_with_lessons
 from xitek.language import Language, Note
 from xitek.results.baselines import completed
 from xitek.runtime.progress import Logged, Progress
@@ -14,7 +15,6 @@ from xitek.sheets.reading import read_rule_file
 from xitek.sheets.writing import Export, check_export
 from xitek.study import Study
 from xitek.study.options import with_options
-from xitek.study.setting import resolve
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -56,7 +56,9 @@ def export_rules(
     """
     path, out, say, progress = Path(path), Path(out), Language(lang), progress or Logged()
     check_export(out, force)
-    setting, sheet, notes = open_rules(path, study, lambda s: resolve(with_options(s, seed=seed)))
+    setting, sheet, notes = open_rules(
+        path, study, lambda s: resolve_with_lessons(with_options(s, seed=seed))
+    )
     for note in notes:
         progress.note(note)
     learned = is_learned(read_rule_file(path), sheet)

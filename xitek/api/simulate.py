@@ -10,7 +10,8 @@ import numpy as np
 import pandas as pd
 
 import crop_model
-from weather import DEFAULT_CLIMATE, SEASON_DAYS, replay_seasons
+from weather import CURRENT, DEFAULT_CLIMATE, SEASON_DAYS, replay_seasons
+from xitek.advice.learning import with_own_lessons
 from xitek.errors import InputError
 from xitek.language import Note
 from xitek.language.labels import label
@@ -21,7 +22,7 @@ from xitek.scoring.tables import dates_of
 from xitek.study import Study, revise
 from xitek.study.field import known_varieties, variety_of
 from xitek.study.options import WeatherSource, with_options
-from xitek.study.resolving import CURRENT, scenarios_named, warnings_on
+from xitek.study.resolving import scenarios_named, warnings_on
 from xitek.study.sections import Described
 from xitek.study.setting import resolve
 from xitek.wheat import WheatProblem
@@ -90,9 +91,10 @@ def simulate(
         "intercrop": intercrop,
         "cover_delay": cover_delay,
     }
+    most = MAX_DAILY_SEASONS if daily else MAX_SEASONS
     if seasons is not None:
-        within("seasons", seasons, 1, MAX_DAILY_SEASONS if daily else MAX_SEASONS)
-    study = with_options(study, source, soil=soil, seed=seed)
+        within("seasons", seasons, 1, most)
+    study, on_learning = with_own_lessons(with_options(study, source, soil=soil, seed=seed))
     study = revise(
         study,
         field={"varieties": [_variety(variety, study)]},
@@ -105,23 +107,20 @@ def simulate(
     if years is not None and not is_replay:
         raise InputError("years picks among real years: give daily weather, and no seasons")
     progress = progress or Silent()
+    for on_farm in on_learning:
+        progress.note(on_farm)
     if daily and any(each.cover for each in plan.of_kind(Covering)):
         progress.note(Note("Daily rows end at harvest, so they do not show the intercrop."))
     if is_replay:
         problems, count = _real_years(study, years, progress)
-        within(Note("years × fields"), count, 1, MAX_DAILY_SEASONS if daily else MAX_SEASONS)
+        within(Note("years × fields"), count, 1, most)
     else:
         setting, count = resolve(study), seasons or DEFAULT_SEASONS
         problems = [replace(setting.problem, scenarios=(s,)) for s in setting.problem.scenarios]
         for note in setting.notes:
             progress.note(note)
     episodes = Episodes(study.seed, Stream.TEST, 0, count)
-    within(
-        Note("seasons × members"),
-        count * len(problems),
-        1,
-        MAX_DAILY_SEASONS if daily else MAX_SEASONS,
-    )
+    within(Note("seasons × members"), count * len(problems), 1, most)
     tables = []
     for problem in problems:
         tables.append(pd.concat(_tables(problem.on_one_model(), plan, episodes, daily, progress)))

@@ -27,7 +27,8 @@ def outlook(
         str | None, Option(help="Day/month. By default 15/10, or the rules'.")
     ] = None,
     density: Annotated[
-        float | None, Option(help="Seeds/m². By default 250, or the rules'.")
+        float | None,
+        Option(parser=options.decimal, help="Seeds/m². By default 250, or the rules'."),
     ] = None,
     variety: Annotated[
         str | None, Option(help="By default the study's first, or the rules'.")

@@ -8,6 +8,7 @@ from pathlib import Path
 import pandas as pd
 
 import weather
+from weather import CURRENT
 from xitek.language import Language
 from xitek.learning import q_function_bytes
 from xitek.results.objects import Evaluation, Exploration
@@ -23,7 +24,7 @@ from xitek.storage.parameters import parameters_toml
 from xitek.storage.tables import write_csv
 from xitek.study import revise
 from xitek.study.options import NO_FILES
-from xitek.study.resolving import CURRENT, with_ensembles_by_name
+from xitek.study.resolving import with_ensembles_by_name
 from xitek.study.setting import Setting
 from xitek.study.writing import study_text
 

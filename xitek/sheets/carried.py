@@ -7,12 +7,13 @@ from typing import Any
 
 import weather
 from crop_model import VARIETIES, Parameters
+from weather import CURRENT
 from xitek.errors import InputError
 from xitek.language import Language
 from xitek.storage.parameters import load_parameters, parameters_table
 from xitek.study import Study
 from xitek.study.reading import study_of
-from xitek.study.resolving import CURRENT, with_ensembles_by_name
+from xitek.study.resolving import with_ensembles_by_name
 from xitek.study.setting import Setting
 from xitek.study.writing import inline
 from xitek.wheat import WheatProblem

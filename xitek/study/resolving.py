@@ -6,8 +6,10 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 import weather
+from weather import CURRENT
 from xitek.errors import InputError
 from xitek.farm import FieldTable
+from xitek.language import Note
 from xitek.storage.parameters import load_parameters, parameters_from_table
 from xitek.study.parcels import study_farm
 from xitek.study.sections import FieldSection, FileOrTable, WeatherSection
@@ -15,8 +17,6 @@ from xitek.wheat import WheatProblem
 from xitek.wheat.field_terms import site_notes
 from xitek.wheat.goal import Goal
 from xitek.wheat.lever import Lever
-
-CURRENT = "current"
 
 
 class Resolved(NamedTuple):
@@ -42,10 +42,22 @@ def resolved(
     else:
         parameters = load_parameters(field.parameters)
     problem = WheatProblem(climate, scenarios, farm, parameters, levers, goal, unmeasured)
-    notes = (*(record.notes if record else ()), *climate.notes) if source.files else ()
+    notes: tuple[str, ...] = (*(record.notes if record else ()), *climate.notes)
+    if not source.files:
+        notes = unused_reading(source.latitude, source.station, source.columns)
     warnings = (*farm_warnings, *warnings_on(scenarios, climate), *parameters.notes)
     warnings += (*site_notes([parcel.name for parcel in farm.parcels], parameters),)
     return Resolved(problem, record, (*notes, *warnings), rows, table)
+
+
+def unused_reading(
+    latitude: float | None, station: str | None, columns: object = ()
+) -> tuple[Note, ...]:
+    """A note on those of the weather's options that are given, when it has no file to read."""
+    given = {"latitude": latitude is not None, "station": station, "columns": columns}
+    note = Note("No weather file is given, so these are not used: {names}.")
+    names = [name for name, is_given in given.items() if is_given]
+    return (note.format(names=names),) if names else ()
 
 
 def _weather(source: WeatherSection) -> tuple["weather.Record | None", weather.Climate]:

@@ -15,13 +15,13 @@ from pydantic.fields import FieldInfo
 
 import crop_model
 import weather
+from weather import CURRENT
 from xitek.farm.varieties import LISTED
 from xitek.language import Language
 from xitek.language.labels import LABELS, label, shown_name
 from xitek.learning import LEARNERS
 from xitek.report.descriptions import described_quantity
 from xitek.study import Study, load_study
-from xitek.study.resolving import CURRENT
 from xitek.study.sections import MEASUREMENTS
 from xitek.wheat.calendar import day_month
 from xitek.wheat.goal import QUANTITIES

@@ -9,6 +9,7 @@ from pathlib import Path
 
 import pandas as pd
 
+from weather import CURRENT
 from xitek.app.editing.form import study_form
 from xitek.errors import MISTAKES
 from xitek.language import Language
@@ -21,7 +22,6 @@ from xitek.storage.folders import STUDY
 from xitek.storage.manifest import MANIFEST, read_manifest
 from xitek.storage.tables import read_csv
 from xitek.study import Study, load_study
-from xitek.study.resolving import CURRENT
 from xitek.wheat.goal import Goal
 
 
