@@ -3,10 +3,10 @@
 import jinja2
 
 
-def templates_of(package: str) -> jinja2.Environment:
-    """Those of a package's `templates` folder."""
+def templates_of(package: str, folder: str = "templates") -> jinja2.Environment:
+    """Those of a folder of a package."""
     return jinja2.Environment(
-        loader=jinja2.PackageLoader(package),
+        loader=jinja2.PackageLoader(package, folder),
         autoescape=True,
         undefined=jinja2.StrictUndefined,
         trim_blocks=True,

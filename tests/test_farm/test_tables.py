@@ -7,7 +7,7 @@ import pytest
 import xitek
 from xitek.errors import MISTAKES
 from xitek.farm import MAX_FIELDS, Work, cells_of, read_fields, read_season, read_year
-from xitek.farm.reading import coming_harvest
+from xitek.farm.years import coming_harvest
 
 CLEAN = """\
 field,area_ha,soil,previous_crop,yield_objective_q_ha,manure,reliquat

@@ -11,7 +11,8 @@ from xitek.advice.display import listed
 from xitek.advice.fields import Numbers, as_decided, numbers_of
 from xitek.errors import InputError
 from xitek.farm import FieldSeason
-from xitek.farm.record import SAME_PASS_DAYS, decision_names
+from xitek.farm.reconciling import SAME_PASS_DAYS
+from xitek.farm.record import decision_names
 from xitek.language import Note
 from xitek.wheat import WheatProcess, outlook
 from xitek.wheat.calendar import day_month

@@ -14,7 +14,7 @@ from xitek.errors import MISTAKES, InputError
 from xitek.farm import FieldSeason, FieldTable, cells_of
 from xitek.farm.history import is_winter_wheat, with_history
 from xitek.farm.learned import IS_LEARNED, LearnedField
-from xitek.farm.schema import AREA, RESERVE, SOIL
+from xitek.farm.schema import AREA, HARVESTED, RESERVE, SOIL
 from xitek.farm.sheets import some
 from xitek.farm.store import Station, is_farm_file, open_farm
 from xitek.language import Note
@@ -27,7 +27,6 @@ from xitek.study.setting import Setting, resolve
 if TYPE_CHECKING:
     from xitek.harvests import Learning, PastSeasons
 
-HARVESTED = ("yield_q_ha", "protein_pct")
 MOST_PAST_SEASONS = 5000
 KEEPING_WAIT_S = 2  # for another writer, after which what was learned is used but not kept
 # The tables of a study that bear on the replay of a season.

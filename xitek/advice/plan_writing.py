@@ -7,7 +7,6 @@ from collections.abc import Iterator, Sequence
 from itertools import accumulate, takewhile, zip_longest
 from typing import Any, NamedTuple
 
-import jinja2
 from openpyxl import Workbook
 from openpyxl.cell import WriteOnlyCell
 from openpyxl.styles import Alignment, Border, Font, NamedStyle, PatternFill, Side
@@ -23,6 +22,7 @@ from xitek.farm import FieldTable
 from xitek.farm.schema import header_of
 from xitek.language import Language
 from xitek.sheets.workbook_writing import boxed, cell_text, fit_paper
+from xitek.templates import templates_of
 
 # In characters. At 10 points they fill the width of A4, and need next to no shrinking.
 _WIDTHS = (20, 14, 19, 13, 14, 10, 11)
@@ -38,9 +38,7 @@ def plan_page(parts: Sequence[Part], say: Language) -> str:
             return say.number(cell)
         return say.number(cell, None) if isinstance(cell, float) else say(cell or "")
 
-    loader = jinja2.PackageLoader("xitek.advice", ".")
-    pages = jinja2.Environment(loader=loader, autoescape=True, undefined=jinja2.StrictUndefined)
-    page = pages.get_template("plan.html")
+    page = templates_of("xitek.advice", ".").get_template("plan.html")
     return page.render(parts=parts, say=say, shown=shown, spanned_by=_spanned_by)
 
 

@@ -11,11 +11,10 @@ from rules import RuleSheet
 from xitek.advice import limits
 from xitek.advice.fields import obstacle_to
 from xitek.advice.hindsight import hindsight, mean_change
-from xitek.advice.learning import HARVESTED
 from xitek.advice.past import assumptions
 from xitek.estimate import RANGE_80
 from xitek.farm import FieldSeason
-from xitek.farm.schema import AREA, CROP
+from xitek.farm.schema import AREA, CROP, HARVESTED
 from xitek.harvests import Learning, PastSeasons
 from xitek.harvests.replay import YIELD
 from xitek.harvests.work import has_doses

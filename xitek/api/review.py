@@ -11,7 +11,7 @@ import pandas as pd
 from weather import read_weather
 from weather.notes import spans
 from xitek.advice import learning
-from xitek.advice.learning import HARVESTED, Lessons
+from xitek.advice.learning import Lessons
 from xitek.advice.limits import LABELS, LIMITS
 from xitek.advice.next_season import NextSeason, next_seasons
 from xitek.advice.past import past_seasons, station_of
@@ -21,9 +21,9 @@ from xitek.errors import InputError, as_input_errors
 from xitek.farm import FieldSeason
 from xitek.farm.history import with_history
 from xitek.farm.objective import Harvests
-from xitek.farm.reading import coming_harvest
-from xitek.farm.schema import NAME, OBJECTIVE, YEAR
+from xitek.farm.schema import HARVESTED, NAME, OBJECTIVE, YEAR
 from xitek.farm.store import open_farm
+from xitek.farm.years import coming_harvest
 from xitek.harvests import learn_fields
 from xitek.language import Language, Note, plural
 from xitek.report.descriptions import capitalised

@@ -13,8 +13,9 @@ from xitek.api.review import FarmReview
 from xitek.app import charts
 from xitek.app.ask import READING_KEYS
 from xitek.app.context import MOST_UPLOAD_BYTES, Context, download, route
+from xitek.app.dropping import dropped_table
+from xitek.app.farm_screen import Screen, Sent
 from xitek.app.farmstead import FILES
-from xitek.app.spring import Screen, Sent, dropped_table
 from xitek.errors import MISTAKES
 from xitek.farm import merging
 from xitek.study.sections import WeatherSection

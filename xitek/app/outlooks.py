@@ -12,8 +12,8 @@ from starlette.responses import JSONResponse, Response
 import xitek
 from xitek.api.outlook import FILES
 from xitek.app.context import Context, download, route
+from xitek.app.farm_screen import Screen, Sent
 from xitek.app.farmstead import Weather
-from xitek.app.spring import Screen, Sent
 from xitek.app.workspace import not_found
 from xitek.farm.notes import COLUMN_REMEDY
 from xitek.storage.files import free_name, write_file

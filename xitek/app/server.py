@@ -16,7 +16,7 @@ from starlette.routing import Mount, Route
 from starlette.staticfiles import StaticFiles
 
 import xitek
-from xitek.app import ask, compare, edit, harvest, outlooks, runs, spring
+from xitek.app import ask, compare, dropping, edit, harvest, outlooks, runs, spring
 from xitek.app.context import fault_page
 from xitek.app.farmstead import Farmstead
 from xitek.app.guard import LOOPBACK, Guard
@@ -25,7 +25,7 @@ from xitek.errors import MISTAKES
 
 ROUTES = [
     route
-    for screen in (ask, runs, edit, compare, spring, outlooks, harvest)
+    for screen in (ask, runs, edit, compare, spring, dropping, outlooks, harvest)
     for route in screen.ROUTES
 ]
 

@@ -11,7 +11,6 @@ from xitek.farm.record import (
     Operation,
     Work,
     harvest_year_of,
-    merged,
 )
 from xitek.farm.rows import cells_of
 
@@ -28,7 +27,6 @@ __all__ = [
     "farm_of",
     "field_columns",
     "harvest_year_of",
-    "merged",
     "named",
     "obstacle",
     "parcel_notes",

@@ -7,7 +7,8 @@ from xitek.errors import MISTAKES, InputError
 from xitek.farm.cells import EMPTY, text_of
 from xitek.farm.columns import Heading, Schema
 from xitek.farm.reading import MAX_NAME_CHARACTERS
-from xitek.farm.record import FieldSeason, reconciled
+from xitek.farm.reconciling import reconciled
+from xitek.farm.record import FieldSeason
 from xitek.farm.rows import cells_of, season_of
 from xitek.farm.schema import DATED, NAME, YEAR
 

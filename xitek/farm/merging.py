@@ -9,7 +9,8 @@ from rules.names import fold
 from xitek.farm.columns import Schema
 from xitek.farm.editing import sift, texts_of
 from xitek.farm.history import with_history
-from xitek.farm.record import FieldSeason, merged
+from xitek.farm.reconciling import merged
+from xitek.farm.record import FieldSeason
 from xitek.farm.rows import cells_of
 from xitek.farm.schema import COLUMNS, schema_with
 from xitek.farm.store import open_farm

@@ -263,7 +263,7 @@ def _key(key: str, value: Any) -> Any:
     try:
         return _adapter(key).validate_python(value)
     except ValidationError as error:
-        cause = error.errors()[0]["msg"]
+        cause = validation_cause(error.errors()[0])
         raise InputError("{name} = {text}: {cause}", name=key, text=value, cause=cause) from None
 
 

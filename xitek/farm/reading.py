@@ -1,35 +1,37 @@
 """Field-seasons from a table, a farm file or typed values, and those of one harvest among them."""
 
-import datetime
-from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from fnmatch import fnmatch
-from functools import cache
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, TypeAlias
 
 from rules import Variable
 from weather.notes import spans
 from xitek.errors import InputError
-from xitek.farm import cells, schema
-from xitek.farm.columns import Heading, Holds
+from xitek.farm import schema
 from xitek.farm.history import with_history
 from xitek.farm.objective import Harvests
-from xitek.farm.record import FieldSeason, error_at, harvest_year_of, merged, reconciled
-from xitek.farm.rows import Cell, cells_of, season_of
+from xitek.farm.reconciling import merged, reconciled
+from xitek.farm.record import FieldSeason
+from xitek.farm.rows import cells_of, season_of
 from xitek.farm.schema import (
     CROP,
     HORIZON,
-    MANURE,
     NAME,
     OBJECTIVE,
-    PREVIOUS_CROP,
-    YEAR,
     schema_with,
 )
 from xitek.farm.sheets import Row, rows_of_file, rows_of_records, some
 from xitek.farm.store import is_farm_file, open_farm
+from xitek.farm.years import (
+    cells_by_year,
+    coming_harvest,
+    harvest_years,
+    stated_year,
+    told_year,
+    year_of_column,
+)
 from xitek.language import LANGUAGES, Language, Note
 
 if TYPE_CHECKING:
@@ -39,9 +41,6 @@ Fields: TypeAlias = "str | Path | pd.DataFrame | Sequence[Mapping[str, Any]] | F
 
 MAX_FIELDS = 20_000
 MAX_NAME_CHARACTERS = 200
-YEARS = range(1900, 2101)
-_OF_THE_YEAR_BEFORE = (PREVIOUS_CROP, "date_semis")  # "Précédent 2026" is for the 2027 harvest
-_HARVEST = ("yield_q_ha", "protein_pct")
 
 
 @dataclass(frozen=True)
@@ -102,13 +101,13 @@ def read_fields(
         raise InputError("{source} is over the limit of {most:,} fields: split it").format(
             source=source, most=MAX_FIELDS
         )
-    years, assumed = _harvest_years(rows, year)
-    moved = (h for h in rows[0].layout.headings if _year_of(h, years[0]) != years[0])
+    years, assumed = harvest_years(rows, year)
+    moved = (h for h in rows[0].layout.headings if year_of_column(h, years[0]) != years[0])
     if headers := [heading.text for heading in moved]:
         notes.append(Note("These columns are of other harvests: {columns}.", columns=headers))
     by_key: dict[tuple[str, int], FieldSeason] = {}
     for row, name, own_year in zip(rows, names, years, strict=True):
-        for harvest_year, filled in _by_year(row, own_year).items():
+        for harvest_year, filled in cells_by_year(row, own_year).items():
             season, key = (
                 season_of(name, harvest_year, filled, row.place, keeps_faults),
                 (name.casefold(), harvest_year),
@@ -141,7 +140,7 @@ def read_season(
 ) -> FieldSeason:
     """The record of values that are typed by name, or of one row of a form. It may have no name."""
     (row,) = rows_of_records([typed], "", schema_with(variables))
-    (year,), _ = _harvest_years([row], year)
+    (year,), _ = harvest_years([row], year)
     return reconciled(
         season_of(row.layout.name(row.texts), year, [*row.layout.cells(row.texts)], "")
     )
@@ -162,7 +161,7 @@ def read_year(
     """
     variables = tuple(variables)
     (row,) = rows_of_records([typed or {}], "", schema_with(variables))
-    year = year or _own_year(row) or _told_year([row])
+    year = year or stated_year(row) or told_year([row])
     table = read_fields(fields, year=year, columns=columns, variables=variables, source=source)
     check_held(year, table.seasons, fields if isinstance(fields, str | Path) else source)
     year = year or table.harvest_year
@@ -198,16 +197,6 @@ def check_held(year: int | None, seasons: Sequence[FieldSeason], source: object)
         ).format(source=source, year=str(year), years=spans(years))
 
 
-def coming_harvest() -> int:
-    return harvest_year_of(datetime.date.today(), opening_month=8)
-
-
-def checked_year(year: int) -> int:
-    if year not in YEARS:
-        raise InputError("{year} is not a harvest year: write it as in 2027", year=str(year))
-    return year
-
-
 def _names(rows: Sequence[Row]) -> Iterator[str]:
     """The field of each row. A laboratory names it only beside the first of its horizons."""
     name = ""
@@ -219,74 +208,6 @@ def _names(rows: Sequence[Row]) -> Iterator[str]:
                 "parcelle"
             ).format(place=place, most=MAX_NAME_CHARACTERS, column=NAME)
         yield name
-
-
-def _own_year(row: Row) -> int | None:
-    try:
-        text = row.layout.text(YEAR, row.texts)
-        return checked_year(cells.read_year(text)) if text else None
-    except InputError as cause:
-        said = Note(
-            "{name} = {text}: {cause}", name=schema.column_named(YEAR), text=text[:60], cause=cause
-        )
-        raise error_at(row.place, row.layout.name(row.texts), said) from None
-
-
-def _harvest_years(rows: Sequence[Row], year: int | None) -> tuple[list[int], int | None]:
-    """The harvest of each row, and that which was assumed for want of any sign."""
-    own = [_own_year(row) for row in rows]
-    stated = set(filter(None, own))
-    if year is None and len(stated) > 1 and None in own:
-        row = rows[own.index(None)]
-        cause = Note("give its harvest_year, as other rows do")
-        raise error_at(row.place, row.layout.name(row.texts), cause)
-    year = min(stated, default=None) or _told_year(rows) if year is None else checked_year(year)
-    is_harvested = any(row.layout.text(name, row.texts) for row in rows for name in _HARVEST)
-    usual = year or coming_harvest() - (is_harvested and not _has_headed_years(rows))
-    return [each or usual for each in own], None if year else usual
-
-
-def _has_headed_years(rows: Sequence[Row]) -> bool:
-    return any(each.year and each.column for each in rows[0].layout.headings)
-
-
-def _told_year(rows: Sequence[Row]) -> int | None:
-    """The harvest that most dates lead to or, failing dates, that the headers name."""
-    dated, spread, headed = Counter[int](), Counter[int](), set()
-    harvests = cache(cells.stated_harvests)
-    for layout, texts in ((row.layout, row.texts) for row in rows):
-        for heading, text in layout.cells(texts):
-            if not (column := heading.column):
-                continue
-            if heading.year and column.name not in (*_HARVEST, MANURE):
-                is_past = column.name in _OF_THE_YEAR_BEFORE and heading.year < coming_harvest()
-                headed.add(heading.year + is_past)
-            elif column.holds is Holds.DATE or column.name == MANURE or "=" in text:
-                years = harvests(text, schema.OPENING_MONTHS.get(column.name, 9))
-                (spread if column.name == MANURE else dated).update(y for y in years if y in YEARS)
-    if dated:
-        return max(dated, key=lambda year: (dated[year], year))
-    # A spreading of years ago is a piece of the field's history, and does not date the table.
-    return max(headed or (y for y in spread if y >= coming_harvest() - 1), default=None)
-
-
-def _year_of(heading: Heading, own_year: int) -> int:
-    """The harvest of a column's cells: "Rendement 2025" is not of the row's own."""
-    if not (heading.column and heading.year):
-        return own_year
-    return heading.year + (heading.column.name in _OF_THE_YEAR_BEFORE and heading.year != own_year)
-
-
-def _by_year(row: Row, own_year: int) -> dict[int, list[Cell]]:
-    """A row's cells by harvest. It has one of its own, unless every column is of another."""
-    years: dict[int, list[Cell]] = {}
-    for cell in row.layout.cells(row.texts):
-        years.setdefault(_year_of(cell[0], own_year), []).append(cell)
-    if own_year not in years:
-        read = [h for h in row.layout.headings if h.column and h.column.name != NAME]
-        if not read or any(_year_of(heading, own_year) == own_year for heading in read):
-            years[own_year] = []
-    return years
 
 
 def _joined(first: FieldSeason, more: FieldSeason) -> FieldSeason:

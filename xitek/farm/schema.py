@@ -20,6 +20,7 @@ BLOCK, HORIZON, MANURE_DATE, DETAIL = "ilot", "horizon", "date_manure", "manure_
 ANY_DATE = "date"
 ANALYSED = {f"manure_{key}": symbol for key, symbol in ANALYSIS.items()}
 RAIN_SINCE_TEST, TOTAL_NITROGEN = "rain_since_reliquat_mm", "cumul_N"
+HARVESTED = ("yield_q_ha", "protein_pct")
 
 # The keys of the study's [field] table that a row may set otherwise.
 LEVER_OF = {key: v for v in LEVERS for key, table in v.tables().items() if table == "field"}

@@ -156,6 +156,13 @@ def _is_total(layout: Layout, texts: Sequence[str], above: Sequence[Row]) -> boo
     return is_total(layout.name(texts) or next(filter(None, texts), ""))
 
 
+def check_table_size(path: Path) -> None:
+    if path.is_file() and path.stat().st_size > MAX_FILE_BYTES:
+        raise InputError("{path} is over the limit of {most} MB: split it").format(
+            path=path, most=MAX_FILE_BYTES // 10**6
+        )
+
+
 def _table_in(path: Path, known: Schema, told: Sequence[str]) -> "tables.Table":
     """The table under the first line that names the field and another column, or the field."""
 
@@ -179,10 +186,7 @@ def _table_in(path: Path, known: Schema, told: Sequence[str]) -> "tables.Table":
     def is_first(table: "tables.Table") -> bool:
         return all(sum(map(bool, row)) < max(2, len(table.header)) for row in table.above)
 
-    if path.is_file() and path.stat().st_size > MAX_FILE_BYTES:
-        raise InputError("{path} is over the limit of {most} MB: split it").format(
-            path=path, most=MAX_FILE_BYTES // 10**6
-        )
+    check_table_size(path)
     found = (
         tables.find_tables(path, lambda cells: is_header(cells, 2), SEPARATORS)
         or widest(lambda cells: is_header(cells, 1, is_plain=True))

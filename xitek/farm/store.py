@@ -16,7 +16,8 @@ from typing import NamedTuple
 from xitek.errors import InputError
 from xitek.farm.cells import text_of
 from xitek.farm.columns import Heading, Schema
-from xitek.farm.record import FieldSeason, reconciled
+from xitek.farm.reconciling import reconciled
+from xitek.farm.record import FieldSeason
 from xitek.farm.rows import cells_of, season_of
 from xitek.farm.schema import COLUMNS, NAME, YEAR, schema_with
 from xitek.language import Note

@@ -16,7 +16,7 @@ from xitek.errors import MISTAKES, InputError
 from xitek.farm.cells import EMPTY, read_number, text_of
 from xitek.farm.columns import Column, Holds, Schema
 from xitek.farm.record import error_at
-from xitek.farm.sheets import MAX_FILE_BYTES, SEPARATORS
+from xitek.farm.sheets import SEPARATORS, check_table_size
 from xitek.language import Note
 
 MOST_VARIETIES, LONGEST_NAME = 1000, 80
@@ -87,10 +87,7 @@ def read_varieties(path: Path) -> list[dict[str, Any]]:
         names = [h.column.name for h in map(_SCHEMA.heading, cells[:100]) if h.column]
         return "name" in names and len(names) > 1
 
-    if path.is_file() and path.stat().st_size > MAX_FILE_BYTES:
-        raise InputError("{path} is over the limit of {most} MB: split it").format(
-            path=path, most=MAX_FILE_BYTES // 10**6
-        )
+    check_table_size(path)
     if len(found := tables.find_tables(path, is_header, SEPARATORS)) != 1:
         raise InputError(
             "{path} must hold one table, with a column variety and others such as b and bq",

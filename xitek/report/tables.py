@@ -23,6 +23,7 @@ from xitek.report.findings import Exploration
 from xitek.scoring.cells import Scored
 from xitek.scoring.playing import goal_gain, meets_limits
 from xitek.scoring.statistics import BASELINES
+from xitek.sheets.rows import repeated_stage_grids
 from xitek.study.setting import Setting
 
 MOST_FIELDS_TABULATED = 100
@@ -170,18 +171,9 @@ def alternatives(exploration: Exploration, say: Language) -> Table:
 
 def decision_tables(sheet: rules.RuleSheet, say: Language) -> list[Table]:
     """Each repeated stage as a table to look up."""
-    repeated = (stage.name for stage in sheet.vocabulary.stages if stage.clock)
     return [
-        Table(
-            say("Stage {stage}: the same rules, as a table", stage=table.stage),
-            [
-                {"": row, **dict(zip(table.columns, map("\n".join, cells), strict=True))}
-                for row, cells in zip(table.rows, table.cells, strict=True)
-            ],
-            text_columns=len(table.columns) + 1,
-        )
-        for table in (rules.decision_table(sheet, name, say.code) for name in repeated)
-        if len(table.rows) * len(table.columns) > 1
+        Table(title, [dict(zip(headings, row, strict=True)) for row in rows], len(headings))
+        for title, (headings, *rows) in repeated_stage_grids(sheet, say).items()
     ]
 
 

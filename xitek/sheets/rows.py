@@ -10,6 +10,7 @@ from rules.names import fold
 from rules.printer import Printer
 from rules.sheet import RuleSheet
 from rules.statements import Draft, Statement, check_version
+from rules.tables import decision_table
 from xitek.language import Language, Note
 
 Row: TypeAlias = dict[str, Any]
@@ -88,6 +89,23 @@ def _figure(column: str, value: object) -> object:
     if not isinstance(value, float):
         return value
     return round(value, 4 if column == "fires_share" else 2) + 0.0 if math.isfinite(value) else None
+
+
+def repeated_stage_grids(sheet: RuleSheet, say: Language) -> dict[str, list[list[str]]]:
+    """Each repeated stage as a table to look up, by its title. The first row is of headings."""
+    stages = zip(sheet.vocabulary.stages, sheet.stages, strict=True)
+    repeated = (stage.name for stage, held in stages if stage.clock and held)
+    return {
+        say("Stage {stage}: the same rules, as a table", stage=table.stage): [
+            ["", *table.columns],
+            *(
+                [row, *map("\n".join, cells)]
+                for row, cells in zip(table.rows, table.cells, strict=True)
+            ),
+        ]
+        for table in (decision_table(sheet, name, say.code) for name in repeated)
+        if len(table.rows) * len(table.columns) > 1
+    }
 
 
 def parts_of(study: str) -> list[str]:

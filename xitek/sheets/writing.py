@@ -16,7 +16,15 @@ from xitek.sheets.carried import LEARNED, carried_lines
 from xitek.sheets.dose_tables import HOW_TO_READ, DoseTable, dose_tables
 from xitek.sheets.origin import fingerprint
 from xitek.sheets.reading import EXPLAINED_MARK, STUDY_MARK
-from xitek.sheets.rows import MAX_CELL_CHARACTERS, TITLES, Evidence, Row, parts_of, rows_of
+from xitek.sheets.rows import (
+    MAX_CELL_CHARACTERS,
+    TITLES,
+    Evidence,
+    Row,
+    parts_of,
+    repeated_stage_grids,
+    rows_of,
+)
 from xitek.storage.cells import BOM, marks_of
 from xitek.storage.files import check_free_file, write_file, writing_to
 from xitek.study.setting import Setting
@@ -127,21 +135,7 @@ class Export:
 
     @property
     def grids(self) -> dict[str, list[list[str]]]:
-        """Each repeated stage as a table to look up, by its title. The first row is of headings."""
-        stages = zip(self.sheet.vocabulary.stages, self.sheet.stages, strict=True)
-        repeated = (stage.name for stage, held in stages if stage.clock and held)
-        tables = (rules.decision_table(self.sheet, name, self.say.code) for name in repeated)
-        return {
-            self.say("Stage {stage}: the same rules, as a table", stage=table.stage): [
-                ["", *table.columns],
-                *(
-                    [row, *map("\n".join, cells)]
-                    for row, cells in zip(table.rows, table.cells, strict=True)
-                ),
-            ]
-            for table in tables
-            if len(table.rows) * len(table.columns) > 1
-        }
+        return repeated_stage_grids(self.sheet, self.say)
 
     def summary_cells(self, row: Row) -> dict[str, str]:
         """A rule's evidence for a reader, by column heading."""
@@ -247,10 +241,9 @@ def _as_markdown_text(text: str) -> str:
 
 
 def _html(export: Export) -> str:
-    import jinja2  # slow to import
+    from xitek.templates import templates_of  # Jinja is slow to import
 
-    loader = jinja2.PackageLoader("xitek.sheets", ".")
-    pages = jinja2.Environment(loader=loader, autoescape=True, undefined=jinja2.StrictUndefined)
+    pages = templates_of("xitek.sheets", ".")
     pages.filters["unbroken_parts"] = re.compile(r"\([^)]*\)|\[[^]]*]|\S+").findall
     pages.filters["bound_signs"] = partial(re.sub, " ([<>≤≥=]) ", "\u00a0\\1\u00a0")
     page = pages.get_template("sheet.html")
