@@ -225,6 +225,11 @@ def test_a_year_is_read_in_any_format_of_a_number(written, text):
     assert read_fields(written(f"Parcelle;Campagne|A;{text}")).harvest_year == 2021
 
 
+def test_an_area_whose_decimals_look_like_a_year_is_no_year(written):
+    table = read_fields(written("Total;12,2010|Parcelle;Surface|A;12,2010"))
+    assert table.seasons[0].description == {"area_ha": 12.201}
+
+
 def test_a_year_that_a_spreadsheet_has_rounded_is_refused(written):
     with pytest.raises(xitek.InputError, match="as in 2027"):
         read_fields(written("Parcelle;Campagne|A;2,02E+03"))

@@ -148,9 +148,9 @@ def read_number(text: str, ours: str, usual_unit: str = "") -> float:
 
 def read_year(text: str) -> int:
     """A harvest year, from "2027", "2026-2027", "26/27" or a spreadsheet's "2.027E+03"."""
-    is_rounded = re.match(r"\d([.,]\d{0,2})?[eE]", text)  # 2.03E+03 stands for ten years
-    if re.fullmatch(NUMBER, text) and not is_rounded:
-        text = text_of(read_number(text, ""))
+    # In 2.03E+03, a digit is lost.
+    if whole := re.fullmatch(r"([12])(?: (\d{3})(?:[.,]0*)?|[.,](\d{3})0*[eE]\+?0?3)", text):
+        return int(whole[1] + (whole[2] or whole[3]))
     if (short := re.fullmatch(r"(\d\d)[-/](\d\d)", text)) and int(short[2]) == int(short[1]) + 1:
         return 2000 + int(short[2])
     if len(found := re.findall(YEAR, text)) != 1:
