@@ -255,6 +255,12 @@ def test_a_harvest_without_weather_is_named_until_its_days_are_added(days, saved
     assert xitek.review_farm(farm).table.equals(found.table)
 
 
+def test_blank_days_do_not_erase_the_weather_that_is_kept(days, saved, farm):
+    before, blank = xitek.review_farm(farm).table, days.copy()
+    blank.loc[:"2009-12-31"] = None
+    assert xitek.review_farm(farm, saved(blank)).table.equals(before)
+
+
 def test_a_farm_file_that_another_program_is_writing_is_still_used(farm, monkeypatch):
     before = potentials(farm)
     monkeypatch.setattr(learning, "build_digest", lambda: "another")

@@ -36,12 +36,12 @@ def station_of(
     """
     notes: list[str] = [*record.notes]
     if kept:
-        earlier = record_of(kept)
-        if len(others := earlier.days[~earlier.dates.isin(record.dates)]):
+        earlier, given = record_of(kept).days.dropna(how="all"), record.days.dropna(how="all")
+        if len(others := earlier[~earlier.index.isin(given.index)]):
             note = Note("The weather of {years} comes from the last review ({source}).")
             years = sorted(set(pd.DatetimeIndex(others.index).year))
             notes.append(note.format(years=spans(years), source=kept.source))
-            record = replace(record, days=pd.concat([others, record.days]).sort_index())
+            record = replace(record, days=pd.concat([others, given]).sort_index())
         if record.latitude_deg is None:
             record = replace(record, latitude_deg=kept.latitude_deg)
     try:
