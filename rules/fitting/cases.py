@@ -109,7 +109,12 @@ class Cases:
         """Every constant and, if the resource has a budget, every balance under each ceiling."""
         decision, response = self.vocabulary[name], self.responses[name]
         actions = [constant_action(decision, level) for level in response.levels]
-        tables = [response.gains]
+
+        def over_first_level(gains: Floats) -> NDArray[np.float32]:
+            """Small enough for single precision, which halves the largest tables of a search."""
+            return (gains - response.gains[:, :1]).astype(np.float32)
+
+        tables = [over_first_level(response.gains)]
         terms = remainder_terms(decision, self.vocabulary)
         if terms and self.count and decision.low < decision.high:
             left = action_values(Action(name, 0.0, terms), self.vocabulary, self.known, self.count)
@@ -119,11 +124,11 @@ class Cases:
             amounts = [action_values(b, self.vocabulary, known, len(lefts)) for b in balances]
             actions += balances
             doses, columns = np.unique(np.transpose(amounts), return_inverse=True)
-            columns = columns.reshape(len(lefts), len(balances))[place]
-            tables.append(np.take_along_axis(response.at_each(doses), columns, axis=1))
-        gains = np.hstack(tables) - response.gains[:, :1]  # small enough for single precision
+            columns = columns.reshape(len(lefts), len(balances)).astype(np.int32)[place]
+            by_dose = over_first_level(response.at_each(doses))
+            tables.append(np.take_along_axis(by_dose, columns, axis=1))
         efforts = np.array([action_effort(action, self.vocabulary) for action in actions])
-        return Menu(tuple(actions), gains.astype(np.float32), efforts)
+        return Menu(tuple(actions), np.hstack(tables), efforts)
 
 
 def _balances(decision: Variable, terms: tuple[Term, ...], left: Floats) -> Iterator[Action]:

@@ -1,6 +1,7 @@
 """The `xitek` command. Each command imports its work when it runs, so help stays quick."""
 
 import atexit
+import ctypes
 import gc
 import io
 import os
@@ -27,6 +28,8 @@ from xitek.cli.app import page
 from xitek.cli.commands import Commands
 from xitek.cli.console import tell
 from xitek.runtime.compilation import announce_compilation
+
+M_ARENA_MAX = -8  # the option of glibc's `mallopt`
 
 app = typer.Typer(
     cls=Commands,
@@ -82,5 +85,8 @@ def main() -> None:
     # Imports make many objects that last, and searching them for cycles is a fifth of a short run.
     gc.set_threshold(100_000)
     atexit.register(gc.freeze)
+    if sys.platform == "linux":
+        # Each thread would have a heap of its own, whose freed seasons no other can reuse.
+        ctypes.CDLL(None).mallopt(M_ARENA_MAX, 1)
     announce_compilation(tell)
     app()
