@@ -159,6 +159,7 @@ def extract_sheet(
         sheet = choose(final.validation, [sheet, sketching.training.sheet])
         sheet = final.sweep(sheet, stages, [*sketches, start])
     report(0.7)
+    del sketching, final  # which hold each of their seasons at every stage
     if effort >= SKETCH_SHARE and slack(sheet) < 0:
         sheet = search(1, 1, SHORTFALL_PRICE_EUR_HA).sweep(sheet, amounts)
         effort *= 2  # so that small gains can be told from noise

@@ -85,7 +85,7 @@ class WheatProcess:
         season = self.opened(0, self.problem.bare_fields(episodes))
         if episodes.stream is not Stream.TEST:
             self._bank[episodes] = season
-            while sum(kept.count for kept in self._bank) > 3 * BANK_SEASONS:
+            while sum(map(_lanes, self._bank.values())) > 3 * BANK_SEASONS:
                 del self._bank[next(iter(self._bank))]
         return season
 
@@ -210,6 +210,11 @@ def _received(packed: bytes, lagrangian: Lagrangian) -> WheatProcess:
 def _in_bank(episodes: Episodes) -> Episodes:
     is_training = episodes.stream is Stream.TRAINING
     return replace(episodes, first=episodes.first % BANK_SEASONS) if is_training else episodes
+
+
+def _lanes(season: Season) -> int:
+    """The room that a batch takes. A narrow one has spare lanes for each variant."""
+    return season.crop.forcing.lane_order.seasons.size
 
 
 def _due(stage: WheatStage, season: Season) -> Floats:
