@@ -2,7 +2,7 @@ import pytest
 
 from xitek.estimate import Estimate
 from xitek.language import Language
-from xitek.report.verdict import overridden_lines, suspect_lines
+from xitek.report.score_lines import overridden_lines, suspect_lines
 
 SAY = Language("en")
 

@@ -5,8 +5,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-import weather
-from crop_model import VARIANT_COUNT, Event
+from crop_model import VARIANT_COUNT
 from rules import RuleSheet
 from xitek.advice.history import middle
 from xitek.estimate import Estimate
@@ -14,7 +13,7 @@ from xitek.extraction.rule_policy import RulePolicy
 from xitek.farm import FieldSeason, Operation, Work
 from xitek.grouping import over_variants
 from xitek.harvests import PastSeasons
-from xitek.harvests.replay import Terms
+from xitek.harvests.replay import Terms, to_harvest
 from xitek.known import Known
 from xitek.process import Floats, Transition, Values, begin_in, play_stages
 from xitek.wheat import Season, WheatProblem, WheatProcess, outlook
@@ -148,5 +147,4 @@ def _sown(season: Season) -> Values:
 
 
 def _harvested(season: Season) -> Season:
-    ripe = season.crop.advance(weather.SEASON_DAYS, Event.MATURITY).keeping_dates(False)
-    return replace(season, crop=ripe.advance(weather.SEASON_DAYS))
+    return replace(season, crop=to_harvest(season.crop))

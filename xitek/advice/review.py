@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from typing import NamedTuple
 
 import numpy as np
@@ -21,7 +21,6 @@ from xitek.harvests.work import has_doses
 from xitek.language import Note, plural
 from xitek.process import Floats
 from xitek.study.setting import Setting
-from xitek.wheat.farm import Farm
 from xitek.wheat.outcomes import MARGIN
 
 SEASONS_AT_ONCE = 100
@@ -99,14 +98,12 @@ def review_seasons(
         notes: list[str] = [*assumptions(season, parcel, has_crops)]
         if not any(map(season.measured, HARVESTED)):
             notes.insert(0, Note("No harvest is on record."))
-        kind, ends = (
-            "expected" if season.field in learning.terms else "untaught",
-            ("_low", "", "_high"),
-        )
+        kind = "expected" if season.field in learning.terms else "untaught"
+        ends = "_low", "", "_high"
         expected = {n: Range(*(row[f"{n}_{kind}{end}"] for end in ends)) for n in HARVESTED}
         replayed.append(Reviewed(season, notes, expected, is_absurd=_key(season) in absurd))
-    for first in range(0, len(replayed), SEASONS_AT_ONCE):
-        _simulate(replayed, slice(first, first + SEASONS_AT_ONCE), past, learning, sheet)
+    for part, ranks in past.in_parts(SEASONS_AT_ONCE):
+        _simulate(replayed[ranks], part, learning, sheet)
     by_key = {_key(each.season): each for each in replayed}
     return [by_key.get(_key(each)) or _not_replayed(each, setting) for each in records]
 
@@ -124,15 +121,9 @@ def _not_replayed(season: FieldSeason, setting: Setting) -> Reviewed:
 
 
 def _simulate(
-    replayed: Sequence[Reviewed],
-    ranks: slice,
-    whole: PastSeasons,
-    learning: Learning,
-    sheet: RuleSheet | None,
+    own: Sequence[Reviewed], past: PastSeasons, learning: Learning, sheet: RuleSheet | None
 ) -> None:
-    """Gives some of the seasons their losses and the sheet's effects, with all that was learned."""
-    problem = replace(whole.problem, farm=Farm(whole.problem.farm.parcels[ranks]))
-    past, own = replace(whole, seasons=whole.seasons[ranks], problem=problem), replayed[ranks]
+    """Gives the seasons their losses and the sheet's effects, with all that was learned."""
     terms = [learning.terms.get(each.field) for each in past.seasons]
     readings = past.readings[["season", "variable", "observed"]].itertuples(index=False)
     believed = [

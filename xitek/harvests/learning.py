@@ -8,6 +8,7 @@ from typing import NamedTuple
 import numpy as np
 import pandas as pd
 
+from xitek.farm.schema import HARVESTED
 from xitek.farm.sheets import some
 from xitek.harvests.fitting import EXPECTED_ERRORS, FarmFit, Rows
 from xitek.harvests.replay import INN, PROTEIN, SOIL_TEST, YIELD, PastSeasons, Terms
@@ -18,7 +19,6 @@ from xitek.trials.ranges import SDS_80, remaining_error
 from xitek.wheat.field_terms import FieldTerms
 from xitek.wheat.outlook import Q_PER_DRY_T
 
-HARVESTED = (YIELD, PROTEIN)
 # A field with so many years is judged on its own errors. If its farm gains nothing, it must cut
 # them to this share, which chance seldom does.
 JUDGED_YEARS, CLEAR_GAIN = 3, 0.8
@@ -44,14 +44,13 @@ class Learning:
     """What was `found` of each field, and the `terms` that pass the guard and are to be applied.
 
     `table` has a row for each past season. Beside its yield and its protein, it gives what the
-    model expects `_untaught`, and `_expected` from the `unseen_terms`, which were learned without
-    that year. Each has an 80 % range. `errors` compares the two, unless there is only one year.
+    model expects `_untaught`, and `_expected` from terms that were learned without that year.
+    Each has an 80 % range. `errors` compares the two, unless there is only one year.
     """
 
     terms: Mapping[str, FieldTerms]
     found: Mapping[str, FieldTerms]
     table: pd.DataFrame
-    unseen_terms: Terms
     errors: pd.DataFrame
     left_out: Sequence[LeftOut]
     notes: Sequence[Note]
@@ -104,7 +103,6 @@ def learn_fields(past: PastSeasons) -> Learning:
         {name: each for name, each in found.items() if name not in refused},
         found,
         table,
-        unseen,
         guard.unseen_errors(errors),
         left_out,
         (*past.notes, *map(_named, left_out), *_verdict(errors, len(found), refused)),

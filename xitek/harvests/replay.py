@@ -1,7 +1,7 @@
 """Past field-seasons, replayed together on their real weather as they were managed."""
 
 import datetime
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property, reduce
 from typing import Any, NamedTuple, Self
@@ -142,16 +142,9 @@ class PastSeasons:
             crop = crop.with_observed_stage(event, days.repeat(copies))
         return replace(bare, crop=crop, itinerary=bare.itinerary + work)
 
-    def harvested(
-        self,
-        terms: Terms | None = None,
-        copies: int = 1,
-        change: Callable[[Crop], Crop] | None = None,
-    ) -> Season:
-        """The seasons at harvest. `change` alters the planned crop on 1 September."""
+    def harvested(self, terms: Terms | None = None, copies: int = 1) -> Season:
         planned = self.planned(terms, copies)
-        crop = change(planned.crop) if change else planned.crop
-        return replace(planned, crop=self.run(crop, believed=True)[0])
+        return replace(planned, crop=self.run(planned.crop, believed=True)[0])
 
     def sampled(self, terms: Terms | None, believed: NDArray[np.bool_] | bool = False) -> Sample:
         """`COPIES` of each season, run a part at a time to bound the memory."""
@@ -166,12 +159,13 @@ class PastSeasons:
 
     @cached_property
     def _parts(self) -> list[tuple["PastSeasons", slice]]:
-        def part(own: slice) -> "PastSeasons":
-            problem = replace(self.problem, farm=Farm(self.problem.farm.parcels[own]))
-            return PastSeasons(self.seasons[own], problem, self.weather)
+        return list(self.in_parts(PART_SEASONS))
 
-        firsts = range(0, len(self.seasons), PART_SEASONS)
-        return [(part(own), own) for own in (slice(n, n + PART_SEASONS) for n in firsts)]
+    def in_parts(self, size: int) -> Iterator[tuple["PastSeasons", slice]]:
+        """So many seasons at a time, with their ranks."""
+        for own in (slice(first, first + size) for first in range(0, len(self.seasons), size)):
+            problem = replace(self.problem, farm=Farm(self.problem.farm.parcels[own]))
+            yield PastSeasons(self.seasons[own], problem, self.weather), own
 
     def run(self, crop: Crop, believed: NDArray[np.bool_] | bool = False) -> tuple[Crop, Floats]:
         """A planned crop at harvest, and the model's value for each of `readings` [rows, copies].
@@ -192,8 +186,7 @@ class PastSeasons:
             scale = np.full((count, copies), np.nan)
             scale[own] = np.maximum(imposed[rows, None], 1) / np.maximum(tested, 1e-3)
             crop = crop.with_soil_mineral_n(scale.ravel() * crop.soil_mineral_n_kg_ha)
-        crop = crop.advance(weather.SEASON_DAYS, Event.MATURITY).keeping_dates(False)
-        crop = crop.advance(weather.SEASON_DAYS)
+        crop = to_harvest(crop)
         for name, (rows, own) in self._at_harvest.items():
             values[rows] = getattr(crop, name).reshape(count, copies)[own]
         return crop, values
@@ -297,6 +290,12 @@ class PastSeasons:
         usual = [each.disease_control for each in self.problem.farm.fields]
         in_the_study = self._sown.crop.advance(0).read("disease_control")
         return np.array([*map(share, self.seasons, usual, in_the_study)])
+
+
+def to_harvest(crop: Crop) -> Crop:
+    """A crop that keeps the dates on record, at its harvest, which waits for fit weather."""
+    ripe = crop.advance(weather.SEASON_DAYS, Event.MATURITY).keeping_dates(False)
+    return ripe.advance(weather.SEASON_DAYS)
 
 
 def _repeated(work: Operation, copies: int) -> Operation:

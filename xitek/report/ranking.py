@@ -14,7 +14,7 @@ from xitek.report.cautions import balance_and_protein_line, objective_lines, oth
 from xitek.report.climate_change import future_lines
 from xitek.report.descriptions import described_cell, described_limit, described_measure
 from xitek.report.findings import Evaluation
-from xitek.report.verdict import (
+from xitek.report.score_lines import (
     basis_line,
     gains_over_baselines,
     overridden_lines,

@@ -8,7 +8,7 @@ import pandas as pd
 from rules import RuleSheet
 from xitek.analyses.regulation import RegulationCost
 from xitek.estimate import Estimate
-from xitek.language import Language, Note
+from xitek.language import Language
 from xitek.language.labels import shown_name
 from xitek.report.cautions import (
     balance_and_protein_line,
@@ -25,25 +25,24 @@ from xitek.report.descriptions import (
 )
 from xitek.report.findings import Exploration
 from xitek.report.practice_changes import change_lines
+from xitek.report.score_lines import (
+    BASELINE_TITLES,
+    basis_line,
+    failure_lines,
+    overridden_lines,
+    real_year_lines,
+    suspect_lines,
+)
 from xitek.scoring.by_field import NOTABLE_LOSS_EUR_HA
-from xitek.scoring.cells import REAL_YEARS, Scored
 from xitek.scoring.futures import futures_in
 from xitek.scoring.playing import Played, goal_gain, holds, meets_limits
-from xitek.scoring.statistics import BASELINES, WORST_DECILE, Statistics
+from xitek.scoring.statistics import BASELINES, WORST_DECILE
 from xitek.wheat import WheatProblem
 from xitek.wheat.goal import Goal, Limit
 from xitek.wheat.sources import by_ensemble
 from xitek.wheat.varieties import varieties_as_good, varieties_sown
 
-# Well past the 1–3 % that adapting to observations is expected to earn.
-SUSPECT_GAIN_SHARE = 0.05
-OFTEN_OVERRIDDEN_SHARE = 0.05
 _SAME = Estimate(0, 0)  # the gain of a sheet over itself
-_BASELINES = {
-    "practice": Note("practice (the balance sheet)"),
-    "fixed": Note("the best fixed plan"),
-    "current_rules": Note("your current rules"),
-}
 
 
 def exploration_verdict(exploration: Exploration) -> list[str]:
@@ -84,7 +83,7 @@ def exploration_verdict(exploration: Exploration) -> list[str]:
             else "Against {baseline}: {gain} €/ha (95 % interval {interval}), or {share} of its "
             "margin.",
             doubt=say.doubt(gain),
-            baseline=say(_BASELINES[name]),
+            baseline=say(BASELINE_TITLES[name]),
             gain=say.number(gain.mean, 1, signed=True),
             interval=say.interval(gain),
             share=say.percent(abs(gain.mean / margins[name]), 1),
@@ -115,18 +114,6 @@ def exploration_verdict(exploration: Exploration) -> list[str]:
     ]
 
 
-def basis_line(seasons: int, problem: WheatProblem, say: Language) -> str:
-    """What the figures rest on, and what their intervals cover."""
-    return say(
-        "These are simulations of {seasons} seasons on which nothing was chosen. Intervals "
-        "cover the sampling of those seasons, not the errors of the crop model."
-        if problem.parameters.variants is None
-        else "These are simulations of {seasons} seasons on which nothing was chosen, each grown "
-        "by one of several variants of the model that fit the trials as well. Ranges cover the "
-        "doubt on its values, and not a fault in its equations."
-    ).format(seasons=say.number(seasons))
-
-
 def _headline(
     played: Mapping[str, Played], gains: Mapping[str, Estimate], goal: Goal, say: Language
 ) -> str:
@@ -136,12 +123,12 @@ def _headline(
     if same := next((name for name, gain in rivals.items() if gain == _SAME), None):
         return say(
             "Learning found nothing clearly better than {baseline}, so that is the sheet below.",
-            baseline=say(_BASELINES[same]),
+            baseline=say(BASELINE_TITLES[same]),
         )
     ahead = [name for name, gain in rivals.items() if gain.mean < -gain.margin]
     level = [name for name, gain in rivals.items() if gain.mean <= gain.margin]
     if level:
-        names = say(" and ").join(say(_BASELINES[name]) for name in ahead or level)
+        names = say(" and ").join(say(BASELINE_TITLES[name]) for name in ahead or level)
         return say(
             "Learning lost: the rules earn less than {baselines}."
             if ahead
@@ -152,12 +139,12 @@ def _headline(
         say(
             "{gain} €/ha more than {baseline}",
             gain=say.number(gain.mean, int(gain.mean < 1)),
-            baseline=say(_BASELINES[name]),
+            baseline=say(BASELINE_TITLES[name]),
         )
         for name, gain in rivals.items()
     ]
     earned = [say("The rules earn {leads}.", leads=say(", and ").join(leads))] if leads else []
-    if unsure := [say(_BASELINES[name]) for name, gain in rivals.items() if gain.low < 0]:
+    if unsure := [say(BASELINE_TITLES[name]) for name, gain in rivals.items() if gain.low < 0]:
         line = say("The model is not sure of it: some of its variants favour {baselines}.")
         earned.append(line.format(baselines=say(" or ").join(unsure)))
     return " ".join(
@@ -165,34 +152,6 @@ def _headline(
         if len(rivals) < len(gains)
         else earned
     )
-
-
-def suspect_lines(
-    gains: Mapping[str, Estimate], margins_eur_ha: Mapping[str, float], say: Language
-) -> list[str]:
-    """A warning if the gain over either of XITEK's own baselines is too good to be true."""
-    names = [
-        say(_BASELINES[name])
-        for name in ("practice", "fixed")
-        if gains[name].mean > SUSPECT_GAIN_SHARE * abs(margins_eur_ha[name])
-    ]
-    warning = say(
-        "Beware: the gain over {baselines} is well above the usual 1–3 % of the margin. Before "
-        "trusting it, check that the baselines suit the study and that the rules make agronomic "
-        "sense."
-    )
-    return [warning.format(baselines=say(" and ").join(names))] if names else []
-
-
-def overridden_lines(shares: Mapping[str, float], say: Language) -> list[str]:
-    """`shares` are those of the seasons in which a bound changed each decision."""
-    often = [
-        say("{name} in {share} of seasons", name=name, share=say.percent(share))
-        for name, share in shares.items()
-        if share >= OFTEN_OVERRIDDEN_SHARE
-    ]
-    line = say("A range or the regulation overrode the rules: {decisions}.")
-    return [line.format(decisions=say("; ").join(often))] if often else []
 
 
 def _field_lines(by_field: pd.DataFrame | None, say: Language) -> Iterator[str]:
@@ -233,7 +192,7 @@ def _regulation_lines(
     )
 
 
-def limit_line(limit: Limit, played: Played, say: Language) -> str:
+def _limit_line(limit: Limit, played: Played, say: Language) -> str:
     measured = played.measured(limit)
     return say(
         "Limit met: {limit} (reached: {measured})."
@@ -242,11 +201,6 @@ def limit_line(limit: Limit, played: Played, say: Language) -> str:
         limit=described_limit(limit, say),
         measured=described_measure(limit, measured.mean, say),
     )
-
-
-def failure_lines(played: Played, say: Language) -> Iterator[str]:
-    if (failed := played.outcomes["crop_failed"].mean()) >= 0.001:
-        yield say("The crop fails in {share} of seasons.", share=say.percent(failed, 1))
 
 
 def _limit_lines(
@@ -261,7 +215,7 @@ def _limit_lines(
             ).format(cost=say.number(cost.mean, 1), interval=say.doubt(cost))
         else:
             price = say("Rules learned without it earn no more.")
-        yield f"{limit_line(limit, played, say)} {price}"
+        yield f"{_limit_line(limit, played, say)} {price}"
 
 
 def _season_lines(
@@ -301,28 +255,3 @@ def _variety_lines(sheet: RuleSheet, problem: WheatProblem, say: Language) -> It
         )
     if others := varieties_as_good(sheet):
         yield say("For all that the model can tell, these are as good: {names}.", names=others)
-
-
-def real_year_lines(grid: Sequence[Scored], name: str, say: Language) -> list[str]:
-    real = [s.statistics[name] for s in grid if s.cell.labels["scenario"] == REAL_YEARS]
-    return [
-        say.plural(
-            "On the only real year: {gains}. One year cannot settle a gain.",
-            "On the {count} real years: {gains}. So few years rarely settle a gain this small.",
-            statistics.gains["fixed"].count,
-            gains=gains_over_baselines(statistics, say),
-        )
-        for statistics in real[:1]
-    ]
-
-
-def gains_over_baselines(statistics: Statistics, say: Language) -> str:
-    """The gain over each baseline, the stronger first."""
-    gains = {name: statistics.gains[name] for name in BASELINES if name in statistics.gains}
-    return say("; ").join(
-        say("{gain} €/ha against {baseline}").format(
-            gain=say.plus_minus(gain.mean, gain.se), baseline=say(_BASELINES[name])
-        )
-        + (f" ({say.doubt(gain)})" if any(gain.by_variant) else "")
-        for name, gain in sorted(gains.items(), key=lambda pair: pair[1].mean)
-    )

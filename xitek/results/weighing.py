@@ -15,7 +15,7 @@ from xitek.language import Language
 from xitek.language.labels import label, shown_name
 from xitek.process import Episodes, Stream
 from xitek.report.descriptions import capitalised, described_goal, described_quantity
-from xitek.report.verdict import overridden_lines
+from xitek.report.score_lines import overridden_lines
 from xitek.scoring.playing import Played, play_one
 from xitek.sheets.writing import Export
 from xitek.storage.manifest import read_manifest

@@ -80,15 +80,19 @@ def is_generated(summary: pd.DataFrame) -> "pd.Series[bool]":
     return (scenarios != REAL_YEARS) & ~scenarios.str.startswith(f"{REAL_YEARS}+")
 
 
+def future_names(summary: pd.DataFrame) -> "pd.Series[str]":
+    """Each row's ensemble, or its scenario if that stands alone."""
+    return summary.get("ensemble", summary["scenario"]).fillna(summary["scenario"])
+
+
 def futures_in(summary: pd.DataFrame) -> list[list[Future]]:
     """For each climate and soil, those of generated seasons."""
     generated, places = summary[is_generated(summary)].set_index("strategy"), []
     for (climate, soil), rows in generated.groupby(["climate", "soil"], sort=False):
         is_today = rows["scenario"] == weather.CURRENT
         today, others = rows[is_today], rows[~is_today]
-        names = others.get("ensemble", others["scenario"]).fillna(others["scenario"])
         futures = []
-        for name, own in others.groupby(names.to_numpy(), sort=False):
+        for name, own in others.groupby(future_names(others).to_numpy(), sort=False):
             labels = {"scenario": str(name), "climate": str(climate), "soil": str(soil)}
             futures.append(Future(labels, own["scenario"].iloc[0] != name, own, today))
         places.append(futures)

@@ -194,8 +194,8 @@ def _workbook(export: Export) -> bytes:
         *export.guide,
         export.say(
             "Change the IF and THEN columns, add or delete rows, then have XITEK evaluate this "
-            "workbook. The figures are not computed again here. Keep the hidden columns, which "
-            "hold the study."
+            "workbook. The figures are not computed again here. Keep the hidden columns and rows, "
+            "which hold the study."
         ),
     ]
     rows = export.rows_with_study("\n")

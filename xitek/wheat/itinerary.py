@@ -5,7 +5,7 @@ Each figure is one number, or an array with one for each season.
 """
 
 from dataclasses import dataclass, replace
-from functools import cached_property, reduce
+from functools import cached_property
 from typing import Self, TypeAlias, TypeVar
 
 import numpy as np
@@ -111,8 +111,10 @@ class Itinerary:
 
     def last_day(self, *inputs: Input) -> Figure:
         """Of the latest pass, or minus infinity if there is none."""
-        days = (each.day_if_made for each in self.applications(*inputs))
-        return reduce(np.maximum, days, -np.inf)
+        latest: Figure = -np.inf
+        for each in self.applications(*inputs):
+            latest = np.maximum(latest, each.day_if_made)
+        return latest
 
     def carried_out(self, crop: Crop) -> "Itinerary":
         """Without the applications that the crop has not received, such as one after harvest."""

@@ -9,7 +9,7 @@ from xitek.grouping import over_variants
 from xitek.language import Language, Note
 from xitek.process import Floats
 from xitek.report.descriptions import capitalised, described_limit, described_measure
-from xitek.report.verdict import failure_lines, overridden_lines
+from xitek.report.score_lines import failure_lines, overridden_lines
 from xitek.scoring.playing import Played, holds, meets_limits
 from xitek.scoring.statistics import WORST_DECILE
 from xitek.wheat import WheatProblem

@@ -16,6 +16,7 @@ from xitek.language import Language
 from xitek.language.labels import label
 from xitek.report.descriptions import capitalised
 from xitek.scoring.cells import REAL_YEARS
+from xitek.scoring.futures import future_names
 from xitek.scoring.playing import holds
 from xitek.scoring.statistics import measured_limits
 from xitek.storage.folders import STUDY
@@ -58,8 +59,7 @@ class ListedResults:
         with suppress(OSError, ValueError, KeyError):  # opening it says what is damaged
             table = read_csv(self.folder / "summary.csv")
             facts[0] += f" · {capitalised(str(table['climate'].iloc[0]))}"
-            names = table.get("ensemble", table["scenario"]).fillna(table["scenario"])
-            for name, cells in table.groupby(names, sort=False):
+            for name, cells in table.groupby(future_names(table), sort=False):
                 if name != REAL_YEARS:
                     parts = [say(label("choice", str(name)))] if name != CURRENT else []
                     is_one = cells["scenario"].nunique() == 1

@@ -26,7 +26,7 @@ from xitek.extraction.rule_policy import RulePolicy
 from xitek.language import LANGUAGES, Language, translated
 from xitek.language.labels import label
 from xitek.process import BATCH, Episodes, Floats, Position, Stream, begin, play_stages
-from xitek.report.verdict import suspect_lines
+from xitek.report.score_lines import suspect_lines
 from xitek.results.opening import Results, open_results
 from xitek.runtime.parallel import Workers
 from xitek.runtime.progress import Silent
