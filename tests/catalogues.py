@@ -22,6 +22,7 @@ from pydantic import BaseModel
 
 import xitek
 from xitek.language.french import CATALOGUES, read_catalogue
+from xitek.study.comments import comment_on
 
 ROOT = Path(__file__).parents[1]
 PACKAGES = ("crop_model", "rules", "weather", "xitek")
@@ -80,9 +81,9 @@ def _help_of(command):
 
 def _comments_of(section):
     yield section.__doc__
-    for key, field in type(section).model_fields.items():
-        value = getattr(section, key)
-        yield from _comments_of(value) if isinstance(value, BaseModel) else [field.description]
+    for key, value in section:
+        is_table = isinstance(value, BaseModel)
+        yield from _comments_of(value) if is_table else [comment_on(type(section), key)]
 
 
 def _docstrings(path):

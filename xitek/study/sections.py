@@ -44,7 +44,6 @@ def _with_keys_of_levers(table: str) -> Callable[[type[Keyed]], type[Keyed]]:
         return create_model(
             base.__name__,
             __base__=base,
-            __cls_kwargs__={"use_attribute_docstrings": False},  # the keys already carry theirs
             __doc__=base.__doc__,
             __module__=__name__,
             **keys,

@@ -10,6 +10,7 @@ from tomlkit.items import Array, Item, Table, Trivia, Whitespace
 
 from xitek.language import Language
 from xitek.storage.files import write_file
+from xitek.study.comments import comment_on
 from xitek.study.model import Study
 from xitek.study.reading import built_in_names, load_study
 
@@ -58,7 +59,7 @@ def _fill(table: tomlkit.TOMLDocument | Table, section: BaseModel, say: Language
             table.add(key, subtable)
         elif value is not None or field.examples:
             table.add(tomlkit.nl())
-            comment(field.description)
+            comment(comment_on(type(section), key))
             if value is None and field.examples:  # shown, commented out
                 table.add(tomlkit.comment(f"{key} = {inline(field.examples[0]).as_string()}"))
             else:

@@ -22,7 +22,6 @@ class Section(BaseModel):
         extra="forbid",
         frozen=True,
         allow_inf_nan=False,
-        use_attribute_docstrings=True,
         defer_build=True,  # or each base class builds a validator that nothing uses
     )
 

@@ -120,14 +120,13 @@ class WheatProcess:
         unpaid = self._prices_eur_ha.keys() - state.paid_readings
         known = Known(state.known).without(unpaid) if unpaid else state.known
         bound = bind(played, decisions, FieldBook(state.site, state.field_index, known))
-        applied, changed = dict(bound.applied), dict(bound.changed)
+        applied, changed, days = dict(bound.applied), dict(bound.changed), state.next_visit_day
         if played.visits:
             for name in applied:
                 applied[name] = applied[name] * due
                 changed[name] = np.maximum(changed[name] * due, state.changed.get(name, 0.0))
-            days = state.next_visit_day
             day = np.where(due, state.crop.day + played.visits.every_days, days[played.name])
-            state = replace(state, next_visit_day={**days, played.name: day})
+            days = {**days, played.name: day}
         work = Itinerary(tuple(played.work(applied, state))).without_empty_passes()
         lever = self.levers[self.vocabulary.order[stage]]
         state = replace(
@@ -137,6 +136,7 @@ class WheatProcess:
             known=(known := Known(state.known, applied)),
             history=(*state.history, Known(known, {DUE: np.broadcast_to(due, state.count)})),
             changed={**state.changed, **changed},
+            next_visit_day=days,
         )
         readings_eur_ha = state.readings_eur_ha - before.readings_eur_ha
         cost_eur_ha = lever.cost_eur_ha(work, self.problem.farm) + readings_eur_ha
@@ -168,13 +168,14 @@ class WheatProcess:
         if stage.visits and stage.name in days:
             # If the next single stage opens first, the visit is skipped and comes after it.
             single = next(later for later in self._played[position:] if not later.visits)
-            crop, day = stage.visits.rescheduled(
-                season.crop,
-                days[stage.name],
-                season.itinerary.last_day(*stage.inputs),
-                single.opens.event,
-            )
-            season, days = replace(season, crop=crop), {**days, stage.name: day}
+            if stage.visits.brought_forward_by:
+                crop, day = stage.visits.rescheduled(
+                    season.crop,
+                    days[stage.name],
+                    season.itinerary.last_day(*stage.inputs),
+                    single.opens.event,
+                )
+                season, days = replace(season, crop=crop), {**days, stage.name: day}
             crop = single.opens.reached(season, by_day=days[stage.name])
         else:
             crop = stage.opens.reached(season)

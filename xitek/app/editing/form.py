@@ -22,6 +22,7 @@ from xitek.language.labels import LABELS, label, shown_name
 from xitek.learning import LEARNERS
 from xitek.report.descriptions import described_quantity
 from xitek.study import Study, load_study
+from xitek.study.comments import comment_on
 from xitek.study.sections import MEASUREMENTS
 from xitek.wheat.calendar import day_month
 from xitek.wheat.goal import QUANTITIES
@@ -77,15 +78,15 @@ def study_form(study: Study | str | Path | None = None, lang: str = "en") -> For
 def _group(name: str, model: type[BaseModel], values: Mapping[str, Any], say: Language) -> FormKey:
     paths = {key: f"{name}.{key}".lstrip(".") for key in model.model_fields}
     parts = (
-        _key(paths[key], field, values.get(key), say)
+        _key(paths[key], field, comment_on(model, key), values.get(key), say)
         for key, field in model.model_fields.items()
         if paths[key] not in _NOT_ASKED
     )
     return FormKey(name, "group", *_words(name, model.__doc__, say), parts=tuple(parts))
 
 
-def _key(name: str, field: FieldInfo, value: Any, say: Language) -> FormKey:
-    key = FormKey(name, "text", *_words(name, field.description, say))
+def _key(name: str, field: FieldInfo, comment: str | None, value: Any, say: Language) -> FormKey:
+    key = FormKey(name, "text", *_words(name, comment, say))
     kind, marks = _bare(field.annotation, field.metadata)
     origin, arguments = typing.get_origin(kind), typing.get_args(kind)
     if _is_model(kind):
