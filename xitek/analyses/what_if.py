@@ -21,6 +21,9 @@ from xitek.search.pipeline import design_afresh
 from xitek.study.resolving import scenario_name
 from xitek.study.sections import Search
 from xitek.wheat import WheatProblem, WheatProcess
+from xitek.wheat.goal import Lagrangian
+
+ProcessOf = Callable[[WheatProblem], WheatProcess]
 
 
 @dataclass(frozen=True)
@@ -44,13 +47,14 @@ class WhatIf:
         others = (limits[:rank] + limits[rank + 1 :] for rank in range(len(limits)))
         goals = (problem.goal.model_copy(update={"limits": kept}) for kept in others)
         freer = [replace(problem, goal=goal) for goal in goals]
-        return self._started_gains(freer, Note("Costing the limits"))
+        on_same_seasons = partial(self.process.with_problem, lagrangian=Lagrangian())
+        return self._started_gains(freer, on_same_seasons, Note("Costing the limits"))
 
     def scenario_gains(self, sheet: rules.RuleSheet) -> pd.DataFrame:
         """What rules learned for each scenario alone would gain there over the robust ones."""
         problem = self.process.problem
         alone = [replace(problem, scenarios=(scenario,)) for scenario in problem.scenarios]
-        gains = self._started_gains(alone, Note("Learning for each scenario"))(sheet)
+        gains = self._started_gains(alone, WheatProcess, Note("Learning for each scenario"))(sheet)
         known = [gain or Estimate(math.nan, math.nan) for gain in gains]
         names = map(scenario_name, problem.scenarios)
         rows = [(name, gain.mean, gain.se) for name, gain in zip(names, known, strict=True)]
@@ -58,24 +62,27 @@ class WhatIf:
 
     def sheets_from_other_seeds(self) -> list[rules.RuleSheet]:
         tasks = [
-            partial(design_afresh, self.process.problem, self.search, self.seed + shift)
+            partial(design_afresh, self.process, self.search, self.seed + shift)
             for shift in range(1, OTHER_SEEDS + 1)
         ]
         step = Note("Learning from other seeds")
         return list(counted(self.workers.run(tasks), len(tasks), step, self.progress))
 
     def _started_gains(
-        self, problems: Sequence[WheatProblem], step: str
+        self,
+        problems: Sequence[WheatProblem],
+        process_of: ProcessOf,
+        step: str,
     ) -> Callable[[rules.RuleSheet], list[Estimate | None]]:
         designs = [
-            self.workers.start(partial(design_afresh, problem, self.search, self.seed))
+            self.workers.start(partial(_designed, process_of, problem, self.search, self.seed))
             for problem in problems
         ]
         seasons = Episodes(self.seed, Stream.TEST, 0, self.search.test_seasons)
 
         def gains_over(sheet: rules.RuleSheet) -> list[Estimate | None]:
             gains = (
-                _gain_over(sheet, designed(), problem, seasons, self.search.effort)
+                _gain_over(sheet, designed(), process_of(problem), seasons, self.search.effort)
                 for problem, designed in zip(problems, designs, strict=True)
             )
             return list(counted(gains, len(problems), step, self.progress)) if problems else []
@@ -83,17 +90,24 @@ class WhatIf:
         return gains_over
 
 
+def _designed(
+    process_of: ProcessOf, problem: WheatProblem, search: Search, seed: int
+) -> rules.RuleSheet:
+    """The process is made within the task, so that a bank of seasons of its own ends with it."""
+    return design_afresh(process_of(problem), search, seed)
+
+
 def _gain_over(
     sheet: rules.RuleSheet,
     designed: rules.RuleSheet,
-    problem: WheatProblem,
+    process: WheatProcess,
     seasons: Episodes,
     effort: float,
 ) -> Estimate | None:
     """The sheet in hand stays a candidate, so a search that ends worse gains nothing."""
-    judge = Judge(WheatProcess(problem), validation_seasons(seasons.seed, effort))
+    judge = Judge(process, validation_seasons(seasons.seed, effort))
     if not all(judge.merit(each).meets_limits for each in (sheet, designed)):
         return None
     policies = [RulePolicy(max(sheet, designed, key=judge.merit)), RulePolicy(sheet)]
-    best, own = play_for_goal(judge.process, policies, seasons)
-    return goal_gain(best, own, problem.goal)
+    best, own = play_for_goal(process, policies, seasons)
+    return goal_gain(best, own, process.problem.goal)

@@ -112,15 +112,18 @@ def _rivals(
     printer: rules.Printer,
     plan: FixedPlan | None,
 ) -> dict[_Place, _Rival]:
+    def best_calendar(stage: int) -> _Rival:
+        others = [other for other in sheet.deciding_stages if other != stage]
+        effort = seasons.count / (BATCH * MAX_BATCHES)
+        calendar = with_best_plan(process, sheet, others, seasons.seed, effort, plan)
+        texts = (printer.rule(rule, rank) for rank, rule in enumerate(calendar.stages[stage]))
+        return _Rival(calendar, " / ".join(texts))
+
+    # Calendars come first, so that their search and the validation never hold seasons at once.
+    words = sheet.vocabulary.stages
+    by_stage = {s: [best_calendar(s)] if words[s].clock else [] for s in adapting_stages(sheet)}
     validation, rivals = SheetEvaluator(process, seasons, sheet), {}
-    for stage in adapting_stages(sheet):
-        calendars = []
-        if sheet.vocabulary.stages[stage].clock:
-            others = [other for other in sheet.deciding_stages if other != stage]
-            effort = seasons.count / (BATCH * MAX_BATCHES)
-            calendar = with_best_plan(process, sheet, others, seasons.seed, effort, plan)
-            texts = (printer.rule(rule, rank) for rank, rule in enumerate(calendar.stages[stage]))
-            calendars.append(_Rival(calendar, " / ".join(texts)))
+    for stage, calendars in by_stage.items():
         for rank in range(len(sheet.stages[stage])):
             if found := stand_in(validation, stage, rank):
                 rival, heir = found

@@ -34,7 +34,8 @@ from xitek.search.refining import (
     tightened,
 )
 from xitek.study.sections import Search
-from xitek.wheat import WheatProblem, WheatProcess
+from xitek.wheat import WheatProcess
+from xitek.wheat.goal import Lagrangian
 
 BREVITY_SHARE = 0.07  # of the learned policy's gain over the better baseline, that rules may lose
 ROOM_TO_SPARE = 0.5  # under every limit, in swings of its measure
@@ -107,12 +108,12 @@ def no_worse_than(
     return replace(solution, strategy=kept, merit=Judge(process, seasons).merit(kept.sheet))
 
 
-def design_afresh(problem: WheatProblem, search: Search, seed: int) -> rules.RuleSheet:
+def design_afresh(process: WheatProcess, search: Search, seed: int) -> rules.RuleSheet:
     """The whole search as one task, for analyses that ask "what if we had learned otherwise?".
 
     The problem keeps the variety that was chosen, so that the answer does not rest on a ranking.
     """
-    process = WheatProcess(problem)
+    process = process.with_lagrangian(Lagrangian())
     plan = seek_fixed_plan(process, seed, search.effort)
     process = process.with_lagrangian(plan.lagrangian)
     learning = started_learners(process, plan.strategy, search, seed, Workers(), Silent())()
