@@ -192,7 +192,7 @@ class Readings:
         grain_kg_ha = np.maximum(self.read("grain_g_m2") * 10, 1e-6)
         return 100 * PROTEIN_PER_NITROGEN * self.grain_n_kg_ha / grain_kg_ha
 
-    @property
+    @cached_property
     def feed_grade(self) -> Array:
         """Chance of a downgrade to feed: weathered, shrivelled or over the DON limit (ours)."""
         rain = self.read("rain_on_ripe_grain_mm") / self.by_season["quality.downgrading_rain"]
