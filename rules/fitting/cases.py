@@ -124,9 +124,9 @@ class Cases:
             amounts = [action_values(b, self.vocabulary, known, len(lefts)) for b in balances]
             actions += balances
             doses, columns = np.unique(np.transpose(amounts), return_inverse=True)
-            columns = columns.reshape(len(lefts), len(balances)).astype(np.int32)[place]
+            by_case = columns.reshape(len(lefts), len(balances)).astype(np.int32)[place]
             by_dose = over_first_level(response.at_each(doses))
-            tables.append(np.take_along_axis(by_dose, columns, axis=1))
+            tables.append(np.take_along_axis(by_dose, by_case, axis=1))
         efforts = np.array([action_effort(action, self.vocabulary) for action in actions])
         return Menu(tuple(actions), np.hstack(tables), efforts)
 
