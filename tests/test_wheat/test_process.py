@@ -192,6 +192,16 @@ def test_a_pickled_process_leaves_its_bank_behind():
     assert len(pickle.dumps(process)) < 200_000
 
 
+def test_narrow_batches_fill_the_bank_by_the_lanes_that_they_take(monkeypatch):
+    monkeypatch.setattr("xitek.wheat.process.BANK_SEASONS", 1024)
+    process = process_of()
+    # Each has 16 variants, which take a block of 64 lanes each: the bank has room for three.
+    batches = list(Episodes(1, Stream.VALIDATION, 0, 256).batches(64))
+    crops = [process.start(batch).crop for batch in batches]
+    assert process.start(batches[1]).crop is crops[1]
+    assert process.start(batches[0]).crop is not crops[0]
+
+
 def test_seasons_fall_on_fields_by_area_and_are_those_of_their_own_field():
     alone = [process_of(field={"soil": soil}) for soil in ("craie", "boulbene")]
     farm = Farm(

@@ -9,9 +9,9 @@ from xitek.estimate import Estimate
 from xitek.extraction import polish_sheet
 from xitek.extraction.rule_policy import RulePolicy
 from xitek.process import Episodes
-from xitek.scoring.playing import goal_gain, play_for_goal, play_one, validation_seasons
+from xitek.scoring.playing import goal_gain, play_one, validation_seasons
 from xitek.search.baselines import REFINING_EFFORT
-from xitek.search.constraints import Merit, merit_of
+from xitek.search.constraints import merits_of
 from xitek.wheat import WheatProcess
 
 # Of the cost, the most that tuning again may gain under the regulation itself.
@@ -44,16 +44,11 @@ def regulation_cost(
         return None
     free = process.with_problem(replace(problem, levers=levers), process.lagrangian)
     validation = validation_seasons(seasons.seed, effort)
-
-    def merits(own: WheatProcess, *sheets: rules.RuleSheet) -> dict[rules.RuleSheet, Merit]:
-        played = play_for_goal(own, [*map(RulePolicy, sheets)], validation)
-        return {each: merit_of(ends, goal) for each, ends in zip(sheets, played, strict=True)}
-
     tuned = partial(polish_sheet, seed=seasons.seed, effort=effort * REFINING_EFFORT)
-    lawful = merits(process, sheet, tuned(process, sheet))
+    lawful = merits_of(process, [sheet, tuned(process, sheet)], validation)
     again = max(lawful, key=lawful.__getitem__)
     freed = tuned(free, _uncapped(again, free.vocabulary))
-    if not (unlawful := merits(free, freed)[freed]).meets_limits:
+    if not (unlawful := merits_of(free, [freed], validation)[freed]).meets_limits:
         return None
     first, before = (lawful[each].value_eur_ha for each in (sheet, again))
     cost_eur_ha = unlawful.value_eur_ha - before

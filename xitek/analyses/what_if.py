@@ -16,7 +16,7 @@ from xitek.process import Episodes, Stream
 from xitek.runtime.parallel import Workers
 from xitek.runtime.progress import Progress, counted
 from xitek.scoring.playing import goal_gain, play_for_goal, validation_seasons
-from xitek.search.constraints import Judge
+from xitek.search.constraints import merits_of
 from xitek.search.pipeline import design_afresh
 from xitek.study.resolving import scenario_name
 from xitek.study.sections import Search
@@ -105,9 +105,9 @@ def _gain_over(
     effort: float,
 ) -> Estimate | None:
     """The sheet in hand stays a candidate, so a search that ends worse gains nothing."""
-    judge = Judge(process, validation_seasons(seasons.seed, effort))
-    if not all(judge.merit(each).meets_limits for each in (sheet, designed)):
+    merits = merits_of(process, [sheet, designed], validation_seasons(seasons.seed, effort))
+    if not all(each.meets_limits for each in merits.values()):
         return None
-    policies = [RulePolicy(max(sheet, designed, key=judge.merit)), RulePolicy(sheet)]
+    policies = [RulePolicy(max(merits, key=merits.__getitem__)), RulePolicy(sheet)]
     best, own = play_for_goal(process, policies, seasons)
     return goal_gain(best, own, process.problem.goal)

@@ -7,7 +7,7 @@ dual search), and the edge of the worst share of years moves to its new place.
 
 import itertools
 import math
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Any, Generic, Self, TypeVar
 
@@ -15,7 +15,7 @@ import rules
 from xitek.estimate import Estimate
 from xitek.extraction.rule_policy import RulePolicy
 from xitek.process import Episodes, Policy, Values
-from xitek.scoring.playing import Played, Rehearsal
+from xitek.scoring.playing import Played, Rehearsal, play_for_goal
 from xitek.wheat import WheatProcess
 from xitek.wheat.goal import Goal, Lagrangian, Limit
 
@@ -70,6 +70,15 @@ class Solution(Generic[Strategy]):
 def merit_of(played: Played, goal: Goal) -> Merit:
     slacks = (_safe_slack(limit, played.outcomes) / _swing(limit) for limit in goal.limits)
     return Merit.of(float(goal.value_eur_ha(played.score_eur_ha).mean()), slacks)
+
+
+def merits_of(
+    process: WheatProcess, sheets: Sequence[rules.RuleSheet], seasons: Episodes
+) -> dict[rules.RuleSheet, Merit]:
+    """For a few sheets that are known beforehand. Unlike a `Judge`, it holds no seasons."""
+    played = play_for_goal(process, [*map(RulePolicy, sheets)], seasons)
+    goal = process.problem.goal
+    return {sheet: merit_of(own, goal) for sheet, own in zip(sheets, played, strict=True)}
 
 
 class Judge:
