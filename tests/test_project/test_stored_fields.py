@@ -1,7 +1,8 @@
 """Stored tables of fields open in every later release. Never edit or rebuild their files.
 
 format_2/plans holds a table with the columns of release 0.2.0, and the plans that this release
-wrote from it. farm_1 holds a farm file of format 1, after two merges.
+wrote from it. farm_1 holds two farm files of format 1: farm.db after two merges, and reviewed.db
+after a review of made-up harvests on generated weather.
 """
 
 import shutil
@@ -11,7 +12,9 @@ from pathlib import Path
 import pytest
 
 import xitek
+from xitek.advice.learning import Lessons
 from xitek.farm import Delay, Work, read_year
+from xitek.farm.store import open_farm
 
 PLANS = Path(__file__).parent / "format_2" / "plans"
 RULES = PLANS / "rules.txt"
@@ -62,3 +65,25 @@ def test_a_farm_file_of_format_1_opens_whole(tmp_path):
         ("yield_q_ha", 78, None, None),
     ]
     assert xitek.undo_farm(farm).table.after.tolist() == [14.2]
+
+
+@pytest.fixture
+def reviewed(tmp_path):
+    return Path(shutil.copy(Path(__file__).parent / "farm_1" / "reviewed.db", tmp_path))
+
+
+def test_a_reviewed_farm_file_keeps_what_it_learned(reviewed):
+    with open_farm(reviewed) as farm:
+        (content,) = farm.lessons().values()
+    loam, chalk = Lessons.model_validate_json(content).applied
+    assert (loam.field, loam.soil, loam.years) == ("Le Bourg", "limon-profond", (2024, 2025))
+    assert (chalk.field, chalk.available_water_mm) == ("La Garenne", 180)
+    assert chalk.terms.mean == (0.0501, -0.3523, -0.1353)
+
+
+def test_a_reviewed_farm_file_is_reviewed_again_on_the_weather_that_it_keeps(reviewed):
+    table = xitek.review_farm(reviewed).table
+    assert list(table.yield_q_ha) == [70, 66, 58, 55]
+    assert table.expected_yield_q_ha.between(40, 110).all()
+    # These harvests are well below those of their soils, under any likely model.
+    assert list(xitek.show_learned(reviewed).table.potential_pct < 100) == [True, True]
