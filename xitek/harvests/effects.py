@@ -1,8 +1,8 @@
 """Who is blamed for an error: the farm, a soil, a field or a year. A linear mixed model.
 
 Each of these has an effect of every kind: one on each of a field's terms, and one that is added
-to each kind of reading but the yield. A last one is the share of the model's swings in yield that
-does not come true. A field's terms are the sum of its own, its soil's and the farm's.
+to each kind of reading but the yield. The last ones are the shares of the model's swings that do
+not come true. A field's terms are the sum of its own, its soil's and the farm's.
 """
 
 from dataclasses import dataclass
@@ -13,23 +13,24 @@ import pandas as pd
 from numpy.typing import NDArray
 from scipy import sparse
 
-from xitek.harvests.replay import INN, PROTEIN, SOIL_TEST
+from xitek.harvests.replay import INN, PROTEIN, SOIL_TEST, YIELD
 from xitek.process import Floats
 from xitek.trials.choices import TERM_SDS
 from xitek.wheat.field_terms import TERMS
 
 BIASED = (PROTEIN, SOIL_TEST, INN)
-UNFOUNDED = "unfounded_share"
-KINDS = (*TERMS, *BIASED, UNFOUNDED)
+UNFOUNDED = {name: f"unfounded {name}" for name in (YIELD, *BIASED)}
+KINDS = (*TERMS, *BIASED, *UNFOUNDED.values())
 _SITE_SDS = np.array([TERM_SDS["sites"][name] for name in TERMS])
 # Prior standard deviations, by level and kind (assumed). A site's doubt is shared out between the
 # three lasting levels. The farm's biases are wide, so that a fault of the model or a laboratory
-# on every reading is not read as nitrogen: soil tests and INNs mostly rank the fields.
+# on every reading is not read as nitrogen: soil tests and INNs mostly rank the fields. So are
+# its unfounded shares, or the supply would be moved merely to damp swings that were not seen.
 PRIOR_SDS = {
-    "farm": (*_SITE_SDS * 0.2**0.5, 0.8, 40.0, 0.08, 0.25),
-    "soil": (*_SITE_SDS * 0.2**0.5, 0.2, 6.0, 0.02, 0.1),
-    "year": (0.15, 0.25, 0.07, 0.5, 10.0, 0.05, 0.3),
-    "field": (*_SITE_SDS * 0.6**0.5, 0.25, 4.0, 0.015, 0.05),
+    "farm": (*_SITE_SDS * 0.2**0.5, 0.8, 40.0, 0.08, 0.25, 0.5, 0.5, 0.5),
+    "soil": (*_SITE_SDS * 0.2**0.5, 0.2, 6.0, 0.02, 0.1, 0.2, 0.2, 0.2),
+    "year": (0.15, 0.25, 0.07, 0.5, 10.0, 0.05, 0.3, 0.2, 0.2, 0.2),
+    "field": (*_SITE_SDS * 0.6**0.5, 0.25, 4.0, 0.015, 0.05, 0.01, 0.01, 0.01),
 }
 # A soil that holds more water also grows more, by this slope among the built-in ones. Otherwise a
 # few dry years could be fitted by a shallow soil of unheard-of potential.
@@ -55,7 +56,7 @@ class Effects:
         self.field, self.shared = codes["field"], int(firsts[-2]) * len(KINDS)
         # [readings, levels]. An owner is the farm, one soil, one year or one field.
         self._owners = np.stack([codes[level] for level in PRIOR_SDS], axis=1) + firsts[:-1]
-        self._biases = np.equal.outer(readings["variable"].to_numpy(), BIASED)
+        self._is_of = np.equal.outer(readings["variable"].to_numpy(), [*UNFOUNDED])
         level, kind = np.indices((len(counts), len(KINDS))).repeat(counts, axis=1).reshape(2, -1)
         self.prior_sds = np.array([*PRIOR_SDS.values()])[level, kind]
         names, owner = np.array([*PRIOR_SDS])[level], np.arange(len(level)) // len(KINDS)
@@ -79,7 +80,7 @@ class Effects:
 
     def design(self, slopes: Floats, swings: Floats) -> sparse.csr_array:
         """What each effect adds to each reading, from its slopes [readings, terms] and swing."""
-        values = np.column_stack([slopes, self._biases, -swings]) @ _LINKS
+        values = np.column_stack([slopes, self._is_of[:, 1:], -swings[:, None] * self._is_of]) @ _LINKS
         return self._spread(self._owners, values, len(self.prior_sds))
 
     def terms(self, effects: Floats) -> Floats:

@@ -76,7 +76,7 @@ class FarmFit:
         years = self.readings[rows & self.used & self._is_yield].groupby("field")["year"].nunique()
         years = years.reindex(self.fields, fill_value=0).to_numpy()
         # The mean of a few years is itself a poor guide to what is usual.
-        unfounded = np.clip(UNFOUNDED_SHARE + means[:, KINDS.index(UNFOUNDED)], 0, 1)
+        unfounded = np.clip(UNFOUNDED_SHARE + means[:, KINDS.index(UNFOUNDED[YIELD])], 0, 1)
         unfounded *= np.maximum(years - 1, 0) / np.maximum(years - 0.5, 1)
         terms = self._by_season(posterior.effects)
         usual_q_ha = self._usual_yields(terms, rows)
@@ -132,7 +132,8 @@ class FarmFit:
     def _measure_luck(self) -> None:
         """At the effects found so far: the slopes, and what hidden variation does to readings.
 
-        A swing is a simulated yield less the field's usual one at that dose.
+        A swing is a simulated yield less the field's usual one at that dose. That of another
+        reading is taken from the farm's mean, with the same supply on every field.
         """
         terms = self._by_season(self._effects)
         sample = self.past.sampled([FieldTerms(mean=each) for each in terms.tolist()])
@@ -145,8 +146,10 @@ class FarmFit:
         curves = self._usual_yields(terms, self.used)[self.effects.field]
         doses = sample.nitrogen_kg_ha[self._season, 0]
         usual = [*map(np.interp, doses, repeat(DOSES_KG_HA), curves)]
-        self._swings = (self._means - usual) * self._is_yield
-        self._targets = self._observed + UNFOUNDED_SHARE * self._swings
+        common = pd.Series(self._simulated(alike))
+        others = common - common.groupby(self.readings["variable"]).transform("mean")
+        self._swings = np.where(self._is_yield, self._means - usual, others)
+        self._targets = self._observed + UNFOUNDED_SHARE * self._swings * self._is_yield
 
     def _weights(self, rows: Rows) -> sparse.csr_array:
         """[rows, readings]: makes independent the errors of a season, which share its luck."""
