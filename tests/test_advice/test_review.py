@@ -298,6 +298,7 @@ def test_what_cannot_be_reviewed_is_refused_with_its_cause(
 
 
 def test_a_poor_field_is_told_to_expect_less_next_season(farm):
-    described, learned = xitek.review_farm(farm).next_seasons["poor"]
+    described, learned, (if_poorer, if_richer) = xitek.review_farm(farm).next_seasons["poor"]
+    assert if_poorer > learned.nitrogen_kg_ha > if_richer
     assert learned.yield_q_ha == pytest.approx(0.67 * described.yield_q_ha, rel=0.15)
     assert 100 < described.nitrogen_kg_ha < 260

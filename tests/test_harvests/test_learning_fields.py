@@ -149,3 +149,18 @@ def test_years_that_agree_are_believed_however_far_from_the_model(known, recorde
     learning = learned([row | {"yield_q_ha": row["yield_q_ha"] + 70} for row in rows])
     assert not learning.left_out
     assert learning.terms["A"].mean[2] > 0.2
+
+
+def test_soil_tests_that_ignore_the_models_swings_do_not_move_the_farms_supply(
+    known, recorded, learned
+):
+    rows = [
+        row
+        for crop in ("colza", "pois", "tournesol", "luzerne")
+        for row in recorded(
+            {f"{crop} {n}": known() for n in range(6)}, tests=True, previous_crop=crop
+        )
+    ]
+    usual_kg_ha = np.mean([row["reliquat"] for row in rows])
+    found = learned([row | {"reliquat": usual_kg_ha} for row in rows]).found
+    assert abs(np.mean([terms.mean[0] for terms in found.values()])) < 0.15

@@ -34,19 +34,26 @@ class Optimum(NamedTuple):
 
 
 class NextSeason(NamedTuple):
+    """`rates_kg_ha` are the best rates at the two ends of the field's range of nitrogen supply."""
+
     described: Optimum
     learned: Optimum
+    rates_kg_ha: list[float]
 
     @property
     def note(self) -> Note:
+        rates_kg_ha = [*self.rates_kg_ha, self.learned.nitrogen_kg_ha]
         return Note(
             "In an ordinary year, expect {learned:.0f} q/ha where its soil alone gave "
             "{described:.0f}. In simulation, the most profitable nitrogen rate moves by about "
-            "{change:+.0f} kg N/ha, but the balance still caps the dose."
+            "{change:+.0f} kg N/ha (80 % range {low:+.0f} to {high:+.0f}), but the balance still "
+            "caps the dose."
         ).format(
             learned=self.learned.yield_q_ha,
             described=self.described.yield_q_ha,
             change=self.learned.nitrogen_kg_ha - self.described.nitrogen_kg_ha,
+            low=min(rates_kg_ha) - self.described.nitrogen_kg_ha,
+            high=max(rates_kg_ha) - self.described.nitrogen_kg_ha,
         )
 
 
@@ -65,9 +72,11 @@ def next_seasons(
             found[parcel] = _optimum(alone, bare, own)
         return found[parcel]
 
-    return {
-        name: NextSeason(optimum(name, None), optimum(name, own)) for name, own in terms.items()
-    }
+    def next_season(name: str, own: FieldTerms) -> NextSeason:
+        rates_kg_ha = [optimum(name, end).nitrogen_kg_ha for end in own.at_ends_of_supply()]
+        return NextSeason(optimum(name, None), optimum(name, own), rates_kg_ha)
+
+    return {name: next_season(name, own) for name, own in terms.items()}
 
 
 def _optimum(problem: WheatProblem, bare: Season, terms: FieldTerms | None) -> Optimum:

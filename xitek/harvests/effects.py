@@ -80,7 +80,9 @@ class Effects:
 
     def design(self, slopes: Floats, swings: Floats) -> sparse.csr_array:
         """What each effect adds to each reading, from its slopes [readings, terms] and swing."""
-        values = np.column_stack([slopes, self._is_of[:, 1:], -swings[:, None] * self._is_of]) @ _LINKS
+        values = (
+            np.column_stack([slopes, self._is_of[:, 1:], -swings[:, None] * self._is_of]) @ _LINKS
+        )
         return self._spread(self._owners, values, len(self.prior_sds))
 
     def terms(self, effects: Floats) -> Floats:

@@ -49,6 +49,12 @@ class FieldTerms(BaseModel):
         weighed = simulated + self.yield_bias_q_ha - self.unfounded_share * departure
         return np.where(simulated > 0, np.maximum(weighed, 0), simulated)
 
+    def at_ends_of_supply(self) -> list["FieldTerms"]:
+        """The field as it likely is if its supply lies at either end of its 80 % range."""
+        with_supply = np.array(self.covariance[0])
+        shift = SDS_80 * with_supply / max(np.sqrt(with_supply[0]), 1e-9)
+        return [FieldTerms(mean=(self.mean + sign * shift).tolist()) for sign in (-1, 1)]
+
     def factors(self) -> dict[str, tuple[float, float, float]]:
         """Each term as a factor: the low end of its 80 % range, its median and the high end."""
         half = SDS_80 * np.sqrt(np.abs(np.diag(self.covariance)))
