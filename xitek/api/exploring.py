@@ -125,9 +125,10 @@ def explored(
     ]
     if setting.problem.scenarios == (None,):  # the first cell then has the study's own seasons
         cells[0] = replace(cells[0], kept=tuple(shown))
-    grid = score_cells(cells, test_seasons, workers, progress, tables.append)
     in_euros = process.with_lagrangian(replace(solution.lagrangian, limit_prices=()))
     evidence = rule_evidence(in_euros, sheet, test_seasons, plan=plan.strategy)
+    process.clear_bank()  # to make room for the test seasons
+    grid = score_cells(cells, test_seasons, workers, progress, tables.append)
 
     if wanted.thorough:
         others_found = what_if.sheets_from_other_seeds()

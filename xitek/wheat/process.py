@@ -89,6 +89,10 @@ class WheatProcess:
                 del self._bank[next(iter(self._bank))]
         return season
 
+    def clear_bank(self) -> None:
+        """Free the seasons that are kept. Any that are played again are drawn again, the same."""
+        self._bank.clear()
+
     def variants(self, episodes: Episodes) -> NDArray[np.intp] | None:
         return self.problem.variants(_in_bank(episodes))
 
