@@ -6,7 +6,6 @@ import pytest
 import xitek
 from xitek.app.editing.form import label_key
 from xitek.language.labels import LABELS
-from xitek.study import Study
 
 STUDIES = list(xitek.list_studies()["study"])
 
@@ -30,7 +29,8 @@ def test_every_key_and_built_in_study_has_its_words():
 def test_a_key_without_words_goes_by_its_name_and_docstring(monkeypatch):
     monkeypatch.delitem(LABELS["key"], "seed")
     seed = keys_of(lang="fr")["seed"]
-    assert (seed.label, seed.help) == ("seed", Study.model_fields["seed"].description)
+    assert seed.label == "seed"
+    assert seed.help == "The same seed gives the same seasons and the same results."
 
 
 def test_keys_come_with_what_their_levers_declare():

@@ -57,7 +57,8 @@ def test_no_code_outside_the_wheat_package_names_a_stage_or_a_variable():
     root = Path(xitek.__file__).parent
     for path in [*root.rglob("*.py"), *(root.parent / "rules").rglob("*.py")]:
         # The columns of trials and of a farm file are formats, which no study or lever may alter.
-        if not {"wheat", "trials", "farm"} & set(path.relative_to(root.parent).parts):
+        # `harvests` replays a farm file's columns, as `trials` replays its own.
+        if not {"wheat", "trials", "farm", "harvests"} & set(path.relative_to(root.parent).parts):
             code = re.sub(r'""".*?"""', "", path.read_text("utf-8"), flags=re.DOTALL)
             assert not quoted.findall(code), path
 

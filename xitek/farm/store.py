@@ -181,7 +181,7 @@ class FarmFile:
 
 @contextmanager
 def open_farm(
-    path: Path, writing: bool = False, creating: bool = False, wait_s: float = WAIT_S
+    path: Path, writing: bool = False, creating: bool = False, wait_s: float | None = None
 ) -> Iterator[FarmFile]:
     """The file, for one transaction: all of it is written, or none. It is closed afterwards.
 
@@ -193,6 +193,7 @@ def open_farm(
         raise InputError("{farm} does not exist: `xitek farm add` creates it", farm=path)
     if creating:
         path.parent.mkdir(parents=True, exist_ok=True)
+    wait_s = WAIT_S if wait_s is None else wait_s
     try:
         with closing(sqlite3.connect(path.absolute(), wait_s, isolation_level=None)) as database:
             database.execute("BEGIN IMMEDIATE" if writing else "BEGIN")
