@@ -299,3 +299,12 @@ def test_fields_that_are_alike_are_simulated_once_and_get_what_each_would_alone(
         for name in ("table", "options"):
             own = getattr(together, name).query(f"field == '{row['field']}'")
             assert own.to_numpy().tolist() == getattr(alone, name).to_numpy().tolist()
+
+
+def test_the_number_of_processes_changes_nothing(outlook, path):
+    rows = [{"field": f"f{n}", "reliquat": 30 + 5 * (n % 11)} for n in range(12)]
+    one, two = (outlook("2012-02-10", rules=path, fields=rows, lang="fr", jobs=n) for n in (1, 2))
+    assert list(one.decisions["field"]) == [row["field"] for row in rows]
+    for name in ("table", "decisions", "options"):
+        pd.testing.assert_frame_equal(getattr(one, name), getattr(two, name))
+    assert (one.notes, one.next_decisions) == (two.notes, two.next_decisions)

@@ -4,13 +4,12 @@ import math
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property, partial
-from typing import Self
+from typing import Any, Self
 
 import numpy as np
 
 from rules import Kind
-from xitek.advice.deciding import Decided
-from xitek.advice.display import listed
+from xitek.advice.display import Shown, listed
 from xitek.advice.ensemble import Ensemble, SharedWeather
 from xitek.advice.fields import RealFields
 from xitek.advice.history import History, middle, trace_history
@@ -21,7 +20,7 @@ from xitek.advice.timing import Timing, suiting_day
 from xitek.extraction.rule_policy import RulePolicy
 from xitek.farm.record import Value
 from xitek.known import Known
-from xitek.language import Note
+from xitek.language import Language, Note
 from xitek.process import Episodes, Floats, Position, play_stages, rollout
 from xitek.wheat import Season, outlook
 from xitek.wheat.calendar import day_month
@@ -34,10 +33,15 @@ SLIPPED_DAYS = 3  # a sowing that the model delays by more is told of
 
 @dataclass(frozen=True)
 class NextDecision:
-    """The advice at a stage that `opens` on that day/month, and every option that is left."""
+    """The advice at a stage that `opens` on that day/month, and every option that is left.
 
-    decided: Decided
+    `row` has the cells of a table: the `decisions`, with the balance, the rule and a note.
+    """
+
+    stage: str
     opens: str
+    decisions: Mapping[str, Shown]
+    row: Mapping[str, Any]
     options: Sequence[Option]
 
 
@@ -126,7 +130,7 @@ class Forecaster:
         timing = partial(_timing, history, position, pilot, middle(opened.state.crop.day))
         return Prospect(history.today, told, coming, timing)
 
-    def forecast(self, field: int, choice: Choice | None) -> Forecast:
+    def forecast(self, field: int, choice: Choice | None, say: Language) -> Forecast:
         """The outlook of one of the fields, under the rules chosen for it if there are any."""
         (real, pilot), bare = self._traced(field, choice), partial(self._continued.bare, field)
         fields, history, today = self.fields, real.history, real.history.today
@@ -151,7 +155,8 @@ class Forecaster:
             if (name := history.steps[upcoming].name) and decided.applied[name][0]:
                 timing = _timing(history, upcoming, pilot, opens, decided.day(0))
                 decided.notes[0] += [*timing.notes, *timing.tips]
-            decisions.append(NextDecision(decided, day_month(opens), options))
+            advice = decided.decisions(0), decided.row(0, (), say)
+            decisions.append(NextDecision(decided.stage.name, day_month(opens), *advice, options))
         ranges = {name: _quantiles(outlook.as_measured(name, end)) for name in outlook.QUANTITIES}
         notes = [*(() if decisions else notes), *history.notes]
         return Forecast(ranges, [*notes, *_describe(history, end, bool(choice))], decisions)

@@ -3,7 +3,7 @@
 import datetime
 import io
 import math
-from collections.abc import Callable, Hashable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -15,17 +15,17 @@ from weather import read_weather, season_to_date
 from xitek.advice.display import listed
 from xitek.advice.ensemble import Ensemble, read_today, under_climate, warmed_to
 from xitek.advice.fields import (
-    RealFields,
     notes_on_table,
     obstacle_to,
     read_typed,
     with_rain_since_test,
 )
-from xitek.advice.forecast import QUANTILES, Forecast, Forecaster, NextDecision
+from xitek.advice.forecast import QUANTILES, Forecast, NextDecision
 from xitek.advice.learning import resolve_with_lessons, setting_for, without_learned_fields
+from xitek.advice.many_fields import FEW_FIELDS, ManyFields
 from xitek.advice.next_decision import Option
 from xitek.advice.suitability import Sheet, Suitability
-from xitek.errors import MISTAKES, InputError, as_input_errors
+from xitek.errors import InputError, as_input_errors
 from xitek.farm import (
     Fields,
     FieldTable,
@@ -37,6 +37,7 @@ from xitek.farm import (
 from xitek.farm.schema import DOSES, NAME, VARIETY
 from xitek.language import Language, Note
 from xitek.process import Episodes, Stream
+from xitek.runtime.parallel import open_workers
 from xitek.runtime.progress import Progress, Silent
 from xitek.storage.files import check_free_file, write_files
 from xitek.storage.tables import csv_text
@@ -115,6 +116,7 @@ def outlook(
     seed: int | None = None,
     insist: bool = False,
     lang: str = "en",
+    jobs: int | None = None,
     progress: Progress | None = None,
 ) -> Outlook:
     """Run each field on real weather up to `today`, then on `seasons` generated continuations.
@@ -154,24 +156,20 @@ def outlook(
 
     seed = setting.study.seed if seed is None else int(within("seed", seed, 0, 2**32 - 1))
     wheats = [with_rain_since_test(each, so_far, setting) for each in wheats]
-    real, form = RealFields.of(wheats, setting), wheat.fertiliser_of(fertiliser, problem.levers)
-    episodes = Episodes(seed, Stream.TEST, 0, seasons)
-    forecaster = Forecaster(real, Ensemble(so_far), episodes, sowing_day, form)
-    suitability = sheet and Suitability(sheet, problem, real.site, insist)
-    forecasts, on_practice = {name: Forecast.none(why) for name, why in obstacles.items()}, []
-    firsts: dict[Hashable, str] = {}
-    for index, (season, parcel) in enumerate(zip(wheats, real.site.farm.parcels, strict=True)):
-        choice = suitability.choose(parcel) if suitability else None
-        twin = firsts.setdefault(real.likeness(index), season.field)
-        try:
-            is_new = twin == season.field
-            forecasts[season.field] = (
-                forecaster.forecast(index, choice) if is_new else forecasts[twin]
-            )
-        except MISTAKES as cause:
-            raise season.error(cause) from None
-        on_practice += [season.field] if choice and choice.is_practice else []
-        progress.advance(Note("Simulating"), (index + 1) / len(wheats))
+    episodes, form = (
+        Episodes(seed, Stream.TEST, 0, seasons),
+        wheat.fertiliser_of(fertiliser, problem.levers),
+    )
+    many = ManyFields(wheats, setting, Ensemble(so_far), episodes, sowing_day, form, say)
+    site, most = many.real.site, len(wheats) // FEW_FIELDS + 1
+    suitability = sheet and Suitability(sheet, problem, site, insist)
+    forecasts = {name: Forecast.none(why) for name, why in obstacles.items()}
+    is_short = len(wheats) < FEW_FIELDS
+    with open_workers(jobs, preload=ManyFields.__module__, is_short=is_short, most=most) as workers:
+        choices = [suitability.choose(each) if suitability else None for each in site.farm.parcels]
+        names = [each.field for each in wheats]
+        forecasts |= zip(names, many.forecasts(choices, workers, progress), strict=True)
+    on_practice = [n for n, each in zip(names, choices, strict=True) if each and each.is_practice]
 
     summary = Note(
         "Outlook on {today}, study {study}: real weather, then {seasons:,} continuations from "
@@ -196,7 +194,7 @@ def outlook(
     steps = [(name, step) for name, each in forecasts.items() for step in each.decisions]
     return Outlook(
         pd.DataFrame(_ranges(forecasts), columns=[NAME, "quantity", *QUANTILES], dtype=object),
-        _table([_decision_row(name, step, say) for name, step in steps], 3),
+        _table([_decision_row(name, step) for name, step in steps], 3),
         _table([_option_row(name, step, each) for name, step in steps for each in step.options], 7),
         tuple(map(say, notes)),
         "\n".join(_describe_decisions(forecasts, say)) if sheet else "",
@@ -252,13 +250,12 @@ def _ranges(forecasts: Forecasts) -> Iterator[list[object]]:
             yield [name, key, *(cell(value, quantity.decimals) for value in each.ranges[key])]
 
 
-def _decision_row(name: str, step: NextDecision, say: Language) -> dict[str, Any]:
-    stage = step.decided.stage.name
-    return {NAME: name, "stage": stage, "opens": step.opens, **step.decided.row(0, (), say)}
+def _decision_row(name: str, step: NextDecision) -> dict[str, Any]:
+    return {NAME: name, "stage": step.stage, "opens": step.opens, **step.row}
 
 
 def _option_row(name: str, step: NextDecision, option: Option) -> dict[str, Any]:
-    row: dict[str, Any] = {NAME: name, "stage": step.decided.stage.name, **option.decisions}
+    row: dict[str, Any] = {NAME: name, "stage": step.stage, **option.decisions}
     row["advised"] = option.is_advised
     for key, each in {"margin": option.margin, "gain": option.gain}.items():
         ends = {"eur_ha": 0, "low": -each.margin, "high": each.margin}
@@ -294,9 +291,9 @@ def _describe_decisions(forecasts: Forecasts, say: Language) -> Iterator[str]:
         if each.is_simulated and not each.decisions:
             yield named(name, Note("No decision is left to take."))
         for step in each.decisions:
-            row, values = step.decided.row(0, (), say), listed(step.decided.decisions(0))
+            row, values = step.row, listed(step.decisions)
             line = Note("Next, at stage {stage} (from {day}): {values}.").format(
-                stage=step.decided.stage.name, day=step.opens, values=values
+                stage=step.stage, day=step.opens, values=values
             )
             yield named(name, line)
             texts = [row["rule"], row["note"], heading] if is_alone else [row["note"]]

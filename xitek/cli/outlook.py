@@ -46,6 +46,7 @@ def outlook(
     seed: options.Seed = None,
     insist: Insist = False,
     lang: options.Lang = "en",
+    jobs: options.Jobs = None,
     out: Annotated[
         Path | None, Option(help="A folder for the plot, the decisions and all their options.")
     ] = None,
@@ -77,6 +78,7 @@ def outlook(
             seed=seed,
             insist=insist,
             lang=lang,
+            jobs=jobs,
             progress=progress,
             **source,
         )
