@@ -11,6 +11,7 @@ from xitek.errors import InputError, as_input_errors
 from xitek.language import Language, Note
 from xitek.learning import QFunction, load_q_function
 from xitek.results.weighing import weighed_export
+from xitek.runtime.parallel import open_workers
 from xitek.runtime.progress import Logged, Progress, Silent
 from xitek.search.brackets import with_ranges
 from xitek.search.pipeline import extract_for_goal, no_worse_than
@@ -101,11 +102,12 @@ class Results:
         study = revise(self.study, search={} if max_rules is None else {"max_rules": max_rules})
         process, search, seed = self.process, study.search, study.seed
         fixed, practice = self.sheet("fixed"), self.sheet("practice")
-        solution = extract_for_goal(
-            process, self.q_function(), fixed, search, seed, progress or Silent(), practice
-        )
-        solution = no_worse_than([fixed, practice], solution, process, search, seed)
-        return with_ranges(process, solution, seed, search.effort)
+        with open_workers(is_short=True):  # for its threads
+            solution = extract_for_goal(
+                process, self.q_function(), fixed, search, seed, progress or Silent(), practice
+            )
+            solution = no_worse_than([fixed, practice], solution, process, search, seed)
+            return with_ranges(process, solution, seed, search.effort)
 
 
 def open_results(folder: str | Path, progress: Progress | None = None) -> Results:

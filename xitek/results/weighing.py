@@ -16,6 +16,7 @@ from xitek.language.labels import label, shown_name
 from xitek.process import Episodes, Stream
 from xitek.report.descriptions import capitalised, described_goal, described_quantity
 from xitek.report.score_lines import overridden_lines
+from xitek.runtime.parallel import open_workers
 from xitek.scoring.playing import Played, play_one
 from xitek.sheets.writing import Export
 from xitek.storage.manifest import read_manifest
@@ -33,8 +34,9 @@ def weighed_export(
 ) -> tuple[Export, pd.DataFrame]:
     study, process = setting.study, WheatProcess(setting.problem)
     seasons = Episodes(study.seed, Stream.TEST, 0, EVIDENCE_SEASONS)
-    evidence = rule_evidence(process, sheet, seasons, say.code)
-    played = play_one(process, RulePolicy(sheet), seasons)
+    with open_workers(is_short=True):  # for its threads
+        evidence = rule_evidence(process, sheet, seasons, say.code)
+        played = play_one(process, RulePolicy(sheet), seasons)
     warnings = [
         *(say(note).replace(str(path), path.name) for note in notes),
         *overridden_lines(played.overridden, say),
