@@ -12,6 +12,7 @@ from xitek.extraction.evaluator import MAX_BATCHES, SheetEvaluator
 from xitek.extraction.responses import spread_levels
 from xitek.extraction.rule_policy import RulePolicy
 from xitek.learning import FixedPlan, best_fixed_plan
+from xitek.learning.plan_search import Depth
 from xitek.process import BATCH, Episodes, Process, Stream
 
 PLAN_EFFORT = 0.25  # of a fixed plan's search, from a start that is already near
@@ -68,7 +69,7 @@ def with_best_plan(
         start,
         adapting=adapting,
         stream=Stream.VALIDATION,
-        leaps=start is None,
+        depth=Depth.DOUBLE_CHANGES if start else Depth.LEAPS,
     )
     return rules.plan_sheet(sheet.vocabulary, plan.decisions, plan.calendars).completed_by(sheet)
 

@@ -3,6 +3,7 @@
 import itertools
 import math
 from collections.abc import Collection, Iterator, Sequence
+from enum import IntEnum
 from typing import Any
 
 import numpy as np
@@ -20,6 +21,14 @@ REGULAR_SPACINGS = (1, 2, 3)  # periods between the passes of a regular calendar
 REGULAR_LEVELS = 4  # amounts at which each regular calendar is tried
 
 
+class Depth(IntEnum):
+    """The furthest rivals that a plan must beat."""
+
+    SIMPLE_CHANGES = 1
+    DOUBLE_CHANGES = 2
+    LEAPS = 3
+
+
 def best_fixed_plan(
     process: Process[Any],
     seed: int,
@@ -28,7 +37,7 @@ def best_fixed_plan(
     *,
     adapting: tuple[Policy, Collection[str]] | None = None,
     stream: Stream = Stream.TRAINING,
-    leaps: bool = True,
+    depth: Depth = Depth.LEAPS,
 ) -> FixedPlan:
     """Search the decision grid, comparing plans with common random numbers.
 
@@ -38,8 +47,8 @@ def best_fixed_plan(
     with one amount fewer or more, since dropping a pass may only pay once the others have moved.
 
     `start`, the answer to a similar problem, shortens the search. `adapting` gives a policy
-    and the names of the stages that it plays: the plan then holds the others alone. Those last
-    `leaps` may be left out of a sketch, or when `start` has already met them.
+    and the names of the stages that it plays: the plan then holds the others alone. A sketch, or a
+    `start` that has already met the furthest rivals, may do with a lesser `depth`.
     """
     check_stages(process.stages)
     check_effort(effort)
@@ -62,9 +71,9 @@ def best_fixed_plan(
         for index in reversed(range(len(slots))):
             best.challenge(_single_changes(slots, best.plan, index), batches=1)
     for _ in range(MAX_ROUNDS):
-        kinds = (_simple_changes, _double_changes)  # the cheapest first
+        kinds = (_simple_changes, _double_changes)[:depth]  # the cheapest first
         moved = any(best.challenge(changes(slots, best.plan), batches) for changes in kinds)
-        if not (moved or (leaps and _leap(best, dated, batches))):
+        if not (moved or (depth is Depth.LEAPS and _leap(best, dated, batches))):
             break
     for index in dated:
         _lower_if_idle(best, index)

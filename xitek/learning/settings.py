@@ -10,6 +10,7 @@ from xitek.learning.errors import LearningError
 DEFAULT_LEARNERS = ("q", "r", "rh", "rollout")
 MAX_EPISODES = 100_000_000
 MAX_KEPT_EPISODES = 20_000_000  # for a learner that holds a sweep's episodes in memory
+QUICK_EFFORT = 0.1
 MAX_EFFORT = 100
 
 Share: TypeAlias = Annotated[float, Field(ge=0, le=1)]
@@ -19,6 +20,11 @@ Budget: TypeAlias = Annotated[int, Field(ge=1, le=MAX_EPISODES)]
 KeptBudget: TypeAlias = Annotated[int, Field(ge=1, le=MAX_KEPT_EPISODES)]
 
 CHECKED = ConfigDict(extra="forbid", defer_build=True)
+
+
+def is_a_quick_look(effort: float) -> bool:
+    """Whether the effort is only that of trying a file out."""
+    return effort < QUICK_EFFORT
 
 
 def check_effort(effort: float) -> None:

@@ -8,6 +8,8 @@ import rules
 from xitek.extraction.rule_policy import RulePolicy
 from xitek.learning import FixedPlan, best_fixed_plan
 from xitek.learning.grid import nearest_level
+from xitek.learning.plan_search import Depth
+from xitek.learning.settings import is_a_quick_look
 from xitek.process import Categorical, Continuous, Episodes, Policy, Variable
 from xitek.scoring.playing import validation_seasons
 from xitek.search.by_kind import fixed_rules_by_kind
@@ -62,7 +64,7 @@ def choose_variety(
     if problem.goal.limits:  # their prices take as many rounds to find at any effort
         rough = seek_fixed_plan(level, seed, effort)
     else:
-        rough = seek_fixed_plan(level, seed, effort * REFINING_EFFORT, leaps=False)
+        rough = seek_fixed_plan(level, seed, effort * REFINING_EFFORT, depth=Depth.SIMPLE_CHANGES)
 
     def rough_with(variety: int) -> FixedPlan:
         return replace(rough.strategy, decisions={**rough.strategy.decisions, VARIETY: variety})
@@ -112,13 +114,16 @@ def seek_fixed_plan(
     seed: int,
     effort: float,
     start: FixedPlan | None = None,
-    leaps: bool = True,
+    depth: Depth = Depth.LEAPS,
 ) -> Solution[FixedPlan]:
+    if is_a_quick_look(effort):  # on so few seasons, the further rivals win by chance if at all
+        depth = Depth.SIMPLE_CHANGES
+
     def improve(priced: WheatProcess, plan: FixedPlan) -> FixedPlan:
-        return best_fixed_plan(priced, seed, effort * REFINING_EFFORT, start=plan)
+        return best_fixed_plan(priced, seed, effort * REFINING_EFFORT, plan, depth=depth)
 
     seasons = validation_seasons(seed, effort)
-    first = best_fixed_plan(process, seed, effort, start, leaps=leaps)
+    first = best_fixed_plan(process, seed, effort, start, depth=depth)
     solution = seek_goal(process, first, improve, seasons)
     if not solution.lagrangian.has_prices:
         return solution
