@@ -53,7 +53,8 @@ def gains_on(name, effort):
     print(
         f"## {name}\n\n{run.rules_text}\n# practice\n{rules.format_rules(run.baselines.practice)}"
     )
-    print(run.summary.set_index("strategy")[SHOWN + GAINS].round(2).to_string())
+    gains = run.summary.filter(like="gain_vs_").columns
+    print(run.summary.set_index("strategy")[[*SHOWN, *gains]].round(2).to_string())
     if not run.process.problem.goal.limits:  # under a limit, levers cannot be swapped one by one
         print(lever_gains(run, effort).round(1).to_string())
 

@@ -70,7 +70,8 @@ def prune_sheet(
 
     What earns next to nothing, nothing significant, or nothing in half the model's variants, always
     goes. What earns less than its price goes too, until those losses add up to `allowance_eur_ha`.
-    A sheet with no allowance has fallen short, so one standard error is significant enough.
+    A sheet with no allowance has fallen short, so a gain need not be significant there: a spray
+    that saves a few seasons pays on average long before it can be proved to.
     """
     seasons = seasons_for(seed, Stream.VALIDATION, max(effort, LEAST_EFFORT))
     validation = SheetEvaluator(process, seasons, rules.without_ranges(sheet))
@@ -112,7 +113,7 @@ def _cuts(validation: SheetEvaluator, stage: int, may_lose: bool) -> Iterator[_C
     price, least, errors = (
         (PRICE_EUR_HA, LEAST_PRICE_EUR_HA, STANDARD_ERRORS_95)
         if may_lose
-        else (SHORTFALL_PRICE_EUR_HA, SHORTFALL_PRICE_EUR_HA, 1)
+        else (SHORTFALL_PRICE_EUR_HA, SHORTFALL_PRICE_EUR_HA, 0)
     )
     bearable = {rival: -saved * price for rival, saved in savings.items() if saved > 0}
     for rival, gain in validation.gains_against(bearable).items():

@@ -85,7 +85,7 @@ class TemporalSettings(TileSettings):
     """Whether an error is measured against the greedy decision's on the same draws."""
     trace_decay: Share = 1.0
     """λ: 0 trusts the next stage's value, as on the slides; 1 waits for the whole return."""
-    learning_rate: Positive = 0.4
+    learning_rate: Positive = 0.6
     """α at first. It falls to 0 as the square of the budget left."""
     rho_learning_rate: PositiveShare = 0.2
     """β at first, applied to the mean error of a batch. It falls like α."""

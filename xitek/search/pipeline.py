@@ -26,18 +26,14 @@ from xitek.scoring.playing import (
 from xitek.search.baselines import fixed_rules, seek_fixed_plan
 from xitek.search.constraints import Judge, Solution, merit_of
 from xitek.search.policies import started_learners
-from xitek.search.refining import (
-    BREVITY_EUR_HA,
-    charging_overrides,
-    mixed,
-    polish_for_goal,
-    tightened,
-)
+from xitek.search.refining import charging_overrides, mixed, polish_for_goal, tightened
 from xitek.study.sections import Search
 from xitek.wheat import WheatProcess
 from xitek.wheat.goal import Lagrangian
 
-BREVITY_SHARE = 0.07  # of the learned policy's gain over the better baseline, that rules may lose
+# Rules may lose this share of the learned policy's gain over the better baseline, or this much.
+BREVITY_SHARE = 0.07
+LEAST_BREVITY_EUR_HA = 0.4
 ROOM_TO_SPARE = 0.5  # under every limit, in swings of its measure
 # Validation seasons that no search reaches, and that meet every variant of the model equally.
 UNSEEN_SEASONS = Episodes(0, Stream.VALIDATION, 200 * 256 * VARIANT_COUNT, 256 * VARIANT_COUNT)
@@ -135,5 +131,5 @@ def _slack(
 
     learned = earned(ReadsEverything(q_function, process.stages))
     gain = learned - max(earned(RulePolicy(baseline)) for baseline in set(baselines))
-    enough = learned - max(BREVITY_EUR_HA, BREVITY_SHARE * gain)
+    enough = learned - max(LEAST_BREVITY_EUR_HA, BREVITY_SHARE * gain)
     return cache(lambda sheet: earned(RulePolicy(sheet)) - enough)
