@@ -18,11 +18,11 @@ from shipped_fit import PRIORS, SHIPPED, Evidence, ShippedFit
 
 from crop_model import SOILS, VARIANT_COUNT, VARIETIES, Field, Parameters, PreviousCrop, Variety
 from crop_model.variants import VARIETY_SDS
+from xitek.estimate import SDS_80
 from xitek.storage.parameters import parameters_toml, variants_toml
 from xitek.trials import read_trials
 from xitek.trials.ranges import (
     RANGED,
-    SDS_80,
     half_widths,
     remaining_error,
     remaining_errors,

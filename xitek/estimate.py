@@ -9,6 +9,7 @@ if TYPE_CHECKING:  # numpy would slow the commands that only print help
 
 STANDARD_ERRORS_95 = 1.96
 RANGE_80 = (0.1, 0.9)
+SDS_80 = 1.28155  # half of that range, in standard deviations of a normal
 
 
 @dataclass(frozen=True)

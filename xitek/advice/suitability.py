@@ -21,6 +21,7 @@ from xitek.language import Note, joined
 from xitek.language.labels import label
 from xitek.process import Episodes, Stream, begin_in, rollout
 from xitek.results.baselines import completed, practice_beside
+from xitek.scoring.by_field import NOTABLE_LOSS_EUR_HA
 from xitek.sheets.carried import parse_carried
 from xitek.sheets.opening import StudyName, choose_setting, runnable
 from xitek.sheets.origin import is_learned
@@ -38,7 +39,6 @@ from xitek.wheat.records import with_reserve
 from xitek.wheat.site import Site
 
 SEASONS = 512
-NOTABLE_LOSS_EUR_HA = 5
 # Two soils of one name are alike if their available water differs by less than this factor.
 LIKE_RESERVES = 1.25
 RESERVES_MM = (40, 65, 100, 150, 230)  # that stand for all the others

@@ -8,6 +8,7 @@ from typing import NamedTuple
 import numpy as np
 import pandas as pd
 
+from xitek.estimate import SDS_80
 from xitek.farm.schema import HARVESTED
 from xitek.farm.sheets import some
 from xitek.harvests.fitting import EXPECTED_ERRORS, FarmFit, Rows
@@ -15,7 +16,7 @@ from xitek.harvests.replay import INN, PROTEIN, SOIL_TEST, YIELD, PastSeasons, T
 from xitek.language import Note
 from xitek.process import Floats
 from xitek.trials import guard, variables
-from xitek.trials.ranges import SDS_80, remaining_error
+from xitek.trials.ranges import remaining_error
 from xitek.wheat.field_terms import FieldTerms
 from xitek.wheat.outlook import Q_PER_DRY_T
 

@@ -1,18 +1,16 @@
 """Ranges that hold a measured harvest eight times in ten."""
 
-from statistics import NormalDist
-
 import numpy as np
 import pandas as pd
 
 from crop_model import DRAWS, VARIANT_COUNT, Parameters
 from crop_model.variants import normal_scores
+from xitek.estimate import SDS_80
 from xitek.trials.replay import Floats, Replay
 from xitek.trials.variables import PROTEIN, YIELD
 
 RANGED = (YIELD, PROTEIN)
 HELD_SHARE = 0.8
-SDS_80 = NormalDist().inv_cdf((1 + HELD_SHARE) / 2)
 FEWEST_RESIDUALS = 30  # that can size a range
 
 

@@ -8,13 +8,13 @@ from numpy.typing import NDArray
 from pydantic import BaseModel, ConfigDict, Field
 
 from crop_model import TERM_BOUNDS, Crop, Parameters
+from xitek.estimate import SDS_80
 from xitek.language import Note
 from xitek.process import Floats
 from xitek.wheat.draws import Draws
 
 TERMS = tuple(TERM_BOUNDS["sites"])  # those of a trial's site; `growth` is the potential
 TERM_LIMITS = np.array([*TERM_BOUNDS["sites"].values()])
-SDS_80 = 1.2816
 DOSES_KG_HA = (0, 60, 120, 190, 300)
 
 Finite = Annotated[float, Field(ge=-1000, le=1000)]
