@@ -1,10 +1,11 @@
-"""How often an outlook's 80 % ranges hold the season that really followed.
+"""How often an outlook's 80 % ranges hold the stages of the season that really followed.
 
     python benchmarks/outlook_hindcasts.py FOLDER [EVERY]
 
 FOLDER holds sites.csv and each site's daily CSV. With EVERY, one year in so many is kept.
 The outcome is the same plan replayed on the whole real season, so this tests the continued
 weather and the ranges, and not the crop model, whose variants and remaining error are left out.
+Yield and protein cannot be tested so: their ranges hold hidden variation, which a replay lacks.
 """
 
 import sys
@@ -20,7 +21,7 @@ from xitek.wheat.calendar import season_day
 
 DOSES = {"20/02": 50, "25/03": 90, "05/05": 40}
 TODAYS = ("02-01", "03-15", "04-25", "06-01")
-QUANTITIES = ("J_1cm", "J_epiaison", "J_maturite", "yield_q_ha", "protein_pct")
+STAGES = ("J_1cm", "J_epiaison", "J_maturite")
 YEARS_TO_FIT = 8
 REFIT_YEARS = 5
 EXACT_MODEL = {"remaining_errors": dict.fromkeys(xitek.load_parameters().remaining_errors, 0)}
@@ -38,28 +39,26 @@ def seasons_of(record: weather.Record, folder: Path, every: int) -> Iterator[tup
         yield year, files
 
 
-def hindcasts(year: int, files: dict, seed: int) -> Iterator[dict]:
+def hindcasts(year: int, files: dict) -> Iterator[dict]:
     # Any yield objective spares simulating one, which nothing here uses.
     study = xitek.revise("default", field={"yield_objective_q_ha": 80, "parameters": EXACT_MODEL})
-    real = xitek.simulate(nitrogen=DOSES, study=study, seed=seed, **files).iloc[-1]
+    real = xitek.simulate(nitrogen=DOSES, study=study, **files).iloc[-1]
     for today in TODAYS:
         table = xitek.outlook(today=f"{year}-{today}", nitrogen=DOSES, study=study, **files).table
-        for row in table[table.quantity.isin(QUANTITIES)].dropna().itertuples():
-            values = row.p10, row.p90, real[row.quantity]
-            is_date = isinstance(row.p10, str)
-            low, high, outcome = map(season_day, values) if is_date else values
-            if not is_date or outcome > season_day(f"{today[3:]}/{today[:2]}"):
+        for row in table[table.quantity.isin(STAGES)].dropna().itertuples():
+            low, high, outcome = map(season_day, (row.p10, row.p90, real[row.quantity]))
+            if outcome > season_day(f"{today[3:]}/{today[:2]}"):
                 figures = {"below": outcome < low, "above": outcome > high, "width": high - low}
                 yield {"today": today, "quantity": row.quantity, **figures}
 
 
 def main(folder: Path, every: int = 1) -> None:
     rows = []
-    for seed, site in enumerate(pd.read_csv(folder / "sites.csv").itertuples()):
+    for site in pd.read_csv(folder / "sites.csv").itertuples():
         record = weather.read_weather(folder / f"{site.site}.csv", None, site.latitude)
         with TemporaryDirectory() as scratch:
             for year, files in seasons_of(record, Path(scratch), every):
-                rows += [{"site": site.site, **row} for row in hindcasts(year, files, seed)]
+                rows += [{"site": site.site, **row} for row in hindcasts(year, files)]
     table = pd.DataFrame(rows).eval("held = ~(below | above)")
     for keys in (["quantity", "today"], ["site"], ["today"]):
         groups = table.groupby(keys)
